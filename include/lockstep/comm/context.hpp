@@ -1,0 +1,67 @@
+/// What a computation runs on: the ranks, each rank's device, and the transport between them.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "lockstep/comm/communicator.hpp"
+#include "lockstep/comm/transport.hpp"
+#include "lockstep/exec/device.hpp"
+
+namespace lockstep::comm {
+
+enum class BackendChoice : std::uint8_t { automatic, cpu, cuda };
+enum class TransportChoice : std::uint8_t { automatic, nccl, mpi };
+
+struct ContextOptions {
+  /// Automatic: CUDA if every rank has a GPU.
+  BackendChoice backend = BackendChoice::automatic;
+  /// Automatic: NCCL if it is there and every rank has a GPU of its own.
+  TransportChoice transport = TransportChoice::automatic;
+  /// Host threads of a rank. 0: OMP_NUM_THREADS, or else this rank's share of the node.
+  int threads = 0;
+};
+
+/// Bytes that a rank is about to allocate. They are doubles so that no absurd size overflows.
+struct MemoryNeed {
+  double device = 0;
+  double host = 0;
+};
+
+/// Every rank constructs one, with the same options. It must outlive all that uses it.
+class Context {
+ public:
+  Context(Communicator ranks, const ContextOptions& options);
+
+  [[nodiscard]] const Communicator& ranks() const { return ranks_; }
+  [[nodiscard]] exec::Device& device() const { return *device_; }
+  [[nodiscard]] Transport& transport() const { return *transport_; }
+
+  /// This rank's host, and its GPU's PCI address, which is empty on the CPU.
+  [[nodiscard]] const std::string& host() const { return host_; }
+  [[nodiscard]] const std::string& bus_id() const { return bus_id_; }
+
+  /// What the user should know about the choices made, such as mixed hardware.
+  [[nodiscard]] const std::vector<std::string>& notices() const { return notices_; }
+
+  /// Throws an `InputError` about `subject` on all ranks, unless each has room for its need.
+  void require_memory(const MemoryNeed& need, std::string_view subject) const;
+
+ private:
+  void open_device(const Communicator& node, const ContextOptions& options);
+  void open_transport(const Communicator& node, TransportChoice choice);
+
+  Communicator ranks_;
+  std::string host_;
+  std::string bus_id_;
+  int node_ranks_ = 1;
+  int gpu_ranks_ = 1;
+  std::vector<std::string> notices_;
+  std::unique_ptr<exec::Device> device_;
+  std::unique_ptr<Transport> transport_;
+};
+
+}  // namespace lockstep::comm

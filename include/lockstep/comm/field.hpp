@@ -1,0 +1,71 @@
+/// Values on a rank's part of a lattice, in device memory.
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "lockstep/comm/field_view.hpp"
+#include "lockstep/exec/buffer.hpp"
+#include "lockstep/exec/openmp.hpp"
+
+namespace lockstep::comm {
+
+/// How a field holds a site, which is all that a halo exchange needs to know of it.
+struct SiteFormat {
+  int word_bytes;
+  int words;
+};
+
+template <class Value, int Components = 1>
+class Field {
+ public:
+  using View = FieldView<Value, Components>;
+  static constexpr SiteFormat kFormat{View::kWordBytes, View::kWordsPerSite};
+  static constexpr std::size_t kSiteBytes = sizeof(Value) * Components;
+
+  Field(exec::Device& device, const Layout& layout)
+      : device_(&device), layout_(layout), bytes_(device, layout.places * kSiteBytes) {}
+
+  [[nodiscard]] View view() const { return View(data()); }
+  [[nodiscard]] void* data() const { return bytes_.data(); }
+
+  /// Sets each owned value to `source(index)`, where `index` counts components, then owned sites
+  /// with x fastest. The halo is left zero. Several host threads call `source`.
+  template <class Source>
+  void upload(const Source& source) {
+    std::vector<std::byte> host(bytes_.size());
+    each_value([&](Site site, int component, std::int64_t index) {
+      View(host.data()).store(site, component, source(index));
+    });
+    bytes_.upload(host);
+  }
+
+  /// Calls `sink(index, value)` for each owned value, from several host threads.
+  template <class Sink>
+  void download(const Sink& sink) const {
+    std::vector<std::byte> host = bytes_.download();
+    each_value([&](Site site, int component, std::int64_t index) {
+      sink(index, View(host.data()).load(site, component));
+    });
+  }
+
+ private:
+  template <class Visit>
+  void each_value(const Visit& visit) const {
+    const exec::Region region = layout_.owned();
+    exec::parallel_for(*device_, exec::row_count(region), [&](auto begin, auto end) {
+      std::int64_t index = begin * region.extent[0] * Components;
+      exec::visit_rows(region, begin, end, [&](const Coords& x) {
+        for (int component = 0; component < Components; ++component) {
+          visit(layout_.site(x), component, index++);
+        }
+      });
+    });
+  }
+
+  exec::Device* device_;
+  Layout layout_;
+  exec::Buffer<std::byte> bytes_;
+};
+
+}  // namespace lockstep::comm

@@ -1,0 +1,94 @@
+/// A kernel's access to a lattice field.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <type_traits>
+
+#include "lockstep/comm/layout.hpp"
+
+namespace lockstep::comm {
+
+/// The unit in which fields are loaded, stored and exchanged: 4, 8 or 16 bytes.
+template <int Bytes>
+struct alignas(Bytes) Word {
+  std::array<std::uint32_t, Bytes / 4> bits;
+};
+
+/// Position of a site's first word. Its others follow `kSitesPerGroup` apart, so that neighbouring
+/// threads read whole lines and a value's words lie at constant offsets from each other.
+LOCKSTEP_HD std::int64_t first_word(Site site, int words_per_site) {
+  const auto place = static_cast<std::uint32_t>(site);
+  const std::uint32_t group_words = static_cast<std::uint32_t>(words_per_site) * kSitesPerGroup;
+  return static_cast<std::int64_t>(std::uint64_t{place / kSitesPerGroup} * group_words +
+                                   place % kSitesPerGroup);
+}
+
+/// What a kernel knows of an access. It chooses the GPU's cache policy.
+enum class Access : std::uint8_t {
+  shared,  ///< Other sites read the value too, and nothing writes to the field meanwhile.
+  once     ///< No other site needs the value: keep it from displacing those that are shared.
+};
+
+/// `Components` values at each site.
+template <class Value, int Components = 1>
+  requires(std::is_trivially_copyable_v<Value> && sizeof(Value) % 4 == 0)
+class FieldView {
+ public:
+  static constexpr int kWordBytes = sizeof(Value) % 16 == 0 ? 16 : (sizeof(Value) % 8 == 0 ? 8 : 4);
+  static constexpr int kWordsPerValue = sizeof(Value) / kWordBytes;
+  static constexpr int kWordsPerSite = kWordsPerValue * Components;
+
+  explicit FieldView(void* words) : words_(static_cast<Word<kWordBytes>*>(words)) {}
+
+  template <Access Policy = Access::shared>
+  [[nodiscard]] LOCKSTEP_HD Value load(Site site, int component = 0) const {
+    const auto* from = at(site, component);
+    std::array<Native, kWordsPerValue> words;
+    LOCKSTEP_UNROLL
+    for (std::ptrdiff_t w = 0; w < kWordsPerValue; ++w) {
+#ifdef __CUDA_ARCH__
+      const auto* word = reinterpret_cast<const Native*>(from + w * kSitesPerGroup);
+      words[w] = Policy == Access::shared ? __ldg(word) : __ldcs(word);
+#else
+      words[w] = from[w * kSitesPerGroup];
+#endif
+    }
+    Value value;
+    std::memcpy(static_cast<void*>(&value), &words, sizeof value);
+    return value;
+  }
+
+  LOCKSTEP_HD void store(Site site, int component, const Value& value) const {
+    auto* to = at(site, component);
+    std::array<Native, kWordsPerValue> words;
+    std::memcpy(&words, &value, sizeof value);
+    LOCKSTEP_UNROLL
+    for (std::ptrdiff_t w = 0; w < kWordsPerValue; ++w) {
+#ifdef __CUDA_ARCH__
+      __stcs(reinterpret_cast<Native*>(to + w * kSitesPerGroup), words[w]);
+#else
+      to[w * kSitesPerGroup] = words[w];
+#endif
+    }
+  }
+
+ private:
+#ifdef __CUDA_ARCH__
+  using Native = std::conditional_t<kWordBytes == 16, double2,
+                                    std::conditional_t<kWordBytes == 8, double, float>>;
+#else
+  using Native = Word<kWordBytes>;
+#endif
+
+  [[nodiscard]] LOCKSTEP_HD Word<kWordBytes>* at(Site site, int component) const {
+    return words_ + std::ptrdiff_t{component} * kWordsPerValue * kSitesPerGroup +
+           first_word(site, kWordsPerSite);
+  }
+
+  Word<kWordBytes>* words_;
+};
+
+}  // namespace lockstep::comm

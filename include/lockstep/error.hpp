@@ -1,0 +1,26 @@
+/// The exceptions that the library throws. Each message names its cause and is fit for a user.
+#pragma once
+
+#include <stdexcept>
+
+namespace lockstep {
+
+/// Something failed that the user's input doesn't explain. Exit status 1.
+class Error : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// Bad usage or input. Exit status 2.
+class InputError : public Error {
+ public:
+  using Error::Error;
+};
+
+/// A file that is truncated, or doesn't match its checksum.
+class DamagedFile : public InputError {
+ public:
+  using InputError::InputError;
+};
+
+}  // namespace lockstep

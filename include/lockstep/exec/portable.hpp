@@ -1,0 +1,22 @@
+/// What a formula needs in order to compile for both the host and the device.
+///
+/// The library's build flags turn floating-point contraction off. A formula rounds exactly as it
+/// is written, with `std::fma` where it wants one, so all its instantiations give the same bits.
+#pragma once
+
+#ifdef __CUDACC__
+#define LOCKSTEP_HD __host__ __device__ __forceinline__
+#else
+#define LOCKSTEP_HD inline
+#endif
+
+#ifdef __CUDA_ARCH__
+#define LOCKSTEP_UNROLL _Pragma("unroll")
+#define LOCKSTEP_NO_UNROLL _Pragma("unroll 1")
+#elif defined(__CUDACC__)
+#define LOCKSTEP_UNROLL
+#define LOCKSTEP_NO_UNROLL
+#else
+#define LOCKSTEP_UNROLL _Pragma("GCC unroll 32")
+#define LOCKSTEP_NO_UNROLL _Pragma("GCC unroll 1")
+#endif

@@ -1,0 +1,42 @@
+/// How a region is cut into CUDA blocks.
+///
+/// A stencil's cost is the traffic from L2 to L1, so a block takes a compact four-dimensional tile
+/// whose sites share most of their neighbours. Blocks sweep time within a few z layers before
+/// moving on in z, which keeps the slices behind and ahead of them in L2.
+#pragma once
+
+#include <cstdint>
+
+#include "lockstep/exec/region.hpp"
+
+namespace lockstep::exec {
+
+struct Tiling {
+  Region region;
+  Coords bits{};         ///< log2 of a tile's extents.
+  unsigned tiles_x = 0;  ///< Tiles along x.
+  int layer_bits = 0;    ///< log2 of the number of z tiles in one sweep of time.
+  std::array<unsigned, 3> blocks{};
+
+  /// Finds the site of one thread. False where a tile juts out of the region.
+  LOCKSTEP_HD bool locate(const std::array<unsigned, 3>& block, unsigned thread, Coords& x) const {
+    const unsigned layer = block[1] & ((1U << layer_bits) - 1);
+    const std::array<unsigned, kAxes> tile{block[0] % tiles_x, block[0] / tiles_x,
+                                           (block[2] << layer_bits) + layer,
+                                           block[1] >> layer_bits};
+    bool inside = true;
+    LOCKSTEP_UNROLL
+    for (int axis = 0; axis < kAxes; ++axis) {
+      x[axis] = static_cast<int>((tile[axis] << bits[axis]) + (thread & ((1U << bits[axis]) - 1)));
+      thread >>= bits[axis];
+      inside = inside && x[axis] < region.extent[axis];
+    }
+    x[kTime] = region.time(x[kTime]);
+    return inside;
+  }
+};
+
+/// Compact tiles of the shape's size that waste few threads on a non-empty region.
+Tiling make_tiling(const Region& region, const Shape& shape);
+
+}  // namespace lockstep::exec

@@ -1,0 +1,157 @@
+#include "lockstep/comm/communicator.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <numeric>
+
+#include "comm/failure.hpp"
+#include "comm/mpi.hpp"
+#include "lockstep/error.hpp"
+
+namespace lockstep::comm {
+namespace {
+
+void free_handle(const int* handle) {
+  int finalized = 0;
+  MPI_Finalized(&finalized);
+  if (finalized == 0) {
+    MPI_Comm comm = MPI_Comm_f2c(*handle);
+    MPI_Comm_free(&comm);
+  }
+  delete handle;
+}
+
+template <class T>
+T combine(const Communicator& ranks, T value, MPI_Datatype type, MPI_Op op) {
+  check_mpi(MPI_Allreduce(MPI_IN_PLACE, &value, 1, type, op, native(ranks)), "reduce a value");
+  return value;
+}
+
+}  // namespace
+
+void check_mpi(int status, std::string_view action) {
+  if (status != MPI_SUCCESS) {
+    std::array<char, MPI_MAX_ERROR_STRING> reason{};
+    int length = 0;
+    MPI_Error_string(status, reason.data(), &length);
+    throw Error(fmt::format("could not {}: {}", action, reason.data()));
+  }
+}
+
+std::string mpi_library() {
+  std::array<char, MPI_MAX_LIBRARY_VERSION_STRING> text{};
+  int length = 0;
+  MPI_Get_library_version(text.data(), &length);
+  const std::string description = text.data();
+  return description.substr(0, description.find_first_of(",\n"));
+}
+
+Communicator::Communicator(int owned_handle) : handle_(new int(owned_handle), free_handle) {
+  MPI_Comm_set_errhandler(native(*this), MPI_ERRORS_RETURN);
+  MPI_Comm_rank(native(*this), &rank_);
+  MPI_Comm_size(native(*this), &size_);
+}
+
+Communicator Communicator::duplicate(int fortran_handle) {
+  MPI_Comm copy = MPI_COMM_NULL;
+  check_mpi(MPI_Comm_dup(MPI_Comm_f2c(fortran_handle), &copy), "copy a communicator");
+  return Communicator(MPI_Comm_c2f(copy));
+}
+
+Communicator Communicator::split(int colour) const {
+  MPI_Comm part = MPI_COMM_NULL;
+  check_mpi(MPI_Comm_split(native(*this), colour, rank_, &part), "split the ranks");
+  return Communicator(MPI_Comm_c2f(part));
+}
+
+Communicator Communicator::node() const {
+  MPI_Comm part = MPI_COMM_NULL;
+  check_mpi(MPI_Comm_split_type(native(*this), MPI_COMM_TYPE_SHARED, rank_, MPI_INFO_NULL, &part),
+            "find the ranks of this node");
+  return Communicator(MPI_Comm_c2f(part));
+}
+
+void Communicator::barrier() const { check_mpi(MPI_Barrier(native(*this)), "wait for all ranks"); }
+
+void Communicator::sum(std::span<std::uint64_t> values) const {
+  constexpr std::size_t kPiece = std::size_t{1} << 27;  // MPI counts are ints.
+  for (std::size_t done = 0; done < values.size(); done += kPiece) {
+    const auto count = static_cast<int>(std::min(kPiece, values.size() - done));
+    check_mpi(
+        MPI_Allreduce(MPI_IN_PLACE, &values[done], count, MPI_UINT64_T, MPI_SUM, native(*this)),
+        "sum over the ranks");
+  }
+}
+
+std::uint64_t Communicator::sum(std::uint64_t value) const {
+  return combine(*this, value, MPI_UINT64_T, MPI_SUM);
+}
+
+std::int64_t Communicator::min(std::int64_t value) const {
+  return combine(*this, value, MPI_INT64_T, MPI_MIN);
+}
+
+double Communicator::max(double value) const { return combine(*this, value, MPI_DOUBLE, MPI_MAX); }
+
+std::string Communicator::broadcast(std::string text, int root) const {
+  std::uint64_t length = text.size();
+  check_mpi(MPI_Bcast(&length, 1, MPI_UINT64_T, root, native(*this)), "broadcast");
+  if (length > std::numeric_limits<int>::max()) {
+    throw Error("a broadcast text must be under 2 GiB");
+  }
+  text.resize(length);
+  check_mpi(MPI_Bcast(text.data(), static_cast<int>(length), MPI_CHAR, root, native(*this)),
+            "broadcast");
+  return text;
+}
+
+std::vector<std::string> Communicator::gather(const std::string& text) const {
+  if (sum(text.size()) > std::numeric_limits<int>::max()) {
+    throw Error("gathered texts must be under 2 GiB together");
+  }
+  const auto length = static_cast<int>(text.size());
+  std::vector<int> lengths(size_);
+  check_mpi(MPI_Allgather(&length, 1, MPI_INT, lengths.data(), 1, MPI_INT, native(*this)),
+            "gather");
+  std::vector<int> starts(size_ + 1);
+  std::partial_sum(lengths.begin(), lengths.end(), starts.begin() + 1);
+  std::string joined(starts.back(), '\0');
+  check_mpi(MPI_Allgatherv(text.data(), length, MPI_CHAR, joined.data(), lengths.data(),
+                           starts.data(), MPI_CHAR, native(*this)),
+            "gather");
+  std::vector<std::string> texts(size_);
+  for (int r = 0; r < size_; ++r) {
+    texts[r] = joined.substr(starts[r], lengths[r]);
+  }
+  return texts;
+}
+
+void Communicator::together(const std::function<void()>& work) const {
+  std::string failure;
+  try {
+    work();
+  } catch (...) {
+    failure = Failure::current().encode();
+  }
+  const auto first = static_cast<int>(min(failure.empty() ? size_ : rank_));
+  if (first < size_) {
+    Failure::decode(broadcast(failure, first)).raise();
+  }
+}
+
+void Communicator::on_root(const std::function<void()>& work) const {
+  together([&] {
+    if (is_root()) {
+      work();
+    }
+  });
+}
+
+std::string Communicator::ask_root(const std::function<std::string()>& work) const {
+  std::string answer;
+  on_root([&] { answer = work(); });
+  return broadcast(answer);
+}
+
+}  // namespace lockstep::comm

@@ -1,0 +1,171 @@
+#include "lockstep/comm/context.hpp"
+
+#include <fmt/format.h>
+#include <sched.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <optional>
+
+#include "comm/transports.hpp"
+#include "exec/machine.hpp"
+#include "lockstep/error.hpp"
+
+namespace lockstep::comm {
+namespace {
+
+std::string environment(const char* name) {
+  const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe)
+  return value != nullptr ? value : "";
+}
+
+/// Each CPU is shared equally among the ranks that may run on it, whatever binding they have.
+int thread_share(const Communicator& node) {
+  const std::vector<int> cpus = exec::allowed_cpus();
+  std::vector<std::uint64_t> users(CPU_SETSIZE);
+  for (const int cpu : cpus) {
+    users[cpu] = 1;
+  }
+  node.sum(users);
+  double share = 0;
+  for (const int cpu : cpus) {
+    share += 1.0 / static_cast<double>(users[cpu]);
+  }
+  if (const auto quota = exec::cpu_quota()) {
+    share = std::min(share, *quota / node.size());
+  }
+  constexpr double kRounding = 1e-9;
+  return std::max(1, static_cast<int>(share + kRounding));
+}
+
+int thread_count(const Communicator& node, int asked) {
+  const int share = thread_share(node);
+  const auto set =
+      static_cast<int>(std::strtol(environment("OMP_NUM_THREADS").c_str(), nullptr, 10));
+  if (asked > 0) {
+    return asked;
+  }
+  return set > 0 ? set : share;
+}
+
+/// The lowest rank's text among those that have one.
+std::optional<std::string> first_of(const Communicator& ranks,
+                                    const std::optional<std::string>& own) {
+  const auto first = static_cast<int>(ranks.min(own ? ranks.rank() : ranks.size()));
+  if (first == ranks.size()) {
+    return std::nullopt;
+  }
+  return ranks.broadcast(own.value_or(""), first);
+}
+
+int count_equal(const Communicator& ranks, const std::string& own) {
+  return static_cast<int>(std::ranges::count(ranks.gather(own), own));
+}
+
+std::string in_units(double bytes) {
+  constexpr std::array kUnits{"kB", "MB", "GB", "TB", "PB", "EB"};
+  constexpr double kStep = 1000;
+  std::size_t unit = 0;
+  for (bytes /= kStep; bytes >= kStep && unit + 1 < kUnits.size(); bytes /= kStep) {
+    ++unit;
+  }
+  return fmt::format("{:.4g} {}", bytes, kUnits[unit]);
+}
+
+}  // namespace
+
+Context::Context(Communicator ranks, const ContextOptions& options)
+    : ranks_(std::move(ranks)), host_(exec::host_name()) {
+  const Communicator node = ranks_.node();
+  node_ranks_ = node.size();
+  open_device(node, options);
+  open_transport(node, options.transport);
+
+  const std::string model = ranks_.broadcast(device_->name());
+  std::optional<std::string> mixed;
+  if (model != device_->name()) {
+    mixed = fmt::format(
+        "mixed hardware: rank 0 has {}, and rank {} has {}; the bits may depend on the rank count",
+        model, ranks_.rank(), device_->name());
+  }
+  if (const auto notice = first_of(ranks_, mixed)) {
+    notices_.push_back(*notice);
+  }
+}
+
+void Context::open_device(const Communicator& node, const ContextOptions& options) {
+  const int threads = thread_count(node, options.threads);
+  if (options.backend != BackendChoice::cpu) {
+    exec::Gpu gpu = exec::open_gpu(node.rank(), threads);
+    std::optional<std::string> own;
+    if (!gpu.device) {
+      own = fmt::format("rank {} on {} has no usable GPU: {}", ranks_.rank(), host_, gpu.obstacle);
+    }
+    const auto obstacle = first_of(ranks_, own);
+    if (!obstacle) {
+      device_ = std::move(gpu.device);
+      bus_id_ = gpu.bus_id;
+      gpu_ranks_ = count_equal(node, bus_id_);
+      return;
+    }
+    if (options.backend == BackendChoice::cuda) {
+      throw InputError(fmt::format("backend cuda was asked for, but {}", *obstacle));
+    }
+    if (ranks_.any(gpu.present)) {
+      notices_.push_back(fmt::format("all ranks use the CPU, because {}", *obstacle));
+    }
+  }
+  device_ = exec::open_cpu(threads);
+}
+
+void Context::open_transport(const Communicator& node, TransportChoice choice) {
+  if (choice != TransportChoice::mpi) {
+    const bool on_gpu = device_->backend() == exec::Backend::cuda;
+    // NCCL takes ranks with different NCCL_HOSTID values to be on different hosts.
+    const bool shared = count_equal(node, bus_id_ + environment("NCCL_HOSTID")) > 1;
+    std::optional<std::string> own = "NCCL needs the cuda back end";
+    if (on_gpu) {
+      own = shared ? fmt::format("ranks on {} share a GPU, which NCCL refuses", host_)
+                   : nccl_obstacle();
+    }
+    const auto obstacle = first_of(ranks_, own);
+    if (!obstacle) {
+      transport_ = make_nccl_transport(ranks_, *device_);
+      return;
+    }
+    if (choice == TransportChoice::nccl) {
+      throw InputError(fmt::format("transport nccl was asked for, but {}", *obstacle));
+    }
+    if (on_gpu && ranks_.size() > 1) {
+      notices_.push_back(fmt::format("messages go by MPI, because {}", *obstacle));
+    }
+  }
+  transport_ = make_mpi_transport(ranks_, *device_);
+}
+
+void Context::require_memory(const MemoryNeed& need, std::string_view subject) const {
+  const auto require = [&](double bytes, double free, std::string_view kind) {
+    if (bytes > free) {
+      throw InputError(fmt::format(
+          "{} is too big for memory: rank {} of {} needs {} of {} memory, and has {}; use more {} "
+          "or a smaller problem",
+          subject, ranks_.rank(), ranks_.size(), in_units(bytes), kind, in_units(free),
+          kind == "GPU" ? "GPUs" : "nodes"));
+    }
+  };
+  ranks_.barrier();  // What other ranks are releasing is then free.
+  ranks_.together([&] {
+    double host = need.host;
+    if (device_->backend() == exec::Backend::cuda) {
+      require(need.device, static_cast<double>(device_->free_bytes()) / gpu_ranks_, "GPU");
+    } else {
+      host += need.device;
+    }
+    const std::uint64_t share = exec::free_host_bytes() / node_ranks_;
+    require(host, static_cast<double>(std::min(share, exec::address_space_limit().value_or(share))),
+            "host");
+  });
+}
+
+}  // namespace lockstep::comm

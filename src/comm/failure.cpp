@@ -1,0 +1,39 @@
+#include "comm/failure.hpp"
+
+#include <new>
+
+#include "lockstep/error.hpp"
+
+namespace lockstep::comm {
+
+Failure Failure::current() {
+  try {
+    throw;
+  } catch (const DamagedFile& error) {
+    return {Kind::damaged_file, error.what()};
+  } catch (const InputError& error) {
+    return {Kind::input, error.what()};
+  } catch (const std::bad_alloc&) {
+    return {Kind::other, "out of host memory"};
+  } catch (const std::exception& error) {
+    return {Kind::other, error.what()};
+  } catch (...) {
+    return {Kind::other, "an exception of unknown type"};
+  }
+}
+
+Failure Failure::decode(const std::string& text) {
+  return {static_cast<Kind>(text.front()), text.substr(1)};
+}
+
+void Failure::raise() const {
+  if (kind == Kind::damaged_file) {
+    throw DamagedFile(message);
+  }
+  if (kind == Kind::input) {
+    throw InputError(message);
+  }
+  throw Error(message);
+}
+
+}  // namespace lockstep::comm

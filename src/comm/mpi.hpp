@@ -1,0 +1,21 @@
+/// What the code that calls MPI shares.
+#pragma once
+
+#include <mpi.h>
+
+#include <string>
+#include <string_view>
+
+#include "lockstep/comm/communicator.hpp"
+
+namespace lockstep::comm {
+
+inline MPI_Comm native(const Communicator& ranks) { return MPI_Comm_f2c(ranks.fortran_handle()); }
+
+/// Throws "could not <action>: <MPI's reason>" unless `status` is success.
+void check_mpi(int status, std::string_view action);
+
+/// The library's name and version.
+std::string mpi_library();
+
+}  // namespace lockstep::comm

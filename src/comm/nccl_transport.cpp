@@ -1,0 +1,182 @@
+/// NCCL is loaded when it is first needed, so that one binary also runs where it is absent.
+#include "comm/transports.hpp"
+#include "lockstep/error.hpp"
+
+#if LOCKSTEP_WITH_NCCL
+
+#include <dlfcn.h>
+#include <fmt/format.h>
+#include <nccl.h>
+
+#include <cstring>
+#include <exception>
+
+namespace lockstep::comm {
+namespace {
+
+using exec::Stream;
+
+/// The library stays loaded for the life of the process.
+void* load_library() {
+  void* library = dlopen("libnccl.so.2", RTLD_NOW);
+  return library != nullptr ? library : dlopen(LOCKSTEP_NCCL_LIBRARY, RTLD_NOW);
+}
+
+struct Nccl {
+  void* library = load_library();
+
+  decltype(&ncclGetErrorString) error_string = find<decltype(error_string)>("ncclGetErrorString");
+  decltype(&ncclGetUniqueId) unique_id = find<decltype(unique_id)>("ncclGetUniqueId");
+  decltype(&ncclCommInitRank) init = find<decltype(init)>("ncclCommInitRank");
+  decltype(&ncclCommDestroy) destroy = find<decltype(destroy)>("ncclCommDestroy");
+  decltype(&ncclCommAbort) abort = find<decltype(abort)>("ncclCommAbort");
+  decltype(&ncclGroupStart) group_start = find<decltype(group_start)>("ncclGroupStart");
+  decltype(&ncclGroupEnd) group_end = find<decltype(group_end)>("ncclGroupEnd");
+  decltype(&ncclSend) send = find<decltype(send)>("ncclSend");
+  decltype(&ncclRecv) receive = find<decltype(receive)>("ncclRecv");
+  decltype(&ncclAllReduce) all_reduce = find<decltype(all_reduce)>("ncclAllReduce");
+
+  template <class Function>
+  Function find(const char* symbol) const {
+    void* address = library != nullptr ? dlsym(library, symbol) : nullptr;
+    if (address == nullptr) {
+      throw Error(fmt::format("could not load {} from libnccl.so.2", symbol));
+    }
+    return reinterpret_cast<Function>(address);
+  }
+
+  void check(ncclResult_t status, std::string_view action) const {
+    if (status != ncclSuccess) {
+      throw Error(fmt::format(
+          "NCCL could not {}: {} (NCCL_DEBUG=WARN says more; --transport mpi avoids NCCL)", action,
+          error_string(status)));
+    }
+  }
+};
+
+/// All NCCL calls go to the transfer stream, so every rank runs them in one order.
+class NcclTransport final : public Transport {
+ public:
+  NcclTransport(Communicator ranks, exec::Device& device)
+      : ranks_(std::move(ranks)), device_(&device), computed_(device.make_event()) {}
+  NcclTransport(const NcclTransport&) = delete;
+  NcclTransport& operator=(const NcclTransport&) = delete;
+  ~NcclTransport() override {
+    if (comm_ != nullptr) {
+      // An orderly end waits for the peers, which may not know of this rank's failure.
+      (std::uncaught_exceptions() > 0 ? nccl_.abort : nccl_.destroy)(comm_);
+    }
+  }
+
+  [[nodiscard]] std::string name() const override { return "nccl"; }
+
+  std::unique_ptr<Route> connect(Parcel outgoing, Parcel incoming) override {
+    if (ranks_.size() > 1 || !outgoing.messages.empty()) {
+      join();
+    }
+    return std::make_unique<NcclRoute>(*this, std::move(outgoing), std::move(incoming));
+  }
+
+  void sum(std::uint64_t* device, std::span<std::uint64_t> totals) override {
+    Stream stream = Stream::compute;
+    if (ranks_.size() > 1) {
+      join();
+      computed_->record(Stream::compute);
+      stream = Stream::transfer;
+      computed_->hold(stream);
+      nccl_.check(
+          nccl_.all_reduce(device, device, totals.size(), ncclUint64, ncclSum, comm_, queue()),
+          "sum over the ranks");
+    }
+    device_->copy(totals.data(), device, totals.size_bytes(), stream);
+    device_->synchronize(stream);
+  }
+
+ private:
+  class NcclRoute final : public Route {
+   public:
+    NcclRoute(const NcclTransport& transport, Parcel outgoing, Parcel incoming)
+        : transport_(&transport), outgoing_(std::move(outgoing)), incoming_(std::move(incoming)) {}
+
+    void start() override {
+      const Nccl& nccl = transport_->nccl_;
+      nccl.check(nccl.group_start(), "begin an exchange");
+      post(outgoing_, nccl.send);
+      post(incoming_, nccl.receive);
+      nccl.check(nccl.group_end(), "exchange messages");
+    }
+
+    void finish() override {}  // The stream's order is enough.
+
+   private:
+    template <class Call>
+    void post(const Parcel& parcel, Call call) const {
+      for (const Message& message : parcel.messages) {
+        transport_->nccl_.check(
+            call(static_cast<std::byte*>(parcel.buffer) + message.offset, message.bytes, ncclUint8,
+                 message.peer, transport_->comm_, transport_->queue()),
+            "post a message");
+      }
+    }
+
+    const NcclTransport* transport_;
+    Parcel outgoing_;
+    Parcel incoming_;
+  };
+
+  /// Creates the NCCL communicator, which takes a second that a lone rank seldom needs to spend.
+  void join() {
+    if (comm_ != nullptr) {
+      return;
+    }
+    ncclUniqueId id{};
+    const std::string bytes = ranks_.ask_root([&] {
+      nccl_.check(nccl_.unique_id(&id), "start");
+      return std::string(std::begin(id.internal), std::end(id.internal));
+    });
+    std::memcpy(&id, bytes.data(), sizeof id);
+    nccl_.check(nccl_.init(&comm_, ranks_.size(), id, ranks_.rank()), "connect the ranks");
+  }
+
+  [[nodiscard]] cudaStream_t queue() const {
+    return static_cast<cudaStream_t>(device_->native(Stream::transfer));
+  }
+
+  Nccl nccl_;
+  Communicator ranks_;
+  exec::Device* device_;
+  std::unique_ptr<exec::Event> computed_;
+  ncclComm_t comm_ = nullptr;
+};
+
+}  // namespace
+
+std::optional<std::string> nccl_obstacle() {
+  if (load_library() == nullptr) {
+    return "libnccl.so.2 is not on the library path";
+  }
+  return std::nullopt;
+}
+
+std::unique_ptr<Transport> make_nccl_transport(const Communicator& ranks, exec::Device& device) {
+  return std::make_unique<NcclTransport>(ranks, device);
+}
+
+}  // namespace lockstep::comm
+
+#else
+
+namespace lockstep::comm {
+
+constexpr const char* kNoNccl = "this build has no NCCL support";
+
+std::optional<std::string> nccl_obstacle() { return kNoNccl; }
+
+std::unique_ptr<Transport> make_nccl_transport(const Communicator& /*ranks*/,
+                                               exec::Device& /*device*/) {
+  throw InputError(kNoNccl);
+}
+
+}  // namespace lockstep::comm
+
+#endif

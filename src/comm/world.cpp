@@ -1,0 +1,119 @@
+#include "lockstep/comm/world.hpp"
+
+#include <fmt/format.h>
+
+#include <chrono>
+#include <cstdlib>
+#include <thread>
+
+#include "comm/failure.hpp"
+#include "comm/mpi.hpp"
+
+namespace lockstep::comm {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// How long a failed rank waits for the others to fail too, before it ends them by force.
+constexpr auto kPatience = 3s;
+/// Time for a claim to the error message to reach the other ranks.
+constexpr auto kClaimTime = 500ms;
+/// How long a silent rank waits to be ended by the rank that speaks.
+constexpr auto kSilence = 20s;
+
+template <class Done>
+bool poll(std::chrono::milliseconds limit, const Done& done) {
+  const auto end = std::chrono::steady_clock::now() + limit;
+  while (!done()) {
+    if (std::chrono::steady_clock::now() > end) {
+      return false;
+    }
+    std::this_thread::sleep_for(1ms);
+  }
+  return true;
+}
+
+bool all_ranks_arrive(const Communicator& ranks) {
+  MPI_Request barrier = MPI_REQUEST_NULL;
+  MPI_Ibarrier(native(ranks), &barrier);
+  return poll(kPatience, [&] {
+    int done = 0;
+    MPI_Test(&barrier, &done, MPI_STATUS_IGNORE);
+    return done != 0;
+  });
+}
+
+/// The sender of a claim that has arrived, or -1.
+int take_claim(const Communicator& ranks) {
+  int arrived = 0;
+  MPI_Status status{};
+  MPI_Iprobe(MPI_ANY_SOURCE, 0, native(ranks), &arrived, &status);
+  if (arrived == 0) {
+    return -1;
+  }
+  MPI_Recv(nullptr, 0, MPI_BYTE, status.MPI_SOURCE, 0, native(ranks), MPI_STATUS_IGNORE);
+  return status.MPI_SOURCE;
+}
+
+/// Picks one speaker among the failed ranks, without help from those that are stuck: the first
+/// to claim the message, or the lowest of those that claim it at once.
+bool claim_message(const Communicator& ranks) {
+  if (take_claim(ranks) >= 0) {
+    return false;
+  }
+  for (int other = 0; other < ranks.size(); ++other) {
+    // NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): a stuck rank never receives its claim.
+    MPI_Request request = MPI_REQUEST_NULL;
+    MPI_Isend(nullptr, 0, MPI_BYTE, other, 0, native(ranks), &request);
+    MPI_Request_free(&request);
+  }
+  // NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker)
+  return !poll(kClaimTime, [&] {
+    const int sender = take_claim(ranks);
+    return sender >= 0 && sender < ranks.rank();
+  });
+}
+
+int end_all_ranks(const Communicator& ranks, std::string_view name, const Failure& own) {
+  if (all_ranks_arrive(ranks)) {
+    const Failure failure = Failure::decode(ranks.broadcast(own.encode()));
+    if (ranks.is_root()) {
+      fmt::print(stderr, "{}: error: {}\n", name, failure.message);
+    }
+    ranks.barrier();  // A launcher kills the job when the first rank exits.
+    return failure.exit_status();
+  }
+  if (claim_message(ranks)) {
+    fmt::print(stderr, "{}: error: {} (rank {})\n", name, own.message, ranks.rank());
+  } else {
+    std::this_thread::sleep_for(kSilence);
+  }
+  MPI_Abort(MPI_COMM_WORLD, own.exit_status());
+  return own.exit_status();
+}
+
+}  // namespace
+
+int run_program(std::string_view name, const std::function<int(const Communicator&)>& program) {
+  // Started without a launcher, Open MPI 4 would spawn a daemon, which needs ssh and 0.3 s.
+  setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);  // NOLINT(concurrency-mt-unsafe)
+  // No file here has a shared pointer, whose lock files a killed job would leave behind.
+  setenv("OMPI_MCA_sharedfp", "^lockedfile,sm", 0);  // NOLINT(concurrency-mt-unsafe)
+  int provided = 0;
+  MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
+  int status = 0;
+  {
+    const auto ranks = Communicator::duplicate(MPI_Comm_c2f(MPI_COMM_WORLD));
+    // Failures get a communicator of their own, since the other may be inside a collective.
+    const auto failures = Communicator::duplicate(MPI_Comm_c2f(MPI_COMM_WORLD));
+    try {
+      status = program(ranks);
+    } catch (...) {
+      status = end_all_ranks(failures, name, Failure::current());
+    }
+  }
+  MPI_Finalize();
+  return status;
+}
+
+}  // namespace lockstep::comm

@@ -1,0 +1,143 @@
+#include <cuda_runtime_api.h>
+#include <fmt/format.h>
+
+#include <array>
+#include <cstring>
+
+#include "exec/cuda_probe.hpp"
+#include "exec/machine.hpp"
+#include "lockstep/error.hpp"
+
+namespace lockstep::exec {
+namespace {
+
+void check(cudaError_t status, std::string_view action) {
+  if (status != cudaSuccess) {
+    cudaGetLastError();  // Or the next launch would report it again.
+    throw Error(fmt::format("CUDA could not {}: {}", action, cudaGetErrorString(status)));
+  }
+}
+
+cudaStream_t queue(const Device& device, Stream stream) {
+  return static_cast<cudaStream_t>(device.native(stream));
+}
+
+class CudaEvent final : public Event {
+ public:
+  explicit CudaEvent(const Device& device) : device_(&device) {
+    check(cudaEventCreateWithFlags(&event_, cudaEventDisableTiming), "create an event");
+  }
+  CudaEvent(const CudaEvent&) = delete;
+  CudaEvent& operator=(const CudaEvent&) = delete;
+  ~CudaEvent() override { cudaEventDestroy(event_); }
+
+  void record(Stream stream) override {
+    check(cudaEventRecord(event_, queue(*device_, stream)), "record an event");
+  }
+  void hold(Stream stream) override {
+    check(cudaStreamWaitEvent(queue(*device_, stream), event_), "order two streams");
+  }
+  void wait() override { check(cudaEventSynchronize(event_), "finish its work"); }
+
+ private:
+  const Device* device_;
+  cudaEvent_t event_{};
+};
+
+class CudaDevice final : public Device {
+ public:
+  CudaDevice(std::string name, int threads) : Device(Backend::cuda, std::move(name), threads) {
+    int low = 0;
+    int high = 0;
+    check(cudaDeviceGetStreamPriorityRange(&low, &high), "read its stream priorities");
+    // Transfers go first, or they would wait for the kernel that they are meant to overlap.
+    check(cudaStreamCreateWithPriority(&compute_, cudaStreamNonBlocking, low), "create a stream");
+    check(cudaStreamCreateWithPriority(&transfer_, cudaStreamNonBlocking, high), "create a stream");
+  }
+  CudaDevice(const CudaDevice&) = delete;
+  CudaDevice& operator=(const CudaDevice&) = delete;
+  ~CudaDevice() override {
+    cudaStreamDestroy(compute_);
+    cudaStreamDestroy(transfer_);
+  }
+
+  [[nodiscard]] std::uint64_t free_bytes() const override {
+    std::size_t free = 0;
+    std::size_t total = 0;
+    check(cudaMemGetInfo(&free, &total), "read the free memory");
+    return free;
+  }
+
+  void* allocate(std::size_t bytes, Memory memory) override {
+    void* pointer = nullptr;
+    if (memory == Memory::pinned) {
+      check(cudaMallocHost(&pointer, bytes), fmt::format("pin {} bytes of host memory", bytes));
+      return std::memset(pointer, 0, bytes);
+    }
+    check(cudaMalloc(&pointer, bytes), fmt::format("allocate {} bytes", bytes));
+    check(cudaMemsetAsync(pointer, 0, bytes, compute_), "clear memory");
+    synchronize(Stream::compute);  // The first use may be in the other stream.
+    return pointer;
+  }
+
+  void release(void* pointer, Memory memory) noexcept override {
+    if (memory == Memory::pinned) {
+      cudaFreeHost(pointer);
+    } else {
+      cudaFree(pointer);
+    }
+  }
+
+  void copy(void* to, const void* from, std::size_t bytes, Stream stream) override {
+    if (bytes > 0) {
+      check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, queue(*this, stream)), "copy");
+    }
+  }
+
+  void synchronize(Stream stream) override {
+    check(cudaStreamSynchronize(queue(*this, stream)), "finish its work");
+  }
+
+  std::unique_ptr<Event> make_event() override { return std::make_unique<CudaEvent>(*this); }
+
+  [[nodiscard]] void* native(Stream stream) const override {
+    return stream == Stream::compute ? compute_ : transfer_;
+  }
+
+ private:
+  cudaStream_t compute_{};
+  cudaStream_t transfer_{};
+};
+
+}  // namespace
+
+// NOLINTNEXTLINE(misc-use-internal-linkage): cuda.cuh declares it, and only nvcc reads that.
+void check_launch() { check(cudaGetLastError(), "launch a kernel"); }
+
+Gpu open_gpu(int node_rank, int threads) {
+  int count = 0;
+  if (const cudaError_t status = cudaGetDeviceCount(&count); status != cudaSuccess || count == 0) {
+    int driver = 0;
+    cudaDriverGetVersion(&driver);
+    return {.obstacle = driver == 0 ? "no NVIDIA driver is loaded" : cudaGetErrorString(status),
+            .present = driver != 0 && status != cudaErrorNoDevice};
+  }
+  try {
+    const int ordinal = node_rank % count;
+    cudaDeviceProp properties{};
+    std::array<char, 32> bus_id{};
+    check(cudaSetDevice(ordinal), fmt::format("open GPU {}", ordinal));
+    check(cudaGetDeviceProperties(&properties, ordinal), "describe the GPU");
+    check(cudaDeviceGetPCIBusId(bus_id.data(), bus_id.size(), ordinal), "identify the GPU");
+    check(probe_kernel_image(),
+          fmt::format("run this build on the {} (build with -DCMAKE_CUDA_ARCHITECTURES={}{})",
+                      std::data(properties.name), properties.major, properties.minor));
+    return {.device = std::make_unique<CudaDevice>(std::data(properties.name), threads),
+            .bus_id = bus_id.data(),
+            .present = true};
+  } catch (const Error& error) {
+    return {.obstacle = error.what(), .present = true};
+  }
+}
+
+}  // namespace lockstep::exec

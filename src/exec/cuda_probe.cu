@@ -1,0 +1,15 @@
+#include "exec/cuda_probe.hpp"
+
+namespace lockstep::exec {
+namespace {
+
+__global__ void probe() {}
+
+}  // namespace
+
+cudaError_t probe_kernel_image() {
+  cudaFuncAttributes attributes{};
+  return cudaFuncGetAttributes(&attributes, probe);
+}
+
+}  // namespace lockstep::exec

@@ -1,0 +1,10 @@
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+namespace lockstep::exec {
+
+/// Succeeds if this build holds code that the current GPU can run.
+cudaError_t probe_kernel_image();
+
+}  // namespace lockstep::exec

@@ -1,0 +1,41 @@
+/// What this process can see of its machine, and the devices that it can open there.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "lockstep/exec/device.hpp"
+
+namespace lockstep::exec {
+
+std::string host_name();
+std::string cpu_model();
+
+/// The CPUs that this process may run on.
+std::vector<int> allowed_cpus();
+
+/// A control group's limit on CPU time, in CPUs.
+std::optional<double> cpu_quota();
+
+/// Host memory that can still be had: the least of what is available and a control group's limit.
+std::uint64_t free_host_bytes();
+
+/// This process's own limit on address space (`ulimit -v`).
+std::optional<std::uint64_t> address_space_limit();
+
+std::unique_ptr<Device> open_cpu(int threads);
+
+struct Gpu {
+  std::unique_ptr<Device> device;  ///< Null if none can be used.
+  std::string bus_id;              ///< Tells the GPUs of a node apart, whatever each rank sees.
+  std::string obstacle;            ///< Why there is no device.
+  bool present = false;            ///< Whether a GPU was seen, usable or not.
+};
+
+/// Opens visible GPU number `node_rank`, modulo the count of those visible.
+Gpu open_gpu(int node_rank, int threads);
+
+}  // namespace lockstep::exec
