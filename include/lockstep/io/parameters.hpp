@@ -1,0 +1,92 @@
+/// Parameters, each declared once and then usable as a flag, a TOML key and a run-file attribute.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "lockstep/comm/communicator.hpp"
+#include "lockstep/exec/region.hpp"
+
+namespace lockstep::io {
+
+using Value = std::variant<std::uint64_t, double, std::string>;
+
+/// The shortest text that reads back as the same value.
+std::string to_text(const Value& value);
+
+/// A variable, with the rules for its text. The variable must outlive it.
+struct Binding {
+  std::string expected;                        ///< The range, in words.
+  std::function<bool(std::string_view)> read;  ///< False, and no change, for text out of range.
+  std::function<Value()> value;
+  bool is_switch = false;
+};
+
+template <class T>
+struct Range {
+  T least;
+  T most;
+};
+
+/// Words for a value, in any letter case. The first word for a value is its name.
+template <class T>
+using Words = std::vector<std::pair<std::string, T>>;
+
+Binding whole(std::uint64_t& variable, Range<std::uint64_t> range);
+Binding whole(int& variable, Range<int> range);
+/// Also reads a fraction such as 5/3, and the presets' names.
+Binding real(double& variable, Range<double> range, const Words<double>& presets = {});
+/// X,Y,Z,T. With `all_zero`, that word stands for zeros.
+Binding extents(exec::Coords& variable, const std::string& all_zero = {});
+Binding text(std::string& variable, std::string expected);
+Binding on_off(bool& variable);
+Binding choice(const Words<int>& words, std::function<int()> get, std::function<void(int)> set);
+
+template <class Enum>
+Binding choice(Enum& variable, const Words<Enum>& words) {
+  Words<int> numbered;
+  for (const auto& [word, value] : words) {
+    numbered.emplace_back(word, static_cast<int>(value));
+  }
+  return choice(
+      numbered, [&variable] { return static_cast<int>(variable); },
+      [&variable](int value) { variable = static_cast<Enum>(value); });
+}
+
+enum class Role : std::uint8_t {
+  physics,  ///< Stored in the run file, and fixed for the life of the run.
+  control,  ///< Stored, and free to change on resuming.
+  local     ///< Belongs to one invocation.
+};
+
+struct Parameter {
+  std::string name;  ///< Lower case, with hyphens.
+  std::string help;  ///< With the unit, if there is one.
+  Binding binding;
+  Role role = Role::local;
+
+  /// Throws an `InputError` that starts with `where`, if the text is out of range.
+  void set(std::string_view text, std::string_view where) const;
+};
+
+using Parameters = std::vector<Parameter>;
+using Names = std::set<std::string>;
+
+/// Throws an `InputError` for the first variable whose value is out of its range.
+void validate(const Parameters& parameters);
+
+/// Sets parameters from a TOML file, which only the root reads, and returns their names. In keys,
+/// letter case doesn't count and `_` is `-`. An unknown key is an error.
+Names read_toml(const comm::Communicator& ranks, const std::string& path,
+                const Parameters& parameters);
+
+/// The name that is fewest edits from `name`.
+std::string nearest_name(const Parameters& parameters, std::string_view name);
+
+}  // namespace lockstep::io

@@ -1,0 +1,85 @@
+/// Counter-based random numbers: Philox4x32-10 (Salmon, Moraes, Dror and Shaw, SC11).
+///
+/// A number is a function of seed, purpose, global index, step and draw. Each rank computes its
+/// own part of one global stream, and there is no state to checkpoint.
+#pragma once
+
+#include <Random123/philox.h>
+
+#include <array>
+#include <cmath>
+#include <cstdint>
+#include <numbers>
+#include <string_view>
+
+#include "lockstep/exec/portable.hpp"
+
+namespace lockstep::random {
+
+/// Which number of a stream.
+struct Counter {
+  std::uint64_t index = 0;  ///< A global position, such as a link.
+  std::uint64_t step = 0;   ///< Below `kSteps`.
+  std::uint16_t draw = 0;
+};
+
+inline constexpr std::uint64_t kSteps = std::uint64_t{1} << 48;
+
+/// 128 bits, with the low word first.
+using Block = std::array<std::uint64_t, 2>;
+
+LOCKSTEP_HD Block philox(const Block& counter, std::uint64_t key) {
+  const auto low = [](std::uint64_t word) { return static_cast<std::uint32_t>(word); };
+  const philox4x32_ctr_t out = philox4x32_R(
+      10, {{low(counter[0]), low(counter[0] >> 32), low(counter[1]), low(counter[1] >> 32)}},
+      {{low(key), low(key >> 32)}});
+  return {out.v[0] | std::uint64_t{out.v[1]} << 32, out.v[2] | std::uint64_t{out.v[3]} << 32};
+}
+
+/// A hash of a number and a text, by chaining Philox over the text.
+inline std::uint64_t make_key(std::uint64_t seed, std::string_view purpose) {
+  std::uint64_t key = philox({seed, purpose.size()}, 0)[0];
+  for (const char letter : purpose) {
+    key = philox({seed, static_cast<unsigned char>(letter)}, key)[0];
+  }
+  return key;
+}
+
+class Stream {
+ public:
+  /// Streams with different purposes, such as "gauge.momenta", are independent.
+  Stream(std::uint64_t seed, std::string_view purpose) : key_(make_key(seed, purpose)) {}
+
+  [[nodiscard]] LOCKSTEP_HD Block bits(const Counter& at) const {
+    return philox({at.index, at.step << 16 | at.draw}, key_);
+  }
+
+  /// Two uniform numbers, at the centres of 2^52 equal parts of (0, 1).
+  [[nodiscard]] LOCKSTEP_HD std::array<double, 2> uniforms(const Counter& at) const {
+    const Block block = bits(at);
+    const auto unit = [](std::uint64_t word) {
+      return static_cast<double>(word >> 11 | 1) * 0x1p-53;
+    };
+    return {unit(block[0]), unit(block[1])};
+  }
+
+  /// Two independent standard normal numbers, by the Box-Muller transform.
+  [[nodiscard]] LOCKSTEP_HD std::array<double, 2> normals(const Counter& at) const {
+    const std::array<double, 2> u = uniforms(at);
+    const double radius = std::sqrt(-2 * std::log(u[0]));
+#ifdef __CUDA_ARCH__
+    double sine = 0;
+    double cosine = 0;
+    sincospi(2 * u[1], &sine, &cosine);
+#else
+    const double sine = std::sin(2 * std::numbers::pi * u[1]);
+    const double cosine = std::cos(2 * std::numbers::pi * u[1]);
+#endif
+    return {radius * cosine, radius * sine};
+  }
+
+ private:
+  std::uint64_t key_;
+};
+
+}  // namespace lockstep::random

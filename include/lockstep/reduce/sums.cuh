@@ -1,0 +1,73 @@
+/// Exact sums over sites, on the GPU.
+#pragma once
+
+#include "lockstep/exec/cuda.cuh"
+#include "lockstep/reduce/sums.hpp"
+
+namespace lockstep::reduce {
+namespace detail {
+
+inline constexpr unsigned kWholeWarp = 0xffffffff;
+inline constexpr int kWarpSize = 32;
+
+/// The sum of a signed digit over the warp.
+__device__ __forceinline__ std::int64_t warp_total(std::int64_t digit) {
+#if __CUDA_ARCH__ >= 800
+  const int low = __reduce_add_sync(kWholeWarp, static_cast<int>(digit & 0xffff));
+  const int high = __reduce_add_sync(kWholeWarp, static_cast<int>(digit >> 16));
+  return std::int64_t{high} * 0x10000 + low;
+#else
+  for (int distance = kWarpSize / 2; distance > 0; distance /= 2) {
+    digit += __shfl_xor_sync(kWholeWarp, digit, distance);
+  }
+  return digit;
+#endif
+}
+
+/// Adds each thread's value. Values of like size share their limbs, so a warp mostly needs one
+/// round, which ends in three integer atomics.
+__device__ __forceinline__ void warp_add(std::int64_t* limbs, double value) {
+  const Digits digits = digits_of(value);
+  const unsigned lane = threadIdx.x % kWarpSize;
+  unsigned waiting = __ballot_sync(kWholeWarp, value != 0);
+  while (waiting != 0) {
+    const int limb = __shfl_sync(kWholeWarp, digits.first_limb, __ffs(waiting) - 1);
+    const bool joins = digits.first_limb == limb;
+    std::int64_t own = 0;
+#pragma unroll
+    for (unsigned i = 0; i < 3; ++i) {
+      const std::int64_t total = warp_total(joins ? digits.values[i] : 0);
+      own = lane == i ? total : own;
+    }
+    if (own != 0) {
+      atomicAdd(reinterpret_cast<unsigned long long*>(limbs + limb + lane), own);
+    }
+    waiting &= ~__ballot_sync(kWholeWarp, joins);
+  }
+}
+
+template <class Kernel>
+struct AddSites {
+  static constexpr exec::Shape kShape = Kernel::kShape;
+  Kernel kernel;
+  std::int64_t* limbs;
+
+  __device__ __forceinline__ void operator()(const exec::Coords& x, int lane, bool inside) const {
+    const Terms<Kernel> terms = inside ? kernel(x, lane) : Terms<Kernel>{};
+    const unsigned replica = (blockIdx.x + blockIdx.y + blockIdx.z) % kReplicas;
+#pragma unroll
+    for (unsigned i = 0; i < std::tuple_size_v<Terms<Kernel>>; ++i) {
+      warp_add(limbs + (i * kReplicas + replica) * kLimbs, terms[i]);
+    }
+  }
+};
+
+}  // namespace detail
+
+template <class Kernel>
+void add_sites(const exec::Cuda& launcher, const Sums& sums, int slot, const exec::Region& region,
+               const Kernel& kernel) {
+  launcher.for_each_tile(region, detail::AddSites<Kernel>{kernel, sums.limbs(slot)});
+}
+
+}  // namespace lockstep::reduce

@@ -1,0 +1,77 @@
+#include "io/input_file.hpp"
+
+#include <fmt/format.h>
+
+#include <cerrno>
+#include <filesystem>
+#include <system_error>
+#include <vector>
+
+#include "lockstep/error.hpp"
+
+namespace lockstep::io {
+
+InputFile::InputFile(std::string path)
+    : path_(std::move(path)), file_(gzopen(path_.c_str(), "rb"), gzclose) {
+  if (!file_) {
+    throw InputError(
+        fmt::format("{}: cannot be read: {}", path_, std::generic_category().message(errno)));
+  }
+  if (std::filesystem::is_directory(path_)) {
+    throw InputError(fmt::format("{}: is a folder, and a file was expected", path_));
+  }
+  gzdirect(file_.get());  // Once zlib has seen that a file is plain, it seeks without reading.
+}
+
+std::size_t InputFile::read(std::span<std::byte> bytes) {
+  const std::size_t count = gzfread(bytes.data(), 1, bytes.size(), file_.get());
+  int status = Z_OK;
+  const char* reason = gzerror(file_.get(), &status);  // It starts with the path.
+  if (status == Z_ERRNO) {
+    throw Error(reason);
+  }
+  if (status == Z_BUF_ERROR) {
+    throw DamagedFile(fmt::format("{}: truncated: the gzip data end early", path_));
+  }
+  if (status != Z_OK) {
+    throw DamagedFile(fmt::format("{} in the gzip data", reason));
+  }
+  return count;
+}
+
+void InputFile::seek(std::uint64_t offset) {
+  const auto position = static_cast<z_off_t>(offset);
+  if (gztell(file_.get()) != position && gzseek(file_.get(), position, SEEK_SET) < 0) {
+    throw InputError(fmt::format("{}: cannot seek in it; give a file, not a pipe", path_));
+  }
+}
+
+std::string InputFile::head(std::size_t most) {
+  seek(0);
+  std::string bytes(most, '\0');
+  bytes.resize(read(std::as_writable_bytes(std::span(bytes))));
+  return bytes;
+}
+
+std::uint64_t InputFile::size(std::uint64_t most) {
+  seek(0);
+  if (!is_packed()) {
+    return std::filesystem::file_size(path_);
+  }
+  std::vector<std::byte> scratch(std::size_t{1} << 20);
+  std::uint64_t total = 0;
+  for (std::size_t count = 1; count > 0 && total <= most; total += count) {
+    count = read(scratch);
+  }
+  return total;
+}
+
+void InputFile::read_at(std::uint64_t offset, std::span<std::byte> bytes) {
+  seek(offset);
+  if (read(bytes) < bytes.size()) {
+    throw DamagedFile(
+        fmt::format("{}: truncated: it ends before byte {}", path_, offset + bytes.size()));
+  }
+}
+
+}  // namespace lockstep::io

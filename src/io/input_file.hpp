@@ -1,0 +1,39 @@
+/// A file that one rank reads, gzip or not.
+#pragma once
+
+#include <zlib.h>
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+
+namespace lockstep::io {
+
+/// Offsets and sizes count the bytes after unpacking. A gzip file can only be unpacked from its
+/// start, so read it in ascending order.
+class InputFile {
+ public:
+  /// Throws an `InputError` that says why the file can't be read.
+  explicit InputFile(std::string path);
+
+  [[nodiscard]] bool is_packed() const { return gzdirect(file_.get()) == 0; }
+
+  /// The first `most` bytes, or all if there are fewer.
+  std::string head(std::size_t most);
+
+  /// The size; for a gzip file longer than `most`, some number above `most`.
+  std::uint64_t size(std::uint64_t most);
+
+  /// Throws a `DamagedFile` if the file ends first.
+  void read_at(std::uint64_t offset, std::span<std::byte> bytes);
+
+ private:
+  std::size_t read(std::span<std::byte> bytes);
+  void seek(std::uint64_t offset);
+
+  std::string path_;
+  std::unique_ptr<gzFile_s, decltype(&gzclose)> file_;
+};
+
+}  // namespace lockstep::io

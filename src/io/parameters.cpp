@@ -1,0 +1,216 @@
+#include "lockstep/io/parameters.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <optional>
+
+#include "io/text.hpp"
+#include "lockstep/error.hpp"
+
+namespace lockstep::io {
+namespace {
+
+template <class T>
+std::optional<T> look_up(const Words<T>& words, std::string_view text) {
+  const auto found =
+      std::ranges::find(words, lower_case(trimmed(text)), &std::pair<std::string, T>::first);
+  return found != words.end() ? std::optional(found->second) : std::nullopt;
+}
+
+template <class T>
+auto first_word(const Words<T>& words, T value) {
+  return std::ranges::find(words, value, &std::pair<std::string, T>::second);
+}
+
+/// Each value's name, leaving out its other words.
+template <class T>
+std::string names_in(const Words<T>& words) {
+  std::string names;
+  for (auto word = words.begin(); word != words.end(); ++word) {
+    if (first_word(words, word->second) == word) {
+      names += (names.empty() ? "" : ", ") + word->first;
+    }
+  }
+  return names;
+}
+
+/// Also takes 1e4 and 100.0, as long as a double holds them exactly.
+std::optional<std::uint64_t> parse_count(std::string_view text) {
+  if (const auto count = parse_whole(text)) {
+    return count;
+  }
+  const auto number = parse_real(text);
+  if (number && *number >= 0 && *number < 0x1p53 && *number == std::floor(*number)) {
+    return static_cast<std::uint64_t>(*number);
+  }
+  return std::nullopt;
+}
+
+std::optional<double> parse_fraction(std::string_view text) {
+  const std::size_t bar = text.find('/');
+  const auto top = parse_real(text.substr(0, bar));
+  const auto bottom = bar == std::string_view::npos ? 1.0 : parse_real(text.substr(bar + 1));
+  return top && bottom ? std::optional(*top / *bottom) : std::nullopt;
+}
+
+std::optional<exec::Coords> parse_extents(std::string_view text) {
+  constexpr std::uint64_t kLargest = std::numeric_limits<int>::max();
+  text = trimmed(text);
+  const std::string_view separators = text.find_first_of(",xX") < text.size() ? ",xX" : " \t";
+  exec::Coords extents{};
+  for (int& extent : extents) {
+    const std::size_t end =
+        &extent == &extents.back() ? text.size() : text.find_first_of(separators);
+    const auto count = parse_whole(text.substr(0, end));
+    if (!count || *count < 1 || *count > kLargest) {
+      return std::nullopt;
+    }
+    extent = static_cast<int>(*count);
+    text = end < text.size() ? trimmed(text.substr(end + 1)) : "";
+  }
+  return extents;
+}
+
+template <class T>
+bool assign(T& variable, const std::optional<T>& value) {
+  variable = value.value_or(variable);
+  return value.has_value();
+}
+
+template <class T>
+Binding bind_whole(T& variable, Range<T> range) {
+  return {.expected = fmt::format("a whole number from {} to {}", range.least, range.most),
+          .read =
+              [&variable, range](std::string_view text) {
+                const auto count = parse_count(text);
+                return count && std::cmp_greater_equal(*count, range.least) &&
+                       std::cmp_less_equal(*count, range.most) &&
+                       assign<T>(variable, static_cast<T>(*count));
+              },
+          .value = [&variable]() -> Value {
+            if (std::cmp_less(variable, 0)) {
+              return std::to_string(variable);
+            }
+            return static_cast<std::uint64_t>(variable);
+          }};
+}
+
+std::size_t edit_distance(std::string_view a, std::string_view b) {
+  std::vector<std::size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : a) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t j = 1; j <= b.size(); ++j) {
+      const std::size_t replace = diagonal + (letter == b[j - 1] ? 0 : 1);
+      diagonal = std::exchange(row[j], std::min({replace, row[j] + 1, row[j - 1] + 1}));
+    }
+  }
+  return row.back();
+}
+
+}  // namespace
+
+std::string to_text(const Value& value) {
+  return std::visit([](const auto& v) { return fmt::format("{}", v); }, value);
+}
+
+Binding whole(std::uint64_t& variable, Range<std::uint64_t> range) {
+  return bind_whole(variable, range);
+}
+
+Binding whole(int& variable, Range<int> range) { return bind_whole(variable, range); }
+
+Binding real(double& variable, Range<double> range, const Words<double>& presets) {
+  return {.expected = fmt::format("a number from {} to {}{}{}", range.least, range.most,
+                                  presets.empty() ? "" : ", or one of: ", names_in(presets)),
+          .read =
+              [&variable, range, presets](std::string_view text) {
+                auto number = look_up(presets, text);
+                number = number ? number : parse_fraction(text);
+                return number && *number >= range.least && *number <= range.most &&
+                       assign(variable, number);
+              },
+          .value = [&variable] { return variable; }};
+}
+
+Binding extents(exec::Coords& variable, const std::string& all_zero) {
+  return {.expected = fmt::format("four positive whole numbers X,Y,Z,T{}{}",
+                                  all_zero.empty() ? "" : ", or ", all_zero),
+          .read =
+              [&variable, all_zero](std::string_view text) {
+                const bool zeros = !all_zero.empty() && lower_case(text) == all_zero;
+                return assign(variable, zeros ? exec::Coords{} : parse_extents(text));
+              },
+          .value =
+              [&variable, all_zero] {
+                const auto& [x, y, z, t] = variable;
+                return variable == exec::Coords{} && !all_zero.empty()
+                           ? all_zero
+                           : fmt::format("{},{},{},{}", x, y, z, t);
+              }};
+}
+
+Binding text(std::string& variable, std::string expected) {
+  return {.expected = std::move(expected),
+          .read =
+              [&variable](std::string_view text) {
+                return text.find('\0') == std::string_view::npos &&
+                       assign<std::string>(variable, std::string(text));
+              },
+          .value = [&variable] { return variable; }};
+}
+
+Binding on_off(bool& variable) {
+  Binding binding = choice<bool>(variable, {{"true", true},
+                                            {"false", false},
+                                            {"yes", true},
+                                            {"no", false},
+                                            {"on", true},
+                                            {"off", false},
+                                            {"1", true},
+                                            {"0", false}});
+  binding.is_switch = true;
+  return binding;
+}
+
+Binding choice(const Words<int>& words, std::function<int()> get, std::function<void(int)> set) {
+  return {.expected = "one of: " + names_in(words),
+          .read =
+              [words, set = std::move(set)](std::string_view text) {
+                const auto value = look_up(words, text);
+                if (value) {
+                  set(*value);
+                }
+                return value.has_value();
+              },
+          .value =
+              [words, get = std::move(get)] {
+                const auto word = first_word(words, get());
+                return word != words.end() ? word->first : std::to_string(get());
+              }};
+}
+
+void Parameter::set(std::string_view text, std::string_view where) const {
+  if (!binding.read(text)) {
+    throw InputError(
+        fmt::format("{} cannot be {}: expected {}", where, in_quotes(text), binding.expected));
+  }
+}
+
+void validate(const Parameters& parameters) {
+  for (const Parameter& parameter : parameters) {
+    parameter.set(to_text(parameter.binding.value()), parameter.name);
+  }
+}
+
+std::string nearest_name(const Parameters& parameters, std::string_view name) {
+  const auto nearest = std::ranges::min_element(parameters, {}, [&](const Parameter& parameter) {
+    return edit_distance(parameter.name, name);
+  });
+  return nearest != parameters.end() ? nearest->name : "";
+}
+
+}  // namespace lockstep::io

@@ -1,0 +1,89 @@
+#include "io/raw_file.hpp"
+
+#include <fmt/format.h>
+
+#include <cstdio>
+
+#include "comm/mpi.hpp"
+#include "io/input_file.hpp"
+#include "lockstep/error.hpp"
+#include "lockstep/io/output.hpp"
+
+namespace lockstep::io {
+namespace {
+
+/// Calls `visit(offset in the array, piece)` for each stretch that is contiguous in the file.
+template <class Byte, class Visit>
+void each_run(const reduce::Block& block, std::span<Byte> bytes, const Visit& visit) {
+  if (bytes.empty()) {
+    return;
+  }
+  const std::uint64_t element_bytes = bytes.size() / block.size();
+  const std::uint64_t run = block.run_length();
+  for (std::uint64_t i = 0; i < block.size(); i += run) {
+    visit(block.position(i) * element_bytes, bytes.subspan(i * element_bytes, run * element_bytes));
+  }
+}
+
+void write_at(MPI_File file, const std::string& action, std::uint64_t offset,
+              std::span<const std::byte> bytes) {
+  constexpr std::size_t kPieceBytes = std::size_t{1} << 30;  // MPI counts are ints.
+  for (std::size_t done = 0; done < bytes.size(); done += kPieceBytes) {
+    const auto count = static_cast<int>(std::min(kPieceBytes, bytes.size() - done));
+    MPI_Status status{};
+    comm::check_mpi(MPI_File_write_at(file, static_cast<MPI_Offset>(offset + done), &bytes[done],
+                                      count, MPI_BYTE, &status),
+                    action);
+    int written = 0;
+    MPI_Get_count(&status, MPI_BYTE, &written);
+    if (written != count) {
+      throw Error(fmt::format("could not {}: the disk or the quota is full", action));
+    }
+  }
+}
+
+}  // namespace
+
+void read_block(const comm::Communicator& ranks, const std::string& path, std::uint64_t offset,
+                const reduce::Block& block, std::span<std::byte> bytes) {
+  ranks.together([&] {
+    InputFile file(path);
+    each_run(block, bytes,
+             [&](std::uint64_t at, std::span<std::byte> run) { file.read_at(offset + at, run); });
+  });
+}
+
+void write_blocks(const comm::Communicator& ranks, const std::string& path,
+                  const std::string& header, const reduce::Block& block,
+                  std::span<const std::byte> bytes) {
+  const std::string action = "write " + path;
+  const std::uint64_t offset = ranks.sum(ranks.is_root() ? header.size() : 0);
+  PendingFile pending(ranks, path);
+  ranks.on_root([&] { std::remove(pending.temporary_path().c_str()); });
+  pending.require_space(offset + ranks.sum(bytes.size()));
+
+  MPI_File file = MPI_FILE_NULL;
+  ranks.together([&] {
+    comm::check_mpi(MPI_File_open(comm::native(ranks), pending.temporary_path().c_str(),
+                                  MPI_MODE_CREATE | MPI_MODE_WRONLY, MPI_INFO_NULL, &file),
+                    action);
+  });
+  try {
+    ranks.together([&] {
+      if (ranks.is_root()) {
+        write_at(file, action, 0, std::as_bytes(std::span(header)));
+      }
+      each_run(block, bytes, [&](std::uint64_t at, std::span<const std::byte> run) {
+        write_at(file, action, offset + at, run);
+      });
+    });
+    ranks.together([&] { comm::check_mpi(MPI_File_sync(file), action); });
+  } catch (...) {
+    MPI_File_close(&file);
+    throw;
+  }
+  ranks.together([&] { comm::check_mpi(MPI_File_close(&file), action); });
+  pending.commit();
+}
+
+}  // namespace lockstep::io

@@ -1,0 +1,240 @@
+#include "lockstep/io/run_file.hpp"
+
+#include <fmt/format.h>
+
+#include <numeric>
+
+#include "io/hdf5.hpp"
+#include "io/input_file.hpp"
+#include "io/text.hpp"
+#include "lockstep/exec/trace.hpp"
+#include "lockstep/version.hpp"
+
+namespace lockstep::io {
+namespace {
+
+constexpr const char* kFormatName = "lockstep run";
+constexpr std::string_view kSignature = "\x89HDF\r\n\x1a\n";
+
+/// The object that holds an attribute, and the attribute's own name.
+std::pair<std::string, std::string> locate(const std::string& name) {
+  const std::size_t slash = name.rfind('/');
+  if (slash == std::string::npos) {
+    return {".", name};
+  }
+  return {name.substr(0, slash), name.substr(slash + 1)};
+}
+
+/// Runs HDF5 calls, and turns a failure on any rank into a `Thrown` on all. So all ranks unwind
+/// together, and can close the file together.
+template <class Thrown>
+void guarded(const comm::Context& context, std::string_view prefix,
+             const std::function<void()>& work) {
+  context.ranks().together([&] {
+    try {
+      work();
+    } catch (const hdf5::Failed& failure) {
+      throw Thrown(fmt::format("{}: {}", prefix, failure.what()));
+    }
+  });
+}
+
+double element_count(const std::vector<std::uint64_t>& shape) {
+  return std::accumulate(shape.begin(), shape.end(), 1.0,
+                         [](double all, std::uint64_t n) { return all * static_cast<double>(n); });
+}
+
+}  // namespace
+
+bool looks_like_hdf5(std::string_view head) { return head.starts_with(kSignature); }
+
+struct RunFileWriter::State {
+  State(const comm::Context& context, const std::string& path)
+      : context(&context), pending(context.ranks(), path) {}
+
+  void guard(const std::function<void()>& work) const {
+    guarded<Error>(*context, pending.path() + ": could not be written", work);
+  }
+
+  void write(const std::string& name, const reduce::Block& block, std::span<const double> values,
+             reduce::Digest checksum) const {
+    pending.require_space(static_cast<std::uint64_t>(element_count(block.shape)) * sizeof(double));
+    guard([&] { hdf5::write_dataset(file, name, block, values.data()); });
+    guard([&] { hdf5::write_attribute(file, name, "checksum", checksum.hex()); });
+  }
+
+  const comm::Context* context;
+  exec::TraceRange range{"io.write"};
+  PendingFile pending;
+  hdf5::Handle file;
+};
+
+RunFileWriter::RunFileWriter(const comm::Context& context, const std::string& path,
+                             const std::string& application)
+    : state_(std::make_unique<State>(context, path)) {
+  state_->pending.require_space(0);
+  state_->guard(
+      [&] { state_->file = hdf5::create_file(context.ranks(), state_->pending.temporary_path()); });
+  set("format", kFormatName);
+  set("format_version", kRunFormatVersion);
+  set("application", application);
+  set("version", build().version);
+  set("backend", to_string(context.device().backend()));
+  set("device", context.ranks().broadcast(context.device().name()));
+}
+
+RunFileWriter::~RunFileWriter() = default;
+
+void RunFileWriter::set(const std::string& name, const Value& value) {
+  state_->guard([&] {
+    const auto [object, attribute] = locate(name);
+    if (!hdf5::has_object(state_->file, object)) {
+      hdf5::create_group(state_->file, object);
+    }
+    hdf5::write_attribute(state_->file, object, attribute, value);
+  });
+}
+
+void RunFileWriter::set(const Parameters& parameters) {
+  for (const Parameter& parameter : parameters) {
+    if (parameter.role != Role::local) {
+      set("parameters/" + parameter.name, parameter.binding.value());
+    }
+  }
+}
+
+reduce::Digest RunFileWriter::write(const std::string& name, std::span<const double> values) {
+  const auto checksum = reduce::Digest::of(name, values);
+  const std::uint64_t own = state_->context->ranks().is_root() ? values.size() : 0;
+  state_->write(name, {{values.size()}, {0}, {own}}, values, checksum);
+  return checksum;
+}
+
+reduce::Digest RunFileWriter::write(const std::string& name, const reduce::Block& block,
+                                    std::span<const double> values) {
+  const auto checksum = reduce::Digest::of(*state_->context, name, block, values);
+  state_->write(name, block, values, checksum);
+  return checksum;
+}
+
+void RunFileWriter::commit(Previous previous) {
+  state_->guard([&] { hdf5::flush(state_->file); });
+  state_->file = {};
+  state_->pending.commit(previous);
+}
+
+struct RunFileReader::State {
+  void guard(const std::function<void()>& work) const {
+    guarded<DamagedFile>(*context, path + ": damaged", work);
+  }
+
+  [[nodiscard]] std::vector<double> read(const std::string& name,
+                                         const reduce::Block& block) const {
+    std::vector<double> values;
+    guard([&] { values.resize(block.size()); });
+    guard([&] { hdf5::read_dataset(file, name, block, values.data()); });
+    return values;
+  }
+
+  void verify(const std::string& name, const Value& stored, reduce::Digest found) const {
+    if (to_text(stored) != found.hex()) {
+      throw DamagedFile(
+          fmt::format("{}: wrong checksum on {}: the file says {}, and the data give {}", path,
+                      name, to_text(stored), found.hex()));
+    }
+  }
+
+  const comm::Context* context;
+  std::string path;
+  hdf5::Handle file;
+};
+
+RunFileReader::RunFileReader(const comm::Context& context, const std::string& path,
+                             const std::string& application)
+    : state_(std::make_unique<State>(State{.context = &context, .path = path})) {
+  context.ranks().on_root([&] {
+    InputFile file(path);
+    if (!looks_like_hdf5(file.head(kSignature.size()))) {
+      throw DamagedFile(path + ": not a run file: it doesn't start with HDF5's signature");
+    }
+    if (file.is_packed()) {
+      throw InputError(path + ": HDF5 can't be read through gzip; unpack the file first");
+    }
+  });
+  state_->guard([&] { state_->file = hdf5::open_file(context.ranks(), path); });
+  if (!has("format") || to_text(get("format")) != kFormatName) {
+    throw InputError(path + ": an HDF5 file, but not a Lockstep run file");
+  }
+  if (const std::uint64_t version = whole("format_version"); version > kRunFormatVersion) {
+    throw InputError(fmt::format(
+        "{}: has format version {}, and this Lockstep reads up to version {}; upgrade it", path,
+        version, kRunFormatVersion));
+  }
+  if (const std::string found = to_text(get("application")); found != application) {
+    throw InputError(
+        fmt::format("{}: holds a run of {}, not of '{}'", path, in_quotes(found), application));
+  }
+}
+
+RunFileReader::~RunFileReader() = default;
+
+const std::string& RunFileReader::path() const { return state_->path; }
+
+bool RunFileReader::has(const std::string& name) const {
+  bool found = false;
+  state_->guard([&] {
+    const auto [object, attribute] = locate(name);
+    found = hdf5::has_attribute(state_->file, object, attribute);
+  });
+  return found;
+}
+
+Value RunFileReader::get(const std::string& name) const {
+  if (!has(name)) {
+    throw DamagedFile(fmt::format("{}: damaged: attribute {} is missing", path(), name));
+  }
+  Value value;
+  state_->guard([&] {
+    const auto [object, attribute] = locate(name);
+    value = hdf5::read_attribute(state_->file, object, attribute);
+  });
+  return value;
+}
+
+std::uint64_t RunFileReader::whole(const std::string& name) const {
+  const Value value = get(name);
+  if (const auto* number = std::get_if<std::uint64_t>(&value)) {
+    return *number;
+  }
+  throw DamagedFile(fmt::format("{}: damaged: attribute {} is not a whole number", path(), name));
+}
+
+std::vector<std::uint64_t> RunFileReader::shape(const std::string& name) const {
+  std::vector<std::uint64_t> shape;
+  state_->guard([&] { shape = hdf5::dataset_shape(state_->file, name); });
+  return shape;
+}
+
+std::vector<double> RunFileReader::read(const std::string& name) const {
+  constexpr std::uint64_t kLongestSeries = std::uint64_t{1} << 28;
+  const std::vector<std::uint64_t> found = shape(name);
+  if (found.size() != 1 || found[0] > kLongestSeries) {
+    throw DamagedFile(
+        fmt::format("{}: damaged: {} is not a series of at most 2^28 values", path(), name));
+  }
+  std::vector<double> values = state_->read(name, {found, {0}, found});
+  state_->verify(name, get(name + "/checksum"), reduce::Digest::of(name, values));
+  return values;
+}
+
+std::vector<double> RunFileReader::read(const std::string& name, const reduce::Block& block) const {
+  if (shape(name) != block.shape) {
+    throw DamagedFile(fmt::format("{}: damaged: {} has the wrong shape", path(), name));
+  }
+  std::vector<double> values = state_->read(name, block);
+  state_->verify(name, get(name + "/checksum"),
+                 reduce::Digest::of(*state_->context, name, block, values));
+  return values;
+}
+
+}  // namespace lockstep::io

@@ -1,0 +1,29 @@
+/// Text as people save and type it.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace lockstep::io {
+
+std::string_view trimmed(std::string_view text);
+std::string lower_case(std::string_view text);
+std::string upper_case(std::string_view text);
+
+/// Quoted and cut short for a message, with control characters made visible.
+std::string in_quotes(std::string_view text);
+
+/// The whole text as a number, in any locale. A leading plus is allowed.
+std::optional<double> parse_real(std::string_view text);
+std::optional<std::uint64_t> parse_whole(std::string_view text, int base = 10);
+
+/// Drops a UTF-8 byte order mark.
+std::string_view without_mark(std::string_view text);
+
+/// A small text file, gzip or not, as UTF-8 with Unix line ends. It may be UTF-16 with a byte order
+/// mark. Throws an `InputError` past `most_bytes`.
+std::string read_text(const std::string& path, std::size_t most_bytes);
+
+}  // namespace lockstep::io

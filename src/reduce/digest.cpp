@@ -1,0 +1,76 @@
+#include "lockstep/reduce/digest.hpp"
+
+#include <fmt/format.h>
+
+#include <atomic>
+#include <bit>
+#include <cmath>
+#include <limits>
+#include <numeric>
+
+#include "lockstep/exec/openmp.hpp"
+#include "lockstep/random/stream.hpp"
+
+namespace lockstep::reduce {
+namespace {
+
+std::uint64_t hash_run(std::uint64_t key, std::uint64_t position, std::span<const double> values) {
+  std::uint64_t sum = 0;
+  for (const double value : values) {
+    // Processors disagree on a NaN's sign and payload.
+    const double canonical = std::isnan(value) ? std::numeric_limits<double>::quiet_NaN() : value;
+    sum += random::philox({position++, std::bit_cast<std::uint64_t>(canonical)}, key)[0];
+  }
+  return sum;
+}
+
+}  // namespace
+
+std::uint64_t Block::position(std::uint64_t element) const {
+  std::uint64_t position = 0;
+  std::uint64_t stride = 1;
+  for (std::size_t axis = shape.size(); axis-- > 0;) {
+    position += (start[axis] + element % count[axis]) * stride;
+    element /= count[axis];
+    stride *= shape[axis];
+  }
+  return position;
+}
+
+std::uint64_t Block::run_length() const {
+  std::uint64_t length = 1;
+  for (std::size_t axis = shape.size(); axis-- > 0;) {
+    length *= count[axis];
+    if (count[axis] != shape[axis]) {
+      break;
+    }
+  }
+  return length;
+}
+
+std::uint64_t Block::size() const {
+  return std::accumulate(count.begin(), count.end(), std::uint64_t{1}, std::multiplies<>());
+}
+
+Digest Digest::of(std::string_view name, std::span<const double> values) {
+  return {hash_run(random::make_key(0, name), 0, values)};
+}
+
+Digest Digest::of(const comm::Context& context, std::string_view name, const Block& block,
+                  std::span<const double> values) {
+  const std::uint64_t key = random::make_key(0, name);
+  const std::uint64_t run = block.run_length();
+  std::atomic<std::uint64_t> sum = 0;
+  exec::parallel_for(context.device(), std::ssize(values), [&](std::uint64_t i, std::uint64_t end) {
+    while (i < end) {
+      const std::uint64_t length = std::min(end - i, run - i % run);
+      sum += hash_run(key, block.position(i), values.subspan(i, length));
+      i += length;
+    }
+  });
+  return {context.ranks().sum(sum.load())};
+}
+
+std::string Digest::hex() const { return fmt::format("{:016x}", value); }
+
+}  // namespace lockstep::reduce

@@ -1,0 +1,74 @@
+#include "lockstep/stats/estimate.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <vector>
+
+#include "lockstep/reduce/exact_sum.hpp"
+
+namespace lockstep::stats {
+namespace {
+
+/// Wolff's S: the assumed ratio of the slowest mode's time to the integrated time.
+constexpr double kWindowFactor = 1.5;
+constexpr std::size_t kFewestForError = 4;
+constexpr double kReliableTaus = 50;
+
+double autocovariance(const std::vector<double>& deviations, std::size_t lag) {
+  const auto later = deviations.begin() + static_cast<std::ptrdiff_t>(lag);
+  return std::inner_product(later, deviations.end(), deviations.begin(), 0.0) /
+         static_cast<double>(deviations.size() - lag);
+}
+
+/// Whether a wider window would add more noise than it removes bias.
+bool window_is_enough(double window, double tau_int, double count) {
+  if (tau_int <= 0.5) {
+    return true;
+  }
+  const double tau = kWindowFactor / std::log((2 * tau_int + 1) / (2 * tau_int - 1));
+  return std::exp(-window / tau) < tau / std::sqrt(window * count);
+}
+
+}  // namespace
+
+Estimate estimate(std::span<const double> series) {
+  Estimate result;
+  const auto count = static_cast<double>(series.size());
+  reduce::ExactSum total;
+  for (const double value : series) {
+    total.add(value);
+  }
+  result.mean = total.value() / count;
+  if (series.size() < kFewestForError || !std::isfinite(result.mean)) {
+    return result;
+  }
+  if (std::ranges::min(series) == std::ranges::max(series)) {
+    return {.mean = series.front(), .error = 0};
+  }
+
+  std::vector<double> deviations(series.size());
+  std::ranges::transform(series, deviations.begin(), [&](double v) { return v - result.mean; });
+  double variance = autocovariance(deviations, 0);
+  double summed = variance;  // The autocovariance summed over lags -window to window.
+  double window = 0;
+  for (std::size_t lag = 1; lag <= series.size() / 2; ++lag) {
+    summed += 2 * autocovariance(deviations, lag);
+    window = static_cast<double>(lag);
+    if (window_is_enough(window, summed / (2 * variance), count)) {
+      break;
+    }
+  }
+  summed = std::max(summed, variance);
+
+  // Using the sample's own mean lowers each autocovariance by summed / count.
+  variance += summed / count;
+  summed *= 1 + (2 * window + 1) / count;
+  result.error = std::sqrt(summed / count);
+  result.tau = summed / (2 * variance);
+  result.tau_error = 2 * result.tau * std::sqrt(std::max(0.0, window + 0.5 - result.tau) / count);
+  result.reliable = count >= kReliableTaus * result.tau;
+  return result;
+}
+
+}  // namespace lockstep::stats
