@@ -1,0 +1,27 @@
+cmake_minimum_required(VERSION 3.25)
+project(Lockstep VERSION 0.1.0 LANGUAGES C CXX)
+
+set(LOCKSTEP_CUDA AUTO CACHE STRING "Build the CUDA back end: AUTO, ON or OFF")
+set(LOCKSTEP_NCCL AUTO CACHE STRING "Build the NCCL transport: AUTO, ON or OFF")
+option(LOCKSTEP_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(LOCKSTEP_WERROR "Treat warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "The build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+include(cmake/Cuda.cmake)
+include(cmake/Dependencies.cmake)
+include(cmake/Warnings.cmake)
+
+add_subdirectory(src)
+add_subdirectory(apps)
+if(LOCKSTEP_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

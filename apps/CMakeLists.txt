@@ -1,0 +1,20 @@
+add_executable(lockstep_program
+  bench/bench.cpp
+  bench/gauge.cpp
+  command_line.cpp
+  gauge_convert.cpp
+  gauge_measure.cpp
+  gauge_run.cpp
+  info.cpp
+  main.cpp
+  progress.cpp
+  report.cpp)
+if(LOCKSTEP_WITH_CUDA)
+  target_sources(lockstep_program PRIVATE bench/ceilings.cu)
+endif()
+lockstep_warnings(lockstep_program)
+target_include_directories(lockstep_program PRIVATE .)
+target_link_libraries(lockstep_program PRIVATE
+  lockstep CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+set_target_properties(lockstep_program PROPERTIES
+  OUTPUT_NAME lockstep RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -1,0 +1,30 @@
+/// What the benchmarks share.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "lockstep/comm/context.hpp"
+#include "lockstep/comm/layout.hpp"
+#include "lockstep/reduce/digest.hpp"
+
+namespace lockstep::app {
+
+struct Result {
+  std::string name;
+  double value;
+  std::string unit;
+};
+
+/// The median, after a warm-up, of the slowest rank's time for `work` and all that it queues.
+double median_ms(const comm::Context& context, int samples, const std::function<void()>& work);
+
+/// The GPU's copy bandwidth and multiply-add rates.
+std::vector<Result> measure_ceilings(const comm::Context& context);
+
+/// Appends the gauge rows, and returns the digest of the links that they end on.
+reduce::Digest bench_gauge(const comm::Context& context, const comm::Coords& size,
+                           std::vector<Result>& results);
+
+}  // namespace lockstep::app

@@ -1,0 +1,140 @@
+/// The gauge rows. Each times the calls that `gauge run` makes, on links thermalised at beta 6.
+#include <fmt/format.h>
+
+#include <array>
+#include <cmath>
+
+#include "bench.hpp"
+#include "lockstep/error.hpp"
+#include "lockstep/gauge/hmc.hpp"
+
+namespace lockstep::app {
+namespace {
+
+using gauge::Dynamics;
+using gauge::Move;
+using gauge::Precision;
+
+constexpr int kThermalisingUpdates = 20;
+constexpr int kSamples = 15;
+constexpr int kKicksInSample = 10;
+constexpr int kTrajectories = 7;
+constexpr int kForcesInTrajectory = 50;
+
+void require_close(std::string_view what, double found, double expected, double tolerance) {
+  if (!(std::abs(found - expected) <= tolerance)) {
+    throw Error(fmt::format("the benchmark's {} is {}, and should be {} to within {}", what, found,
+                            expected, tolerance));
+  }
+}
+
+class GaugeBench {
+ public:
+  GaugeBench(const comm::Context& context, const comm::Coords& size)
+      : context_(&context), wilson_{.size = size}, links_(thermalised()) {}
+
+  double force_ms(Precision precision, double c0) {
+    const gauge::Theory theory{.size = wilson_.size, .c0 = c0};
+    const auto dynamics = loaded(theory, precision, {});
+    check_force(*dynamics);
+    dynamics->draw_momenta(1, 0);
+    std::array<Move, kKicksInSample> kicks{};
+    kicks.fill({.kick = 1e-3});
+    return median_ms(*context_, kSamples, [&] { dynamics->evolve(kicks); }) / kKicksInSample;
+  }
+
+  double plaquette_ms() {
+    const auto dynamics = loaded(wilson_, Precision::fp64, {});
+    double plaquette = 0;
+    const double ms =
+        median_ms(*context_, kSamples * kKicksInSample, [&] { plaquette = dynamics->plaquette(); });
+    require_close("plaquette", plaquette, gauge::measure(*context_, links_).plaquette, 1e-13);
+    return ms;
+  }
+
+  struct Steps {
+    double ms;
+    double device_bytes;
+    reduce::Digest digest;
+  };
+
+  Steps hmc_step(const comm::Split& split) {
+    const std::uint64_t free_before = context_->device().free_bytes();
+    const auto dynamics = loaded(wilson_, Precision::fp64, split);
+    gauge::Hmc hmc(*dynamics, wilson_,
+                   {.integrator = gauge::Integrator::leapfrog,
+                    .length = 0.5,
+                    .steps = kForcesInTrajectory - 1});
+    std::uint64_t index = kThermalisingUpdates;
+    const double ms = median_ms(*context_, kTrajectories, [&] {
+      require_close("dH", hmc.update(index++).delta_h, 0,
+                    std::sqrt(wilson_.degrees_of_freedom()) / 1000);
+    });
+    return {ms / kForcesInTrajectory,
+            static_cast<double>(free_before - context_->device().free_bytes()),
+            dynamics->links().digest(*context_)};
+  }
+
+ private:
+  [[nodiscard]] gauge::Configuration thermalised() const {
+    const auto dynamics = Dynamics::create(*context_, wilson_, Precision::fp64);
+    gauge::Hmc hmc(*dynamics, wilson_, {});
+    for (int i = 0; i < kThermalisingUpdates; ++i) {
+      hmc.update(i, true);
+    }
+    return dynamics->links();
+  }
+
+  [[nodiscard]] std::unique_ptr<Dynamics> loaded(const gauge::Theory& theory, Precision precision,
+                                                 const comm::Split& split) const {
+    auto dynamics = Dynamics::create(*context_, theory, precision, split);
+    dynamics->set_links(links_, false);
+    return dynamics;
+  }
+
+  /// From zero momenta, a unit kick leaves the force F in them, and along F the action falls at
+  /// the rate |F|^2.
+  static void check_force(Dynamics& dynamics) {
+    constexpr double kTime = 1e-3;
+    dynamics.evolve(std::array{Move{.kick = 1}});
+    const auto action_after = [&](double time) {
+      dynamics.evolve(std::array{Move{.drift = time}});
+      const double action = dynamics.energy().action;
+      dynamics.revert();
+      return action;
+    };
+    const double slope = (action_after(kTime) - action_after(-kTime)) / (2 * kTime);
+    require_close("force over the action's slope", -2 * dynamics.energy().kinetic / slope, 1, 1e-4);
+  }
+
+  const comm::Context* context_;
+  gauge::Theory wilson_;
+  gauge::Configuration links_;
+};
+
+}  // namespace
+
+reduce::Digest bench_gauge(const comm::Context& context, const comm::Coords& size,
+                           std::vector<Result>& results) {
+  GaugeBench bench(context, size);
+  results.push_back({"gauge.force.f64", bench.force_ms(Precision::fp64, gauge::kWilson), "ms"});
+  results.push_back({"gauge.force.f32", bench.force_ms(Precision::fp32, gauge::kWilson), "ms"});
+  results.push_back(
+      {"gauge.force_improved.f64", bench.force_ms(Precision::fp64, gauge::kSymanzik), "ms"});
+  results.push_back({"gauge.plaquette.f64", bench.plaquette_ms(), "ms"});
+
+  const GaugeBench::Steps plain = bench.hmc_step({});
+  const GaugeBench::Steps exchanged = bench.hmc_step({.halo_everywhere = true});
+  if (plain.digest != exchanged.digest) {
+    throw Error("the benchmark's trajectories differ with and without halos");
+  }
+  results.push_back({"gauge.hmc_step.f64", plain.ms, "ms"});
+  results.push_back({"gauge.halo_ratio", exchanged.ms / plain.ms, "ratio"});
+  if (context.device().backend() == exec::Backend::cuda && context.ranks().size() == 1) {
+    results.push_back({"gauge.hmc_memory.f64",
+                       plain.device_bytes / static_cast<double>(exec::volume(size)), "B/site"});
+  }
+  return plain.digest;
+}
+
+}  // namespace lockstep::app

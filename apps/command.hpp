@@ -1,0 +1,45 @@
+/// What a command of the `lockstep` program declares, is given, and returns.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "lockstep/comm/context.hpp"
+#include "lockstep/io/parameters.hpp"
+#include "report.hpp"
+
+namespace lockstep::app {
+
+struct Argument {
+  std::string name;
+  std::string help;
+  std::string* value;
+  bool required = true;
+};
+
+struct Invocation {
+  const comm::Context* context;
+  /// Parameters that neither a flag nor the input file set.
+  io::Names unset;
+
+  /// Prints to standard error, on the root only.
+  void notify(const std::string& notice) const;
+};
+
+class Command {
+ public:
+  virtual ~Command() = default;
+
+  virtual std::vector<Argument> arguments() { return {}; }
+  virtual io::Parameters parameters() { return {}; }
+  virtual Report run(const Invocation& invocation) = 0;
+};
+
+std::unique_ptr<Command> make_info();
+std::unique_ptr<Command> make_bench();
+std::unique_ptr<Command> make_gauge_run();
+std::unique_ptr<Command> make_gauge_measure();
+std::unique_ptr<Command> make_gauge_convert();
+
+}  // namespace lockstep::app

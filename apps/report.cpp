@@ -1,0 +1,63 @@
+#include "report.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace lockstep::app {
+namespace {
+
+std::string readable(const Json& value) {
+  if (value.is_string()) {
+    return value.get<std::string>();
+  }
+  if (value.is_number_float()) {
+    const auto number = value.get<double>();
+    return std::isnan(number) ? "-" : fmt::format("{:.14g}", number);
+  }
+  return value.is_null() ? "-" : value.dump();
+}
+
+}  // namespace
+
+void Report::add(const std::string& key, const Json& value) {
+  json[key] = value;
+  std::string label = key;
+  std::ranges::replace(label, '_', ' ');
+  table.push_back({label, readable(value)});
+}
+
+std::string Report::as_json() const {
+  // A file's name need not be UTF-8. NaN and infinity come out as null.
+  return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+std::string Report::as_table() const {
+  std::vector<std::size_t> widths;
+  for (const auto& row : table) {
+    widths.resize(std::max(widths.size(), row.size()));
+    for (std::size_t i = 0; i + 1 < row.size(); ++i) {
+      widths[i] = std::max(widths[i], row[i].size() + 2);
+    }
+  }
+  std::string text;
+  for (const auto& row : table) {
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      text += row[i];
+      text.append(i + 1 < row.size() ? widths[i] - row[i].size() : 0, ' ');
+    }
+    text += '\n';
+  }
+  return text;
+}
+
+std::string with_error(double value, double error) {
+  if (!std::isfinite(value) || !std::isfinite(error) || error <= 0) {
+    return readable(value);
+  }
+  const int decimals = std::clamp(1 - static_cast<int>(std::floor(std::log10(error))), 0, 16);
+  return fmt::format("{:.{}f} +- {:.{}f}", value, decimals, error, decimals);
+}
+
+}  // namespace lockstep::app

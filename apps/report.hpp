@@ -1,0 +1,26 @@
+/// A command's result, as JSON and as a table.
+#pragma once
+
+#include <nlohmann/json.hpp>
+#include <string>
+#include <vector>
+
+namespace lockstep::app {
+
+using Json = nlohmann::ordered_json;
+
+struct Report {
+  Json json = Json::object();
+  std::vector<std::vector<std::string>> table;
+
+  /// Adds one value to both forms. The table's label is the key, with spaces for underscores.
+  void add(const std::string& key, const Json& value);
+
+  [[nodiscard]] std::string as_json() const;
+  [[nodiscard]] std::string as_table() const;
+};
+
+/// Such as "0.59368 +- 0.00012", rounded to two digits of the error.
+std::string with_error(double value, double error);
+
+}  // namespace lockstep::app

@@ -1,0 +1,39 @@
+# Sets LOCKSTEP_WITH_CUDA and LOCKSTEP_WITH_NCCL to 1 or 0.
+set(LOCKSTEP_WITH_CUDA 0)
+set(LOCKSTEP_WITH_NCCL 0)
+
+if(LOCKSTEP_CUDA)
+  if(NOT DEFINED ENV{CUDACXX})
+    find_program(CMAKE_CUDA_COMPILER nvcc HINTS ENV CUDA_HOME ENV CUDA_PATH PATHS /usr/local/cuda
+                 PATH_SUFFIXES bin)
+  endif()
+  if(CMAKE_CUDA_COMPILER OR DEFINED ENV{CUDACXX} OR NOT LOCKSTEP_CUDA STREQUAL "AUTO")
+    if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+      # A100 and H100, with PTX for newer cards.
+      set(CMAKE_CUDA_ARCHITECTURES "80-real;90" CACHE STRING "GPU architectures")
+    endif()
+    enable_language(CUDA)
+    find_package(CUDAToolkit 12 REQUIRED)
+    if(CMAKE_VERSION VERSION_LESS 3.25.2) # Debian 12's CMake doesn't know nvcc's flag.
+      set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
+      set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
+    endif()
+    set(CMAKE_CUDA_STANDARD 20)
+    set(CMAKE_CUDA_STANDARD_REQUIRED ON)
+    set(LOCKSTEP_WITH_CUDA 1)
+  endif()
+endif()
+
+if(LOCKSTEP_WITH_CUDA AND LOCKSTEP_NCCL)
+  list(APPEND CMAKE_MODULE_PATH ${CMAKE_CURRENT_LIST_DIR})
+  if(LOCKSTEP_NCCL STREQUAL "AUTO")
+    find_package(NCCL 2.8)
+  else()
+    find_package(NCCL 2.8 REQUIRED)
+  endif()
+  if(NCCL_FOUND)
+    set(LOCKSTEP_WITH_NCCL 1)
+  endif()
+endif()
+
+message(STATUS "Lockstep: CUDA ${LOCKSTEP_WITH_CUDA}, NCCL ${LOCKSTEP_WITH_NCCL}")

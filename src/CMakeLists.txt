@@ -1,0 +1,77 @@
+add_library(lockstep STATIC
+  gauge/cpu.cpp
+  comm/communicator.cpp
+  comm/context.cpp
+  comm/decomposition.cpp
+  comm/failure.cpp
+  comm/halo.cpp
+  comm/halo_plan.cpp
+  comm/mpi_transport.cpp
+  comm/nccl_transport.cpp
+  comm/world.cpp
+  exec/cpu_device.cpp
+  exec/machine.cpp
+  exec/openmp.cpp
+  exec/tiling.cpp
+  exec/trace.cpp
+  gauge/configuration.cpp
+  gauge/dynamics.cpp
+  gauge/files.cpp
+  gauge/hmc.cpp
+  gauge/nersc.cpp
+  gauge/nersc_header.cpp
+  gauge/run.cpp
+  gauge/run_parameters.cpp
+  io/checkpoints.cpp
+  io/hdf5.cpp
+  io/input_file.cpp
+  io/output.cpp
+  io/parameters.cpp
+  io/raw_file.cpp
+  io/run_file.cpp
+  io/text.cpp
+  io/toml.cpp
+  reduce/digest.cpp
+  reduce/exact_sum.cpp
+  reduce/sums.cpp
+  stats/estimate.cpp
+  version.cpp)
+add_library(Lockstep::lockstep ALIAS lockstep)
+lockstep_warnings(lockstep)
+
+target_compile_features(lockstep PUBLIC cxx_std_20)
+target_include_directories(lockstep PUBLIC ${PROJECT_SOURCE_DIR}/include PRIVATE .)
+target_link_libraries(lockstep
+  PUBLIC Random123::Random123
+  PRIVATE MPI::MPI_CXX OpenMP::OpenMP_CXX HDF5::HDF5 ZLIB::ZLIB fmt::fmt tomlplusplus::tomlplusplus)
+
+# The promise of equal bits rests on these: every fused multiply-add is one that the code wrote.
+target_compile_options(lockstep PUBLIC
+  $<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off>
+  "$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;-Xcompiler=-ffp-contract=off;--expt-relaxed-constexpr>")
+target_compile_definitions(lockstep
+  PUBLIC LOCKSTEP_WITH_CUDA=${LOCKSTEP_WITH_CUDA}
+  PRIVATE LOCKSTEP_WITH_NCCL=${LOCKSTEP_WITH_NCCL})
+
+set(architectures "")
+if(LOCKSTEP_WITH_CUDA)
+  target_sources(lockstep PRIVATE
+    gauge/cuda.cu comm/pack.cu exec/cuda_device.cpp exec/cuda_probe.cu reduce/fold.cu)
+  # With the static runtime, the program also starts on a machine that has no CUDA.
+  target_link_libraries(lockstep PUBLIC CUDA::cudart_static PRIVATE ${CMAKE_DL_LIBS})
+  list(JOIN CMAKE_CUDA_ARCHITECTURES " " architectures)
+endif()
+if(LOCKSTEP_WITH_NCCL)
+  target_include_directories(lockstep SYSTEM PRIVATE ${NCCL_INCLUDE_DIR})
+  set_source_files_properties(comm/nccl_transport.cpp PROPERTIES
+    COMPILE_DEFINITIONS LOCKSTEP_NCCL_LIBRARY="${NCCL_LIBRARY}")
+endif()
+
+set_property(SOURCE version.cpp PROPERTY COMPILE_DEFINITIONS
+  LOCKSTEP_VERSION="${PROJECT_VERSION}"
+  LOCKSTEP_BUILD_TYPE="$<CONFIG>"
+  LOCKSTEP_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}"
+  LOCKSTEP_CUDA_VERSION="${CUDAToolkit_VERSION}"
+  LOCKSTEP_CUDA_ARCHITECTURES="${architectures}"
+  LOCKSTEP_NCCL_VERSION="${NCCL_VERSION}"
+  LOCKSTEP_HDF5_VERSION="${HDF5_VERSION}")

@@ -1,0 +1,85 @@
+/// Elements of a gauge group's Lie algebra, and what the groups' exponentials share.
+#pragma once
+
+#include <array>
+#include <cmath>
+
+#include "lockstep/exec/portable.hpp"
+
+namespace lockstep::gauge {
+
+/// X = sum of x[a] T_a, with antihermitian generators normalised to tr(T_a T_b) = -delta_ab / 2.
+template <class T, int Generators>
+struct Algebra {
+  static constexpr int kGenerators = Generators;
+
+  std::array<T, Generators> x;
+};
+
+template <class T, int N>
+LOCKSTEP_HD Algebra<T, N> operator*(T s, Algebra<T, N> a) {
+  LOCKSTEP_UNROLL
+  for (int i = 0; i < N; ++i) {
+    a.x[i] *= s;
+  }
+  return a;
+}
+
+/// s b + c.
+template <class T, int N>
+LOCKSTEP_HD Algebra<T, N> mul_add(T s, const Algebra<T, N>& b, Algebra<T, N> c) {
+  LOCKSTEP_UNROLL
+  for (int i = 0; i < N; ++i) {
+    c.x[i] = std::fma(s, b.x[i], c.x[i]);
+  }
+  return c;
+}
+
+/// The sum of the squared components, -2 tr X^2, in precision `Wide`.
+template <class Wide, class T, int N>
+LOCKSTEP_HD Wide norm2(const Algebra<T, N>& a) {
+  Wide sum = 0;
+  LOCKSTEP_UNROLL
+  for (int i = 0; i < N; ++i) {
+    sum = std::fma(Wide{a.x[i]}, Wide{a.x[i]}, sum);
+  }
+  return sum;
+}
+
+/// The series of exp X is summed for norm2(X) up to this, where no eigenvalue exceeds 1.155.
+inline constexpr int kSeriesNorm2 = 4;
+
+/// The degree that leaves a remainder under 1.155^20 / 20! = 7e-18, or 1.155^12 / 12! = 1.2e-8.
+template <class T>
+inline constexpr int kSeriesDegree = sizeof(T) == sizeof(double) ? 19 : 11;
+
+template <class T>
+constexpr std::array<T, kSeriesDegree<T> + 1> inverse_factorials() {
+  std::array<T, kSeriesDegree<T> + 1> result{};
+  double factorial = 1;
+  for (int k = 0; k <= kSeriesDegree<T>; ++k) {
+    result[k] = static_cast<T>(1 / factorial);
+    factorial *= k + 1;
+  }
+  return result;
+}
+
+/// exp X, exact to rounding: X is halved until the series converges, and the result squared back.
+template <class Group>
+LOCKSTEP_HD Group exponential(typename Group::Algebra x) {
+  using T = typename Group::Real;
+  constexpr int kMostHalvings = 64;  // Ends the loop on infinite input, which gives NaN.
+  int halvings = 0;
+  while (norm2<T>(x) > kSeriesNorm2 && halvings < kMostHalvings) {
+    x = T(0.5) * x;
+    ++halvings;
+  }
+  Group result = Group::exp_series(x);
+  LOCKSTEP_NO_UNROLL
+  for (; halvings > 0; --halvings) {
+    result = result * result;
+  }
+  return result;
+}
+
+}  // namespace lockstep::gauge

@@ -1,0 +1,121 @@
+#include "lockstep/gauge/configuration.hpp"
+
+#include <fmt/format.h>
+
+#include <limits>
+#include <mutex>
+
+#include "gauge/backends.hpp"
+#include "gauge/host_links.hpp"
+#include "lockstep/error.hpp"
+
+namespace lockstep::gauge {
+namespace {
+
+/// Single-precision files are unitary to about 1e-6.
+constexpr double kGroupTolerance = 1e-4;
+
+/// The largest squared entry of a - b, or infinity if one is NaN.
+template <int N>
+double distance2(const Matrix<double, N>& a, const Matrix<double, N>& b) {
+  double largest = 0;
+  for (const auto& row : mul_add(-1.0, b, a).rows) {
+    for (const Complex<double>& entry : row) {
+      const double square = overlap_add(entry, entry, 0.0);
+      largest =
+          std::isnan(square) ? std::numeric_limits<double>::infinity() : std::max(largest, square);
+    }
+  }
+  return largest;
+}
+
+/// The root of the largest `deviation2(link)` on any rank.
+template <int N, class Deviation>
+double largest_deviation(const comm::Context& context, const Configuration& configuration,
+                         const Deviation& deviation2) {
+  std::mutex merging;
+  double largest = 0;
+  const std::int64_t count = exec::volume(configuration.lattice.extent()) * comm::kAxes;
+  exec::parallel_for(context.device(), count, [&](std::int64_t begin, std::int64_t end) {
+    double own = 0;
+    exec::detail::run_native([&] {
+      for (std::int64_t i = begin; i < end; ++i) {
+        own = std::max(own, deviation2(link_at<N>(configuration.links, i)));
+      }
+    });
+    const std::scoped_lock lock(merging);
+    largest = std::max(largest, own);
+  });
+  return std::sqrt(context.ranks().max(largest));
+}
+
+Observables measure_loops(const comm::Context& context, const Configuration& configuration) {
+#if LOCKSTEP_WITH_CUDA
+  if (context.device().backend() == exec::Backend::cuda) {
+    return measure_cuda(context, configuration);
+  }
+#endif
+  return measure_cpu(context, configuration);
+}
+
+}  // namespace
+
+reduce::Block Configuration::block() const {
+  const auto n = static_cast<std::uint64_t>(colours(group));
+  const auto slowest_first = [](const comm::Coords& x, std::vector<std::uint64_t> within_site) {
+    within_site.insert(within_site.begin(), x.rbegin(), x.rend());
+    return within_site;
+  };
+  return {.shape = slowest_first(lattice.global(), {comm::kAxes, n, n, 2}),
+          .start = slowest_first(lattice.origin(), {0, 0, 0, 0}),
+          .count = slowest_first(lattice.extent(), {comm::kAxes, n, n, 2})};
+}
+
+reduce::Digest Configuration::digest(const comm::Context& context) const {
+  return reduce::Digest::of(context, "links", block(), links);
+}
+
+void require_whole(const comm::Context& context, const Configuration& configuration) {
+  if (context.ranks().any(configuration.links.size() != configuration.block().size())) {
+    throw InputError("the configuration's links don't match its group and lattice in number");
+  }
+}
+
+void require_room_to_measure(const comm::Context& context, Group group,
+                             const comm::Decomposition& lattice, int host_copies) {
+  const auto site_bytes = static_cast<double>(full_site_bytes(group));
+  const double field = lattice.places(kRectangleReach.depth) * site_bytes;
+  comm::MemoryNeed need = comm::Halo::memory(lattice, kRectangleReach, full_site_bytes(group));
+  need.device += field;
+  need.host += field + host_copies * lattice.places(0) * site_bytes;
+  context.require_memory(need, fmt::format("the {} lattice", comm::to_string(lattice.global())));
+}
+
+Observables measure(const comm::Context& context, const Configuration& configuration) {
+  require_whole(context, configuration);
+  Observables observables = measure_loops(context, configuration);
+  observables.unitarity_deviation = with_group(configuration.group, [&]<class G>() {
+    using M = Matrix<double, G::kColours>;
+    return largest_deviation<G::kColours>(context, configuration, [](const M& u) {
+      return distance2(u * adjoint(u), M::identity());
+    });
+  });
+  return observables;
+}
+
+void require_group_elements(const comm::Context& context, const Configuration& configuration,
+                            const std::string& subject) {
+  require_whole(context, configuration);
+  const double deviation = with_group(configuration.group, [&]<class G>() {
+    return largest_deviation<G::kColours>(context, configuration, [](const auto& u) {
+      return distance2(u, to_matrix(reunitarise(G::from_matrix(u))));
+    });
+  });
+  if (deviation > kGroupTolerance) {
+    throw InputError(fmt::format("{}: a link is {:.2g} away from SU({}), and the limit is {}",
+                                 subject, deviation, colours(configuration.group),
+                                 kGroupTolerance));
+  }
+}
+
+}  // namespace lockstep::gauge

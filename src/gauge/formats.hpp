@@ -1,0 +1,22 @@
+/// The reader of each file format.
+#pragma once
+
+#include "gauge/nersc_header.hpp"
+#include "lockstep/gauge/files.hpp"
+#include "lockstep/io/run_file.hpp"
+
+namespace lockstep::gauge {
+
+/// Throws a `DamagedFile` unless the file has the length that its header implies.
+void check_nersc_length(const comm::Context& context, const std::string& path,
+                        const NerscHeader& header);
+LoadedFile read_nersc(const comm::Context& context, const std::string& path,
+                      const NerscHeader& header, const comm::Decomposition& lattice);
+
+/// The `application` attribute of our run files.
+inline constexpr const char* kApplication = "gauge";
+
+Configuration read_links(const io::RunFileReader& file, Group group,
+                         const comm::Decomposition& lattice);
+
+}  // namespace lockstep::gauge

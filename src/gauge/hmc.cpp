@@ -1,0 +1,112 @@
+#include "lockstep/gauge/hmc.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "lockstep/error.hpp"
+#include "lockstep/random/stream.hpp"
+
+namespace lockstep::gauge {
+namespace {
+
+/// One step of unit length, whose last move is a kick alone. The coefficients are those of Omelyan,
+/// Mryglod and Folk, Comput. Phys. Commun. 151 (2003) 272.
+std::vector<Move> unit_step(Integrator integrator) {
+  if (integrator == Integrator::leapfrog) {
+    return {{0.5, 1}, {0.5, 0}};
+  }
+  if (integrator == Integrator::omelyan2) {
+    constexpr double kLambda = 0.1931833275037836;
+    return {{kLambda, 0.5}, {1 - 2 * kLambda, 0.5}, {kLambda, 0}};
+  }
+  constexpr double kKick1 = 0.08398315262876693;
+  constexpr double kDrift1 = 0.2539785108410595;
+  constexpr double kKick2 = 0.6822365335719091;
+  constexpr double kDrift2 = -0.03230286765269967;
+  constexpr double kKick3 = 0.5 - kKick1 - kKick2;
+  constexpr double kDrift3 = 1 - 2 * (kDrift1 + kDrift2);
+  return {{kKick1, kDrift1}, {kKick2, kDrift2}, {kKick3, kDrift3},
+          {kKick3, kDrift2}, {kKick2, kDrift1}, {kKick1, 0}};
+}
+
+/// rms dH = coefficient * sqrt(degrees of freedom) * (step * frequency)^order.
+struct ErrorLaw {
+  double coefficient;
+  int order;
+};
+
+ErrorLaw error_law(Integrator integrator) {
+  if (integrator == Integrator::leapfrog) {
+    return {0.1, 2};
+  }
+  return integrator == Integrator::omelyan2 ? ErrorLaw{0.01, 2} : ErrorLaw{0.0003, 4};
+}
+
+/// The acceptance is erfc(rms dH / sqrt 8): 90% here.
+constexpr double kWantedError = 0.25;
+
+/// In equilibrium the kinetic energy has variance f / 2 at each end of a trajectory, for f degrees
+/// of freedom, so it changes by no more than about sqrt(f).
+constexpr double kWarmUpSigmas = 3;
+/// A trajectory that makes its energy by integration error is no warm-up.
+constexpr double kWarmUpErrorShare = 0.1;
+
+}  // namespace
+
+int default_steps(const Theory& theory, Integrator integrator, double length) {
+  const double frequency = std::sqrt(theory.beta * theory.c0 / colours(theory.group));
+  const ErrorLaw law = error_law(integrator);
+  const double step =
+      std::pow(kWantedError / (law.coefficient * std::sqrt(theory.degrees_of_freedom())),
+               1.0 / law.order) /
+      frequency;
+  return std::max(1, static_cast<int>(std::ceil(length / step)));
+}
+
+std::vector<Move> trajectory_moves(Integrator integrator, double length, int steps) {
+  if (steps < 1) {
+    throw InputError("a trajectory needs at least one step");
+  }
+  const double step = length / steps;
+  const std::vector<Move> unit = unit_step(integrator);
+  std::vector<Move> moves(1);
+  for (int i = 0; i < steps; ++i) {
+    // A step's first kick joins the last kick of the step before.
+    moves.back() = {moves.back().kick + step * unit.front().kick, step * unit.front().drift};
+    for (const Move& move : std::span(unit).subspan(1)) {
+      moves.push_back({step * move.kick, step * move.drift});
+    }
+  }
+  return moves;
+}
+
+Hmc::Hmc(Dynamics& dynamics, const Theory& theory, const HmcSettings& settings)
+    : dynamics_(&dynamics),
+      degrees_of_freedom_(theory.degrees_of_freedom()),
+      seed_(settings.seed),
+      moves_(trajectory_moves(settings.integrator, settings.length,
+                              settings.steps != 0
+                                  ? settings.steps
+                                  : default_steps(theory, settings.integrator, settings.length))) {}
+
+Trajectory Hmc::update(std::uint64_t index, bool may_warm_up) {
+  dynamics_->draw_momenta(seed_, index);
+  const Energy start = dynamics_->energy();
+  dynamics_->evolve(moves_);
+  const Energy end = dynamics_->energy();
+
+  const double moved = end.kinetic - start.kinetic;
+  Trajectory result{.delta_h = moved + (end.action - start.action)};
+  result.warm_up = may_warm_up &&
+                   std::abs(moved) > kWarmUpSigmas * std::sqrt(degrees_of_freedom_) &&
+                   std::abs(result.delta_h) < kWarmUpErrorShare * std::abs(moved);
+  const double uniform = random::Stream(seed_, "gauge.metropolis").uniforms({.step = index})[0];
+  result.accepted = result.warm_up || uniform < std::exp(-result.delta_h);  // False for NaN.
+  if (!result.accepted) {
+    dynamics_->revert();
+  }
+  result.plaquette = result.accepted ? end.plaquette : start.plaquette;
+  return result;
+}
+
+}  // namespace lockstep::gauge

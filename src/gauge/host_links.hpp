@@ -1,0 +1,45 @@
+/// A configuration's numbers as matrices, and its group as a type.
+#pragma once
+
+#include <cstring>
+#include <vector>
+
+#include "gauge/su2.hpp"
+#include "gauge/su3.hpp"
+#include "lockstep/gauge/configuration.hpp"
+
+namespace lockstep::gauge {
+
+template <int N>
+Matrix<double, N> link_at(const std::vector<double>& links, std::int64_t index) {
+  Matrix<double, N> m{};
+  std::memcpy(static_cast<void*>(&m), &links[index * 2 * N * N], sizeof m);
+  return m;
+}
+
+template <int N>
+void set_link(std::vector<double>& links, std::int64_t index, const Matrix<double, N>& m) {
+  std::memcpy(&links[index * 2 * N * N], &m, sizeof m);
+}
+
+/// Calls `visit.operator()<G>()` with the group's type in the given precision.
+template <class Real = double, class Visit>
+decltype(auto) with_group(Group group, const Visit& visit) {
+  if (group == Group::su2) {
+    return visit.template operator()<SU2<Real>>();
+  }
+  return visit.template operator()<SU3<Real>>();
+}
+
+template <class Visit>
+decltype(auto) with_group(Group group, Precision precision, const Visit& visit) {
+  return precision == Precision::fp32 ? with_group<float>(group, visit)
+                                      : with_group<double>(group, visit);
+}
+
+/// The bytes of a site in `Configuration::links`.
+constexpr std::size_t full_site_bytes(Group group) {
+  return sizeof(double) * 2 * colours(group) * colours(group) * comm::kAxes;
+}
+
+}  // namespace lockstep::gauge

@@ -1,0 +1,236 @@
+#include "gauge/nersc_header.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <limits>
+
+#include "io/text.hpp"
+#include "lockstep/error.hpp"
+
+namespace lockstep::gauge {
+namespace {
+
+struct DataType {
+  std::string_view name;
+  Group group;
+  bool compact;
+};
+
+constexpr std::array kDataTypes{
+    DataType{"4D_SU3_GAUGE", Group::su3, true}, DataType{"4D_SU3_GAUGE_3x3", Group::su3, false},
+    DataType{"4D_SU2_GAUGE", Group::su2, true}, DataType{"4D_SU2_GAUGE_2x2", Group::su2, false}};
+
+struct NumberType {
+  std::string_view name;
+  Precision precision;
+  std::endian order;
+};
+
+constexpr std::array kNumberTypes{NumberType{"IEEE32BIG", Precision::fp32, std::endian::big},
+                                  NumberType{"IEEE64BIG", Precision::fp64, std::endian::big},
+                                  NumberType{"IEEE32LITTLE", Precision::fp32, std::endian::little},
+                                  NumberType{"IEEE64LITTLE", Precision::fp64, std::endian::little},
+                                  NumberType{"IEEE32", Precision::fp32, std::endian::big},
+                                  NumberType{"IEEE64", Precision::fp64, std::endian::big}};
+
+/// A header's lines. Each key is taken out as it is understood.
+class Entries {
+ public:
+  Entries(std::string_view head, std::string path) : path_(std::move(path)) {
+    std::string_view rest = io::without_mark(head);
+    for (int number = 1; rest.find('\n') != std::string_view::npos; ++number) {
+      const std::string_view line = io::trimmed(rest.substr(0, rest.find('\n')));
+      rest.remove_prefix(rest.find('\n') + 1);
+      const std::string word = io::upper_case(line);
+      if (word == "END_HEADER") {
+        length_ = head.size() - rest.size();
+        return;
+      }
+      if (!line.empty() && !line.starts_with('#') && word != "BEGIN_HEADER") {
+        add(line, number);
+      }
+    }
+    throw DamagedFile(
+        fmt::format("{}: truncated, or its header is too long: no END_HEADER line in "
+                    "the first {} bytes",
+                    path_, head.size()));
+  }
+
+  [[nodiscard]] std::uint64_t length() const { return length_; }
+
+  /// The key's value as `parse` reads it, if the key is there.
+  template <class Parse>
+  auto take(const std::string& key, std::string_view expected, const Parse& parse) {
+    decltype(parse(std::string_view{})) value;
+    if (const auto node = entries_.extract(key)) {
+      value = parse(node.mapped().value);
+      if (!value) {
+        throw InputError(fmt::format("{}:{}: {} = {} is not supported: expected {}", path_,
+                                     node.mapped().line, key, io::in_quotes(node.mapped().value),
+                                     expected));
+      }
+    }
+    return value;
+  }
+
+  template <class Parse>
+  auto require(const std::string& key, std::string_view expected, const Parse& parse) {
+    const auto value = take(key, expected, parse);
+    if (!value) {
+      throw InputError(fmt::format("{}: the NERSC header has no {}", path_, key));
+    }
+    return *value;
+  }
+
+  [[nodiscard]] std::map<std::string, std::string> rest() const {
+    std::map<std::string, std::string> values;
+    for (const auto& [key, entry] : entries_) {
+      values[key] = entry.value;
+    }
+    return values;
+  }
+
+ private:
+  struct Entry {
+    std::string value;
+    int line;
+  };
+
+  void add(std::string_view line, int number) {
+    const std::size_t equals = line.find('=');
+    if (equals == std::string_view::npos) {
+      throw InputError(fmt::format("{}:{}: expected KEY = value or END_HEADER, and found {}", path_,
+                                   number, io::in_quotes(line)));
+    }
+    const std::string key = io::upper_case(io::trimmed(line.substr(0, equals)));
+    const std::string value(io::trimmed(line.substr(equals + 1)));
+    const Entry& first = entries_.try_emplace(key, Entry{value, number}).first->second;
+    if (first.value != value) {
+      throw InputError(fmt::format("{}:{}: {} is {} here, and {} on line {}", path_, number, key,
+                                   io::in_quotes(value), io::in_quotes(first.value), first.line));
+    }
+  }
+
+  std::string path_;
+  std::map<std::string, Entry> entries_;
+  std::uint64_t length_ = 0;
+};
+
+template <class Table>
+auto named_in(const Table& table) {
+  return [&table](std::string_view text) -> std::optional<typename Table::value_type> {
+    for (const auto& entry : table) {
+      if (io::upper_case(entry.name) == io::upper_case(text)) {
+        return entry;
+      }
+    }
+    return std::nullopt;
+  };
+}
+
+std::optional<int> parse_extent(std::string_view text) {
+  const auto extent = io::parse_whole(text);
+  if (!extent || *extent < 1 || *extent > exec::kMaxExtent) {
+    return std::nullopt;
+  }
+  return static_cast<int>(*extent);
+}
+
+std::optional<std::uint32_t> parse_checksum(std::string_view text) {
+  const auto sum = io::parse_whole(text.substr(io::lower_case(text).starts_with("0x") ? 2 : 0), 16);
+  if (!sum || *sum > std::numeric_limits<std::uint32_t>::max()) {
+    return std::nullopt;
+  }
+  return static_cast<std::uint32_t>(*sum);
+}
+
+/// Fortran writes the exponent with a D.
+std::optional<double> parse_mean(std::string_view text) {
+  std::string number = io::lower_case(text);
+  std::ranges::replace(number, 'd', 'e');
+  const auto mean = io::parse_real(number);
+  return mean && std::isfinite(*mean) ? mean : std::nullopt;
+}
+
+std::optional<bool> parse_periodic(std::string_view text) {
+  return io::upper_case(text) == "PERIODIC" ? std::optional(true) : std::nullopt;
+}
+
+}  // namespace
+
+bool looks_like_nersc(std::string_view head) {
+  constexpr std::string_view kOpening = "BEGIN_HEADER";
+  return io::upper_case(io::trimmed(io::without_mark(head)).substr(0, kOpening.size())) == kOpening;
+}
+
+NerscHeader parse_nersc_header(std::string_view head, const std::string& path) {
+  Entries entries(head, path);
+  const DataType data = entries.require(
+      "DATATYPE", "4D_SU3_GAUGE, 4D_SU3_GAUGE_3x3, 4D_SU2_GAUGE or 4D_SU2_GAUGE_2x2",
+      named_in(kDataTypes));
+  const NumberType numbers =
+      entries.take("FLOATING_POINT", "IEEE32 or IEEE64, with BIG or LITTLE", named_in(kNumberTypes))
+          .value_or(kNumberTypes.front());
+  NerscHeader header{
+      .group = data.group,
+      .compact = data.compact,
+      .precision = numbers.precision,
+      .order = numbers.order,
+      .checksum = entries.take("CHECKSUM", "up to 8 hexadecimal digits", parse_checksum),
+      .plaquette = entries.take("PLAQUETTE", "a number", parse_mean),
+      .link_trace = entries.take("LINK_TRACE", "a number", parse_mean),
+      .length = entries.length()};
+  for (int axis = 0; axis < comm::kAxes; ++axis) {
+    header.size[axis] =
+        entries.require(fmt::format("DIMENSION_{}", axis + 1),
+                        fmt::format("a whole number from 1 to {}", exec::kMaxExtent), parse_extent);
+    entries.take(fmt::format("BOUNDARY_{}", axis + 1), "PERIODIC", parse_periodic);
+  }
+  header.labels = entries.rest();
+  header.labels.erase("HDR_VERSION");
+  header.labels.erase("STORAGE_FORMAT");
+  return header;
+}
+
+std::string to_text(const NerscHeader& header) {
+  const auto* data = std::ranges::find_if(kDataTypes, [&](const DataType& type) {
+    return type.group == header.group && type.compact == header.compact;
+  });
+  const auto* numbers = std::ranges::find_if(kNumberTypes, [&](const NumberType& type) {
+    return type.precision == header.precision && type.order == header.order;
+  });
+  std::string text = "BEGIN_HEADER\n";
+  const auto line = [&](std::string_view key, const auto& value) {
+    std::string entry = fmt::format("{} = {}", key, value);
+    std::ranges::replace(entry, '\n', ' ');  // A label can't add lines of its own.
+    text += entry + '\n';
+  };
+  line("HDR_VERSION", "1.0");
+  line("DATATYPE", data->name);
+  line("STORAGE_FORMAT", "1.0");
+  for (int axis = 0; axis < comm::kAxes; ++axis) {
+    line(fmt::format("DIMENSION_{}", axis + 1), header.size[axis]);
+  }
+  if (header.link_trace) {
+    line("LINK_TRACE", *header.link_trace);
+  }
+  if (header.plaquette) {
+    line("PLAQUETTE", *header.plaquette);
+  }
+  for (int axis = 0; axis < comm::kAxes; ++axis) {
+    line(fmt::format("BOUNDARY_{}", axis + 1), "PERIODIC");
+  }
+  if (header.checksum) {
+    line("CHECKSUM", fmt::format("{:08x}", *header.checksum));
+  }
+  for (const auto& [key, value] : header.labels) {
+    line(key, value);
+  }
+  line("FLOATING_POINT", numbers->name);
+  return text + "END_HEADER\n";
+}
+
+}  // namespace lockstep::gauge
