@@ -1,0 +1,75 @@
+find_package(Catch2 REQUIRED)
+set(LOCKSTEP_TEST_DATA ${PROJECT_SOURCE_DIR}/../shared/data CACHE PATH
+    "Other programs' files and answers; the tests that need them are skipped without")
+
+add_executable(lockstep_tests
+  support/catch_runner.cpp
+  support/harness.cpp
+  cli/program_test.cpp
+  comm/communicator_test.cpp
+  comm/decomposition_test.cpp
+  comm/halo_test.cpp
+  exec/exec_test.cpp
+  gauge/dynamics_test.cpp
+  gauge/hmc_test.cpp
+  gauge/nersc_test.cpp
+  gauge/reference.cpp
+  gauge/run_test.cpp
+  io/parameters_test.cpp
+  io/run_file_test.cpp
+  random/stream_test.cpp
+  reduce/reduce_test.cpp
+  stats/estimate_test.cpp)
+if(LOCKSTEP_WITH_CUDA)
+  target_sources(lockstep_tests PRIVATE support/kernels.cu)
+endif()
+lockstep_warnings(lockstep_tests)
+target_include_directories(lockstep_tests PRIVATE . ${PROJECT_SOURCE_DIR}/src)
+target_compile_definitions(lockstep_tests PRIVATE
+  LOCKSTEP_CATCH_VERSION=${Catch2_VERSION_MAJOR}
+  LOCKSTEP_TEST_FILES="${CMAKE_CURRENT_SOURCE_DIR}/files"
+  LOCKSTEP_TEST_INPUTS="${PROJECT_SOURCE_DIR}/inputs")
+# The tests' own code runs briefly, and compiles much faster this way.
+target_compile_options(lockstep_tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
+target_link_libraries(lockstep_tests PRIVATE lockstep Catch2::Catch2 fmt::fmt HDF5::HDF5
+                      MPI::MPI_CXX nlohmann_json::nlohmann_json ZLIB::ZLIB)
+
+add_executable(lockstep_failing_program comm/failing_program.cpp)
+lockstep_warnings(lockstep_failing_program)
+target_link_libraries(lockstep_failing_program PRIVATE lockstep)
+
+# Open MPI 4 and 5: any user, more ranks than cores, and a quick start on one node.
+set(one_node
+  OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_pml=ob1
+  OMPI_MCA_btl=self,vader OMPI_MCA_btl_vader_single_copy_mechanism=none
+  OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
+  OMPI_MCA_hwloc_base_binding_policy=none PRTE_MCA_hwloc_default_binding_policy=none
+  OMPI_MCA_mpi_yield_when_idle=1 OMP_WAIT_POLICY=passive)
+set(launcher ${MPIEXEC_EXECUTABLE} ${MPIEXEC_PREFLAGS} ${MPIEXEC_NUMPROC_FLAG})
+
+function(lockstep_test name)
+  cmake_parse_arguments(test "" "" "COMMAND;ENVIRONMENT" ${ARGN})
+  add_test(NAME ${name} COMMAND ${test_COMMAND})
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900
+    ENVIRONMENT "${one_node};LOCKSTEP_TEST_DATA=${LOCKSTEP_TEST_DATA};${test_ENVIRONMENT}"
+    ENVIRONMENT_MODIFICATION OMP_NUM_THREADS=unset:)
+endfunction()
+
+set(suite $<TARGET_FILE:lockstep_tests>)
+foreach(platform cpu.mpi cuda.mpi cuda.nccl)
+  string(REPLACE "." ";LOCKSTEP_TEST_TRANSPORT=" choice "LOCKSTEP_TEST_BACKEND=${platform}")
+  foreach(ranks 1 2 3 4)
+    lockstep_test(${platform}.${ranks} COMMAND ${launcher} ${ranks} ${suite} ENVIRONMENT ${choice})
+  endforeach()
+  foreach(ranks 1 3)
+    lockstep_test(${platform}.${ranks}.data COMMAND ${launcher} ${ranks} ${suite} "[data]"
+                  ENVIRONMENT ${choice})
+  endforeach()
+endforeach()
+lockstep_test(cuda.published COMMAND ${suite} "[published]" ENVIRONMENT LOCKSTEP_TEST_BACKEND=cuda)
+
+list(JOIN launcher " " launcher_line)
+lockstep_test(cli COMMAND ${suite} "[cli]" ENVIRONMENT
+  LOCKSTEP_TEST_PROGRAM=$<TARGET_FILE:lockstep_program>
+  LOCKSTEP_TEST_FAILING_PROGRAM=$<TARGET_FILE:lockstep_failing_program>
+  "LOCKSTEP_TEST_LAUNCHER=${launcher_line}")

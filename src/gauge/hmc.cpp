@@ -1,5 +1,7 @@
 #include "lockstep/gauge/hmc.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -29,7 +31,9 @@ std::vector<Move> unit_step(Integrator integrator) {
           {kKick3, kDrift2}, {kKick2, kDrift1}, {kKick1, 0}};
 }
 
-/// rms dH = coefficient * sqrt(degrees of freedom) * (step * frequency)^order.
+/// rms dH = coefficient * sqrt(degrees of freedom) * (step * frequency)^order. The coefficients
+/// follow the largest errors measured on 8^4, for both groups, beta / N from 0.04 to 200 and c0 from
+/// -2 to 12.25.
 struct ErrorLaw {
   double coefficient;
   int order;
@@ -37,13 +41,24 @@ struct ErrorLaw {
 
 ErrorLaw error_law(Integrator integrator) {
   if (integrator == Integrator::leapfrog) {
-    return {0.1, 2};
+    return {0.45, 2};
   }
-  return integrator == Integrator::omelyan2 ? ErrorLaw{0.01, 2} : ErrorLaw{0.0003, 4};
+  return integrator == Integrator::omelyan2 ? ErrorLaw{0.035, 2} : ErrorLaw{0.0014, 4};
 }
+
+/// The law holds up to this product of step and frequency. Instability follows soon after.
+constexpr double kLargestPhase = 0.5;
 
 /// The acceptance is erfc(rms dH / sqrt 8): 90% here.
 constexpr double kWantedError = 0.25;
+
+/// A typical frequency of the links. Plaquettes alone hold the fastest modes, unless rectangles
+/// have a positive weight; at strong coupling the curvature of the group takes over.
+double frequency(const Theory& theory) {
+  constexpr double kCurvature = 0.4;
+  const double stiffness = std::abs(theory.c0) + 4 * std::max(0.0, theory.c1());
+  return std::sqrt(theory.beta * stiffness / colours(theory.group) + kCurvature);
+}
 
 /// In equilibrium the kinetic energy has variance f / 2 at each end of a trajectory, for f degrees
 /// of freedom, so it changes by no more than about sqrt(f).
@@ -54,18 +69,20 @@ constexpr double kWarmUpErrorShare = 0.1;
 }  // namespace
 
 int default_steps(const Theory& theory, Integrator integrator, double length) {
-  const double frequency = std::sqrt(theory.beta * theory.c0 / colours(theory.group));
   const ErrorLaw law = error_law(integrator);
-  const double step =
-      std::pow(kWantedError / (law.coefficient * std::sqrt(theory.degrees_of_freedom())),
-               1.0 / law.order) /
-      frequency;
-  return std::max(1, static_cast<int>(std::ceil(length / step)));
+  const double phase = std::pow(
+      kWantedError / (law.coefficient * std::sqrt(theory.degrees_of_freedom())), 1.0 / law.order);
+  const double steps = std::ceil(length * frequency(theory) / std::min(phase, kLargestPhase));
+  if (!(steps <= kMostSteps)) {
+    throw InputError(fmt::format(
+        "this coupling and trajectory length need {:.0f} steps, and the limit is {}", steps, kMostSteps));
+  }
+  return std::max(1, static_cast<int>(steps));
 }
 
 std::vector<Move> trajectory_moves(Integrator integrator, double length, int steps) {
-  if (steps < 1) {
-    throw InputError("a trajectory needs at least one step");
+  if (steps < 1 || steps > kMostSteps) {
+    throw InputError(fmt::format("a trajectory takes 1 to {} steps, not {}", kMostSteps, steps));
   }
   const double step = length / steps;
   const std::vector<Move> unit = unit_step(integrator);

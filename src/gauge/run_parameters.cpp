@@ -7,7 +7,6 @@ namespace {
 
 /// The history is held whole on every rank, at 24 bytes an update.
 constexpr std::uint64_t kMostUpdates = 100'000'000;
-constexpr int kMostSteps = 1'000'000;
 
 }  // namespace
 

@@ -37,7 +37,7 @@ std::string flag_text(const toml::node& node, std::string_view where) {
   }
   std::string text;
   for (const toml::node& item : *list) {
-    text += (&item == &list->front() ? "" : ",") + scalar_text(item, where);
+    text.append(&item == &list->front() ? "" : ",").append(scalar_text(item, where));
   }
   return text;
 }

@@ -11,6 +11,8 @@ namespace lockstep::gauge {
 /// With 1, 2 and 5 force evaluations a step, and errors of order 2, 2 and 4.
 enum class Integrator : std::uint8_t { leapfrog, omelyan2, omelyan4 };
 
+inline constexpr int kMostSteps = 1'000'000;
+
 struct HmcSettings {
   Integrator integrator = Integrator::omelyan4;
   double length = 1;  ///< Of a trajectory, in molecular-dynamics time.

@@ -1,0 +1,163 @@
+/// The `lockstep` program, started as a user starts it.
+#include <fmt/format.h>
+#include <sys/wait.h>
+
+#include <cstdlib>
+#include <nlohmann/json.hpp>
+
+#include "support/catch.hpp"
+#include "support/harness.hpp"
+
+namespace lockstep::test {
+namespace {
+
+constexpr const char* kSmallRun = "gauge run --size 4,4,3,5 --beta 5.7 --start hot --steps 2 --json ";
+
+struct Outcome {
+  int status;
+  std::string out;
+  std::string err;
+
+  [[nodiscard]] nlohmann::json json() const {
+    INFO(err);
+    REQUIRE(status == 0);
+    return nlohmann::json::parse(out);
+  }
+};
+
+/// Runs commands in a folder of their own.
+class Shell {
+ public:
+  Scratch folder;
+
+  /// 0 ranks: without a launcher.
+  [[nodiscard]] Outcome start(int ranks, const std::string& program, const std::string& words) const {
+    const std::string launcher =
+        ranks == 0 ? "" : fmt::format("{} {}", environment("LOCKSTEP_TEST_LAUNCHER"), ranks);
+    const std::string line = fmt::format("cd '{}' && {} '{}' {} </dev/null >out 2>err", folder / "",
+                                         launcher, program, words);
+    const int status = std::system(line.c_str());  // NOLINT(cert-env33-c,concurrency-mt-unsafe)
+    return {WEXITSTATUS(status), read_file(folder / "out"), read_file(folder / "err")};
+  }
+
+  [[nodiscard]] Outcome lockstep(int ranks, const std::string& words) const {
+    return start(ranks, environment("LOCKSTEP_TEST_PROGRAM"), words);
+  }
+};
+
+void check_one_error(const Outcome& outcome, const std::string& cause) {
+  CAPTURE(outcome.err);
+  CHECK(outcome.status == 2);
+  CHECK(outcome.out.empty());
+  CHECK(outcome.err.find(": error: ") == outcome.err.rfind(": error: "));
+  check_mentions(outcome.err, cause);
+}
+
+TEST_CASE("the digest is the same on 1 to 4 ranks, and across a resume", "[.cli]") {
+  const Shell shell;
+  const std::string run = std::string(kSmallRun) + GENERATE("", "--c0 5/3 --precision single ");
+  const nlohmann::json lone = shell.lockstep(0, run + "--updates 6").json();
+  for (const char* key : {"plaquette", "plaquette_error", "acceptance"}) {
+    CHECK(lone.at(key).is_number());
+  }
+  for (const int ranks : {2, 3, 4}) {
+    CHECK(shell.lockstep(ranks, run + "--updates 6").json().at("digest") == lone.at("digest"));
+  }
+  const nlohmann::json first = shell.lockstep(3, run + "--updates 2 --output a.h5 --resume").json();
+  CHECK(first.at("plaquette_error").is_null());
+  const nlohmann::json second =
+      shell.lockstep(2, "gauge run --json --updates 6 --output a.h5 --resume --grid 2,1,1,1").json();
+  CHECK(second.at("digest") == lone.at("digest"));
+  CHECK(second.at("plaquette") == lone.at("plaquette"));
+}
+
+TEST_CASE("a run file converts to NERSC, and both measure alike", "[.cli]") {
+  const Shell shell;
+  CHECK(shell.lockstep(2, std::string(kSmallRun) + "--updates 2 --output a.h5").status == 0);
+  CHECK(shell.lockstep(3, "gauge convert a.h5 a.nersc --format nersc").status == 0);
+  check_one_error(shell.lockstep(2, "gauge convert a.h5 a.nersc"), "--overwrite");
+  const nlohmann::json ours = shell.lockstep(0, "gauge measure a.h5 --json").json();
+  const nlohmann::json theirs = shell.lockstep(4, "gauge measure a.nersc --json").json();
+  for (const char* key : {"plaquette", "rectangle", "link_trace", "polyakov", "digest"}) {
+    CHECK(ours.at(key) == theirs.at(key));
+  }
+  CHECK(shell.lockstep(2, "gauge run --start a.nersc --updates 1 --json").json()["parameters"]["size"] ==
+        "4,4,3,5");
+
+  std::string bytes = read_file(shell.folder / "a.nersc");
+  bytes.back() ^= 1;
+  shell.folder.write("flipped", bytes);
+  shell.folder.write("short", bytes.substr(0, 5000));
+  check_one_error(shell.lockstep(3, "gauge measure flipped --json"), "wrong checksum");
+  check_one_error(shell.lockstep(3, "gauge run --start short"), "truncated");
+}
+
+TEST_CASE("flags win over the input file", "[.cli]") {
+  const Shell shell;
+  shell.folder.write("in.toml", "size = [2, 2, 2, 2]\nbeta = 1\nupdates = 1\njson = true\n");
+  const nlohmann::json found = shell.lockstep(2, "gauge run --beta 2 --input in.toml").json();
+  CHECK(found["parameters"]["beta"] == 2);
+  CHECK(found["parameters"]["size"] == "2,2,2,2");
+}
+
+TEST_CASE("every example input runs", "[.cli]") {
+  int count = 0;
+  for (const auto& entry :
+       std::filesystem::directory_iterator(environment("LOCKSTEP_TEST_INPUTS", LOCKSTEP_TEST_INPUTS))) {
+    const std::string small = "--size 2,2,2,2 --updates 1 --discard 0 --json";
+    CHECK(Shell().lockstep(0, fmt::format("gauge run --input '{}' {}", entry.path().string(), small))
+              .json()
+              .at("updates") == 1);
+    ++count;
+  }
+  CHECK(count > 0);
+}
+
+TEST_CASE("bad usage gives one message and status 2", "[.cli]") {
+  const Shell shell;
+  check_one_error(shell.lockstep(3, "gauge run --size 4,4,4,2 --grid 1,1,1,3"), "no site");
+  check_one_error(shell.lockstep(2, "gauge run --size 2000,2000,2000,2000"), "too big for memory");
+  check_one_error(shell.lockstep(2, "gauge run --bta 6"), "nearest known one is --beta");
+  for (const auto& [words, cause] : {std::pair{"gauge run --beta -1", "--beta cannot be '-1'"},
+                                     {"gauge run --update heatbath", "'heatbath'"},
+                                     {"gauge run --updates 5 --discard 6", "discard is 6"},
+                                     {"gauge run --save-every 5", "--output"},
+                                     {"gauge run --start lukewarm", "lukewarm: cannot be read"},
+                                     {"gauge run --size 4 4 4 4", "unexpected argument '4'"},
+                                     {"gauge measure", "FILE is required"},
+                                     {"gauge walk", "unknown command 'walk'"},
+                                     {"bench chess", "no benchmark for 'chess'"},
+                                     {"", "no command"}}) {
+    check_one_error(shell.lockstep(0, words), cause);
+  }
+}
+
+TEST_CASE("an error on some ranks ends all, with one message", "[.cli]") {
+  const std::filesystem::path program = environment("LOCKSTEP_TEST_FAILING_PROGRAM");
+  check_one_error(Shell().start(4, program, GENERATE("2", "013")), "the planned failure");
+}
+
+TEST_CASE("info, help and the benchmark report once", "[.cli]") {
+  const Shell shell;
+  const nlohmann::json info = shell.lockstep(3, "info --json --backend cpu --threads 2").json();
+  CHECK(info.at("transport") == "mpi");
+  CHECK(info.at("devices").size() == 3);
+  CHECK(info["devices"][2]["threads"] == 2);
+
+  const std::string help = shell.lockstep(2, "gauge run --help").out;
+  check_mentions(help, "--checkpoint-every");
+  CHECK(help.find("--beta") == help.rfind("--beta"));
+
+  const nlohmann::json bench = shell.lockstep(0, "bench gauge --size 4,4,4,4 --json").json();
+  std::string names;
+  for (const nlohmann::json& result : bench.at("results")) {
+    names += result.at("name").get<std::string>() + ' ';
+    CHECK(result.at("value").is_number());
+  }
+  check_mentions(names,
+                 "gauge.force.f64 gauge.force.f32 gauge.force_improved.f64 gauge.plaquette.f64 "
+                 "gauge.hmc_step.f64 gauge.halo_ratio");
+}
+
+}  // namespace
+}  // namespace lockstep::test

@@ -1,0 +1,59 @@
+#include "lockstep/comm/decomposition.hpp"
+
+#include <random>
+
+#include "lockstep/error.hpp"
+#include "support/catch.hpp"
+#include "support/kernels.hpp"
+
+namespace lockstep::test {
+namespace {
+
+using comm::Coords;
+using comm::Decomposition;
+
+Coords grid_for(const Coords& size, int ranks) { return Decomposition(size, {}, ranks, 0).grid(); }
+
+TEST_CASE("the chosen grid has the least surface", "[comm]") {
+  CHECK(grid_for({8, 8, 8, 8}, 1) == Coords{1, 1, 1, 1});
+  CHECK(grid_for({8, 8, 8, 8}, 2) == Coords{1, 1, 1, 2});
+  CHECK(grid_for({64, 8, 8, 8}, 4) == Coords{4, 1, 1, 1});
+  CHECK(grid_for({16, 16, 16, 4}, 3) == Coords{1, 1, 3, 1});
+  CHECK(grid_for({32, 32, 32, 32}, 256) == Coords{4, 4, 4, 4});
+  CHECK(grid_for({2, 2, 2, 2}, 16) == Coords{2, 2, 2, 2});
+}
+
+TEST_CASE("the boxes of any grid hold each site once", "[comm]") {
+  std::mt19937 random(2);
+  for (int trial = 0; trial < 50; ++trial) {
+    Coords size{};
+    comm::Split split;
+    for (int axis = 0; axis < comm::kAxes; ++axis) {
+      split.grid[axis] = 1 + static_cast<int>(random() % 3);
+      size[axis] = split.grid[axis] + static_cast<int>(random() % 5);
+    }
+    const auto ranks = static_cast<int>(exec::volume(split.grid));
+    std::vector<int> owners(exec::volume(size));
+    for (int rank = 0; rank < ranks; ++rank) {
+      for (const auto site : global_indices(Decomposition(size, split, ranks, rank).layout(1))) {
+        ++owners.at(site);
+      }
+    }
+    CHECK(owners == std::vector<int>(owners.size(), 1));
+  }
+}
+
+TEST_CASE("impossible lattices and grids are refused", "[comm]") {
+  const auto refusal = [](const Coords& size, const Coords& grid, int ranks) {
+    return message_of<InputError>([&] { return Decomposition(size, {grid}, ranks, 0).layout(1); });
+  };
+  check_mentions(refusal({4, 4, 4, 2}, {1, 1, 1, 3}, 3), "leaves a rank no site");
+  check_mentions(refusal({2, 2, 2, 2}, {}, 3), "leaves a rank no site");
+  check_mentions(refusal({4, 4, 4, 4}, {1, 1, 2, 2}, 2), "needs 4 ranks");
+  check_mentions(refusal({4, 0, 4, 4}, {}, 1), "no sites");
+  check_mentions(refusal({60000, 60000, 60000, 60000}, {}, 1), "too big");
+  check_mentions(refusal({256, 256, 256, 256}, {}, 1), "2^31");
+}
+
+}  // namespace
+}  // namespace lockstep::test

@@ -1,0 +1,119 @@
+#include "lockstep/io/parameters.hpp"
+
+#include <random>
+
+#include "lockstep/error.hpp"
+#include "support/catch.hpp"
+#include "support/harness.hpp"
+
+namespace lockstep::test {
+namespace {
+
+struct Sample {
+  double weight = 0;
+  int step_count = 1;
+  exec::Coords size{1, 1, 1, 1};
+  std::string name;
+  bool loud = false;
+
+  bool operator==(const Sample&) const = default;
+};
+
+io::Parameters parameters_of(Sample& s) {
+  return {{"weight", "", io::real(s.weight, {-10, 10}, {{"golden", 1.618}})},
+          {"step-count", "", io::whole(s.step_count, {1, 100000})},
+          {"size", "", io::extents(s.size)},
+          {"name", "", io::text(s.name, "a name")},
+          {"loud", "", io::on_off(s.loud)}};
+}
+
+Sample read(const std::string& path) {
+  Sample sample;
+  io::read_toml(world().ranks(), path, parameters_of(sample));
+  return sample;
+}
+
+TEST_CASE("values read as people type them", "[io]") {
+  Sample sample;
+  const io::Parameters all = parameters_of(sample);
+  for (const char* text : {"4,6,8,10", "4x6x8x10", " 4, 6 ,8,  10 ", "4 6  8\t10"}) {
+    sample.size = {};
+    all[2].set(text, "size");
+    CHECK(sample.size == exec::Coords{4, 6, 8, 10});
+  }
+  all[0].set("5/3", "weight");
+  CHECK(sample.weight == 5.0 / 3);
+  all[0].set("Golden", "weight");
+  CHECK(sample.weight == 1.618);
+  all[1].set("1e4", "step-count");
+  CHECK(sample.step_count == 10000);
+}
+
+TEST_CASE("bad values are refused, and change nothing", "[io]") {
+  const std::vector<std::vector<std::string>> bad{
+      {"", "nan", "inf", "11", "1,5", "1/0", "0/0", "1 2", "+-1", "0x1"},
+      {"0", "-1", "1.5", "100001", "18446744073709551617", "ten"},
+      {"4,4,4", "4,4,4,4,4", "4,4,,4", "4,4,4,4,", "4,0,4,4", "4,-4,4,4", "4,4,4,4294967300"},
+      {std::string("a\0b", 3)},
+      {"maybe"}};
+  Sample sample;
+  const io::Parameters all = parameters_of(sample);
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    for (const std::string& text : bad[i]) {
+      CAPTURE(text);
+      check_mentions(message_of<InputError>([&] { all[i].set(text, "it"); }),
+                     "expected " + all[i].binding.expected);
+    }
+  }
+  CHECK(sample == Sample{});
+  sample.step_count = -3;
+  check_mentions(message_of<InputError>([&] { io::validate(all); }), "step-count cannot be '-3'");
+}
+
+TEST_CASE("a real survives the trip through its text", "[io]") {
+  std::mt19937 random(8);
+  Sample sample;
+  const io::Parameter weight = parameters_of(sample)[0];
+  for (int trial = 0; trial < 200; ++trial) {
+    const double value = std::uniform_real_distribution(-10.0, 10.0)(random) / std::exp(trial);
+    weight.set(io::to_text(value), "weight");
+    CHECK(sample.weight == value);
+  }
+}
+
+TEST_CASE("an input file reads the same however it was saved", "[io]") {
+  const Scratch scratch;
+  const Sample expected{2.5, 7, {2, 3, 4, 5}, "caf\xc3\xa9", true};
+  const std::string clean =
+      "weight = 2.5\nstep-count = 7\nsize = [2, 3, 4, 5]\nname = \"caf\xc3\xa9\"\nloud = true\n";
+  const std::string untidy =
+      "\xef\xbb\xbf# A comment\r\n\r\n\tWeight\t=\t2.5\r\nSTEP_COUNT=7.0\rsize = '2,3,4,5'\r\n"
+      "name = 'caf\xc3\xa9'\r\nloud = \"Yes\"";
+  std::string utf16 = "\xff\xfe";
+  for (const char letter : replaced(clean, "\xc3\xa9", "\xe9")) {
+    utf16 += {letter, '\0'};
+  }
+  for (const std::string& text : {clean, untidy, utf16}) {
+    CHECK(read(scratch.write("plain.toml", text)) == expected);
+    CHECK(read(scratch.write_gzip("packed.toml", text)) == expected);
+  }
+}
+
+TEST_CASE("an input file's errors name the line", "[io]") {
+  const Scratch scratch;
+  const auto refusal = [&](const std::string& text) {
+    return message_of<InputError>([&] { read(scratch.write("in.toml", text)); });
+  };
+  check_mentions(refusal("\nwieght = 1"),
+                 "in.toml:2: unknown key 'wieght'; the nearest known key is 'weight'");
+  check_mentions(refusal("\n\nweight = 99"), "in.toml:3: weight cannot be '99'");
+  check_mentions(refusal("weight = 1\nname = bare"), "in.toml:2: not valid TOML");
+  check_mentions(refusal("weight = 1\nWEIGHT = 2"), "set twice");
+  check_mentions(refusal("[run]\nweight = 1"), "in.toml:1: table 'run' is not supported");
+  check_mentions(refusal("size = [[1, 2], [3, 4]]"), "flat list");
+  check_mentions(refusal(std::string(2 << 20, ' ')), "longer than the limit");
+  check_mentions(message_of<InputError>([&] { read(scratch / "absent.toml"); }), "No such file");
+}
+
+}  // namespace
+}  // namespace lockstep::test

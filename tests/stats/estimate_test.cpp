@@ -1,0 +1,57 @@
+#include "lockstep/stats/estimate.hpp"
+
+#include <random>
+#include <vector>
+
+#include "support/catch.hpp"
+
+namespace lockstep::test {
+namespace {
+
+/// Mean 3, variance 1, autocorrelation rho^t, and so tau = (1 + rho) / (2 (1 - rho)).
+std::vector<double> autoregressive(double rho, int count, std::mt19937& random) {
+  std::normal_distribution<double> normal;
+  std::vector<double> series(count);
+  double x = normal(random);
+  for (double& value : series) {
+    x = rho * x + std::sqrt(1 - rho * rho) * normal(random);
+    value = 3 + x;
+  }
+  return series;
+}
+
+TEST_CASE("the autocorrelation time and error match an autoregressive chain's", "[stats]") {
+  constexpr int kCount = 100'000;
+  const double rho = GENERATE(0.0, 0.6, 0.9);
+  const double tau = (1 + rho) / (2 * (1 - rho));
+  std::mt19937 random(6);
+  const stats::Estimate found = stats::estimate(autoregressive(rho, kCount, random));
+  check_near(found.tau, tau, 3 * found.tau_error);
+  CHECK(found.tau_error < 0.06 * tau);
+  check_near(found.error / std::sqrt(2 * tau / kCount), 1, 0.07);
+  check_near(found.mean, 3, 4 * found.error);
+  CHECK(found.reliable);
+}
+
+TEST_CASE("two errors cover the true mean 95% of the time", "[stats]") {
+  std::mt19937 random(7);
+  int covered = 0;
+  for (int trial = 0; trial < 400; ++trial) {
+    const stats::Estimate found = stats::estimate(autoregressive(0.8, 2000, random));
+    covered += std::abs(found.mean - 3) < 2 * found.error ? 1 : 0;
+  }
+  check_near(covered / 400.0, 0.95, 0.035);
+}
+
+TEST_CASE("short, constant and broken series say what they can't give", "[stats]") {
+  CHECK(std::isnan(stats::estimate({}).mean));
+  CHECK(stats::estimate(std::vector{1.0, 2.0}).mean == 1.5);
+  CHECK(std::isnan(stats::estimate(std::vector{1.0, 2.0}).error));
+  CHECK(stats::estimate(std::vector(10, 0.1)).error == 0);
+  CHECK(std::isnan(stats::estimate(std::vector{1.0, 2.0, std::nan(""), 4.0}).mean));
+  CHECK(stats::estimate(std::vector{1.0, -1.0, 1.0, -1.0, 1.0, -1.0}).error > 0);
+  CHECK_FALSE(stats::estimate(std::vector{1.0, 2.0, 3.0, 4.0, 5.0}).reliable);
+}
+
+}  // namespace
+}  // namespace lockstep::test

@@ -1,0 +1,8 @@
+#pragma once
+
+namespace lockstep::test {
+
+/// Runs the tests that the command line selects, and returns 0 if they pass.
+int run_catch(int argc, char** argv);
+
+}  // namespace lockstep::test
