@@ -16,7 +16,7 @@ template <int Bytes>
 void pack_words(const Packing& packing, std::int64_t begin, std::int64_t end) {
   const int words = packing.format.words;
   for (std::int64_t i = begin; i < end; ++i) {
-    auto* field = static_cast<Word<Bytes>*>(packing.field) + first_word(packing.sites[i], words);
+    auto* field = first_word(static_cast<Word<Bytes>*>(packing.field), packing.sites[i], words);
     auto* buffer = static_cast<Word<Bytes>*>(packing.buffer) + i * words;
     for (std::ptrdiff_t w = 0; w < words; ++w) {
       if (packing.into_field) {

@@ -1,6 +1,5 @@
 /// Bound by memory latency. A block shuts the stencil kernel out of its multiprocessor, so few
 /// blocks run, each with many loads in flight, and the rest of the GPU goes on computing.
-#include <cstdlib>
 
 #include "comm/pack.hpp"
 #include "lockstep/exec/cuda.cuh"
@@ -11,6 +10,8 @@ namespace {
 constexpr int kWarp = 32;
 constexpr int kThreads = 1024;
 constexpr int kLoadsInFlight = 6;
+/// On an H100, 16 blocks only just keep up with the Wilson force, and more than 32 gain nothing.
+constexpr std::int64_t kMostBlocks = 32;
 
 /// A warp takes 8 sites and 4 words at a time: whole lines of the field, whole sectors of the
 /// buffer.
@@ -24,7 +25,7 @@ __global__ __launch_bounds__(kThreads) void move_sites(const __grid_constant__ P
   const int block_site = threadIdx.x / kWarp * kSitesPerGroup + threadIdx.x % kSitesPerGroup;
   for (std::int64_t i = std::int64_t{blockIdx.x} * kBlockSites + block_site; i < packing.count;
        i += std::int64_t{gridDim.x} * kBlockSites) {
-    Native* field = static_cast<Native*>(packing.field) + first_word(packing.sites[i], words);
+    Native* field = first_word(static_cast<Native*>(packing.field), packing.sites[i], words);
     Native* buffer = static_cast<Native*>(packing.buffer) + i * words;
     for (int first = word_lane; first < words; first += kLoadsInFlight * kWordLanes) {
       Native held[kLoadsInFlight];
@@ -46,7 +47,6 @@ __global__ __launch_bounds__(kThreads) void move_sites(const __grid_constant__ P
 
 template <class Native>
 void launch(exec::Device& device, const Packing& packing) {
-  const std::int64_t kMostBlocks = getenv("PACK_BLOCKS") ? atoi(getenv("PACK_BLOCKS")) : 32;
   const auto blocks =
       static_cast<unsigned>(std::min(kMostBlocks, (packing.count - 1) / kBlockSites + 1));
   const auto kernel = packing.into_field ? move_sites<Native, true> : move_sites<Native, false>;

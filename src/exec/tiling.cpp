@@ -63,6 +63,7 @@ Tiling make_tiling(const Region& region, const Shape& shape) {
     ++layer_bits;
   }
   tiling.tiles_x = tiles[0];
+  tiling.per_tiles_x = (std::uint64_t{1} << Tiling::kDivisionBits) / tiles[0] + 1;
   tiling.blocks = {tiles[0] * tiles[1], tiles[kTime] << layer_bits, tiles[2] >> layer_bits};
   return tiling;
 }

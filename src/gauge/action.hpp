@@ -27,19 +27,22 @@ template <class Group>
 struct WilsonAction {
   template <class Link>
   [[nodiscard]] LOCKSTEP_HD typename Group::Algebra force(const Link& u) const {
-    using Sum = typename Group::Sum;
-    const Sum staples = u.template sum_around<Sum>([](const auto& p, const Sum& sum) {
-      return mul_add(p.across(0, 0) * p.along(0, 1), adjoint(p.across(1, 0)), sum);
-    });
+    typename Group::Sum staples{};
+    LOCKSTEP_UNROLL
+    for (int k = 1; k < kDirections; ++k) {
+      u.visit_plane(k, [&](const auto& p) {
+        staples = mul_add(p.across(0, 0) * p.along(0, 1), adjoint(p.across(1, 0)), staples);
+      });
+    }
     return Group::project(u.along(0) * adjoint(staples));
   }
 };
 
 /// Plaquettes and rectangles. The force leaves out the factor beta / N.
 ///
-/// The 18 rectangles fall into three families. Those that reach behind the link all start with the
-/// same link and those that reach ahead all end with one, which is multiplied in once. The tall
-/// ones share their legs with the plaquettes. One family at a time also keeps the registers few.
+/// Each half plane has a plaquette and three rectangles: one tall, one that reaches behind the link
+/// and one that reaches ahead. The first three staples end on the same link, and all those that
+/// reach ahead end on another. Multiplying by those links last leaves 10 products of the 14.
 template <class Group>
 struct ImprovedAction {
   typename Group::Real c1;
@@ -48,23 +51,24 @@ struct ImprovedAction {
   template <class Link>
   [[nodiscard]] LOCKSTEP_HD typename Group::Algebra force(const Link& u) const {
     using Sum = typename Group::Sum;
-    const Sum behind = u.template sum_around<Sum>([](const auto& p, const Sum& sum) {
-      return mul_add(p.across(-1, 0) * p.along(-1, 1) * p.along(0, 1), adjoint(p.across(1, 0)),
-                     sum);
-    });
-    auto force = c1 * Group::project(u.along(0) * adjoint(behind) * u.along(-1));
-
-    const Sum ahead = u.template sum_around<Sum>([](const auto& p, const Sum& sum) {
-      return mul_add(p.across(0, 0) * p.along(0, 1) * p.along(1, 1), adjoint(p.across(2, 0)), sum);
-    });
-    force = mul_add(c1, Group::project(u.along(0) * u.along(1) * adjoint(ahead)), force);
-
-    const Sum upright = u.template sum_around<Sum>([this](const auto& p, const Sum& sum) {
-      const Sum top = mul_add(c0_over_c1, p.along(0, 1),
-                              p.across(0, 1) * p.along(0, 2) * adjoint(p.across(1, 1)));
-      return mul_add(p.across(0, 0) * top, adjoint(p.across(1, 0)), sum);
-    });
-    return mul_add(c1, Group::project(u.along(0) * adjoint(upright)), force);
+    Sum staples{};
+    Sum ahead{};
+    LOCKSTEP_NO_UNROLL
+    for (int k = 1; k < kDirections; ++k) {
+      u.visit_plane(k, [&](const auto& p) {
+        const Group up = p.across(0, 0);
+        const Group top = p.along(0, 1);
+        // Three paths from (0, 0) to (1, 1): tall, straight, and round behind.
+        Sum paths = up * p.across(0, 1) * p.along(0, 2) * adjoint(p.across(1, 1));
+        const Group straight = up * top;
+        paths = mul_add(c0_over_c1, straight, paths);
+        paths = mul_add(adjoint(p.along(-1, 0)) * p.across(-1, 0) * p.along(-1, 1), top, paths);
+        ahead = mul_add(straight * p.along(1, 1), adjoint(p.across(2, 0)), ahead);
+        staples = mul_add(paths, adjoint(p.across(1, 0)), staples);
+      });
+    }
+    staples = mul_add(ahead, adjoint(u.along(1)), staples);
+    return c1 * Group::project(u.along(0) * adjoint(staples));
   }
 };
 

@@ -32,8 +32,8 @@ std::vector<Move> unit_step(Integrator integrator) {
 }
 
 /// rms dH = coefficient * sqrt(degrees of freedom) * (step * frequency)^order. The coefficients
-/// follow the largest errors measured on 8^4, for both groups, beta / N from 0.04 to 200 and c0 from
-/// -2 to 12.25.
+/// follow the largest errors measured on 8^4, for both groups, beta / N from 0.04 to 200 and c0
+/// from -2 to 12.25.
 struct ErrorLaw {
   double coefficient;
   int order;
@@ -74,8 +74,9 @@ int default_steps(const Theory& theory, Integrator integrator, double length) {
       kWantedError / (law.coefficient * std::sqrt(theory.degrees_of_freedom())), 1.0 / law.order);
   const double steps = std::ceil(length * frequency(theory) / std::min(phase, kLargestPhase));
   if (!(steps <= kMostSteps)) {
-    throw InputError(fmt::format(
-        "this coupling and trajectory length need {:.0f} steps, and the limit is {}", steps, kMostSteps));
+    throw InputError(
+        fmt::format("this coupling and trajectory length need {:.0f} steps, and the limit is {}",
+                    steps, kMostSteps));
   }
   return std::max(1, static_cast<int>(steps));
 }

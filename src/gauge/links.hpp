@@ -70,18 +70,13 @@ class Link {
     return {u_, site_, mu_, layout_->axis(x_, nu)};
   }
 
-  /// Folds `sum = add(half plane, sum)` over the half planes, in an order that depends on mu alone.
-  template <class Sum, class Add>
-  [[nodiscard]] LOCKSTEP_HD Sum sum_around(const Add& add) const {
-    Sum sum{};
-    LOCKSTEP_NO_UNROLL
-    for (int k = 1; k < kDirections; ++k) {
-      // The threads of links mu and nu then read their common plane at the same time.
-      const int nu = mu_.direction ^ k;
-      sum = add(half_plane<+1>(nu), sum);
-      sum = add(half_plane<-1>(nu), sum);
-    }
-    return sum;
+  /// Calls `visit` on both halves of the link's k-th plane, for k from 1 to `kDirections` - 1.
+  template <class Visit>
+  LOCKSTEP_HD void visit_plane(int k, const Visit& visit) const {
+    // With this numbering, the threads of links mu and nu read their common plane at the same time.
+    const int nu = mu_.direction ^ k;
+    visit(half_plane<+1>(nu));
+    visit(half_plane<-1>(nu));
   }
 
  private:

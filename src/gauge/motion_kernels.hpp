@@ -18,12 +18,17 @@ LOCKSTEP_HD std::uint64_t link_index(const Layout& layout, const Coords& x, int 
   return layout.global_index(x) * kDirections + mu;
 }
 
+/// As many threads as leave each enough registers: 96 and 128 for the SU(3) Wilson force in single
+/// and double precision, and 128 and 255 with rectangles.
 template <class Group, class Action>
 constexpr exec::Shape leap_shape() {
-  if (std::is_same_v<typename Group::Real, float> && std::is_same_v<Action, WilsonAction<Group>>) {
-    return {.lanes = kDirections, .tile_sites = 64, .resident_tiles = 3, .row_sites = 32};
+  constexpr bool kSingle = std::is_same_v<typename Group::Real, float>;
+  constexpr bool kPlaquettes = std::is_same_v<Action, WilsonAction<Group>>;
+  if (kSingle && kPlaquettes) {
+    return {.lanes = kDirections, .tile_sites = 32, .resident_tiles = 5, .row_sites = 32};
   }
-  return {.lanes = kDirections, .tile_sites = 64, .resident_tiles = 2};
+  const int resident = kSingle || kPlaquettes || Group::kColours == 2 ? 2 : 1;
+  return {.lanes = kDirections, .tile_sites = 64, .resident_tiles = resident, .row_sites = 32};
 }
 
 /// Kicks the momenta by the force and, if asked, drifts the links into a second field.

@@ -11,7 +11,8 @@
 namespace lockstep::test {
 namespace {
 
-constexpr const char* kSmallRun = "gauge run --size 4,4,3,5 --beta 5.7 --start hot --steps 2 --json ";
+constexpr const char* kSmallRun =
+    "gauge run --size 4,4,3,5 --beta 5.7 --start hot --steps 2 --json ";
 
 struct Outcome {
   int status;
@@ -31,7 +32,8 @@ class Shell {
   Scratch folder;
 
   /// 0 ranks: without a launcher.
-  [[nodiscard]] Outcome start(int ranks, const std::string& program, const std::string& words) const {
+  [[nodiscard]] Outcome start(int ranks, const std::string& program,
+                              const std::string& words) const {
     const std::string launcher =
         ranks == 0 ? "" : fmt::format("{} {}", environment("LOCKSTEP_TEST_LAUNCHER"), ranks);
     const std::string line = fmt::format("cd '{}' && {} '{}' {} </dev/null >out 2>err", folder / "",
@@ -66,7 +68,8 @@ TEST_CASE("the digest is the same on 1 to 4 ranks, and across a resume", "[.cli]
   const nlohmann::json first = shell.lockstep(3, run + "--updates 2 --output a.h5 --resume").json();
   CHECK(first.at("plaquette_error").is_null());
   const nlohmann::json second =
-      shell.lockstep(2, "gauge run --json --updates 6 --output a.h5 --resume --grid 2,1,1,1").json();
+      shell.lockstep(2, "gauge run --json --updates 6 --output a.h5 --resume --grid 2,1,1,1")
+          .json();
   CHECK(second.at("digest") == lone.at("digest"));
   CHECK(second.at("plaquette") == lone.at("plaquette"));
 }
@@ -81,8 +84,8 @@ TEST_CASE("a run file converts to NERSC, and both measure alike", "[.cli]") {
   for (const char* key : {"plaquette", "rectangle", "link_trace", "polyakov", "digest"}) {
     CHECK(ours.at(key) == theirs.at(key));
   }
-  CHECK(shell.lockstep(2, "gauge run --start a.nersc --updates 1 --json").json()["parameters"]["size"] ==
-        "4,4,3,5");
+  CHECK(shell.lockstep(2, "gauge run --start a.nersc --updates 1 --json")
+            .json()["parameters"]["size"] == "4,4,3,5");
 
   std::string bytes = read_file(shell.folder / "a.nersc");
   bytes.back() ^= 1;
@@ -102,10 +105,11 @@ TEST_CASE("flags win over the input file", "[.cli]") {
 
 TEST_CASE("every example input runs", "[.cli]") {
   int count = 0;
-  for (const auto& entry :
-       std::filesystem::directory_iterator(environment("LOCKSTEP_TEST_INPUTS", LOCKSTEP_TEST_INPUTS))) {
+  for (const auto& entry : std::filesystem::directory_iterator(
+           environment("LOCKSTEP_TEST_INPUTS", LOCKSTEP_TEST_INPUTS))) {
     const std::string small = "--size 2,2,2,2 --updates 1 --discard 0 --json";
-    CHECK(Shell().lockstep(0, fmt::format("gauge run --input '{}' {}", entry.path().string(), small))
+    CHECK(Shell()
+              .lockstep(0, fmt::format("gauge run --input '{}' {}", entry.path().string(), small))
               .json()
               .at("updates") == 1);
     ++count;

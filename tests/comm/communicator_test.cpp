@@ -8,7 +8,8 @@ namespace {
 TEST_CASE("collectives give every rank the same answer", "[comm]") {
   const comm::Communicator& ranks = world().ranks();
   const int last = ranks.size() - 1;
-  CHECK(ranks.sum(ranks.rank() + 1) == static_cast<std::uint64_t>(ranks.size() * (ranks.size() + 1) / 2));
+  CHECK(ranks.sum(ranks.rank() + 1) ==
+        static_cast<std::uint64_t>(ranks.size() * (ranks.size() + 1) / 2));
   CHECK(ranks.min(-ranks.rank()) == -last);
   CHECK(ranks.max(0.5 * ranks.rank()) == 0.5 * last);
   CHECK(ranks.any(ranks.rank() == last));
@@ -44,8 +45,8 @@ TEST_CASE("a need that one rank can't meet is refused on all", "[comm]") {
 
 TEST_CASE("NCCL is refused on the CPU", "[comm]") {
   check_mentions(message_of<InputError>([] {
-                   const comm::Context context(world().ranks(),
-                                               {comm::BackendChoice::cpu, comm::TransportChoice::nccl});
+                   const comm::Context context(
+                       world().ranks(), {comm::BackendChoice::cpu, comm::TransportChoice::nccl});
                  }),
                  "needs the cuda back end");
 }

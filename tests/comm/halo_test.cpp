@@ -42,7 +42,9 @@ int misplaced(const comm::Decomposition& lattice, comm::Reach reach) {
   const comm::Layout layout = lattice.layout(reach.depth);
   const std::vector<std::int64_t> sites = global_indices(layout);
   Field field(world().device(), layout);
-  field.upload([&](std::int64_t i) { return label(sites[i / Components], static_cast<int>(i % Components)); });
+  field.upload([&](std::int64_t i) {
+    return label(sites[i / Components], static_cast<int>(i % Components));
+  });
   comm::Halo(world(), lattice, reach, Field::kFormat).exchange(field.data());
 
   std::vector<std::byte> bytes(layout.places * Field::kSiteBytes);
@@ -98,8 +100,9 @@ std::vector<Cell> mix_serially(const std::vector<Cell>& cells, const Coords& siz
     const Coords x = point(site, size, {});
     for (int i = 0; i < width * width * width * width; ++i) {
       const Coords d = point(i, {1, 1, 1, 1}, {depth, depth, depth, depth});
-      mixed[site] = 31 * mixed[site] +
-                    cells[wrapped_index({x[0] + d[0], x[1] + d[1], x[2] + d[2], x[3] + d[3]}, size)];
+      mixed[site] =
+          31 * mixed[site] +
+          cells[wrapped_index({x[0] + d[0], x[1] + d[1], x[2] + d[2], x[3] + d[3]}, size)];
     }
   }
   return mixed;

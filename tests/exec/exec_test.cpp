@@ -41,7 +41,8 @@ TEST_CASE("tiles cover each site of a region once", "[exec]") {
     std::vector<int> expected(exec::volume(box));
     const auto slice = static_cast<std::ptrdiff_t>(expected.size()) / box[exec::kTime];
     std::fill(expected.begin() + slice * region.first, expected.end(), 1);
-    std::fill_n(expected.begin() + slice * (region.first + region.first_run), slice * region.gap, 0);
+    std::fill_n(expected.begin() + slice * (region.first + region.first_run), slice * region.gap,
+                0);
     CHECK(visits(make_tiling(region, shape), shape.tile_sites, box) == expected);
   }
 }

@@ -23,7 +23,8 @@ std::vector<double> own(const std::vector<double>& all, const reference::Lattice
 }
 
 std::vector<double> normal_momenta(const reference::Lattice& whole) {
-  std::vector<double> momenta(std::size_t{4} * whole.sites() * (whole.colours() * whole.colours() - 1));
+  std::vector<double> momenta(std::size_t{4} * whole.sites() *
+                              (whole.colours() * whole.colours() - 1));
   std::mt19937 random(11);
   std::normal_distribution<double> normal;
   std::ranges::generate(momenta, [&] { return normal(random); });
@@ -63,7 +64,8 @@ TEST_CASE("the force is the action's finite difference", "[gauge]") {
     dynamics->revert();
     return energy;
   };
-  const double slope = (after({.drift = kStep}).action - after({.drift = -kStep}).action) / (2 * kStep);
+  const double slope =
+      (after({.drift = kStep}).action - after({.drift = -kStep}).action) / (2 * kStep);
   // |p + F|^2 - |p - F|^2 = 4 p.F
   const double along = (after({.kick = 1}).kinetic - after({.kick = -1}).kinetic) / 2;
   CAPTURE(colours, c0);
@@ -163,8 +165,10 @@ TEST_CASE("SU(3) Wilson HMC in double precision takes at most 2.5 kB a site", "[
 
 TEST_CASE("links of another theory are refused", "[gauge]") {
   const auto dynamics = dynamics_of({3, {4, 2, 2, 3}, 1, 7}, gauge::kWilson);
-  CHECK_THROWS_AS(dynamics->set_links(configuration_of({2, {4, 2, 2, 3}, 1, 7}), false), InputError);
-  CHECK_THROWS_AS(dynamics->set_links(configuration_of({3, {3, 2, 2, 4}, 1, 7}), false), InputError);
+  CHECK_THROWS_AS(dynamics->set_links(configuration_of({2, {4, 2, 2, 3}, 1, 7}), false),
+                  InputError);
+  CHECK_THROWS_AS(dynamics->set_links(configuration_of({3, {3, 2, 2, 4}, 1, 7}), false),
+                  InputError);
 }
 
 }  // namespace

@@ -131,10 +131,21 @@ TEST_CASE("the plaquette has its published values", "[.published]") {
       Case{{Group::su3, {16, 16, 16, 16}, 6.0}, Precision::fp64, 4000, 0.593678, 24e-6, 1e-4},
       Case{{Group::su3, {16, 16, 16, 16}, 6.0}, Precision::fp32, 4000, 0.593678, 24e-6, 1e-4},
       Case{{Group::su2, {20, 20, 20, 16}, 2.427}, Precision::fp64, 8000, 0.6364293, 15e-7, 1e-4},
-      Case{{Group::su3, {6, 6, 6, 6}, 2.6, gauge::kIwasaki}, Precision::fp64, 4000, 0.6705, 3e-4, 5e-4},
-      Case{{Group::su3, {6, 6, 6, 6}, 4.6, gauge::kSymanzik}, Precision::fp64, 4000, 0.6462, 5e-4, 5e-4});
+      Case{{Group::su3, {6, 6, 6, 6}, 2.6, gauge::kIwasaki},
+           Precision::fp64,
+           4000,
+           0.6705,
+           3e-4,
+           5e-4},
+      Case{{Group::su3, {6, 6, 6, 6}, 4.6, gauge::kSymanzik},
+           Precision::fp64,
+           4000,
+           0.6462,
+           5e-4,
+           5e-4});
   const gauge::RunResult result = gauge::run(
-      world(), {.theory = c.theory, .precision = c.precision, .updates = c.updates, .discard = 500});
+      world(),
+      {.theory = c.theory, .precision = c.precision, .updates = c.updates, .discard = 500});
   check_near(result.plaquette.mean, c.published,
              3 * std::hypot(result.plaquette.error, c.published_error));
   CHECK(result.plaquette.error <= c.most_error);

@@ -36,11 +36,13 @@ Parts nersc_file(const reference::Lattice& whole, const Form& form = {}) {
     if (index++ % (2 * n * n) >= 2 * n * form.rows) {
       continue;
     }
-    const std::uint64_t bits = bytes == 8 ? std::bit_cast<std::uint64_t>(number)
-                                          : std::bit_cast<std::uint32_t>(static_cast<float>(number));
+    const std::uint64_t bits = bytes == 8
+                                   ? std::bit_cast<std::uint64_t>(number)
+                                   : std::bit_cast<std::uint32_t>(static_cast<float>(number));
     checksum += static_cast<std::uint32_t>(bits + (bits >> 32));
     for (int i = 0; i < bytes; ++i) {
-      file.data += static_cast<char>(bits >> 8 * (form.floating_point.ends_with("LITTLE") ? i : bytes - 1 - i));
+      file.data += static_cast<char>(
+          bits >> 8 * (form.floating_point.ends_with("LITTLE") ? i : bytes - 1 - i));
     }
   }
   const auto [x, y, z, t] = whole.size();
@@ -82,7 +84,9 @@ TEST_CASE("an untidy or packed NERSC file reads like a clean one, on every grid"
   const auto [header, data] = nersc_file(whole);
   std::string untidy = "\xef\xbb\xbf\r\n";
   for (const char letter : replaced(header, "CHECKSUM = ", "\n# Note\n  CHECKSUM=0x")) {
-    untidy += letter == '\n' ? " \r\n" : std::string(1, letter == ' ' ? '\t' : static_cast<char>(std::tolower(letter)));
+    untidy += letter == '\n'
+                  ? " \r\n"
+                  : std::string(1, letter == ' ' ? '\t' : static_cast<char>(std::tolower(letter)));
   }
   const std::string plain = scratch.write("plain", untidy + data);
   const std::string packed = scratch.write_gzip("packed", untidy + data);
@@ -121,8 +125,9 @@ TEST_CASE("each fault of a NERSC file has its own message", "[gauge]") {
   check_mentions(edited("CREATOR", "DIMENSION_2 = 6\nCREATOR"), "'6' here, and '3' on line 4");
   check_mentions(refusal(""), "is empty");
   check_mentions(refusal("\x45\x67\x89\xab and more"), "LIME");
-  check_mentions(refusal(replaced(file.header, "CHECKSUM", "OTHER") + std::string(8, '\xff') + data.substr(8)),
-                 "NaN");
+  check_mentions(
+      refusal(replaced(file.header, "CHECKSUM", "OTHER") + std::string(8, '\xff') + data.substr(8)),
+      "NaN");
   const std::string packed = read_file(scratch.write_gzip("packed", file.header + data));
   check_mentions(refusal(packed.substr(0, packed.size() - 100)), "truncated");
 }
@@ -145,11 +150,13 @@ TEST_CASE("what is written is the format's bytes, with the labels passed on", "[
   const std::string out = scratch / "out: 1";
   const bool compact = GENERATE(false, true);
   const Precision precision = GENERATE(Precision::fp64, Precision::fp32);
-  const Parts expected = nersc_file(whole, {whole.colours() - (compact ? 1 : 0),
-                                            precision == Precision::fp64 ? "IEEE64BIG" : "IEEE32BIG"});
+  const Parts expected =
+      nersc_file(whole, {whole.colours() - (compact ? 1 : 0),
+                         precision == Precision::fp64 ? "IEEE64BIG" : "IEEE32BIG"});
   for (const comm::Coords& grid : all_grids(whole.size())) {
     const reduce::Digest digest = gauge::write_nersc(
-        world(), out, gauge::read_configuration(world(), in, {grid}).configuration, {precision, compact});
+        world(), out, gauge::read_configuration(world(), in, {grid}).configuration,
+        {precision, compact});
     CHECK(read_file(out).ends_with("END_HEADER\n" + expected.data));
     const gauge::LoadedFile back = gauge::read_configuration(world(), out);
     CHECK(back.notices.empty());
@@ -164,7 +171,8 @@ TEST_CASE("a row that the others don't determine is never dropped", "[gauge]") {
   reference::Lattice whole = sample();
   whole.links().back().entries[2][0] += 0.01;
   check_mentions(message_of<InputError>([&] {
-                   gauge::write_nersc(world(), scratch / "out", configuration_of(whole), {.compact = true});
+                   gauge::write_nersc(world(), scratch / "out", configuration_of(whole),
+                                      {.compact = true});
                  }),
                  "cannot leave out the last row");
   CHECK(scratch.names().empty());
@@ -204,11 +212,13 @@ TEST_CASE("other codes' files give their expected values, or are refused", "[.da
     }
     const gauge::LoadedFile file = gauge::read_configuration(world(), path);
     const gauge::Observables& found = file.observables;
-    for (const auto& [column, value] :
-         {std::pair{"plaquette", found.plaquette}, {"plaq_spatial", found.plaquette_spatial},
-          {"plaq_temporal", found.plaquette_temporal}, {"rectangle", found.rectangle},
-          {"link_trace", found.link_trace}, {"polyakov_re", found.polyakov.real()},
-          {"polyakov_im", found.polyakov.imag()}}) {
+    for (const auto& [column, value] : {std::pair{"plaquette", found.plaquette},
+                                        {"plaq_spatial", found.plaquette_spatial},
+                                        {"plaq_temporal", found.plaquette_temporal},
+                                        {"rectangle", found.rectangle},
+                                        {"link_trace", found.link_trace},
+                                        {"polyakov_re", found.polyakov.real()},
+                                        {"polyakov_im", found.polyakov.imag()}}) {
       check_near(value, std::stod(row.at(column)), 1e-12);
     }
     CHECK(file.checksum == row.at("checksum_stored"));

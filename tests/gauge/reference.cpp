@@ -104,7 +104,8 @@ std::vector<double> Lattice::numbers() const {
   std::vector<double> all;
   for (const Matrix& link : links_) {
     for (int i = 0; i < n_ * n_; ++i) {
-      all.insert(all.end(), {link.entries[i / n_][i % n_].real(), link.entries[i / n_][i % n_].imag()});
+      all.insert(all.end(),
+                 {link.entries[i / n_][i % n_].real(), link.entries[i / n_][i % n_].imag()});
     }
   }
   return all;
@@ -125,7 +126,8 @@ Matrix Lattice::walk(int site, const Path& path) const {
   Matrix product = Matrix::unit(n_);
   for (const int step : path) {
     const int next = neighbour(site, step);
-    product = product * (step > 0 ? links_[4 * site + step - 1] : links_[4 * next - step - 1].dagger());
+    product =
+        product * (step > 0 ? links_[4 * site + step - 1] : links_[4 * next - step - 1].dagger());
     site = next;
   }
   return product;
@@ -138,7 +140,9 @@ double Lattice::mean_loop(int long_side) const {
       const int m = 1 + i / 4;
       const int n = 1 + i % 4;
       if (m != n) {
-        sum += walk(site, long_side == 1 ? Path{m, n, -m, -n} : Path{m, m, n, -m, -m, -n}).trace().real();
+        sum += walk(site, long_side == 1 ? Path{m, n, -m, -n} : Path{m, m, n, -m, -m, -n})
+                   .trace()
+                   .real();
       }
     }
   }

@@ -33,7 +33,9 @@ std::string digest_of(const comm::Context& context, const RunSettings& settings)
 
 TEST_CASE("trajectories have the same bits on every grid and thread count", "[gauge][exchange]") {
   RunSettings settings = short_run();
-  settings.theory = {GENERATE(Group::su2, Group::su3), {5, 4, 4, 10}, 2.5,
+  settings.theory = {GENERATE(Group::su2, Group::su3),
+                     {5, 4, 4, 10},
+                     2.5,
                      GENERATE(gauge::kWilson, gauge::kSymanzik)};
   settings.precision = GENERATE(Precision::fp64, Precision::fp32);
   settings.hmc.length = 0.1;
@@ -87,16 +89,24 @@ TEST_CASE("resuming refuses changed physics by name, and fills in what is unset"
   const Scratch scratch;
   gauge::run(world(), saved_run(scratch / "run.h5", 2));
   const std::string before = read_file(scratch / "run.h5");
-  for (const auto& [name, value] : std::vector<std::pair<std::string, std::string>>{
-           {"beta", "5.50001"}, {"group", "su2"}, {"size", "4,3,5,2"}, {"c0", "iwasaki"}, {"seed", "4"},
-           {"precision", "single"}, {"steps", "3"}, {"start", "hot"}, {"integrator", "omelyan2"}}) {
+  for (const auto& [name, value] :
+       std::vector<std::pair<std::string, std::string>>{{"beta", "5.50001"},
+                                                        {"group", "su2"},
+                                                        {"size", "4,3,5,2"},
+                                                        {"c0", "iwasaki"},
+                                                        {"seed", "4"},
+                                                        {"precision", "single"},
+                                                        {"steps", "3"},
+                                                        {"start", "hot"},
+                                                        {"integrator", "omelyan2"}}) {
     RunSettings changed = saved_run(scratch / "run.h5", 4);
     const io::Parameters parameters = parameters_of(changed);
     std::ranges::find(parameters, name, &io::Parameter::name)->set(value, name);
     check_mentions(message_of<InputError>([&] { gauge::run(world(), changed); }), name + " was");
   }
-  check_mentions(message_of<InputError>([&] { gauge::run(world(), saved_run(scratch / "run.h5", 1)); }),
-                 "already holds 2 updates");
+  check_mentions(
+      message_of<InputError>([&] { gauge::run(world(), saved_run(scratch / "run.h5", 1)); }),
+      "already holds 2 updates");
   CHECK(read_file(scratch / "run.h5") == before);
 
   RunSettings bare{.updates = 12, .checkpoints = {.output = scratch / "run.h5", .resume = true}};
@@ -131,7 +141,9 @@ TEST_CASE("a run starts from a file, which sets its group and size", "[gauge]") 
   reference::Lattice whole(2, {4, 3, 2, 5}, 0.5, 1);
   RunSettings settings{.hmc = {.length = 1e-6}, .start = scratch / "start", .updates = 1};
   gauge::write_nersc(world(), settings.start, configuration_of(whole), {Precision::fp32});
-  const auto refusal = [&] { return message_of<InputError>([&] { gauge::run(world(), settings); }); };
+  const auto refusal = [&] {
+    return message_of<InputError>([&] { gauge::run(world(), settings); });
+  };
   check_mentions(refusal(), "has group su2 and size 4x3x2x5");
   settings.unset = {"group", "size"};
   check_near(gauge::run(world(), settings).plaquette.mean, whole.plaquette(), 1e-6);

@@ -44,7 +44,8 @@ TEST_CASE("the back end draws the host's numbers, and they are normal", "[random
   for (const auto& [bits, normals] : buffer.download()) {
     const auto [a, b] = normals;
     const auto [host_a, host_b] = stream.normals({index});
-    mismatches += bits != stream.bits({index++}) || std::hypot(a - host_a, b - host_b) > 1e-14 ? 1 : 0;
+    mismatches +=
+        bits != stream.bits({index++}) || std::hypot(a - host_a, b - host_b) > 1e-14 ? 1 : 0;
     const std::array terms{a + b, a * a, b * b * b * b, a * b, b > 2 ? 1.0 : 0.0};
     for (std::size_t i = 0; i < sums.size(); ++i) {
       sums[i] += terms[i] / kPairs;

@@ -68,8 +68,8 @@ TEST_CASE("values of every size cancel exactly", "[reduce][exchange]") {
   for (const double survivor : {0.0, Limits::denorm_min(), -1e-300, 0.1, Limits::max()}) {
     std::vector<double> values{survivor};
     for (int i = 0; i < 900; ++i) {
-      const double value = std::ldexp(static_cast<double>(random() >> 11),
-                                      static_cast<int>(random() % 2045) - 1074);
+      const double value =
+          std::ldexp(static_cast<double>(random() >> 11), static_cast<int>(random() % 2045) - 1074);
       values.insert(values.end(), {value, -value});
     }
     std::ranges::shuffle(values, random);

@@ -167,7 +167,6 @@ int main(int argc, char** argv) {
   if (!test::environment("LOCKSTEP_TEST_PROGRAM").empty()) {
     return test::exit_status(test::run_catch(argc, argv) != 0);
   }
-  return comm::run_program("tests", [&](const comm::Communicator& ranks) {
-    return test::run_on(ranks, argc, argv);
-  });
+  return comm::run_program(
+      "tests", [&](const comm::Communicator& ranks) { return test::run_on(ranks, argc, argv); });
 }

@@ -41,7 +41,8 @@ class Scratch {
 
   [[nodiscard]] std::string operator/(const std::string& name) const { return folder_ / name; }
   /// The root writes the file. Returns its path.
-  std::string write(const std::string& name, const std::string& bytes) const;  // NOLINT(modernize-use-nodiscard)
+  std::string write(const std::string& name,
+                    const std::string& bytes) const;  // NOLINT(modernize-use-nodiscard)
   [[nodiscard]] std::string write_gzip(const std::string& name, const std::string& bytes) const;
   [[nodiscard]] std::vector<std::string> names() const;
 

@@ -20,7 +20,8 @@ struct Mix {
   int depth;
 
   LOCKSTEP_HD void operator()(const exec::Coords& x, int /*lane*/) const {
-    const std::array axes{layout.axis(x, 0), layout.axis(x, 1), layout.axis(x, 2), layout.axis(x, 3)};
+    const std::array axes{layout.axis(x, 0), layout.axis(x, 1), layout.axis(x, 2),
+                          layout.axis(x, 3)};
     const int width = 2 * depth + 1;
     Cell sum = 0;
     for (int i = 0; i < width * width * width * width; ++i) {

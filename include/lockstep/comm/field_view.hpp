@@ -17,13 +17,12 @@ struct alignas(Bytes) Word {
   std::array<std::uint32_t, Bytes / 4> bits;
 };
 
-/// Position of a site's first word. Its others follow `kSitesPerGroup` apart, so that neighbouring
-/// threads read whole lines and a value's words lie at constant offsets from each other.
-LOCKSTEP_HD std::int64_t first_word(Site site, int words_per_site) {
-  const auto place = static_cast<std::uint32_t>(site);
-  const std::uint32_t group_words = static_cast<std::uint32_t>(words_per_site) * kSitesPerGroup;
-  return static_cast<std::int64_t>(std::uint64_t{place / kSitesPerGroup} * group_words +
-                                   place % kSitesPerGroup);
+/// A site's first word in a field that starts at `field`. Its others follow `kSitesPerGroup` apart,
+/// so that neighbouring threads read whole lines and a value's words lie at constant offsets.
+template <class W>
+LOCKSTEP_HD W* first_word(W* field, Site site, int words_per_site) {
+  const int lane = site & (kSitesPerGroup - 1);
+  return field + std::int64_t{site - lane} * words_per_site + lane;
 }
 
 /// What a kernel knows of an access. It chooses the GPU's cache policy.
@@ -84,8 +83,8 @@ class FieldView {
 #endif
 
   [[nodiscard]] LOCKSTEP_HD Word<kWordBytes>* at(Site site, int component) const {
-    return words_ + std::ptrdiff_t{component} * kWordsPerValue * kSitesPerGroup +
-           first_word(site, kWordsPerSite);
+    return first_word(words_ + std::ptrdiff_t{component} * kWordsPerValue * kSitesPerGroup, site,
+                      kWordsPerSite);
   }
 
   Word<kWordBytes>* words_;

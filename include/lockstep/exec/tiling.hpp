@@ -12,18 +12,21 @@
 namespace lockstep::exec {
 
 struct Tiling {
+  static constexpr int kDivisionBits = 48;
+
   Region region;
-  Coords bits{};         ///< log2 of a tile's extents.
-  unsigned tiles_x = 0;  ///< Tiles along x.
-  int layer_bits = 0;    ///< log2 of the number of z tiles in one sweep of time.
+  Coords bits{};                  ///< log2 of a tile's extents.
+  unsigned tiles_x = 0;           ///< Tiles along x.
+  std::uint64_t per_tiles_x = 0;  ///< 2^48 / tiles_x, rounded up, to divide by multiplying.
+  int layer_bits = 0;             ///< log2 of the number of z tiles in one sweep of time.
   std::array<unsigned, 3> blocks{};
 
   /// Finds the site of one thread. False where a tile juts out of the region.
   LOCKSTEP_HD bool locate(const std::array<unsigned, 3>& block, unsigned thread, Coords& x) const {
     const unsigned layer = block[1] & ((1U << layer_bits) - 1);
-    const std::array<unsigned, kAxes> tile{block[0] % tiles_x, block[0] / tiles_x,
-                                           (block[2] << layer_bits) + layer,
-                                           block[1] >> layer_bits};
+    const auto row = static_cast<unsigned>(block[0] * per_tiles_x >> kDivisionBits);
+    const std::array<unsigned, kAxes> tile{
+        block[0] - row * tiles_x, row, (block[2] << layer_bits) + layer, block[1] >> layer_bits};
     bool inside = true;
     LOCKSTEP_UNROLL
     for (int axis = 0; axis < kAxes; ++axis) {

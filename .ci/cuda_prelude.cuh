@@ -1,0 +1,42 @@
+/// Declares the few CUDA built-ins that the .cu files use, so that clang-tidy can parse them.
+#pragma once
+#pragma clang system_header
+
+#define __CUDACC__
+#define __host__ __attribute__((host))
+#define __device__ __attribute__((device))
+#define __global__ __attribute__((global))
+#define __forceinline__ inline
+#define __grid_constant__
+#define __launch_bounds__(...)
+
+// The toolkit's headers are read as plain C++, and must leave the attributes above alone.
+#pragma push_macro("__host__")
+#pragma push_macro("__device__")
+#pragma push_macro("__global__")
+#pragma push_macro("__forceinline__")
+#undef __CUDACC__
+#include <Random123/philox.h>
+#include <cuda_runtime.h>
+#define __CUDACC__
+#pragma pop_macro("__host__")
+#pragma pop_macro("__device__")
+#pragma pop_macro("__global__")
+#pragma pop_macro("__forceinline__")
+
+extern const __device__ uint3 threadIdx, blockIdx, gridDim;
+extern "C" int cudaConfigureCall(dim3, dim3, size_t = 0, cudaStream_t = nullptr);
+extern "C" unsigned __cudaPushCallConfiguration(dim3, dim3, size_t = 0, void* = nullptr);
+
+template <class T>
+__device__ T __ldcg(const T*);
+template <class T>
+__device__ T __shfl_sync(unsigned, T, int);
+template <class T>
+__device__ T __shfl_xor_sync(unsigned, T, int);
+__device__ unsigned __ballot_sync(unsigned, int);
+__device__ int __ffs(unsigned);
+__device__ unsigned long long atomicAdd(unsigned long long*, unsigned long long);
+namespace std {
+__device__ double fma(double, double, double);
+}

@@ -1,0 +1,39 @@
+# shellcheck shell=bash
+# What the scripts share. It moves to the top of the checkout.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+# Installs those of the named Debian packages that are missing.
+install_packages() {
+  if ! command -v apt-get >/dev/null; then
+    echo "This is not Debian or Ubuntu, so nothing is installed. docs/building.md lists what is needed."
+    return
+  fi
+  local package missing=() as_root=()
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f='${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  echo "Installing with apt-get: ${missing[*]}"
+  ((EUID == 0)) || as_root=(sudo)
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "${missing[@]}"
+}
+
+# Installs what is missing, configures build/ and builds the given targets.
+build() {
+  install_packages g++ make cmake openmpi-bin libopenmpi-dev libhdf5-openmpi-dev zlib1g-dev \
+    librandom123-dev libcli11-dev catch2 libtomlplusplus-dev libfmt-dev nlohmann-json3-dev
+
+  local gpus options=()
+  if gpus=$(nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null); then
+    if ! command -v nvcc >/dev/null && [[ ! -x /usr/local/cuda/bin/nvcc ]]; then
+      echo "This machine has a GPU but no CUDA toolkit (nvcc). Install one, 12 or later, to use the GPU."
+    elif [[ ! -f build/CMakeCache.txt && -z ${CUDAARCHS:-} ]]; then
+      options=("-DCMAKE_CUDA_ARCHITECTURES=$(tr -d '. ' <<<"$gpus" | sort -u | paste -sd ';')")
+    fi
+  fi
+  cmake --preset "${LOCKSTEP_PRESET:-default}" -B build --log-level=WARNING "${options[@]}"
+  cmake --build build --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target "$@"
+}
