@@ -34,7 +34,7 @@ template <class T>
 __device__ T __shfl_sync(unsigned, T, int);
 template <class T>
 __device__ T __shfl_xor_sync(unsigned, T, int);
-__device__ unsigned __ballot_sync(unsigned, int);
+__device__ unsigned __ballot_sync(unsigned, bool);
 __device__ int __ffs(unsigned);
 __device__ unsigned long long atomicAdd(unsigned long long*, unsigned long long);
 namespace std {

@@ -1,3 +1,4 @@
+#include <array>
 #include <cmath>
 
 #include "bench.hpp"
@@ -19,7 +20,7 @@ struct Chains {
   Real* means;
 
   __device__ void operator()(std::int64_t item) const {
-    Real x[kChains];
+    std::array<Real, kChains> x;
 #pragma unroll
     for (int c = 0; c < kChains; ++c) {
       x[c] = static_cast<Real>(item % 7 + c);

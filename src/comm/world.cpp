@@ -61,8 +61,8 @@ bool claim_message(const Communicator& ranks) {
   if (take_claim(ranks) >= 0) {
     return false;
   }
+  // NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): a stuck rank never receives its claim.
   for (int other = 0; other < ranks.size(); ++other) {
-    // NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): a stuck rank never receives its claim.
     MPI_Request request = MPI_REQUEST_NULL;
     MPI_Isend(nullptr, 0, MPI_BYTE, other, 0, native(ranks), &request);
     MPI_Request_free(&request);

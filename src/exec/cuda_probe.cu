@@ -9,7 +9,7 @@ __global__ void probe() {}
 
 cudaError_t probe_kernel_image() {
   cudaFuncAttributes attributes{};
-  return cudaFuncGetAttributes(&attributes, probe);
+  return cudaFuncGetAttributes(&attributes, reinterpret_cast<const void*>(probe));
 }
 
 }  // namespace lockstep::exec

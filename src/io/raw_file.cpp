@@ -30,8 +30,9 @@ void write_at(MPI_File file, const std::string& action, std::uint64_t offset,
   constexpr std::size_t kPieceBytes = std::size_t{1} << 30;  // MPI counts are ints.
   for (std::size_t done = 0; done < bytes.size(); done += kPieceBytes) {
     const auto count = static_cast<int>(std::min(kPieceBytes, bytes.size() - done));
-    MPI_Status status{};
-    comm::check_mpi(MPI_File_write_at(file, static_cast<MPI_Offset>(offset + done), &bytes[done],
+    const std::uint64_t position = offset + done;
+ MPI_Status status{};
+    comm::check_mpi(MPI_File_write_at(file, static_cast<MPI_Offset>(position), &bytes[done],
                                       count, MPI_BYTE, &status),
                     action);
     int written = 0;

@@ -20,7 +20,7 @@ struct Sample {
 };
 
 io::Parameters parameters_of(Sample& s) {
-  return {{"weight", "", io::real(s.weight, {-10, 10}, {{"golden", 1.618}})},
+  return {{"weight", "", io::real(s.weight, {-10, 10}, {{"golden", 1.6}})},
           {"step-count", "", io::whole(s.step_count, {1, 100000})},
           {"size", "", io::extents(s.size)},
           {"name", "", io::text(s.name, "a name")},
@@ -44,7 +44,7 @@ TEST_CASE("values read as people type them", "[io]") {
   all[0].set("5/3", "weight");
   CHECK(sample.weight == 5.0 / 3);
   all[0].set("Golden", "weight");
-  CHECK(sample.weight == 1.618);
+  CHECK(sample.weight == 1.6);
   all[1].set("1e4", "step-count");
   CHECK(sample.step_count == 10000);
 }

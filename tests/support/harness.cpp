@@ -72,7 +72,12 @@ std::string environment(const char* name, const std::string& otherwise) {
   return value != nullptr ? value : otherwise;
 }
 
-const comm::Context& world() { return *suite().world; }
+const comm::Context& world() {
+  if (suite().world == nullptr) {
+    throw Error("this test needs MPI: unset LOCKSTEP_TEST_PROGRAM");
+  }
+  return *suite().world;
+}
 
 comm::Context context_on(const comm::Communicator& ranks, int threads) {
   comm::ContextOptions chosen = options();
@@ -152,7 +157,7 @@ std::string read_file(const std::string& path) {
   return bytes.str();
 }
 
-std::string replaced(std::string text, const std::string& from, const std::string& to) {
+std::string replaced(const std::string& text, const std::string& from, const std::string& to) {
   const std::size_t at = text.find(from);
   if (at == std::string::npos) {
     throw Error("the test's text lacks " + from);

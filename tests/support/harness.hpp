@@ -41,8 +41,8 @@ class Scratch {
 
   [[nodiscard]] std::string operator/(const std::string& name) const { return folder_ / name; }
   /// The root writes the file. Returns its path.
-  std::string write(const std::string& name,
-                    const std::string& bytes) const;  // NOLINT(modernize-use-nodiscard)
+  // NOLINTNEXTLINE(modernize-use-nodiscard)
+  std::string write(const std::string& name, const std::string& bytes) const;
   [[nodiscard]] std::string write_gzip(const std::string& name, const std::string& bytes) const;
   [[nodiscard]] std::vector<std::string> names() const;
 
@@ -51,6 +51,6 @@ class Scratch {
 };
 
 std::string read_file(const std::string& path);
-std::string replaced(std::string text, const std::string& from, const std::string& to);
+std::string replaced(const std::string& text, const std::string& from, const std::string& to);
 
 }  // namespace lockstep::test

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <numeric>
 #include <type_traits>
 
 #include "lockstep/comm/layout.hpp"
@@ -36,7 +37,7 @@ template <class Value, int Components = 1>
   requires(std::is_trivially_copyable_v<Value> && sizeof(Value) % 4 == 0)
 class FieldView {
  public:
-  static constexpr int kWordBytes = sizeof(Value) % 16 == 0 ? 16 : (sizeof(Value) % 8 == 0 ? 8 : 4);
+  static constexpr int kWordBytes = std::gcd(sizeof(Value), 16);
   static constexpr int kWordsPerValue = sizeof(Value) / kWordBytes;
   static constexpr int kWordsPerSite = kWordsPerValue * Components;
 

@@ -57,7 +57,7 @@ struct AddSites {
     const unsigned replica = (blockIdx.x + blockIdx.y + blockIdx.z) % kReplicas;
 #pragma unroll
     for (unsigned i = 0; i < std::tuple_size_v<Terms<Kernel>>; ++i) {
-      warp_add(limbs + (i * kReplicas + replica) * kLimbs, terms[i]);
+      warp_add(limbs + (i * kReplicas + replica) * std::size_t{kLimbs}, terms[i]);
     }
   }
 };
