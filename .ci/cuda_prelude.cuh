@@ -29,8 +29,6 @@ extern "C" int cudaConfigureCall(dim3, dim3, size_t = 0, cudaStream_t = nullptr)
 extern "C" unsigned __cudaPushCallConfiguration(dim3, dim3, size_t = 0, void* = nullptr);
 
 template <class T>
-__device__ T __ldcg(const T*);
-template <class T>
 __device__ T __shfl_sync(unsigned, T, int);
 template <class T>
 __device__ T __shfl_xor_sync(unsigned, T, int);

@@ -65,7 +65,7 @@ Registered add_command(CLI::App& program, const Entry& entry, const io::Paramete
                                names));
 }
 
-void refuse_extra_words(const std::vector<std::string>& extra, const io::Parameters& parameters) {
+void refuse_extra_words(const std::vector<std::string>& extra, io::Parameters parameters) {
   if (extra.empty()) {
     return;
   }
@@ -73,6 +73,7 @@ void refuse_extra_words(const std::vector<std::string>& extra, const io::Paramet
   if (!flag.starts_with("--")) {
     throw InputError(fmt::format("unexpected argument '{}' (--help lists the options)", extra[0]));
   }
+  parameters.insert(parameters.end(), {{.name = "input"}, {.name = "help"}});
   const std::string nearest = "--" + io::nearest_name(parameters, flag.substr(2));
   throw InputError(nearest == flag ? fmt::format("{} must come after the command's name", flag)
                                    : fmt::format("unknown option {}; the nearest known one is {}",
@@ -88,7 +89,11 @@ io::Names set_parameters(const comm::Communicator& ranks, const Registered& chos
   for (const io::Parameter& parameter : chosen.parameters) {
     const std::string flag = "--" + parameter.name;
     if (const CLI::Option* option = chosen.parser->get_option(flag); option->count() > 0) {
-      parameter.set(option->results().back(), flag);
+      const std::string& text = option->results().back();
+      if (text.starts_with("--")) {
+        throw InputError(fmt::format("{} needs a value, and is followed by {}", flag, text));
+      }
+      parameter.set(text, flag);
     } else if (!from_file.contains(parameter.name)) {
       unset.insert(parameter.name);
     }

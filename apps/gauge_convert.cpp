@@ -1,9 +1,20 @@
 #include "command.hpp"
+#include "lockstep/error.hpp"
 #include "lockstep/gauge/files.hpp"
 #include "lockstep/gauge/run.hpp"
 
 namespace lockstep::app {
 namespace {
+
+/// Such a name would promise what the file isn't, or be the run file that is being read.
+void refuse_misleading_name(const std::string& path) {
+  for (const char* ending :
+       {".h5", ".hdf5", ".previous", ".gz", ".ildg", ".lime", ".scidac", ".milc", ".openqcd"}) {
+    if (path.ends_with(ending)) {
+      throw InputError(path + ": the output is plain NERSC, so its name can't end in " + ending);
+    }
+  }
+}
 
 class GaugeConvert final : public Command {
  public:
@@ -22,6 +33,7 @@ class GaugeConvert final : public Command {
 
   Report run(const Invocation& invocation) override {
     const comm::Context& context = *invocation.context;
+    refuse_misleading_name(to_);
     io::check_output(context.ranks(), to_, overwrite_);
     const gauge::LoadedFile file = gauge::read_configuration(context, from_, split_);
     for (const std::string& notice : file.notices) {

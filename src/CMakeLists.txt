@@ -18,6 +18,7 @@ add_library(lockstep STATIC
   gauge/dynamics.cpp
   gauge/files.cpp
   gauge/hmc.cpp
+  gauge/kept_files.cpp
   gauge/nersc.cpp
   gauge/nersc_header.cpp
   gauge/run.cpp

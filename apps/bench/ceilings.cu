@@ -47,8 +47,7 @@ double teraflops(const comm::Context& context) {
   constexpr Real kFactor = 0.9;
   const exec::Buffer<Real> means(context.device(), kItems);
   const double ms = median_ms(context, kSamples, [&] {
-    exec::Cuda{&context.device()}.for_each(kItems, Chains<Real>{kFactor, means.data()},
-                                           exec::Stream::compute);
+    exec::Cuda{&context.device()}.for_each(kItems, Chains<Real>{kFactor, means.data()});
   });
   if (context.ranks().any(!(std::abs(means.download().back() * (1 - kFactor) - 1) < 1e-4))) {
     throw Error("the multiply-add benchmark gave a wrong result");

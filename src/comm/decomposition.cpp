@@ -83,22 +83,15 @@ void check_grid(const Coords& global, const Coords& grid, int ranks) {
 
 int round_up(int n, int multiple) { return (n + multiple - 1) / multiple * multiple; }
 
-/// Rows long enough to be worth it are padded, so that their owned sites start a cache line.
-int row_alignment(int extent, int halo) {
-  return halo > 0 && extent >= 2 * kSitesPerGroup ? kSitesPerGroup : 1;
-}
-
+/// Rows long enough to be worth it are padded, so that each starts a cache line.
 Coords padded(Coords extent, const Coords& halo) {
-  const int alignment = row_alignment(extent[0], halo[0]);
+  const int alignment = extent[0] >= 2 * kSitesPerGroup ? kSitesPerGroup : 1;
   for (int axis = 0; axis < kAxes; ++axis) {
     extent[axis] += 2 * halo[axis];
   }
-  extent[0] = round_up(extent[0], alignment);
+  extent[0] = halo[0] > 0 ? round_up(extent[0], alignment) : extent[0];
   return extent;
 }
-
-/// Room for the first row's alignment and for rounding up to a whole group.
-constexpr int kSparePlaces = 2 * kSitesPerGroup;
 
 }  // namespace
 
@@ -165,7 +158,7 @@ Coords Decomposition::halo(int depth) const {
 }
 
 double Decomposition::places(int halo_depth) const {
-  return product(padded(largest_box(global_, grid()), halo(halo_depth))) + kSparePlaces;
+  return product(padded(largest_box(global_, grid()), halo(halo_depth))) + kSitesPerGroup;
 }
 
 double Decomposition::halo_sites(int halo_depth) const {
@@ -186,17 +179,13 @@ Layout Decomposition::layout(int halo_depth) const {
   Layout layout{
       .global = global_, .origin = origin(), .extent = extent(), .halo = halo(halo_depth)};
   const Coords outer = padded(layout.extent, layout.halo);
-  const int lead =
-      round_up(layout.halo[0], row_alignment(layout.extent[0], layout.halo[0])) - layout.halo[0];
   Site stride = 1;
-  layout.first = lead;
   for (int axis = 0; axis < kAxes; ++axis) {
+    layout.last[axis] = layout.extent[axis] + 2 * layout.halo[axis] - 1;
     layout.stride[axis] = stride;
-    layout.period[axis] = layout.halo[axis] > 0 ? 0 : stride * layout.extent[axis];
-    layout.first += layout.halo[axis] * stride;
     stride *= outer[axis];
   }
-  layout.places = round_up(stride + lead, kSitesPerGroup);
+  layout.places = round_up(stride, kSitesPerGroup);
   return layout;
 }
 

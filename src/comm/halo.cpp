@@ -1,32 +1,14 @@
 #include "lockstep/comm/halo.hpp"
 
-#include <algorithm>
 #include <utility>
 
 #include "comm/halo_plan.hpp"
-#include "comm/pack.hpp"
 #include "lockstep/exec/trace.hpp"
 
 namespace lockstep::comm {
 namespace {
 
 using exec::Stream;
-
-template <int Bytes>
-void pack_words(const Packing& packing, std::int64_t begin, std::int64_t end) {
-  const int words = packing.format.words;
-  for (std::int64_t i = begin; i < end; ++i) {
-    auto* field = first_word(static_cast<Word<Bytes>*>(packing.field), packing.sites[i], words);
-    auto* buffer = static_cast<Word<Bytes>*>(packing.buffer) + i * words;
-    for (std::ptrdiff_t w = 0; w < words; ++w) {
-      if (packing.into_field) {
-        field[w * kSitesPerGroup] = buffer[w];
-      } else {
-        buffer[w] = field[w * kSitesPerGroup];
-      }
-    }
-  }
-}
 
 void pack(exec::Device& device, const Packing& packing) {
   if (packing.count == 0) {
@@ -38,36 +20,34 @@ void pack(exec::Device& device, const Packing& packing) {
     return;
   }
 #endif
-  exec::parallel_for(device, packing.count, [&](std::int64_t begin, std::int64_t end) {
-    if (packing.format.word_bytes == 16) {
-      pack_words<16>(packing, begin, end);
-    } else if (packing.format.word_bytes == 8) {
-      pack_words<8>(packing, begin, end);
-    } else {
-      pack_words<4>(packing, begin, end);
-    }
-  });
+  with_pack_kernel(
+      packing, [&](const auto& kernel) { exec::OpenMp{&device}.for_each(packing.count, kernel); });
 }
 
-std::vector<Site> joined(const SitesByPeer& lists) {
-  std::vector<Site> all;
-  for (const auto& [peer, sites] : lists) {
-    all.insert(all.end(), sites.begin(), sites.end());
+std::size_t whole_groups(std::size_t count) {
+  return (count + kSitesPerGroup - 1) / kSitesPerGroup * kSitesPerGroup;
+}
+
+std::vector<ValueIndex> joined(const ValuesByPeer& lists) {
+  std::vector<ValueIndex> all;
+  for (const auto& [peer, values] : lists) {
+    all.insert(all.end(), values.begin(), values.end());
+    all.resize(whole_groups(all.size()), kNoValue);
   }
   return all;
 }
 
-/// The sites that go one way in one stage, and the buffer that they pass through.
+/// The values that go one way in one stage, and the buffer that they pass through.
 class Cargo {
  public:
-  Cargo(exec::Device& device, const SitesByPeer& lists, SiteFormat format)
+  Cargo(exec::Device& device, const ValuesByPeer& lists, SiteFormat format)
       : device_(&device),
         format_(format),
-        sites_(device, joined(lists)),
-        buffer_(device, sites_.size() * site_bytes()) {
+        values_(device, joined(lists)),
+        buffer_(device, values_.size() * value_bytes()) {
     std::size_t offset = 0;
-    for (const auto& [peer, sites] : lists) {
-      messages_.push_back({.peer = peer, .offset = offset, .bytes = sites.size() * site_bytes()});
+    for (const auto& [peer, values] : lists) {
+      messages_.push_back({peer, offset, whole_groups(values.size()) * value_bytes()});
       offset += messages_.back().bytes;
     }
   }
@@ -79,22 +59,22 @@ class Cargo {
   void unload(void* field) { move(field, true); }
 
  private:
-  [[nodiscard]] std::size_t site_bytes() const {
+  [[nodiscard]] std::size_t value_bytes() const {
     return static_cast<std::size_t>(format_.word_bytes) * format_.words;
   }
 
   void move(void* field, bool into_field) {
     pack(*device_, {.field = field,
                     .buffer = buffer_.data(),
-                    .sites = sites_.data(),
-                    .count = static_cast<std::int64_t>(sites_.size()),
+                    .values = values_.data(),
+                    .count = static_cast<std::int64_t>(values_.size()),
                     .format = format_,
                     .into_field = into_field});
   }
 
   exec::Device* device_;
   SiteFormat format_;
-  exec::Buffer<Site> sites_;
+  exec::Buffer<ValueIndex> values_;
   exec::Buffer<std::byte> buffer_;
   std::vector<Message> messages_;
 };
@@ -106,6 +86,9 @@ struct Stage {
         incoming(context.device(), plan.received, format),
         route(context.transport().connect(outgoing.parcel(), incoming.parcel())) {}
 
+  [[nodiscard]] bool has_sites() const { return exec::volume(region.extent) > 0; }
+  [[nodiscard]] bool has_messages() const { return !outgoing.empty() || !incoming.empty(); }
+
   exec::Region region;
   Cargo outgoing;
   Cargo incoming;
@@ -114,17 +97,46 @@ struct Stage {
 
 }  // namespace
 
+/// Every stage passes through the transfer stream, which waits for its kernel. So `filled` means
+/// that all stages up to the one before the travelling one are computed, and their halos in place.
 struct Halo::State {
+  /// Completes the travelling stage.
+  void land() {
+    if (Stage* stage = std::exchange(travelling, nullptr)) {
+      if (stage->has_messages()) {
+        const exec::TraceRange range("halo.land");
+        stage->route->finish();
+        stage->incoming.unload(destination);
+      }
+      filled->record(Stream::transfer);
+    }
+  }
+
+  void send(Stage& stage, void* field) {
+    written->hold(Stream::transfer);
+    if (stage.has_messages()) {
+      const exec::TraceRange range("halo.send");
+      stage.outgoing.load(field);
+      stage.route->start();
+    }
+    travelling = &stage;
+    destination = field;
+  }
+
+  bool has_halo = false;
   std::vector<Stage> stages;
   std::unique_ptr<exec::Event> written;
   std::unique_ptr<exec::Event> filled;
-  Stage* travelling = nullptr;  ///< At most one stage is under way, into `destination`.
+  bool sweeping = false;
+  Stream stream = Stream::compute;
+  Stage* travelling = nullptr;
   void* destination = nullptr;
 };
 
 Halo::Halo(const Context& context, const Decomposition& lattice, Reach reach, SiteFormat format)
     : state_(std::make_unique<State>()) {
-  for (const StagePlan& plan : plan_halo(lattice, reach)) {
+  state_->has_halo = lattice.halo_sites(reach.depth) > 0;
+  for (const StagePlan& plan : plan_halo(lattice, reach, format.components)) {
     state_->stages.emplace_back(context, plan, format);
   }
   state_->written = context.device().make_event();
@@ -133,45 +145,50 @@ Halo::Halo(const Context& context, const Decomposition& lattice, Reach reach, Si
 
 Halo::~Halo() = default;
 
-void Halo::sweep(void* field, const std::function<void(const exec::Region&)>& write) {
-  for (Stage& stage : state_->stages) {
-    if (exec::volume(stage.region.extent) > 0) {
-      write(stage.region);
-    }
-    if (stage.outgoing.empty() && stage.incoming.empty()) {
-      finish();
+void Halo::sweep(void* field, const std::function<void(const exec::Region&, Stream)>& write) {
+  State& state = *state_;
+  if (!state.has_halo) {
+    write(state.stages.front().region, Stream::compute);
+    return;
+  }
+  if (!std::exchange(state.sweeping, true)) {
+    state.filled->record(Stream::compute);  // All that was queued before comes first.
+  }
+  for (Stage& stage : state.stages) {
+    if (!stage.has_sites() && !stage.has_messages()) {
+      state.land();
       continue;
     }
-    state_->written->record(Stream::compute);
-    finish();  // The stage before has had this one's kernel to hide behind.
-    const exec::TraceRange range("halo.start");
-    state_->written->hold(Stream::transfer);
-    stage.outgoing.load(field);
-    stage.route->start();
-    state_->travelling = &stage;
-    state_->destination = field;
+    // No stage needs the one just before it, so with two streams it fills the GPU as that drains.
+
+    state.stream = state.stream == Stream::compute ? Stream::auxiliary : Stream::compute;
+    state.filled->hold(state.stream);
+    if (stage.has_sites()) {
+      write(stage.region, state.stream);
+    }
+    state.written->record(state.stream);
+    state.land();  // Only now, so that it has this stage's kernel to hide behind.
+    state.send(stage, field);
   }
 }
 
 void Halo::finish() {
-  if (Stage* stage = std::exchange(state_->travelling, nullptr)) {
-    const exec::TraceRange range("halo.finish");
-    stage->route->finish();
-    stage->incoming.unload(state_->destination);
-    state_->filled->record(Stream::transfer);
+  if (std::exchange(state_->sweeping, false)) {
+    state_->land();
     state_->filled->hold(Stream::compute);
   }
 }
 
 void Halo::exchange(void* field) {
-  sweep(field, [](const exec::Region& /*region*/) {});
+  sweep(field, [](const exec::Region& /*region*/, Stream /*stream*/) {});
   finish();
 }
 
-MemoryNeed Halo::memory(const Decomposition& lattice, Reach reach, std::size_t site_bytes) {
+MemoryNeed Halo::memory(const Decomposition& lattice, Reach reach, SiteFormat format) {
+  const double value_bytes =
+      format.word_bytes * format.words + static_cast<int>(sizeof(ValueIndex));
   // Both directions, on the device and perhaps pinned.
-  const double bytes =
-      2 * lattice.halo_sites(reach.depth) * static_cast<double>(site_bytes + sizeof(Site));
+  const double bytes = 2 * lattice.halo_sites(reach.depth) * format.components * value_bytes;
   return {.device = bytes, .host = bytes};
 }
 

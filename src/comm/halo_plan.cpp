@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "lockstep/error.hpp"
+
 namespace lockstep::comm {
 namespace {
 
@@ -9,10 +11,10 @@ namespace {
 struct Run {
   int holder;
   int owner;
-  int held_start;  ///< In the holder's coordinates.
+  int held_start;  ///< On the holder's ring.
   int owned_start;
   int length;
-  bool in_halo;
+  int side;  ///< -1 or +1 in the holder's halo, and otherwise 0.
 };
 
 /// The runs that make up a cell's extent along an axis, halo included.
@@ -26,10 +28,10 @@ std::vector<Run> held_runs(const Decomposition& lattice, int axis, int cell, int
     const int owner = lattice.owner(axis, global);
     runs.push_back({.holder = cell,
                     .owner = owner,
-                    .held_start = x,
+                    .held_start = x < 0 ? x + extent + 2 * depth : x,
                     .owned_start = global - lattice.start(axis, owner),
                     .length = std::min(lattice.start(axis, owner + 1) - global, extent + depth - x),
-                    .in_halo = x < 0 || x >= extent});
+                    .side = static_cast<int>(x >= extent) - static_cast<int>(x < 0)});
   }
   return runs;
 }
@@ -60,6 +62,7 @@ StageBounds stage_bounds(const Decomposition& lattice, int depth) {
   // deep as the halo, so that it reads only the stages next to it. Even depths suit the tiles.
   const int outer = std::max(depth, slices / 16 * 2);
   const int middle = std::max(depth, slices * 3 / 32 * 2);
+
   return {0, outer, outer + middle, all};
 }
 
@@ -77,17 +80,19 @@ exec::Region stage_region(const StageBounds& bounds, int stage, Coords extent) {
 
 using Box = std::array<Run, kAxes>;
 
+Coords member_of(const Box& box, int Run::* member) {
+  return {box[0].*member, box[1].*member, box[2].*member, box[3].*member};
+}
+
 /// Visits the halo boxes that the runs span. Holder and owner visit those that they share in the
 /// same order, because each axis lists its runs in the holder's order.
 template <class Visit>
-void each_halo_box(const std::array<std::vector<Run>, kAxes>& runs, int axes, const Visit& visit) {
+void each_halo_box(const std::array<std::vector<Run>, kAxes>& runs, const Visit& visit) {
   for (const Run& t : runs[3]) {
     for (const Run& z : runs[2]) {
       for (const Run& y : runs[1]) {
         for (const Run& x : runs[0]) {
-          const Box box{x, y, z, t};
-          const auto outside = std::ranges::count_if(box, &Run::in_halo);
-          if (outside > 0 && outside <= axes) {
+          if (const Box box{x, y, z, t}; member_of(box, &Run::side) != Coords{}) {
             visit(box);
           }
         }
@@ -96,13 +101,24 @@ void each_halo_box(const std::array<std::vector<Run>, kAxes>& runs, int axes, co
   }
 }
 
-Coords member_of(const Box& box, int Run::* member) {
-  return {box[0].*member, box[1].*member, box[2].*member, box[3].*member};
-}
+/// One end of the messages.
+struct End {
+  decltype(&held_runs) runs;
+  int Run::* peer;
+  int Run::* start;
+  ValuesByPeer StagePlan::* lists;
+};
+
+constexpr End kReceiver{held_runs, &Run::owner, &Run::held_start, &StagePlan::received};
+constexpr End kSender{owned_runs, &Run::holder, &Run::owned_start, &StagePlan::sent};
 
 }  // namespace
 
-std::array<StagePlan, kStages> plan_halo(const Decomposition& lattice, Reach reach) {
+std::array<StagePlan, kStages> plan_halo(const Decomposition& lattice, Reach reach,
+                                         int components) {
+  if (lattice.places(reach.depth) * components >= kNoValue) {
+    throw InputError("a rank's field has 2^32 values or more, halo included; use more ranks");
+  }
   const Layout layout = lattice.layout(reach.depth);
   const StageBounds bounds = stage_bounds(lattice, reach.depth);
   std::array<StagePlan, kStages> plans;
@@ -110,27 +126,33 @@ std::array<StagePlan, kStages> plan_halo(const Decomposition& lattice, Reach rea
     plans[stage].region = stage_region(bounds, stage, layout.extent);
   }
 
-  const auto list = [&](auto runs_of, int Run::* peer, int Run::* start, auto side) {
+  const auto list = [&](const End& end, const Box& box, int component) {
+    const Run& time = box[kTime];
+    const int slices = lattice.start(kTime, time.owner + 1) - lattice.start(kTime, time.owner);
+    const int peer = lattice.rank_of(member_of(box, end.peer));
+    const Site corner = layout.site(member_of(box, end.start));
+    for (int t = 0; t < time.length; ++t) {
+      auto& values = (plans[stage_of(bounds, time.owned_start + t, slices)].*end.lists)[peer];
+      const exec::Region slice{.extent = {box[0].length, box[1].length, box[2].length, 1},
+                               .first = t};
+      exec::visit_rows(slice, 0, exec::row_count(slice), [&](const Coords& x) {
+        values.push_back(static_cast<ValueIndex>(corner + layout.site(x)) * components + component);
+      });
+    }
+  };
+  for (const End& end : {kReceiver, kSender}) {
     std::array<std::vector<Run>, kAxes> runs;
     for (int axis = 0; axis < kAxes; ++axis) {
-      runs[axis] = runs_of(lattice, axis, lattice.cell()[axis], layout.halo[axis]);
+      runs[axis] = end.runs(lattice, axis, lattice.cell()[axis], layout.halo[axis]);
     }
-    each_halo_box(runs, reach.axes, [&](const Box& box) {
-      const Run& time = box[kTime];
-      const int slices = lattice.start(kTime, time.owner + 1) - lattice.start(kTime, time.owner);
-      const int rank = lattice.rank_of(member_of(box, peer));
-      const Site corner = layout.site(member_of(box, start)) - layout.first;
-      for (int t = 0; t < time.length; ++t) {
-        auto& sites = (plans[stage_of(bounds, time.owned_start + t, slices)].*side)[rank];
-        const exec::Region slice{.extent = {box[0].length, box[1].length, box[2].length, 1},
-                                 .first = t};
-        exec::visit_rows(slice, 0, exec::row_count(slice),
-                         [&](const Coords& x) { sites.push_back(corner + layout.site(x)); });
+    each_halo_box(runs, [&](const Box& box) {
+      for (int component = 0; component < components; ++component) {
+        if (reach.reads == nullptr || reach.reads(member_of(box, &Run::side), component)) {
+          list(end, box, component);
+        }
       }
     });
-  };
-  list(held_runs, &Run::owner, &Run::held_start, &StagePlan::received);
-  list(owned_runs, &Run::holder, &Run::owned_start, &StagePlan::sent);
+  }
   return plans;
 }
 

@@ -1,26 +1,27 @@
-/// Which sites a rank sends and receives in each stage of a sweep.
+/// Which values a rank sends and receives in each stage of a sweep.
 #pragma once
 
 #include <array>
 #include <map>
 #include <vector>
 
+#include "comm/pack.hpp"
 #include "lockstep/comm/halo.hpp"
 
 namespace lockstep::comm {
 
 inline constexpr int kStages = 3;
 
-/// For each peer, sites in the order in which that peer lists their counterparts.
-using SitesByPeer = std::map<int, std::vector<Site>>;
+/// For each peer, values in the order in which that peer lists their counterparts.
+using ValuesByPeer = std::map<int, std::vector<ValueIndex>>;
 
 struct StagePlan {
   exec::Region region;
-  SitesByPeer sent;
-  SitesByPeer received;
+  ValuesByPeer sent;
+  ValuesByPeer received;
 };
 
 /// Each halo site comes straight from its owner, so edges and corners need no second round.
-std::array<StagePlan, kStages> plan_halo(const Decomposition& lattice, Reach reach);
+std::array<StagePlan, kStages> plan_halo(const Decomposition& lattice, Reach reach, int components);
 
 }  // namespace lockstep::comm

@@ -16,6 +16,10 @@ namespace {
 
 using exec::Stream;
 
+/// Left alone, NCCL takes 64 multiprocessors from the kernel that its messages hide behind.
+/// NCCL_MAX_CTAS overrides this.
+constexpr int kMostBlocks = 16;
+
 /// The library stays loaded for the life of the process.
 void* load_library() {
   void* library = dlopen("libnccl.so.2", RTLD_NOW);
@@ -27,7 +31,7 @@ struct Nccl {
 
   decltype(&ncclGetErrorString) error_string = find<decltype(error_string)>("ncclGetErrorString");
   decltype(&ncclGetUniqueId) unique_id = find<decltype(unique_id)>("ncclGetUniqueId");
-  decltype(&ncclCommInitRank) init = find<decltype(init)>("ncclCommInitRank");
+  decltype(&ncclCommInitRankConfig) init = find<decltype(init)>("ncclCommInitRankConfig");
   decltype(&ncclCommDestroy) destroy = find<decltype(destroy)>("ncclCommDestroy");
   decltype(&ncclCommAbort) abort = find<decltype(abort)>("ncclCommAbort");
   decltype(&ncclGroupStart) group_start = find<decltype(group_start)>("ncclGroupStart");
@@ -40,7 +44,9 @@ struct Nccl {
   Function find(const char* symbol) const {
     void* address = library != nullptr ? dlsym(library, symbol) : nullptr;
     if (address == nullptr) {
-      throw Error(fmt::format("could not load {} from libnccl.so.2", symbol));
+      throw Error(fmt::format(
+          "libnccl.so.2, version 2.17 or later, is not on the library path ({} was not found)",
+          symbol));
     }
     return reinterpret_cast<Function>(address);
   }
@@ -135,7 +141,9 @@ class NcclTransport final : public Transport {
       return std::string(std::begin(id.internal), std::end(id.internal));
     });
     std::memcpy(&id, bytes.data(), sizeof id);
-    nccl_.check(nccl_.init(&comm_, ranks_.size(), id, ranks_.rank()), "connect the ranks");
+    ncclConfig_t config = NCCL_CONFIG_INITIALIZER;
+    config.maxCTAs = kMostBlocks;
+    nccl_.check(nccl_.init(&comm_, ranks_.size(), id, ranks_.rank(), &config), "connect the ranks");
   }
 
   [[nodiscard]] cudaStream_t queue() const {
@@ -152,10 +160,12 @@ class NcclTransport final : public Transport {
 }  // namespace
 
 std::optional<std::string> nccl_obstacle() {
-  if (load_library() == nullptr) {
-    return "libnccl.so.2 is not on the library path";
+  try {
+    const Nccl nccl;
+    return std::nullopt;
+  } catch (const Error& error) {
+    return error.what();
   }
-  return std::nullopt;
 }
 
 std::unique_ptr<Transport> make_nccl_transport(const Communicator& ranks, exec::Device& device) {

@@ -1,20 +1,76 @@
-/// Copies listed sites between a field and a message buffer.
+/// Copies listed values between a field and a message buffer.
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <limits>
 
 #include "lockstep/comm/field.hpp"
 
 namespace lockstep::comm {
 
+/// site * components + component.
+using ValueIndex = std::uint32_t;
+/// Pads a message to whole groups.
+inline constexpr ValueIndex kNoValue = std::numeric_limits<ValueIndex>::max();
+
 struct Packing {
   void* field;
-  void* buffer;  ///< Holds the listed sites one after another.
-  const Site* sites;
+  void* buffer;  ///< Interleaves the listed values' words as a field does.
+  const ValueIndex* values;
   std::int64_t count;
   SiteFormat format;
   bool into_field;
 };
+
+/// Item i copies the i-th listed value.
+template <class W>
+struct Pack {
+  static constexpr int kLoadsInFlight = 6;
+  Packing packing;
+
+  LOCKSTEP_HD void operator()(std::int64_t i) const {
+    const ValueIndex value = packing.values[i];
+    if (value == kNoValue) {
+      return;
+    }
+    const int words = packing.format.words;
+    const auto components = static_cast<ValueIndex>(packing.format.components);
+    W* in_field = first_word(
+        static_cast<W*>(packing.field) + std::int64_t{value % components} * words * kSitesPerGroup,
+        static_cast<Site>(value / components), words * packing.format.components);
+    W* in_buffer = first_word(static_cast<W*>(packing.buffer), i, words);
+    const W* from = packing.into_field ? in_buffer : in_field;
+    W* to = packing.into_field ? in_field : in_buffer;
+    for (std::ptrdiff_t first = 0; first < words; first += kLoadsInFlight) {
+      std::array<W, kLoadsInFlight> held{};
+      LOCKSTEP_UNROLL
+      for (int k = 0; k < kLoadsInFlight; ++k) {
+        if (first + k < words) {
+          held[k] = from[(first + k) * kSitesPerGroup];
+        }
+      }
+      LOCKSTEP_UNROLL
+      for (int k = 0; k < kLoadsInFlight; ++k) {
+        if (first + k < words) {
+          to[(first + k) * kSitesPerGroup] = held[k];
+        }
+      }
+    }
+  }
+};
+
+/// Calls `launch` with the kernel for the field's word size.
+template <class Launch>
+void with_pack_kernel(const Packing& packing, const Launch& launch) {
+  if (packing.format.word_bytes == 16) {
+    launch(Pack<Word<16>>{packing});
+  } else if (packing.format.word_bytes == 8) {
+    launch(Pack<Word<8>>{packing});
+  } else {
+    launch(Pack<Word<4>>{packing});
+  }
+}
 
 /// Queues the copy in the GPU's transfer stream.
 void pack_cuda(exec::Device& device, const Packing& packing);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <chrono>
+#include <cstdio>
 #include <cstdlib>
 #include <thread>
 
@@ -81,6 +82,11 @@ int end_all_ranks(const Communicator& ranks, std::string_view name, const Failur
       fmt::print(stderr, "{}: error: {}\n", name, failure.message);
     }
     ranks.barrier();  // A launcher kills the job when the first rank exits.
+    if (failure.kind == Failure::Kind::other) {
+      // Finalising MPI makes HDF5 close its files, and it crashes on one that can't be written.
+      std::fflush(nullptr);
+      std::_Exit(failure.exit_status());
+    }
     return failure.exit_status();
   }
   if (claim_message(ranks)) {
@@ -97,7 +103,8 @@ int end_all_ranks(const Communicator& ranks, std::string_view name, const Failur
 int run_program(std::string_view name, const std::function<int(const Communicator&)>& program) {
   // Started without a launcher, Open MPI 4 would spawn a daemon, which needs ssh and 0.3 s.
   setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);  // NOLINT(concurrency-mt-unsafe)
-  // No file here has a shared pointer, whose lock files a killed job would leave behind.
+  // No file here has a shared pointer, but Open MPI insists on a way to keep one. Of its three, sm
+  // fails without the daemon, and lockedfile writes beside files that are only being read.
   setenv("OMPI_MCA_sharedfp", "^lockedfile,sm", 0);  // NOLINT(concurrency-mt-unsafe)
   int provided = 0;
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);

@@ -50,15 +50,20 @@ class CudaDevice final : public Device {
     int low = 0;
     int high = 0;
     check(cudaDeviceGetStreamPriorityRange(&low, &high), "read its stream priorities");
-    // Transfers go first, or they would wait for the kernel that they are meant to overlap.
-    check(cudaStreamCreateWithPriority(&compute_, cudaStreamNonBlocking, low), "create a stream");
-    check(cudaStreamCreateWithPriority(&transfer_, cudaStreamNonBlocking, high), "create a stream");
+    for (const Stream stream : {Stream::compute, Stream::auxiliary, Stream::transfer}) {
+      // Transfers go first, or they would wait for the kernel that they are meant to overlap.
+      check(cudaStreamCreateWithPriority(&streams_.at(static_cast<int>(stream)),
+                                         cudaStreamNonBlocking,
+                                         stream == Stream::transfer ? high : low),
+            "create a stream");
+    }
   }
   CudaDevice(const CudaDevice&) = delete;
   CudaDevice& operator=(const CudaDevice&) = delete;
   ~CudaDevice() override {
-    cudaStreamDestroy(compute_);
-    cudaStreamDestroy(transfer_);
+    for (cudaStream_t stream : streams_) {
+      cudaStreamDestroy(stream);
+    }
   }
 
   [[nodiscard]] std::uint64_t free_bytes() const override {
@@ -75,8 +80,8 @@ class CudaDevice final : public Device {
       return std::memset(pointer, 0, bytes);
     }
     check(cudaMalloc(&pointer, bytes), fmt::format("allocate {} bytes", bytes));
-    check(cudaMemsetAsync(pointer, 0, bytes, compute_), "clear memory");
-    synchronize(Stream::compute);  // The first use may be in the other stream.
+    check(cudaMemsetAsync(pointer, 0, bytes, queue(*this, Stream::compute)), "clear memory");
+    synchronize(Stream::compute);  // The first use may be in another stream.
     return pointer;
   }
 
@@ -101,12 +106,11 @@ class CudaDevice final : public Device {
   std::unique_ptr<Event> make_event() override { return std::make_unique<CudaEvent>(*this); }
 
   [[nodiscard]] void* native(Stream stream) const override {
-    return stream == Stream::compute ? compute_ : transfer_;
+    return streams_.at(static_cast<int>(stream));
   }
 
  private:
-  cudaStream_t compute_{};
-  cudaStream_t transfer_{};
+  std::array<cudaStream_t, 3> streams_{};
 };
 
 }  // namespace

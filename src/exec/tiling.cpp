@@ -55,6 +55,7 @@ Tiling make_tiling(const Region& region, const Shape& shape) {
   std::array<unsigned, kAxes> tiles{};
   for (int axis = 0; axis < kAxes; ++axis) {
     tiles[axis] = tiles_along(extent[axis], tiling.bits[axis]);
+    tiling.masks[axis] = (1U << tiling.bits[axis]) - 1;
   }
   const std::int64_t layer_sites = std::int64_t{extent[0]} * extent[1] << tiling.bits[2];
   int& layer_bits = tiling.layer_bits;

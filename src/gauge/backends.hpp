@@ -1,6 +1,7 @@
 /// What each back end instantiates.
 #pragma once
 
+#include <algorithm>
 #include <memory>
 
 #include "lockstep/comm/halo.hpp"
@@ -8,9 +9,19 @@
 
 namespace lockstep::gauge {
 
-/// Loops lie in a plane, so no corner of a halo is read.
-inline constexpr comm::Reach kPlaquetteReach{.depth = 1, .axes = 2};
-inline constexpr comm::Reach kRectangleReach{.depth = 2, .axes = 2};
+/// Loops lie in a plane, so no corner of a halo is read, and on an edge only that plane's links.
+inline bool rectangles_read(const comm::Coords& side, int mu) {
+  const auto outside = comm::kAxes - std::ranges::count(side, 0);
+  return outside == 1 || (outside == 2 && side[mu] != 0);
+}
+
+/// Nor does a plaquette of an owned link hold a link that leads further out.
+inline bool plaquettes_read(const comm::Coords& side, int mu) {
+  return rectangles_read(side, mu) && side[mu] <= 0 && std::ranges::count(side, -1) <= 1;
+}
+
+inline constexpr comm::Reach kPlaquetteReach{.depth = 1, .reads = plaquettes_read};
+inline constexpr comm::Reach kRectangleReach{.depth = 2, .reads = rectangles_read};
 
 inline comm::Reach reach_of(const Theory& theory) {
   return theory.c0 == kWilson ? kPlaquetteReach : kRectangleReach;

@@ -85,7 +85,10 @@ void require_room_to_measure(const comm::Context& context, Group group,
                              const comm::Decomposition& lattice, int host_copies) {
   const auto site_bytes = static_cast<double>(full_site_bytes(group));
   const double field = lattice.places(kRectangleReach.depth) * site_bytes;
-  comm::MemoryNeed need = comm::Halo::memory(lattice, kRectangleReach, full_site_bytes(group));
+  comm::MemoryNeed need = with_group(group, [&]<class G>() {
+    return comm::Halo::memory(lattice, kRectangleReach,
+                              comm::Field<Matrix<double, G::kColours>, comm::kAxes>::kFormat);
+  });
   need.device += field;
   need.host += field + host_copies * lattice.places(0) * site_bytes;
   context.require_memory(need, fmt::format("the {} lattice", comm::to_string(lattice.global())));

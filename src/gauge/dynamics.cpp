@@ -18,7 +18,8 @@ comm::MemoryNeed Dynamics::memory(const Theory& theory, Precision precision,
     constexpr std::size_t kLinkBytes = sizeof(typename G::Stored) * comm::kAxes;
     constexpr std::size_t kMomentumBytes = sizeof(typename G::Algebra) * comm::kAxes;
     const double places = lattice.places(reach_of(theory).depth);
-    comm::MemoryNeed need = comm::Halo::memory(lattice, reach_of(theory), kLinkBytes);
+    comm::MemoryNeed need = comm::Halo::memory(
+        lattice, reach_of(theory), comm::Field<typename G::Stored, comm::kAxes>::kFormat);
     need.device += places * (kLinkFields * kLinkBytes + kMomentumBytes);
     need.host += places * kLinkBytes +
                  lattice.places(0) * static_cast<double>(full_site_bytes(theory.group));

@@ -176,8 +176,8 @@ class DynamicsEngine final : public Dynamics {
                                  .kick = static_cast<Real>(move.kick * theory_.beta / G::kColours),
                                  .drift = static_cast<Real>(move.drift),
                                  .restore_unitarity = drifts_left == 1};
-      const auto launch = [&](const exec::Region& region) {
-        launcher_.for_each_site(region, leap);
+      const auto launch = [&](const exec::Region& region, exec::Stream stream) {
+        launcher_.for_each_site(region, leap, stream);
       };
       if (drifts(move)) {
         halo_.sweep(fields_[next].data(), launch);
@@ -185,7 +185,7 @@ class DynamicsEngine final : public Dynamics {
         --drifts_left;
       } else {
         halo_.finish();
-        launch(layout_.owned());
+        launch(layout_.owned(), exec::Stream::compute);
       }
     }
     halo_.finish();

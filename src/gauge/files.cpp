@@ -75,6 +75,7 @@ LoadedFile read_run_file(const comm::Context& context, const std::string& path,
                     .configuration = read_links(file, summary.group, lattice),
                     .checksum = io::to_text(file.get("links/checksum"))};
   loaded.configuration.labels["SEQUENCE_NUMBER"] = std::to_string(file.whole("updates_done"));
+  loaded.configuration.labels[kSeedLabel] = io::to_text(file.get("parameters/seed"));
   loaded.observables = measure(context, loaded.configuration);
   return loaded;
 }

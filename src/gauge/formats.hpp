@@ -16,6 +16,9 @@ LoadedFile read_nersc(const comm::Context& context, const std::string& path,
 /// The `application` attribute of our run files.
 inline constexpr const char* kApplication = "gauge";
 
+/// The label under which a configuration carries the seed of the chain that made it.
+inline constexpr const char* kSeedLabel = "LOCKSTEP_SEED";
+
 Configuration read_links(const io::RunFileReader& file, Group group,
                          const comm::Decomposition& lattice);
 

@@ -60,9 +60,13 @@ double frequency(const Theory& theory) {
   return std::sqrt(theory.beta * stiffness / colours(theory.group) + kCurvature);
 }
 
-/// In equilibrium the kinetic energy has variance f / 2 at each end of a trajectory, for f degrees
-/// of freedom, so it changes by no more than about sqrt(f).
-constexpr double kWarmUpSigmas = 3;
+/// Three times the most that the kinetic energy typically changes in equilibrium. It has variance
+/// f / 2 at each end of a trajectory, for f degrees of freedom, and less time to change in a short
+/// one.
+double warm_up_energy(const Theory& theory, double length) {
+  return 3 * std::sqrt(theory.degrees_of_freedom()) * std::min(1.0, 2 * frequency(theory) * length);
+}
+
 /// A trajectory that makes its energy by integration error is no warm-up.
 constexpr double kWarmUpErrorShare = 0.1;
 
@@ -100,7 +104,7 @@ std::vector<Move> trajectory_moves(Integrator integrator, double length, int ste
 
 Hmc::Hmc(Dynamics& dynamics, const Theory& theory, const HmcSettings& settings)
     : dynamics_(&dynamics),
-      degrees_of_freedom_(theory.degrees_of_freedom()),
+      warm_up_energy_(warm_up_energy(theory, settings.length)),
       seed_(settings.seed),
       moves_(trajectory_moves(settings.integrator, settings.length,
                               settings.steps != 0
@@ -115,8 +119,7 @@ Trajectory Hmc::update(std::uint64_t index, bool may_warm_up) {
 
   const double moved = end.kinetic - start.kinetic;
   Trajectory result{.delta_h = moved + (end.action - start.action)};
-  result.warm_up = may_warm_up &&
-                   std::abs(moved) > kWarmUpSigmas * std::sqrt(degrees_of_freedom_) &&
+  result.warm_up = may_warm_up && std::abs(moved) > warm_up_energy_ &&
                    std::abs(result.delta_h) < kWarmUpErrorShare * std::abs(moved);
   const double uniform = random::Stream(seed_, "gauge.metropolis").uniforms({.step = index})[0];
   result.accepted = result.warm_up || uniform < std::exp(-result.delta_h);  // False for NaN.

@@ -108,7 +108,7 @@ class Payload {
 
   template <class Visit>
   void each_link(const Visit& visit) const {
-    exec::OpenMp{&context_->device()}.for_each(link_count(), visit, exec::Stream::compute);
+    exec::OpenMp{&context_->device()}.for_each(link_count(), visit);
   }
 
   /// Calls `visit(index in Configuration::links, offset in the payload)` for each stored number.

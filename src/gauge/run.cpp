@@ -5,31 +5,21 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <filesystem>
 
 #include "gauge/formats.hpp"
+#include "gauge/kept_files.hpp"
 #include "io/text.hpp"
 #include "lockstep/error.hpp"
 
 namespace lockstep::gauge {
 namespace {
 
-namespace fs = std::filesystem;
-
 /// The history's datasets in a run file.
 constexpr std::array kSeries{std::pair{"plaquette", &History::plaquette},
                              std::pair{"dH", &History::delta_h},
                              std::pair{"accepted", &History::accepted}};
 
-/// run.h5 keeps its configurations as run.000010.h5 or run.000010.nersc, and so on.
-std::string kept_path(const RunSettings& settings, std::uint64_t update) {
-  fs::path stem = settings.checkpoints.output;
-  if (stem.extension() == ".h5" || stem.extension() == ".hdf5") {
-    stem.replace_extension();
-  }
-  return fmt::format("{}.{:06}.{}", stem.string(), update,
-                     settings.save_format == SaveFormat::nersc ? "nersc" : "h5");
-}
+bool names_file(const std::string& start) { return start != "cold" && start != "hot"; }
 
 /// A Markov chain's state, and its ways to and from files.
 class Chain {
@@ -45,12 +35,12 @@ class Chain {
   [[nodiscard]] const History& history() const { return history_; }
 
   void start_afresh() {
-    const bool from_file = settings_.start != "cold" && settings_.start != "hot";
+    const bool from_file = names_file(settings_.start);
     if (from_file) {
       adopt(inspect(*context_, settings_.start));
     }
     resolve();
-    refuse_to_replace_kept_files();
+    check_earlier_kept_files(context_->ranks(), settings_, observer_->notify);
     if (from_file) {
       load_start_file();
       return;
@@ -63,9 +53,11 @@ class Chain {
 
   void resume(const io::RunFileReader& file) {
     io::inherit(file, parameters_of(settings_), settings_.unset);
-    // The start file has done its job, and may since have been moved or be reached by another path.
+    start_digest_ = file.has("start_digest") ? io::to_text(file.get("start_digest")) : "";
+    // The start file isn't needed again, but another path may lead to the same links.
     const std::string first = io::to_text(file.get("parameters/start"));
-    if (fs::path(first).filename() == fs::path(settings_.start).filename()) {
+    if (first != settings_.start && names_file(first) && names_file(settings_.start) &&
+        read_start_file().configuration.digest(*context_).hex() == start_digest_) {
       settings_.start = first;
     }
     resolve();
@@ -90,6 +82,7 @@ class Chain {
     if (settings_.save_format == SaveFormat::nersc) {
       Configuration links = dynamics_->links();
       links.labels["SEQUENCE_NUMBER"] = std::to_string(history_.size());
+      links.labels[kSeedLabel] = std::to_string(settings_.hmc.seed);
       write_nersc(*context_, path, links);
       return;
     }
@@ -105,6 +98,9 @@ class Chain {
       digest = digest + file.write(name, history_.*series);
     }
     file.set("warm_up_updates", history_.warm_up_updates);
+    if (!start_digest_.empty()) {
+      file.set("start_digest", start_digest_);
+    }
     file.set("digest", digest.hex());
     return digest;
   }
@@ -150,29 +146,25 @@ class Chain {
     }
   }
 
-  /// A run that may resume writes again, with the same bits, what it kept after its last
-  /// checkpoint.
-  void refuse_to_replace_kept_files() const {
-    const std::uint64_t every = settings_.save_every;
-    if (every == 0 || settings_.checkpoints.resume || settings_.checkpoints.overwrite) {
-      return;
-    }
-    context_->ranks().on_root([&] {
-      for (std::uint64_t update = every; update <= settings_.updates; update += every) {
-        if (const std::string path = kept_path(settings_, update); fs::exists(path)) {
-          throw InputError(path + ": already exists; give --overwrite to replace it");
-        }
-      }
-    });
-  }
-
   void create_dynamics() {
     dynamics_ = Dynamics::create(*context_, settings_.theory, settings_.precision, settings_.split);
     hmc_ = std::make_unique<Hmc>(*dynamics_, settings_.theory, settings_.hmc);
   }
 
+  [[nodiscard]] LoadedFile read_start_file() const {
+    return read_configuration(*context_, settings_.start, settings_.split);
+  }
+
   void load_start_file() {
-    const LoadedFile file = read_configuration(*context_, settings_.start, settings_.split);
+    const LoadedFile file = read_start_file();
+    start_digest_ = file.configuration.digest(*context_).hex();
+    const auto& labels = file.configuration.labels;
+    if (labels.contains(kSeedLabel) &&
+        labels.at(kSeedLabel) == std::to_string(settings_.hmc.seed)) {
+      observer_->notify(settings_.start +
+                        " came from a chain with this seed, whose random numbers would be used "
+                        "again; give another --seed");
+    }
     std::ranges::for_each(file.notices, observer_->notify);
     require_group_elements(*context_, file.configuration, settings_.start);
     create_dynamics();
@@ -209,6 +201,7 @@ class Chain {
   const RunObserver* observer_;
   RunSettings settings_;
   History history_;
+  std::string start_digest_;  ///< Of a start file's links.
   std::unique_ptr<Dynamics> dynamics_;
   std::unique_ptr<Hmc> hmc_;
 };
@@ -268,6 +261,9 @@ RunResult run(const comm::Context& context, const RunSettings& settings,
   const std::uint64_t total = result.settings.updates;
   const std::uint64_t save_every = result.settings.save_every;
   const auto save = [&](io::RunFileWriter& file) { result.digest = chain->write_checkpoint(file); };
+  if (!resumed && save_every > 0) {
+    checkpoints.save(save);  // So kept files without a run file are never this run's own.
+  }
   observer.progress(chain->history(), total);
   for (std::uint64_t done = result.resumed_at + 1; done <= total; ++done) {
     chain->update();
@@ -279,7 +275,8 @@ RunResult run(const comm::Context& context, const RunSettings& settings,
     }
     observer.progress(chain->history(), total);
   }
-  if (settings.checkpoints.output.empty()) {
+  if (settings.checkpoints.output.empty() ||
+      (result.resumed_at == total && checkpoints.is_intact())) {
     result.digest = chain->digest();
   } else {
     checkpoints.save(save);

@@ -61,6 +61,7 @@ Checkpoints::Checkpoints(const comm::Context& context, CheckpointSettings settin
     return;
   }
   check_output(context.ranks(), path, true);
+  settings_.output = link_target(context.ranks(), path);
   for (const std::string& generation : {path, previous_path(path)}) {
     if (!settings_.resume && !settings_.overwrite && exists(context.ranks(), generation)) {
       throw InputError(generation +
@@ -93,6 +94,9 @@ bool Checkpoints::restore(const std::function<void(const RunFileReader&)>& load,
   }
   if (!damage.empty()) {
     throw DamagedFile(damage);
+  }
+  if (settings_.resume) {
+    notify(settings_.output + " doesn't exist yet, so the run starts afresh");
   }
   return false;
 }

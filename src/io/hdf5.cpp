@@ -52,7 +52,8 @@ Handle simple_space(const std::vector<std::uint64_t>& shape) {
 
 /// Calls H5Dwrite or H5Dread on a block.
 template <class Transfer, class Pointer>
-void transfer(Transfer call, hid_t dataset, const reduce::Block& block, Pointer values) {
+void transfer(Transfer call, hid_t dataset, const reduce::Block& block, Pointer values,
+              bool collective) {
   if (std::ranges::count(block.shape, 0) > 0) {
     return;
   }
@@ -65,9 +66,9 @@ void transfer(Transfer call, hid_t dataset, const reduce::Block& block, Pointer 
     check(H5Sselect_hyperslab(in_file, H5S_SELECT_SET, sizes(block.start).data(), nullptr,
                               sizes(block.count).data(), nullptr));
   }
-  const Handle collective(H5Pcreate(H5P_DATASET_XFER));
-  check(H5Pset_dxpl_mpio(collective, H5FD_MPIO_COLLECTIVE));
-  check(call(dataset, H5T_NATIVE_DOUBLE, in_memory, in_file, collective, values));
+  const Handle mode(H5Pcreate(H5P_DATASET_XFER));
+  check(H5Pset_dxpl_mpio(mode, collective ? H5FD_MPIO_COLLECTIVE : H5FD_MPIO_INDEPENDENT));
+  check(call(dataset, H5T_NATIVE_DOUBLE, in_memory, in_file, mode, values));
 }
 
 std::string read_string(hid_t attribute, hid_t type) {
@@ -100,18 +101,29 @@ Handle::~Handle() {
   }
 }
 
-Handle create_file(const comm::Communicator& ranks, const std::string& path) {
+File::File(hid_t id) : id_(check(id)) {}
+
+File::~File() {
+  if (id_ != H5I_INVALID_HID && std::uncaught_exceptions() == exceptions_) {
+    H5Fclose(id_);
+  }
+}
+
+File File::create(const comm::Communicator& ranks, const std::string& path) {
   const Handle access = parallel_access(ranks);
   // The 1.8 format is the oldest that puts checksums on metadata, attributes included.
   check(H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18));
-  return Handle(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, untimed(H5P_FILE_CREATE), access));
+  return File(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, untimed(H5P_FILE_CREATE), access));
 }
 
-Handle open_file(const comm::Communicator& ranks, const std::string& path) {
-  return Handle(H5Fopen(path.c_str(), H5F_ACC_RDONLY, parallel_access(ranks)));
+File File::open(const comm::Communicator& ranks, const std::string& path) {
+  return File(H5Fopen(path.c_str(), H5F_ACC_RDONLY, parallel_access(ranks)));
 }
 
-void flush(hid_t file) { check(H5Fflush(file, H5F_SCOPE_GLOBAL)); }
+void File::close() {
+  check(H5Fflush(id_, H5F_SCOPE_GLOBAL));
+  check(H5Fclose(std::exchange(id_, H5I_INVALID_HID)));
+}
 
 void create_group(hid_t file, const std::string& name) {
   const Handle group(
@@ -173,16 +185,16 @@ std::vector<std::uint64_t> dataset_shape(hid_t file, const std::string& name) {
 }
 
 void write_dataset(hid_t file, const std::string& name, const reduce::Block& block,
-                   const double* values) {
+                   const double* values, bool collective) {
   const Handle properties = untimed(H5P_DATASET_CREATE);
   check(H5Pset_fill_time(properties, H5D_FILL_TIME_NEVER));
   const Handle dataset(H5Dcreate2(file, name.c_str(), H5T_NATIVE_DOUBLE, simple_space(block.shape),
                                   H5P_DEFAULT, properties, H5P_DEFAULT));
-  transfer(H5Dwrite, dataset, block, values);
+  transfer(H5Dwrite, dataset, block, values, collective);
 }
 
 void read_dataset(hid_t file, const std::string& name, const reduce::Block& block, double* values) {
-  transfer(H5Dread, Handle(H5Dopen2(file, name.c_str(), H5P_DEFAULT)), block, values);
+  transfer(H5Dread, Handle(H5Dopen2(file, name.c_str(), H5P_DEFAULT)), block, values, true);
 }
 
 }  // namespace lockstep::io::hdf5

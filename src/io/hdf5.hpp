@@ -3,6 +3,7 @@
 
 #include <hdf5.h>
 
+#include <exception>
 #include <string>
 #include <utility>
 #include <vector>
@@ -22,26 +23,41 @@ class Failed : public Error {
 
 class Handle {
  public:
-  Handle() = default;
   /// Throws if `id` reports a failure.
   explicit Handle(hid_t id);
   Handle(Handle&& other) noexcept : id_(std::exchange(other.id_, H5I_INVALID_HID)) {}
-  Handle& operator=(Handle&& other) noexcept {
-    std::swap(id_, other.id_);
-    return *this;
-  }
   ~Handle();
 
   operator hid_t() const { return id_; }  // NOLINT(google-explicit-constructor)
 
  private:
-  hid_t id_ = H5I_INVALID_HID;
+  hid_t id_;
 };
 
-Handle create_file(const comm::Communicator& ranks, const std::string& path);
-Handle open_file(const comm::Communicator& ranks, const std::string& path);
-/// Makes every rank's writes durable.
-void flush(hid_t file);
+/// A file that all ranks have open.
+///
+/// Closing it is collective, so an exception leaves it open: the other ranks may know nothing of
+/// the failure, and this one must get as far as telling them.
+class File {
+ public:
+  static File create(const comm::Communicator& ranks, const std::string& path);
+  static File open(const comm::Communicator& ranks, const std::string& path);
+
+  File(const File&) = delete;
+  File& operator=(const File&) = delete;
+  ~File();
+
+  /// Makes every rank's writes durable, and closes the file.
+  void close();
+
+  operator hid_t() const { return id_; }  // NOLINT(google-explicit-constructor)
+
+ private:
+  explicit File(hid_t id);
+
+  hid_t id_;
+  int exceptions_ = std::uncaught_exceptions();
+};
 
 void create_group(hid_t file, const std::string& name);
 bool has_object(hid_t file, const std::string& name);
@@ -52,9 +68,9 @@ void write_attribute(hid_t file, const std::string& object, const std::string& n
 Value read_attribute(hid_t file, const std::string& object, const std::string& name);
 
 std::vector<std::uint64_t> dataset_shape(hid_t file, const std::string& name);
-/// Collective, on datasets of doubles. A rank's block may be empty.
+/// Every rank calls these, on datasets of doubles. A rank's block may be empty.
 void write_dataset(hid_t file, const std::string& name, const reduce::Block& block,
-                   const double* values);
+                   const double* values, bool collective);
 void read_dataset(hid_t file, const std::string& name, const reduce::Block& block, double* values);
 
 }  // namespace lockstep::io::hdf5

@@ -54,6 +54,9 @@ std::string InputFile::head(std::size_t most) {
 }
 
 std::uint64_t InputFile::size(std::uint64_t most) {
+  if (!std::filesystem::is_regular_file(path_)) {
+    throw InputError(path_ + ": is read more than once, so it must be a file, not a pipe");
+  }
   seek(0);
   if (!is_packed()) {
     return std::filesystem::file_size(path_);

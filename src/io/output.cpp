@@ -29,6 +29,27 @@ void sync(const fs::path& path) {
   }
 }
 
+/// Returns the error number, or 0.
+int lengthen(const std::string& path, std::uint64_t bytes) {
+  const int file = open(path.c_str(), O_WRONLY | O_CLOEXEC);
+  const bool done =
+      file >= 0 && fallocate(file, 0, lseek(file, 0, SEEK_END), static_cast<off_t>(bytes)) == 0;
+  const int failure = done ? 0 : errno;
+  close(file);
+  return failure;
+}
+
+/// Also removes the two files for each rank that Open MPI keeps beside one that is open.
+void remove_temporary(const std::string& path) {
+  unlink(path.c_str());
+  for (const char* kind : {".data.", ".metadata."}) {
+    int rank = 0;
+    while (unlink((path + kind + std::to_string(rank)).c_str()) == 0) {
+      ++rank;
+    }
+  }
+}
+
 /// With a hard link, the final name never goes missing.
 void rotate(const std::string& path) {
   fs::remove(previous_path(path));
@@ -42,7 +63,8 @@ void rotate(const std::string& path) {
 }  // namespace
 
 void check_output(const comm::Communicator& ranks, const std::string& path, bool may_replace) {
-  const PendingFile trial(ranks, path);
+  // Not the temporary name itself, which a running job may be writing.
+  const PendingFile trial(ranks, link_target(ranks, path) + ".trial");
   ranks.on_root([&] {
     std::error_code unreadable;
     const fs::file_status status = fs::status(path, unreadable);
@@ -55,31 +77,48 @@ void check_output(const comm::Communicator& ranks, const std::string& path, bool
     const int file = open(trial.temporary_path().c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
     if (file < 0) {
       throw InputError(fmt::format("{}: cannot be written in folder {}: {}", path,
-                                   folder_of(path).string(), reason(errno)));
+                                   folder_of(trial.path()).string(), reason(errno)));
     }
     close(file);
   });
 }
 
-PendingFile::PendingFile(comm::Communicator ranks, std::string path)
-    : ranks_(std::move(ranks)), path_(std::move(path)) {}
+std::string link_target(const comm::Communicator& ranks, const std::string& path) {
+  constexpr int kMostLinks = 40;
+  return ranks.ask_root([&] {
+    fs::path target = path;
+    std::error_code unreadable;
+    for (int i = 0; i < kMostLinks && fs::is_symlink(target, unreadable); ++i) {
+      target = target.parent_path() / fs::read_symlink(target);
+    }
+    return target.string();
+  });
+}
+
+PendingFile::PendingFile(comm::Communicator ranks, const std::string& path)
+    : ranks_(std::move(ranks)), path_(link_target(ranks_, path)) {
+  ranks_.on_root([&] { remove_temporary(temporary_path()); });  // A killed job's.
+}
 
 PendingFile::~PendingFile() {
   if (ranks_.is_root()) {
-    unlink(temporary_path().c_str());
+    remove_temporary(temporary_path());
   }
 }
 
-void PendingFile::require_space(std::uint64_t bytes) const {
-  constexpr std::uint64_t kMetadataBytes = 1 << 16;
+bool PendingFile::reserve(std::uint64_t bytes) const {
+  int failure = 0;
   ranks_.on_root([&] {
     std::error_code unknown;
     const fs::space_info space = fs::space(folder_of(path_), unknown);
-    if (!unknown && space.capacity > 0 && space.available < bytes + kMetadataBytes) {
-      throw Error(fmt::format("{}: no space left: it needs {} bytes, and the disk has {}", path_,
-                              bytes + kMetadataBytes, space.available));
+    const bool full = !unknown && space.capacity > 0 && space.available < bytes;
+    failure = full ? ENOSPC : lengthen(temporary_path(), bytes);
+    if (failure == ENOSPC || failure == EDQUOT || failure == EFBIG) {
+      throw Error(
+          fmt::format("{}: no space left for {} more bytes: {}", path_, bytes, reason(failure)));
     }
   });
+  return !ranks_.any(failure != 0);
 }
 
 void PendingFile::commit(Previous previous) {

@@ -157,7 +157,7 @@ Binding text(std::string& variable, std::string expected) {
   return {.expected = std::move(expected),
           .read =
               [&variable](std::string_view text) {
-                return text.find('\0') == std::string_view::npos &&
+                return !text.empty() && text.find('\0') == std::string_view::npos &&
                        assign<std::string>(variable, std::string(text));
               },
           .value = [&variable] { return variable; }};
@@ -202,7 +202,9 @@ void Parameter::set(std::string_view text, std::string_view where) const {
 
 void validate(const Parameters& parameters) {
   for (const Parameter& parameter : parameters) {
-    parameter.set(to_text(parameter.binding.value()), parameter.name);
+    if (const std::string text = to_text(parameter.binding.value()); !text.empty()) {
+      parameter.set(text, parameter.name);
+    }
   }
 }
 

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <cstdio>
-
 #include "comm/mpi.hpp"
 #include "io/input_file.hpp"
 #include "lockstep/error.hpp"
@@ -31,9 +29,9 @@ void write_at(MPI_File file, const std::string& action, std::uint64_t offset,
   for (std::size_t done = 0; done < bytes.size(); done += kPieceBytes) {
     const auto count = static_cast<int>(std::min(kPieceBytes, bytes.size() - done));
     const std::uint64_t position = offset + done;
- MPI_Status status{};
-    comm::check_mpi(MPI_File_write_at(file, static_cast<MPI_Offset>(position), &bytes[done],
-                                      count, MPI_BYTE, &status),
+    MPI_Status status{};
+    comm::check_mpi(MPI_File_write_at(file, static_cast<MPI_Offset>(position), &bytes[done], count,
+                                      MPI_BYTE, &status),
                     action);
     int written = 0;
     MPI_Get_count(&status, MPI_BYTE, &written);
@@ -60,8 +58,6 @@ void write_blocks(const comm::Communicator& ranks, const std::string& path,
   const std::string action = "write " + path;
   const std::uint64_t offset = ranks.sum(ranks.is_root() ? header.size() : 0);
   PendingFile pending(ranks, path);
-  ranks.on_root([&] { std::remove(pending.temporary_path().c_str()); });
-  pending.require_space(offset + ranks.sum(bytes.size()));
 
   MPI_File file = MPI_FILE_NULL;
   ranks.together([&] {
@@ -70,6 +66,7 @@ void write_blocks(const comm::Communicator& ranks, const std::string& path,
                     action);
   });
   try {
+    pending.reserve(offset + ranks.sum(bytes.size()));
     ranks.together([&] {
       if (ranks.is_root()) {
         write_at(file, action, 0, std::as_bytes(std::span(header)));

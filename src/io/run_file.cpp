@@ -16,6 +16,9 @@ namespace {
 constexpr const char* kFormatName = "lockstep run";
 constexpr std::string_view kSignature = "\x89HDF\r\n\x1a\n";
 
+/// Room for all but the arrays. HDF5 gives back the rest on closing the file.
+constexpr std::uint64_t kMetadataBytes = 1 << 16;
+
 /// The object that holds an attribute, and the attribute's own name.
 std::pair<std::string, std::string> locate(const std::string& name) {
   const std::size_t slash = name.rfind('/');
@@ -25,18 +28,14 @@ std::pair<std::string, std::string> locate(const std::string& name) {
   return {name.substr(0, slash), name.substr(slash + 1)};
 }
 
-/// Runs HDF5 calls, and turns a failure on any rank into a `Thrown` on all. So all ranks unwind
-/// together, and can close the file together.
-template <class Thrown>
-void guarded(const comm::Context& context, std::string_view prefix,
-             const std::function<void()>& work) {
-  context.ranks().together([&] {
-    try {
-      work();
-    } catch (const hdf5::Failed& failure) {
-      throw Thrown(fmt::format("{}: {}", prefix, failure.what()));
-    }
-  });
+/// Runs HDF5 calls, and turns their failure into a `Thrown` that names the file.
+template <class Thrown, class Work>
+auto naming(const std::string& prefix, const Work& work) {
+  try {
+    return work();
+  } catch (const hdf5::Failed& failure) {
+    throw Thrown(fmt::format("{}: {}", prefix, failure.what()));
+  }
 }
 
 double element_count(const std::vector<std::uint64_t>& shape) {
@@ -50,31 +49,35 @@ bool looks_like_hdf5(std::string_view head) { return head.starts_with(kSignature
 
 struct RunFileWriter::State {
   State(const comm::Context& context, const std::string& path)
-      : context(&context), pending(context.ranks(), path) {}
+      : context(&context),
+        pending(context.ranks(), path),
+        file(guard([&] { return hdf5::File::create(context.ranks(), pending.temporary_path()); })) {
+  }
 
-  void guard(const std::function<void()>& work) const {
-    guarded<Error>(*context, pending.path() + ": could not be written", work);
+  /// A rank whose write fails doesn't wait for the others, which may be stuck in that write.
+  template <class Work>
+  std::invoke_result_t<Work> guard(const Work& work) const {
+    return naming<Error>(pending.path() + ": could not be written", work);
   }
 
   void write(const std::string& name, const reduce::Block& block, std::span<const double> values,
              reduce::Digest checksum) const {
-    pending.require_space(static_cast<std::uint64_t>(element_count(block.shape)) * sizeof(double));
-    guard([&] { hdf5::write_dataset(file, name, block, values.data()); });
+    // Open MPI's collective write hangs if it fails, so it is used only where it has room for sure.
+    const bool collective = pending.reserve(
+        kMetadataBytes + static_cast<std::uint64_t>(element_count(block.shape)) * sizeof(double));
+    guard([&] { hdf5::write_dataset(file, name, block, values.data(), collective); });
     guard([&] { hdf5::write_attribute(file, name, "checksum", checksum.hex()); });
   }
 
   const comm::Context* context;
   exec::TraceRange range{"io.write"};
   PendingFile pending;
-  hdf5::Handle file;
+  hdf5::File file;
 };
 
 RunFileWriter::RunFileWriter(const comm::Context& context, const std::string& path,
                              const std::string& application)
     : state_(std::make_unique<State>(context, path)) {
-  state_->pending.require_space(0);
-  state_->guard(
-      [&] { state_->file = hdf5::create_file(context.ranks(), state_->pending.temporary_path()); });
   set("format", kFormatName);
   set("format_version", kRunFormatVersion);
   set("application", application);
@@ -118,14 +121,20 @@ reduce::Digest RunFileWriter::write(const std::string& name, const reduce::Block
 }
 
 void RunFileWriter::commit(Previous previous) {
-  state_->guard([&] { hdf5::flush(state_->file); });
-  state_->file = {};
+  state_->guard([&] { state_->file.close(); });
   state_->pending.commit(previous);
 }
 
 struct RunFileReader::State {
+  /// All ranks read the same bytes on opening a file, so they fail together.
+  State(const comm::Context& context, const std::string& path)
+      : context(&context), path(path), file(naming<DamagedFile>(path + ": damaged", [&] {
+          return hdf5::File::open(context.ranks(), path);
+        })) {}
+
+  /// All ranks learn of damage, so that all can turn to another file.
   void guard(const std::function<void()>& work) const {
-    guarded<DamagedFile>(*context, path + ": damaged", work);
+    context->ranks().together([&] { naming<DamagedFile>(path + ": damaged", work); });
   }
 
   [[nodiscard]] std::vector<double> read(const std::string& name,
@@ -146,12 +155,11 @@ struct RunFileReader::State {
 
   const comm::Context* context;
   std::string path;
-  hdf5::Handle file;
+  hdf5::File file;
 };
 
 RunFileReader::RunFileReader(const comm::Context& context, const std::string& path,
-                             const std::string& application)
-    : state_(std::make_unique<State>(State{.context = &context, .path = path})) {
+                             const std::string& application) {
   context.ranks().on_root([&] {
     InputFile file(path);
     if (!looks_like_hdf5(file.head(kSignature.size()))) {
@@ -161,7 +169,7 @@ RunFileReader::RunFileReader(const comm::Context& context, const std::string& pa
       throw InputError(path + ": HDF5 can't be read through gzip; unpack the file first");
     }
   });
-  state_->guard([&] { state_->file = hdf5::open_file(context.ranks(), path); });
+  state_ = std::make_unique<State>(context, path);
   if (!has("format") || to_text(get("format")) != kFormatName) {
     throw InputError(path + ": an HDF5 file, but not a Lockstep run file");
   }
@@ -222,7 +230,7 @@ std::vector<double> RunFileReader::read(const std::string& name) const {
     throw DamagedFile(
         fmt::format("{}: damaged: {} is not a series of at most 2^28 values", path(), name));
   }
-  std::vector<double> values = state_->read(name, {found, {0}, found});
+  std::vector<double> values = state_->read(name, {{found[0]}, {0}, {found[0]}});
   state_->verify(name, get(name + "/checksum"), reduce::Digest::of(name, values));
   return values;
 }

@@ -4,7 +4,7 @@
 namespace lockstep::reduce {
 
 void fold_cuda(exec::Device& device, std::int64_t count, const Fold& fold) {
-  exec::Cuda{&device}.for_each(count, fold, exec::Stream::compute);
+  exec::Cuda{&device}.for_each(count, fold);
 }
 
 }  // namespace lockstep::reduce

@@ -12,7 +12,7 @@ void fold_replicas(exec::Device& device, std::int64_t count, const Fold& fold) {
     return;
   }
 #endif
-  exec::OpenMp{&device}.for_each(count, fold, exec::Stream::compute);
+  exec::OpenMp{&device}.for_each(count, fold);
 }
 
 }  // namespace

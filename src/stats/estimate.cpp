@@ -44,7 +44,7 @@ Estimate estimate(std::span<const double> series) {
     return result;
   }
   if (std::ranges::min(series) == std::ranges::max(series)) {
-    return {.mean = series.front(), .error = 0};
+    return {.mean = series.front()};  // A stuck chain says nothing of its error.
   }
 
   std::vector<double> deviations(series.size());

@@ -47,9 +47,9 @@ class Shell {
   }
 };
 
-void check_one_error(const Outcome& outcome, const std::string& cause) {
+void check_one_error(const Outcome& outcome, const std::string& cause, int status = 2) {
   CAPTURE(outcome.err);
-  CHECK(outcome.status == 2);
+  CHECK(outcome.status == status);
   CHECK(outcome.out.empty());
   CHECK(outcome.err.find(": error: ") == outcome.err.rfind(": error: "));
   check_mentions(outcome.err, cause);
@@ -128,6 +128,9 @@ TEST_CASE("bad usage gives one message and status 2", "[.cli]") {
                                      {"gauge run --save-every 5", "--output"},
                                      {"gauge run --start lukewarm", "lukewarm: cannot be read"},
                                      {"gauge run --size 4 4 4 4", "unexpected argument '4'"},
+                                     {"gauge run --output ''", "--output cannot be ''"},
+                                     {"gauge run --output --resume", "--output"},
+                                     {"gauge convert a.h5 a.h5 --overwrite", "can't end in .h5"},
                                      {"gauge measure", "FILE is required"},
                                      {"gauge walk", "unknown command 'walk'"},
                                      {"bench chess", "no benchmark for 'chess'"},
@@ -139,6 +142,19 @@ TEST_CASE("bad usage gives one message and status 2", "[.cli]") {
 TEST_CASE("an error on some ranks ends all, with one message", "[.cli]") {
   const std::filesystem::path program = environment("LOCKSTEP_TEST_FAILING_PROGRAM");
   check_one_error(Shell().start(4, program, GENERATE("2", "013")), "the planned failure");
+}
+
+TEST_CASE("a checkpoint that can't be written ends the job, and the last one stays", "[.cli]") {
+  const Shell shell;
+  const std::string run =
+      "gauge run --size 10,10,10,10 --steps 1 --output a.h5 --resume --updates ";
+  CHECK(shell.lockstep(0, run + "0").status == 0);
+  const std::string before = read_file(shell.folder / "a.h5");
+  // The limit is under the checkpoint's 5.8 MB, and over what MPI needs for shared memory.
+  const std::string limited = fmt::format(R"(-c "trap '' XFSZ; ulimit -f 5000; exec '{}' {}1")",
+                                          environment("LOCKSTEP_TEST_PROGRAM"), run);
+  check_one_error(shell.start(GENERATE(1, 4), "bash", limited), "a.h5: no space left", 1);
+  CHECK(read_file(shell.folder / "a.h5") == before);
 }
 
 TEST_CASE("info, help and the benchmark report once", "[.cli]") {

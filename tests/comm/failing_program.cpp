@@ -1,17 +1,23 @@
-/// The ranks whose digits are in the argument fail, while the others wait for them in a collective.
+/// The ranks whose digits are in the argument fail, while the others go on writing a file with
+/// them.
 #include <span>
 #include <string>
 
 #include "lockstep/comm/world.hpp"
 #include "lockstep/error.hpp"
+#include "lockstep/io/run_file.hpp"
 
 int main(int argc, char** argv) {
+  using namespace lockstep;
   const std::string failing = std::span(argv, argc).back();
-  return lockstep::comm::run_program("failing", [&](const lockstep::comm::Communicator& ranks) {
+  return comm::run_program("failing", [&](const comm::Communicator& ranks) {
+    const comm::Context context(ranks, {.backend = comm::BackendChoice::cpu});
+    io::RunFileWriter file(context, "never.h5", "test");
     if (failing.find(std::to_string(ranks.rank())) != std::string::npos) {
-      throw lockstep::InputError("the planned failure");
+      throw InputError("the planned failure");
     }
-    ranks.barrier();
+    file.write("nothing", {});
+    file.commit();
     return 0;
   });
 }

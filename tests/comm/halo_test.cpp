@@ -59,27 +59,33 @@ int misplaced(const comm::Decomposition& lattice, comm::Reach reach) {
     const Coords x = point(i / Components, layout.extent, layout.halo);
     const auto component = static_cast<int>(i % Components);
     Coords global{};
-    int outside = 0;
+    Coords side{};
+    Coords on_ring{};
     for (int axis = 0; axis < comm::kAxes; ++axis) {
       global[axis] = x[axis] + layout.origin[axis];
-      outside += x[axis] < 0 || x[axis] >= layout.extent[axis] ? 1 : 0;
+      on_ring[axis] = x[axis] < 0 ? x[axis] + layout.last[axis] + 1 : x[axis];
+      side[axis] = static_cast<int>(x[axis] >= layout.extent[axis]) - static_cast<int>(x[axis] < 0);
     }
+    const bool filled = side == Coords{} || reach.reads == nullptr || reach.reads(side, component);
     const Value expected =
-        outside <= reach.axes ? label(wrapped_index(global, layout.global), component) : Value{};
-    wrong += typename Field::View(bytes.data()).load(layout.site(x), component) == expected ? 0 : 1;
+        filled ? label(wrapped_index(global, layout.global), component) : Value{};
+    wrong += typename Field::View(bytes.data()).load(layout.site(on_ring), component) == expected
+                 ? 0
+                 : 1;
   }
   return wrong;
 }
 
 TEST_CASE("a halo of any depth holds its owners' values, corners included", "[comm][exchange]") {
   const Coords size{5, 4, 3, 7};
+  const auto picky = [](const Coords& side, int component) { return side[component] > 0; };
   for (const Coords& grid : all_grids(size)) {
     for (const bool everywhere : {false, true}) {
       const comm::Decomposition lattice(size, {grid, everywhere, 0}, world().ranks());
       CAPTURE(grid, everywhere);
       CHECK(misplaced<std::array<Cell, 1>, 1>(lattice, {.depth = 6}) == 0);
       CHECK(misplaced<std::array<Cell, 6>, 4>(lattice, {.depth = 1}) == 0);
-      CHECK(misplaced<std::array<Cell, 36>, 4>(lattice, {.depth = 2, .axes = 2}) == 0);
+      CHECK(misplaced<std::array<Cell, 36>, 4>(lattice, {.depth = 2, .reads = picky}) == 0);
     }
   }
 }
@@ -88,7 +94,7 @@ TEST_CASE("long rows keep their halo when padded for alignment", "[comm][exchang
   const int ranks = world().ranks().size();
   const comm::Decomposition lattice({17 * ranks + 1, 2, 1, 3}, {{ranks, 1, 1, 1}, true},
                                     world().ranks());
-  CHECK(lattice.layout(1).first % comm::kSitesPerGroup == 0);
+  CHECK(lattice.layout(1).stride[1] % comm::kSitesPerGroup == 0);
   CHECK(misplaced<std::array<Cell, 4>, 2>(lattice, {.depth = 1}) == 0);
   CHECK(misplaced<std::array<Cell, 4>, 2>(lattice, {.depth = 11}) == 0);
 }
@@ -132,8 +138,8 @@ TEST_CASE("overlapped sweeps never read a halo too early", "[comm][exchange]") {
       from.upload([&](std::int64_t i) { return static_cast<Cell>(sites[i] * sites[i]); });
       halo.exchange(from.data());
       for (int i = 0; i < kSweeps; ++i) {
-        halo.sweep(to.data(), [&](const exec::Region& region) {
-          launcher->run(region, Mix{layout, from.view(), to.view(), depth});
+        halo.sweep(to.data(), [&](const exec::Region& region, exec::Stream stream) {
+          launcher->run(region, Mix{layout, from.view(), to.view(), depth}, stream);
         });
         std::swap(from, to);
       }

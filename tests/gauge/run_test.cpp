@@ -123,15 +123,15 @@ TEST_CASE("kept configurations are the chain's, and keeping them changes no bit"
   const std::string ending = settings.save_format == gauge::SaveFormat::hdf5 ? ".h5" : ".nersc";
   const gauge::RunResult result = gauge::run(world(), settings);
   CHECK(result.digest.hex() == digest_of(world(), short_run()));
-  CHECK(scratch.names() ==
-        std::vector<std::string>{"run.000005" + ending, "run.000010" + ending, "run.h5"});
+  CHECK(scratch.names() == std::vector<std::string>{"run.000005" + ending, "run.000010" + ending,
+                                                    "run.h5", "run.h5.previous"});
   const auto plaquette = [&](const std::string& name) {
     return gauge::read_configuration(world(), scratch / name).observables.plaquette;
   };
   check_near(plaquette("run.000005" + ending), result.history.plaquette[4], 1e-14);
   check_near(plaquette("run.h5"), result.history.plaquette[11], 1e-14);
 
-  settings.checkpoints.output = scratch / "run";
+  settings.checkpoints = {.output = scratch / "run", .resume = true};
   check_mentions(message_of<InputError>([&] { gauge::run(world(), settings); }),
                  "run.000005" + ending + ": already exists");
 }
@@ -151,6 +151,24 @@ TEST_CASE("a run starts from a file, which sets its group and size", "[gauge]") 
   whole.links()[9] = whole.links()[9] * reference::Complex(0, 1);  // Unitary, with determinant -1.
   gauge::write_nersc(world(), settings.start, configuration_of(whole));
   check_mentions(refusal(), "away from SU(2)");
+}
+
+TEST_CASE("resuming knows the start file by its links, and a reused seed gets a notice",
+          "[gauge]") {
+  const Scratch scratch;
+  gauge::run(world(), saved_run(scratch / "first.h5", 1));
+  gauge::run(world(), saved_run(scratch / "other.h5", 2));
+  RunSettings settings = saved_run(scratch / "run.h5", 1);
+  settings.start = scratch / "first.h5";
+  std::string notices;
+  gauge::run(world(), settings, {.notify = [&](const std::string& notice) { notices += notice; }});
+  check_mentions(notices, "starts afresh");
+  check_mentions(notices, "give another --seed");
+
+  settings.start = scratch.write("moved.h5", read_file(settings.start));
+  CHECK(gauge::run(world(), settings).resumed_at == 1);
+  settings.start = scratch / "other.h5";
+  check_mentions(message_of<InputError>([&] { gauge::run(world(), settings); }), "start was");
 }
 
 TEST_CASE("a run file of format version 1 opens whole", "[gauge]") {

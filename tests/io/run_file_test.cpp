@@ -85,6 +85,7 @@ TEST_CASE("a run file gives back its values on another decomposition", "[io]") {
   CHECK(reader.read("none").empty());
   CHECK(reader.read("table", share(1)) == cells(share(1)));
   CHECK(scratch.names().size() == 1);
+  CHECK(std::filesystem::file_size(path) < 2 * kRows * kColumns * sizeof(double));
 }
 
 TEST_CASE("a failed save leaves the last checkpoint and nothing else", "[io]") {
@@ -152,12 +153,23 @@ TEST_CASE("an existing run is left alone unless asked", "[io]") {
   CHECK(scratch.names() == Names{"run.h5"});
 }
 
+TEST_CASE("a symbolic link's target gets the checkpoints", "[io]") {
+  const Scratch scratch;
+  world().ranks().on_root([&] { std::filesystem::create_symlink("real.h5", scratch / "link.h5"); });
+  io::Checkpoints checkpoints = resuming(scratch / "link.h5");
+  save_step(checkpoints, 1);
+  save_step(checkpoints, 2);
+  CHECK(scratch.names() == Names{"link.h5", "real.h5", "real.h5.previous"});
+  CHECK(std::filesystem::is_symlink(scratch / "link.h5"));
+  CHECK(restore(checkpoints).step == 2);
+}
+
 TEST_CASE("other applications' files and newer formats are refused by name", "[io]") {
   const Scratch scratch;
   const std::string path = scratch / "run.h5";
   const auto refusal = [&](const std::vector<std::pair<std::string, io::Value>>& attributes) {
     {
-      const io::hdf5::Handle file = io::hdf5::create_file(world().ranks(), path);
+      const auto file = io::hdf5::File::create(world().ranks(), path);
       for (const auto& [name, value] : attributes) {
         io::hdf5::write_attribute(file, ".", name, value);
       }

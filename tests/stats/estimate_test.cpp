@@ -47,7 +47,7 @@ TEST_CASE("short, constant and broken series say what they can't give", "[stats]
   CHECK(std::isnan(stats::estimate({}).mean));
   CHECK(stats::estimate(std::vector{1.0, 2.0}).mean == 1.5);
   CHECK(std::isnan(stats::estimate(std::vector{1.0, 2.0}).error));
-  CHECK(stats::estimate(std::vector(10, 0.1)).error == 0);
+  CHECK(std::isnan(stats::estimate(std::vector(10, 0.1)).error));
   CHECK(std::isnan(stats::estimate(std::vector{1.0, 2.0, std::nan(""), 4.0}).mean));
   CHECK(stats::estimate(std::vector{1.0, -1.0, 1.0, -1.0, 1.0, -1.0}).error > 0);
   CHECK_FALSE(stats::estimate(std::vector{1.0, 2.0, 3.0, 4.0, 5.0}).reliable);

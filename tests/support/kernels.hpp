@@ -64,7 +64,7 @@ class Kernels {
  public:
   virtual ~Kernels() = default;
 
-  virtual void run(const exec::Region& region, const Mix& kernel) const = 0;
+  virtual void run(const exec::Region& region, const Mix& kernel, exec::Stream stream) const = 0;
   virtual void run(const reduce::Sums& sums, const Values& kernel) const = 0;
   virtual void run(std::int64_t count, const Draw& kernel) const = 0;
 };
@@ -74,14 +74,14 @@ class KernelsOn final : public Kernels {
  public:
   explicit KernelsOn(exec::Device& device) : launcher_{&device} {}
 
-  void run(const exec::Region& region, const Mix& kernel) const override {
-    launcher_.for_each_site(region, kernel);
+  void run(const exec::Region& region, const Mix& kernel, exec::Stream stream) const override {
+    launcher_.for_each_site(region, kernel, stream);
   }
   void run(const reduce::Sums& sums, const Values& kernel) const override {
     add_sites(launcher_, sums, 0, kernel.layout.owned(), kernel);
   }
   void run(std::int64_t count, const Draw& kernel) const override {
-    launcher_.for_each(count, kernel, exec::Stream::compute);
+    launcher_.for_each(count, kernel);
   }
 
  private:

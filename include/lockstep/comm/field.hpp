@@ -13,14 +13,15 @@ namespace lockstep::comm {
 /// How a field holds a site, which is all that a halo exchange needs to know of it.
 struct SiteFormat {
   int word_bytes;
-  int words;
+  int words;  ///< In each component.
+  int components;
 };
 
 template <class Value, int Components = 1>
 class Field {
  public:
   using View = FieldView<Value, Components>;
-  static constexpr SiteFormat kFormat{View::kWordBytes, View::kWordsPerSite};
+  static constexpr SiteFormat kFormat{View::kWordBytes, View::kWordsPerValue, Components};
   static constexpr std::size_t kSiteBytes = sizeof(Value) * Components;
 
   Field(exec::Device& device, const Layout& layout)

@@ -20,10 +20,15 @@ struct alignas(Bytes) Word {
 
 /// A site's first word in a field that starts at `field`. Its others follow `kSitesPerGroup` apart,
 /// so that neighbouring threads read whole lines and a value's words lie at constant offsets.
-template <class W>
-LOCKSTEP_HD W* first_word(W* field, Site site, int words_per_site) {
-  const int lane = site & (kSitesPerGroup - 1);
-  return field + std::int64_t{site - lane} * words_per_site + lane;
+template <class W, class Index>
+LOCKSTEP_HD W* first_word(W* field, Index site, int words_per_site) {
+  // Unsigned and in bytes, this takes the GPU the fewest instructions.
+  constexpr unsigned kBytes = sizeof(W);
+  const auto place = static_cast<std::make_unsigned_t<Index>>(site);
+  const unsigned group_bytes = words_per_site * kSitesPerGroup * kBytes;
+  const std::uint64_t offset =
+      std::uint64_t{place / kSitesPerGroup} * group_bytes + (place % kSitesPerGroup * kBytes);
+  return reinterpret_cast<W*>(reinterpret_cast<std::byte*>(field) + offset);
 }
 
 /// What a kernel knows of an access. It chooses the GPU's cache policy.

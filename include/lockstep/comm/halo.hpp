@@ -15,10 +15,13 @@
 
 namespace lockstep::comm {
 
-/// How far a kernel looks from a site.
+/// What kernels read of a halo.
 struct Reach {
-  int depth = 1;     ///< Steps along any one axis. It may exceed a box, or the lattice.
-  int axes = kAxes;  ///< Axes at once: 1 fills faces, 2 edges too, and `kAxes` every corner.
+  /// Steps along any one axis. It may exceed a box, or the lattice.
+  int depth = 1;
+  /// Whether they read a component on one face, edge or corner. Along each axis, `side` is -1 below
+  /// the box, 0 within it and +1 above it. Null: they read everything.
+  bool (*reads)(const Coords& side, int component) = nullptr;
 };
 
 /// Serves any number of fields of one format, laid out by `lattice.layout(reach.depth)`. Every
@@ -30,18 +33,20 @@ class Halo {
   Halo& operator=(const Halo&) = delete;
   ~Halo();
 
-  /// Calls `write(region)` for regions that cover the box, each of which it must write in `field`,
-  /// and sends the new values on. `write` may read what the sweep before wrote in another field.
-  void sweep(void* field, const std::function<void(const exec::Region&)>& write);
+  /// Calls `write(region, stream)` for regions that cover the box, and sends the new values on.
+  /// `write` must queue a kernel in that stream that writes the region of `field`. The kernel may
+  /// read what the sweep before wrote in another field.
+  void sweep(void* field, const std::function<void(const exec::Region&, exec::Stream)>& write);
 
-  /// Completes the last sweep's halo. Call it before anything but a sweep reads that field.
+  /// Makes the compute stream wait for the sweeps and their halos. Call it before queuing any
+  /// other work on their fields.
   void finish();
 
   /// Fills the halo of a field that was written some other way.
   void exchange(void* field);
 
   /// An upper bound on the memory that a halo takes.
-  static MemoryNeed memory(const Decomposition& lattice, Reach reach, std::size_t site_bytes);
+  static MemoryNeed memory(const Decomposition& lattice, Reach reach, SiteFormat format);
 
  private:
   struct State;

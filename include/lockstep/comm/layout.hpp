@@ -29,20 +29,20 @@ struct Axis {
   [[nodiscard]] LOCKSTEP_HD Site operator[](int steps) const { return offsets[kReach + steps]; }
 };
 
-/// A rank's box, padded with a halo along the axes that are split and wrapped along the others.
+/// A rank's box. In memory each axis is a ring: the owned sites, the halo above them, and then the
+/// halo below them. So rows start on a cache line, and a row's two halos share one.
 struct Layout {
   Coords global{};  ///< Extents of the whole lattice.
   Coords origin{};  ///< Global coordinates of local site zero.
   Coords extent{};  ///< Extents of the sites that this rank owns.
-  Coords halo{};    ///< Halo depth; 0 where the box wraps around by itself.
+  Coords halo{};    ///< Halo depth; 0 along an axis that isn't split.
+  Coords last{};    ///< The last coordinate of each ring.
   Coords stride{};
-  Coords period{};  ///< Offset of one turn around an axis that wraps; 0 where there is a halo.
-  Site first = 0;   ///< Place of local site zero.
   Site places = 0;  ///< Places in a field: owned sites, halo and padding.
 
-  /// The place of local coordinates, which may lie in the halo.
+  /// The place of coordinates from 0 to `last`.
   [[nodiscard]] LOCKSTEP_HD Site site(const Coords& x) const {
-    return first + x[0] + x[1] * stride[1] + x[2] * stride[2] + x[3] * stride[3];
+    return x[0] + x[1] * stride[1] + x[2] * stride[2] + x[3] * stride[3];
   }
 
   /// The index of an owned site that is the same for every decomposition.
@@ -55,20 +55,16 @@ struct Layout {
     // Selecting, not indexing, keeps `x` in registers.
     const int low = direction == 0 ? x[0] : x[1];
     const int high = direction == 2 ? x[2] : x[3];
-    const int last = extent[direction] - 1;
-    int ahead = direction < 2 ? low : high;
-    int behind = ahead;
+    const int here = direction < 2 ? low : high;
     Axis result{direction, {}};
-    Site forward = 0;
-    Site backward = 0;
+    int ahead = here;
+    int behind = here;
     LOCKSTEP_UNROLL
     for (int steps = 1; steps <= Axis::kReach; ++steps) {
-      forward += stride[direction] - (ahead == last ? period[direction] : 0);
-      backward -= stride[direction] - (behind == 0 ? period[direction] : 0);
-      ahead = ahead == last ? 0 : ahead + 1;
-      behind = behind == 0 ? last : behind - 1;
-      result.offsets[Axis::kReach + steps] = forward;
-      result.offsets[Axis::kReach - steps] = backward;
+      ahead = ahead == last[direction] ? 0 : ahead + 1;
+      behind = behind == 0 ? last[direction] : behind - 1;
+      result.offsets[Axis::kReach + steps] = (ahead - here) * stride[direction];
+      result.offsets[Axis::kReach - steps] = (behind - here) * stride[direction];
     }
     return result;
   }

@@ -56,7 +56,7 @@ struct Cuda {
   Device* device;
 
   template <class Kernel>
-  void for_each(std::int64_t count, const Kernel& kernel, Stream stream) const {
+  void for_each(std::int64_t count, const Kernel& kernel, Stream stream = Stream::compute) const {
     constexpr std::int64_t kMostBlocks = 1 << 30;
     if (count > 0) {
       const auto blocks = std::min((count - 1) / detail::kBlockThreads + 1, kMostBlocks);
@@ -67,18 +67,20 @@ struct Cuda {
   }
 
   template <class Kernel>
-  void for_each_site(const Region& region, const Kernel& kernel) const {
-    for_each_tile(region, detail::EachSite<Kernel>{kernel});
+  void for_each_site(const Region& region, const Kernel& kernel,
+                     Stream stream = Stream::compute) const {
+    for_each_tile(region, detail::EachSite<Kernel>{kernel}, stream);
   }
 
   /// For kernels with a CUDA schedule of their own: see `detail::run_tiles`.
   template <class Body>
-  void for_each_tile(const Region& region, const Body& body) const {
+  void for_each_tile(const Region& region, const Body& body,
+                     Stream stream = Stream::compute) const {
     if (volume(region.extent) > 0) {
       const Tiling tiling = make_tiling(region, Body::kShape);
       detail::run_tiles<<<dim3(tiling.blocks[0], tiling.blocks[1], tiling.blocks[2]),
-                          dim3(Body::kShape.tile_sites, Body::kShape.lanes), 0,
-                          queue(Stream::compute)>>>(tiling, body);
+                          dim3(Body::kShape.tile_sites, Body::kShape.lanes), 0, queue(stream)>>>(
+          tiling, body);
       check_launch();
     }
   }

@@ -1,4 +1,4 @@
-/// The processor that a rank computes on: its memory, and two queues of work.
+/// The processor that a rank computes on: its memory, and its queues of work.
 #pragma once
 
 #include <cstddef>
@@ -14,7 +14,11 @@ enum class Backend : std::uint8_t { cpu, cuda };
 enum class Memory : std::uint8_t { device, pinned };
 
 /// Work in one stream runs in order. The CPU back end runs everything at once, as it is issued.
-enum class Stream : std::uint8_t { compute, transfer };
+enum class Stream : std::uint8_t {
+  compute,
+  auxiliary,  ///< For a kernel that may start while the one before it drains.
+  transfer
+};
 
 /// A point in a stream that others can wait for.
 class Event {

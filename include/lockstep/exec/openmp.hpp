@@ -63,7 +63,8 @@ struct OpenMp {
 
   /// Calls `kernel(i)` for each i in [0, count).
   template <class Kernel>
-  void for_each(std::int64_t count, const Kernel& kernel, Stream /*stream*/) const {
+  void for_each(std::int64_t count, const Kernel& kernel,
+                Stream /*stream*/ = Stream::compute) const {
     parallel_for(*device, count, [&](std::int64_t begin, std::int64_t end) {
       detail::run_native([&] {
         for (std::int64_t i = begin; i < end; ++i) {
@@ -75,7 +76,8 @@ struct OpenMp {
 
   /// Calls `kernel(x, lane)` for each site of the region and each of the kernel's lanes.
   template <class Kernel>
-  void for_each_site(const Region& region, const Kernel& kernel) const {
+  void for_each_site(const Region& region, const Kernel& kernel,
+                     Stream /*stream*/ = Stream::compute) const {
     parallel_for(*device, row_count(region), [&](std::int64_t begin, std::int64_t end) {
       detail::run_native([&] {
         visit_rows(region, begin, end, [&](const Coords& x) {

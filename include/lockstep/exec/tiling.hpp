@@ -15,10 +15,11 @@ struct Tiling {
   static constexpr int kDivisionBits = 48;
 
   Region region;
-  Coords bits{};                  ///< log2 of a tile's extents.
-  unsigned tiles_x = 0;           ///< Tiles along x.
-  std::uint64_t per_tiles_x = 0;  ///< 2^48 / tiles_x, rounded up, to divide by multiplying.
-  int layer_bits = 0;             ///< log2 of the number of z tiles in one sweep of time.
+  Coords bits{};                        ///< log2 of a tile's extents.
+  std::array<unsigned, kAxes> masks{};  ///< A tile's extents, less one.
+  unsigned tiles_x = 0;                 ///< Tiles along x.
+  std::uint64_t per_tiles_x = 0;        ///< 2^48 / tiles_x, rounded up, to divide by multiplying.
+  int layer_bits = 0;                   ///< log2 of the number of z tiles in one sweep of time.
   std::array<unsigned, 3> blocks{};
 
   /// Finds the site of one thread. False where a tile juts out of the region.
@@ -30,7 +31,7 @@ struct Tiling {
     bool inside = true;
     LOCKSTEP_UNROLL
     for (int axis = 0; axis < kAxes; ++axis) {
-      x[axis] = static_cast<int>((tile[axis] << bits[axis]) + (thread & ((1U << bits[axis]) - 1)));
+      x[axis] = static_cast<int>((tile[axis] << bits[axis]) + (thread & masks[axis]));
       thread >>= bits[axis];
       inside = inside && x[axis] < region.extent[axis];
     }

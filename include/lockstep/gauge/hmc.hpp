@@ -47,7 +47,7 @@ class Hmc {
 
  private:
   Dynamics* dynamics_;
-  double degrees_of_freedom_;
+  double warm_up_energy_;
   std::uint64_t seed_;
   std::vector<Move> moves_;
 };

@@ -36,6 +36,9 @@ class Checkpoints {
   /// Whether to save now that `step` steps are done.
   [[nodiscard]] bool due(std::uint64_t step) const;
 
+  /// Whether the run file holds what was last saved or restored.
+  [[nodiscard]] bool is_intact() const { return previous_ == Previous::rotate; }
+
   /// Does nothing without a run file.
   void save(const std::function<void(RunFileWriter&)>& write);
 

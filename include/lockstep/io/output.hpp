@@ -12,6 +12,9 @@ namespace lockstep::io {
 /// replaced. Call it before the work that the file is for.
 void check_output(const comm::Communicator& ranks, const std::string& path, bool may_replace);
 
+/// The file that a symbolic link leads to, existing or not; any other path as it is.
+std::string link_target(const comm::Communicator& ranks, const std::string& path);
+
 /// The name of the generation before `path`.
 inline std::string previous_path(const std::string& path) { return path + ".previous"; }
 
@@ -26,7 +29,8 @@ enum class Previous : std::uint8_t {
 /// rank makes every call.
 class PendingFile {
  public:
-  PendingFile(comm::Communicator ranks, std::string path);
+  /// If `path` is a symbolic link, its target is written.
+  PendingFile(comm::Communicator ranks, const std::string& path);
   PendingFile(const PendingFile&) = delete;
   PendingFile& operator=(const PendingFile&) = delete;
   ~PendingFile();
@@ -34,8 +38,9 @@ class PendingFile {
   [[nodiscard]] const std::string& path() const { return path_; }
   [[nodiscard]] std::string temporary_path() const { return path_ + ".partial"; }
 
-  /// Throws if the file system hasn't room for this much more.
-  void require_space(std::uint64_t bytes) const;
+  /// Lengthens the temporary file, which must exist, with blocks that can't fail to be written.
+  /// Throws on all ranks if the disk or the quota is full. False if the file system can't do it.
+  bool reserve(std::uint64_t bytes) const;  // NOLINT(modernize-use-nodiscard)
 
   /// Syncs the closed file and renames it. A crash at any point leaves a whole file under the
   /// final name or the previous one, if there was one.

@@ -44,6 +44,7 @@ Binding whole(int& variable, Range<int> range);
 Binding real(double& variable, Range<double> range, const Words<double>& presets = {});
 /// X,Y,Z,T. With `all_zero`, that word stands for zeros.
 Binding extents(exec::Coords& variable, const std::string& all_zero = {});
+/// An empty variable means that none was given, so it can't be set to that.
 Binding text(std::string& variable, std::string expected);
 Binding on_off(bool& variable);
 Binding choice(const Words<int>& words, std::function<int()> get, std::function<void(int)> set);

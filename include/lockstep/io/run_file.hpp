@@ -1,8 +1,9 @@
 /// Run files: versioned HDF5, written and read by all ranks together, with a checksum on each
 /// array.
 ///
-/// Every rank makes every call, with the same names and attribute values, and every rank gets any
-/// error. An attribute's name may start with a group, as in "parameters/beta".
+/// Every rank makes every call, with the same names and attribute values. Damage and lack of space
+/// are reported on every rank, but a write that fails part-way may throw on some only. An
+/// attribute's name may start with a group, as in "parameters/beta".
 #pragma once
 
 #include <memory>

@@ -6,7 +6,8 @@
 
 namespace lockstep::stats {
 
-/// NaN stands for what the series can't give: any mean of none, any error of fewer than four.
+/// NaN stands for what the series can't give: any mean of none, any error of fewer than four
+/// values or of a constant.
 struct Estimate {
   double mean = std::numeric_limits<double>::quiet_NaN();
   double error = std::numeric_limits<double>::quiet_NaN();
