@@ -22,13 +22,10 @@ struct alignas(Bytes) Word {
 /// so that neighbouring threads read whole lines and a value's words lie at constant offsets.
 template <class W, class Index>
 LOCKSTEP_HD W* first_word(W* field, Index site, int words_per_site) {
-  // Unsigned and in bytes, this takes the GPU the fewest instructions.
-  constexpr unsigned kBytes = sizeof(W);
+  // Unsigned arithmetic saves the GPU several instructions a load.
   const auto place = static_cast<std::make_unsigned_t<Index>>(site);
-  const unsigned group_bytes = words_per_site * kSitesPerGroup * kBytes;
-  const std::uint64_t offset =
-      std::uint64_t{place / kSitesPerGroup} * group_bytes + (place % kSitesPerGroup * kBytes);
-  return reinterpret_cast<W*>(reinterpret_cast<std::byte*>(field) + offset);
+  const auto group_words = static_cast<unsigned>(words_per_site * kSitesPerGroup);
+  return field + (std::uint64_t{place / kSitesPerGroup} * group_words + place % kSitesPerGroup);
 }
 
 /// What a kernel knows of an access. It chooses the GPU's cache policy.
