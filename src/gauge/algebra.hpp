@@ -64,9 +64,13 @@ constexpr std::array<T, kSeriesDegree<T> + 1> inverse_factorials() {
   return result;
 }
 
-/// exp X, exact to rounding: X is halved until the series converges, and the result squared back.
+/// exp(X) U, exact to rounding: X is halved until the series converges, and the result squared
+/// back.
+///
+/// It is formed as U + (exp X - 1) U. Rounding exp X itself, whose diagonal is just under 1, would
+/// lengthen the links on average, and bias dH in single precision.
 template <class Group>
-LOCKSTEP_HD Group exponential(typename Group::Algebra x) {
+LOCKSTEP_HD Group exp_times(typename Group::Algebra x, const Group& u) {
   using T = typename Group::Real;
   constexpr int kMostHalvings = 64;  // Ends the loop on infinite input, which gives NaN.
   int halvings = 0;
@@ -74,12 +78,12 @@ LOCKSTEP_HD Group exponential(typename Group::Algebra x) {
     x = T(0.5) * x;
     ++halvings;
   }
-  Group result = Group::exp_series(x);
+  typename Group::Sum change = Group::expm1_series(x);
   LOCKSTEP_NO_UNROLL
   for (; halvings > 0; --halvings) {
-    result = result * result;
+    change = mul_add(change, change, T(2) * change);
   }
-  return result;
+  return Group::from_sum(u + change * u);
 }
 
 }  // namespace lockstep::gauge

@@ -56,7 +56,7 @@ struct Leap {
     const auto p = mul_add(kick, force, momenta.template load<comm::Access::once>(link.site(), mu));
     momenta.store(link.site(), mu, p);
     if (drift != 0) {
-      const Group moved = exponential<Group>(drift * p) * link.along(0);
+      const Group moved = exp_times(drift * p, link.along(0));
       drifted.store(link.site(), mu, (restore_unitarity ? reunitarise(moved) : moved).pack());
     }
   }

@@ -27,13 +27,14 @@ struct SU2 {
   }
 
   LOCKSTEP_HD static SU2 from_matrix(const Matrix<double, 2>& m) { return unpack(m.rows); }
+  LOCKSTEP_HD static SU2 from_sum(const SU2& sum) { return sum; }
   [[nodiscard]] LOCKSTEP_HD Stored pack() const { return {Row<T, 2>{a, b}}; }
 
   /// Components Re tr(T_a w), for T_a = i sigma_a / 2.
   LOCKSTEP_HD static Algebra project(const SU2& w) { return {{-w.b.im, -w.b.re, -w.a.im}}; }
 
-  /// exp(i v.sigma) = cos|v| + i v.sigma sin|v| / |v|, from the two series in |v|^2.
-  LOCKSTEP_HD static SU2 exp_series(const Algebra& algebra) {
+  /// exp(i v.sigma) - 1 = cos|v| - 1 + i v.sigma sin|v| / |v|, from the two series in |v|^2.
+  LOCKSTEP_HD static SU2 expm1_series(const Algebra& algebra) {
     const Algebra v = T(0.5) * algebra;
     const T angle2 = norm2<T>(v);
     constexpr auto kTerms = inverse_factorials<T>();
@@ -42,7 +43,7 @@ struct SU2 {
     LOCKSTEP_UNROLL
     for (int k = kSeriesDegree<T>; k > 0; k -= 2) {
       sinc = std::fma(-angle2, sinc, kTerms[k]);
-      cosine = std::fma(-angle2, cosine, kTerms[k - 1]);
+      cosine = std::fma(-angle2, cosine, k > 1 ? kTerms[k - 1] : 0);
     }
     return {{cosine, sinc * v.x[2]}, {sinc * v.x[1], sinc * v.x[0]}};
   }

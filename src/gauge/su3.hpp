@@ -34,6 +34,8 @@ struct SU3 : Matrix<T, 3> {
   }
 
   LOCKSTEP_HD static SU3 from_matrix(const Matrix<double, 3>& m) { return unpack(m.rows); }
+  /// From a sum that is an element, to rounding.
+  LOCKSTEP_HD static SU3 from_sum(const Sum& sum) { return unpack(sum.rows); }
   [[nodiscard]] LOCKSTEP_HD Stored pack() const { return {this->rows[0], this->rows[1]}; }
 
   /// Components Re tr(T_a w), for T_a = i lambda_a / 2 with the Gell-Mann matrices lambda_a.
@@ -46,9 +48,9 @@ struct SU3 : Matrix<T, 3> {
                         std::fma(T(-2), w(2, 2).im, w(0, 0).im + w(1, 1).im)}};
   }
 
-  /// exp(iQ) = f0 + f1 Q + f2 Q^2. Horner's rule runs on the three coefficients alone, because
+  /// exp(iQ) - 1 = f0 + f1 Q + f2 Q^2. Horner's rule runs on the three coefficients alone, because
   /// Q^3 = t Q + d with t = tr Q^2 / 2 and d = det Q (Cayley-Hamilton).
-  LOCKSTEP_HD static SU3 exp_series(const Algebra& algebra) {
+  LOCKSTEP_HD static Sum expm1_series(const Algebra& algebra) {
     const Algebra half = T(0.5) * algebra;
     const Sum q = hermitian(half);
     const Sum q2 = hermitian_square(q);
@@ -61,17 +63,17 @@ struct SU3 : Matrix<T, 3> {
     Complex<T> f2{};
     LOCKSTEP_UNROLL
     for (int k = kSeriesDegree<T>; k >= 0; --k) {
-      const T term = k % 4 < 2 ? kTerms[k] : -kTerms[k];  // i^k / k!
+      const T size = k > 0 ? kTerms[k] : 0;
+      const T term = k % 4 < 2 ? size : -size;  // i^k / k!
       const Complex<T> top = f2;
       f2 = f1;
       f1 = mul_add(t, top, f0);
       f0 = mul_add(d, top, k % 2 == 0 ? Complex<T>{term, 0} : Complex<T>{0, term});
     }
-    const Sum sum = Sum::from_entries([&](int i, int j) {
+    return Sum::from_entries([&](int i, int j) {
       return i == j ? mul_add(q2(i, i).re, f2, mul_add(q(i, i).re, f1, f0))
                     : mul_add(f2, q2(i, j), f1 * q(i, j));
     });
-    return from_rows(sum.rows[0], sum.rows[1]);
   }
 
  private:
@@ -108,8 +110,7 @@ LOCKSTEP_HD SU3<T> adjoint(const SU3<T>& a) {
 
 template <class T>
 LOCKSTEP_HD SU3<T> operator*(const SU3<T>& a, const SU3<T>& b) {
-  const Matrix<T, 3> product = to_matrix(a) * to_matrix(b);
-  return SU3<T>::from_rows(product.rows[0], product.rows[1]);
+  return SU3<T>::from_sum(to_matrix(a) * to_matrix(b));
 }
 
 /// a b + c, with the product's third row formed inside the addition.

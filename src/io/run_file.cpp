@@ -49,16 +49,14 @@ bool looks_like_hdf5(std::string_view head) { return head.starts_with(kSignature
 
 struct RunFileWriter::State {
   State(const comm::Context& context, const std::string& path)
-      : context(&context),
-        pending(context.ranks(), path),
-        file(guard([&] { return hdf5::File::create(context.ranks(), pending.temporary_path()); })) {
-  }
+      : context(&context), pending(context.ranks(), path), file(naming<Error>(prefix(), [&] {
+          return hdf5::File::create(context.ranks(), pending.temporary_path());
+        })) {}
+
+  [[nodiscard]] std::string prefix() const { return pending.path() + ": could not be written"; }
 
   /// A rank whose write fails doesn't wait for the others, which may be stuck in that write.
-  template <class Work>
-  std::invoke_result_t<Work> guard(const Work& work) const {
-    return naming<Error>(pending.path() + ": could not be written", work);
-  }
+  void guard(const std::function<void()>& work) const { naming<Error>(prefix(), work); }
 
   void write(const std::string& name, const reduce::Block& block, std::span<const double> values,
              reduce::Digest checksum) const {

@@ -67,6 +67,23 @@ TEST_CASE("dH falls with each integrator's order", "[gauge]") {
   }
 }
 
+TEST_CASE("many small steps in single precision don't bias dH", "[gauge]") {
+  constexpr int kTrajectories = 4;
+  const gauge::Theory theory{.size = {8, 8, 8, 8}};
+  const auto single = gauge::Dynamics::create(world(), theory, Precision::fp32);
+  gauge::Hmc coarse(*single, theory, {});
+  for (int i = 0; i < 4; ++i) {
+    coarse.update(i, true);
+  }
+  // With these steps, the integrator's own error is below the rounding.
+  gauge::Hmc fine(*single, theory, {.steps = 24, .seed = 2});
+  double sum = 0;
+  for (int i = 0; i < kTrajectories; ++i) {
+    sum += fine.update(i).delta_h;
+  }
+  check_near(sum / kTrajectories / static_cast<double>(exec::volume(theory.size)), 0, 1.5e-7);
+}
+
 TEST_CASE("a rejected trajectory, even one of NaN, leaves the links as they were", "[gauge]") {
   const gauge::Theory theory = small_theory(Group::su3, gauge::kWilson);
   const auto dynamics = warm(theory);
@@ -149,7 +166,11 @@ TEST_CASE("the plaquette has its published values", "[.published]") {
   check_near(result.plaquette.mean, c.published,
              3 * std::hypot(result.plaquette.error, c.published_error));
   CHECK(result.plaquette.error <= c.most_error);
-  check_near(result.exp_minus_delta_h.mean, 1, 3.5 * result.exp_minus_delta_h.error);
+  // The identity holds to rounding, and with single-precision links that shows: allow one a site.
+  const double rounding = c.precision == Precision::fp32
+                              ? 0x1p-24 * static_cast<double>(exec::volume(c.theory.size))
+                              : 0;
+  check_near(result.exp_minus_delta_h.mean, 1, 3.5 * result.exp_minus_delta_h.error + rounding);
 }
 
 }  // namespace
