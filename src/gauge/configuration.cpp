@@ -6,6 +6,7 @@
 #include <mutex>
 
 #include "gauge/backends.hpp"
+#include "gauge/formats.hpp"
 #include "gauge/host_links.hpp"
 #include "lockstep/error.hpp"
 
@@ -60,15 +61,20 @@ Observables measure_loops(const comm::Context& context, const Configuration& con
 
 }  // namespace
 
-reduce::Block Configuration::block() const {
-  const auto n = static_cast<std::uint64_t>(colours(group));
+reduce::Block site_block(const comm::Decomposition& lattice,
+                         const std::vector<std::uint64_t>& site_shape) {
   const auto slowest_first = [](const comm::Coords& x, std::vector<std::uint64_t> within_site) {
     within_site.insert(within_site.begin(), x.rbegin(), x.rend());
     return within_site;
   };
-  return {.shape = slowest_first(lattice.global(), {comm::kAxes, n, n, 2}),
-          .start = slowest_first(lattice.origin(), {0, 0, 0, 0}),
-          .count = slowest_first(lattice.extent(), {comm::kAxes, n, n, 2})};
+  return {.shape = slowest_first(lattice.global(), site_shape),
+          .start = slowest_first(lattice.origin(), std::vector<std::uint64_t>(site_shape.size())),
+          .count = slowest_first(lattice.extent(), site_shape)};
+}
+
+reduce::Block Configuration::block() const {
+  const auto n = static_cast<std::uint64_t>(colours(group));
+  return site_block(lattice, {comm::kAxes, n, n, 2});
 }
 
 reduce::Digest Configuration::digest(const comm::Context& context) const {

@@ -7,6 +7,10 @@
 
 namespace lockstep::gauge {
 
+/// A rank's sites in the order of files, t slowest, each an array of the given shape.
+reduce::Block site_block(const comm::Decomposition& lattice,
+                         const std::vector<std::uint64_t>& site_shape = {});
+
 /// Throws a `DamagedFile` unless the file has the length that its header implies.
 void check_nersc_length(const comm::Context& context, const std::string& path,
                         const NerscHeader& header);

@@ -56,13 +56,7 @@ class Payload {
 
   [[nodiscard]] std::span<std::byte> bytes() { return bytes_; }
 
-  [[nodiscard]] reduce::Block block() const {
-    const auto slowest_first = [](const comm::Coords& x) {
-      return std::vector<std::uint64_t>(x.rbegin(), x.rend());
-    };
-    return {slowest_first(lattice_.global()), slowest_first(lattice_.origin()),
-            slowest_first(lattice_.extent())};
-  }
+  [[nodiscard]] reduce::Block block() const { return site_block(lattice_); }
 
   /// The sum of all ranks' 32-bit words.
   [[nodiscard]] std::uint32_t checksum() const {
