@@ -127,6 +127,22 @@ std::vector<std::string> Communicator::gather(const std::string& text) const {
   return texts;
 }
 
+std::vector<std::uint64_t> Communicator::offsets(std::uint64_t own_items) const {
+  std::vector<std::uint64_t> starts(size_ + 1);
+  check_mpi(MPI_Allgather(&own_items, 1, MPI_UINT64_T, &starts[1], 1, MPI_UINT64_T, native(*this)),
+            "gather");
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  return starts;
+}
+
+std::vector<std::uint64_t> Communicator::all_to_all(std::span<const std::uint64_t> words) const {
+  std::vector<std::uint64_t> received(size_);
+  check_mpi(
+      MPI_Alltoall(words.data(), 1, MPI_UINT64_T, received.data(), 1, MPI_UINT64_T, native(*this)),
+      "exchange counts");
+  return received;
+}
+
 void Communicator::together(const std::function<void()>& work) const {
   std::string failure;
   try {

@@ -144,6 +144,11 @@ void Context::open_transport(const Communicator& node, TransportChoice choice) {
   transport_ = make_mpi_transport(ranks_, *device_);
 }
 
+std::uint64_t Context::free_device_bytes() const {
+  return device_->free_bytes() /
+         (device_->backend() == exec::Backend::cuda ? gpu_ranks_ : node_ranks_);
+}
+
 void Context::require_memory(const MemoryNeed& need, std::string_view subject) const {
   const auto require = [&](double bytes, double free, std::string_view kind) {
     if (bytes > free) {
@@ -158,7 +163,7 @@ void Context::require_memory(const MemoryNeed& need, std::string_view subject) c
   ranks_.together([&] {
     double host = need.host;
     if (device_->backend() == exec::Backend::cuda) {
-      require(need.device, static_cast<double>(device_->free_bytes()) / gpu_ranks_, "GPU");
+      require(need.device, static_cast<double>(free_device_bytes()), "GPU");
     } else {
       host += need.device;
     }

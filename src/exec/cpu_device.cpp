@@ -22,8 +22,9 @@ class CpuDevice final : public Device {
 
   [[nodiscard]] std::uint64_t free_bytes() const override { return free_host_bytes(); }
 
-  void* allocate(std::size_t bytes, Memory /*memory*/) override {
-    return std::memset(::operator new(bytes, kAlignment), 0, bytes);
+  void* allocate(std::size_t bytes, Memory memory) override {
+    void* pointer = ::operator new(bytes, kAlignment);
+    return memory == Memory::pooled ? pointer : std::memset(pointer, 0, bytes);
   }
 
   void release(void* pointer, Memory /*memory*/) noexcept override {

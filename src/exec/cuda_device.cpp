@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstring>
+#include <limits>
 
 #include "exec/cuda_probe.hpp"
 #include "exec/machine.hpp"
@@ -64,13 +65,17 @@ class CudaDevice final : public Device {
     for (cudaStream_t stream : streams_) {
       cudaStreamDestroy(stream);
     }
+    if (pool_ != nullptr) {
+      cudaMemPoolDestroy(pool_);
+    }
   }
 
   [[nodiscard]] std::uint64_t free_bytes() const override {
     std::size_t free = 0;
     std::size_t total = 0;
     check(cudaMemGetInfo(&free, &total), "read the free memory");
-    return free;
+    return free + pool_bytes(cudaMemPoolAttrReservedMemCurrent) -
+           pool_bytes(cudaMemPoolAttrUsedMemCurrent);
   }
 
   void* allocate(std::size_t bytes, Memory memory) override {
@@ -78,6 +83,11 @@ class CudaDevice final : public Device {
     if (memory == Memory::pinned) {
       check(cudaMallocHost(&pointer, bytes), fmt::format("pin {} bytes of host memory", bytes));
       return std::memset(pointer, 0, bytes);
+    }
+    if (memory == Memory::pooled) {
+      check(cudaMallocFromPoolAsync(&pointer, bytes, pool(), queue(*this, Stream::compute)),
+            fmt::format("allocate {} bytes", bytes));
+      return pointer;
     }
     check(cudaMalloc(&pointer, bytes), fmt::format("allocate {} bytes", bytes));
     check(cudaMemsetAsync(pointer, 0, bytes, queue(*this, Stream::compute)), "clear memory");
@@ -88,6 +98,8 @@ class CudaDevice final : public Device {
   void release(void* pointer, Memory memory) noexcept override {
     if (memory == Memory::pinned) {
       cudaFreeHost(pointer);
+    } else if (memory == Memory::pooled) {
+      cudaFreeAsync(pointer, streams_[static_cast<int>(Stream::compute)]);
     } else {
       cudaFree(pointer);
     }
@@ -110,7 +122,30 @@ class CudaDevice final : public Device {
   }
 
  private:
+  /// The pool keeps what is given back, until the driver wants it for another allocation.
+  cudaMemPool_t pool() {
+    if (pool_ == nullptr) {
+      cudaMemPoolProps properties{.allocType = cudaMemAllocationTypePinned,
+                                  .location = {.type = cudaMemLocationTypeDevice}};
+      std::uint64_t kept = std::numeric_limits<std::uint64_t>::max();
+      check(cudaGetDevice(&properties.location.id), "identify the GPU");
+      check(cudaMemPoolCreate(&pool_, &properties), "create a memory pool");
+      check(cudaMemPoolSetAttribute(pool_, cudaMemPoolAttrReleaseThreshold, &kept),
+            "set up a memory pool");
+    }
+    return pool_;
+  }
+
+  [[nodiscard]] std::uint64_t pool_bytes(cudaMemPoolAttr kind) const {
+    std::uint64_t bytes = 0;
+    if (pool_ != nullptr) {
+      check(cudaMemPoolGetAttribute(pool_, kind, &bytes), "read the free memory");
+    }
+    return bytes;
+  }
+
   std::array<cudaStream_t, 3> streams_{};
+  cudaMemPool_t pool_ = nullptr;
 };
 
 }  // namespace

@@ -52,7 +52,7 @@ Handle simple_space(const std::vector<std::uint64_t>& shape) {
 
 /// Calls H5Dwrite or H5Dread on a block.
 template <class Transfer, class Pointer>
-void transfer(Transfer call, hid_t dataset, const reduce::Block& block, Pointer values,
+void transfer(Transfer call, hid_t dataset, const reduce::Block& block, hid_t type, Pointer values,
               bool collective) {
   if (std::ranges::count(block.shape, 0) > 0) {
     return;
@@ -68,7 +68,7 @@ void transfer(Transfer call, hid_t dataset, const reduce::Block& block, Pointer 
   }
   const Handle mode(H5Pcreate(H5P_DATASET_XFER));
   check(H5Pset_dxpl_mpio(mode, collective ? H5FD_MPIO_COLLECTIVE : H5FD_MPIO_INDEPENDENT));
-  check(call(dataset, H5T_NATIVE_DOUBLE, in_memory, in_file, mode, values));
+  check(call(dataset, type, in_memory, in_file, mode, values));
 }
 
 std::string read_string(hid_t attribute, hid_t type) {
@@ -184,17 +184,18 @@ std::vector<std::uint64_t> dataset_shape(hid_t file, const std::string& name) {
   return {shape.begin(), shape.end()};
 }
 
-void write_dataset(hid_t file, const std::string& name, const reduce::Block& block,
-                   const double* values, bool collective) {
+void write_dataset(hid_t file, const std::string& name, const reduce::Block& block, Numbers values,
+                   bool collective) {
   const Handle properties = untimed(H5P_DATASET_CREATE);
   check(H5Pset_fill_time(properties, H5D_FILL_TIME_NEVER));
-  const Handle dataset(H5Dcreate2(file, name.c_str(), H5T_NATIVE_DOUBLE, simple_space(block.shape),
+  const Handle dataset(H5Dcreate2(file, name.c_str(), values.type, simple_space(block.shape),
                                   H5P_DEFAULT, properties, H5P_DEFAULT));
-  transfer(H5Dwrite, dataset, block, values, collective);
+  transfer(H5Dwrite, dataset, block, values.type, values.data, collective);
 }
 
 void read_dataset(hid_t file, const std::string& name, const reduce::Block& block, double* values) {
-  transfer(H5Dread, Handle(H5Dopen2(file, name.c_str(), H5P_DEFAULT)), block, values, true);
+  transfer(H5Dread, Handle(H5Dopen2(file, name.c_str(), H5P_DEFAULT)), block, H5T_NATIVE_DOUBLE,
+           values, true);
 }
 
 }  // namespace lockstep::io::hdf5

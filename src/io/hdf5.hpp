@@ -68,9 +68,15 @@ void write_attribute(hid_t file, const std::string& object, const std::string& n
 Value read_attribute(hid_t file, const std::string& object, const std::string& name);
 
 std::vector<std::uint64_t> dataset_shape(hid_t file, const std::string& name);
-/// Every rank calls these, on datasets of doubles. A rank's block may be empty.
-void write_dataset(hid_t file, const std::string& name, const reduce::Block& block,
-                   const double* values, bool collective);
+
+struct Numbers {
+  const void* data;
+  hid_t type;
+};
+
+/// Every rank calls these. A rank's block may be empty.
+void write_dataset(hid_t file, const std::string& name, const reduce::Block& block, Numbers values,
+                   bool collective);
 void read_dataset(hid_t file, const std::string& name, const reduce::Block& block, double* values);
 
 }  // namespace lockstep::io::hdf5

@@ -69,9 +69,13 @@ std::uint64_t InputFile::size(std::uint64_t most) {
   return total;
 }
 
-void InputFile::read_at(std::uint64_t offset, std::span<std::byte> bytes) {
+std::size_t InputFile::read_some(std::uint64_t offset, std::span<std::byte> bytes) {
   seek(offset);
-  if (read(bytes) < bytes.size()) {
+  return read(bytes);
+}
+
+void InputFile::read_at(std::uint64_t offset, std::span<std::byte> bytes) {
+  if (read_some(offset, bytes) < bytes.size()) {
     throw DamagedFile(
         fmt::format("{}: truncated: it ends before byte {}", path_, offset + bytes.size()));
   }

@@ -25,6 +25,9 @@ class InputFile {
   /// The size; for a gzip file longer than `most`, some number above `most`.
   std::uint64_t size(std::uint64_t most);
 
+  /// Returns the count of bytes, which is short only at the file's end.
+  std::size_t read_some(std::uint64_t offset, std::span<std::byte> bytes);
+
   /// Throws a `DamagedFile` if the file ends first.
   void read_at(std::uint64_t offset, std::span<std::byte> bytes);
 

@@ -58,12 +58,18 @@ struct RunFileWriter::State {
   /// A rank whose write fails doesn't wait for the others, which may be stuck in that write.
   void guard(const std::function<void()>& work) const { naming<Error>(prefix(), work); }
 
-  void write(const std::string& name, const reduce::Block& block, std::span<const double> values,
+  template <class T>
+  void write(const std::string& name, const reduce::Block& block, std::span<const T> values,
              reduce::Digest checksum) const {
     // Open MPI's collective write hangs if it fails, so it is used only where it has room for sure.
     const bool collective = pending.reserve(
-        kMetadataBytes + static_cast<std::uint64_t>(element_count(block.shape)) * sizeof(double));
-    guard([&] { hdf5::write_dataset(file, name, block, values.data(), collective); });
+        kMetadataBytes + static_cast<std::uint64_t>(element_count(block.shape)) * sizeof(T));
+    guard([&] {
+      hdf5::write_dataset(
+          file, name, block,
+          {values.data(), std::is_integral_v<T> ? H5T_NATIVE_INT64 : H5T_NATIVE_DOUBLE},
+          collective);
+    });
     guard([&] { hdf5::write_attribute(file, name, "checksum", checksum.hex()); });
   }
 
@@ -114,6 +120,13 @@ reduce::Digest RunFileWriter::write(const std::string& name, std::span<const dou
 reduce::Digest RunFileWriter::write(const std::string& name, const reduce::Block& block,
                                     std::span<const double> values) {
   const auto checksum = reduce::Digest::of(*state_->context, name, block, values);
+  state_->write(name, block, values, checksum);
+  return checksum;
+}
+
+reduce::Digest RunFileWriter::write_integers(const std::string& name, const reduce::Block& block,
+                                             std::span<const std::int64_t> values) {
+  const auto checksum = reduce::Digest::of_integers(*state_->context, name, block, values);
   state_->write(name, block, values, checksum);
   return checksum;
 }

@@ -14,14 +14,37 @@
 namespace lockstep::reduce {
 namespace {
 
-std::uint64_t hash_run(std::uint64_t key, std::uint64_t position, std::span<const double> values) {
+std::uint64_t bits_of(std::int64_t value) { return value; }
+
+std::uint64_t bits_of(double value) {
+  // Processors disagree on a NaN's sign and payload.
+  return std::bit_cast<std::uint64_t>(std::isnan(value) ? std::numeric_limits<double>::quiet_NaN()
+                                                        : value);
+}
+
+template <class T>
+std::uint64_t hash_run(std::uint64_t key, std::uint64_t position, std::span<const T> values) {
   std::uint64_t sum = 0;
-  for (const double value : values) {
-    // Processors disagree on a NaN's sign and payload.
-    const double canonical = std::isnan(value) ? std::numeric_limits<double>::quiet_NaN() : value;
-    sum += random::philox({position++, std::bit_cast<std::uint64_t>(canonical)}, key)[0];
+  for (const T value : values) {
+    sum += random::philox({position++, bits_of(value)}, key)[0];
   }
   return sum;
+}
+
+template <class T>
+Digest hash_blocks(const comm::Context& context, std::string_view name, const Block& block,
+                   std::span<const T> values) {
+  const std::uint64_t key = random::make_key(0, name);
+  const std::uint64_t run = block.run_length();
+  std::atomic<std::uint64_t> sum = 0;
+  exec::parallel_for(context.device(), std::ssize(values), [&](std::uint64_t i, std::uint64_t end) {
+    while (i < end) {
+      const std::uint64_t length = std::min(end - i, run - i % run);
+      sum += hash_run(key, block.position(i), values.subspan(i, length));
+      i += length;
+    }
+  });
+  return {context.ranks().sum(sum.load())};
 }
 
 }  // namespace
@@ -58,17 +81,12 @@ Digest Digest::of(std::string_view name, std::span<const double> values) {
 
 Digest Digest::of(const comm::Context& context, std::string_view name, const Block& block,
                   std::span<const double> values) {
-  const std::uint64_t key = random::make_key(0, name);
-  const std::uint64_t run = block.run_length();
-  std::atomic<std::uint64_t> sum = 0;
-  exec::parallel_for(context.device(), std::ssize(values), [&](std::uint64_t i, std::uint64_t end) {
-    while (i < end) {
-      const std::uint64_t length = std::min(end - i, run - i % run);
-      sum += hash_run(key, block.position(i), values.subspan(i, length));
-      i += length;
-    }
-  });
-  return {context.ranks().sum(sum.load())};
+  return hash_blocks(context, name, block, values);
+}
+
+Digest Digest::of_integers(const comm::Context& context, std::string_view name, const Block& block,
+                           std::span<const std::int64_t> values) {
+  return hash_blocks(context, name, block, values);
 }
 
 std::string Digest::hex() const { return fmt::format("{:016x}", value); }

@@ -38,6 +38,11 @@ class Communicator {
   /// Each rank's text, on every rank.
   [[nodiscard]] std::vector<std::string> gather(const std::string& text) const;
 
+  /// Where each rank's items begin when all are laid end to end, and then their total.
+  [[nodiscard]] std::vector<std::uint64_t> offsets(std::uint64_t own_items) const;
+  /// Sends word r to rank r, and returns the words that the ranks sent here.
+  [[nodiscard]] std::vector<std::uint64_t> all_to_all(std::span<const std::uint64_t> words) const;
+
   /// Runs `work`, which may fail on some ranks only. If it does, every rank throws the lowest
   /// failing rank's error.
   void together(const std::function<void()>& work) const;

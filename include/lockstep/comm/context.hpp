@@ -47,6 +47,9 @@ class Context {
   /// What the user should know about the choices made, such as mixed hardware.
   [[nodiscard]] const std::vector<std::string>& notices() const { return notices_; }
 
+  /// This rank's share of its device's free memory.
+  [[nodiscard]] std::uint64_t free_device_bytes() const;
+
   /// Throws an `InputError` about `subject` on all ranks, unless each has room for its need.
   void require_memory(const MemoryNeed& need, std::string_view subject) const;
 

@@ -10,7 +10,7 @@
 
 namespace lockstep::exec {
 
-/// Starts as zeros. The device must outlive it.
+/// Starts as zeros, unless it is pooled. The device must outlive it.
 template <class T>
   requires std::is_trivially_copyable_v<T>
 class Buffer {
@@ -18,7 +18,10 @@ class Buffer {
   Buffer(Device& device, std::size_t size, Memory memory = Memory::device)
       : size_(size),
         data_(size == 0 ? nullptr : static_cast<T*>(device.allocate(size * sizeof(T), memory)),
-              Release{&device, memory}) {}
+              Release{&device, memory,
+                      memory == Memory::pinned ? 0 : static_cast<std::int64_t>(size * sizeof(T))}) {
+    device.count_bytes(data_.get_deleter().counted);
+  }
 
   /// A device copy of `values`.
   Buffer(Device& device, std::span<const T> values) : Buffer(device, values.size()) {
@@ -42,7 +45,11 @@ class Buffer {
   struct Release {
     Device* device;
     Memory memory;
-    void operator()(T* pointer) const noexcept { device->release(pointer, memory); }
+    std::int64_t counted;
+    void operator()(T* pointer) const noexcept {
+      device->release(pointer, memory);
+      device->count_bytes(-counted);
+    }
   };
 
   void copy(T* to, const T* from) const {

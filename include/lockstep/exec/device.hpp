@@ -1,6 +1,7 @@
 /// The processor that a rank computes on: its memory, and its queues of work.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -10,8 +11,14 @@ namespace lockstep::exec {
 
 enum class Backend : std::uint8_t { cpu, cuda };
 
-/// Where a buffer lives. On the CPU back end both are ordinary memory.
-enum class Memory : std::uint8_t { device, pinned };
+/// Where a buffer lives. On the CPU back end all are ordinary memory.
+enum class Memory : std::uint8_t {
+  device,
+  pinned,
+  /// Device memory that is quick to get and is not zeroed. It is taken and given back in the
+  /// compute stream's order, so other streams must wait for that one before they use it.
+  pooled
+};
 
 /// Work in one stream runs in order. The CPU back end runs everything at once, as it is issued.
 enum class Stream : std::uint8_t {
@@ -48,7 +55,15 @@ class Device {
 
   /// Free device memory, which other ranks on the same device count too.
   [[nodiscard]] virtual std::uint64_t free_bytes() const = 0;
-  /// Zeroed memory. `Buffer` is the way to own it.
+  /// The most that buffers have held at one time, pinned ones left out.
+  [[nodiscard]] std::uint64_t peak_bytes() const { return peak_bytes_; }
+  /// `Buffer` reports here what it takes and gives back.
+  void count_bytes(std::int64_t change) {
+    held_bytes_ += change;
+    peak_bytes_ = std::max(peak_bytes_, held_bytes_);
+  }
+
+  /// Zeroed memory, unless it is pooled. `Buffer` is the way to own it.
   virtual void* allocate(std::size_t bytes, Memory memory) = 0;
   virtual void release(void* pointer, Memory memory) noexcept = 0;
 
@@ -63,6 +78,8 @@ class Device {
   Backend backend_;
   std::string name_;
   int threads_;
+  std::uint64_t held_bytes_ = 0;
+  std::uint64_t peak_bytes_ = 0;
 };
 
 /// "cpu" or "cuda".

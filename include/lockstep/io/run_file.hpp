@@ -41,6 +41,10 @@ class RunFileWriter {
   reduce::Digest write(const std::string& name, const reduce::Block& block,
                        std::span<const double> values);
 
+  /// The same for 64-bit integers.
+  reduce::Digest write_integers(const std::string& name, const reduce::Block& block,
+                                std::span<const std::int64_t> values);
+
   void commit(Previous previous = Previous::leave);
 
  private:

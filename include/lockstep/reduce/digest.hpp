@@ -36,6 +36,9 @@ struct Digest {
   static Digest of(const comm::Context& context, std::string_view name, const Block& block,
                    std::span<const double> values);
 
+  static Digest of_integers(const comm::Context& context, std::string_view name, const Block& block,
+                            std::span<const std::int64_t> values);
+
   /// Of both sets of arrays.
   Digest operator+(Digest other) const { return {value + other.value}; }
   bool operator==(const Digest&) const = default;

@@ -1,0 +1,39 @@
+/// Relaxed atomic operations on integers, for kernels of both back ends. Each returns the old
+/// value.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+
+#include "lockstep/exec/portable.hpp"
+
+namespace lockstep::exec {
+
+LOCKSTEP_HD std::uint32_t atomic_load(std::uint32_t& word) {
+#ifdef __CUDA_ARCH__
+  return *static_cast<volatile std::uint32_t*>(&word);
+#else
+  return std::atomic_ref(word).load(std::memory_order_relaxed);
+#endif
+}
+
+LOCKSTEP_HD std::uint32_t atomic_add(std::uint32_t& word, std::uint32_t amount) {
+#ifdef __CUDA_ARCH__
+  return atomicAdd(&word, amount);
+#else
+  return std::atomic_ref(word).fetch_add(amount, std::memory_order_relaxed);
+#endif
+}
+
+/// Stores `value` if the word holds `expected`.
+LOCKSTEP_HD std::uint32_t atomic_replace(std::uint32_t& word, std::uint32_t expected,
+                                         std::uint32_t value) {
+#ifdef __CUDA_ARCH__
+  return atomicCAS(&word, expected, value);
+#else
+  std::atomic_ref(word).compare_exchange_strong(expected, value, std::memory_order_relaxed);
+  return expected;
+#endif
+}
+
+}  // namespace lockstep::exec

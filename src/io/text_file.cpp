@@ -1,0 +1,98 @@
+#include "io/text_file.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "io/text.hpp"
+#include "lockstep/error.hpp"
+
+namespace lockstep::io {
+
+TextFile::TextFile(const std::string& path) : path_(path), file_(path) {
+  file_.size(0);  // It refuses a pipe.
+  const std::string head = file_.head(3);
+  mark_bytes_ = head.size() - without_mark(head).size();
+  big_endian_ = head.starts_with("\xfe\xff");
+  if (big_endian_ || head.starts_with("\xff\xfe")) {
+    mark_bytes_ = letter_bytes_ = 2;
+  }
+}
+
+std::uint64_t TextFile::size() { return (file_.size(kEnd) - mark_bytes_) / letter_bytes_; }
+
+std::size_t TextFile::append(std::size_t letters) {
+  const std::size_t old = buffer_.size();
+  buffer_.resize(old + letters * letter_bytes_);
+  const std::size_t found =
+      file_.read_some(mark_bytes_ + (offset_ + old) * letter_bytes_,
+                      std::as_writable_bytes(std::span(buffer_).subspan(old))) /
+      letter_bytes_;
+  for (std::size_t i = 0; letter_bytes_ == 2 && i < found; ++i) {
+    const auto low = static_cast<unsigned char>(buffer_[old + 2 * i + (big_endian_ ? 1 : 0)]);
+    const char high = buffer_[old + 2 * i + (big_endian_ ? 0 : 1)];
+    buffer_[old + i] = high == 0 && low < 0x80 ? static_cast<char>(low) : '?';
+  }
+  buffer_.resize(old + found);
+  return found;
+}
+
+std::size_t TextFile::finish_line(std::size_t from) {
+  constexpr std::size_t kStep = 4096;
+  for (std::size_t at = from;; ++at) {
+    if (at == buffer_.size() && append(kStep) == 0) {
+      return at;
+    }
+    if (is_line_end(buffer_[at])) {
+      return at + 1;
+    }
+    if (at - from > kLongestLine) {
+      throw InputError(fmt::format("{}: line {}: longer than the limit of {} characters", path_,
+                                   line_at(offset_ + from), kLongestLine));
+    }
+  }
+}
+
+void TextFile::select(std::uint64_t begin, std::uint64_t end) {
+  buffer_.clear();
+  end_ = end;
+  offset_ = begin > 0 ? begin - 1 : 0;
+  given_ = begin > 0 ? finish_line(0) : 0;
+}
+
+TextFile::Piece TextFile::next(std::size_t letters) {
+  buffer_.erase(0, given_);
+  offset_ += given_;
+  given_ = 0;
+  const std::size_t wanted = std::min<std::uint64_t>(letters, end_ - std::min(end_, offset_));
+  append(wanted - std::min(wanted, buffer_.size()));
+  if (wanted == 0 || buffer_.empty()) {
+    return {offset_, {}, false};
+  }
+  given_ = finish_line(std::min(wanted, buffer_.size()) - 1);
+  const bool is_cut = !is_line_end(buffer_[given_ - 1]);
+  if (is_cut) {
+    buffer_ += '\n';
+    end_ = offset_ + ++given_;
+  }
+  return {offset_, std::string_view(buffer_).substr(0, given_), is_cut};
+}
+
+std::uint64_t TextFile::line_at(std::uint64_t offset) {
+  constexpr std::uint64_t kStep = 1 << 20;
+  std::uint64_t line = 1;
+  char before = 0;
+  buffer_.clear();
+  end_ = given_ = 0;
+  for (offset_ = 0; offset_ < offset; offset_ += kStep) {
+    append(std::min(kStep, offset - offset_));
+    for (const char letter : buffer_) {
+      line += letter == '\r' || (letter == '\n' && before != '\r') ? 1 : 0;
+      before = letter;
+    }
+    buffer_.clear();
+  }
+  return line;
+}
+
+}  // namespace lockstep::io
