@@ -1,6 +1,7 @@
 add_executable(lockstep_program
   bench/bench.cpp
   bench/gauge.cpp
+  bench/sparse.cpp
   command_line.cpp
   gauge_convert.cpp
   gauge_measure.cpp
@@ -8,7 +9,11 @@ add_executable(lockstep_program
   info.cpp
   main.cpp
   progress.cpp
-  report.cpp)
+  report.cpp
+  sparse_common.cpp
+  sparse_generate.cpp
+  sparse_graphs.cpp
+  sparse_multiply.cpp)
 if(LOCKSTEP_WITH_CUDA)
   target_sources(lockstep_program PRIVATE bench/ceilings.cu)
 endif()

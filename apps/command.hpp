@@ -41,5 +41,11 @@ std::unique_ptr<Command> make_bench();
 std::unique_ptr<Command> make_gauge_run();
 std::unique_ptr<Command> make_gauge_measure();
 std::unique_ptr<Command> make_gauge_convert();
+std::unique_ptr<Command> make_sparse_multiply();
+std::unique_ptr<Command> make_sparse_triangles();
+std::unique_ptr<Command> make_sparse_truss();
+std::unique_ptr<Command> make_sparse_clustering();
+std::unique_ptr<Command> make_sparse_jaccard();
+std::unique_ptr<Command> make_sparse_generate();
 
 }  // namespace lockstep::app

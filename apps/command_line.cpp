@@ -19,7 +19,8 @@ struct Registered {
 
 void add_flag(CLI::App& parser, const io::Parameter& parameter) {
   const io::Binding& binding = parameter.binding;
-  const std::string flag = "--" + parameter.name;
+  const std::string flag = fmt::format(
+      fmt::runtime(parameter.name.size() == 1 ? "-{0},--{0}" : "--{0}"), parameter.name);
   if (binding.is_switch) {
     parser.add_flag(flag)->description(parameter.help);
     return;

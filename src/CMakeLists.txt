@@ -1,5 +1,7 @@
 add_library(lockstep STATIC
   gauge/cpu.cpp
+  sparse/cpu.cpp
+  sparse/semirings.cpp
   comm/communicator.cpp
   comm/context.cpp
   comm/decomposition.cpp
@@ -8,10 +10,13 @@ add_library(lockstep STATIC
   comm/halo_plan.cpp
   comm/mpi_transport.cpp
   comm/nccl_transport.cpp
+  comm/shuffle.cpp
   comm/world.cpp
+  exec/array.cpp
   exec/cpu_device.cpp
   exec/machine.cpp
   exec/openmp.cpp
+  exec/primitives.cpp
   exec/tiling.cpp
   exec/trace.cpp
   gauge/configuration.cpp
@@ -31,10 +36,19 @@ add_library(lockstep STATIC
   io/raw_file.cpp
   io/run_file.cpp
   io/text.cpp
+  io/text_file.cpp
   io/toml.cpp
   reduce/digest.cpp
   reduce/exact_sum.cpp
   reduce/sums.cpp
+  sparse/fields.cpp
+  sparse/graph.cpp
+  sparse/header.cpp
+  sparse/lines.cpp
+  sparse/matrix.cpp
+  sparse/product.cpp
+  sparse/read.cpp
+  sparse/write.cpp
   stats/estimate.cpp
   version.cpp)
 add_library(Lockstep::lockstep ALIAS lockstep)
@@ -57,7 +71,9 @@ target_compile_definitions(lockstep
 set(architectures "")
 if(LOCKSTEP_WITH_CUDA)
   target_sources(lockstep PRIVATE
-    gauge/cuda.cu comm/pack.cu exec/cuda_device.cpp exec/cuda_probe.cu reduce/fold.cu)
+    gauge/cuda.cu comm/pack.cu exec/cuda_device.cpp exec/cuda_probe.cu exec/primitives.cu
+    reduce/fold.cu sparse/cuda.cu sparse/semirings.cu)
+  set_source_files_properties(sparse/cuda.cu PROPERTIES COMPILE_OPTIONS --extended-lambda)
   # With the static runtime, the program also starts on a machine that has no CUDA.
   target_link_libraries(lockstep PUBLIC CUDA::cudart_static PRIVATE ${CMAKE_DL_LIBS})
   list(JOIN CMAKE_CUDA_ARCHITECTURES " " architectures)

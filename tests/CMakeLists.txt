@@ -6,6 +6,7 @@ add_executable(lockstep_tests
   support/catch_runner.cpp
   support/harness.cpp
   cli/program_test.cpp
+  cli/sparse_test.cpp
   comm/communicator_test.cpp
   comm/decomposition_test.cpp
   comm/halo_test.cpp
@@ -19,9 +20,16 @@ add_executable(lockstep_tests
   io/run_file_test.cpp
   random/stream_test.cpp
   reduce/reduce_test.cpp
+  sparse/data_test.cpp
+  sparse/files_test.cpp
+  sparse/graph_test.cpp
+  sparse/kernel_test.cpp
+  sparse/matrix_test.cpp
+  sparse/product_test.cpp
+  sparse/reference.cpp
   stats/estimate_test.cpp)
 if(LOCKSTEP_WITH_CUDA)
-  target_sources(lockstep_tests PRIVATE support/kernels.cu)
+  target_sources(lockstep_tests PRIVATE sparse/custom.cu support/kernels.cu)
 endif()
 lockstep_warnings(lockstep_tests)
 target_include_directories(lockstep_tests PRIVATE . ${PROJECT_SOURCE_DIR}/src)

@@ -14,23 +14,28 @@ namespace {
 
 constexpr comm::Coords kGpuLattice{32, 32, 32, 32};
 constexpr comm::Coords kCpuLattice{8, 8, 8, 8};
+constexpr int kLargestScale = 30;
 
 class Bench final : public Command {
  public:
   std::vector<Argument> arguments() override {
-    return {{"APPLICATION", "gauge; all applications if it is left out", &application_, false}};
+    return {{"APPLICATION", "gauge or sparse; all applications if it is left out", &application_,
+             false}};
   }
 
   io::Parameters parameters() override {
     return {{"size", "The gauge lattice; auto is 32^4 on the GPU and 8^4 on the CPU",
              io::extents(size_, "auto")},
-            {"data", "Input files, for the cases that read any; the gauge cases make their own",
+            {"scale", "Of the R-MAT graph; 0 is 20 and 22 on the GPU, and 16 on the CPU",
+             io::whole(scale_, {0, kLargestScale})},
+            {"data", "Input files, for the cases that read any; gauge and sparse make their own",
              io::text(data_, "a folder")}};
   }
 
   Report run(const Invocation& invocation) override {
-    if (!application_.empty() && application_ != "gauge") {
-      throw InputError(fmt::format("no benchmark for '{}': expected gauge", application_));
+    if (!application_.empty() && application_ != "gauge" && application_ != "sparse") {
+      throw InputError(
+          fmt::format("no benchmark for '{}': expected gauge or sparse", application_));
     }
     const comm::Context& context = *invocation.context;
     const bool on_gpu = context.device().backend() == exec::Backend::cuda;
@@ -38,7 +43,14 @@ class Bench final : public Command {
       size_ = on_gpu ? kGpuLattice : kCpuLattice;
     }
     std::vector<Result> results;
-    const reduce::Digest digest = bench_gauge(context, size_, results);
+    reduce::Digest digest;
+    if (application_ != "sparse") {
+      digest = bench_gauge(context, size_, results);
+    }
+    if (application_ != "gauge") {
+      const std::vector<int> usual = on_gpu ? std::vector{20, 22} : std::vector{16};
+      digest = digest + bench_sparse(context, scale_ > 0 ? std::vector{scale_} : usual, results);
+    }
 #if LOCKSTEP_WITH_CUDA
     if (on_gpu) {
       std::ranges::move(measure_ceilings(context), std::back_inserter(results));
@@ -47,7 +59,9 @@ class Bench final : public Command {
 
     Report report;
     report.add("device", context.device().name());
-    report.add("size", size_);
+    if (application_ != "sparse") {
+      report.add("size", size_);
+    }
     for (const Result& result : results) {
       report.json["results"].push_back(
           {{"name", result.name}, {"value", result.value}, {"unit", result.unit}});
@@ -61,6 +75,7 @@ class Bench final : public Command {
   std::string application_;
   std::string data_;
   comm::Coords size_{};
+  int scale_ = 0;
 };
 
 }  // namespace

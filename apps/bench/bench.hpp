@@ -27,4 +27,8 @@ std::vector<Result> measure_ceilings(const comm::Context& context);
 reduce::Digest bench_gauge(const comm::Context& context, const comm::Coords& size,
                            std::vector<Result>& results);
 
+/// Appends the triangle rows for R-MAT graphs of these scales, and the product's for the first.
+reduce::Digest bench_sparse(const comm::Context& context, const std::vector<int>& scales,
+                            std::vector<Result>& results);
+
 }  // namespace lockstep::app

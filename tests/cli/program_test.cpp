@@ -1,59 +1,11 @@
 /// The `lockstep` program, started as a user starts it.
-#include <fmt/format.h>
-#include <sys/wait.h>
-
-#include <cstdlib>
-#include <nlohmann/json.hpp>
-
-#include "support/catch.hpp"
-#include "support/harness.hpp"
+#include "cli/shell.hpp"
 
 namespace lockstep::test {
 namespace {
 
 constexpr const char* kSmallRun =
     "gauge run --size 4,4,3,5 --beta 5.7 --start hot --steps 2 --json ";
-
-struct Outcome {
-  int status;
-  std::string out;
-  std::string err;
-
-  [[nodiscard]] nlohmann::json json() const {
-    INFO(err);
-    REQUIRE(status == 0);
-    return nlohmann::json::parse(out);
-  }
-};
-
-/// Runs commands in a folder of their own.
-class Shell {
- public:
-  Scratch folder;
-
-  /// 0 ranks: without a launcher.
-  [[nodiscard]] Outcome start(int ranks, const std::string& program,
-                              const std::string& words) const {
-    const std::string launcher =
-        ranks == 0 ? "" : fmt::format("{} {}", environment("LOCKSTEP_TEST_LAUNCHER"), ranks);
-    const std::string line = fmt::format("cd '{}' && {} '{}' {} </dev/null >out 2>err", folder / "",
-                                         launcher, program, words);
-    const int status = std::system(line.c_str());  // NOLINT(cert-env33-c,concurrency-mt-unsafe)
-    return {WEXITSTATUS(status), read_file(folder / "out"), read_file(folder / "err")};
-  }
-
-  [[nodiscard]] Outcome lockstep(int ranks, const std::string& words) const {
-    return start(ranks, environment("LOCKSTEP_TEST_PROGRAM"), words);
-  }
-};
-
-void check_one_error(const Outcome& outcome, const std::string& cause, int status = 2) {
-  CAPTURE(outcome.err);
-  CHECK(outcome.status == status);
-  CHECK(outcome.out.empty());
-  CHECK(outcome.err.find(": error: ") == outcome.err.rfind(": error: "));
-  check_mentions(outcome.err, cause);
-}
 
 TEST_CASE("the digest is the same on 1 to 4 ranks, and across a resume", "[.cli]") {
   const Shell shell;
@@ -107,6 +59,9 @@ TEST_CASE("every example input runs", "[.cli]") {
   int count = 0;
   for (const auto& entry : std::filesystem::directory_iterator(
            environment("LOCKSTEP_TEST_INPUTS", LOCKSTEP_TEST_INPUTS))) {
+    if (entry.is_directory()) {  // Another application's.
+      continue;
+    }
     const std::string small = "--size 2,2,2,2 --updates 1 --discard 0 --json";
     CHECK(Shell()
               .lockstep(0, fmt::format("gauge run --input '{}' {}", entry.path().string(), small))

@@ -178,22 +178,6 @@ TEST_CASE("a row that the others don't determine is never dropped", "[gauge]") {
   CHECK(scratch.names().empty());
 }
 
-std::vector<std::map<std::string, std::string>> read_table(const std::string& path) {
-  std::ifstream in(path);
-  std::string heading;
-  std::getline(in, heading);
-  std::vector<std::map<std::string, std::string>> rows;
-  for (std::string line; std::getline(in, line);) {
-    std::istringstream names(heading);
-    std::istringstream cells(line);
-    auto& row = rows.emplace_back();
-    for (std::string name; std::getline(names, name, '\t');) {
-      std::getline(cells, row[name], '\t');
-    }
-  }
-  return rows;
-}
-
 TEST_CASE("other codes' files give their expected values, or are refused", "[.data]") {
   const std::string folder = environment("LOCKSTEP_TEST_DATA") + "/gauge/";
   const auto rows = read_table(folder + "expected.tsv");

@@ -157,6 +157,23 @@ std::string read_file(const std::string& path) {
   return bytes.str();
 }
 
+std::vector<std::map<std::string, std::string>> read_table(const std::string& path) {
+  std::ifstream in(path);
+  std::string heading;
+  while (std::getline(in, heading) && heading.starts_with('#')) {
+  }
+  std::vector<std::map<std::string, std::string>> rows;
+  for (std::string line; std::getline(in, line);) {
+    std::istringstream names(heading);
+    std::istringstream cells(line);
+    auto& row = rows.emplace_back();
+    for (std::string name; std::getline(names, name, '\t');) {
+      std::getline(cells, row[name], '\t');
+    }
+  }
+  return rows;
+}
+
 std::string replaced(const std::string& text, const std::string& from, const std::string& to) {
   const std::size_t at = text.find(from);
   if (at == std::string::npos) {

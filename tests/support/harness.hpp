@@ -8,6 +8,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -51,6 +52,8 @@ class Scratch {
 };
 
 std::string read_file(const std::string& path);
+/// The rows of a tab-separated file, by its columns' titles. None if the file is missing.
+std::vector<std::map<std::string, std::string>> read_table(const std::string& path);
 std::string replaced(const std::string& text, const std::string& from, const std::string& to);
 
 }  // namespace lockstep::test

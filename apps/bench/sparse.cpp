@@ -1,0 +1,99 @@
+/// The sparse rows. Each times the calls that the commands make, on an R-MAT graph.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "bench.hpp"
+#include "lockstep/error.hpp"
+#include "lockstep/random/stream.hpp"
+#include "lockstep/sparse/graph.hpp"
+
+namespace lockstep::app {
+namespace {
+
+using sparse::Graph;
+using sparse::Matrix;
+using Entries = std::vector<sparse::Entry<float>>;
+
+constexpr int kSamples = 9;
+
+/// A graph stores its sorted edges, each once, so degrees and orientation are timed too.
+reduce::Digest bench_triangles(const Graph& graph, int scale, std::vector<Result>& results) {
+  std::uint64_t count = 0;
+  const double ms =
+      median_ms(graph.edges().context(), kSamples, [&] { count = count_triangles(graph).count; });
+
+  if (const std::uint64_t unoriented = clustering(graph).triangles; count != unoriented) {
+    throw Error(fmt::format("the benchmark counts {} triangles, and {} without orientation", count,
+                            unoriented));
+  }
+  results.push_back({fmt::format("sparse.triangles.rmat{}", scale), ms, "ms"});
+  return reduce::Digest::of("triangles", std::array{static_cast<double>(count)});
+}
+
+/// The dot product of two columns by a plain merge, in double precision. NaN if one isn't here.
+double plain_dot(const Entries& entries, std::uint64_t i, std::uint64_t j) {
+  const auto left = std::ranges::equal_range(entries, i, {}, &sparse::Entry<float>::column);
+  const auto right = std::ranges::equal_range(entries, j, {}, &sparse::Entry<float>::column);
+  double sum = left.empty() ? NAN : 0;
+  auto r = right.begin();
+  for (const sparse::Entry<float>& l : left) {
+    r = std::find_if(r, right.end(), [&](const auto& entry) { return entry.row >= l.row; });
+    sum += r != right.end() && r->row == l.row ? double{l.value} * r->value : 0;
+  }
+  return sum;
+}
+
+/// Compares a sample of the mask's entries, present in the product or not.
+void check_product(const Entries& a, const Matrix& product) {
+  constexpr std::size_t kChecks = 2000;
+  constexpr double kTolerance = 1e-5;
+  const Entries c = product.own_entries<float>();
+  const auto place = [](const sparse::Entry<float>& entry) {
+    return std::pair(entry.column, entry.row);
+  };
+  product.context().ranks().together([&] {
+    for (std::size_t p = 0; p < a.size(); p += a.size() / kChecks + 1) {
+      const auto match = std::ranges::equal_range(c, place(a[p]), {}, place);
+      const double found = match.empty() ? 0 : match.front().value;
+      const double expected = plain_dot(a, a[p].row, a[p].column);
+      if (std::abs(found - expected) > kTolerance * expected) {
+        throw Error(fmt::format(
+            "the benchmark's product has {} in row {} and column {}, and should have {}", found,
+            a[p].row, a[p].column, expected));
+      }
+    }
+  });
+}
+
+/// The values lie between 0.5 and 1.5, and are not symmetric.
+reduce::Digest bench_product(const Graph& graph, int scale, std::vector<Result>& results) {
+  const comm::Context& context = graph.edges().context();
+  const random::Stream stream(1, "bench.values");
+  Entries entries = graph.adjacency().own_entries<float>();
+  for (sparse::Entry<float>& entry : entries) {
+    entry.value = static_cast<float>(0.5 + stream.uniforms({entry.row, entry.column})[0]);
+  }
+  const Matrix a = Matrix::from_entries<float>(context, graph.edges().shape(), entries);
+  Matrix product = a;
+  const double ms = median_ms(context, kSamples, [&] { product = multiply(a, a, a).matrix; });
+  check_product(a.own_entries<float>(), product);
+  results.push_back({fmt::format("sparse.multiply.rmat{}", scale), ms, "ms"});
+  return product.digest();
+}
+
+}  // namespace
+
+reduce::Digest bench_sparse(const comm::Context& context, const std::vector<int>& scales,
+                            std::vector<Result>& results) {
+  reduce::Digest digest;
+  for (const int scale : scales) {
+    digest = digest + bench_triangles(sparse::generate(context, {.scale = scale}), scale, results);
+  }
+
+  return digest +
+         bench_product(sparse::generate(context, {.scale = scales[0]}), scales[0], results);
+}
+
+}  // namespace lockstep::app

@@ -1,0 +1,59 @@
+/// The options and report lines that the sparse commands share.
+#pragma once
+
+#include <optional>
+
+#include "command.hpp"
+#include "lockstep/sparse/files.hpp"
+
+namespace lockstep::app {
+
+/// How input is read and shared among the ranks.
+struct SparseInput {
+  sparse::ReadOptions read;
+  sparse::Sharing sharing;
+
+  void declare(io::Parameters& parameters);
+};
+
+/// The optional result file.
+class SparseOutput {
+ public:
+  void declare(io::Parameters& parameters, const std::string& help);
+
+  [[nodiscard]] bool is_wanted() const { return !path_.empty(); }
+  /// Refuses what can't be written, or would replace an input. Call it before the work.
+  void check(const Invocation& invocation, const std::vector<std::string>& inputs = {});
+  void write(const sparse::Matrix& matrix, sparse::Content content, int first_id,
+             Report& report) const;
+
+ private:
+  std::string path_;
+  std::optional<sparse::Format> format_;
+  bool overwrite_ = false;
+};
+
+/// A choice among words, with "auto" for none.
+template <class T>
+io::Binding choice_or_auto(std::optional<T>& variable, const io::Words<T>& words) {
+  io::Words<int> numbered{{"auto", -1}};
+  for (const auto& [word, value] : words) {
+    numbered.emplace_back(word, static_cast<int>(value));
+  }
+  return io::choice(
+      numbered, [&variable] { return variable ? static_cast<int>(*variable) : -1; },
+      [&variable](int value) {
+        variable = value < 0 ? std::nullopt : std::optional(static_cast<T>(value));
+      });
+}
+
+/// Passes on a file's notices, and says what was read.
+void announce(const Invocation& invocation, const std::string& path, const sparse::Source& source);
+
+/// `edges_key` names the count of the graph's edges.
+void add_graph(const sparse::Graph& graph, const std::string& edges_key, Report& report);
+void add_workload(const sparse::Workload& workload, Report& report);
+/// The busiest rank's peak memory, and the digest.
+void add_ending(const comm::Context& context, reduce::Digest digest, Report& report);
+
+}  // namespace lockstep::app

@@ -1,0 +1,101 @@
+/// Undirected simple graphs, and what masked products tell of them. Every rank makes every call.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+
+#include "lockstep/sparse/product.hpp"
+
+namespace lockstep::sparse {
+
+struct Degrees {
+  Matrix values;  ///< int64 for each vertex.
+  std::uint64_t largest;
+};
+
+/// Vertices keep their indices, however far apart, and those without edges cost nothing.
+///
+/// A value for each edge comes as a lower triangle: its column is the edge's smaller vertex. A
+/// value for each vertex that has edges comes as a matrix of one row.
+class Graph {
+ public:
+  /// Each entry of a square matrix is an edge, whatever its value and direction.
+  static Graph from_matrix(const Matrix& matrix);
+
+  /// For the library's own use: `edges` must be as `edges()` gives them.
+  Graph(Matrix edges, std::uint64_t listed, std::uint64_t loops)
+      : edges_(std::move(edges)), listed_(listed), loops_(loops) {}
+
+  /// True for each edge. This is all that a graph stores.
+  [[nodiscard]] const Matrix& edges() const { return edges_; }
+  [[nodiscard]] std::uint64_t vertex_count() const { return edges_.shape().rows; }
+  [[nodiscard]] std::uint64_t edge_count() const { return edges_.entry_count(); }
+  /// Vertices that had a loop, which was dropped.
+  [[nodiscard]] std::uint64_t loops() const { return loops_; }
+  /// Dropped repeats of an edge, in either direction, or of a loop.
+  [[nodiscard]] std::uint64_t duplicates() const { return listed_ - loops_ - edge_count(); }
+
+  /// True for each edge, in both directions.
+  [[nodiscard]] Matrix adjacency() const;
+  [[nodiscard]] Degrees degrees() const;
+
+ private:
+  Matrix edges_;
+  std::uint64_t listed_;
+  std::uint64_t loops_;
+};
+
+struct Triangles {
+  std::uint64_t count;
+  Workload workload;
+};
+
+Triangles count_triangles(const Graph& graph, const Sharing& sharing = {});
+
+struct Clustering {
+  std::uint64_t triangles;
+  Matrix vertex_triangles;  ///< int64 for each vertex.
+  Matrix coefficients;      ///< Its triangles over its pairs of neighbours; 0 if there is no pair.
+  double average;           ///< Over the vertices that have edges; NaN if there is none.
+  double transitivity;      ///< All triangles' corners over all such pairs; NaN if there is none.
+};
+
+Clustering clustering(const Graph& graph, const Sharing& sharing = {});
+
+/// For each edge, the neighbours that its ends share over all that they have, themselves included.
+Matrix jaccard(const Graph& graph, const Sharing& sharing = {});
+
+struct Truss {
+  std::uint64_t k;
+  Matrix supports;  ///< For each of its edges, the number of its triangles that hold the edge.
+};
+
+struct TrussOptions {
+  /// At least 2. Without it, the largest k that leaves an edge, or 0 if the graph has none.
+  std::optional<std::uint64_t> k;
+  Sharing sharing;
+  /// Called with each k that has been tried, and the edges that it leaves.
+  std::function<void(std::uint64_t, std::uint64_t)> progress;
+};
+
+/// The largest subgraph whose every edge lies in at least k - 2 of its triangles.
+Truss truss(const Graph& graph, const TrussOptions& options = {});
+
+/// Chakrabarti, Zhan and Faloutsos (2004), with the Graph 500 benchmark's defaults.
+struct Rmat {
+  static constexpr int kLargestScale = 48;
+
+  int scale = 10;                  ///< There are 2^scale vertices.
+  std::uint64_t edge_factor = 16;  ///< Edges drawn for each vertex.
+  /// The chances of the upper left, upper right and lower left quadrants.
+  double a = 0.57;
+  double b = 0.19;
+  double c = 0.19;
+  std::uint64_t seed = 1;
+};
+
+/// The vertex ids are scrambled.
+Graph generate(const comm::Context& context, const Rmat& rmat);
+
+}  // namespace lockstep::sparse

@@ -1,0 +1,67 @@
+/// The sparse algorithms on host threads.
+#include <atomic>
+#include <numeric>
+
+#include "lockstep/exec/openmp.hpp"
+#include "sparse/engine_on.hpp"
+
+namespace lockstep::sparse {
+namespace {
+
+struct OnCpu {
+  /// Calls that share the work of one item.
+  static constexpr Word kLanes = 1;
+  /// Threads take this many items at a time, and no fewer are worth waking them for.
+  static constexpr Word kGrain = 1 << 12;
+
+  const comm::Context* context;
+
+  /// Calls `work(thread, begin, end)`.
+  void in_grains(Word count, const std::function<void(Word, Word, Word)>& work) const {
+    const Word threads = std::min<Word>(context->device().threads(), (count + kGrain - 1) / kGrain);
+    std::atomic<Word> next = 0;
+    exec::parallel_for(context->device(), static_cast<std::int64_t>(threads),
+                       [&](Word thread, Word /*next*/) {
+                         for (Word begin = 0; (begin = next.fetch_add(kGrain)) < count;) {
+                           work(thread, begin, std::min(begin + kGrain, count));
+                         }
+                       });
+  }
+
+  template <class Kernel>
+  void for_each(Word count, const Kernel& kernel) const {
+    in_grains(count, [&](Word /*thread*/, Word begin, Word end) {
+      const Kernel own = kernel;  // No store can change a local copy, so it stays in registers.
+      for (Word i = begin; i < end; ++i) {
+        own(i);
+      }
+    });
+  }
+
+  template <class Operation, class Kernel>
+  [[nodiscard]] Word fold(Word count, Operation operation, const Kernel& kernel) const {
+    std::vector<Word> partials(context->device().threads());
+    in_grains(count, [&](Word thread, Word begin, Word end) {
+      const Kernel own = kernel;
+      Word partial = partials[thread];
+      for (Word i = begin; i < end; ++i) {
+        partial = operation(partial, own(i));
+      }
+      partials[thread] = partial;
+    });
+    return std::accumulate(partials.begin(), partials.end(), Word{0}, operation);
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Engine> engine_for(const comm::Context& context) {
+#if LOCKSTEP_WITH_CUDA
+  if (context.device().backend() == exec::Backend::cuda) {
+    return make_gpu_engine(context);
+  }
+#endif
+  return std::make_unique<EngineOn<OnCpu>>(context);
+}
+
+}  // namespace lockstep::sparse

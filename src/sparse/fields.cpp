@@ -1,0 +1,110 @@
+#include "sparse/fields.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "io/text.hpp"
+
+namespace lockstep::sparse {
+namespace {
+
+/// Without a spreadsheet's quotes, or a leading plus.
+std::string_view bare(std::string_view field) {
+  if (field.size() >= 2 && field.front() == '"' && field.back() == '"') {
+    field = field.substr(1, field.size() - 2);
+  }
+  return field.substr(field.starts_with('+') && !field.starts_with("+-") ? 1 : 0);
+}
+
+bool is_digits(std::string_view text) {
+  return !text.empty() && text.find_first_not_of("0123456789") == std::string_view::npos;
+}
+
+/// A whole number written as a real, if a double holds it exactly.
+std::optional<std::int64_t> spelled_as_real(std::string_view text) {
+  const auto number = io::parse_real(text);
+  if (number && std::abs(*number) < 0x1p53 && *number == std::floor(*number)) {
+    return static_cast<std::int64_t>(*number);
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Fields::Fields(std::string_view text, char separator)
+    : at_(std::to_address(text.begin())), end_(std::to_address(text.end())) {
+  for (const unsigned char letter : {' ', '\t', '\f', '\v', separator}) {
+    kinds_[letter] = kSeparator;
+  }
+  kinds_['#'] = kinds_['%'] = kComment;
+  kinds_['\n'] = kinds_['\r'] = kLineEnd;
+}
+
+std::string_view Fields::text() {
+  const char* begin = at_;
+  const Kind stop = *begin == '{' ? kLineEnd : kSeparator;
+  while (kind() < stop) {
+    ++at_;
+  }
+  return {begin, at_};
+}
+
+std::uint64_t Fields::unusual_whole(const char* what) {
+  constexpr std::uint64_t kLargest = std::numeric_limits<std::int64_t>::max();
+  const std::string_view field = text();
+  if (is_digits(bare(field))) {
+    if (const auto number = io::parse_whole(bare(field)); number && *number <= kLargest) {
+      return *number;
+    }
+    throw BadLine(
+        fmt::format("{} {} overflows: the limit is {}", what, io::in_quotes(field), kLargest));
+  }
+  if (const auto number = spelled_as_real(bare(field)); number && *number >= 0) {
+    return *number;
+  }
+  throw BadLine(fmt::format("{} is {}, and should be a whole number that isn't negative", what,
+                            io::in_quotes(field)));
+}
+
+std::int64_t Fields::unusual_integer() {
+  const std::string_view field = text();
+  const std::string_view digits = bare(field);
+  if (is_digits(digits.substr(digits.starts_with('-') ? 1 : 0))) {
+    std::int64_t number = 0;
+    if (std::from_chars(std::to_address(digits.begin()), std::to_address(digits.end()), number)
+            .ec != std::errc{}) {
+      throw BadLine(fmt::format("the value {} overflows int64", io::in_quotes(field)));
+    }
+    return number;
+  }
+  if (const auto number = spelled_as_real(digits)) {
+    return *number;
+  }
+  throw BadLine(
+      fmt::format("the value is {}, and the banner promises integers", io::in_quotes(field)));
+}
+
+double Fields::unusual_real() {
+  const std::string_view field = text();
+  std::string digits = io::lower_case(bare(field));
+  std::ranges::replace(digits, 'd', 'e');
+  double number = 0;
+  const auto [stop, error] = std::from_chars(digits.data(), digits.data() + digits.size(), number);
+  if (error == std::errc::invalid_argument || stop != digits.data() + digits.size()) {
+    const bool has_comma = digits.find(',') != std::string::npos;
+    throw BadLine(fmt::format("the value is {}, and should be a number{}", io::in_quotes(field),
+                              has_comma ? " with a decimal point and no comma" : ""));
+  }
+  if (error == std::errc{}) {
+    return number;
+  }
+  if (digits.find("e-") != std::string::npos) {  // It underflows.
+    return digits.starts_with('-') ? -0.0 : 0.0;
+  }
+  throw BadLine(fmt::format("the value {} is out of a double's range", io::in_quotes(field)));
+}
+
+}  // namespace lockstep::sparse

@@ -1,0 +1,106 @@
+/// The fields of a line of text, as numbers.
+#pragma once
+
+#include <array>
+#include <charconv>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "lockstep/error.hpp"
+
+namespace lockstep::sparse {
+
+/// What is wrong with one line. Whoever catches it adds the file and the line.
+class BadLine : public InputError {
+ public:
+  using InputError::InputError;
+};
+
+/// A cursor in text that ends with a line end. Plain numbers take a short path, in this header.
+class Fields {
+ public:
+  /// Blanks and tabs always part fields. `separator` may be a comma or a semicolon besides.
+  Fields(std::string_view text, char separator);
+
+  /// Moves to the first field of the next line that has one. False at the end of the text.
+  bool next_line() {
+    while (at_ != end_) {
+      if (has_field()) {
+        return true;
+      }
+      skip_line();
+    }
+    return false;
+  }
+
+  /// Moves to the line's next field, if there is one before its end or a comment.
+  bool has_field() {
+    while (kind() == kSeparator) {
+      ++at_;
+    }
+    return kind() == kOther;
+  }
+
+  /// Moves past the line's end.
+  void skip_line() {
+    while (kind() != kLineEnd) {
+      ++at_;
+    }
+    ++at_;
+  }
+
+  [[nodiscard]] const char* position() const { return at_; }
+
+  /// These take the field at the cursor. A field that opens with a brace runs to the line's end.
+  std::string_view text();
+
+  /// `what` names the field in an error. Also reads +7, "7", 7.0 and 7e3.
+  std::uint64_t whole(const char* what) {
+    constexpr std::ptrdiff_t kSafeDigits = 18;
+    const char* stop = at_;
+    std::uint64_t number = 0;
+    for (unsigned digit = 0; (digit = static_cast<unsigned char>(*stop) - '0') < 10; ++stop) {
+      number = 10 * number + digit;
+    }
+    return stop - at_ <= kSafeDigits && accept(stop) ? number : unusual_whole(what);
+  }
+
+  std::int64_t integer() {
+    std::int64_t number = 0;
+    const auto [stop, error] = std::from_chars(at_, end_, number);
+    return error == std::errc{} && accept(stop) ? number : unusual_integer();
+  }
+
+  /// Also reads Fortran's 1.5D+03.
+  double real() {
+    double number = 0;
+    const auto [stop, error] = std::from_chars(at_, end_, number);
+    return error == std::errc{} && accept(stop) ? number : unusual_real();
+  }
+
+ private:
+  enum Kind : std::uint8_t { kOther, kComment, kSeparator, kLineEnd };
+
+  [[nodiscard]] Kind kind_at(const char* letter) const {
+    return kinds_[static_cast<unsigned char>(*letter)];
+  }
+  [[nodiscard]] Kind kind() const { return kind_at(at_); }
+
+  /// Moves there, if the field ends there.
+  bool accept(const char* stop) {
+    const bool ends = kind_at(stop) >= kSeparator;
+    at_ = ends ? stop : at_;
+    return ends;
+  }
+
+  std::uint64_t unusual_whole(const char* what);
+  std::int64_t unusual_integer();
+  double unusual_real();
+
+  const char* at_;
+  const char* end_;
+  std::array<Kind, 256> kinds_{};
+};
+
+}  // namespace lockstep::sparse

@@ -1,0 +1,110 @@
+#include "lockstep/sparse/graph.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "lockstep/error.hpp"
+#include "sparse/engine.hpp"
+
+namespace lockstep::sparse {
+namespace {
+
+std::unique_ptr<Engine> engine_of(const Graph& graph) {
+  return engine_for(graph.edges().context());
+}
+
+void validate(const Rmat& rmat) {
+  if (rmat.scale < 1 || rmat.scale > Rmat::kLargestScale) {
+    throw InputError(
+        fmt::format("the scale is {}, and must be from 1 to {}", rmat.scale, Rmat::kLargestScale));
+  }
+  constexpr double kRounding = 1e-12;
+  const bool valid =
+      rmat.a >= 0 && rmat.b >= 0 && rmat.c >= 0 && rmat.a + rmat.b + rmat.c <= 1 + kRounding;
+  if (!valid) {
+    throw InputError(
+        fmt::format("a, b and c are {}, {} and {}: they are chances, and must add up to at most 1",
+                    rmat.a, rmat.b, rmat.c));
+  }
+}
+
+}  // namespace
+
+Graph Graph::from_matrix(const Matrix& matrix) {
+  const Shape shape = matrix.shape();
+  if (shape.rows != shape.columns) {
+    throw InputError(fmt::format("a graph's matrix must be square, and this one is {} x {}",
+                                 shape.rows, shape.columns));
+  }
+  const auto engine = engine_for(matrix.context());
+  return engine->graph(engine->expand(matrix), shape.rows);
+}
+
+Matrix Graph::adjacency() const { return engine_of(*this)->mirrored(edges_); }
+
+Degrees Graph::degrees() const {
+  const auto engine = engine_of(*this);
+  const Matrix values = engine->degrees(adjacency());
+  return {values, engine->largest(values)};
+}
+
+Triangles count_triangles(const Graph& graph, const Sharing& sharing) {
+  return engine_of(graph)->triangles(graph.edges(), sharing);
+}
+
+Clustering clustering(const Graph& graph, const Sharing& sharing) {
+  return engine_of(graph)->clustering(graph.adjacency(), sharing);
+}
+
+Matrix jaccard(const Graph& graph, const Sharing& sharing) {
+  return engine_of(graph)->jaccard(graph.adjacency(), sharing);
+}
+
+Truss truss(const Graph& graph, const TrussOptions& options) {
+  if (options.k && *options.k < 2) {
+    throw InputError(fmt::format("k is {}, and a truss needs at least 2", *options.k));
+  }
+  const auto engine = engine_of(graph);
+  Matrix best = engine->supports(graph.adjacency(), options.sharing);
+  const auto peeled = [&](Word k) {
+    Matrix left = engine->peel(best, k - 2, options.sharing);
+    if (options.progress) {
+      options.progress(k, left.entry_count() / 2);
+    }
+    return left;
+  };
+  if (options.k) {
+    return {*options.k, engine->lower_triangle(peeled(*options.k))};
+  }
+  // Trusses nest, so a bisection peels each from the last one that had edges. A k-truss has at
+  // least the edges of a complete graph on k vertices.
+  const auto bound = [&] {
+    return std::min(engine->largest(best) + 2,
+                    static_cast<Word>(std::sqrt(best.entry_count())) + 1);
+  };
+  Word low = best.entry_count() > 0 ? 2 : 0;
+  for (Word high = low > 0 ? bound() : 0; low < high;) {
+    const Word k = high - (high - low) / 2;
+    if (Matrix left = peeled(k); left.entry_count() > 0) {
+      best = std::move(left);
+      low = k;
+      high = std::min(high, bound());
+    } else {
+      high = k - 1;
+    }
+  }
+  return {low, engine->lower_triangle(best)};
+}
+
+Graph generate(const comm::Context& context, const Rmat& rmat) {
+  validate(rmat);
+  const Word order = Word{1} << rmat.scale;
+  require_room(
+      context, 2 * std::ldexp(static_cast<double>(rmat.edge_factor), rmat.scale), {order, order},
+      fmt::format("an R-MAT graph of scale {} and edge factor {}", rmat.scale, rmat.edge_factor));
+  const auto engine = engine_for(context);
+  return engine->graph(engine->draw(rmat), order);
+}
+
+}  // namespace lockstep::sparse

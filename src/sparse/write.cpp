@@ -1,0 +1,164 @@
+/// Matrices as Matrix Market, TSV and HDF5.
+#include <fmt/compile.h>
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "io/raw_file.hpp"
+#include "io/text.hpp"
+#include "lockstep/exec/openmp.hpp"
+#include "lockstep/exec/trace.hpp"
+#include "lockstep/io/run_file.hpp"
+#include "lockstep/sparse/files.hpp"
+#include "sparse/cast.hpp"
+#include "sparse/engine.hpp"
+
+namespace lockstep::sparse {
+namespace {
+
+/// This rank's block of an array to which each rank gives `size` items.
+reduce::Block own_block(const comm::Communicator& ranks, Word size) {
+  const std::vector<Word> offsets = ranks.offsets(size);
+  return {{offsets.back()}, {offsets[ranks.rank()]}, {size}};
+}
+
+/// The indices that a line or a record gives, in order, with their names.
+std::vector<std::pair<std::string, Array>> index_lists(const Entries& entries,
+                                                       const WriteOptions& options) {
+  const bool is_market = options.format == Format::matrix_market;
+  if (options.content == Content::vertex_values) {
+    if (is_market) {
+      return {{"row", entries.columns}, {"column", entries.rows}};
+    }
+    return {{"vertex", entries.columns}};
+  }
+  if (options.content == Content::matrix || is_market) {
+    return {{"row", entries.rows}, {"column", entries.columns}};
+  }
+  return {{"u", entries.columns}, {"v", entries.rows}};
+}
+
+std::string banner(const Matrix& matrix, Content content) {
+  const char* field = is_real(matrix.type()) ? "real" : "integer";
+  const bool is_symmetric = content == Content::edges || content == Content::edge_values;
+  const Shape shape =
+      content == Content::vertex_values ? Shape{matrix.shape().columns, 1} : matrix.shape();
+  return fmt::format("%%MatrixMarket matrix coordinate {} {}\n{} {} {}\n",
+                     content == Content::edges ? "pattern" : field,
+                     is_symmetric ? "symmetric" : "general", shape.rows, shape.columns,
+                     matrix.entry_count());
+}
+
+/// The shortest text that reads back as the same double, for a float too.
+char* put_value(char* at, Word bits, Type type) {
+  if (!is_real(type)) {
+    return fmt::format_to(at, FMT_COMPILE("{}"), value_as<std::int64_t>(bits, type));
+  }
+  const auto value = value_as<double>(bits, type);
+  return fmt::format_to(at, FMT_COMPILE("{}"), std::isnan(value) ? std::abs(value) : value);
+}
+
+std::string own_lines(const Matrix& matrix, const Entries& entries, const WriteOptions& options) {
+  constexpr Word kPiece = 1 << 20;
+  constexpr std::size_t kLongestLine = 80;
+  const bool is_market = options.format == Format::matrix_market;
+  const Word first_id = is_market ? 1 : options.first_id;
+  const exec::Device& device = matrix.context().device();
+  std::string text;
+  for (Word begin = 0; begin < entries.size(); begin += kPiece) {
+    const Word end = std::min(begin + kPiece, entries.size());
+    std::vector<std::vector<Word>> indices;
+    for (const auto& [name, list] : index_lists(entries, options)) {
+      indices.push_back(list.slice(begin, end).download());
+    }
+    const std::vector<Word> values = entries.values.slice(begin, end).download();
+    std::vector<std::string> parts(device.threads());
+    exec::parallel_for(device, std::ssize(parts), [&](Word part, Word next) {
+      std::string lines;
+      std::array<char, kLongestLine> line{};
+      for (Word p = share(end - begin, part, parts.size());
+           p < share(end - begin, next, parts.size()); ++p) {
+        char* at = line.data();
+        for (const std::vector<Word>& ids : indices) {
+          at = fmt::format_to(at, FMT_COMPILE("{}{}"), ids[p] + first_id, is_market ? ' ' : '\t');
+        }
+        at = options.content == Content::edges ? at - 1 : put_value(at, values[p], matrix.type());
+        *at = '\n';
+        lines.append(line.data(), at + 1);
+      }
+      parts[part] = std::move(lines);
+    });
+    for (const std::string& part : parts) {
+      text += part;
+    }
+  }
+  return text;
+}
+
+template <class T>
+std::vector<T> values_as(const Array& values, Type type, T added = 0) {
+  const std::vector<Word> words = values.download();
+  std::vector<T> converted(words.size());
+  for (Word p = 0; p < words.size(); ++p) {
+    converted[p] = added == 0 ? value_as<T>(words[p], type) : value_as<T>(words[p], type) + added;
+  }
+  return converted;
+}
+
+void write_hdf5(const Matrix& matrix, const Entries& entries, const std::string& path,
+                const WriteOptions& options) {
+  constexpr std::array kContents{"matrix", "edges", "edge values", "vertex values"};
+  const reduce::Block block = own_block(matrix.context().ranks(), entries.size());
+  io::RunFileWriter file(matrix.context(), path, "sparse");
+  file.set("content", kContents.at(static_cast<int>(options.content)));
+  file.set("type", to_string(matrix.type()));
+  file.set("rows", matrix.shape().rows);
+  file.set("columns", matrix.shape().columns);
+  file.set("first_id", static_cast<Word>(options.first_id));
+  file.set("digest", matrix.digest().hex());
+  for (const auto& [name, list] : index_lists(entries, options)) {
+    file.write_integers(name, block, values_as<std::int64_t>(list, Type::int64, options.first_id));
+  }
+  if (options.content != Content::edges) {
+    if (is_real(matrix.type())) {
+      file.write("value", block, values_as<double>(entries.values, matrix.type()));
+    } else {
+      file.write_integers("value", block, values_as<std::int64_t>(entries.values, matrix.type()));
+    }
+  }
+  file.commit();
+}
+
+}  // namespace
+
+std::optional<Format> format_of_name(const std::string& path) {
+  const std::string name = io::lower_case(path);
+  for (const auto& [ending, format] : {std::pair{".mtx", Format::matrix_market},
+                                       {".mm", Format::matrix_market},
+                                       {".mmio", Format::matrix_market},
+                                       {".tsv", Format::tsv},
+                                       {".txt", Format::tsv},
+                                       {".h5", Format::hdf5},
+                                       {".hdf5", Format::hdf5}}) {
+    if (name.ends_with(ending)) {
+      return format;
+    }
+  }
+  return std::nullopt;
+}
+
+void write(const Matrix& matrix, const std::string& path, const WriteOptions& options) {
+  const exec::TraceRange range("sparse.write");
+  const comm::Communicator& ranks = matrix.context().ranks();
+  const Entries entries = engine_for(matrix.context())->expand(matrix);
+  if (options.format == Format::hdf5) {
+    write_hdf5(matrix, entries, path, options);
+    return;
+  }
+  const std::string text = own_lines(matrix, entries, options);
+  io::write_blocks(ranks, path,
+                   options.format == Format::matrix_market ? banner(matrix, options.content) : "",
+                   own_block(ranks, text.size()), std::as_bytes(std::span(text)));
+}
+
+}  // namespace lockstep::sparse

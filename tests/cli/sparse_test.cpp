@@ -1,0 +1,97 @@
+/// The sparse commands, as a user starts them.
+#include "cli/shell.hpp"
+
+namespace lockstep::test {
+namespace {
+
+/// A triangle on 10, 20 and 30 with a tail to 40, a loop and a duplicate.
+constexpr const char* kKite = "# a kite\n10 20\n20 30\n30 10\n30 40\n40 40\n20 10\n";
+
+TEST_CASE("the sparse commands answer in the user's ids", "[.cli]") {
+  const Shell shell;
+  shell.folder.write("kite.txt", kKite);
+  const auto run = [&](const std::string& words, const std::string& written) {
+    nlohmann::json report =
+        shell.lockstep(2, "sparse " + words + " --json --output out.tsv --overwrite").json();
+    CHECK(read_file(shell.folder / "out.tsv") == written);
+    return report;
+  };
+  const nlohmann::json triangles = run("triangles kite.txt", "10\t1\n20\t1\n30\t1\n40\t0\n");
+  CHECK((triangles.at("edges") == 4 && triangles.at("triangles") == 1));
+  CHECK((triangles.at("loops_dropped") == 1 && triangles.at("duplicates_dropped") == 1));
+  const nlohmann::json truss = run("truss kite.txt", "10\t20\t1\n10\t30\t1\n20\t30\t1\n");
+  CHECK((truss.at("k") == 3 && truss.at("edges") == 3));
+  CHECK(run("truss kite.txt -k 4", "").at("edges") == 0);
+  CHECK(run("clustering kite.txt", "10\t1\n20\t1\n30\t0.3333333333333333\n40\t0\n")
+            .at("transitivity") == 0.6);
+  CHECK(
+      run("jaccard kite.txt", "10\t20\t0.3333333333333333\n10\t30\t0.25\n20\t30\t0.25\n30\t40\t0\n")
+          .at("sum") == 0.5 + 1.0 / 3);
+  // The mask is an edge list of a smaller order, which grows to fit.
+  shell.folder.write("mask.txt", "10 30\n20 30\n");
+  CHECK(run("multiply kite.txt kite.txt --mask mask.txt --plain", "10\t30\t1\n").at("sum") == 1);
+}
+
+TEST_CASE("a generated graph and its product are the same on any rank count", "[.cli]") {
+  const Shell shell;
+  const nlohmann::json lone =
+      shell.lockstep(0, "sparse generate --scale 9 --output a.mtx --json").json();
+  CHECK(shell.lockstep(3, "sparse generate --scale 9 --output b.mtx --json").json().at("digest") ==
+        lone.at("digest"));
+  CHECK(read_file(shell.folder / "a.mtx") == read_file(shell.folder / "b.mtx"));
+  const std::string product = "sparse multiply a.mtx b.mtx --mask a.mtx --json ";
+  const nlohmann::json c = shell.lockstep(0, product + "--output c.h5").json();
+  const nlohmann::json shared =
+      shell.lockstep(4, product + "--form distributed --batch 2000").json();
+  CHECK((shared.at("digest") == c.at("digest") && shared.at("form") == "distributed"));
+  CHECK(c.at("sum") ==
+        6 * shell.lockstep(2, "sparse triangles a.mtx --json").json().at("triangles").get<int>());
+}
+
+TEST_CASE("the sparse example gives what its comment says", "[.cli]") {
+  const Shell shell;
+  std::filesystem::create_directory_symlink(
+      environment("LOCKSTEP_TEST_INPUTS", LOCKSTEP_TEST_INPUTS), shell.folder / "inputs");
+  const nlohmann::json detours =
+      shell
+          .lockstep(0,
+                    "sparse multiply inputs/sparse/roads.mtx inputs/sparse/roads.mtx --input "
+                    "inputs/sparse/detours.toml --json")
+          .json();
+  CHECK((detours.at("entries") == 14 && detours.at("sum") == 104));
+}
+
+TEST_CASE("bad sparse usage gives one message, and leaves files alone", "[.cli]") {
+  const Shell shell;
+  shell.folder.write("kite.txt", kKite);
+  shell.folder.write("wide.mtx",
+                     "%%MatrixMarket matrix coordinate real general\n2 3 2\n1 1 1\n2 3 1\n");
+  shell.folder.write("bad.txt", std::string(kKite) + "7 x\n");
+  check_one_error(shell.lockstep(3, "sparse triangles bad.txt --output t.tsv"),
+                  "bad.txt: line 8: a vertex id is 'x'");
+  check_one_error(shell.lockstep(2, "sparse multiply wide.mtx wide.mtx --mask wide.mtx"),
+                  "but the mask is 2 x 3");
+  for (const auto& [words, cause] :
+       {std::pair{"multiply kite.txt kite.txt", "--mask is required"},
+        {"multiply a b --mask m --semiring plus", "min_plus"},
+        {"truss kite.txt -k 1", "cannot be '1'"},
+        {"jaccard missing.txt", "missing.txt: cannot be read"},
+        {"jaccard kite.txt --output bad.txt", "--overwrite"},
+        {"jaccard kite.txt --output ./kite.txt --overwrite", "is an input too"},
+        {"jaccard kite.txt --output j.xlsx", "--format"},
+        {"generate --scale 40 --output g.mtx", "too big"}}) {
+    check_one_error(shell.lockstep(0, std::string("sparse ") + words), cause);
+  }
+  CHECK(shell.folder.names() ==
+        std::vector<std::string>{"bad.txt", "err", "kite.txt", "out", "wide.mtx"});
+}
+
+TEST_CASE("the sparse benchmark reports its rows", "[.cli]") {
+  const nlohmann::json results =
+      Shell().lockstep(2, "bench sparse --scale 8 --json").json().at("results");
+  CHECK(results.at(0).at("name") == "sparse.triangles.rmat8");
+  CHECK(results.at(1).at("name") == "sparse.multiply.rmat8");
+}
+
+}  // namespace
+}  // namespace lockstep::test

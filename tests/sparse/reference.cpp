@@ -1,0 +1,108 @@
+#include "sparse/reference.hpp"
+
+#include <optional>
+
+namespace lockstep::test::plain {
+
+Matrix product(const Matrix& a, const Matrix& b, const Matrix& mask, const Operation& add,
+               const Operation& multiply) {
+  Matrix c;
+  for (const auto& [j, wanted] : mask) {
+    for (const auto& [i, ignored] : wanted) {
+      if (!a.contains(i) || !b.contains(j)) {
+        continue;
+      }
+      std::optional<double> sum;
+      const auto& left = a.at(i);
+      const auto& right = b.at(j);
+      for (const auto& [k, unused] : left.size() < right.size() ? left : right) {
+        if (left.contains(k) && right.contains(k)) {
+          const double term = multiply(left.at(k), right.at(k));
+          sum = sum ? add(*sum, term) : term;
+        }
+      }
+      if (sum) {
+        c[j][i] = *sum;
+      }
+    }
+  }
+  return c;
+}
+
+Matrix transposed(const Matrix& matrix) {
+  Matrix turned;
+  for (const auto& [j, column] : matrix) {
+    for (const auto& [i, value] : column) {
+      turned[i][j] = value;
+    }
+  }
+  return turned;
+}
+
+Matrix mapped(const Matrix& matrix, const std::function<double(double)>& change) {
+  Matrix changed = matrix;
+  for (auto& [j, column] : changed) {
+    for (auto& [i, value] : column) {
+      value = change(value);
+    }
+  }
+  return changed;
+}
+
+Graph graph_of(const Matrix& matrix) {
+  Graph graph;
+  for (const auto& [u, column] : matrix) {
+    for (const auto& [v, value] : column) {
+      if (u != v) {
+        graph[u].insert(v);
+        graph[v].insert(u);
+      }
+    }
+  }
+  return graph;
+}
+
+Matrix supports(const Graph& graph) {
+  Matrix counts;
+  for (const auto& [u, neighbours] : graph) {
+    for (auto v = neighbours.upper_bound(u); v != neighbours.end(); ++v) {
+      double& count = counts[u][*v];
+      for (const Id w : graph.at(*v)) {
+        count += neighbours.contains(w) ? 1 : 0;
+      }
+    }
+  }
+  return counts;
+}
+
+Matrix vertex_triangles(const Graph& graph) {
+  Matrix counts;
+  for (const auto& [u, neighbours] : graph) {
+    double& count = counts[u][0];
+    for (const Id v : neighbours) {
+      for (const Id w : neighbours) {
+        count += v < w && graph.at(v).contains(w) ? 1 : 0;
+      }
+    }
+  }
+  return counts;
+}
+
+Graph truss(Graph graph, int k) {
+  for (bool changed = true; changed;) {
+    changed = false;
+    for (const auto& [u, column] : supports(graph)) {
+      for (const auto& [v, count] : column) {
+        if (count < k - 2) {
+          graph[u].erase(v);
+          graph[v].erase(u);
+          changed = true;
+        }
+      }
+    }
+  }
+  std::erase_if(graph, [](const auto& vertex) { return vertex.second.empty(); });
+  return graph;
+}
+
+}  // namespace lockstep::test::plain
