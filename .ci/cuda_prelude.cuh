@@ -7,6 +7,7 @@
 #define __device__ __attribute__((device))
 #define __global__ __attribute__((global))
 #define __forceinline__ inline
+#define __shared__ __attribute__((shared))
 #define __grid_constant__
 #define __launch_bounds__(...)
 
@@ -14,6 +15,7 @@
 #pragma push_macro("__host__")
 #pragma push_macro("__device__")
 #pragma push_macro("__global__")
+#pragma push_macro("__shared__")
 #pragma push_macro("__forceinline__")
 #undef __CUDACC__
 #include <Random123/philox.h>
@@ -22,9 +24,10 @@
 #pragma pop_macro("__host__")
 #pragma pop_macro("__device__")
 #pragma pop_macro("__global__")
+#pragma pop_macro("__shared__")
 #pragma pop_macro("__forceinline__")
 
-extern const __device__ uint3 threadIdx, blockIdx, gridDim;
+extern const __device__ uint3 threadIdx, blockIdx, blockDim, gridDim;
 extern "C" int cudaConfigureCall(dim3, dim3, size_t = 0, cudaStream_t = nullptr);
 extern "C" unsigned __cudaPushCallConfiguration(dim3, dim3, size_t = 0, void* = nullptr);
 
@@ -33,7 +36,14 @@ __device__ T __shfl_sync(unsigned, T, int);
 template <class T>
 __device__ T __shfl_xor_sync(unsigned, T, int);
 __device__ unsigned __ballot_sync(unsigned, bool);
+__device__ int __any_sync(unsigned, bool);
+__device__ void __syncwarp();
 __device__ int __ffs(unsigned);
+__device__ int __clz(unsigned);
+template <class T>
+__device__ T __ldg(const T*);
+template <class Kernel>
+cudaError_t cudaFuncSetAttribute(Kernel*, cudaFuncAttribute, int);
 __device__ unsigned long long atomicAdd(unsigned long long*, unsigned long long);
 namespace std {
 __device__ double fma(double, double, double);

@@ -20,20 +20,21 @@ Menu make_menu(CommonOptions& options) {
   constexpr int kMostThreads = 1024;
   Menu menu{.applications = {{"gauge", "Lattice gauge theory"},
                              {"sparse", "Masked sparse products, and graph measures"}}};
-  const auto add = [&](Entry entry) { menu.entries.push_back(std::move(entry)); };
-  add({"gauge", "run", "Generate configurations", make_gauge_run()});
-  add({"gauge", "measure", "Verify a configuration and measure its loops", make_gauge_measure()});
-  add({"gauge", "convert", "Write a configuration in another format", make_gauge_convert()});
-  add({"sparse", "multiply", "The masked product C<M> = A'B over a semiring",
-       make_sparse_multiply()});
-  add({"sparse", "triangles", "Count a graph's triangles", make_sparse_triangles()});
-  add({"sparse", "truss", "Find a graph's k-truss, or its largest", make_sparse_truss()});
-  add({"sparse", "clustering", "Clustering coefficients and transitivity",
-       make_sparse_clustering()});
-  add({"sparse", "jaccard", "The Jaccard similarity of each edge's ends", make_sparse_jaccard()});
-  add({"sparse", "generate", "Make an R-MAT graph", make_sparse_generate()});
-  add({"", "bench", "Time the kernels that the commands run", make_bench()});
-  add({"", "info", "Show the build, ranks, devices and transport", make_info()});
+  const auto add = [&](const char* application, const char* name, const char* help, auto make) {
+    menu.entries.push_back({application, name, help, nullptr});
+    menu.entries.back().command = make();
+  };
+  add("gauge", "run", "Generate configurations", make_gauge_run);
+  add("gauge", "measure", "Verify a configuration and measure its loops", make_gauge_measure);
+  add("gauge", "convert", "Write a configuration in another format", make_gauge_convert);
+  add("sparse", "multiply", "The masked product C<M> = A'B over a semiring", make_sparse_multiply);
+  add("sparse", "triangles", "Count a graph's triangles", make_sparse_triangles);
+  add("sparse", "truss", "Find a graph's k-truss, or its largest", make_sparse_truss);
+  add("sparse", "clustering", "Clustering coefficients and transitivity", make_sparse_clustering);
+  add("sparse", "jaccard", "The Jaccard similarity of each edge's ends", make_sparse_jaccard);
+  add("sparse", "generate", "Make an R-MAT graph", make_sparse_generate);
+  add("", "bench", "Time the kernels that the commands run", make_bench);
+  add("", "info", "Show the build, ranks, devices and transport", make_info);
   menu.common = {
       {"backend", "Where to compute; auto takes the GPU if every rank has one",
        io::choice(options.context.backend, {{"auto", BackendChoice::automatic},

@@ -1,0 +1,14 @@
+# For scripts/lint: one unit for each folder's C++ sources. The static analyser follows included
+# sources only from a file that has "UnifiedSource" in its name.
+foreach(target lockstep lockstep_program lockstep_tests)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP
+    UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")
+  get_target_property(root ${target} SOURCE_DIR)
+  get_target_property(sources ${target} SOURCES)
+  list(FILTER sources INCLUDE REGEX "\\.cpp$")
+  foreach(source ${sources})
+    get_filename_component(folder ${source} DIRECTORY)
+    set_source_files_properties(${root}/${source} TARGET_DIRECTORY ${target}
+                                PROPERTIES UNITY_GROUP UnifiedSource_${folder})
+  endforeach()
+endforeach()
