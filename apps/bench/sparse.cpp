@@ -16,13 +16,13 @@ using sparse::Graph;
 using sparse::Matrix;
 using Entries = std::vector<sparse::Entry<float>>;
 
-constexpr int kSamples = 9;
+constexpr int kSparseSamples = 9;
 
 /// A graph stores its sorted edges, each once, so degrees and orientation are timed too.
 reduce::Digest bench_triangles(const Graph& graph, int scale, std::vector<Result>& results) {
   std::uint64_t count = 0;
-  const double ms =
-      median_ms(graph.edges().context(), kSamples, [&] { count = count_triangles(graph).count; });
+  const double ms = median_ms(graph.edges().context(), kSparseSamples,
+                              [&] { count = count_triangles(graph).count; });
 
   if (const std::uint64_t unoriented = clustering(graph).triangles; count != unoriented) {
     throw Error(fmt::format("the benchmark counts {} triangles, and {} without orientation", count,
@@ -77,7 +77,7 @@ reduce::Digest bench_product(const Graph& graph, int scale, std::vector<Result>&
   }
   const Matrix a = Matrix::from_entries<float>(context, graph.edges().shape(), entries);
   Matrix product = a;
-  const double ms = median_ms(context, kSamples, [&] { product = multiply(a, a, a).matrix; });
+  const double ms = median_ms(context, kSparseSamples, [&] { product = multiply(a, a, a).matrix; });
   check_product(a.own_entries<float>(), product);
   results.push_back({fmt::format("sparse.multiply.rmat{}", scale), ms, "ms"});
   return product.digest();

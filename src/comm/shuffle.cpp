@@ -10,12 +10,11 @@ namespace {
 
 using exec::Array;
 using exec::Stream;
-using exec::Word;
 
 /// A message for each rank, at the given places.
-Parcel parcel_of(const Array& words, const std::vector<Word>& bounds) {
+Parcel parcel_of(const Array& words, const std::vector<exec::Word>& bounds) {
   Parcel parcel{words.data<std::byte>()};
-  const Word width = words.width();
+  const exec::Word width = words.width();
   for (int r = 0; r + 1 < std::ssize(bounds); ++r) {
     parcel.messages.push_back({r, bounds[r] * width, (bounds[r + 1] - bounds[r]) * width});
   }
@@ -48,8 +47,8 @@ void exchange(const Context& context, Parcel outgoing, Parcel incoming) {
               Stream::compute);
 }
 
-Array move_stretches(const Context& context, const Array& words, const std::vector<Word>& from,
-                     const std::vector<Word>& to) {
+Array move_stretches(const Context& context, const Array& words,
+                     const std::vector<exec::Word>& from, const std::vector<exec::Word>& to) {
   if (words.is_constant()) {
     return Array::constant(to.back(), words.view().constant);
   }
@@ -63,9 +62,9 @@ Array move_stretches(const Context& context, const Array& words, const std::vect
 
 }  // namespace
 
-Shuffle::Shuffle(const Context& context, std::vector<Word> sent)
+Shuffle::Shuffle(const Context& context, std::vector<exec::Word> sent)
     : context_(&context), sent_(std::move(sent)), received_(sent_.size()) {
-  std::vector<Word> counts(sent_.size());
+  std::vector<exec::Word> counts(sent_.size());
   std::adjacent_difference(sent_.begin(), sent_.end(), counts.begin());
   counts = context.ranks().all_to_all(std::span(counts).subspan(1));
   std::partial_sum(counts.begin(), counts.end(), received_.begin() + 1);
@@ -80,7 +79,7 @@ Array Shuffle::back(const Array& words) const {
 }
 
 Array concatenate(const Context& context, const Array& own) {
-  const std::vector<Word> bounds = context.ranks().offsets(own.size());
+  const std::vector<exec::Word> bounds = context.ranks().offsets(own.size());
   if (own.is_constant()) {
     return Array::constant(bounds.back(), own.view().constant);
   }

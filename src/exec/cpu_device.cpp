@@ -1,4 +1,7 @@
+#include <sys/mman.h>
+
 #include <cstring>
+#include <map>
 #include <new>
 
 #include "exec/machine.hpp"
@@ -7,6 +10,8 @@ namespace lockstep::exec {
 namespace {
 
 constexpr std::align_val_t kAlignment{128};
+/// Large arrays that come and go would leave the heap full of holes, so they get their own pages.
+constexpr std::size_t kLeastMappedBytes = 1 << 20;
 
 class CpuEvent final : public Event {
  public:
@@ -23,12 +28,26 @@ class CpuDevice final : public Device {
   [[nodiscard]] std::uint64_t free_bytes() const override { return free_host_bytes(); }
 
   void* allocate(std::size_t bytes, Memory memory) override {
+    if (memory == Memory::pooled && bytes >= kLeastMappedBytes) {
+      void* pages =
+          mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+      if (pages == MAP_FAILED) {
+        throw std::bad_alloc();
+      }
+      madvise(pages, bytes, MADV_HUGEPAGE);
+      mapped_.emplace(pages, bytes);
+      return pages;
+    }
     void* pointer = ::operator new(bytes, kAlignment);
     return memory == Memory::pooled ? pointer : std::memset(pointer, 0, bytes);
   }
 
   void release(void* pointer, Memory /*memory*/) noexcept override {
-    ::operator delete(pointer, kAlignment);
+    if (const auto mapping = mapped_.extract(pointer)) {
+      munmap(pointer, mapping.mapped());
+    } else {
+      ::operator delete(pointer, kAlignment);
+    }
   }
 
   void copy(void* to, const void* from, std::size_t bytes, Stream /*stream*/) override {
@@ -40,6 +59,9 @@ class CpuDevice final : public Device {
   void synchronize(Stream /*stream*/) override {}
   std::unique_ptr<Event> make_event() override { return std::make_unique<CpuEvent>(); }
   [[nodiscard]] void* native(Stream /*stream*/) const override { return nullptr; }
+
+ private:
+  std::map<void*, std::size_t> mapped_;
 };
 
 }  // namespace

@@ -37,6 +37,11 @@ std::size_t TextFile::append(std::size_t letters) {
   return found;
 }
 
+void TextFile::refuse_line(std::size_t at) {
+  throw InputError(fmt::format("{}: line {}: longer than the limit of {} characters", path_,
+                               line_at(offset_ + at), kLongestLine));
+}
+
 std::size_t TextFile::finish_line(std::size_t from) {
   constexpr std::size_t kStep = 4096;
   for (std::size_t at = from;; ++at) {
@@ -46,9 +51,8 @@ std::size_t TextFile::finish_line(std::size_t from) {
     if (is_line_end(buffer_[at])) {
       return at + 1;
     }
-    if (at - from > kLongestLine) {
-      throw InputError(fmt::format("{}: line {}: longer than the limit of {} characters", path_,
-                                   line_at(offset_ + from), kLongestLine));
+    if (at - from >= kLongestLine) {
+      refuse_line(from);
     }
   }
 }
@@ -75,7 +79,16 @@ TextFile::Piece TextFile::next(std::size_t letters) {
     buffer_ += '\n';
     end_ = offset_ + ++given_;
   }
-  return {offset_, std::string_view(buffer_).substr(0, given_), is_cut};
+  const std::string_view text = std::string_view(buffer_).substr(0, given_);
+  for (std::size_t at = 0;
+       at + kLongestLine < text.size();) {  // The same limit for any piece size.
+    const std::size_t last_end = text.substr(at, kLongestLine + 1).find_last_of("\r\n");
+    if (last_end == std::string_view::npos) {
+      refuse_line(at);
+    }
+    at += last_end + 1;
+  }
+  return {offset_, text, is_cut};
 }
 
 std::uint64_t TextFile::line_at(std::uint64_t offset) {

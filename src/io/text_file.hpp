@@ -47,6 +47,7 @@ class TextFile {
   std::size_t append(std::size_t letters);
   /// The place in the buffer after the first line end from `from` on, or the file's end.
   std::size_t finish_line(std::size_t from);
+  [[noreturn]] void refuse_line(std::size_t at);
 
   std::string path_;
   InputFile file_;

@@ -18,9 +18,9 @@ void sort_entries(const On& on, Array& keys, Word bound, Array& others, Array& v
     exec::sort_pairs(on.context->device(), keys, others, bits_below(bound));
     return;
   }
-  const Array order = sort(on, keys, bound);
-  others = gather(on, others, order);
-  values = gather(on, values, order);
+  const Array places = sort(on, keys, bound);
+  others = gather(on, others, places);
+  values = gather(on, values, places);
 }
 
 /// Column ids that give the ranks equal shares of the entries, found by a search on all at once.

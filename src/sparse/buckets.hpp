@@ -5,6 +5,7 @@
 
 #include "lockstep/exec/atomic.hpp"
 #include "lockstep/exec/trace.hpp"
+#include "sparse/engine.hpp"
 #include "sparse/parallel.hpp"
 
 namespace lockstep::sparse {
@@ -162,15 +163,13 @@ void run_slab(const On& on, const Columns& a, const Columns& b, const Pairs& pai
   (device.backend() == exec::Backend::cuda ? kernels.cuda : kernels.cpu)(device, batch);
 }
 
-/// The pairs are taken in slabs, which bounds the scratch memory at 32 bytes for each of a slab's.
 template <class On>
 Dots local_dots(const On& on, const Columns& a, const Columns& b, const Pairs& pairs,
                 const Kernels& kernels, Tally& tally) {
-  constexpr Word kSlab = Word{1} << 26;
   const exec::TraceRange range("sparse.dots");
   Dots dots = make_dots(on.context->device(), pairs.size(), kernels.type);
-  for (Word begin = 0; begin < pairs.size(); begin += kSlab) {
-    const Word end = std::min(begin + kSlab, pairs.size());
+  for (Word begin = 0; begin < pairs.size(); begin += kSlabEntries) {
+    const Word end = std::min(begin + kSlabEntries, pairs.size());
     run_slab(on, a, b, {pairs.a.slice(begin, end), pairs.b.slice(begin, end)}, kernels,
              {dots.values.slice(begin, end), dots.absent.slice(begin, end)}, tally);
   }

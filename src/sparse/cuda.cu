@@ -6,6 +6,8 @@
 
 namespace lockstep::sparse {
 
+namespace {
+
 constexpr int kWarp = 32;
 constexpr int kFoldThreads = 256;
 constexpr Word kMostFoldBlocks = 4096;
@@ -59,6 +61,8 @@ struct OnGpu {
     return std::accumulate(words.begin(), words.end(), Word{0}, operation);
   }
 };
+
+}  // namespace
 
 std::unique_ptr<Engine> make_gpu_engine(const comm::Context& context) {
   return std::make_unique<EngineOn<OnGpu>>(context);

@@ -15,6 +15,10 @@ enum class Given : std::uint8_t {
   duplicates_to_sum  ///< In their order. The values are int64 or double.
 };
 
+/// Dot products are bucketed this many at a time, which bounds their scratch memory.
+inline constexpr Word kSlabEntries = Word{1} << 26;
+inline constexpr Word kSlabEntryBytes = 32;
+
 /// Pieces of a rank's entries, each as narrow as its indices allow.
 struct EntryPieces {
   std::vector<Array> rows;

@@ -90,15 +90,18 @@ std::vector<Entry<T>> Matrix::own_entries() const {
   return entries;
 }
 
-#define LOCKSTEP_INSTANTIATE(T)                                                                 \
-  template Matrix Matrix::from_entries(const comm::Context&, Shape, std::span<const Entry<T>>); \
-  template std::vector<Entry<T>> Matrix::own_entries() const;  // NOLINT(bugprone-macro-parentheses)
-LOCKSTEP_INSTANTIATE(bool)
-LOCKSTEP_INSTANTIATE(std::int32_t)
-LOCKSTEP_INSTANTIATE(std::int64_t)
-LOCKSTEP_INSTANTIATE(float)
-LOCKSTEP_INSTANTIATE(double)
-#undef LOCKSTEP_INSTANTIATE
+template Matrix Matrix::from_entries(const comm::Context&, Shape, std::span<const Entry<bool>>);
+template std::vector<Entry<bool>> Matrix::own_entries() const;
+template Matrix Matrix::from_entries(const comm::Context&, Shape,
+                                     std::span<const Entry<std::int32_t>>);
+template std::vector<Entry<std::int32_t>> Matrix::own_entries() const;
+template Matrix Matrix::from_entries(const comm::Context&, Shape,
+                                     std::span<const Entry<std::int64_t>>);
+template std::vector<Entry<std::int64_t>> Matrix::own_entries() const;
+template Matrix Matrix::from_entries(const comm::Context&, Shape, std::span<const Entry<float>>);
+template std::vector<Entry<float>> Matrix::own_entries() const;
+template Matrix Matrix::from_entries(const comm::Context&, Shape, std::span<const Entry<double>>);
+template std::vector<Entry<double>> Matrix::own_entries() const;
 
 const comm::Context& Matrix::context() const { return *data_->context; }
 Shape Matrix::shape() const { return data_->shape; }

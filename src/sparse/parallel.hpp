@@ -133,7 +133,7 @@ struct Distinct {
 
 template <class On>
 Distinct distinct(const On& on, Array words, Word bound) {
-  const Array order = sort(on, words, bound);
+  const Array places = sort(on, words, bound);
   const Word size = words.size();
   const Array ranked =
       sums_before(on, size, kPlaceBytes, [sorted = words.view(), size] LOCKSTEP_KERNEL(Word i) {
@@ -141,7 +141,7 @@ Distinct distinct(const On& on, Array words, Word bound) {
       });
   Distinct result{gather(on, words, run_starts(on, words)),
                   Array(on.context->device(), size, kPlaceBytes)};
-  scatter(on, ranked, order, result.places);
+  scatter(on, ranked, places, result.places);
   return result;
 }
 

@@ -28,6 +28,17 @@ void require_matching(Shape a, Shape b, Shape mask, bool plain) {
   }
 }
 
+/// Room for each mask entry's column, result and flag, for their compacted copy, and for a slab.
+void require_room_for_product(const Matrix& mask, Type type) {
+  const Word own = mask.data().own.size();
+  const Word entry_bytes = index_width(mask.shape().rows) + 2 * index_width(mask.shape().columns) +
+                           2 * value_width(type) + 1;
+  mask.context().require_memory(
+      {.device =
+           static_cast<double>(own * entry_bytes + std::min(own, kSlabEntries) * kSlabEntryBytes)},
+      fmt::format("a product with a mask of {} entries", mask.entry_count()));
+}
+
 Type common_type(Type a, Type b) {
   const Type low = std::min(a, b);
   const Type high = std::max(a, b);
@@ -125,6 +136,7 @@ Product detail::multiply(const Matrix& a, const Matrix& b, const Matrix& mask,
         "this semiring has no GPU kernels: call multiply from a file that nvcc compiles");
   }
   require_matching(a.shape(), b.shape(), mask.shape(), options.plain);
+  require_room_for_product(mask, kernels.type);
   const auto [left, right] = kernels.reads_values ? cast_both(a, b, kernels.type) : std::pair(a, b);
   return engine_for(context)->multiply(options.plain ? left.transposed() : left, right, mask,
                                        kernels, options);

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "lockstep/error.hpp"
 #include "lockstep/exec/openmp.hpp"
@@ -189,7 +190,7 @@ class Reader {
 
   /// An array lists its columns in turn: with a symmetry, only from the diagonal or below it.
   void place_array_values(Word before) {
-    const std::vector<Word> values = std::move(array_values_);
+    const std::vector<Word> values = std::exchange(array_values_, {});
     if (values.empty()) {
       return;
     }

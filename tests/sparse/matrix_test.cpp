@@ -46,13 +46,14 @@ TEST_CASE("sorting, scanning and selecting match the standard library's", "[spar
     Array keys = original;
     Array tags(device, order, 4);
     sort_pairs(device, keys, tags, bits);
-    std::ranges::stable_sort(order, {}, [&](Word i) { return words[i]; });
+    std::ranges::sort(order, {}, [&](Word i) { return std::pair(words[i], i); });
     CHECK((tags.download() == order && original.download() == words));
     CHECK(std::ranges::is_sorted(keys.download()));
 
     std::vector<Word> odd;
     for (Word i = 0; i < words.size(); ++i) {
-      if ((words[i] %= 2) == 1) {
+      words[i] %= 2;
+      if (words[i] == 1) {
         odd.push_back(i);
       }
     }

@@ -59,14 +59,7 @@ struct Problem {
       for (const Id length : {limit - 1, limit, limit + 1}) {
         const Id reach = length + random() % 2 * random() % (3 * length + 1);  // Half are full.
         for (plain::Matrix* matrix : {&a, &b}) {
-          const Id offset = random() % 8 == 0 ? random() % (2 * length + 1) : 0;
-          for (Id row = 0, left = length; left > 0; ++row) {
-            if (random() % (reach - row) < left) {
-              (*matrix)[columns * stride][(offset + row) * stride] =
-                  static_cast<double>(random() % (2 * range + 1)) - range;
-              --left;
-            }
-          }
+          draw_column(*matrix, length, reach, range, random);
         }
         ++columns;
       }
@@ -76,6 +69,19 @@ struct Problem {
         if (narrow_mask ? i + 1 >= j && i <= j + 1 : random() % 3 == 0) {
           mask[j * stride][i * stride] = static_cast<double>(random() % 3);
         }
+      }
+    }
+  }
+
+  /// The next column has `length` of `reach` consecutive rows.
+  void draw_column(plain::Matrix& matrix, Id length, Id reach, int range,
+                   std::mt19937_64& random) const {
+    const Id offset = random() % 8 == 0 ? random() % (2 * length + 1) : 0;
+    for (Id row = 0; length > 0; ++row) {
+      if (random() % (reach - row) < length) {
+        matrix[columns * stride][(offset + row) * stride] =
+            static_cast<double>(random() % (2 * range + 1)) - range;
+        --length;
       }
     }
   }

@@ -3,25 +3,29 @@
 #include <optional>
 
 namespace lockstep::test::plain {
+namespace {
+
+std::optional<double> dot(const std::map<Id, double>& left, const std::map<Id, double>& right,
+                          const Operation& add, const Operation& multiply) {
+  std::optional<double> sum;
+  for (const auto& [k, unused] : left.size() < right.size() ? left : right) {
+    if (left.contains(k) && right.contains(k)) {
+      const double term = multiply(left.at(k), right.at(k));
+      sum = sum ? add(*sum, term) : term;
+    }
+  }
+  return sum;
+}
+
+}  // namespace
 
 Matrix product(const Matrix& a, const Matrix& b, const Matrix& mask, const Operation& add,
                const Operation& multiply) {
   Matrix c;
   for (const auto& [j, wanted] : mask) {
     for (const auto& [i, ignored] : wanted) {
-      if (!a.contains(i) || !b.contains(j)) {
-        continue;
-      }
-      std::optional<double> sum;
-      const auto& left = a.at(i);
-      const auto& right = b.at(j);
-      for (const auto& [k, unused] : left.size() < right.size() ? left : right) {
-        if (left.contains(k) && right.contains(k)) {
-          const double term = multiply(left.at(k), right.at(k));
-          sum = sum ? add(*sum, term) : term;
-        }
-      }
-      if (sum) {
+      if (const auto sum = a.contains(i) && b.contains(j) ? dot(a.at(i), b.at(j), add, multiply)
+                                                          : std::nullopt) {
         c[j][i] = *sum;
       }
     }

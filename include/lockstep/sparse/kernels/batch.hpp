@@ -28,7 +28,8 @@ struct alignas(16) Job {
 inline constexpr int kTiers = 4;
 
 /// A lookup's bucket is `kLookUp` plus its tier.
-enum Bucket : std::uint8_t { kEmpty, kBothShort, kMerge, kLookUp, kBuckets = kLookUp + kTiers };
+enum Bucket : std::uint8_t { kEmpty, kBothShort, kMerge, kLookUp };
+inline constexpr int kBuckets = kLookUp + kTiers;
 
 /// Columns up to this length are short.
 inline constexpr Place kShort = 24;

@@ -41,11 +41,11 @@ __device__ __forceinline__ Sum<S> look_up_in_warp(const Target<S, Index, Copied>
     LOCKSTEP_UNROLL
     for (int i = 0; i < kLoads; ++i) {
       const bool inside = i * kWarp < left - lane;
-      rows[i] = inside ? __ldg(next_row + i * kWarp) : RowTable<Index>::kNoRow;
-      values[i] = inside && has_values ? next_value[i * kWarp] : shorter.iso;
+      rows[i] = inside ? __ldg(&next_row[std::ptrdiff_t{i} * kWarp]) : RowTable<Index>::kNoRow;
+      values[i] = inside && has_values ? next_value[std::ptrdiff_t{i} * kWarp] : shorter.iso;
     }
-    next_row += kLoads * kWarp;
-    next_value += kLoads * kWarp;
+    next_row += std::ptrdiff_t{kLoads} * kWarp;
+    next_value += std::ptrdiff_t{kLoads} * kWarp;
     LOCKSTEP_UNROLL
     for (int i = 0; i < kLoads; ++i) {
       if (i > 0 && i * kWarp >= left) {
@@ -103,6 +103,7 @@ __global__ __launch_bounds__(kMostLookUpThreads,
                                  : 1) void look_up(const __grid_constant__ Batch batch,
                                                    Place first_task, Place shared_bytes) {
   using Value = typename S::Value;
+  // NOLINTNEXTLINE(*-avoid-c-arrays,*-non-const-global-variables): CUDA has no other form.
   extern __shared__ std::uint64_t shared[];
 
   const Place begin = batch.tasks[first_task + blockIdx.x];
