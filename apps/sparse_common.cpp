@@ -70,7 +70,7 @@ void SparseOutput::check(const Invocation& invocation, const std::vector<std::st
 void SparseOutput::write(const sparse::Matrix& matrix, sparse::Content content, int first_id,
                          Report& report) const {
   if (format_) {
-    sparse::write(matrix, path_, {*format_, content, first_id});
+    sparse::write(matrix, path_, {format_, content, first_id});
     report.add("output", path_);
   }
 }

@@ -99,7 +99,7 @@ class SparseTruss final : public GraphCommand {
       options.k = k_;
     } else {
       options.progress = [&](std::uint64_t k, std::uint64_t edges) {
-        invocation.notify(fmt::format("k = {} leaves {} edges", k, edges));
+        invocation.notify(fmt::format("bisecting: k = {} leaves {} edges", k, edges));
       };
     }
     const auto [k, supports] = truss(graph, options);

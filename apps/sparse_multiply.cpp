@@ -77,15 +77,9 @@ class SparseMultiply final : public Command {
       throw InputError("--mask is required: only the entries of a mask are computed");
     }
     output_.check(invocation, {a_, b_, mask_});
-    std::map<std::string, MatrixFile> files;  // A file that is named twice is read once.
-    const auto file = [&](const std::string& path) {
-      if (!files.contains(path)) {
-        files.emplace(path, sparse::read_matrix(*invocation.context, path, input_.read));
-        announce(invocation, path, files.at(path).source);
-      }
-      return &files.at(path);
-    };
-    const auto [a, b, mask] = fit_shapes({file(a_), file(b_), file(mask_)}, options_.plain);
+    const std::map<std::string, MatrixFile> files = read_files(invocation);
+    const auto [a, b, mask] =
+        fit_shapes({&files.at(a_), &files.at(b_), &files.at(mask_)}, options_.plain);
     options_.sharing = input_.sharing;
     const auto [c, workload] = sparse::multiply(a, b, mask, semiring_, options_, type_);
 
@@ -100,12 +94,32 @@ class SparseMultiply final : public Command {
     const bool is_whole = !is_real(c.type()) && std::abs(sum) < 0x1p53;
     report.add("sum", is_whole ? Json(static_cast<std::int64_t>(sum)) : Json(sum));
     add_workload(workload, report);
-    output_.write(c, sparse::Content::matrix, file(mask_)->source.first_id, report);
+    output_.write(c, sparse::Content::matrix, files.at(mask_).source.first_id, report);
     add_ending(*invocation.context, c.digest(), report);
     return report;
   }
 
  private:
+  /// A file that is named twice is read once. An id means the same in all edge lists, so if one
+  /// counts from 0, all do.
+  [[nodiscard]] std::map<std::string, MatrixFile> read_files(const Invocation& invocation) const {
+    std::map<std::string, MatrixFile> files;
+    bool from_zero = false;
+    for (const std::string& path : {a_, b_, mask_}) {
+      if (!files.contains(path)) {
+        files.emplace(path, sparse::read_matrix(*invocation.context, path, input_.read));
+        from_zero |= files.at(path).source.first_id == 0;
+      }
+    }
+    for (auto& [path, file] : files) {
+      if (from_zero && file.source.is_edge_list && file.source.first_id != 0) {
+        file = sparse::read_matrix(*invocation.context, path, {.first_id = 0});
+      }
+      announce(invocation, path, file.source);
+    }
+    return files;
+  }
+
   std::string a_;
   std::string b_;
   std::string mask_;

@@ -46,6 +46,7 @@ add_library(lockstep STATIC
   sparse/header.cpp
   sparse/lines.cpp
   sparse/matrix.cpp
+  sparse/overflow.cpp
   sparse/product.cpp
   sparse/read.cpp
   sparse/write.cpp

@@ -44,7 +44,7 @@ Graph make_graph(const On& on, Entries edges, Word order) {
   const Word with_loops = ranks.sum(edges.size());
   edges = below_diagonal(on, edges);
   const Matrix lower = make_matrix(on, like, Type::boolean, std::move(edges));
-  return {lower, listed, with_loops - lower.entry_count()};
+  return Graph({lower, listed, with_loops - lower.entry_count()});
 }
 
 /// For each entry, how many rows the columns named by its two indices share.

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <limits>
+#include <string>
 
+#include "lockstep/error.hpp"
 #include "lockstep/exec/atomic.hpp"
 #include "sparse/parallel.hpp"
 
@@ -13,6 +15,10 @@ inline constexpr Word kHypersparseCost = 6;
 
 template <class On>
 void hash_ids(const On& on, Columns& columns) {
+  if (columns.slots() > Word{1} << 29) {
+    throw InputError("a rank would hold " + std::to_string(columns.slots()) +
+                     " hypersparse columns, and the limit is 2^29; use more ranks");
+  }
   columns.hash = filled(on, std::bit_ceil(2 * columns.slots()), kPlaceBytes, columns.slots());
   on.for_each(columns.slots(), [view = columns.view()] LOCKSTEP_KERNEL(Word slot) {
     const auto vacant = static_cast<Place>(view.slots);

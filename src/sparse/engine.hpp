@@ -40,6 +40,8 @@ class Engine {
   [[nodiscard]] virtual Entries expand(const Matrix& matrix) const = 0;
   [[nodiscard]] virtual Matrix cast(const Matrix& matrix, Type type) const = 0;
   [[nodiscard]] virtual reduce::Digest digest(const Matrix& matrix) const = 0;
+  /// The values' magnitudes, as doubles.
+  [[nodiscard]] virtual Matrix magnitudes(const Matrix& matrix) const = 0;
   /// The largest magnitude, in a matrix of whole numbers.
   [[nodiscard]] virtual Word largest(const Matrix& matrix) const = 0;
 

@@ -36,6 +36,18 @@ Matrix cast_values(const On& on, MatrixData matrix, Type to) {
 }
 
 template <class On>
+Matrix magnitudes_of(const On& on, MatrixData matrix) {
+  matrix.own.values =
+      tabulate(on, matrix.own.size(), sizeof(double),
+               [from = matrix.type, values = matrix.own.values.view()] LOCKSTEP_KERNEL(Word p) {
+                 const auto value = value_as<double>(values[p], from);
+                 return detail::to_bits(value < 0 ? -value : value);
+               });
+  matrix.type = Type::fp64;
+  return Matrix(std::make_shared<const MatrixData>(std::move(matrix)));
+}
+
+template <class On>
 reduce::Digest digest_of(const On& on, const Matrix& matrix) {
   const Entries entries = expand(on, matrix.data());
   return {on.context->ranks().sum(on.fold(
@@ -85,6 +97,9 @@ class EngineOn final : public Engine {
   }
   [[nodiscard]] reduce::Digest digest(const Matrix& matrix) const override {
     return digest_of(on_, matrix);
+  }
+  [[nodiscard]] Matrix magnitudes(const Matrix& matrix) const override {
+    return magnitudes_of(on_, matrix.data());
   }
   [[nodiscard]] Word largest(const Matrix& matrix) const override {
     return largest_magnitude(on_, matrix);

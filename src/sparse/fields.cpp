@@ -32,20 +32,25 @@ std::optional<std::int64_t> spelled_as_real(std::string_view text) {
   return std::nullopt;
 }
 
+/// Spreadsheets cut numbers of twelve digits or more down to the likes of 1.23457E+11.
+bool has_lost_digits(std::string_view text, std::int64_t number) {
+  const std::size_t digits = std::to_string(number).size();
+  return digits >= 12 && text.find_first_of("eE") <= digits;
+}
+
 }  // namespace
 
 Fields::Fields(std::string_view text, char separator)
     : at_(std::to_address(text.begin())), end_(std::to_address(text.end())) {
-  for (const unsigned char letter : {' ', '\t', '\f', '\v', separator}) {
-    kinds_[letter] = kSeparator;
-  }
+  kinds_[static_cast<unsigned char>(separator)] = kSeparator;
+  kinds_[' '] = kinds_['\t'] = kinds_['\f'] = kinds_['\v'] = kBlank;
   kinds_['#'] = kinds_['%'] = kComment;
   kinds_['\n'] = kinds_['\r'] = kLineEnd;
 }
 
 std::string_view Fields::text() {
   const char* begin = at_;
-  const Kind stop = *begin == '{' ? kLineEnd : kSeparator;
+  const Kind stop = *begin == '{' ? kLineEnd : kBlank;
   while (kind() < stop) {
     ++at_;
   }
@@ -63,6 +68,10 @@ std::uint64_t Fields::unusual_whole(const char* what) {
         fmt::format("{} {} overflows: the limit is {}", what, io::in_quotes(field), kLargest));
   }
   if (const auto number = spelled_as_real(bare(field)); number && *number >= 0) {
+    if (has_lost_digits(field, *number)) {
+      throw BadLine(fmt::format("{} is {}, which may have lost digits; write it out in full", what,
+                                io::in_quotes(field)));
+    }
     return *number;
   }
   throw BadLine(fmt::format("{} is {}, and should be a whole number that isn't negative", what,

@@ -26,7 +26,7 @@ class Fields {
   /// Moves to the first field of the next line that has one. False at the end of the text.
   bool next_line() {
     while (at_ != end_) {
-      if (has_field()) {
+      if (reach_field(0)) {
         return true;
       }
       skip_line();
@@ -35,12 +35,7 @@ class Fields {
   }
 
   /// Moves to the line's next field, if there is one before its end or a comment.
-  bool has_field() {
-    while (kind() == kSeparator) {
-      ++at_;
-    }
-    return kind() == kOther;
-  }
+  bool has_field() { return reach_field(1); }
 
   /// Moves past the line's end.
   void skip_line() {
@@ -80,16 +75,26 @@ class Fields {
   }
 
  private:
-  enum Kind : std::uint8_t { kOther, kComment, kSeparator, kLineEnd };
+  enum Kind : std::uint8_t { kOther, kComment, kBlank, kSeparator, kLineEnd };
 
   [[nodiscard]] Kind kind_at(const char* letter) const {
     return kinds_[static_cast<unsigned char>(*letter)];
   }
   [[nodiscard]] Kind kind() const { return kind_at(at_); }
 
+  bool reach_field(int separators) {
+    for (; kind() == kBlank || kind() == kSeparator; ++at_) {
+      separators -= kind() == kSeparator ? 1 : 0;
+    }
+    if (separators < 0 && kind() == kOther) {
+      throw BadLine("has an empty field");
+    }
+    return kind() == kOther;
+  }
+
   /// Moves there, if the field ends there.
   bool accept(const char* stop) {
-    const bool ends = kind_at(stop) >= kSeparator;
+    const bool ends = kind_at(stop) >= kBlank;
     at_ = ends ? stop : at_;
     return ends;
   }

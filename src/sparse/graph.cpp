@@ -41,7 +41,7 @@ Graph Graph::from_matrix(const Matrix& matrix) {
   return engine->graph(engine->expand(matrix), shape.rows);
 }
 
-Matrix Graph::adjacency() const { return engine_of(*this)->mirrored(edges_); }
+Matrix Graph::adjacency() const { return engine_of(*this)->mirrored(edges()); }
 
 Degrees Graph::degrees() const {
   const auto engine = engine_of(*this);

@@ -62,7 +62,7 @@ T meaning_of(const std::string& word, std::string_view what, const io::Words<T>&
 }
 
 void parse_banner(const Words& words, Header& header) {
-  if (words.size() != 5) {
+  if (words.size() != 5 || words[0] != "matrixmarket") {
     throw BadLine("the banner should read %%MatrixMarket matrix FORMAT FIELD SYMMETRY");
   }
   meaning_of<bool>(words[1], "object", {{"matrix", true}});
@@ -126,7 +126,10 @@ void parse_comment(std::string_view line, Header& header) {
   const std::size_t start = line.find_first_not_of(" \t%#");
   const std::string text = io::lower_case(line.substr(start));
   const Words words = words_of(text, ' ');
-  if (!words.empty() && words[0] == "matrixmarket" && line[start - 1] == '%') {
+  const bool has_name = !words.empty() && words[0] == "matrixmarket";
+  // A misspelt banner must not turn the file into an edge list.
+  if ((has_name && line.substr(0, start).ends_with('%')) ||
+      (line.find("%%") < start && text.starts_with("matrix"))) {
     parse_banner(words, header);
   } else if (words.size() == 4 && words[0] == "nodes:" && words[2] == "edges:") {
     header.promised = io::parse_whole(words[3]);
@@ -140,24 +143,47 @@ char separator_of(std::string_view line) {
   return at != std::string_view::npos && (line[at] == ',' || line[at] == ';') ? line[at] : ' ';
 }
 
-/// Whether the line gives its columns' names. If so, it says so in a notice.
-bool take_titles(std::string_view line, Header& header) {
-  const char separator = separator_of(line);
-  const Words words = words_of(line, separator);
-  const auto is_name = [](const std::string& word) {
-    const std::size_t start = word.starts_with('"') ? 1 : 0;
-    return std::isalpha(static_cast<unsigned char>(word[start])) != 0;
-  };
-  if (words.size() < 2 || !std::ranges::all_of(words, is_name)) {
-    return false;
+/// The line's titles, if it has names alone. They may hold blanks if something else parts them.
+Words titles_in(std::string_view line) {
+  line = line.substr(0, line.find_last_not_of(" \t\r\n,;") + 1);
+  const std::size_t at = line.find_first_of(",;");
+  const char separator = at != std::string_view::npos ? line[at] : '\t';
+  Words titles;
+  for (std::size_t begin = 0, end = 0; end != std::string_view::npos; begin = end + 1) {
+    end = line.find(separator, begin);
+    titles.emplace_back(io::trimmed(line.substr(begin, end - begin)));
   }
-  if (separator != ' ' && io::trimmed(line).starts_with(separator)) {
-    throw BadLine("the first column has no title, so it may only number the lines; remove it");
+  if (titles.size() == 1) {
+    titles = words_of(titles[0] + '\n', ' ');
+  }
+  for (std::string& title : titles) {
+    std::erase(title, '"');
+  }
+  std::erase(titles, "");
+  const auto is_name = [](const std::string& title) {
+    return std::isalpha(static_cast<unsigned char>(title[0])) != 0;
+  };
+  return titles.size() >= 2 && std::ranges::all_of(titles, is_name) ? titles : Words{};
+}
+
+/// The vertices must come first, and not after a column that numbers the lines.
+void check_titles(const Words& titles, Header& header) {
+  if (std::ssize(titles) < header.fields) {
+    throw BadLine(fmt::format(
+        "has {} fields under {} titles; if a column without a title numbers the lines, remove it",
+        header.fields, titles.size()));
+  }
+  for (const std::string& title : std::span(titles).subspan(2)) {
+    if (const Words ends{"source", "target", "src", "dst", "from", "to"};
+        std::ranges::count(ends, io::lower_case(title)) > 0) {
+      throw BadLine(
+          fmt::format("the vertices must be in the first two columns, and column {} comes later",
+                      io::in_quotes(title)));
+    }
   }
   header.notices.push_back(
       fmt::format("a line of titles was skipped; the vertices are in columns {} and {}",
-                  io::in_quotes(words[0]), io::in_quotes(words[1])));
-  return true;
+                  io::in_quotes(titles[0]), io::in_quotes(titles[1])));
 }
 
 void parse_first_edge(std::string_view line, Header& header) {
@@ -172,8 +198,9 @@ void parse_first_edge(std::string_view line, Header& header) {
 }
 
 /// True if the header ends with this line.
-bool parse_line(const io::TextFile::Piece& line, Header& header) {
-  if (!Fields(line.text, ',').has_field()) {
+bool parse_line(const io::TextFile::Piece& line, Words& titles, Header& header) {
+  if (const char first = line.text[line.text.find_first_not_of(" \t\f\v,;")];
+      first == '%' || first == '#' || io::is_line_end(first)) {
     if (header.kind == Kind::edge_list && line.text.find_first_of("%#") != std::string_view::npos) {
       parse_comment(line.text, header);
     }
@@ -184,10 +211,16 @@ bool parse_line(const io::TextFile::Piece& line, Header& header) {
     header.body = line.offset + line.text.size() - (line.is_cut ? 1 : 0);
     return true;
   }
-  if (header.notices.empty() && take_titles(line.text, header)) {
-    return false;
+  if (titles.empty()) {
+    titles = titles_in(line.text);
+    if (!titles.empty()) {
+      return false;
+    }
   }
   parse_first_edge(line.text, header);
+  if (!titles.empty()) {
+    check_titles(titles, header);
+  }
   header.body = line.offset;
   return true;
 }
@@ -197,10 +230,16 @@ bool parse_line(const io::TextFile::Piece& line, Header& header) {
 Header read_header(io::TextFile& file, const std::string& path) {
   refuse_binary(path);
   Header header;
+  Words titles;
   file.select(0);
   for (auto line = file.next(1); !line.text.empty(); line = file.next(1)) {
     try {
-      if (parse_line(line, header)) {
+      if (parse_line(line, titles, header)) {
+        if (header.kind == Kind::edge_list &&
+            io::lower_case(path).find(".mtx") != std::string::npos) {
+          header.notices.emplace_back(
+              "it has no Matrix Market banner, so even its first line is an edge");
+        }
         return header;
       }
     } catch (const BadLine& fault) {
@@ -211,7 +250,7 @@ Header read_header(io::TextFile& file, const std::string& path) {
   if (header.kind != Kind::edge_list) {
     throw DamagedFile(path + ": truncated: it ends before the line that gives the size");
   }
-  if (!header.notices.empty()) {
+  if (!titles.empty()) {
     throw InputError(path + ": has text, but neither a Matrix Market banner nor an edge");
   }
   header.notices.emplace_back("the file has no entries");

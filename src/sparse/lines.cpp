@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "io/text.hpp"
 #include "sparse/fields.hpp"
 
 namespace lockstep::sparse {
@@ -28,7 +29,11 @@ class LineParser {
       entries.add(*header_, purpose_, row, column, value());
     }
     for (; fields_.has_field(); ++taken_) {
-      fields_.text();
+      const std::string_view extra = fields_.text();
+      if (purpose_ == Purpose::matrix && taken_ < header_->fields && extra != "{}") {
+        throw BadLine(
+            fmt::format("the value is {}, and the first edge has none", io::in_quotes(extra)));
+      }
     }
     if (taken_ != header_->fields) {
       refuse_count();
@@ -99,6 +104,7 @@ void HostEntries::add(const Header& header, Purpose purpose, Word row, Word colu
   };
   push();
   if (purpose == Purpose::matrix && header.symmetry != Header::Symmetry::general && row != column) {
+    (row < column ? mirrored_upper : mirrored_lower) = true;
     std::swap(row, column);
     if (header.symmetry == Header::Symmetry::skew) {
       value = header.field == Field::integer ? 0 - value : value ^ kSignBit;

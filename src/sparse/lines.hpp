@@ -16,6 +16,9 @@ struct HostEntries {
   std::vector<std::uint64_t> rows;
   std::vector<std::uint64_t> columns;
   std::vector<std::uint64_t> values;
+  /// Whether an entry above or below the diagonal has been mirrored.
+  bool mirrored_upper = false;
+  bool mirrored_lower = false;
 
   /// Adds an entry, and then its mirror image if one is needed.
   void add(const Header& header, Purpose purpose, std::uint64_t row, std::uint64_t column,

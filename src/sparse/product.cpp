@@ -2,11 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <cmath>
-
 #include "lockstep/error.hpp"
 #include "lockstep/sparse/custom.hpp"
 #include "sparse/engine.hpp"
+#include "sparse/overflow.hpp"
 #include "sparse/semirings.hpp"
 
 namespace lockstep::sparse {
@@ -49,45 +48,6 @@ Type common_type(Type a, Type b) {
 std::pair<Matrix, Matrix> cast_both(const Matrix& a, const Matrix& b, Type type) {
   const Matrix left = a.cast(type);
   return {left, &a.data() == &b.data() ? left : b.cast(type)};
-}
-
-/// No term or sum can be larger.
-double magnitude_bound(const Matrix& a, const Matrix& b, BuiltIn semiring) {
-  const auto engine = engine_for(a.context());
-  const auto x = static_cast<double>(engine->largest(a));
-  const auto y = static_cast<double>(engine->largest(b));
-  const auto terms =
-      static_cast<double>(std::min({a.entry_count(), b.entry_count(), b.shape().rows}));
-  switch (semiring) {
-    case BuiltIn::plus_times:
-      return terms * x * y;
-    case BuiltIn::plus_first:
-      return terms * x;
-    case BuiltIn::plus_second:
-      return terms * y;
-    case BuiltIn::min_plus:
-    case BuiltIn::max_plus:
-      return x + y;
-    default:
-      return 0;
-  }
-}
-
-/// A wrapped integer is far from the same product in doubles, whose rounding is small beside that.
-void refuse_overflow(const Matrix& integers, const Matrix& reals) {
-  const double far = integers.type() == Type::int32 ? 0x1p31 : 0x1p62;
-  const auto found = integers.own_entries<double>();
-  const auto expected = reals.own_entries<double>();
-  integers.context().ranks().together([&] {
-    for (std::size_t p = 0; p < found.size(); ++p) {
-      if (std::abs(found[p].value - expected[p].value) >= far) {
-        throw InputError(fmt::format(
-            "the product overflows {} in row {} and column {}, counted from 1, where it is about "
-            "{:.3g}; use a wider type",
-            to_string(integers.type()), found[p].row + 1, found[p].column + 1, expected[p].value));
-      }
-    }
-  });
 }
 
 }  // namespace
@@ -147,17 +107,12 @@ Product multiply(const Matrix& a, const Matrix& b, const Matrix& mask, BuiltIn s
   const Type result =
       type.value_or(semiring == BuiltIn::or_and ? Type::boolean : common_type(a.type(), b.type()));
   const auto [left, right] = cast_both(a, b, result);
-  const auto product_in = [&, &left = left, &right = right](Type wide) {
-    return detail::multiply(left, right, mask, compiled_kernels(semiring, wide), options);
-  };
-  Product product = product_in(result);
-  product.matrix = product.matrix.cast(result);
+  Product product =
+      detail::multiply(left, right, mask, compiled_kernels(semiring, result), options);
   if (result == Type::int32 || result == Type::int64) {
-    const double safe = result == Type::int32 ? 0x1p31 : 0x1p62;
-    if (magnitude_bound(left, right, semiring) >= safe) {
-      refuse_overflow(product.matrix, product_in(Type::fp64).matrix);
-    }
+    refuse_overflow(product.matrix, semiring, left, right, options);
   }
+  product.matrix = product.matrix.cast(result);
   return product;
 }
 

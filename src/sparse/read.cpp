@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <utility>
 
 #include "lockstep/error.hpp"
@@ -52,6 +53,11 @@ class Reader {
     if (source.is_edge_list) {
       settle_ids(options, source);
     }
+    if (ranks().any(mirrored_upper_) && ranks().any(mirrored_lower_)) {
+      header_.notices.emplace_back(
+          "it has a symmetry, yet lists entries on both sides of the diagonal; each is mirrored, "
+          "so a pair that is listed both ways counts twice");
+    }
     for (const std::string& notice : header_.notices) {
       source.notices.push_back(fmt::format("{}: {}", path_, notice));
     }
@@ -98,12 +104,16 @@ class Reader {
 
   /// Also refuses a count that the file may hold and memory can't.
   std::pair<Word, Word> own_stretch(TextFile& file) const {
+    // A lone rank needs no cuts, so a bound saves it from unpacking the file twice.
+    constexpr Word kBestPacking = 1032;
     Word size = 0;
-    const bool is_sized =
-        ranks().size() > 1 || !file.is_packed();  // Or it isn't worth unpacking twice.
-    ranks().on_root([&] { size = is_sized ? file.size() : 0; });
+    ranks().on_root([&] {
+      size = ranks().size() == 1 && file.is_packed()
+                 ? std::filesystem::file_size(path_) * kBestPacking
+                 : file.size();
+    });
     size = ranks().sum(size);
-    if (header_.promised && (!is_sized || *header_.promised <= size / 2)) {
+    if (header_.promised && *header_.promised <= size / 2) {
       require_room_for(*header_.promised);
     }
     const auto start = [&](int rank) {
@@ -160,6 +170,8 @@ class Reader {
       highest_ = std::max(highest_, highest);
       return Array(context_->device(), ids, exec::width_for(highest));
     };
+    mirrored_upper_ |= entries.mirrored_upper;
+    mirrored_lower_ |= entries.mirrored_lower;
     pieces_.rows.push_back(upload(entries.rows));
     pieces_.columns.push_back(upload(entries.columns));
     pieces_.values.emplace_back(context_->device(), entries.values, sizeof(Word));
@@ -235,6 +247,8 @@ class Reader {
   Word lines_ = 0;
   Word highest_ = 0;
   bool has_id_zero_ = false;
+  bool mirrored_upper_ = false;
+  bool mirrored_lower_ = false;
   std::string cut_line_;  ///< What is wrong with the file's last line, if that has no end.
 };
 

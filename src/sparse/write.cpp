@@ -6,6 +6,7 @@
 
 #include "io/raw_file.hpp"
 #include "io/text.hpp"
+#include "lockstep/error.hpp"
 #include "lockstep/exec/openmp.hpp"
 #include "lockstep/exec/trace.hpp"
 #include "lockstep/io/run_file.hpp"
@@ -36,6 +37,14 @@ std::vector<std::pair<std::string, Array>> index_lists(const Entries& entries,
     return {{"row", entries.rows}, {"column", entries.columns}};
   }
   return {{"u", entries.columns}, {"v", entries.rows}};
+}
+
+bool can_hold(const Matrix& matrix, Content content) {
+  if (content == Content::matrix || content == Content::vertex_values) {
+    return content == Content::matrix || matrix.shape().rows == 1;
+  }
+  return matrix.shape().rows == matrix.shape().columns &&
+         engine_for(matrix.context())->lower_triangle(matrix).entry_count() == matrix.entry_count();
 }
 
 std::string banner(const Matrix& matrix, Content content) {
@@ -90,6 +99,9 @@ std::string own_lines(const Matrix& matrix, const Entries& entries, const WriteO
     });
     for (const std::string& part : parts) {
       text += part;
+    }
+    if (begin == 0) {  // Later ids are longer, but seldom by half.
+      text.reserve(text.size() * 3 / 2 * entries.size() / end);
     }
   }
   return text;
@@ -147,8 +159,16 @@ std::optional<Format> format_of_name(const std::string& path) {
   return std::nullopt;
 }
 
-void write(const Matrix& matrix, const std::string& path, const WriteOptions& options) {
+void write(const Matrix& matrix, const std::string& path, WriteOptions options) {
   const exec::TraceRange range("sparse.write");
+  options.format = options.format ? options.format : format_of_name(path);
+  if (!options.format) {
+    throw InputError(path + ": the name doesn't tell the format; end it in .mtx, .tsv or .h5");
+  }
+  if (!can_hold(matrix, options.content)) {
+    throw InputError(path +
+                     ": edges must be a square matrix's lower triangle, and vertex values one row");
+  }
   const comm::Communicator& ranks = matrix.context().ranks();
   const Entries entries = engine_for(matrix.context())->expand(matrix);
   if (options.format == Format::hdf5) {

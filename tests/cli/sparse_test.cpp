@@ -30,6 +30,10 @@ TEST_CASE("the sparse commands answer in the user's ids", "[.cli]") {
   // The mask is an edge list of a smaller order, which grows to fit.
   shell.folder.write("mask.txt", "10 30\n20 30\n");
   CHECK(run("multiply kite.txt kite.txt --mask mask.txt --plain", "10\t30\t1\n").at("sum") == 1);
+  // On its own, this would count from 1.
+  shell.folder.write("weights.tsv", "10\t20\t5\n20\t30\t7\n");
+  CHECK(run("multiply weights.tsv weights.tsv --mask mask.txt --plain", "10\t30\t35\n")
+            .at("entries") == 1);
 }
 
 TEST_CASE("a generated graph and its product are the same on any rank count", "[.cli]") {

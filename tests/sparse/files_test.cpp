@@ -77,9 +77,9 @@ TEST_CASE("every Matrix Market form reads as its matrix", "[sparse]") {
 
 TEST_CASE("an edge list's ids count from 0 or 1, as its content says", "[sparse]") {
   const plain::Matrix from_zero{{2, {{1, 1}}}, {5, {{2, 1}}}};
-  for (const char* text : {"# Nodes: 3 Edges: 2\n1\t2\n2\t5\n", "source,target\n1,2\n\"2\", 5\n",
-                           "1;2\n;\n2;5 # a note\n", "1 2 {}\n2 5 {}\n",
-                           "% KONECT\n1.0e+00 2.0e+00\n2.0e+00 5.0e+00\n"}) {
+  for (const char* text : {"# Nodes: 3 Edges: 2\n1\t2\n2\t5\n",
+                           "Source node,\"Target node\"\n1,2\n\"2\", 5\n", "1;2\n;\n2;5 # a note\n",
+                           "1 2 {}\n2 5 {}\n", "% KONECT\n1.0e+00 2.0e+00\n2.0e+00 5.0e+00\n"}) {
     CAPTURE(text);
     const auto [matrix, source] = read(text);
     CHECK((to_plain(matrix) == from_zero && source.is_edge_list && source.first_id == 0));
@@ -178,12 +178,30 @@ TEST_CASE("a bad file is refused with its line or its numbers", "[sparse]") {
       {"1 2 3 4\n", "has 4 fields a line"},
       {"ann bob\nbob cat\n", "line 2: a vertex id is 'bob'"},
       {"some words\n", "neither a Matrix Market banner nor an edge"},
-      {",source,target\n0,1,2\n", "no title"},
+      {",source,target\n0,1,2\n", "3 fields under 2 titles"},
+      {"\tsource\ttarget\n0\t1\t2\n", "3 fields under 2 titles"},
+      {"id,source,target\n0,1,2\n", "column 'target' comes later"},
+      {"1,2,\n1,,3\n", "line 2: has an empty field"},
+      {"1,2\n,1,3\n", "line 2: has an empty field"},
+      {"1 2 {}\n2 3 {'weight': 5}\n", "line 2: the value is"},
+      {"1,1.23457E+11\n", "may have lost digits"},
+      {"%%Matrix Market matrix coordinate real general\n1 1 1\n1 1 1\n", "the banner should read"},
       {"BZh91AY", "bzip2"},
       {"1 2\n" + std::string(3 << 20, '7'), "longer than the limit"}};
   for (const auto& [text, cause] : cases) {
     check_mentions(message_of<InputError>([&text = text] { read(text); }), cause);
   }
+}
+
+TEST_CASE("a file that may not mean what it says gets a notice", "[sparse]") {
+  CHECK(read(market("coordinate real symmetric", "3 3 2\n1 2 1\n1 3 1\n")).source.notices.empty());
+  check_mentions(
+      read(market("coordinate real symmetric", "2 2 2\n1 2 1\n2 1 1\n")).source.notices.at(0),
+      "both sides of the diagonal");
+  const Scratch folder;
+  check_mentions(
+      sparse::read_matrix(world(), folder.write("a.mtx", "2 2 1\n1 2 5\n")).source.notices.at(0),
+      "no Matrix Market banner");
 }
 
 TEST_CASE("a graph takes any values, and counts what it drops", "[sparse]") {
@@ -243,7 +261,12 @@ TEST_CASE("edges and vertices are written in the user's ids", "[sparse]") {
         market("coordinate integer general", "5 1 2\n2 1 7\n4 1 -8\n"));
   CHECK(text(to_device({}, {2, 2}), {Format::tsv}).empty());
 
-  write(edges, folder / "e.h5", {Format::hdf5, Content::edge_values, 1});
+  check_mentions(message_of<InputError>([&] { text(edges, {}); }), "doesn't tell the format");
+  check_mentions(
+      message_of<InputError>([&] { text(edges.transposed(), {Format::tsv, Content::edges}); }),
+      "lower triangle");
+
+  write(edges, folder / "e.h5", {.content = Content::edge_values, .first_id = 1});
   CHECK(io::RunFileReader(world(), folder / "e.h5", "sparse").read("value") ==
         std::vector{0.5, 0.25});
   const auto file = io::hdf5::File::open(world().ranks(), folder / "e.h5");

@@ -274,6 +274,36 @@ TEST_CASE("an integer product that overflows is refused, and one that cancels is
   }
 }
 
+TEST_CASE("int64 results near the ends of the range are exact or refused", "[sparse]") {
+  using Column = std::array<std::int64_t, 2>;
+  constexpr std::int64_t kMost = std::numeric_limits<std::int64_t>::max();
+  constexpr std::int64_t kHalf = std::int64_t{1} << 62;
+  const auto dot = [](BuiltIn semiring, Column a, Column b) {
+    const auto matrix = [](Column values) {
+      const std::vector<sparse::Entry<std::int64_t>> entries{{0, 0, values[0]}, {1, 0, values[1]}};
+      return Matrix::from_entries<std::int64_t>(
+          world(), {2, 1}, std::span(entries).first(world().ranks().is_root() ? 2 : 0));
+    };
+    return all_entries<std::int64_t>(
+               multiply(matrix(a), matrix(b), to_device({{0, {{0, 1}}}}, {1, 1}), semiring).matrix)
+        .at(0)
+        .value;
+  };
+  CHECK(dot(BuiltIn::min_plus, {kMost, 3}, {kMost, 3}) == 6);
+  CHECK(dot(BuiltIn::max_plus, {-kMost, -3}, {-kMost, -3}) == -6);
+  CHECK(dot(BuiltIn::plus_times, {kMost, 0}, {1, kMost}) == kMost);
+  CHECK(dot(BuiltIn::plus_times, {kHalf + 1, -kHalf}, {8, 8}) == 8);
+  for (const auto& [semiring, a, b] :
+       {std::tuple{BuiltIn::max_plus, Column{kMost, 3}, Column{2, 3}},
+        {BuiltIn::min_plus, {-kMost, 3}, {-2, 3}},
+        {BuiltIn::plus_second, {0, 0}, {kMost, 1}},
+        {BuiltIn::plus_times, {kHalf + 4, -kHalf}, {kHalf, kHalf}}}) {
+    check_mentions(
+        message_of<InputError>([&, &semiring = semiring, &a = a, &b = b] { dot(semiring, a, b); }),
+        "overflows int64");
+  }
+}
+
 TEST_CASE("empty operands and masks give an empty product", "[sparse]") {
   const Matrix none = to_device({}, {3, 3});
   const Matrix one = to_device({{2, {{2, 4}}}}, {3, 3});

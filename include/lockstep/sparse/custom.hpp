@@ -25,7 +25,7 @@ inline namespace with_cuda {
 inline namespace without_cuda {
 #endif
 
-/// As the built-in `multiply`, with A and B cast to the semiring's type. Integers wrap unchecked.
+/// As the built-in `multiply`, with A and B cast to the semiring's type. Overflow is not checked.
 template <Semiring S>
 Product multiply(const Matrix& a, const Matrix& b, const Matrix& mask,
                  const ProductOptions& options = {}) {

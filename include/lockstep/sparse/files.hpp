@@ -55,13 +55,14 @@ std::optional<Format> format_of_name(const std::string& path);
 enum class Content : std::uint8_t { matrix, edges, edge_values, vertex_values };
 
 struct WriteOptions {
-  Format format = Format::matrix_market;
+  /// By default, what the name's ending stands for.
+  std::optional<Format> format;
   Content content = Content::matrix;
-  /// The id for index 0, in TSV and HDF5. Matrix Market always counts from 1.
-  int first_id = 1;
+  /// The id for index 0 in TSV and HDF5, such as a `Source`'s. Matrix Market always counts from 1.
+  int first_id = 0;
 };
 
 /// The file appears whole or not at all, and a text file has the same bytes on any rank count.
-void write(const Matrix& matrix, const std::string& path, const WriteOptions& options = {});
+void write(const Matrix& matrix, const std::string& path, WriteOptions options = {});
 
 }  // namespace lockstep::sparse

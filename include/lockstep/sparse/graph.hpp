@@ -14,6 +14,16 @@ struct Degrees {
   std::uint64_t largest;
 };
 
+namespace detail {
+
+struct GraphData {
+  Matrix edges;
+  std::uint64_t listed;
+  std::uint64_t loops;
+};
+
+}  // namespace detail
+
 /// Vertices keep their indices, however far apart, and those without edges cost nothing.
 ///
 /// A value for each edge comes as a lower triangle: its column is the edge's smaller vertex. A
@@ -23,27 +33,25 @@ class Graph {
   /// Each entry of a square matrix is an edge, whatever its value and direction.
   static Graph from_matrix(const Matrix& matrix);
 
-  /// For the library's own use: `edges` must be as `edges()` gives them.
-  Graph(Matrix edges, std::uint64_t listed, std::uint64_t loops)
-      : edges_(std::move(edges)), listed_(listed), loops_(loops) {}
+  explicit Graph(detail::GraphData data) : data_(std::move(data)) {}
 
   /// True for each edge. This is all that a graph stores.
-  [[nodiscard]] const Matrix& edges() const { return edges_; }
-  [[nodiscard]] std::uint64_t vertex_count() const { return edges_.shape().rows; }
-  [[nodiscard]] std::uint64_t edge_count() const { return edges_.entry_count(); }
+  [[nodiscard]] const Matrix& edges() const { return data_.edges; }
+  [[nodiscard]] std::uint64_t vertex_count() const { return data_.edges.shape().rows; }
+  [[nodiscard]] std::uint64_t edge_count() const { return data_.edges.entry_count(); }
   /// Vertices that had a loop, which was dropped.
-  [[nodiscard]] std::uint64_t loops() const { return loops_; }
+  [[nodiscard]] std::uint64_t loops() const { return data_.loops; }
   /// Dropped repeats of an edge, in either direction, or of a loop.
-  [[nodiscard]] std::uint64_t duplicates() const { return listed_ - loops_ - edge_count(); }
+  [[nodiscard]] std::uint64_t duplicates() const {
+    return data_.listed - data_.loops - edge_count();
+  }
 
   /// True for each edge, in both directions.
   [[nodiscard]] Matrix adjacency() const;
   [[nodiscard]] Degrees degrees() const;
 
  private:
-  Matrix edges_;
-  std::uint64_t listed_;
-  std::uint64_t loops_;
+  detail::GraphData data_;
 };
 
 struct Triangles {
@@ -63,7 +71,7 @@ struct Clustering {
 
 Clustering clustering(const Graph& graph, const Sharing& sharing = {});
 
-/// For each edge, the neighbours that its ends share over all that they have, themselves included.
+/// For each edge, the number of vertices next to both its ends over the number next to either.
 Matrix jaccard(const Graph& graph, const Sharing& sharing = {});
 
 struct Truss {

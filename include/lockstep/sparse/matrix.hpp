@@ -39,6 +39,7 @@ struct Storage {
   std::uint64_t bytes;
 };
 
+/// What is in `detail` is for the library alone, and may change in any release.
 namespace detail {
 struct MatrixData;
 }

@@ -11,7 +11,7 @@ namespace lockstep::sparse {
 /// `add` is commutative and, up to rounding, associative. Its functions are host-and-device.
 ///
 /// It may have `is_terminal(x)`, true for the one value that no addition changes: a dot product
-/// then stops on reaching it.
+/// then stops on reaching it. With `kTakesFirst`, as in `Any`, it stops at its first term.
 template <class M>
 concept Monoid = Scalar<typename M::Value> && requires(typename M::Value x) {
   { M::identity() } -> std::same_as<typename M::Value>;
@@ -126,6 +126,20 @@ struct Pair {
   }
 };
 
+/// a + b. An integer is held to its range, since a wrapped one would win a minimum or a maximum.
+struct Added {
+  template <class T>
+  static LOCKSTEP_HD T multiply(T a, T b) {
+    const T sum = Plus<T>::add(a, b);
+    if constexpr (std::signed_integral<T>) {
+      if (((a ^ sum) & (b ^ sum)) < 0) {
+        return a < 0 ? std::numeric_limits<T>::lowest() : std::numeric_limits<T>::max();
+      }
+    }
+    return sum;
+  }
+};
+
 /// A monoid's addition, used as the multiplication.
 template <Monoid M>
 struct By {
@@ -145,9 +159,9 @@ using PlusFirst = SemiringOf<Plus<T>, First>;
 template <Scalar T>
 using PlusSecond = SemiringOf<Plus<T>, Second>;
 template <Scalar T>
-using MinPlus = SemiringOf<Min<T>, By<Plus<T>>>;
+using MinPlus = SemiringOf<Min<T>, Added>;
 template <Scalar T>
-using MaxPlus = SemiringOf<Max<T>, By<Plus<T>>>;
+using MaxPlus = SemiringOf<Max<T>, Added>;
 template <Scalar T>
 using MaxMin = SemiringOf<Max<T>, By<Min<T>>>;
 template <Scalar T>
