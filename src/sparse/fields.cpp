@@ -57,6 +57,15 @@ std::string_view Fields::text() {
   return {begin, at_};
 }
 
+void Fields::refuse_error_cell() const {
+  for (const std::string_view cell :
+       {"#N/A", "#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"}) {
+    if (std::string_view(at_, end_).starts_with(cell)) {
+      throw BadLine(fmt::format("has a spreadsheet's error, {}, in place of a number", cell));
+    }
+  }
+}
+
 std::uint64_t Fields::unusual_whole(const char* what) {
   constexpr std::uint64_t kLargest = std::numeric_limits<std::int64_t>::max();
   const std::string_view field = text();

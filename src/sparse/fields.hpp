@@ -89,6 +89,9 @@ class Fields {
     if (separators < 0 && kind() == kOther) {
       throw BadLine("has an empty field");
     }
+    if (kind() == kComment) {
+      refuse_error_cell();
+    }
     return kind() == kOther;
   }
 
@@ -99,6 +102,8 @@ class Fields {
     return ends;
   }
 
+  /// A spreadsheet's #N/A looks like a comment, and would take its line with it.
+  void refuse_error_cell() const;
   std::uint64_t unusual_whole(const char* what);
   std::int64_t unusual_integer();
   double unusual_real();

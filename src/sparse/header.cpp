@@ -199,8 +199,8 @@ void parse_first_edge(std::string_view line, Header& header) {
 
 /// True if the header ends with this line.
 bool parse_line(const io::TextFile::Piece& line, Words& titles, Header& header) {
-  if (const char first = line.text[line.text.find_first_not_of(" \t\f\v,;")];
-      first == '%' || first == '#' || io::is_line_end(first)) {
+  const std::string_view text = line.text.substr(line.text.find_first_not_of(" \t,;"));
+  if (!Fields(text, ' ').has_field()) {
     if (header.kind == Kind::edge_list && line.text.find_first_of("%#") != std::string_view::npos) {
       parse_comment(line.text, header);
     }

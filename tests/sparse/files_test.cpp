@@ -186,6 +186,8 @@ TEST_CASE("a bad file is refused with its line or its numbers", "[sparse]") {
       {"1 2 {}\n2 3 {'weight': 5}\n", "line 2: the value is"},
       {"1,1.23457E+11\n", "may have lost digits"},
       {"%%Matrix Market matrix coordinate real general\n1 1 1\n1 1 1\n", "the banner should read"},
+      {"#N/A\t2\n1\t2\n", "line 1: has a spreadsheet's error"},
+      {"1\t2\n#REF!\t2\n", "line 2: has a spreadsheet's error"},
       {"BZh91AY", "bzip2"},
       {"1 2\n" + std::string(3 << 20, '7'), "longer than the limit"}};
   for (const auto& [text, cause] : cases) {
