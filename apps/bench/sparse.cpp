@@ -58,7 +58,7 @@ void check_product(const Entries& a, const Matrix& product) {
       const auto match = std::ranges::equal_range(c, place(a[p]), {}, place);
       const double found = match.empty() ? 0 : match.front().value;
       const double expected = plain_dot(a, a[p].row, a[p].column);
-      if (std::abs(found - expected) > kTolerance * expected) {
+      if (std::isnan(found) || std::abs(found - expected) > kTolerance * expected) {
         throw Error(fmt::format(
             "the benchmark's product has {} in row {} and column {}, and should have {}", found,
             a[p].row, a[p].column, expected));

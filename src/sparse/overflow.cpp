@@ -7,7 +7,9 @@
 #include <utility>
 
 #include "lockstep/error.hpp"
+#include "lockstep/sparse/custom.hpp"
 #include "sparse/engine.hpp"
+#include "sparse/semirings.hpp"
 
 namespace lockstep::sparse {
 namespace {
@@ -43,16 +45,17 @@ void refuse_wrapped_sums(const Matrix& c, BuiltIn semiring, const Matrix& a, con
       static_cast<double>(semiring == BuiltIn::plus_second ? 1 : engine->largest(a)) *
       static_cast<double>(semiring == BuiltIn::plus_first ? 1 : engine->largest(b));
   options.mask_kind = MaskKind::structural;
+  const auto in_doubles = [&](const Matrix& left, const Matrix& right) {
+    return detail::multiply(left, right, c, compiled_kernels(semiring, Type::fp64), options).matrix;
+  };
   if (bound >= kFar) {
-    refuse_any(c, multiply(a, b, c, semiring, options, Type::fp64).matrix, a.type(),
-               [](std::int64_t value, double sum) {
-                 return std::abs(static_cast<double>(value) - sum) >= kFar;
-               });
+    refuse_any(c, in_doubles(a, b), a.type(), [](std::int64_t value, double sum) {
+      return std::abs(static_cast<double>(value) - sum) >= kFar;
+    });
   }
   if (bound >= kTrusted) {
-    refuse_any(c,
-               multiply(engine->magnitudes(a), engine->magnitudes(b), c, semiring, options).matrix,
-               a.type(), [](std::int64_t /*value*/, double sum) { return sum >= kTrusted; });
+    refuse_any(c, in_doubles(engine->magnitudes(a), engine->magnitudes(b)), a.type(),
+               [](std::int64_t /*value*/, double sum) { return sum >= kTrusted; });
   }
 }
 
