@@ -105,9 +105,10 @@ TEST_CASE("a checkpoint that can't be written ends the job, and the last one sta
       "gauge run --size 10,10,10,10 --steps 1 --output a.h5 --resume --updates ";
   CHECK(shell.lockstep(0, run + "0").status == 0);
   const std::string before = read_file(shell.folder / "a.h5");
-  // The limit is under the checkpoint's 5.8 MB, and over what MPI needs for shared memory.
-  const std::string limited = fmt::format(R"(-c "trap '' XFSZ; ulimit -f 5000; exec '{}' {}1")",
-                                          environment("LOCKSTEP_TEST_PROGRAM"), run);
+  // The limit is under the checkpoint's 5.8 MB, and over the shared memory that MPI is to take.
+  const std::string limited = fmt::format(
+      R"(-c "trap '' XFSZ; ulimit -f 5000; OMPI_MCA_btl_sm_segment_size=4194304 exec '{}' {}1")",
+      environment("LOCKSTEP_TEST_PROGRAM"), run);
   check_one_error(shell.start(GENERATE(1, 4), "bash", limited), "a.h5: no space left", 1);
   CHECK(read_file(shell.folder / "a.h5") == before);
 }

@@ -2,6 +2,7 @@
 
 #include <numeric>
 #include <random>
+#include <utility>
 
 #include "lockstep/error.hpp"
 #include "sparse/bridge.hpp"
