@@ -106,8 +106,7 @@ void add_workload(const sparse::Workload& workload, Report& report) {
 }
 
 void add_ending(const comm::Context& context, reduce::Digest digest, Report& report) {
-  report.json["peak_bytes"] = static_cast<std::uint64_t>(
-      context.ranks().max(static_cast<double>(context.device().peak_bytes())));
+  report.json["peak_bytes"] = context.ranks().max_whole(context.device().peak_bytes());
   report.add("digest", digest.hex());
 }
 

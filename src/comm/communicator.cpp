@@ -94,6 +94,10 @@ std::int64_t Communicator::min(std::int64_t value) const {
 
 double Communicator::max(double value) const { return combine(*this, value, MPI_DOUBLE, MPI_MAX); }
 
+std::uint64_t Communicator::max_whole(std::uint64_t value) const {
+  return combine(*this, value, MPI_UINT64_T, MPI_MAX);
+}
+
 std::string Communicator::broadcast(std::string text, int root) const {
   std::uint64_t length = text.size();
   check_mpi(MPI_Bcast(&length, 1, MPI_UINT64_T, root, native(*this)), "broadcast");

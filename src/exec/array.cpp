@@ -52,15 +52,8 @@ Array Array::clone() const {
     return *this;
   }
   Array copy(*device_, size_, width());
-  copy.paste(0, *this);
+  device_->copy(copy.view_.data, view_.data, bytes(), Stream::compute);
   return copy;
-}
-
-void Array::paste(Word begin, const Array& words) const {
-  if (!is_constant()) {
-    device_->copy(data<std::byte>() + begin * width(), words.view_.data, words.bytes(),
-                  Stream::compute);
-  }
 }
 
 std::vector<Word> Array::download() const {

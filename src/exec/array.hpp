@@ -92,8 +92,6 @@ class Array {
   [[nodiscard]] Array slice(Word begin, Word end) const;
   /// The same words in memory of their own.
   [[nodiscard]] Array clone() const;
-  /// Queues a copy of words of this width to the places from `begin` on.
-  void paste(Word begin, const Array& words) const;
 
   /// These wait for the compute stream.
   [[nodiscard]] std::vector<Word> download() const;

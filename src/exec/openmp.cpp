@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "exec/share.hpp"
+
 namespace lockstep::exec {
 
 void parallel_for(const Device& device, std::int64_t count,
@@ -10,7 +12,7 @@ void parallel_for(const Device& device, std::int64_t count,
   if (parts <= 0) {
     return;
   }
-  const auto start = [&](int part) { return count / parts * part + count % parts * part / parts; };
+  const auto start = [&](int part) { return static_cast<std::int64_t>(share(count, part, parts)); };
 #pragma omp parallel for num_threads(parts) schedule(static) if (parts > 1)
   for (int part = 0; part < parts; ++part) {
     work(start(part), start(part + 1));

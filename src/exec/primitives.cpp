@@ -4,6 +4,7 @@
 #include <numeric>
 #include <utility>
 
+#include "exec/share.hpp"
 #include "lockstep/exec/openmp.hpp"
 
 namespace lockstep::exec {
@@ -23,7 +24,7 @@ class Parts {
   template <class Work>
   void each(const Work& work) const {
     parallel_for(*device_, static_cast<std::int64_t>(count_), [&](Word part, Word /*next*/) {
-      work(part, size_ * part / count_, size_ * (part + 1) / count_);
+      work(part, share(size_, part, count_), share(size_, part + 1, count_));
     });
   }
 

@@ -42,8 +42,7 @@ std::optional<std::uint64_t> parse_count(std::string_view text) {
   if (const auto count = parse_whole(text)) {
     return count;
   }
-  const auto number = parse_real(text);
-  if (number && *number >= 0 && *number < 0x1p53 && *number == std::floor(*number)) {
+  if (const auto number = parse_whole_real(text); number && *number >= 0) {
     return static_cast<std::uint64_t>(*number);
   }
   return std::nullopt;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 
 #include "io/input_file.hpp"
 #include "lockstep/error.hpp"
@@ -101,6 +102,14 @@ std::optional<double> parse_real(std::string_view text) { return parse<double>(t
 
 std::optional<std::uint64_t> parse_whole(std::string_view text, int base) {
   return parse<std::uint64_t>(text, base);
+}
+
+std::optional<std::int64_t> parse_whole_real(std::string_view text) {
+  const auto number = parse_real(text);
+  if (number && std::abs(*number) < 0x1p53 && *number == std::floor(*number)) {
+    return static_cast<std::int64_t>(*number);
+  }
+  return std::nullopt;
 }
 
 std::string_view without_mark(std::string_view text) {

@@ -18,6 +18,8 @@ std::string in_quotes(std::string_view text);
 /// The whole text as a number, in any locale. A leading plus is allowed.
 std::optional<double> parse_real(std::string_view text);
 std::optional<std::uint64_t> parse_whole(std::string_view text, int base = 10);
+/// A whole number written as a real, such as 1e4 or 100.0, if a double holds it exactly.
+std::optional<std::int64_t> parse_whole_real(std::string_view text);
 
 /// Drops a UTF-8 byte order mark.
 std::string_view without_mark(std::string_view text);

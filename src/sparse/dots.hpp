@@ -29,7 +29,7 @@ comm::Shuffle shard_by_work(const On& on, const Array& a_lengths, const Array& b
   return {*on.context, count_below(on, before.slice(0, size), cuts)};
 }
 
-/// Tiles the pairs by a stretch of A's columns and one of B's, and fetches those for each tile.
+/// Tiles the pairs by a stretch of A's columns and one of B's.
 template <class On>
 Batches tiles_for(const On& on, const MatrixData& a, const MatrixData& b, const Pairs& pairs,
                   Word entries) {

@@ -69,7 +69,7 @@ Word largest_magnitude(const On& on, const Matrix& matrix) {
                              const auto value = value_as<std::int64_t>(all[p], type);
                              return value < 0 ? Word{0} - value : Word{0} + value;
                            });
-  return Word{0} - on.context->ranks().min(static_cast<std::int64_t>(Word{0} - own));
+  return on.context->ranks().max_whole(own);
 }
 
 template <class On>

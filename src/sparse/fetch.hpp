@@ -159,7 +159,7 @@ Word for_each_batch(const On& on, Batches batches, const Visit& visit) {
   const Array order = sort(on, batches.numbers, batches.count);
   std::vector<Word> starts = run_starts(on, batches.numbers).download();
   batches.numbers = {};
-  const Word rounds = -on.context->ranks().min(-std::ssize(starts));
+  const Word rounds = on.context->ranks().max_whole(starts.size());
   starts.resize(rounds + 1, order.size());
   for (Word round = 0; round < rounds; ++round) {
     visit(order.slice(starts[round], starts[round + 1]));

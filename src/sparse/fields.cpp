@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 #include <limits>
 
 #include "io/text.hpp"
@@ -21,15 +20,6 @@ std::string_view bare(std::string_view field) {
 
 bool is_digits(std::string_view text) {
   return !text.empty() && text.find_first_not_of("0123456789") == std::string_view::npos;
-}
-
-/// A whole number written as a real, if a double holds it exactly.
-std::optional<std::int64_t> spelled_as_real(std::string_view text) {
-  const auto number = io::parse_real(text);
-  if (number && std::abs(*number) < 0x1p53 && *number == std::floor(*number)) {
-    return static_cast<std::int64_t>(*number);
-  }
-  return std::nullopt;
 }
 
 /// Spreadsheets cut numbers of twelve digits or more down to the likes of 1.23457E+11.
@@ -76,7 +66,7 @@ std::uint64_t Fields::unusual_whole(const char* what) {
     throw BadLine(
         fmt::format("{} {} overflows: the limit is {}", what, io::in_quotes(field), kLargest));
   }
-  if (const auto number = spelled_as_real(bare(field)); number && *number >= 0) {
+  if (const auto number = io::parse_whole_real(bare(field)); number && *number >= 0) {
     if (has_lost_digits(field, *number)) {
       throw BadLine(fmt::format("{} is {}, which may have lost digits; write it out in full", what,
                                 io::in_quotes(field)));
@@ -98,7 +88,7 @@ std::int64_t Fields::unusual_integer() {
     }
     return number;
   }
-  if (const auto number = spelled_as_real(digits)) {
+  if (const auto number = io::parse_whole_real(digits)) {
     return *number;
   }
   throw BadLine(

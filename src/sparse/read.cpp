@@ -232,7 +232,7 @@ class Reader {
       throw InputError(fmt::format("{}: its ids cannot count from {}{}", path_, source.first_id,
                                    has_zero ? ", since it has id 0" : ""));
     }
-    const Word highest = -ranks().min(-static_cast<std::int64_t>(highest_));
+    const Word highest = ranks().max_whole(highest_);
     const Word order = source.listed > 0 ? highest + 1 - source.first_id : 0;
     header_.shape = {order, order};
   }

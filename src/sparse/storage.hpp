@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "exec/array.hpp"
+#include "exec/share.hpp"
 #include "lockstep/sparse/kernels/batch.hpp"
 #include "lockstep/sparse/matrix.hpp"
 
@@ -13,6 +14,7 @@ namespace lockstep::sparse {
 using exec::Array;
 using exec::kPlaceBytes;
 using exec::Place;
+using exec::share;
 using exec::View;
 using exec::Word;
 
@@ -26,11 +28,6 @@ inline int value_width(Type type) {
     return 1;
   }
   return type == Type::int32 || type == Type::fp32 ? 4 : 8;
-}
-
-/// `part` / `parts` of `total`, rounded down, without overflow.
-inline Word share(Word total, Word part, Word parts) {
-  return total / parts * part + total % parts * part / parts;
 }
 
 /// Entries in coordinate form. Values are bits, and a constant array makes them iso.

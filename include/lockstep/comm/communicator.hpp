@@ -32,6 +32,7 @@ class Communicator {
   [[nodiscard]] std::uint64_t sum(std::uint64_t value) const;
   [[nodiscard]] std::int64_t min(std::int64_t value) const;
   [[nodiscard]] double max(double value) const;
+  [[nodiscard]] std::uint64_t max_whole(std::uint64_t value) const;
   [[nodiscard]] bool any(bool value) const { return min(value ? 0 : 1) == 0; }
 
   [[nodiscard]] std::string broadcast(std::string text, int root = 0) const;
