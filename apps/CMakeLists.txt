@@ -1,6 +1,7 @@
 add_executable(lockstep_program
   bench/bench.cpp
   bench/gauge.cpp
+  bench/potts.cpp
   bench/sparse.cpp
   command_line.cpp
   gauge_convert.cpp
@@ -8,6 +9,10 @@ add_executable(lockstep_program
   gauge_run.cpp
   info.cpp
   main.cpp
+  outputs.cpp
+  potts_fit.cpp
+  potts_generate.cpp
+  potts_precision.cpp
   progress.cpp
   report.cpp
   sparse_common.cpp

@@ -33,6 +33,8 @@ class Command {
 
   virtual std::vector<Argument> arguments() { return {}; }
   virtual io::Parameters parameters() { return {}; }
+  /// Once the parameters are set, and before the context is made.
+  virtual void adjust(comm::ContextOptions& /*options*/) {}
   virtual Report run(const Invocation& invocation) = 0;
 };
 
@@ -47,5 +49,7 @@ std::unique_ptr<Command> make_sparse_truss();
 std::unique_ptr<Command> make_sparse_clustering();
 std::unique_ptr<Command> make_sparse_jaccard();
 std::unique_ptr<Command> make_sparse_generate();
+std::unique_ptr<Command> make_potts_fit();
+std::unique_ptr<Command> make_potts_generate();
 
 }  // namespace lockstep::app

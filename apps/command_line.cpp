@@ -19,8 +19,9 @@ struct Registered {
 
 void add_flag(CLI::App& parser, const io::Parameter& parameter) {
   const io::Binding& binding = parameter.binding;
-  const std::string flag = fmt::format(
-      fmt::runtime(parameter.name.size() == 1 ? "-{0},--{0}" : "--{0}"), parameter.name);
+  const char letter = parameter.name.size() == 1 ? parameter.name[0] : parameter.letter;
+  const std::string flag =
+      fmt::format("{}--{}", letter != 0 ? fmt::format("-{},", letter) : "", parameter.name);
   if (binding.is_switch) {
     parser.add_flag(flag)->description(parameter.help);
     return;
@@ -88,8 +89,10 @@ io::Names set_parameters(const comm::Communicator& ranks, const Registered& chos
   }
   io::Names unset;
   for (const io::Parameter& parameter : chosen.parameters) {
-    const std::string flag = "--" + parameter.name;
-    if (const CLI::Option* option = chosen.parser->get_option(flag); option->count() > 0) {
+    const std::string name = "--" + parameter.name;
+    if (const CLI::Option* option = chosen.parser->get_option(name); option->count() > 0) {
+      const std::string flag =
+          parameter.letter != 0 ? fmt::format("-{} ({})", parameter.letter, name) : name;
       const std::string& text = option->results().back();
       if (text.starts_with("--")) {
         throw InputError(fmt::format("{} needs a value, and is followed by {}", flag, text));

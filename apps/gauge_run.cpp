@@ -20,13 +20,7 @@ Report describe(gauge::RunResult result, double seconds) {
   const gauge::RunSettings& settings = result.settings;
   const gauge::Theory& theory = settings.theory;
   Report report;
-  Json stored;
-  for (const io::Parameter& parameter : parameters_of(result.settings)) {
-    if (parameter.role != io::Role::local) {
-      std::visit([&](const auto& value) { stored[parameter.name] = value; },
-                 parameter.binding.value());
-    }
-  }
+  const Json stored = stored_parameters(parameters_of(result.settings));
   report.table = {
       {"theory", fmt::format("{} on {}, beta {}, c0 {:.6g}", to_string(theory.group),
                              comm::to_string(theory.size), theory.beta, theory.c0)},

@@ -19,7 +19,8 @@ Menu make_menu(CommonOptions& options) {
   using comm::TransportChoice;
   constexpr int kMostThreads = 1024;
   Menu menu{.applications = {{"gauge", "Lattice gauge theory"},
-                             {"sparse", "Masked sparse products, and graph measures"}}};
+                             {"sparse", "Masked sparse products, and graph measures"},
+{"potts", "Potts models of sequence alignments, and contact prediction"}}};
   const auto add = [&](const char* application, const char* name, const char* help, auto make) {
     menu.entries.push_back({application, name, help, nullptr});
     menu.entries.back().command = make();
@@ -33,6 +34,8 @@ Menu make_menu(CommonOptions& options) {
   add("sparse", "clustering", "Clustering coefficients and transitivity", make_sparse_clustering);
   add("sparse", "jaccard", "The Jaccard similarity of each edge's ends", make_sparse_jaccard);
   add("sparse", "generate", "Make an R-MAT graph", make_sparse_generate);
+  add("potts", "fit", "Fit a model to an alignment, and score its contacts", make_potts_fit);
+  add("potts", "generate", "Make an alignment with planted contacts", make_potts_generate);
   add("", "bench", "Time the kernels that the commands run", make_bench);
   add("", "info", "Show the build, ranks, devices and transport", make_info);
   menu.common = {
@@ -72,6 +75,7 @@ int execute(const comm::Communicator& ranks, std::span<char*> words) {
   if (!selection) {
     return 0;
   }
+  selection->command->adjust(options.context);
   const comm::Context context(ranks, options.context);
   const Invocation invocation{&context, selection->unset};
   const exec::Device& device = context.device();

@@ -52,6 +52,17 @@ std::string Report::as_table() const {
   return text;
 }
 
+Json stored_parameters(const io::Parameters& parameters) {
+  Json stored;
+  for (const io::Parameter& parameter : parameters) {
+    if (parameter.role != io::Role::local) {
+      std::visit([&](const auto& value) { stored[parameter.name] = value; },
+                 parameter.binding.value());
+    }
+  }
+  return stored;
+}
+
 std::string with_error(double value, double error) {
   if (!std::isfinite(value) || !std::isfinite(error) || error <= 0) {
     return readable(value);

@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "lockstep/io/parameters.hpp"
+
 namespace lockstep::app {
 
 using Json = nlohmann::ordered_json;
@@ -19,6 +21,9 @@ struct Report {
   [[nodiscard]] std::string as_json() const;
   [[nodiscard]] std::string as_table() const;
 };
+
+/// The values of those that a run file holds.
+Json stored_parameters(const io::Parameters& parameters);
 
 /// Such as "0.59368 +- 0.00012", rounded to two digits of the error.
 std::string with_error(double value, double error);

@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <filesystem>
 
 #include "lockstep/error.hpp"
 #include "lockstep/io/output.hpp"
+#include "outputs.hpp"
 
 namespace lockstep::app {
 
@@ -18,7 +18,7 @@ void SparseInput::declare(io::Parameters& parameters) {
       parameters.end(),
       {{"first-id",
         "An edge list's first id; auto is 1 for three fields a line and no id 0, and else 0",
-        choice_or_auto(read.first_id, {{"0", 0}, {"1", 1}})},
+        io::choice_or_auto(read.first_id, {{"0", 0}, {"1", 1}})},
        {"form",
         "Whether each rank copies the operands, or fetches columns in batches; auto copies what "
         "fits",
@@ -33,7 +33,7 @@ void SparseOutput::declare(io::Parameters& parameters, const std::string& help) 
   parameters.insert(parameters.end(),
                     {{"output", help, io::text(path_, "a file's name")},
                      {"format", "Of the output; auto goes by the name's ending",
-                      choice_or_auto(format_, {{"mtx", Format::matrix_market},
+                      io::choice_or_auto(format_, {{"mtx", Format::matrix_market},
                                                {"tsv", Format::tsv},
                                                {"hdf5", Format::hdf5}})},
                      {"overwrite", "Replace an existing file", io::on_off(overwrite_)}});
@@ -46,25 +46,14 @@ void SparseOutput::check(const Invocation& invocation, const std::vector<std::st
     }
     return;
   }
-  if (path_.ends_with(".gz")) {
-    throw InputError(path_ + ": the output is not gzipped, so its name can't end in .gz");
-  }
+  check_apart(invocation.context->ranks(), inputs, {path_});
   format_ = format_ ? format_ : sparse::format_of_name(path_);
   if (!format_) {
     throw InputError(
         path_ +
         ": the name doesn't tell the format; end it in .mtx, .tsv or .h5, or give --format");
   }
-  const comm::Communicator& ranks = invocation.context->ranks();
-  ranks.on_root([&] {
-    std::error_code missing;
-    for (const std::string& input : inputs) {
-      if (std::filesystem::equivalent(input, path_, missing)) {
-        throw InputError(path_ + ": is an input too; write to another file");
-      }
-    }
-  });
-  io::check_output(ranks, path_, overwrite_);
+  io::check_output(invocation.context->ranks(), path_, overwrite_);
 }
 
 void SparseOutput::write(const sparse::Matrix& matrix, sparse::Content content, int first_id,

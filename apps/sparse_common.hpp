@@ -33,20 +33,6 @@ class SparseOutput {
   bool overwrite_ = false;
 };
 
-/// A choice among words, with "auto" for none.
-template <class T>
-io::Binding choice_or_auto(std::optional<T>& variable, const io::Words<T>& words) {
-  io::Words<int> numbered{{"auto", -1}};
-  for (const auto& [word, value] : words) {
-    numbered.emplace_back(word, static_cast<int>(value));
-  }
-  return io::choice(
-      numbered, [&variable] { return variable ? static_cast<int>(*variable) : -1; },
-      [&variable](int value) {
-        variable = value < 0 ? std::nullopt : std::optional(static_cast<T>(value));
-      });
-}
-
 /// Passes on a file's notices, and says what was read.
 void announce(const Invocation& invocation, const std::string& path, const sparse::Source& source);
 

@@ -59,7 +59,7 @@ class SparseMultiply final : public Command {
         {"type",
          "Of C, to which A and B are cast first; auto is bool for or_and, double if A or B is "
          "real, and else int64",
-         choice_or_auto(type_, {{"bool", Type::boolean},
+         io::choice_or_auto(type_, {{"bool", Type::boolean},
                                 {"int32", Type::int32},
                                 {"int64", Type::int64},
                                 {"float", Type::fp32},

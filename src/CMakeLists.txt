@@ -1,5 +1,6 @@
 add_library(lockstep STATIC
   gauge/cpu.cpp
+  potts/cpu.cpp
   sparse/cpu.cpp
   sparse/semirings.cpp
   comm/communicator.cpp
@@ -38,6 +39,25 @@ add_library(lockstep STATIC
   io/text.cpp
   io/text_file.cpp
   io/toml.cpp
+  optimize/conjugate_gradients.cpp
+  optimize/lbfgs.cpp
+  optimize/line_search.cpp
+  optimize/minimizer.cpp
+  optimize/pass.cpp
+  optimize/settings.cpp
+  potts/alignment.cpp
+  potts/contacts.cpp
+  potts/cpu_products.cpp
+  potts/fit.cpp
+  potts/generate.cpp
+  potts/ghosts.cpp
+  potts/insertions.cpp
+  potts/memory.cpp
+  potts/model.cpp
+  potts/model_files.cpp
+  potts/objective.cpp
+  potts/plan.cpp
+  potts/records.cpp
   reduce/digest.cpp
   reduce/exact_sum.cpp
   reduce/sums.cpp
@@ -65,6 +85,8 @@ target_link_libraries(lockstep
 target_compile_options(lockstep PUBLIC
   $<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off>
   "$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;-Xcompiler=-ffp-contract=off;--expt-relaxed-constexpr>")
+# This changes no value, and lets loops with comparisons vectorise.
+set_source_files_properties(potts/cpu.cpp PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
 target_compile_definitions(lockstep
   PUBLIC LOCKSTEP_WITH_CUDA=${LOCKSTEP_WITH_CUDA}
   PRIVATE LOCKSTEP_WITH_NCCL=${LOCKSTEP_WITH_NCCL})
@@ -73,8 +95,14 @@ set(architectures "")
 if(LOCKSTEP_WITH_CUDA)
   target_sources(lockstep PRIVATE
     gauge/cuda.cu comm/pack.cu exec/cuda_device.cpp exec/cuda_probe.cu exec/primitives.cu
-    reduce/fold.cu sparse/cuda.cu sparse/semirings.cu)
+    optimize/pass.cu potts/cuda.cu potts/gpu_products.cu reduce/fold.cu sparse/cuda.cu sparse/semirings.cu)
   set_source_files_properties(sparse/cuda.cu PROPERTIES COMPILE_OPTIONS --extended-lambda)
+  # The H100's fastest products need its own variant of the architecture. The driver prefers it.
+  if(CMAKE_CUDA_ARCHITECTURES MATCHES "(^|;)(90(-real)?|all|all-major)(;|$)" OR
+     (CMAKE_CUDA_ARCHITECTURES STREQUAL "native" AND CMAKE_CUDA_ARCHITECTURES_NATIVE MATCHES "^90"))
+    set_source_files_properties(potts/gpu_products.cu PROPERTIES
+      COMPILE_OPTIONS -gencode=arch=compute_90a,code=sm_90a)
+  endif()
   # With the static runtime, the program also starts on a machine that has no CUDA.
   target_link_libraries(lockstep PUBLIC CUDA::cudart_static PRIVATE ${CMAKE_DL_LIBS})
   list(JOIN CMAKE_CUDA_ARCHITECTURES " " architectures)

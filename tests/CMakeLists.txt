@@ -3,6 +3,7 @@ set(LOCKSTEP_TEST_DATA ${PROJECT_SOURCE_DIR}/../shared/data CACHE PATH
     "Other programs' files and answers; the tests that need them are skipped without")
 
 add_executable(lockstep_tests
+  support/allocations.cpp
   support/catch_runner.cpp
   support/harness.cpp
   cli/program_test.cpp
@@ -18,6 +19,9 @@ add_executable(lockstep_tests
   gauge/run_test.cpp
   io/parameters_test.cpp
   io/run_file_test.cpp
+  optimize/minimizer_test.cpp
+  optimize/problems.cpp
+  optimize/problems_test.cpp
   random/stream_test.cpp
   reduce/reduce_test.cpp
   sparse/data_test.cpp

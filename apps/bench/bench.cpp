@@ -19,7 +19,7 @@ constexpr int kLargestScale = 30;
 class Bench final : public Command {
  public:
   std::vector<Argument> arguments() override {
-    return {{"APPLICATION", "gauge or sparse; all applications if it is left out", &application_,
+    return {{"APPLICATION", "gauge, sparse or potts; all applications if it is left out", &application_,
              false}};
   }
 
@@ -28,14 +28,14 @@ class Bench final : public Command {
              io::extents(size_, "auto")},
             {"scale", "Of the R-MAT graph; 0 is 20 and 22 on the GPU, and 16 on the CPU",
              io::whole(scale_, {0, kLargestScale})},
-            {"data", "Input files, for the cases that read any; gauge and sparse make their own",
+            {"data", "Holds potts/5ptpA.aln.gz; without it, potts runs on a generated alignment",
              io::text(data_, "a folder")}};
   }
 
   Report run(const Invocation& invocation) override {
-    if (!application_.empty() && application_ != "gauge" && application_ != "sparse") {
+    if (!wants("gauge") && !wants("sparse") && !wants("potts")) {
       throw InputError(
-          fmt::format("no benchmark for '{}': expected gauge or sparse", application_));
+          fmt::format("no benchmark for '{}': expected gauge, sparse or potts", application_));
     }
     const comm::Context& context = *invocation.context;
     const bool on_gpu = context.device().backend() == exec::Backend::cuda;
@@ -44,12 +44,15 @@ class Bench final : public Command {
     }
     std::vector<Result> results;
     reduce::Digest digest;
-    if (application_ != "sparse") {
+    if (wants("gauge")) {
       digest = bench_gauge(context, size_, results);
     }
-    if (application_ != "gauge") {
+    if (wants("sparse")) {
       const std::vector<int> usual = on_gpu ? std::vector{20, 22} : std::vector{16};
       digest = digest + bench_sparse(context, scale_ > 0 ? std::vector{scale_} : usual, results);
+    }
+    if (wants("potts")) {
+      digest = digest + bench_potts(context, data_, results);
     }
 #if LOCKSTEP_WITH_CUDA
     if (on_gpu) {
@@ -59,7 +62,7 @@ class Bench final : public Command {
 
     Report report;
     report.add("device", context.device().name());
-    if (application_ != "sparse") {
+    if (wants("gauge")) {
       report.add("size", size_);
     }
     for (const Result& result : results) {
@@ -72,6 +75,10 @@ class Bench final : public Command {
   }
 
  private:
+  [[nodiscard]] bool wants(std::string_view name) const {
+    return application_.empty() || application_ == name;
+  }
+
   std::string application_;
   std::string data_;
   comm::Coords size_{};

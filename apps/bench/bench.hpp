@@ -31,4 +31,9 @@ reduce::Digest bench_gauge(const comm::Context& context, const comm::Coords& siz
 reduce::Digest bench_sparse(const comm::Context& context, const std::vector<int>& scales,
                             std::vector<Result>& results);
 
+/// Appends the Potts rows, for the alignment 5ptpA in folder `data`. Without a folder, they are for
+/// a generated alignment, and named so.
+reduce::Digest bench_potts(const comm::Context& context, const std::string& data,
+                           std::vector<Result>& results);
+
 }  // namespace lockstep::app

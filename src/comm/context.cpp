@@ -4,7 +4,6 @@
 #include <sched.h>
 
 #include <algorithm>
-#include <array>
 #include <cstdlib>
 #include <optional>
 
@@ -63,16 +62,6 @@ int count_equal(const Communicator& ranks, const std::string& own) {
   return static_cast<int>(std::ranges::count(ranks.gather(own), own));
 }
 
-std::string in_units(double bytes) {
-  constexpr std::array kUnits{"kB", "MB", "GB", "TB", "PB", "EB"};
-  constexpr double kStep = 1000;
-  std::size_t unit = 0;
-  for (bytes /= kStep; bytes >= kStep && unit + 1 < kUnits.size(); bytes /= kStep) {
-    ++unit;
-  }
-  return fmt::format("{:.4g} {}", bytes, kUnits[unit]);
-}
-
 }  // namespace
 
 Context::Context(Communicator ranks, const ContextOptions& options)
@@ -97,7 +86,8 @@ Context::Context(Communicator ranks, const ContextOptions& options)
 void Context::open_device(const Communicator& node, const ContextOptions& options) {
   const int threads = thread_count(node, options.threads);
   if (options.backend != BackendChoice::cpu) {
-    exec::Gpu gpu = exec::open_gpu(node.rank(), threads);
+    exec::Gpu gpu;
+    ranks_.together([&] { gpu = exec::open_gpu(options.first_gpu, node.rank(), threads); });
     std::optional<std::string> own;
     if (!gpu.device) {
       own = fmt::format("rank {} on {} has no usable GPU: {}", ranks_.rank(), host_, gpu.obstacle);
@@ -155,7 +145,7 @@ void Context::require_memory(const MemoryNeed& need, std::string_view subject) c
       throw InputError(fmt::format(
           "{} is too big for memory: rank {} of {} needs {} of {} memory, and has {}; use more {} "
           "or a smaller problem",
-          subject, ranks_.rank(), ranks_.size(), in_units(bytes), kind, in_units(free),
+          subject, ranks_.rank(), ranks_.size(), exec::in_units(bytes), kind, exec::in_units(free),
           kind == "GPU" ? "GPUs" : "nodes"));
     }
   };

@@ -153,7 +153,7 @@ class CudaDevice final : public Device {
 // NOLINTNEXTLINE(misc-use-internal-linkage): cuda.cuh declares it, and only nvcc reads that.
 void check_launch() { check(cudaGetLastError(), "launch a kernel"); }
 
-Gpu open_gpu(int node_rank, int threads) {
+Gpu open_gpu(int first, int node_rank, int threads) {
   int count = 0;
   if (const cudaError_t status = cudaGetDeviceCount(&count); status != cudaSuccess || count == 0) {
     int driver = 0;
@@ -161,8 +161,11 @@ Gpu open_gpu(int node_rank, int threads) {
     return {.obstacle = driver == 0 ? "no NVIDIA driver is loaded" : cudaGetErrorString(status),
             .present = driver != 0 && status != cudaErrorNoDevice};
   }
+  if (first < 0 || first >= count) {
+    throw InputError(fmt::format("there is no GPU {}: the visible ones are 0 to {}", first, count - 1));
+  }
   try {
-    const int ordinal = node_rank % count;
+    const int ordinal = (first + node_rank) % count;
     cudaDeviceProp properties{};
     std::array<char, 32> bus_id{};
     check(cudaSetDevice(ordinal), fmt::format("open GPU {}", ordinal));

@@ -1,5 +1,6 @@
 #include "exec/machine.hpp"
 
+#include <fmt/format.h>
 #include <sched.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -105,5 +106,15 @@ Gpu open_gpu(int /*node_rank*/, int /*threads*/) {
   return {.obstacle = "this build has no CUDA support"};
 }
 #endif
+
+std::string in_units(double bytes) {
+  constexpr std::array kUnits{"kB", "MB", "GB", "TB", "PB", "EB"};
+  constexpr double kStep = 1000;
+  std::size_t unit = 0;
+  for (bytes /= kStep; bytes >= kStep && unit + 1 < kUnits.size(); bytes /= kStep) {
+    ++unit;
+  }
+  return fmt::format("{:.4g} {}", bytes, kUnits[unit]);
+}
 
 }  // namespace lockstep::exec

@@ -26,6 +26,9 @@ std::uint64_t free_host_bytes();
 /// This process's own limit on address space (`ulimit -v`).
 std::optional<std::uint64_t> address_space_limit();
 
+/// Such as "1.5 GB".
+std::string in_units(double bytes);
+
 std::unique_ptr<Device> open_cpu(int threads);
 
 struct Gpu {
@@ -35,7 +38,8 @@ struct Gpu {
   bool present = false;            ///< Whether a GPU was seen, usable or not.
 };
 
-/// Opens visible GPU number `node_rank`, modulo the count of those visible.
-Gpu open_gpu(int node_rank, int threads);
+/// Opens visible GPU number `first + node_rank`, modulo the count of those visible. Throws an
+/// `InputError` if there are some, but none numbered `first`.
+Gpu open_gpu(int first, int node_rank, int threads);
 
 }  // namespace lockstep::exec

@@ -41,10 +41,10 @@ void note_changed_platform(const comm::Context& context, const RunFileReader& fi
 Parameters parameters_of(CheckpointSettings& settings) {
   return {{"output", "The run file, which is also the checkpoint",
            text(settings.output, "a file name such as run.h5")},
-          {"checkpoint-every", "Updates between checkpoints; 0 for one every ten minutes",
+          {"checkpoint-every", "Updates or iterations between checkpoints; 0 for one every ten minutes",
            whole(settings.every, {0, random::kSteps})},
           {"resume", "Go on from the run file, if there is one", on_off(settings.resume)},
-          {"overwrite", "Replace an existing run file", on_off(settings.overwrite)}};
+          {"overwrite", "Replace existing output", on_off(settings.overwrite)}};
 }
 
 Checkpoints::Checkpoints(const comm::Context& context, CheckpointSettings settings,

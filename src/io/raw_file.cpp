@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <cerrno>
+#include <fstream>
+
 #include "comm/mpi.hpp"
 #include "io/input_file.hpp"
 #include "lockstep/error.hpp"
@@ -82,6 +85,35 @@ void write_blocks(const comm::Communicator& ranks, const std::string& path,
   }
   ranks.together([&] { comm::check_mpi(MPI_File_close(&file), action); });
   pending.commit();
+}
+
+void write_in_turns(const comm::Communicator& ranks, const std::string& path,
+                    const std::function<void(const Put&)>& write) {
+  PendingFile pending(ranks, path);
+  const auto append = [&] {
+    std::ofstream file(pending.temporary_path(), std::ios::binary | std::ios::app);
+    const auto check = [&] {
+      if (!file) {
+        throw Error(fmt::format("could not write {}: {}", path, std::generic_category().message(errno)));
+      }
+    };
+    check();
+    write([&](std::string_view text) {
+      file << text;
+      check();
+    });
+    file.close();
+    check();
+  };
+  for (int turn = 0; turn < ranks.size(); ++turn) {
+    ranks.together(turn == ranks.rank() ? std::function<void()>(append) : [] {});
+  }
+  pending.commit();
+}
+
+void write_text(const comm::Communicator& ranks, const std::string& path,
+                const std::function<std::string()>& text) {
+  write_in_turns(ranks, path, [&](const Put& put) { put(ranks.is_root() ? text() : ""); });
 }
 
 }  // namespace lockstep::io

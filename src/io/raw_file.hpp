@@ -1,6 +1,7 @@
-/// Files that hold a header and then one global array, of which each rank has a block.
+/// Plain files of which each rank has a part: a block of one global array, or a stretch of text.
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string>
 
@@ -16,5 +17,15 @@ void read_block(const comm::Communicator& ranks, const std::string& path, std::u
 void write_blocks(const comm::Communicator& ranks, const std::string& path,
                   const std::string& header, const reduce::Block& block,
                   std::span<const std::byte> bytes);
+
+using Put = std::function<void(std::string_view)>;
+
+/// Writes, atomically, what each rank in its turn puts. For text too long to hold.
+void write_in_turns(const comm::Communicator& ranks, const std::string& path,
+                    const std::function<void(const Put&)>& write);
+
+/// Writes the root's text, atomically. Only the root calls `text`.
+void write_text(const comm::Communicator& ranks, const std::string& path,
+                const std::function<std::string()>& text);
 
 }  // namespace lockstep::io

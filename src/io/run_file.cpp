@@ -38,6 +38,14 @@ auto naming(const std::string& prefix, const Work& work) {
   }
 }
 
+template <class T>
+hid_t native_type() {
+  if (std::is_integral_v<T>) {
+    return H5T_NATIVE_INT64;
+  }
+  return std::is_same_v<T, float> ? H5T_NATIVE_FLOAT : H5T_NATIVE_DOUBLE;
+}
+
 double element_count(const std::vector<std::uint64_t>& shape) {
   return std::accumulate(shape.begin(), shape.end(), 1.0,
                          [](double all, std::uint64_t n) { return all * static_cast<double>(n); });
@@ -65,10 +73,7 @@ struct RunFileWriter::State {
     const bool collective = pending.reserve(
         kMetadataBytes + static_cast<std::uint64_t>(element_count(block.shape)) * sizeof(T));
     guard([&] {
-      hdf5::write_dataset(
-          file, name, block,
-          {values.data(), std::is_integral_v<T> ? H5T_NATIVE_INT64 : H5T_NATIVE_DOUBLE},
-          collective);
+      hdf5::write_dataset(file, name, block, {values.data(), native_type<T>()}, collective);
     });
     guard([&] { hdf5::write_attribute(file, name, "checksum", checksum.hex()); });
   }
@@ -124,6 +129,13 @@ reduce::Digest RunFileWriter::write(const std::string& name, const reduce::Block
   return checksum;
 }
 
+reduce::Digest RunFileWriter::write_floats(const std::string& name, const reduce::Block& block,
+                                           std::span<const float> values) {
+  const auto checksum = reduce::Digest::of_floats(*state_->context, name, block, values);
+  state_->write(name, block, values, checksum);
+  return checksum;
+}
+
 reduce::Digest RunFileWriter::write_integers(const std::string& name, const reduce::Block& block,
                                              std::span<const std::int64_t> values) {
   const auto checksum = reduce::Digest::of_integers(*state_->context, name, block, values);
@@ -148,11 +160,16 @@ struct RunFileReader::State {
     context->ranks().together([&] { naming<DamagedFile>(path + ": damaged", work); });
   }
 
-  [[nodiscard]] std::vector<double> read(const std::string& name,
-                                         const reduce::Block& block) const {
-    std::vector<double> values;
+  template <class T>
+  [[nodiscard]] std::vector<T> read(const std::string& name, const reduce::Block& block) const {
+    std::vector<std::uint64_t> shape;
+    guard([&] { shape = hdf5::dataset_shape(file, name); });
+    if (shape != block.shape) {
+      throw DamagedFile(fmt::format("{}: damaged: {} has the wrong shape", path, name));
+    }
+    std::vector<T> values;
     guard([&] { values.resize(block.size()); });
-    guard([&] { hdf5::read_dataset(file, name, block, values.data()); });
+    guard([&] { hdf5::read_dataset(file, name, block, native_type<T>(), values.data()); });
     return values;
   }
 
@@ -241,18 +258,23 @@ std::vector<double> RunFileReader::read(const std::string& name) const {
     throw DamagedFile(
         fmt::format("{}: damaged: {} is not a series of at most 2^28 values", path(), name));
   }
-  std::vector<double> values = state_->read(name, {{found[0]}, {0}, {found[0]}});
+  std::vector<double> values = state_->read<double>(name, {{found[0]}, {0}, {found[0]}});
   state_->verify(name, get(name + "/checksum"), reduce::Digest::of(name, values));
   return values;
 }
 
 std::vector<double> RunFileReader::read(const std::string& name, const reduce::Block& block) const {
-  if (shape(name) != block.shape) {
-    throw DamagedFile(fmt::format("{}: damaged: {} has the wrong shape", path(), name));
-  }
-  std::vector<double> values = state_->read(name, block);
+  std::vector<double> values = state_->read<double>(name, block);
   state_->verify(name, get(name + "/checksum"),
                  reduce::Digest::of(*state_->context, name, block, values));
+  return values;
+}
+
+std::vector<float> RunFileReader::read_floats(const std::string& name,
+                                              const reduce::Block& block) const {
+  std::vector<float> values = state_->read<float>(name, block);
+  state_->verify(name, get(name + "/checksum"),
+                 reduce::Digest::of_floats(*state_->context, name, block, values));
   return values;
 }
 

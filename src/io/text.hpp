@@ -9,6 +9,8 @@
 namespace lockstep::io {
 
 std::string_view trimmed(std::string_view text);
+/// Takes the first word off the text. Empty if there is none.
+std::string_view next_word(std::string_view& text, std::string_view separators = " \t");
 std::string lower_case(std::string_view text);
 std::string upper_case(std::string_view text);
 

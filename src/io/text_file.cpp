@@ -108,4 +108,28 @@ std::uint64_t TextFile::line_at(std::uint64_t offset) {
   return line;
 }
 
+bool each_line(const std::string& path,
+               const std::function<void(std::uint64_t, std::string_view)>& visit) {
+  constexpr std::size_t kPiece = 1 << 20;
+  constexpr std::string_view kBlanks{" \t\v\f\0", 5};
+  TextFile file(path);
+  std::uint64_t number = 0;
+  bool after_return = false;
+  bool is_whole = true;
+  for (auto piece = file.next(kPiece); !piece.text.empty(); piece = file.next(kPiece)) {
+    for (std::string_view rest = piece.text; !rest.empty();) {
+      const std::size_t length = std::ranges::find_if(rest, is_line_end) - rest.begin();
+      const std::string_view line = rest.substr(0, length);
+      number += after_return && rest[0] == '\n' ? 0 : 1;
+      after_return = rest[length] == '\r';
+      rest.remove_prefix(length + 1);
+      if (const std::size_t first = line.find_first_not_of(kBlanks); first != std::string_view::npos) {
+        is_whole = !piece.is_cut || !rest.empty();
+        visit(number, line.substr(first, line.find_last_not_of(kBlanks) + 1 - first));
+      }
+    }
+  }
+  return is_whole;
+}
+
 }  // namespace lockstep::io

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <limits>
 #include <string>
 #include <string_view>
@@ -60,5 +61,10 @@ class TextFile {
   std::size_t given_ = 0;     ///< The part of the buffer that is done with.
   std::uint64_t end_ = kEnd;
 };
+
+/// Calls `visit(number, line)` for each line of a `TextFile` that isn't blank. Lines count from 1,
+/// and come without the white space and NULs around them. Returns whether the last has a line end.
+bool each_line(const std::string& path,
+               const std::function<void(std::uint64_t, std::string_view)>& visit);
 
 }  // namespace lockstep::io

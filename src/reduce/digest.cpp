@@ -84,6 +84,11 @@ Digest Digest::of(const comm::Context& context, std::string_view name, const Blo
   return hash_blocks(context, name, block, values);
 }
 
+Digest Digest::of_floats(const comm::Context& context, std::string_view name, const Block& block,
+                         std::span<const float> values) {
+  return hash_blocks(context, name, block, values);
+}
+
 Digest Digest::of_integers(const comm::Context& context, std::string_view name, const Block& block,
                            std::span<const std::int64_t> values) {
   return hash_blocks(context, name, block, values);

@@ -1,5 +1,7 @@
 #include "lockstep/reduce/sums.hpp"
 
+#include <atomic>
+
 #include "reduce/fold.hpp"
 
 namespace lockstep::reduce {
@@ -24,11 +26,25 @@ Sums::Sums(const comm::Context& context, int count)
       folded_(context.device(), static_cast<std::size_t>(count) * 2 * kLimbs),
       totals_(context.device(), folded_.size(), exec::Memory::pinned) {}
 
-std::vector<double> Sums::take() {
-  fold_replicas(context_->device(), std::int64_t{count_} * kLimbs, {limbs_.data(), folded_.data()});
-  context_->transport().sum(folded_.data(), {totals_.data(), totals_.size()});
+void Sums::merge(int slot, std::span<const ExactSum> parts) const {
+  for (const ExactSum& part : parts) {
+    std::int64_t* total = limbs(slot++);
+    for (const std::int64_t limb : part.limbs()) {
+      std::atomic_ref(*total++).fetch_add(limb, std::memory_order_relaxed);
+    }
+  }
+}
 
+std::vector<double> Sums::take() {
   std::vector<double> values(count_);
+  take(values);
+  return values;
+}
+
+void Sums::take(std::span<double> values) {
+  fold_replicas(context_->device(), std::ssize(values) * kLimbs, {limbs_.data(), folded_.data()});
+  context_->transport().sum(folded_.data(), {totals_.data(), values.size() * 2 * kLimbs});
+
   const std::uint64_t* total = totals_.data();
   for (double& value : values) {
     ExactSum::Limbs limbs{};
@@ -43,7 +59,6 @@ std::vector<double> Sums::take() {
     }
     value = ExactSum(limbs).value();
   }
-  return values;
 }
 
 }  // namespace lockstep::reduce

@@ -273,7 +273,7 @@ TEST_CASE("edges and vertices are written in the user's ids", "[sparse]") {
         std::vector{0.5, 0.25});
   const auto file = io::hdf5::File::open(world().ranks(), folder / "e.h5");
   std::vector<double> ends(2);
-  io::hdf5::read_dataset(file, "v", {{2}, {0}, {2}}, ends.data());
+  io::hdf5::read_dataset(file, "v", {{2}, {0}, {2}}, H5T_NATIVE_DOUBLE, ends.data());
   CHECK(ends == std::vector{3.0, 5.0});
 }
 

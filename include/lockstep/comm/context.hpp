@@ -23,6 +23,8 @@ struct ContextOptions {
   TransportChoice transport = TransportChoice::automatic;
   /// Host threads of a rank. 0: OMP_NUM_THREADS, or else this rank's share of the node.
   int threads = 0;
+  /// The visible GPU that a node's first rank takes. Its other ranks take the following ones.
+  int first_gpu = 0;
 };
 
 /// Bytes that a rank is about to allocate. They are doubles so that no absurd size overflows.

@@ -10,6 +10,22 @@
 
 namespace lockstep::exec {
 
+/// A host copy of device memory, after all that the compute stream holds.
+template <class T>
+std::vector<std::remove_const_t<T>> download(Device& device, std::span<T> values) {
+  std::vector<std::remove_const_t<T>> copy(values.size());
+  device.copy(copy.data(), values.data(), values.size_bytes(), Stream::compute);
+  device.synchronize(Stream::compute);
+  return copy;
+}
+
+/// Fills device memory from the host, after all that the compute stream holds, and waits.
+template <class T>
+void upload(Device& device, std::span<T> to, const T* values) {
+  device.copy(to.data(), values, to.size_bytes(), Stream::compute);
+  device.synchronize(Stream::compute);
+}
+
 /// Starts as zeros, unless it is pooled. The device must outlive it.
 template <class T>
   requires std::is_trivially_copyable_v<T>
@@ -30,16 +46,13 @@ class Buffer {
 
   [[nodiscard]] T* data() const { return data_.get(); }
   [[nodiscard]] std::size_t size() const { return size_; }
+  [[nodiscard]] std::span<T> span() const { return {data(), size_}; }
 
   /// Copies `size()` values in, after all that the compute stream holds, and waits.
-  void upload(std::span<const T> values) { copy(data(), values.data()); }
+  void upload(std::span<const T> values) { exec::upload(device(), span(), values.data()); }
 
   /// Copies the values out, after all that the compute stream holds.
-  [[nodiscard]] std::vector<T> download() const {
-    std::vector<T> values(size_);
-    copy(values.data(), data());
-    return values;
-  }
+  [[nodiscard]] std::vector<T> download() const { return exec::download(device(), span()); }
 
  private:
   struct Release {
@@ -52,11 +65,7 @@ class Buffer {
     }
   };
 
-  void copy(T* to, const T* from) const {
-    Device& device = *data_.get_deleter().device;
-    device.copy(to, from, size_ * sizeof(T), Stream::compute);
-    device.synchronize(Stream::compute);
-  }
+  [[nodiscard]] Device& device() const { return *data_.get_deleter().device; }
 
   std::size_t size_;
   std::unique_ptr<T, Release> data_;

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <set>
 #include <string>
 #include <string_view>
@@ -60,6 +61,20 @@ Binding choice(Enum& variable, const Words<Enum>& words) {
       [&variable](int value) { variable = static_cast<Enum>(value); });
 }
 
+/// A choice among words, with "auto" for none.
+template <class T>
+Binding choice_or_auto(std::optional<T>& variable, const Words<T>& words) {
+  Words<int> numbered{{"auto", -1}};
+  for (const auto& [word, value] : words) {
+    numbered.emplace_back(word, static_cast<int>(value));
+  }
+  return choice(
+      numbered, [&variable] { return variable ? static_cast<int>(*variable) : -1; },
+      [&variable](int value) {
+        variable = value < 0 ? std::nullopt : std::optional(static_cast<T>(value));
+      });
+}
+
 enum class Role : std::uint8_t {
   physics,  ///< Stored in the run file, and fixed for the life of the run.
   control,  ///< Stored, and free to change on resuming.
@@ -71,6 +86,7 @@ struct Parameter {
   std::string help;  ///< With the unit, if there is one.
   Binding binding;
   Role role = Role::local;
+  char letter = 0;  ///< A short flag for it, if any.
 
   /// Throws an `InputError` that starts with `where`, if the text is out of range.
   void set(std::string_view text, std::string_view where) const;

@@ -41,6 +41,9 @@ class RunFileWriter {
   reduce::Digest write(const std::string& name, const reduce::Block& block,
                        std::span<const double> values);
 
+  /// The same for single precision.
+  reduce::Digest write_floats(const std::string& name, const reduce::Block& block,
+                              std::span<const float> values);
   /// The same for 64-bit integers.
   reduce::Digest write_integers(const std::string& name, const reduce::Block& block,
                                 std::span<const std::int64_t> values);
@@ -72,6 +75,8 @@ class RunFileReader {
   /// A one-dimensional array, whole on every rank.
   [[nodiscard]] std::vector<double> read(const std::string& name) const;
   [[nodiscard]] std::vector<double> read(const std::string& name, const reduce::Block& block) const;
+  [[nodiscard]] std::vector<float> read_floats(const std::string& name,
+                                               const reduce::Block& block) const;
 
  private:
   struct State;

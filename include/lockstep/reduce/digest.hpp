@@ -36,6 +36,10 @@ struct Digest {
   static Digest of(const comm::Context& context, std::string_view name, const Block& block,
                    std::span<const double> values);
 
+  /// Equal to that of the same values as doubles.
+  static Digest of_floats(const comm::Context& context, std::string_view name, const Block& block,
+                          std::span<const float> values);
+
   static Digest of_integers(const comm::Context& context, std::string_view name, const Block& block,
                             std::span<const std::int64_t> values);
 

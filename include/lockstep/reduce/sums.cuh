@@ -1,4 +1,4 @@
-/// Exact sums over sites, on the GPU.
+/// Exact sums over sites or items, on the GPU.
 #pragma once
 
 #include "lockstep/exec/cuda.cuh"
@@ -62,7 +62,26 @@ struct AddSites {
   }
 };
 
+/// Runs on whole warps: those past `count` add nothing.
+template <class Kernel>
+struct AddItems {
+  Kernel kernel;
+  std::int64_t count;
+  std::int64_t* limbs;
+
+  __device__ __forceinline__ void operator()(std::int64_t i) const {
+    warp_add(limbs + blockIdx.x % kReplicas * std::size_t{kLimbs}, i < count ? kernel(i) : 0.0);
+  }
+};
+
 }  // namespace detail
+
+template <class Kernel>
+void add_items(const exec::Cuda& launcher, const Sums& sums, int slot, std::int64_t count,
+               const Kernel& kernel) {
+  launcher.for_each((count + detail::kWarpSize - 1) / detail::kWarpSize * detail::kWarpSize,
+                    detail::AddItems<Kernel>{kernel, count, sums.limbs(slot)});
+}
 
 template <class Kernel>
 void add_sites(const exec::Cuda& launcher, const Sums& sums, int slot, const exec::Region& region,

@@ -1,8 +1,9 @@
-/// Exact sums over the sites of all ranks. `sums.cuh` adds the GPU's `add_sites`.
+/// Exact sums over the sites or items of all ranks. `sums.cuh` adds the GPU's versions.
 #pragma once
 
 #include <array>
-#include <mutex>
+#include <functional>
+#include <span>
 #include <type_traits>
 #include <vector>
 
@@ -23,6 +24,11 @@ class Sums {
 
   /// The totals over all ranks, which then start again from zero. Every rank calls it.
   std::vector<double> take();
+  /// The same for the first `values.size()` accumulators, without allocating.
+  void take(std::span<double> values);
+
+  /// On the CPU back end, adds host threads' parts to the accumulators from `slot` on.
+  void merge(int slot, std::span<const ExactSum> parts) const;
 
   /// The `kReplicas` x `kLimbs` limbs of one accumulator; those of the next follow.
   [[nodiscard]] std::int64_t* limbs(int slot) const {
@@ -46,7 +52,6 @@ template <class Kernel>
 void add_sites(const exec::OpenMp& launcher, const Sums& sums, int slot, const exec::Region& region,
                const Kernel& kernel) {
   constexpr int kTerms = std::tuple_size_v<Terms<Kernel>>;
-  std::mutex merging;
   exec::parallel_for(*launcher.device, exec::row_count(region), [&](auto begin, auto end) {
     std::array<ExactSum, kTerms> parts;
     exec::detail::run_native([&] {
@@ -60,14 +65,24 @@ void add_sites(const exec::OpenMp& launcher, const Sums& sums, int slot, const e
         }
       });
     });
-    const std::scoped_lock lock(merging);
-    for (int i = 0; i < kTerms; ++i) {
-      std::int64_t* total = sums.limbs(slot + i);
-      for (const std::int64_t limb : parts[i].limbs()) {
-        *total++ += limb;
-      }
-    }
+    sums.merge(slot, parts);
   });
+}
+
+/// Adds the double `kernel(i)`, for each i in [0, count), to one accumulator.
+template <class Kernel>
+void add_items(const exec::OpenMp& launcher, const Sums& sums, int slot, std::int64_t count,
+               const Kernel& kernel) {
+  const auto add = [&](std::int64_t begin, std::int64_t end) {
+    ExactSum part;
+    exec::detail::run_native([&] {
+      for (std::int64_t i = begin; i < end; ++i) {
+        part.add(kernel(i));
+      }
+    });
+    sums.merge(slot, {&part, 1});
+  };
+  exec::parallel_for(*launcher.device, count, std::cref(add));
 }
 
 }  // namespace lockstep::reduce

@@ -1,0 +1,174 @@
+#include <fmt/format.h>
+
+#include <limits>
+
+#include "lockstep/error.hpp"
+#include "lockstep/potts/fit.hpp"
+#include "outputs.hpp"
+#include "potts_precision.hpp"
+#include "progress.hpp"
+
+namespace lockstep::app {
+namespace {
+
+/// CCMpred's -d and -t.
+class DeviceFlags {
+ public:
+  void declare(io::Parameters& parameters) {
+    constexpr int kMost = 1024;
+    io::Binding device = io::whole(gpu_, {0, kMost});
+    device.expected = "a GPU's number from 0, or -1";
+    device.read = [this, read = device.read](std::string_view text) {
+      on_cpu_ = text == "-1";
+      return on_cpu_ || read(text);
+    };
+    parameters.insert(
+        parameters.end(),
+        {{"device", "The GPU of a node's first rank; -1 is the CPU", device, io::Role::local, 'd'},
+         {"cpu-threads", "Use the CPU, with this many threads a rank; 0 doesn't",
+          io::whole(threads_, {0, kMost}), io::Role::local, 't'}});
+  }
+
+  void apply(comm::ContextOptions& options) const {
+    options.first_gpu = gpu_;
+    if (on_cpu_ || threads_ > 0) {
+      if (options.backend == comm::BackendChoice::cuda) {
+        throw InputError("-t and -d -1 turn the GPU off, and --backend cuda asks for it");
+      }
+      options.backend = comm::BackendChoice::cpu;
+      options.threads = threads_ > 0 ? threads_ : options.threads;
+    }
+  }
+
+ private:
+  int gpu_ = 0;
+  bool on_cpu_ = false;
+  int threads_ = 0;
+};
+
+Report describe_fit(const comm::Context& context, const potts::Alignment& alignment,
+                    potts::FitResult& result) {
+  Report report;
+  report.add("sequences", alignment.depth());
+  report.add("columns", alignment.length());
+  report.add("neff", result.neff);
+  report.add("method", io::to_text(bind(result.settings.method).value()));
+  report.add("objective_start", result.objectives.front());
+  report.add("objective", result.status.value);
+  report.add("gradient_norm", result.status.gradient_norm);
+  report.add("iterations", result.status.iterations);
+  report.add("evaluations", result.status.evaluations);
+  report.add("stop", to_string(result.status.stop));
+  report.json["states"] = letters(alignment.alphabet);
+  report.json["resumed_at"] = result.resumed_at;
+  report.json["peak_bytes"] = context.ranks().max_whole(context.device().peak_bytes());
+  report.json["parameters"] = stored_parameters(parameters_of(result.settings));
+  return report;
+}
+
+class PottsFit final : public Command {
+ public:
+  std::vector<Argument> arguments() override {
+    return {{"ALIGNMENT", "PSICOV, FASTA, A2M, A3M or Stockholm, gzipped or not", &alignment_},
+            {"SCORES", "The matrix of contact scores to write, as CCMpred's .mat", &scores_}};
+  }
+
+  io::Parameters parameters() override {
+    io::Parameters parameters = parameters_of(settings_);
+    std::ranges::move(parameters_of(reading_), std::back_inserter(parameters));
+    const auto file = [](std::string& path) { return io::text(path, "a file's name"); };
+    parameters.insert(
+        parameters.end(),
+        {{"raw", "Write the model as CCMpred's .raw", file(raw_), io::Role::local, 'r'},
+         {"model", "Write the model and the scores in HDF5", file(model_)},
+         {"ranked", "Write the pairs, best first", file(ranked_)},
+         {"separation", "The least difference of residue numbers in that list",
+          io::whole(separation_, {1, std::numeric_limits<int>::max()})},
+         {"mutations", "Write the effect of each single mutation of the focus", file(mutations_)},
+         {"msgpack", "CCMpred's binary model, which is not supported", file(msgpack_), io::Role::local, 'b'}});
+    precision_.declare(parameters);
+    device_.declare(parameters);
+    return parameters;
+  }
+
+  void adjust(comm::ContextOptions& options) override { device_.apply(options); }
+
+  Report run(const Invocation& invocation) override {
+    const comm::Context& context = *invocation.context;
+    check_outputs(context.ranks());
+    const auto notify = [&](const std::string& notice) { invocation.notify(notice); };
+    const potts::LoadedAlignment loaded = read_alignment(context, alignment_, reading_);
+    const potts::Alignment& alignment = loaded.alignment;
+    std::ranges::for_each(loaded.notices, notify);
+    precision_.read(invocation, loaded);
+
+    settings_.unset = invocation.unset;
+    Progress progress(context.ranks().is_root(), "iterations at most");
+    const auto show = [&](const optimize::Status& status, std::uint64_t limit) {
+      progress.show(status.iterations, limit, fmt::format("objective {:.9g}", status.value));
+      return true;
+    };
+    potts::FitResult result = fit(context, alignment, settings_, {notify, show});
+    write_outputs(context, alignment, result);
+
+    Report report = describe_fit(context, alignment, result);
+    precision_.add(result.scores, alignment, report);
+    report.json["seconds"] = progress.seconds();
+    report.add("digest", result.digest.hex());
+    return report;
+  }
+
+ private:
+  void check_outputs(const comm::Communicator& ranks) const {
+    if (!msgpack_.empty()) {
+      throw InputError("-b: the MessagePack format is not supported; use -r for text, or --model for HDF5");
+    }
+    const io::CheckpointSettings& run = settings_.checkpoints;
+    check_apart(ranks, {alignment_, precision_.path()}, {scores_, raw_, model_, ranked_, mutations_, run.output});
+    check_apart(ranks, {settings_.start}, {scores_, model_, ranked_, mutations_, run.output});
+    const bool may_replace = run.overwrite || run.resume;
+    for (const std::string* path : {&scores_, &raw_, &model_, &ranked_, &mutations_}) {
+      if (!path->empty() || path == &scores_) {
+        // CCMpred replaces its outputs, so pipelines expect that.
+        const bool is_ccmpreds = path == &scores_ || path == &raw_;
+        io::check_output(ranks, *path, may_replace || (is_ccmpreds && potts::holds_numbers(ranks, *path)));
+      }
+    }
+  }
+
+  void write_outputs(const comm::Context& context, const potts::Alignment& alignment,
+                     const potts::FitResult& result) const {
+    write_scores(context, result.scores, scores_);
+    if (!ranked_.empty()) {
+      write_ranking(context.ranks(), rank_pairs(result.scores, alignment, separation_), alignment, ranked_);
+    }
+    if (!mutations_.empty()) {
+      write_mutations(context, result.model, alignment, mutations_);
+    }
+    if (!model_.empty()) {
+      write_model(context, alignment, result, model_);
+    }
+    if (!raw_.empty()) {
+      write_raw(context, result.model, raw_);
+    }
+  }
+
+  potts::FitSettings settings_;
+  potts::ReadOptions reading_;
+  Precision precision_;
+  DeviceFlags device_;
+  std::string alignment_;
+  std::string scores_;
+  std::string raw_;
+  std::string model_;
+  std::string ranked_;
+  std::string mutations_;
+  std::string msgpack_;
+  int separation_ = potts::kUsualSeparation;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_potts_fit() { return std::make_unique<PottsFit>(); }
+
+}  // namespace lockstep::app

@@ -1,0 +1,76 @@
+/// A minimiser's state, to and from a run file.
+#pragma once
+
+#include <fmt/format.h>
+
+#include "lockstep/error.hpp"
+#include "optimize/directions.hpp"
+
+namespace lockstep::optimize {
+
+inline std::string stored_name(const std::string& name) { return "minimizer/" + name; }
+
+template <class Real>
+class Saver final : public Archive<Real> {
+ public:
+  Saver(io::RunFileWriter& file, reduce::Block own) : file_(&file), own_(std::move(own)) {}
+
+  void count(const std::string& name, std::uint64_t& value, std::uint64_t /*most*/) override {
+    file_->set(stored_name(name), value);
+  }
+
+  void numbers(const std::string& name, std::span<double> values) override {
+    file_->write(stored_name(name), values);
+  }
+
+  void vector(const std::string& name, Vector<Real>& values) override {
+    if constexpr (std::is_same_v<Real, float>) {
+      file_->write_floats(stored_name(name), own_, values.download());
+    } else {
+      file_->write(stored_name(name), own_, values.download());
+    }
+  }
+
+ private:
+  io::RunFileWriter* file_;
+  reduce::Block own_;
+};
+
+template <class Real>
+class Loader final : public Archive<Real> {
+ public:
+  Loader(const io::RunFileReader& file, reduce::Block own) : file_(&file), own_(std::move(own)) {}
+
+  void count(const std::string& name, std::uint64_t& value, std::uint64_t most) override {
+    const std::uint64_t found = file_->whole(stored_name(name));
+    require(found <= most, name);
+    value = found;
+  }
+
+  void numbers(const std::string& name, std::span<double> values) override {
+    const std::vector<double> found = file_->read(stored_name(name));
+    require(found.size() == values.size(), name);
+    std::ranges::copy(found, values.begin());
+  }
+
+  void vector(const std::string& name, Vector<Real>& values) override {
+    if constexpr (std::is_same_v<Real, float>) {
+      values.upload(file_->read_floats(stored_name(name), own_));
+    } else {
+      values.upload(file_->read(stored_name(name), own_));
+    }
+  }
+
+ private:
+  void require(bool fits, const std::string& name) const {
+    if (!fits) {
+      throw DamagedFile(
+          fmt::format("{}: damaged: {} has the wrong size", file_->path(), stored_name(name)));
+    }
+  }
+
+  const io::RunFileReader* file_;
+  reduce::Block own_;
+};
+
+}  // namespace lockstep::optimize

@@ -1,0 +1,119 @@
+/// Bracketing and interpolation after More and Thuente (ACM TOMS 20, 286), with the approximate
+/// Wolfe test of Hager and Zhang (SIAM J. Optim. 16, 170).
+#include "optimize/line_search.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+namespace lockstep::optimize {
+namespace {
+
+constexpr int kMostTrials = 40;
+/// Armijo's test wants this part of the decrease that the origin's slope predicts.
+constexpr double kLeastDecrease = 1e-4;
+constexpr double kUnknown = std::numeric_limits<double>::quiet_NaN();
+
+bool is_finite(const Trial& trial) {
+  return std::isfinite(trial.value) && std::isfinite(trial.slope);
+}
+
+/// Where a model through two trials has its minimum, with `near` at 0 and `far` at 1. NaN if it
+/// has none.
+double model_minimum(const Trial& near, const Trial& far, double noise) {
+  const double width = far.step - near.step;
+  const double first = near.slope * width;
+  const double last = far.slope * width;
+  const double rise = far.value - near.value;
+  if (std::abs(rise) <= noise) {
+    return last > first ? first / (first - last) : kUnknown;
+  }
+  const double square = 3 * rise - 2 * first - last;
+  const double cube = first + last - 2 * rise;
+  const double cubic = -first / (square + std::sqrt(square * square - 3 * cube * first));
+  // Against a steep wall the cubic goes too far, and the parabola not far enough.
+  const double parabola = first / (2 * (first - rise));
+  if (rise > 0 && !(cubic < parabola)) {
+    return std::isnan(cubic) ? parabola : (cubic + parabola) / 2;
+  }
+  return cubic > 0 ? cubic : kUnknown;
+}
+
+/// An interval that holds an acceptable step: the value falls from its lower end, and has risen or
+/// is rising at its upper end, once there is one.
+class Bracket {
+ public:
+  Bracket(const Trial& origin, const SearchRules& rules) : rules_(rules), lower_(origin) {}
+
+  [[nodiscard]] const Trial& lower() const { return lower_; }
+
+  /// Returns the next step, or NaN if rounding leaves no room for one.
+  double narrow(const Trial& trial, bool too_far) {
+    const Trial before = lower_;
+    (too_far ? upper_ : lower_) = trial;
+    if (std::isinf(upper_.step)) {
+      constexpr double kLeastGrowth = 2;
+      constexpr double kMostGrowth = 10;
+      const double place = model_minimum(before, lower_, rules_.noise);
+      return std::lerp(before.step, lower_.step,
+                       place > 1 ? std::clamp(place, kLeastGrowth, kMostGrowth) : kMostGrowth);
+    }
+    const double step = std::lerp(lower_.step, upper_.step, inner_place());
+    return step > lower_.step && step < upper_.step ? step : kUnknown;
+  }
+
+ private:
+  double inner_place() {
+    constexpr double kRetreat = 0.1;
+    constexpr double kMargin = 1e-3;
+    constexpr double kLeastShrinking = 0.66;  // In two trials.
+    const double width = upper_.step - lower_.step;
+    const bool crawls = width > kLeastShrinking * older_width_;
+    older_width_ = last_width_;
+    last_width_ = width;
+    if (!is_finite(upper_)) {
+      return lower_.step == 0 ? kRetreat : 0.5;
+    }
+    const double place = model_minimum(lower_, upper_, rules_.noise);
+    if (crawls || !(place < 1)) {
+      return 0.5;
+    }
+    // Backtracking would accept a step however short.
+    return std::clamp(place, rules_.kind == LineSearch::backtracking ? kRetreat : kMargin, 1 - kMargin);
+  }
+
+  SearchRules rules_;
+  Trial lower_;
+  Trial upper_{.step = HUGE_VAL};
+  double last_width_ = HUGE_VAL;
+  double older_width_ = HUGE_VAL;
+};
+
+}  // namespace
+
+SearchOutcome search_line(const Trial& origin, double first_step, const SearchRules& rules,
+                          const std::function<Trial(double step)>& probe) {
+  Bracket bracket(origin, rules);
+  Trial lowest = origin;
+  Trial trial = origin;
+  double step = first_step;
+  for (int count = 0; count < kMostTrials && std::isfinite(step); ++count) {
+    trial = probe(step);
+    const double rise = trial.value - origin.value;
+    const bool decreased = rise < 0 && rise <= kLeastDecrease * step * origin.slope;
+    const bool hidden = std::abs(rise) <= rules.noise;
+    const bool low = is_finite(trial) && (decreased || hidden) &&
+                     trial.value <= bracket.lower().value + rules.noise;
+    const bool flat = std::abs(trial.slope) <= -rules.flatness * origin.slope;
+    if (low && (flat || (rules.kind == LineSearch::backtracking && !hidden && trial.slope < 0))) {
+      return {trial, true};
+    }
+    if (is_finite(trial) && trial.value < lowest.value) {
+      lowest = trial;
+    }
+    step = bracket.narrow(trial, !low || trial.slope >= 0);
+  }
+  return {lowest.step == 0 || lowest.step == trial.step ? lowest : probe(lowest.step), false};
+}
+
+}  // namespace lockstep::optimize

@@ -1,0 +1,34 @@
+/// Chooses a step along a line, from values and slopes alone.
+#pragma once
+
+#include <functional>
+
+#include "lockstep/optimize/settings.hpp"
+
+namespace lockstep::optimize {
+
+struct Trial {
+  double step;
+  double value;
+  double slope;
+};
+
+struct SearchRules {
+  LineSearch kind;
+  /// The Wolfe test wants the slope's size down to this part of the origin's.
+  double flatness;
+  /// Differences of value up to this say nothing.
+  double noise;
+};
+
+struct SearchOutcome {
+  /// If none passed, the lowest point, which may be the origin. Any other is the last probed.
+  Trial trial;
+  bool passed;
+};
+
+/// `origin` has step 0 and a negative slope.
+SearchOutcome search_line(const Trial& origin, double first_step, const SearchRules& rules,
+                          const std::function<Trial(double step)>& probe);
+
+}  // namespace lockstep::optimize

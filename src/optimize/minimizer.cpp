@@ -1,0 +1,308 @@
+#include "lockstep/optimize/minimizer.hpp"
+
+#include <cmath>
+#include <limits>
+
+#include "exec/share.hpp"
+#include "lockstep/exec/trace.hpp"
+#include "optimize/archives.hpp"
+
+namespace lockstep::optimize {
+namespace {
+
+constexpr std::uint64_t kLongestVector = std::uint64_t{1} << 60;
+constexpr std::uint64_t kAnyCount = std::numeric_limits<std::uint64_t>::max();
+
+void validate(Settings settings, Layout layout) {
+  constexpr double kLargest = std::numeric_limits<double>::max();
+  io::validate({{"length", "", io::whole(layout.length, {0, kLongestVector})},
+                {"grain", "", io::whole(layout.grain, {1, kLongestVector})},
+                {"method", "", bind(settings.method)},
+                {"line_search", "", bind(settings.line_search)},
+                {"history", "", io::whole(settings.history, {1, Settings::kMostHistory})},
+                {"value_noise", "", io::real(settings.value_noise, {0, 1})},
+                {"gradient_tolerance", "", io::real(settings.gradient_tolerance, {0, kLargest})},
+                {"window", "", io::whole(settings.window, {0, Settings::kLongestWindow})},
+                {"decrease_tolerance", "", io::real(settings.decrease_tolerance, {0, kLargest})}});
+}
+
+}  // namespace
+
+reduce::Block Layout::own(const comm::Communicator& ranks) const {
+  const std::uint64_t grains = (length + grain - 1) / grain;
+  const auto begin = [&](int rank) {
+    return std::min(length, exec::share(grains, rank, ranks.size()) * grain);
+  };
+  return {{length}, {begin(ranks.rank())}, {begin(ranks.rank() + 1) - begin(ranks.rank())}};
+}
+
+template <std::floating_point Real>
+class Minimizer<Real>::Engine {
+ public:
+  Engine(const comm::Context& context, const Layout& layout, const Settings& settings)
+      : context_(&context),
+        layout_(layout),
+        settings_(settings),
+        size_(layout.own(context.ranks()).size()),
+        work_{{context, {static_cast<std::int64_t>(size_), static_cast<std::int64_t>(layout.grain)}},
+              {context.device(), size_},
+              {context.device(), size_}},
+        directions_(settings.method == Method::lbfgs
+                        ? make_lbfgs<Real>(context.device(), size_, settings.history)
+                        : make_conjugate_gradients<Real>(context.device(), size_, settings)) {
+    if (settings_.value_noise == 0) {
+      settings_.value_noise = std::is_same_v<Real, float> ? 1e-6 : 1e-12;
+    }
+  }
+
+  [[nodiscard]] exec::Device& device() const { return context_->device(); }
+  [[nodiscard]] const Status& status() const { return status_; }
+  [[nodiscard]] const Point<Real>& here() const { return work_.here; }
+
+  void reset() {
+    status_ = {};
+    failures_ = 0;
+  }
+
+  Status run(const Problem<Real>& problem) {
+    if (!problem.evaluate) {
+      throw InputError("a problem needs a function for its value and gradient");
+    }
+    work_.problem = &problem;
+    bool wanted = true;
+    while ((status_.stop = reason_to_stop()) == Stop::none && wanted) {
+      const bool advanced = status_.evaluations == 0 ? begin() : iterate();
+      if (advanced && problem.progress) {
+        wanted = !context_->ranks().any(!problem.progress(status_));
+      }
+    }
+    if (status_.stop == Stop::none) {
+      status_.stop = Stop::callback;
+    }
+    device().synchronize(exec::Stream::compute);
+    return status_;
+  }
+
+  void save(io::RunFileWriter& file) {
+    file.set(stored_name("kind"), kind());
+    Saver<Real> saver(file, layout_.own(context_->ranks()));
+    keep(saver);
+  }
+
+  void load(const io::RunFileReader& file) {
+    if (const std::string found = io::to_text(file.get(stored_name("kind"))); found != kind()) {
+      throw InputError(
+          fmt::format("{}: its minimiser is {}, and this one is {}", file.path(), found, kind()));
+    }
+    Loader<Real> loader(file, layout_.own(context_->ranks()));
+    reset();
+    try {
+      keep(loader);
+    } catch (...) {
+      reset();
+      throw;
+    }
+  }
+
+ private:
+  /// All that the iterates depend on, besides the problem.
+  [[nodiscard]] std::string kind() {
+    const bool has_history = settings_.method == Method::lbfgs;
+    return fmt::format("{}{} with {} and noise {}, on {} fp{} values in grains of {}",
+                       io::to_text(bind(settings_.method).value()),
+                       has_history ? fmt::format(" of history {}", settings_.history) : "",
+                       io::to_text(bind(settings_.line_search).value()), settings_.value_noise,
+                       layout_.length, 8 * sizeof(Real), layout_.grain);
+  }
+
+  void keep(Archive<Real>& archive) {
+    archive.count("iterations", status_.iterations, kAnyCount);
+    archive.count("evaluations", status_.evaluations, kAnyCount);
+    archive.count("restarts", status_.restarts, kAnyCount);
+    archive.count("failures", failures_, kMostFailures);
+    archive.number("value", status_.value);
+    archive.number("gradient_norm", status_.gradient_norm);
+    archive.number("slope", heading_.slope);
+    archive.number("first_step", heading_.first_step);
+    archive.numbers("recent_values", recent_);
+    archive.vector("x", work_.here.x);
+    archive.vector("gradient", work_.here.gradient);
+    archive.vector("direction", work_.direction);
+    directions_->keep(archive);
+  }
+
+  double& value_at(std::uint64_t iteration) { return recent_[iteration % recent_.size()]; }
+
+  Stop reason_to_stop() {
+    if (status_.evaluations == 0) {
+      return Stop::none;
+    }
+    if (!std::isfinite(status_.value) || !std::isfinite(status_.gradient_norm)) {
+      return Stop::not_finite;
+    }
+    if (status_.gradient_norm <= settings_.gradient_tolerance) {
+      return Stop::gradient;
+    }
+    if (const std::uint64_t window = settings_.window; window > 0 && status_.iterations >= window) {
+      const double before = value_at(status_.iterations - window);
+      if (before - status_.value < settings_.decrease_tolerance * std::abs(before)) {
+        return Stop::decrease;
+      }
+    }
+    if (failures_ == kMostFailures) {
+      return Stop::line_search;
+    }
+    if (status_.iterations >= settings_.iterations) {
+      return Stop::iterations;
+    }
+    const bool spent = settings_.evaluations > 0 && status_.evaluations >= settings_.evaluations;
+    return spent ? Stop::evaluations : Stop::none;
+  }
+
+  double evaluate(const Point<Real>& point) {
+    const double value =
+        work_.problem->evaluate(point.x.span(), point.gradient.span());
+    ++status_.evaluations;
+    return value;
+  }
+
+  bool begin() {
+    value_at(0) = status_.value = evaluate(work_.here);
+    status_.gradient_norm =
+        std::sqrt(work_.run(Pass<Real>().add(1, work_.here.gradient.data()).square())[0]);
+    descend_steepest();
+    return true;
+  }
+
+  /// The first step is Newton's if there is a preconditioner, and otherwise has length 1.
+  void descend_steepest() {
+    const Real* gradient = work_.here.gradient.data();
+    Real* direction = work_.direction.data();
+    work_.run(Pass<Real>().add(-1, gradient).store(direction));
+    heading_ = {-status_.gradient_norm * status_.gradient_norm, 1 / status_.gradient_norm, true};
+    if (work_.is_preconditioned()) {
+      work_.precondition(work_.direction);
+      heading_ = {work_.run(Pass<Real>().add(1, direction).dot(gradient))[0], 1, true};
+    }
+    directions_->restart(heading_);
+  }
+
+  /// False if the point stays where it was.
+  bool iterate() {
+    const exec::TraceRange range("optimize.iteration");
+    Point<Real>& spare = directions_->spare();
+    const Real* direction = work_.direction.data();
+    double squared_norm = 0;
+    const auto probe = [&](double step) {
+      work_.run(Pass<Real>().add(1, work_.here.x.data()).add(step, direction).store(spare.x.data()));
+      const double value = evaluate(spare);
+      const Dots dots =
+          work_.run(Pass<Real>().add(1, spare.gradient.data()).dot(direction).square());
+      squared_norm = dots[1];
+      return Trial{step, std::isfinite(squared_norm) ? value : squared_norm, dots[0]};
+    };
+    const Trial origin{0, status_.value, heading_.slope};
+    const SearchRules rules{settings_.line_search, directions_->flatness(),
+                            settings_.value_noise * std::abs(status_.value)};
+    const auto [trial, passed] =
+        origin.slope < 0 ? search_line(origin, heading_.first_step, rules, std::cref(probe))
+                         : SearchOutcome{origin, false};
+    if (trial.step > 0) {
+      std::swap(work_.here, spare);
+      value_at(++status_.iterations) = status_.value = trial.value;
+      status_.gradient_norm = std::sqrt(squared_norm);
+    }
+    if (passed) {
+      failures_ = 0;
+      heading_ = directions_->turn(work_, {origin, trial});
+    } else {
+      // The first search of all was already along the steepest descent.
+      failures_ = status_.iterations == 0 ? kMostFailures : failures_ + 1;
+      descend_steepest();
+    }
+    status_.restarts += heading_.is_steepest && failures_ < kMostFailures ? 1 : 0;
+    return trial.step > 0;
+  }
+
+  /// Searches in a row. After one, the steepest descent is tried.
+  static constexpr std::uint64_t kMostFailures = 2;
+
+  const comm::Context* context_;
+  Layout layout_;
+  Settings settings_;
+  std::size_t size_;
+  Workspace<Real> work_;
+  std::unique_ptr<Directions<Real>> directions_;
+  Status status_;
+  Heading heading_{};
+  std::uint64_t failures_ = 0;
+  std::array<double, Settings::kLongestWindow + 1> recent_{};
+};
+
+template <std::floating_point Real>
+Minimizer<Real>::Minimizer(const comm::Context& context, const Layout& layout,
+                           const Settings& settings) {
+  validate(settings, layout);
+  const auto size = static_cast<double>(layout.own(context.ranks()).size());
+  context.require_memory({.device = size * sizeof(Real) * settings.vectors()}, "the minimiser");
+  engine_ = std::make_unique<Engine>(context, layout, settings);
+}
+
+template <std::floating_point Real>
+Minimizer<Real>::Minimizer(Minimizer&&) noexcept = default;
+
+template <std::floating_point Real>
+Minimizer<Real>& Minimizer<Real>::operator=(Minimizer&&) noexcept = default;
+
+template <std::floating_point Real>
+Minimizer<Real>::~Minimizer() = default;
+
+template <std::floating_point Real>
+std::span<Real> Minimizer<Real>::reset() {
+  engine_->reset();
+  return engine_->here().x.span();
+}
+
+template <std::floating_point Real>
+void Minimizer<Real>::reset(std::span<const Real> start) {
+  if (start.size() != x().size()) {
+    throw InputError(fmt::format("the start has {} values, and this rank's part of the vector {}",
+                                 start.size(), x().size()));
+  }
+  exec::upload(engine_->device(), reset(), start.data());
+}
+
+template <std::floating_point Real>
+Status Minimizer<Real>::run(const Problem<Real>& problem) {
+  return engine_->run(problem);
+}
+
+template <std::floating_point Real>
+const Status& Minimizer<Real>::status() const {
+  return engine_->status();
+}
+
+template <std::floating_point Real>
+std::span<const Real> Minimizer<Real>::x() const {
+  return engine_->here().x.span();
+}
+
+template <std::floating_point Real>
+std::span<const Real> Minimizer<Real>::gradient() const {
+  return engine_->here().gradient.span();
+}
+
+template <std::floating_point Real>
+void Minimizer<Real>::save(io::RunFileWriter& file) const {
+  engine_->save(file);
+}
+
+template <std::floating_point Real>
+void Minimizer<Real>::load(const io::RunFileReader& file) {
+  engine_->load(file);
+}
+
+template class Minimizer<float>;
+template class Minimizer<double>;
+
+}  // namespace lockstep::optimize

@@ -1,0 +1,35 @@
+#include "lockstep/optimize/settings.hpp"
+
+#include <array>
+
+namespace lockstep::optimize {
+
+std::string to_string(Stop stop) {
+  constexpr std::array kNames{"none",        "gradient", "decrease",    "iterations",
+                              "evaluations", "callback", "line_search", "not_finite"};
+  return kNames.at(static_cast<int>(stop));
+}
+
+io::Binding bind(Method& method) {
+  using enum Method;
+  return io::choice(method, {{"lbfgs", lbfgs},
+                             {"fletcher-reeves", fletcher_reeves},
+                             {"polak-ribiere", polak_ribiere},
+                             {"hager-zhang", hager_zhang},
+                             {"l-bfgs", lbfgs},
+                             {"fr", fletcher_reeves},
+                             {"pr", polak_ribiere},
+                             {"pr+", polak_ribiere},
+                             {"hz", hager_zhang},
+                             {"cg", hager_zhang},
+                             {"cg-fr", fletcher_reeves},
+                             {"cg-pr", polak_ribiere},
+                             {"cg-hz", hager_zhang}});
+}
+
+io::Binding bind(LineSearch& line_search) {
+  return io::choice(line_search,
+                    {{"wolfe", LineSearch::wolfe}, {"backtracking", LineSearch::backtracking}});
+}
+
+}  // namespace lockstep::optimize

@@ -1,0 +1,172 @@
+/// The sequences' side of the objective: column statistics, and each site's conditional likelihood.
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cstring>
+
+#include "potts/products.hpp"
+
+namespace lockstep::potts {
+
+/// exp and log from plain arithmetic, so that they vectorise and both back ends get the same bits.
+/// Each is good to about a float's last place.
+inline constexpr float kLn2High = 0.693359375F;
+inline constexpr float kLn2Low = -2.12194440e-4F;
+inline constexpr int kFractionBits = 23;
+
+/// For x <= 0. Below -80 it gives exp(-80).
+LOCKSTEP_HD float small_exp(float x) {
+  constexpr float kRounder = 0x1.8p23F;  // Adding it leaves the nearest integer in the low bits.
+  x = x > -80 ? x : -80;
+  const float shifted = std::fma(x, 1.44269504F, kRounder);
+  const float twos = shifted - kRounder;
+  const float r = std::fma(twos, -kLn2Low, std::fma(twos, -kLn2High, x));
+  float series = 1.F / 5040;
+  LOCKSTEP_UNROLL
+  for (const float term : std::array{1.F / 720, 1.F / 120, 1.F / 24, 1.F / 6, 0.5F, 1.F, 1.F}) {
+    series = std::fma(series, r, term);
+  }
+  return std::bit_cast<float>(std::bit_cast<std::uint32_t>(series) +
+                              (std::bit_cast<std::uint32_t>(shifted) << kFractionBits));
+}
+
+/// For x >= 1, by the series of 2 atanh((m - 1) / (m + 1)).
+LOCKSTEP_HD float large_log(float x) {
+  constexpr std::uint32_t kRootHalf = 0x3f3504f3;
+  const std::uint32_t twos = (std::bit_cast<std::uint32_t>(x) - kRootHalf) >> kFractionBits;
+  const auto m = std::bit_cast<float>(std::bit_cast<std::uint32_t>(x) - (twos << kFractionBits));
+  const float s = (m - 1) / (m + 1);
+  float series = 2.F / 9;
+  LOCKSTEP_UNROLL
+  for (const float term : std::array{2.F / 7, 2.F / 5, 2.F / 3, 2.F}) {
+    series = std::fma(series, s * s, term);
+  }
+  const auto count = static_cast<float>(static_cast<int>(twos));
+  return std::fma(count, kLn2High, std::fma(series, s, count * kLn2Low));
+}
+
+using Four = std::array<float, 4>;
+
+/// Four consecutive sequences' values, which load as one word.
+template <class T>
+LOCKSTEP_HD std::array<T, 4> load_four(const T* first) {
+  std::array<T, 4> four{};
+  std::memcpy(&four, __builtin_assume_aligned(first, sizeof four), sizeof four);
+  return four;
+}
+
+/// Item (i, n) of the device's states, from the alignment's rows.
+struct Transpose {
+  const std::uint8_t* rows;
+  int depth;
+  Sequences shape;
+  std::uint8_t* states;
+
+  LOCKSTEP_HD void operator()(std::int64_t item) const {
+    const std::int64_t n = item % shape.padded_depth;
+    states[item] = n < depth ? rows[n * shape.length + item / shape.padded_depth]
+                             : static_cast<std::uint8_t>(shape.gap);
+  }
+};
+
+/// Item (i, a): the state's count in the column, and its weighted frequency.
+struct Census {
+  Sequences sequences;
+  const float* weights;
+  double neff;
+  std::int32_t* counts;
+  float* frequencies;
+
+  LOCKSTEP_HD void operator()(std::int64_t item) const {
+    const std::uint8_t* states = sequences.column(static_cast<int>(item / (sequences.gap + 1)));
+    const auto a = static_cast<std::uint8_t>(item % (sequences.gap + 1));
+    std::array<double, 4> sums{};
+    std::int32_t count = 0;
+    for (int n = 0; n < sequences.padded_depth; n += 4) {
+      const std::array<std::uint8_t, 4> state = load_four(states + n);
+      const std::array<float, 4> weight = load_four(weights + n);
+      LOCKSTEP_UNROLL
+      for (int e = 0; e < 4; ++e) {
+        const float own = state[e] == a ? weight[e] : 0;
+        sums[e] += own;
+        count += own > 0 ? 1 : 0;
+      }
+    }
+    counts[item] = count;
+    frequencies[item] = static_cast<float>((sums[0] + sums[1] + sums[2] + sums[3]) / neff);
+  }
+};
+
+/// How a feature's integer product Z gives its logit against the gap: z = bias + unit Z.
+struct Logit {
+  float field;  ///< v_i(a).
+  float bias;
+  float unit;
+  float per_unit;
+};
+
+/// An item is a column of the panel and four sequences of the batch. It returns their
+/// w (log sum_a exp z(a) - z(x)), and stores the residuals w (softmax(z)(a) - [a = x]).
+/// Memory bounds it: four bytes in and three out for each feature and sequence.
+template <int kStates, class Operand>
+struct Conditionals {
+  static constexpr int kGap = kStates - 1;
+
+  Sequences sequences;
+  const float* weights;
+  Range panel;
+  Range batch;  ///< Padded to whole stages.
+  const Logit* logits;
+  Energies energies;
+  Operand residuals;
+
+  LOCKSTEP_HD double operator()(std::int64_t item) const {
+    const int groups = batch.size() / 4;
+    const int column = static_cast<int>(item) / groups;
+    const int n = static_cast<int>(item) % groups * 4;
+    const auto state = load_four(sequences.column(panel.begin + column) + batch.begin + n);
+    const Four weight = load_four(weights + batch.begin + n);
+
+    std::array<Four, kGap> z{};
+    Four top{};
+    Four observed{};
+    LOCKSTEP_UNROLL
+    for (int a = 0; a < kGap; ++a) {
+      const Logit logit = logits[column * kGap + a];
+      const Four product = load_four(energies.values + (column * kGap + a) * energies.stride + n);
+      for (int e = 0; e < 4; ++e) {
+        z[a][e] = std::fma(product[e], logit.unit, logit.bias);
+        top[e] = z[a][e] > top[e] ? z[a][e] : top[e];
+        observed[e] = state[e] == a ? z[a][e] : observed[e];
+      }
+    }
+    Four total{};
+    for (int e = 0; e < 4; ++e) {
+      total[e] = small_exp(-top[e]);
+    }
+    LOCKSTEP_UNROLL
+    for (int a = 0; a < kGap; ++a) {
+      for (int e = 0; e < 4; ++e) {
+        z[a][e] = small_exp(z[a][e] - top[e]);
+        total[e] += z[a][e];
+      }
+    }
+    LOCKSTEP_UNROLL
+    for (int a = 0; a < kGap; ++a) {
+      std::array<std::int32_t, 4> residual{};
+      for (int e = 0; e < 4; ++e) {
+        const float whole = weight[e] * kLargestInteger;
+        residual[e] = to_integer(std::fma(z[a][e], whole / total[e], state[e] == a ? -whole : 0));
+      }
+      residuals.store(column * kGap + a, n, residual);
+    }
+    double loss = 0;
+    for (int e = 0; e < 4; ++e) {
+      loss += weight[e] * (large_log(total[e]) + (top[e] - observed[e]));
+    }
+    return loss;
+  }
+};
+
+}  // namespace lockstep::potts

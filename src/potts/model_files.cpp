@@ -1,0 +1,210 @@
+/// A model's text files: CCMpred's .mat and .raw, and the table of mutations.
+#include <fmt/format.h>
+
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <filesystem>
+#include <fstream>
+#include <limits>
+
+#include "exec/share.hpp"
+#include "io/raw_file.hpp"
+#include "io/text.hpp"
+#include "io/text_file.hpp"
+#include "lockstep/error.hpp"
+#include "lockstep/exec/openmp.hpp"
+#include "lockstep/potts/model.hpp"
+
+namespace lockstep::potts {
+namespace {
+
+/// Each as printf's "%.20e\t", and a line end.
+template <class T>
+void append_row(std::string& text, std::span<const T> values) {
+  constexpr int kDigits = 20;
+  std::array<char, 32> digits{};
+  for (const double value : values) {
+    char* end = std::to_chars(digits.begin(), digits.end(), value, std::chars_format::scientific, kDigits).ptr;
+    *end++ = '\t';
+    text.append(digits.begin(), end);
+  }
+  text += '\n';
+}
+
+/// Puts items `begin` to `end` in order, while all threads format them.
+void put_items(const exec::Device& device, int begin, int end, const io::Put& put,
+               const std::function<void(std::string&, int)>& append) {
+  constexpr int kPiece = 256;
+  std::vector<std::string> texts(kPiece);
+  for (int first = begin; first < end; first += kPiece) {
+    const int count = std::min(kPiece, end - first);
+    exec::parallel_for(device, count, [&](std::int64_t k, std::int64_t last) {
+      for (; k < last; ++k) {
+        texts[k].clear();
+        append(texts[k], first + static_cast<int>(k));
+      }
+    });
+    std::for_each_n(texts.begin(), count, put);
+  }
+}
+
+/// Takes a .raw's lines in turn. It checks the layout of all, and the numbers of this rank's.
+class RawReader {
+ public:
+  RawReader(std::string path, Model& model)
+      : path_(std::move(path)), model_(&model), q_(state_count(model.alphabet)) {}
+
+  void take(std::uint64_t number, std::string_view line) {
+    number_ = number;
+    if (line.starts_with("#>")) {  // CCMpred's metadata.
+      return;
+    }
+    if (column_ < model_->length) {
+      take_row(line, q_ - 1, is_own(column_) ? &model_->fields[std::size_t(column_ - model_->begin) * (q_ - 1)] : nullptr);
+      ++column_;
+    } else if (j_ >= model_->length) {
+      refuse("the end of the file", line);
+    } else if (row_ < 0) {
+      take_heading(line);
+    } else {
+      take_row(line, q_, is_own(i_) ? &model_->couplings[model_->place(i_, j_) + std::int64_t{row_} * q_] : nullptr);
+      if (++row_ == q_) {
+        row_ = -1;
+        j_ = j_ + 1 < model_->length ? j_ + 1 : ++i_ + 1;
+      }
+    }
+  }
+
+  void finish() const {
+    if (column_ < model_->length || j_ < model_->length) {
+      throw InputError(fmt::format("{}: ends after line {}, too early for a model of {} columns",
+                                   path_, number_, model_->length));
+    }
+  }
+
+ private:
+  [[nodiscard]] bool is_own(int i) const { return model_->begin <= i && i < model_->end; }
+
+  [[noreturn]] void refuse(const std::string& expected, std::string_view found) const {
+    throw InputError(fmt::format("{}: line {}: for {} columns of {} states, expected {}, and found {}",
+                                 path_, number_, model_->length, q_, expected, io::in_quotes(found)));
+  }
+
+  void take_heading(std::string_view line) {
+    std::string_view rest = line.substr(1);
+    if (line[0] != '#' || io::parse_whole(io::next_word(rest)) != std::uint64_t(i_) ||
+        io::parse_whole(io::next_word(rest)) != std::uint64_t(j_) || !rest.empty()) {
+      refuse(fmt::format("'# {} {}'", i_, j_), line);
+    }
+    row_ = 0;
+  }
+
+  void take_row(std::string_view line, int count, float* values) const {
+    const auto refuse_count = [&] { refuse(fmt::format("{} numbers", count), line); };
+    if (line[0] == '#') {
+      refuse_count();
+    }
+    std::string_view rest = line;
+    for (int k = 0; values != nullptr && k < count; ++k) {
+      const std::string_view word = io::next_word(rest);
+      const std::optional<double> value = io::parse_real(word);
+      if (word.empty() || rest.empty() != (k + 1 == count)) {
+        refuse_count();
+      }
+      if (!value || !(std::abs(*value) <= std::numeric_limits<float>::max())) {
+        refuse("a finite number", word);
+      }
+      values[k] = static_cast<float>(*value);
+    }
+  }
+
+  std::string path_;
+  Model* model_;
+  int q_;
+  std::uint64_t number_ = 0;
+  int column_ = 0;
+  int i_ = 0;
+  int j_ = 1;
+  int row_ = -1;  ///< Before a block's heading.
+};
+
+}  // namespace
+
+void write_scores(const comm::Context& context, const Scores& scores, const std::string& path) {
+  const std::size_t length = scores.length;
+  io::write_in_turns(context.ranks(), path, [&](const io::Put& put) {
+    put_items(context.device(), 0, context.ranks().is_root() ? scores.length : 0, put,
+              [&](std::string& text, int i) {
+                append_row(text, std::span(scores.values).subspan(i * length, length));
+              });
+  });
+}
+
+void write_raw(const comm::Context& context, const Model& model, const std::string& path) {
+  const std::size_t q = state_count(model.alphabet);
+  // CCMpred gives the fields six digits. Nine bring every float back.
+  std::string own;
+  for (std::size_t k = 0; k < model.fields.size(); ++k) {
+    own += fmt::format("{:.9g}\t{}", model.fields[k], (k + 1) % (q - 1) == 0 ? "\n" : "");
+  }
+  const std::vector<std::string> fields = context.ranks().gather(own);
+  io::write_in_turns(context.ranks(), path, [&](const io::Put& put) {
+    if (context.ranks().is_root()) {
+      std::ranges::for_each(fields, put);
+    }
+    for (int i = model.begin; i < model.end; ++i) {
+      put_items(context.device(), i + 1, model.length, put, [&](std::string& text, int j) {
+        text += fmt::format("# {} {}\n", i, j);
+        for (std::size_t a = 0; a < q; ++a) {
+          append_row(text, std::span(model.couplings).subspan(model.place(i, j) + a * q, q));
+        }
+      });
+    }
+  });
+}
+
+Model read_raw(const comm::Context& context, const std::string& path, Alphabet alphabet,
+               int length) {
+  Model model = Model::zero(context.ranks(), alphabet, length);
+  context.ranks().together([&] {
+    RawReader reader(path, model);
+    io::each_line(path, [&](std::uint64_t number, std::string_view line) { reader.take(number, line); });
+    reader.finish();
+  });
+  return model;
+}
+
+bool holds_numbers(const comm::Communicator& ranks, const std::string& path) {
+  std::array<char, 64> head{};
+  std::error_code missing;
+  if (ranks.is_root() && std::filesystem::is_regular_file(path, missing)) {
+    std::ifstream(path).read(head.data(), head.size() - 1);
+  }
+  const std::string_view text(head.data());
+  const std::size_t tab = text.find('\t');
+  const bool is_row = tab != std::string_view::npos && io::parse_real(text.substr(0, tab));
+  return ranks.any(ranks.is_root() && (is_row || std::filesystem::file_size(path, missing) == 0));
+}
+
+void write_mutations(const comm::Context& context, const Model& model, const Alignment& alignment,
+                     const std::string& path) {
+  const std::span<const std::uint8_t> focus = alignment.sequence(alignment.focus);
+  const std::vector<double> effects = mutation_effects(context, model, focus);
+  const std::string_view names = letters(model.alphabet);
+  const std::size_t gap = names.size() - 1;
+  io::write_text(context.ranks(), path, [&] {
+    std::string text = "mutant\tposition\tfrom\tto\tenergy_change\n";
+    for (std::size_t i = 0; i < focus.size(); ++i) {
+      for (std::size_t a = 0; a < gap && focus[i] != gap; ++a) {
+        if (a != focus[i]) {
+          text += fmt::format("{0}{1}{2}\t{1}\t{0}\t{2}\t{3}\n", names[focus[i]],
+                              alignment.residues[i], names[a], effects[i * names.size() + a]);
+        }
+      }
+    }
+    return text;
+  });
+}
+
+}  // namespace lockstep::potts

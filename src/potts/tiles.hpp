@@ -1,0 +1,87 @@
+/// The two operands of a tensor-core product, laid out as `tile_product.cuh` streams them.
+///
+/// The left one is a matrix of bits. The right one holds 24-bit integers, as three signed bytes.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "lockstep/exec/portable.hpp"
+
+namespace lockstep::potts::tiles {
+
+/// A block multiplies `kRows` x `kDepth` bits by `kDepth` x `kColumns` integers in each stage.
+inline constexpr int kRows = 512;
+inline constexpr int kDepth = 128;
+inline constexpr int kColumns = 32;
+inline constexpr int kSlices = 3;
+inline constexpr int kThreads = 256;
+/// A thread ends with the sums for this many consecutive rows.
+inline constexpr int kThreadRows = 8;
+
+inline constexpr int kBitWords = kRows * kDepth / 32;
+inline constexpr int kSliceWords = kSlices * kColumns * kDepth / 4;
+
+LOCKSTEP_HD std::int64_t count(std::int64_t items, int tile) { return (items + tile - 1) / tile; }
+
+/// Dense bits may be any. Sparse ones have at most one in each pair 2k, 2k + 1 along a row, which
+/// lets the tensor cores skip half of the work.
+enum class Form : std::uint8_t { dense, sparse };
+
+/// Word `index` of the left operand, whose entries are `bit(row, k)`. A thread has four words for
+/// every 64 of depth. Bit s of a byte belongs to the thread's row s, so that one AND makes a
+/// register of the instruction's operand, with 2^s for 1.
+template <Form kForm, class Bit>
+LOCKSTEP_HD std::uint32_t bit_word(std::int64_t index, std::int64_t stages, const Bit& bit) {
+  const int word = static_cast<int>(index % 4);
+  const int thread = static_cast<int>(index / 4 % kThreads);
+  const int part = thread % 4;
+  const std::int64_t step = index / 4 / kThreads;
+  const int row = static_cast<int>(step / (2 * stages)) * kRows + thread / 4 * kThreadRows;
+  const int k = static_cast<int>(step % (2 * stages)) * 64;
+  std::uint32_t bits = 0;
+  for (int place = 0; place < 32; ++place) {
+    const int s = place % 8;
+    bool set = false;
+    if (kForm == Form::dense) {
+      set = bit(row + s, k + (16 * word + 4 * part + place / 8));
+    } else if (word < 2) {  // Whether a pair has a bit,
+      const int pair = 32 * word + 8 * part + place / 8 * 2;
+      set = bit(row + s, k + pair) || bit(row + s, k + pair + 1);
+    } else {  // and whether that is its second, for two instructions at once.
+      set = bit(row + (4 * (word - 2) + place % 2 * 2 + part % 2), k + (part / 2 * 32 + (place | 1)));
+    }
+    bits |= (set ? 1U : 0U) << place;
+  }
+  return bits;
+}
+
+/// The right operand. A row of a stage is one slice of one column, and its 16-byte pieces are
+/// shuffled by the column, as the tensor cores' 128-byte swizzle wants them.
+struct Slices {
+  std::uint32_t* words;
+  std::int64_t stages;
+
+  /// The word that holds entries k to k + 3 of a slice. k is a multiple of 4.
+  [[nodiscard]] LOCKSTEP_HD std::uint32_t& word(int column, int k, int slice) const {
+    const int place = (k % kDepth ^ column % 8 * 16) / 4;
+    return words[(column / kColumns * stages + k / kDepth) * kSliceWords +
+                 ((slice * kColumns + column % kColumns) * (kDepth / 4) + place)];
+  }
+
+  LOCKSTEP_HD void store(int column, int k, const std::array<std::int32_t, 4>& values) const {
+    constexpr std::uint32_t kLowSigns = 0x8080;  // Adding and flipping it makes all bytes signed.
+    LOCKSTEP_UNROLL
+    for (int slice = 0; slice < kSlices; ++slice) {
+      std::uint32_t bytes = 0;
+      LOCKSTEP_UNROLL
+      for (int e = 0; e < 4; ++e) {
+        const std::uint32_t digits = (values[e] + kLowSigns) ^ kLowSigns;
+        bytes |= (digits >> 8 * slice & 0xff) << 8 * e;
+      }
+      word(column, k, slice) = bytes;
+    }
+  }
+};
+
+}  // namespace lockstep::potts::tiles
