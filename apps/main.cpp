@@ -18,9 +18,10 @@ Menu make_menu(CommonOptions& options) {
   using comm::BackendChoice;
   using comm::TransportChoice;
   constexpr int kMostThreads = 1024;
-  Menu menu{.applications = {{"gauge", "Lattice gauge theory"},
-                             {"sparse", "Masked sparse products, and graph measures"},
-{"potts", "Potts models of sequence alignments, and contact prediction"}}};
+  Menu menu{
+      .applications = {{"gauge", "Lattice gauge theory"},
+                       {"sparse", "Masked sparse products, and graph measures"},
+                       {"potts", "Potts models of sequence alignments, and contact prediction"}}};
   const auto add = [&](const char* application, const char* name, const char* help, auto make) {
     menu.entries.push_back({application, name, help, nullptr});
     menu.entries.back().command = make();

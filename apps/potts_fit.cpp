@@ -85,7 +85,8 @@ class PottsFit final : public Command {
          {"separation", "The least difference of residue numbers in that list",
           io::whole(separation_, {1, std::numeric_limits<int>::max()})},
          {"mutations", "Write the effect of each single mutation of the focus", file(mutations_)},
-         {"msgpack", "CCMpred's binary model, which is not supported", file(msgpack_), io::Role::local, 'b'}});
+         {"msgpack", "CCMpred's binary model, which is not supported", file(msgpack_),
+          io::Role::local, 'b'}});
     precision_.declare(parameters);
     device_.declare(parameters);
     return parameters;
@@ -121,17 +122,20 @@ class PottsFit final : public Command {
  private:
   void check_outputs(const comm::Communicator& ranks) const {
     if (!msgpack_.empty()) {
-      throw InputError("-b: the MessagePack format is not supported; use -r for text, or --model for HDF5");
+      throw InputError(
+          "-b: the MessagePack format is not supported; use -r for text, or --model for HDF5");
     }
     const io::CheckpointSettings& run = settings_.checkpoints;
-    check_apart(ranks, {alignment_, precision_.path()}, {scores_, raw_, model_, ranked_, mutations_, run.output});
+    check_apart(ranks, {alignment_, precision_.path()},
+                {scores_, raw_, model_, ranked_, mutations_, run.output});
     check_apart(ranks, {settings_.start}, {scores_, model_, ranked_, mutations_, run.output});
     const bool may_replace = run.overwrite || run.resume;
     for (const std::string* path : {&scores_, &raw_, &model_, &ranked_, &mutations_}) {
       if (!path->empty() || path == &scores_) {
         // CCMpred replaces its outputs, so pipelines expect that.
         const bool is_ccmpreds = path == &scores_ || path == &raw_;
-        io::check_output(ranks, *path, may_replace || (is_ccmpreds && potts::holds_numbers(ranks, *path)));
+        io::check_output(ranks, *path,
+                         may_replace || (is_ccmpreds && potts::holds_numbers(ranks, *path)));
       }
     }
   }
@@ -140,7 +144,8 @@ class PottsFit final : public Command {
                      const potts::FitResult& result) const {
     write_scores(context, result.scores, scores_);
     if (!ranked_.empty()) {
-      write_ranking(context.ranks(), rank_pairs(result.scores, alignment, separation_), alignment, ranked_);
+      write_ranking(context.ranks(), rank_pairs(result.scores, alignment, separation_), alignment,
+                    ranked_);
     }
     if (!mutations_.empty()) {
       write_mutations(context, result.model, alignment, mutations_);

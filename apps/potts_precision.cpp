@@ -30,9 +30,11 @@ void Precision::read(const Invocation& invocation, const potts::LoadedAlignment&
         path_, last, loaded.file_columns));
   }
   if (contacts_.distant > 0) {
-    invocation.notify(fmt::format("{}: left out {} pairs over 8 angstroms apart", path_, contacts_.distant));
+    invocation.notify(
+        fmt::format("{}: left out {} pairs over 8 angstroms apart", path_, contacts_.distant));
   }
-  if (invocation.unset.contains("contacts-by") && loaded.alignment.columns != loaded.alignment.residues) {
+  if (invocation.unset.contains("contacts-by") &&
+      loaded.alignment.columns != loaded.alignment.residues) {
     invocation.notify(path_ +
                       ": its numbers are taken as the alignment's columns; if they are the focus's "
                       "residues, give --contacts-by residue");
@@ -53,8 +55,11 @@ void Precision::add(const potts::Scores& scores, const potts::Alignment& alignme
       const int hits = count_contacts(std::span(ranking).first(top), contacts_,
                                       by_residue_ ? alignment.residues : alignment.columns);
       const double share = hits / static_cast<double>(top);
-      report.json["precision"].push_back(
-          {{"separation", separation}, {"top", name}, {"pairs", top}, {"contacts", hits}, {"precision", share}});
+      report.json["precision"].push_back({{"separation", separation},
+                                          {"top", name},
+                                          {"pairs", top},
+                                          {"contacts", hits},
+                                          {"precision", share}});
       cells.push_back(top > 0 ? fmt::format("{} {:.3f} ({}/{})", name, share, hits, top)
                               : fmt::format("{} -", name));
     }

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-
 #include "lockstep/error.hpp"
 #include "lockstep/io/output.hpp"
 #include "outputs.hpp"
@@ -34,8 +33,8 @@ void SparseOutput::declare(io::Parameters& parameters, const std::string& help) 
                     {{"output", help, io::text(path_, "a file's name")},
                      {"format", "Of the output; auto goes by the name's ending",
                       io::choice_or_auto(format_, {{"mtx", Format::matrix_market},
-                                               {"tsv", Format::tsv},
-                                               {"hdf5", Format::hdf5}})},
+                                                   {"tsv", Format::tsv},
+                                                   {"hdf5", Format::hdf5}})},
                      {"overwrite", "Replace an existing file", io::on_off(overwrite_)}});
 }
 

@@ -60,12 +60,12 @@ class SparseMultiply final : public Command {
          "Of C, to which A and B are cast first; auto is bool for or_and, double if A or B is "
          "real, and else int64",
          io::choice_or_auto(type_, {{"bool", Type::boolean},
-                                {"int32", Type::int32},
-                                {"int64", Type::int64},
-                                {"float", Type::fp32},
-                                {"double", Type::fp64},
-                                {"fp32", Type::fp32},
-                                {"fp64", Type::fp64}})},
+                                    {"int32", Type::int32},
+                                    {"int64", Type::int64},
+                                    {"float", Type::fp32},
+                                    {"double", Type::fp64},
+                                    {"fp32", Type::fp32},
+                                    {"fp64", Type::fp64}})},
         {"plain", "Compute AB instead of A'B", io::on_off(options_.plain)}};
     output_.declare(parameters, "The file for C");
     input_.declare(parameters);

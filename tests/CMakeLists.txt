@@ -6,6 +6,7 @@ add_executable(lockstep_tests
   support/allocations.cpp
   support/catch_runner.cpp
   support/harness.cpp
+  cli/potts_test.cpp
   cli/program_test.cpp
   cli/sparse_test.cpp
   comm/communicator_test.cpp
@@ -22,6 +23,12 @@ add_executable(lockstep_tests
   optimize/minimizer_test.cpp
   optimize/problems.cpp
   optimize/problems_test.cpp
+  potts/alignment_test.cpp
+  potts/data_test.cpp
+  potts/fit_test.cpp
+  potts/model_test.cpp
+  potts/objective_test.cpp
+  potts/reference.cpp
   random/stream_test.cpp
   reduce/reduce_test.cpp
   sparse/data_test.cpp

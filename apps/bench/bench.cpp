@@ -19,8 +19,8 @@ constexpr int kLargestScale = 30;
 class Bench final : public Command {
  public:
   std::vector<Argument> arguments() override {
-    return {{"APPLICATION", "gauge, sparse or potts; all applications if it is left out", &application_,
-             false}};
+    return {{"APPLICATION", "gauge, sparse or potts; all applications if it is left out",
+             &application_, false}};
   }
 
   io::Parameters parameters() override {

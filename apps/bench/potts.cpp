@@ -16,7 +16,8 @@ namespace {
 /// Where CCMpred stops on 5ptpA.
 constexpr double kCcmpredObjective = 2'774'168;
 
-/// The objective's slope along the gradient, from values alone, must be the gradient's norm squared.
+/// The objective's slope along the gradient, from values alone, must be the gradient's norm
+/// squared.
 void check_gradient(const comm::Context& context, potts::Objective& objective,
                     const exec::Buffer<float>& x, const exec::Buffer<float>& gradient) {
   constexpr double kChange = 1e-4;  // Of the objective.
@@ -25,21 +26,23 @@ void check_gradient(const comm::Context& context, potts::Objective& objective,
   const std::vector<float> start = x.download();
   const std::vector<float> along = gradient.download();
   double squared = 0;
-  for (const std::string& part : context.ranks().gather(fmt::format(
-           "{}", std::inner_product(along.begin(), along.end(), along.begin(), 0.0)))) {
+  for (const std::string& part : context.ranks().gather(
+           fmt::format("{}", std::inner_product(along.begin(), along.end(), along.begin(), 0.0)))) {
     squared += std::stod(part);
   }
   const auto value_at = [&](double step) {
     std::vector<float> moved(start.size());
-    std::ranges::transform(start, along, moved.begin(),
-                           [&](float from, float by) { return static_cast<float>(from + step * by); });
+    std::ranges::transform(start, along, moved.begin(), [&](float from, float by) {
+      return static_cast<float>(from + step * by);
+    });
     exec::upload(context.device(), x.span(), moved.data());
     return objective.evaluate(x.span(), gradient.span());
   };
   const double step = kChange * value / squared;
   const double slope = (value_at(step) - value_at(-step)) / (2 * step);
   if (!(std::abs(slope / squared - 1) < kTolerance)) {
-    throw Error(fmt::format("the benchmark's gradient gives a slope of {}, and its values {}", squared, slope));
+    throw Error(fmt::format("the benchmark's gradient gives a slope of {}, and its values {}",
+                            squared, slope));
   }
 }
 
@@ -50,14 +53,16 @@ double time_evaluation(const comm::Context& context, const potts::Alignment& ali
   const exec::Buffer<float> x(context.device(), size);
   const exec::Buffer<float> gradient(context.device(), size);
   objective->start(x.span(), model);
-  const double ms = median_ms(context, samples, [&] { objective->evaluate(x.span(), gradient.span()); });
+  const double ms =
+      median_ms(context, samples, [&] { objective->evaluate(x.span(), gradient.span()); });
   check_gradient(context, *objective, x, gradient);
   return ms;
 }
 
 std::string find_alignment(const comm::Communicator& ranks, const std::string& data) {
   return ranks.ask_root([&] {
-    for (const char* name : {"potts/5ptpA.aln.gz", "potts/5ptpA.aln", "5ptpA.aln.gz", "5ptpA.aln"}) {
+    for (const char* name :
+         {"potts/5ptpA.aln.gz", "potts/5ptpA.aln", "5ptpA.aln.gz", "5ptpA.aln"}) {
       if (const auto path = std::filesystem::path(data) / name; std::filesystem::exists(path)) {
         return path.string();
       }
@@ -72,14 +77,16 @@ reduce::Digest bench_potts(const comm::Context& context, const std::string& data
                            std::vector<Result>& results) {
   const bool on_gpu = context.device().backend() == exec::Backend::cuda;
   const bool is_real = !data.empty();
-  const potts::Planting stand_in = on_gpu ? potts::Planting{.sequences = 15567, .columns = 222, .pairs = 100}
-                                          : potts::Planting{.sequences = 2000, .columns = 64, .pairs = 30};
+  const potts::Planting stand_in =
+      on_gpu ? potts::Planting{.sequences = 15567, .columns = 222, .pairs = 100}
+             : potts::Planting{.sequences = 2000, .columns = 64, .pairs = 30};
   const potts::Alignment alignment =
       is_real ? potts::read_alignment(context, find_alignment(context.ranks(), data)).alignment
               : generate(context, stand_in).alignment;
 
   // A generated alignment has no known goal, so it gets three iterations.
-  const potts::FitSettings settings = is_real ? potts::FitSettings{} : potts::FitSettings{.iterations = 3};
+  const potts::FitSettings settings =
+      is_real ? potts::FitSettings{} : potts::FitSettings{.iterations = 3};
   const auto falls_short = [&](const optimize::Status& status, std::uint64_t /*limit*/) {
     return !is_real || !(status.value <= kCcmpredObjective);
   };
@@ -88,14 +95,15 @@ reduce::Digest bench_potts(const comm::Context& context, const std::string& data
     fitted = fit(context, alignment, settings, {.progress = falls_short});
   });
   if (is_real && falls_short(fitted.status, 0)) {
-    throw Error(fmt::format("the benchmark's fit ends at {}, above CCMpred's {}", fitted.status.value,
-                            kCcmpredObjective));
+    throw Error(fmt::format("the benchmark's fit ends at {}, above CCMpred's {}",
+                            fitted.status.value, kCcmpredObjective));
   }
   const std::string suffix = is_real ? "" : ".generated";
   results.push_back({"potts.evaluation" + suffix,
                      time_evaluation(context, alignment, fitted.model, on_gpu ? 25 : 3), "ms"});
   results.push_back({"potts.fit" + suffix, fit_ms / 1000, "s"});
-  results.push_back({"potts.fit_evaluations" + suffix, static_cast<double>(fitted.status.evaluations), "calls"});
+  results.push_back(
+      {"potts.fit_evaluations" + suffix, static_cast<double>(fitted.status.evaluations), "calls"});
   return fitted.digest;
 }
 

@@ -162,7 +162,8 @@ Gpu open_gpu(int first, int node_rank, int threads) {
             .present = driver != 0 && status != cudaErrorNoDevice};
   }
   if (first < 0 || first >= count) {
-    throw InputError(fmt::format("there is no GPU {}: the visible ones are 0 to {}", first, count - 1));
+    throw InputError(
+        fmt::format("there is no GPU {}: the visible ones are 0 to {}", first, count - 1));
   }
   try {
     const int ordinal = (first + node_rank) % count;

@@ -39,12 +39,13 @@ void note_changed_platform(const comm::Context& context, const RunFileReader& fi
 }  // namespace
 
 Parameters parameters_of(CheckpointSettings& settings) {
-  return {{"output", "The run file, which is also the checkpoint",
-           text(settings.output, "a file name such as run.h5")},
-          {"checkpoint-every", "Updates or iterations between checkpoints; 0 for one every ten minutes",
-           whole(settings.every, {0, random::kSteps})},
-          {"resume", "Go on from the run file, if there is one", on_off(settings.resume)},
-          {"overwrite", "Replace existing output", on_off(settings.overwrite)}};
+  return {
+      {"output", "The run file, which is also the checkpoint",
+       text(settings.output, "a file name such as run.h5")},
+      {"checkpoint-every", "Updates or iterations between checkpoints; 0 for one every ten minutes",
+       whole(settings.every, {0, random::kSteps})},
+      {"resume", "Go on from the run file, if there is one", on_off(settings.resume)},
+      {"overwrite", "Replace existing output", on_off(settings.overwrite)}};
 }
 
 Checkpoints::Checkpoints(const comm::Context& context, CheckpointSettings settings,

@@ -193,7 +193,8 @@ void write_dataset(hid_t file, const std::string& name, const reduce::Block& blo
   transfer(H5Dwrite, dataset, block, values.type, values.data, collective);
 }
 
-void read_dataset(hid_t file, const std::string& name, const reduce::Block& block, hid_t type, void* values) {
+void read_dataset(hid_t file, const std::string& name, const reduce::Block& block, hid_t type,
+                  void* values) {
   transfer(H5Dread, Handle(H5Dopen2(file, name.c_str(), H5P_DEFAULT)), block, type, values, true);
 }
 

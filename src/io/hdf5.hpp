@@ -77,6 +77,7 @@ struct Numbers {
 /// Every rank calls these. A rank's block may be empty.
 void write_dataset(hid_t file, const std::string& name, const reduce::Block& block, Numbers values,
                    bool collective);
-void read_dataset(hid_t file, const std::string& name, const reduce::Block& block, hid_t type, void* values);
+void read_dataset(hid_t file, const std::string& name, const reduce::Block& block, hid_t type,
+                  void* values);
 
 }  // namespace lockstep::io::hdf5

@@ -94,7 +94,8 @@ void write_in_turns(const comm::Communicator& ranks, const std::string& path,
     std::ofstream file(pending.temporary_path(), std::ios::binary | std::ios::app);
     const auto check = [&] {
       if (!file) {
-        throw Error(fmt::format("could not write {}: {}", path, std::generic_category().message(errno)));
+        throw Error(
+            fmt::format("could not write {}: {}", path, std::generic_category().message(errno)));
       }
     };
     check();

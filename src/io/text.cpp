@@ -88,7 +88,8 @@ std::string_view trimmed(std::string_view text) {
 std::string_view next_word(std::string_view& text, std::string_view separators) {
   const auto separates = [&](char letter) { return std::ranges::count(separators, letter) > 0; };
   text.remove_prefix(std::ranges::find_if_not(text, separates) - text.begin());
-  const std::string_view word = text.substr(0, std::ranges::find_if(text, separates) - text.begin());
+  const std::string_view word =
+      text.substr(0, std::ranges::find_if(text, separates) - text.begin());
   text.remove_prefix(word.size());
   return word;
 }

@@ -123,7 +123,8 @@ bool each_line(const std::string& path,
       number += after_return && rest[0] == '\n' ? 0 : 1;
       after_return = rest[length] == '\r';
       rest.remove_prefix(length + 1);
-      if (const std::size_t first = line.find_first_not_of(kBlanks); first != std::string_view::npos) {
+      if (const std::size_t first = line.find_first_not_of(kBlanks);
+          first != std::string_view::npos) {
         is_whole = !piece.is_cut || !rest.empty();
         visit(number, line.substr(first, line.find_last_not_of(kBlanks) + 1 - first));
       }

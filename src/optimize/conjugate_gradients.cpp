@@ -71,7 +71,8 @@ class ConjugateGradients final : public Directions<Real> {
   void keep(Archive<Real>& archive) override { archive.number("overlap", overlap_); }
 
  private:
-  /// The last line's minimum, by the secant. Backtracking can only shorten, so it aims well past it.
+  /// The last line's minimum, by the secant. Backtracking can only shorten, so it aims well past
+  /// it.
   [[nodiscard]] double last_step(const Stride& stride) const {
     constexpr double kMostGrowth = 4;
     constexpr double kOvershoot = 3;

@@ -30,9 +30,7 @@ struct Workspace {
   const Problem<Real>* problem = nullptr;  ///< During a run.
 
   [[nodiscard]] bool is_preconditioned() const { return static_cast<bool>(problem->precondition); }
-  void precondition(const Vector<Real>& vector) const {
-    problem->precondition(vector.span());
-  }
+  void precondition(const Vector<Real>& vector) const { problem->precondition(vector.span()); }
 };
 
 /// Saves or loads each part of a state, so that one list of the parts serves for both.

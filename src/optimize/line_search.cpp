@@ -79,7 +79,8 @@ class Bracket {
       return 0.5;
     }
     // Backtracking would accept a step however short.
-    return std::clamp(place, rules_.kind == LineSearch::backtracking ? kRetreat : kMargin, 1 - kMargin);
+    return std::clamp(place, rules_.kind == LineSearch::backtracking ? kRetreat : kMargin,
+                      1 - kMargin);
   }
 
   SearchRules rules_;

@@ -44,9 +44,10 @@ class Minimizer<Real>::Engine {
         layout_(layout),
         settings_(settings),
         size_(layout.own(context.ranks()).size()),
-        work_{{context, {static_cast<std::int64_t>(size_), static_cast<std::int64_t>(layout.grain)}},
-              {context.device(), size_},
-              {context.device(), size_}},
+        work_{
+            {context, {static_cast<std::int64_t>(size_), static_cast<std::int64_t>(layout.grain)}},
+            {context.device(), size_},
+            {context.device(), size_}},
         directions_(settings.method == Method::lbfgs
                         ? make_lbfgs<Real>(context.device(), size_, settings.history)
                         : make_conjugate_gradients<Real>(context.device(), size_, settings)) {
@@ -160,8 +161,7 @@ class Minimizer<Real>::Engine {
   }
 
   double evaluate(const Point<Real>& point) {
-    const double value =
-        work_.problem->evaluate(point.x.span(), point.gradient.span());
+    const double value = work_.problem->evaluate(point.x.span(), point.gradient.span());
     ++status_.evaluations;
     return value;
   }
@@ -194,7 +194,8 @@ class Minimizer<Real>::Engine {
     const Real* direction = work_.direction.data();
     double squared_norm = 0;
     const auto probe = [&](double step) {
-      work_.run(Pass<Real>().add(1, work_.here.x.data()).add(step, direction).store(spare.x.data()));
+      work_.run(
+          Pass<Real>().add(1, work_.here.x.data()).add(step, direction).store(spare.x.data()));
       const double value = evaluate(spare);
       const Dots dots =
           work_.run(Pass<Real>().add(1, spare.gradient.data()).dot(direction).square());

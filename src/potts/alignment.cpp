@@ -36,9 +36,11 @@ Alphabet choose_alphabet(Records& records, std::optional<Alphabet> asked) {
   constexpr double kNearlyAll = 0.9;
   const double all = count("ABCDEFGHIJKLMNOPQRSTUVWXYZ");
   const bool is_nucleic = count("ACGUTN") > kNearlyAll * all;
-  const Alphabet alphabet = asked.value_or(is_nucleic && count("U") > 0 ? Alphabet::rna : Alphabet::protein);
+  const Alphabet alphabet =
+      asked.value_or(is_nucleic && count("U") > 0 ? Alphabet::rna : Alphabet::protein);
   const bool is_rna = alphabet == Alphabet::rna;
-  const double known = count(is_rna ? "ACGUT" : letters(alphabet).substr(0, state_count(alphabet) - 1));
+  const double known =
+      count(is_rna ? "ACGUT" : letters(alphabet).substr(0, state_count(alphabet) - 1));
   if (known <= all / 2) {
     throw InputError(fmt::format("{}: only {} of its {} letters are {}", records.path, known, all,
                                  is_rna ? "nucleotides" : "amino acids"));
@@ -81,10 +83,11 @@ std::size_t find_focus(const Records& records, const std::string& wanted) {
       return matches(row) && row.text != found->text;
     });
     if (other != rows.end()) {
-      records.refuse(other->line,
-                     fmt::format("the focus could be this {} or {} on line {}; give its whole name, "
-                                 "or its number",
-                                 io::in_quotes(other->name), io::in_quotes(found->name), found->line));
+      records.refuse(
+          other->line,
+          fmt::format("the focus could be this {} or {} on line {}; give its whole name, "
+                      "or its number",
+                      io::in_quotes(other->name), io::in_quotes(found->name), found->line));
     }
     return found - rows.begin();
   }
@@ -99,13 +102,15 @@ std::size_t find_focus(const Records& records, const std::string& wanted) {
 std::int64_t first_residue(Records& records, const Record& focus) {
   constexpr std::uint64_t kLargestNumber = std::uint64_t{1} << 40;
   const std::size_t slash = focus.name.rfind('/');
-  std::string_view range = slash == std::string::npos ? "" : std::string_view(focus.name).substr(slash + 1);
+  std::string_view range =
+      slash == std::string::npos ? "" : std::string_view(focus.name).substr(slash + 1);
   const auto first = io::parse_whole(io::next_word(range, "-"));
   const auto last = io::parse_whole(io::next_word(range, "-"));
   if (!first || !last || *first > kLargestNumber) {
     return 1;
   }
-  if (const std::size_t count = std::ranges::count_if(focus.text, is_letter); *first + count != *last + 1) {
+  if (const std::size_t count = std::ranges::count_if(focus.text, is_letter);
+      *first + count != *last + 1) {
     records.notify(fmt::format("{} has {} residues, which are numbered upward from {}",
                                io::in_quotes(focus.name), count, *first));
   }
@@ -187,7 +192,8 @@ LoadedAlignment load_alignment(const std::string& path, const ReadOptions& optio
     drop_gappy_columns(options.column_gaps, alignment);
   }
   if (alignment.columns.empty()) {
-    throw InputError(fmt::format("{}: every column has a share of gaps over {}", path, options.column_gaps));
+    throw InputError(
+        fmt::format("{}: every column has a share of gaps over {}", path, options.column_gaps));
   }
   if (alignment.length() > Alignment::kMostColumns) {
     throw InputError(fmt::format("{}: has {} columns, and the limit is {}", path,

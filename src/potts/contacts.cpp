@@ -71,8 +71,8 @@ Contacts read_contacts(const comm::Communicator& ranks, const std::string& path)
       if (line[0] == '#') {
         return;
       }
-      const bool may_be_titles = std::exchange(is_first, false) && (line[0] < '0' || line[0] > '9') &&
-                                 line[0] != '-';
+      const bool may_be_titles =
+          std::exchange(is_first, false) && (line[0] < '0' || line[0] > '9') && line[0] != '-';
       if (!add_contact(line.substr(0, line.find('#')), contacts) && !may_be_titles) {
         throw InputError(fmt::format(
             "{}: line {}: expected two numbers from 1, and perhaps a distance, and found {}", path,

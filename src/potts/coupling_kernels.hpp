@@ -105,12 +105,21 @@ struct MakeLogits {
     double at_gap = 0;
     double squares = 0;
     float largest = 1e-20F;  // So that its inverse is finite.
-    for (std::int64_t j = 0; j < shard.length; ++j) {
-      const Part part = own[j * gap];
-      field -= part.mean;
-      at_gap += part.at_gap;
-      squares += part.squares;
-      largest = part.largest > largest ? part.largest : largest;
+    // There are few items, so each keeps many loads in flight.
+    constexpr int kAhead = 16;
+    for (int first = 0; first < shard.length; first += kAhead) {
+      std::array<Part, kAhead> loaded{};
+      LOCKSTEP_UNROLL
+      for (int k = 0; k < kAhead; ++k) {
+        loaded[k] = first + k < shard.length ? own[std::int64_t{first + k} * gap] : Part{};
+      }
+      LOCKSTEP_UNROLL
+      for (const Part& part : loaded) {
+        field -= part.mean;
+        at_gap += part.at_gap;
+        squares += part.squares;
+        largest = part.largest > largest ? part.largest : largest;
+      }
     }
     logits[item] = {static_cast<float>(field), static_cast<float>(field + at_gap),
                     largest / kLargestInteger, kLargestInteger / largest};
@@ -155,8 +164,8 @@ struct FieldGradient {
 
   LOCKSTEP_HD void operator()(std::int64_t item) const {
     const Item at(item, panel, shard.states - 1);
-    gradient[shard.fields(at.i) + at.place] =
-        static_cast<float>(totals[item]) / kLargestInteger + 2 * penalties.field * logits[item].field;
+    gradient[shard.fields(at.i) + at.place] = static_cast<float>(totals[item]) / kLargestInteger +
+                                              2 * penalties.field * logits[item].field;
   }
 };
 

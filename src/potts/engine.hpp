@@ -103,9 +103,8 @@ class Engine final : public Objective {
     products_.for_each_team(
         std::int64_t{shard_.own.size()} * (shard_.reach() + 1),
         Precondition<kStates>{shard_, frequencies_.data(), static_cast<float>(weights_.total),
-                              penalties_, own_part(vector), ev("P0",0), ev("P1",1), ev("P2",0), ev("P3",1)});
+                              penalties_, own_part(vector)});
   }
-  static float ev(const char* n, float d) { return getenv(n) ? (float)atof(getenv(n)) : d; }
 
  private:
   using Operand = typename Products::Operand;
@@ -140,7 +139,8 @@ class Engine final : public Objective {
     const std::int64_t count = std::int64_t{plan_.padded_depth()} * shard_.length;
     const exec::Buffer<std::uint8_t> rows(device(), alignment.states);
     exec::Buffer<std::uint8_t> states(device(), count);
-    launcher_.for_each(count, Transpose{rows.data(), plan_.depth, sequences(states), states.data()});
+    launcher_.for_each(count,
+                       Transpose{rows.data(), plan_.depth, sequences(states), states.data()});
     device().synchronize(exec::Stream::compute);
     return states;
   }
@@ -203,7 +203,8 @@ class Engine final : public Objective {
   }
 
   void set_gradient(const Pairs<const float>& x, Range panel, float* gradient) const {
-    const std::int64_t* totals = moments_.data() + std::int64_t{plan_.features()} * plan_.panel_features();
+    const std::int64_t* totals =
+        moments_.data() + std::int64_t{plan_.features()} * plan_.panel_features();
     launcher_.for_each(features(panel),
                        FieldGradient{shard_, panel, totals, logits_.data(), penalties_, gradient});
     for (const bool kept : {true, false}) {

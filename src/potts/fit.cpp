@@ -172,7 +172,8 @@ io::Parameters parameters_of(FitSettings& settings) {
   using optimize::Settings;
   constexpr std::uint64_t kMostIterations = 100'000'000;
   io::Parameters parameters{
-      {"iterations", "The most to take", io::whole(settings.iterations, {0, kMostIterations}), control, 'n'},
+      {"iterations", "The most to take", io::whole(settings.iterations, {0, kMostIterations}),
+       control, 'n'},
       {"tolerance", "Stop once a window of iterations gains under this part of the objective",
        io::real(settings.tolerance, {0, 1e9}), control, 'e'},
       {"window", "That window, in iterations",
@@ -185,7 +186,8 @@ io::Parameters parameters_of(FitSettings& settings) {
       {"start", "Start from this model", io::text(settings.start, "a .raw file"), local, 'i'},
       {"no-apc", "Leave out the scores' average-product correction",
        io::on_off(settings.scores.uncorrected), control, 'A'},
-      {"rescale", "Map the scores onto [0, 1]", io::on_off(settings.scores.rescaled), control, 'R'}};
+      {"rescale", "Map the scores onto [0, 1]", io::on_off(settings.scores.rescaled), control,
+       'R'}};
   std::ranges::move(parameters_of(settings.objective), std::back_inserter(parameters));
   std::ranges::move(io::parameters_of(settings.checkpoints), std::back_inserter(parameters));
   return parameters;
@@ -198,7 +200,9 @@ FitResult fit(const comm::Context& context, const Alignment& alignment, const Fi
   require_valid(alignment);
   io::Checkpoints checkpoints(context, settings.checkpoints, kApplication);
   std::optional<Fitter> fitter;
-  const auto new_fitter = [&]() -> Fitter& { return fitter.emplace(context, alignment, settings, observer); };
+  const auto new_fitter = [&]() -> Fitter& {
+    return fitter.emplace(context, alignment, settings, observer);
+  };
   if (!checkpoints.restore([&](const io::RunFileReader& file) { new_fitter().resume(file); },
                            observer.notify)) {
     new_fitter().start_afresh();

@@ -22,8 +22,9 @@ std::vector<Pair> plant_pairs(const Planting& planting) {
   while (std::ssize(pairs) < planting.pairs) {
     const std::int64_t first = unpaired.back();
     unpaired.pop_back();
-    auto second = std::ranges::find_if(
-        unpaired, [&](std::int64_t column) { return std::abs(column - first) >= kUsualSeparation; });
+    auto second = std::ranges::find_if(unpaired, [&](std::int64_t column) {
+      return std::abs(column - first) >= kUsualSeparation;
+    });
     second = second != unpaired.end() ? second : unpaired.begin();
     pairs.emplace_back(std::min(first, *second), std::max(first, *second));
     unpaired.erase(second);

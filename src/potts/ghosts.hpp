@@ -19,7 +19,8 @@ class Ghosts {
   /// The kept blocks whose other column is another rank's.
   [[nodiscard]] float* lent() const { return lent_.data(); }
 
-  /// From the lent blocks to the other ranks' ghosts, and back. Both keep the compute stream's order.
+  /// From the lent blocks to the other ranks' ghosts, and back. Both keep the compute stream's
+  /// order.
   void send() { exchange(*out_); }
   void send_back() { exchange(*back_); }
 

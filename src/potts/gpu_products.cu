@@ -65,7 +65,9 @@ struct StoreMoments {
 #pragma unroll
     for (int s = 0; s < kThreadRows; ++s) {
       std::int64_t* row = out.values + (TileSums::first_row() + s) * out.stride;
-      const auto pair = [&](int p) { return reinterpret_cast<longlong2*>(row + TileSums::column(2 * p)); };
+      const auto pair = [&](int p) {
+        return reinterpret_cast<longlong2*>(row + TileSums::column(2 * p));
+      };
       std::array<longlong2, kPairs> old{};
 #pragma unroll
       for (int p = 0; p < kPairs; ++p) {
@@ -182,8 +184,10 @@ GpuProducts::GpuProducts(const comm::Context& context, const Sequences& sequence
       sequences_(sequences),
       features_(sequences.length * sequences.gap),
       feature_stages_(static_cast<int>(tiles::count(features_, tiles::kDepth))),
-      by_sequence_(context.device(), rounded_up(features_, tiles::kDepth) * sequences.padded_depth / 32),
-      by_feature_(context.device(), rounded_up(features_ + 1, tiles::kRows) * sequences.padded_depth / 32) {
+      by_sequence_(context.device(),
+                   rounded_up(features_, tiles::kDepth) * sequences.padded_depth / 32),
+      by_feature_(context.device(),
+                  rounded_up(features_ + 1, tiles::kRows) * sequences.padded_depth / 32) {
   context.ranks().together(require_tensor_cores);
   make_bits<Form::sparse>(launcher_, sequences, feature_stages_, by_sequence_);
   make_bits<Form::dense>(launcher_, sequences, sequences.padded_depth / tiles::kDepth, by_feature_);
@@ -194,7 +198,8 @@ void GpuProducts::multiply_sequences(Range rows, const Operand& right, int colum
                                      const Use& use) const {
   const std::int64_t skipped = std::int64_t{rows.begin / tiles::kRows} * feature_stages_;
   multiply<Form::sparse>(
-      launcher_, {by_sequence_.data() + skipped * tiles::kBitWords, feature_stages_, right, feature_stages_},
+      launcher_,
+      {by_sequence_.data() + skipped * tiles::kBitWords, feature_stages_, right, feature_stages_},
       rows.size(), columns, use);
 }
 
@@ -205,12 +210,14 @@ std::vector<std::uint32_t> GpuProducts::neighbours(const Alignment& alignment,
   exec::Device& device = context_->device();
   const exec::Buffer<std::uint32_t> counts(device, depth);
   const exec::Buffer<std::int32_t> bars(device, depth);
-  const exec::Buffer<std::uint32_t> words(device, rounded_up(features_, tiles::kDepth) / 4 * kProbes);
+  const exec::Buffer<std::uint32_t> words(device,
+                                          rounded_up(features_, tiles::kDepth) / 4 * kProbes);
   const Operand probes{words.data(), feature_stages_};
   launcher_.for_each(depth, MakeBars{sequences_, threshold, bars.data()});
   const comm::Communicator& ranks = context_->ranks();
   for (int first = ranks.rank() * kProbes; first < depth; first += ranks.size() * kProbes) {
-    launcher_.for_each(std::int64_t{kProbes} * features_ / 4, MakeProbes{sequences_, first, probes});
+    launcher_.for_each(std::int64_t{kProbes} * features_ / 4,
+                       MakeProbes{sequences_, first, probes});
     multiply_sequences({first, depth}, probes, kProbes / tiles::kSlices,
                        CountAlike{first, depth, bars.data(), counts.data()});
   }

@@ -14,13 +14,14 @@ bool is_upper(char letter) { return letter >= 'A' && letter <= 'Z'; }
 
 template <class Test>
 bool has_any(const Records& records, const Test& test) {
-  return std::ranges::any_of(records.rows,
-                             [&](const Record& row) { return std::ranges::any_of(row.text, test); });
+  return std::ranges::any_of(
+      records.rows, [&](const Record& row) { return std::ranges::any_of(row.text, test); });
 }
 
 std::size_t width(const Records& records, const Record& row) {
   return records.has_insertions
-             ? std::ranges::count_if(row.text, [&](char letter) { return records.is_column(letter); })
+             ? std::ranges::count_if(row.text,
+                                     [&](char letter) { return records.is_column(letter); })
              : row.text.size();
 }
 
@@ -41,7 +42,8 @@ bool is_named_for_insertions(const std::string& path) {
 
 bool guess_insertions(Records& records) {
   const bool has_lower = has_any(records, is_lower);
-  if (has_lower ? !has_any(records, is_upper) : !has_any(records, [](char c) { return c == '.'; })) {
+  if (has_lower ? !has_any(records, is_upper)
+                : !has_any(records, [](char c) { return c == '.'; })) {
     return false;
   }
   const bool is_named = is_named_for_insertions(records.path);
@@ -77,12 +79,12 @@ std::size_t settle_insertions(Records& records) {
       return row.name.empty() ? "the sequence" : "sequence " + io::in_quotes(row.name);
     };
     const Record& row = records.rows[even];
-    records.refuse(row.line,
-                   fmt::format("ragged: {} has {} columns, and {} on line {} has {}{}", called(row),
-                               width(records, row), called(first), first.line, width(records, first),
-                               has_insertions ? " (lower case and dots count as insertions; "
-                                                "--format fasta makes them columns)"
-                                              : ""));
+    records.refuse(
+        row.line, fmt::format("ragged: {} has {} columns, and {} on line {} has {}{}", called(row),
+                              width(records, row), called(first), first.line, width(records, first),
+                              has_insertions ? " (lower case and dots count as insertions; "
+                                               "--format fasta makes them columns)"
+                                             : ""));
   }
   if (format == Format::stockholm && has_any(records, is_lower) && has_any(records, is_upper)) {
     records.notify("lower-case insertions count as columns, unless a --focus has gaps there");

@@ -61,8 +61,10 @@ int usual_history(const Alignment& alignment) {
 comm::MemoryNeed memory_need(const comm::Context& context, const Alignment& alignment,
                              const FitSettings& settings, int rank, int ranks) {
   const Plan plan(alignment, settings.objective, context.device().backend(), rank, ranks);
-  const int vectors = optimize::Settings{.method = settings.method, .history = settings.history}.vectors();
-  const Model model{alignment.alphabet, alignment.length(), plan.shard.own.begin, plan.shard.own.end};
+  const int vectors =
+      optimize::Settings{.method = settings.method, .history = settings.history}.vectors();
+  const Model model{alignment.alphabet, alignment.length(), plan.shard.own.begin,
+                    plan.shard.own.end};
   const auto couplings = static_cast<double>(sizeof(float) * model.place(model.end, model.end + 1));
   const double scores = 1.5 * sizeof(double) * model.length * model.length;
   const double saved = settings.checkpoints.output.empty() ? 0 : plan.vector_bytes();
@@ -74,10 +76,11 @@ comm::MemoryNeed memory_need(const comm::Context& context, const Alignment& alig
 void require_fit_memory(const comm::Context& context, const Alignment& alignment,
                         const FitSettings& settings, const io::Notify& notify) {
   const comm::Communicator& ranks = context.ranks();
-  const comm::MemoryNeed need = memory_need(context, alignment, settings, ranks.rank(), ranks.size());
+  const comm::MemoryNeed need =
+      memory_need(context, alignment, settings, ranks.rank(), ranks.size());
   try {
-    context.require_memory(need, fmt::format("a fit of {} sequences of {} columns", alignment.depth(),
-                                             alignment.length()));
+    context.require_memory(need, fmt::format("a fit of {} sequences of {} columns",
+                                             alignment.depth(), alignment.length()));
   } catch (const InputError& error) {
     std::uint64_t room = context.free_device_bytes();
     if (context.device().backend() == exec::Backend::cpu) {
@@ -88,9 +91,11 @@ void require_fit_memory(const comm::Context& context, const Alignment& alignment
   }
   if (context.device().backend() == exec::Backend::cuda) {
     notify(fmt::format("a rank needs {} of GPU memory and {} of host memory",
-                       exec::in_units(ranks.max(need.device)), exec::in_units(ranks.max(need.host))));
+                       exec::in_units(ranks.max(need.device)),
+                       exec::in_units(ranks.max(need.host))));
   } else {
-    notify(fmt::format("a rank needs {} of memory", exec::in_units(ranks.max(need.device + need.host))));
+    notify(fmt::format("a rank needs {} of memory",
+                       exec::in_units(ranks.max(need.device + need.host))));
   }
 }
 

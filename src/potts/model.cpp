@@ -17,7 +17,8 @@ namespace {
 reduce::Block field_block(const Model& model) {
   const auto whole = [](int count) { return static_cast<std::uint64_t>(count); };
   const std::uint64_t each = state_count(model.alphabet) - 1;
-  return {{whole(model.length), each}, {whole(model.begin), 0}, {whole(model.end - model.begin), each}};
+  return {
+      {whole(model.length), each}, {whole(model.begin), 0}, {whole(model.end - model.begin), each}};
 }
 
 reduce::Block coupling_block(const Model& model) {
@@ -97,9 +98,11 @@ Scores score(const comm::Context& context, const Model& model, const ScoreOption
   // One rank computes each norm, so adding their bits gathers them.
   std::vector<std::uint64_t> norms(model.pairs_before(model.length));
   const std::int64_t first = model.pairs_before(model.begin);
-  exec::OpenMp{&context.device()}.for_each(std::ssize(model.couplings) / (q * q), [&](std::int64_t p) {
-    norms[first + p] = std::bit_cast<std::uint64_t>(centred_norm(&model.couplings[p * q * q], q));
-  });
+  exec::OpenMp{&context.device()}.for_each(
+      std::ssize(model.couplings) / (q * q), [&](std::int64_t p) {
+        norms[first + p] =
+            std::bit_cast<std::uint64_t>(centred_norm(&model.couplings[p * q * q], q));
+      });
   context.ranks().sum(norms);
 
   Scores scores{model.length, std::vector<double>(std::int64_t{model.length} * model.length)};
@@ -119,7 +122,8 @@ Scores score(const comm::Context& context, const Model& model, const ScoreOption
 std::vector<double> mutation_effects(const comm::Context& context, const Model& model,
                                      std::span<const std::uint8_t> sequence) {
   const std::int64_t q = state_count(model.alphabet);
-  if (std::ssize(sequence) != model.length || std::ranges::any_of(sequence, [&](int a) { return a >= q; })) {
+  if (std::ssize(sequence) != model.length ||
+      std::ranges::any_of(sequence, [&](int a) { return a >= q; })) {
     throw InputError("the sequence doesn't have the model's length and alphabet");
   }
   std::vector<std::uint64_t> limbs;

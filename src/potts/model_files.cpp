@@ -25,7 +25,9 @@ void append_row(std::string& text, std::span<const T> values) {
   constexpr int kDigits = 20;
   std::array<char, 32> digits{};
   for (const double value : values) {
-    char* end = std::to_chars(digits.begin(), digits.end(), value, std::chars_format::scientific, kDigits).ptr;
+    char* end =
+        std::to_chars(digits.begin(), digits.end(), value, std::chars_format::scientific, kDigits)
+            .ptr;
     *end++ = '\t';
     text.append(digits.begin(), end);
   }
@@ -57,18 +59,26 @@ class RawReader {
 
   void take(std::uint64_t number, std::string_view line) {
     number_ = number;
+    constexpr std::size_t kFullWidth = 26;
+    const std::size_t first = line.find_first_of(" \t");
+    ends_short_ = line[0] != '#' && first != std::string_view::npos && first >= kFullWidth &&
+                  line.size() - line.find_last_of(" \t") <= kFullWidth;
     if (line.starts_with("#>")) {  // CCMpred's metadata.
       return;
     }
     if (column_ < model_->length) {
-      take_row(line, q_ - 1, is_own(column_) ? &model_->fields[std::size_t(column_ - model_->begin) * (q_ - 1)] : nullptr);
+      take_row(line, q_ - 1,
+               is_own(column_) ? &model_->fields[std::size_t(column_ - model_->begin) * (q_ - 1)]
+                               : nullptr);
       ++column_;
     } else if (j_ >= model_->length) {
       refuse("the end of the file", line);
     } else if (row_ < 0) {
       take_heading(line);
     } else {
-      take_row(line, q_, is_own(i_) ? &model_->couplings[model_->place(i_, j_) + std::int64_t{row_} * q_] : nullptr);
+      take_row(line, q_,
+               is_own(i_) ? &model_->couplings[model_->place(i_, j_) + std::int64_t{row_} * q_]
+                          : nullptr);
       if (++row_ == q_) {
         row_ = -1;
         j_ = j_ + 1 < model_->length ? j_ + 1 : ++i_ + 1;
@@ -76,10 +86,14 @@ class RawReader {
     }
   }
 
-  void finish() const {
+  void finish(bool has_line_end) const {
     if (column_ < model_->length || j_ < model_->length) {
       throw InputError(fmt::format("{}: ends after line {}, too early for a model of {} columns",
                                    path_, number_, model_->length));
+    }
+    // A number that is cut before its exponent is still a number.
+    if (!has_line_end && ends_short_) {
+      throw InputError(fmt::format("{}: line {}: the last number is cut short", path_, number_));
     }
   }
 
@@ -87,8 +101,9 @@ class RawReader {
   [[nodiscard]] bool is_own(int i) const { return model_->begin <= i && i < model_->end; }
 
   [[noreturn]] void refuse(const std::string& expected, std::string_view found) const {
-    throw InputError(fmt::format("{}: line {}: for {} columns of {} states, expected {}, and found {}",
-                                 path_, number_, model_->length, q_, expected, io::in_quotes(found)));
+    throw InputError(
+        fmt::format("{}: line {}: for {} columns of {} states, expected {}, and found {}", path_,
+                    number_, model_->length, q_, expected, io::in_quotes(found)));
   }
 
   void take_heading(std::string_view line) {
@@ -123,6 +138,7 @@ class RawReader {
   Model* model_;
   int q_;
   std::uint64_t number_ = 0;
+  bool ends_short_ = false;  ///< Whether a row of CCMpred's long numbers ends in a shorter one.
   int column_ = 0;
   int i_ = 0;
   int j_ = 1;
@@ -169,8 +185,8 @@ Model read_raw(const comm::Context& context, const std::string& path, Alphabet a
   Model model = Model::zero(context.ranks(), alphabet, length);
   context.ranks().together([&] {
     RawReader reader(path, model);
-    io::each_line(path, [&](std::uint64_t number, std::string_view line) { reader.take(number, line); });
-    reader.finish();
+    reader.finish(io::each_line(
+        path, [&](std::uint64_t number, std::string_view line) { reader.take(number, line); }));
   });
   return model;
 }

@@ -65,9 +65,9 @@ void require_valid(const Alignment& alignment) {
   }
   if (const std::size_t depth = alignment.states.size() / length;
       length > Alignment::kMostColumns || depth > Alignment::kMostSequences) {
-    throw InputError(fmt::format(
-        "the alignment has {} sequences of {} columns, and the limits are {} and {}", depth, length,
-        Alignment::kMostSequences, Alignment::kMostColumns));
+    throw InputError(
+        fmt::format("the alignment has {} sequences of {} columns, and the limits are {} and {}",
+                    depth, length, Alignment::kMostSequences, Alignment::kMostColumns));
   }
   std::uint8_t largest = 0;
   for (const std::uint8_t state : alignment.states) {

@@ -5,7 +5,8 @@
 namespace lockstep::potts {
 namespace {
 
-/// The size of the fewest equal pieces, of whole units and about `most` or less, that cover `total`.
+/// The size of the fewest equal pieces, of whole units and about `most` or less, that cover
+/// `total`.
 int even_piece(int total, int most, int unit) {
   const std::int64_t pieces = std::max<std::int64_t>(1, tiles::count(total, most));
   return static_cast<int>(rounded_up(tiles::count(total, static_cast<int>(pieces)), unit));
@@ -51,10 +52,12 @@ double Plan::device_bytes() const {
   constexpr int kPartBytes = 16;
   constexpr int kSmallArrays = 1 << 20;
   // The states, and on the GPU their bits both ways round.
-  const std::size_t bits = rounded_up(features(), tiles::kDepth) + rounded_up(features() + 1, tiles::kRows);
+  const std::size_t bits =
+      rounded_up(features(), tiles::kDepth) + rounded_up(features() + 1, tiles::kRows);
   const std::size_t sequence = shard.length + sizeof(float) + (on_gpu ? bits / 8 : 0);
-  const std::size_t words = operand_words(features()) + operand_words(batch) + energy_count() +
-                            static_cast<std::size_t>(shard.own.size() + 4 * shard.states) * shard.length;
+  const std::size_t words =
+      operand_words(features()) + operand_words(batch) + energy_count() +
+      static_cast<std::size_t>(shard.own.size() + 4 * shard.states) * shard.length;
   return exchange_bytes() +
          static_cast<double>(sequence * padded_depth() + 4 * words + kPartBytes * part_count() +
                              sizeof(std::int64_t) * moment_count() + kSmallArrays);

@@ -24,7 +24,9 @@ struct Plan {
   int panel;
   int batch;  ///< A multiple of `tiles::kRows`.
 
-  [[nodiscard]] int padded_depth() const { return static_cast<int>(rounded_up(depth, tiles::kRows)); }
+  [[nodiscard]] int padded_depth() const {
+    return static_cast<int>(rounded_up(depth, tiles::kRows));
+  }
   [[nodiscard]] int features() const { return shard.length * (shard.states - 1); }
   /// Of a panel, padded.
   [[nodiscard]] int panel_features() const {

@@ -9,8 +9,8 @@
 ///   moments(batch, R, G)    G += X' R, or G = X' R for the first batch. The last row is R's total.
 ///   for_each_team(...)      runs `kernel(item, team)`
 ///
-/// A team is a warp, or one host thread. `team.each<N>(step)` runs N independent steps and waits for
-/// them, and `team.block` is room for a block of couplings.
+/// A team is a warp, or one host thread. `team.each<N>(step)` runs N independent steps and waits
+/// for them, and `team.block` is room for a block of couplings.
 #pragma once
 
 #include <cmath>
@@ -21,7 +21,8 @@ namespace lockstep::potts {
 
 /// The operands' integers are at most about this, and fit in three signed bytes.
 inline constexpr float kLargestInteger = 127 << 16;
-inline constexpr int kLargestBlock = state_count(Alphabet::protein) * state_count(Alphabet::protein);
+inline constexpr int kLargestBlock =
+    state_count(Alphabet::protein) * state_count(Alphabet::protein);
 
 /// NaN and infinity give zero. They reach the objective through the penalties.
 LOCKSTEP_HD std::int32_t to_integer(float value) {

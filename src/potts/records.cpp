@@ -17,11 +17,11 @@ constexpr std::string_view kGapSigns = "-.*~_?";
 
 /// How other formats begin, in lower case.
 constexpr std::array kOtherFormats{
-    std::pair{"clustal w", "Clustal"}, std::pair{"clustal o", "Clustal"},
+    std::pair{"clustal w", "Clustal"},      std::pair{"clustal o", "Clustal"},
     std::pair{"clustal format", "Clustal"}, std::pair{"muscle (", "Clustal"},
-    std::pair{"#nexus", "NEXUS"},      std::pair{"!!aa_multiple", "MSF"},
-    std::pair{"!!na_multiple", "MSF"}, std::pair{">p1;", "PIR"},
-    std::pair{"hmmer3/", "HMMER profile"}, std::pair{"hhsearch ", "HH-suite profile"}};
+    std::pair{"#nexus", "NEXUS"},           std::pair{"!!aa_multiple", "MSF"},
+    std::pair{"!!na_multiple", "MSF"},      std::pair{">p1;", "PIR"},
+    std::pair{"hmmer3/", "HMMER profile"},  std::pair{"hhsearch ", "HH-suite profile"}};
 
 /// HH-suite keeps predictions and structure in records like those of sequences.
 bool is_annotation(std::string_view name) {
@@ -60,7 +60,8 @@ class RecordReader {
       records_.notify(fmt::format("skipped {} secondary-structure records", annotations_));
     }
     if (odd_signs_ > 0) {
-      records_.notify(fmt::format("{} digits or signs are read as gaps, as CCMpred does", odd_signs_));
+      records_.notify(
+          fmt::format("{} digits or signs are read as gaps, as CCMpred does", odd_signs_));
     }
     return std::move(records_);
   }
@@ -186,7 +187,8 @@ void Records::refuse(std::uint64_t line, const std::string& reason) const {
 
 Records read_records(const std::string& path, Format format) {
   RecordReader reader(path, format);
-  io::each_line(path, [&](std::uint64_t number, std::string_view line) { reader.take(number, line); });
+  io::each_line(path,
+                [&](std::uint64_t number, std::string_view line) { reader.take(number, line); });
   return reader.finish();
 }
 

@@ -32,7 +32,9 @@ struct Shard {
 
   /// Blocks in a record. If the length is even, half of the records leave their last one zero.
   [[nodiscard]] LOCKSTEP_HD int reach() const { return length / 2; }
-  [[nodiscard]] LOCKSTEP_HD std::int64_t block_size() const { return std::int64_t{states} * states; }
+  [[nodiscard]] LOCKSTEP_HD std::int64_t block_size() const {
+    return std::int64_t{states} * states;
+  }
   [[nodiscard]] LOCKSTEP_HD std::int64_t record() const {
     return states - 1 + reach() * block_size();
   }
@@ -41,7 +43,9 @@ struct Shard {
   [[nodiscard]] LOCKSTEP_HD int ahead(int i, int places) const {
     return (i + places + length) % length;
   }
-  [[nodiscard]] LOCKSTEP_HD int distance(int i, int j) const { return j - i + (j < i ? length : 0); }
+  [[nodiscard]] LOCKSTEP_HD int distance(int i, int j) const {
+    return j - i + (j < i ? length : 0);
+  }
 
   /// Whether column i keeps its pair with j.
   [[nodiscard]] LOCKSTEP_HD bool keeps(int i, int j) const {

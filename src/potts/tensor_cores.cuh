@@ -54,8 +54,8 @@ __device__ __forceinline__ void await_copies() {
 #define LOCKSTEP_SIXTEEN(a, i) \
   LOCKSTEP_FOUR(a, i), LOCKSTEP_FOUR(a, i + 4), LOCKSTEP_FOUR(a, i + 8), LOCKSTEP_FOUR(a, i + 12)
 #define LOCKSTEP_STRIP(a) LOCKSTEP_SIXTEEN(a, 0), LOCKSTEP_SIXTEEN(a, 16), LOCKSTEP_SIXTEEN(a, 32)
-#define LOCKSTEP_OPERANDS                                                                        \
-  " {%0,%1,%2,%3,%4,%5,%6,%7,%8,%9,%10,%11,%12,%13,%14,%15,%16,%17,%18,%19,%20,%21,%22,%23,%24," \
+#define LOCKSTEP_OPERANDS                                                                         \
+  " {%0,%1,%2,%3,%4,%5,%6,%7,%8,%9,%10,%11,%12,%13,%14,%15,%16,%17,%18,%19,%20,%21,%22,%23,%24,"  \
   "%25,%26,%27,%28,%29,%30,%31,%32,%33,%34,%35,%36,%37,%38,%39,%40,%41,%42,%43,%44,%45,%46,%47}," \
   " {%48,%49,%50,%51}, %52, "
 
@@ -72,7 +72,8 @@ __device__ __forceinline__ void multiply(Strips& sums, const Left& left, std::ui
       std::uint32_t choices = left.choices(i);
       asm volatile("" : LOCKSTEP_FOUR(a, 0), "+r"(choices));
       asm volatile("wgmma.fence.sync.aligned;" ::: "memory");
-      asm volatile("wgmma.mma_async.sp.sync.aligned.m64n96k64.s32.u8.s8" LOCKSTEP_OPERANDS "%53, 0, 1;"
+      asm volatile("wgmma.mma_async.sp.sync.aligned.m64n96k64.s32.u8.s8" LOCKSTEP_OPERANDS
+                   "%53, 0, 1;"
                    : LOCKSTEP_STRIP(sums[i])
                    : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "l"(right), "r"(choices));
     } else {
@@ -106,7 +107,8 @@ __device__ __forceinline__ Fragment load_fragment(std::uint32_t shared) {
 
 __device__ __forceinline__ void multiply_dense(Strip& sums, int at, const Fragment& left,
                                                std::uint32_t low, std::uint32_t high) {
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32 "
+  asm volatile(
+      "mma.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32 "
       "{%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
       : "+r"(sums[at]), "+r"(sums[at + 1]), "+r"(sums[at + 2]), "+r"(sums[at + 3])
       : "r"(left[0]), "r"(left[1]), "r"(left[2]), "r"(left[3]), "r"(low), "r"(high));
@@ -121,19 +123,19 @@ __device__ __forceinline__ void multiply_dense(Strip& sums, int at, const Fragme
 __device__ __forceinline__ void multiply_sparse(Strip& sums, int at, const Fragment& left,
                                                 std::uint32_t choices, const Fragment& right) {
   asm volatile(LOCKSTEP_SPARSE_MMA
-      ".sync.aligned.m16n8k64.row.col.s32.u8.s8.s32 "
-      "{%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9,%10,%11}, {%0,%1,%2,%3}, %12, 0;"
-      : "+r"(sums[at]), "+r"(sums[at + 1]), "+r"(sums[at + 2]), "+r"(sums[at + 3])
-      : "r"(left[0]), "r"(left[1]), "r"(left[2]), "r"(left[3]), "r"(right[0]), "r"(right[1]),
-        "r"(right[2]), "r"(right[3]), "r"(choices));
+               ".sync.aligned.m16n8k64.row.col.s32.u8.s8.s32 "
+               "{%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9,%10,%11}, {%0,%1,%2,%3}, %12, 0;"
+               : "+r"(sums[at]), "+r"(sums[at + 1]), "+r"(sums[at + 2]), "+r"(sums[at + 3])
+               : "r"(left[0]), "r"(left[1]), "r"(left[2]), "r"(left[3]), "r"(right[0]),
+                 "r"(right[1]), "r"(right[2]), "r"(right[3]), "r"(choices));
 }
 
 #undef LOCKSTEP_SPARSE_MMA
 
 /// Adds the products of `left` with the slices at that shared address, from depth k on.
 template <Form kForm>
-__device__ __forceinline__ void multiply(Strips& sums, const Left& left,
-                                         std::uint32_t slices, int k) {
+__device__ __forceinline__ void multiply(Strips& sums, const Left& left, std::uint32_t slices,
+                                         int k) {
   // A load takes 8 rows of 64 bytes, or 16 of 32.
   constexpr int kLoadRows = kForm == Form::sparse ? 8 : 16;
   constexpr unsigned kRowPieces = 32 / kLoadRows;

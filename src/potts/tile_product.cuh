@@ -77,7 +77,7 @@ __global__ __launch_bounds__(kThreads, 1) void multiply_tiles(const __grid_const
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 800
   // NOLINTNEXTLINE(modernize-avoid-c-arrays,cppcoreguidelines-avoid-non-const-global-variables)
   extern __shared__ uint4 shared[];
-  
+
   const auto start = static_cast<std::uint32_t>(__cvta_generic_to_shared(shared));
   const std::uint32_t aligned = (start + kSwizzleBytes - 1) / kSwizzleBytes * kSwizzleBytes;
   const auto buffer = [&](unsigned stage) { return aligned + stage % kBuffers * kStageBytes; };

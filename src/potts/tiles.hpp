@@ -49,11 +49,23 @@ LOCKSTEP_HD std::uint32_t bit_word(std::int64_t index, std::int64_t stages, cons
       const int pair = 32 * word + 8 * part + place / 8 * 2;
       set = bit(row + s, k + pair) || bit(row + s, k + pair + 1);
     } else {  // and whether that is its second, for two instructions at once.
-      set = bit(row + (4 * (word - 2) + place % 2 * 2 + part % 2), k + (part / 2 * 32 + (place | 1)));
+      set =
+          bit(row + (4 * (word - 2) + place % 2 * 2 + part % 2), k + (part / 2 * 32 + (place | 1)));
     }
     bits |= (set ? 1U : 0U) << place;
   }
   return bits;
+}
+
+LOCKSTEP_HD std::uint32_t byte_of_each(const std::array<std::uint32_t, 4>& words, int byte) {
+#ifdef __CUDA_ARCH__
+  const unsigned pick = 0x40 + 0x11 * byte;
+  return __byte_perm(__byte_perm(words[0], words[1], pick), __byte_perm(words[2], words[3], pick),
+                     0x5410);
+#else
+  const auto of = [&](int e) { return (words[e] >> 8 * byte & 0xff) << 8 * e; };
+  return of(0) | of(1) | of(2) | of(3);
+#endif
 }
 
 /// The right operand. A row of a stage is one slice of one column, and its 16-byte pieces are
@@ -63,23 +75,22 @@ struct Slices {
   std::int64_t stages;
 
   /// The word that holds entries k to k + 3 of a slice. k is a multiple of 4.
-  [[nodiscard]] LOCKSTEP_HD std::uint32_t& word(int column, int k, int slice) const {
-    const int place = (k % kDepth ^ column % 8 * 16) / 4;
-    return words[(column / kColumns * stages + k / kDepth) * kSliceWords +
-                 ((slice * kColumns + column % kColumns) * (kDepth / 4) + place)];
+  [[nodiscard]] LOCKSTEP_HD std::uint32_t& word(unsigned column, unsigned k, int slice) const {
+    const std::size_t stage = column / kColumns * static_cast<unsigned>(stages) + k / kDepth;
+    const unsigned byte = column % kColumns * kDepth + (k % kDepth ^ column % 8 * 16);
+    return (words + stage * kSliceWords + byte / 4)[std::ptrdiff_t{slice} * kColumns * kDepth / 4];
   }
 
   LOCKSTEP_HD void store(int column, int k, const std::array<std::int32_t, 4>& values) const {
     constexpr std::uint32_t kLowSigns = 0x8080;  // Adding and flipping it makes all bytes signed.
+    std::array<std::uint32_t, 4> digits{};
+    LOCKSTEP_UNROLL
+    for (int e = 0; e < 4; ++e) {
+      digits[e] = (values[e] + kLowSigns) ^ kLowSigns;
+    }
     LOCKSTEP_UNROLL
     for (int slice = 0; slice < kSlices; ++slice) {
-      std::uint32_t bytes = 0;
-      LOCKSTEP_UNROLL
-      for (int e = 0; e < 4; ++e) {
-        const std::uint32_t digits = (values[e] + kLowSigns) ^ kLowSigns;
-        bytes |= (digits >> 8 * slice & 0xff) << 8 * e;
-      }
-      word(column, k, slice) = bytes;
+      word(column, k, slice) = byte_of_each(digits, slice);
     }
   }
 };

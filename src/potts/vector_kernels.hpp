@@ -66,7 +66,8 @@ struct Reorder {
     const int j = at.place;
     const bool kept = shard.keeps(i, j);
     if (j > i) {
-      const std::int64_t before = std::int64_t{i - panel.begin} * (2 * shard.length - i - panel.begin - 1) / 2;
+      const std::int64_t before =
+          std::int64_t{i - panel.begin} * (2 * shard.length - i - panel.begin - 1) / 2;
       float* block = ordered + (before + j - i - 1) * shard.block_size();
       T* stored = x.block(i, j);
       team.template each<kStates * kStates>([&](int k) {
@@ -83,7 +84,8 @@ struct Reorder {
   }
 };
 
-/// Team (i, distance), where distance 0 stands for the fields.
+/// Team (i, distance), where distance 0 stands for the fields. If columns were independent, with
+/// s = mu (1 - mu), a coupling's curvature would be 2 Neff s_i(a) s_j(b) + 2 lambda.
 template <int kStates>
 struct Precondition {
   static constexpr int kGap = kStates - 1;
@@ -92,38 +94,44 @@ struct Precondition {
   float neff;
   Penalties penalties;
   float* vector;
-  float p0, p1, p2, p3;
+
+  template <class Team>
+  LOCKSTEP_HD void operator()(std::int64_t item, const Team& team) const {
+    const Item at(item, shard.own, shard.reach() + 1);
+    if (at.place == 0) {
+      team.template each<1>([&](int /*step*/) { scale_fields(at.i); });
+      return;
+    }
+    const int j = shard.ahead(at.i, at.place);
+    float* block = vector + shard.block(at.i, j);
+    const float least = 2 * (penalties.pair > penalties.field ? penalties.pair : penalties.field);
+    team.template each<kStates * kStates>([&](int k) {
+      team.block[k] = block[k] / std::fma(2 * neff * variance(at.i, k / kStates),
+                                          variance(j, k % kStates), least);
+    });
+    team.template each<kStates * kStates>([&](int k) { block[k] = team.block[k]; });
+  }
 
   [[nodiscard]] LOCKSTEP_HD float variance(int i, int a) const {
     const float mu = frequencies[i * kStates + a];
     return mu * (1 - mu);
   }
 
-  template <class Team>
-  LOCKSTEP_HD void operator()(std::int64_t item, const Team& team) const {
-    const Item at(item, shard.own, shard.reach() + 1);
-    const int i = at.i;
-    if (at.place == 0) {
-      float* fields = vector + shard.fields(i);
-      if (p2 == 0) {
-      team.template each<kGap>(
-          [&](int a) { fields[a] /= p1*(neff * variance(i, a) + p0) + 2 * penalties.field; });
-      } else {
-        team.template each<1>([&](int) {
-          float total = 0;
-          for (int a = 0; a < kGap; ++a) total += fields[a];
-          const float common = total / (p1*(neff * frequencies[i * kStates + kGap] + p0) + 2 * kGap * penalties.field);
-          for (int a = 0; a < kGap; ++a) fields[a] = fields[a] / (p1*(neff * frequencies[i * kStates + a] + p0) + 2 * penalties.field) + common;
-        });
-      }
-      return;
+  /// The fields' Hessian is Neff (diag(mu) - mu mu'), with inverse (diag(1 / mu) + 1 / mu(gap)) /
+  /// Neff. Where gaps are rare, raising all fields together costs little, and without that second
+  /// term a tight fit takes several times the iterations.
+  LOCKSTEP_HD void scale_fields(int i) const {
+    constexpr float kPseudoCount = 0.5;
+    const auto count = [&](int a) { return neff * frequencies[i * kStates + a] + kPseudoCount; };
+    float* fields = vector + shard.fields(i);
+    float common = 0;
+    for (int a = 0; a < kGap; ++a) {
+      common += fields[a];
     }
-    const int j = shard.ahead(i, at.place);
-    float* block = vector + shard.block(i, j);
-    const float floor = 2 * (penalties.pair > penalties.field ? penalties.pair : penalties.field);
-    team.template each<kStates * kStates>([&](int k) {
-      block[k] /= std::fma(p3 * 2 * neff * variance(i, k / kStates), variance(j, k % kStates), floor);
-    });
+    common /= count(kGap) + 2 * kGap * penalties.field;
+    for (int a = 0; a < kGap; ++a) {
+      fields[a] = fields[a] / (count(a) + 2 * penalties.field) + common;
+    }
   }
 };
 

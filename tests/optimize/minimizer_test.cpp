@@ -28,10 +28,9 @@ TEST_CASE("iterates have the same bits on any number of ranks", "[optimize]") {
   for (const optimize::Method method : kMethods) {
     CAPTURE(method);
     check_same_on_all_ranks<float>({.method = method, .history = 3, .iterations = 8}, {});
-    check_same_on_all_ranks<double>({.method = method,
-                                     .line_search = optimize::LineSearch::backtracking,
-                                     .iterations = 8},
-                                    Numbers(kLength, 0.003));
+    check_same_on_all_ranks<double>(
+        {.method = method, .line_search = optimize::LineSearch::backtracking, .iterations = 8},
+        Numbers(kLength, 0.003));
   }
 }
 

@@ -48,9 +48,12 @@ Complexes powell_singular(const Complexes& x) {
 }
 
 Complexes wood(const Complexes& x) {
-  return {10. * (x[1] - x[0] * x[0]),           1. - x[0],
-          std::sqrt(90.) * (x[3] - x[2] * x[2]), 1. - x[2],
-          std::sqrt(10.) * (x[1] + x[3] - 2.),  (x[1] - x[3]) / std::sqrt(10.)};
+  return {10. * (x[1] - x[0] * x[0]),
+          1. - x[0],
+          std::sqrt(90.) * (x[3] - x[2] * x[2]),
+          1. - x[2],
+          std::sqrt(10.) * (x[1] + x[3] - 2.),
+          (x[1] - x[3]) / std::sqrt(10.)};
 }
 
 Complexes broyden_tridiagonal(const Complexes& x) {
@@ -86,7 +89,12 @@ Numbers rosenbrock_start(std::size_t length) {
 /// The counts are those of SciPy 1.17's L-BFGS-B and CG, until the gradient's norm is 1e-5.
 std::vector<Standard> standard_problems() {
   return {{"Rosenbrock", rosenbrock, {-1.2, 1}, 0, 45, 78},
-          {"Freudenstein and Roth", least_squares(freudenstein_roth), {0.5, -2}, 48.98425367924, 21, 34},
+          {"Freudenstein and Roth",
+           least_squares(freudenstein_roth),
+           {0.5, -2},
+           48.98425367924,
+           21,
+           34},
           {"Beale", least_squares(beale), {1, 1}, 0, 16, 41},
           {"helical valley", least_squares(helical_valley), {-1, 0, 0}, 0, 33, 90},
           {"Powell singular", least_squares(powell_singular), {3, -1, 0, 1}, 0, 46, 112},

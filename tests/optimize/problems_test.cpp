@@ -186,7 +186,8 @@ TEST_CASE("a preconditioner does what a change of variables would", "[optimize]"
   // Powers of two, so that both forms round alike.
   const Numbers scale{0.25, 0.03125, 0.125, 0.0625};
   const auto scaled = [&](Numbers x, int power) {
-    std::ranges::transform(x, scale, x.begin(), [&](double v, double s) { return v * std::pow(s, power); });
+    std::ranges::transform(x, scale, x.begin(),
+                           [&](double v, double s) { return v * std::pow(s, power); });
     return x;
   };
   for (Settings settings : own_variants()) {

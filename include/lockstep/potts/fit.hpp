@@ -13,8 +13,8 @@ struct FitSettings {
   /// Of L-BFGS. 0: 8, or as few as 3 where that keeps all its vectors within 72 GB.
   int history = 0;
 
-  /// CCMpred's rule: stop after `iterations`, or once `window` of them gain under `tolerance` of the
-  /// objective.
+  /// CCMpred's rule: stop after `iterations`, or once `window` of them gain under `tolerance` of
+  /// the objective.
   std::uint64_t iterations = 250;
   double tolerance = 0.01;
   int window = 5;

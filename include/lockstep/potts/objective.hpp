@@ -17,7 +17,8 @@ struct ObjectiveSettings {
   double pair_factor = 0.2;
   double field_penalty = 0.01;
 
-  /// The most sequences and columns in work at a time, or 0 for a choice. No result depends on them.
+  /// The most sequences and columns in work at a time, or 0 for a choice. No result depends on
+  /// them.
   int batch = 0;
   int panel = 0;
 };

@@ -1,0 +1,102 @@
+/// The Potts commands, as a user starts them.
+#include <sstream>
+
+#include "cli/shell.hpp"
+
+namespace lockstep::test {
+namespace {
+
+constexpr const char* kSmallAlignment = "MKVLEWA\nMKVLEWA\nMRVIDW-\nLRVIDFA\nMKILEF-\n";
+
+std::vector<double> numbers_in(const std::string& path) {
+  std::istringstream text(read_file(path));
+  return {std::istream_iterator<double>(text), {}};
+}
+
+TEST_CASE("the Potts example finds its planted contacts, alike on any ranks", "[.cli][potts-cli]") {
+  const Shell shell;
+  const std::string folder = environment("LOCKSTEP_TEST_INPUTS", LOCKSTEP_TEST_INPUTS) + "/potts/";
+  const std::string command =
+      fmt::format("potts fit {0}planted.aln s.mat --contacts {0}planted.contacts --json", folder);
+  const nlohmann::json first =
+      shell.lockstep(0, command + " --ranked r.tsv --mutations m.tsv --model m.h5").json();
+  CHECK(first["precision"][0]["top"] == "L/5");
+  CHECK(first["precision"][0]["precision"] == 1);
+  CHECK(first["precision"][1]["contacts"] == 10);
+  CHECK(first["objective"] < first["objective_start"]);
+  CHECK(read_table(shell.folder / "r.tsv").size() == 34 * 35 / 2);
+  CHECK(read_table(shell.folder / "m.tsv").at(0).at("position") == "1");
+  const std::string scores = read_file(shell.folder / "s.mat");
+
+  CHECK(shell.lockstep(2, command + " -n 2 --output run.h5").json()["stop"] == "iterations");
+  CHECK(shell.lockstep(3, command + " -n 250 --output run.h5 --resume").json()["digest"] ==
+        first["digest"]);
+  CHECK(read_file(shell.folder / "s.mat") == scores);
+
+  CHECK(shell.lockstep(2, "potts generate again.aln --contacts again.contacts").status == 0);
+  CHECK(read_file(shell.folder / "again.aln") == read_file(folder + "planted.aln"));
+  CHECK(read_file(shell.folder / "again.contacts") == read_file(folder + "planted.contacts"));
+}
+
+TEST_CASE("CCMpred's flags mean what they mean there", "[.cli][potts-cli]") {
+  const Shell shell;
+  shell.folder.write("a.aln", kSmallAlignment);
+  const auto run = [&](const std::string& flags) {
+    return shell.lockstep(0, fmt::format("potts fit {} a.aln s.mat --json", flags)).json();
+  };
+  const nlohmann::json start = run("-n 0 -d 0");
+  CHECK(start["objective"] == start["objective_start"]);
+  CHECK(start["neff"] == 4);
+  CHECK(numbers_in(shell.folder / "s.mat") == std::vector<double>(49));
+  CHECK(run("-n0 -w 1")["neff"] == 5);
+  CHECK(run("-e 10 -k 3")["iterations"] == 3);
+  CHECK(run("-l 100")["objective"] > run("-l 0.01")["objective"]);
+  CHECK(run("-t 2")["backend"] == "cpu");
+
+  const nlohmann::json fitted = run("-d -1 -r m.raw -A");
+  CHECK(fitted["backend"] == "cpu");
+  std::vector<double> scores = numbers_in(shell.folder / "s.mat");
+  CHECK(std::ranges::count(scores, 0) == 7);
+  check_near(run("-i m.raw -r m.raw -n 0 -AR")["objective"], fitted["objective"], 1e-5);
+  scores = numbers_in(shell.folder / "s.mat");
+  CHECK(std::ranges::count(scores, 0) == 9);
+  CHECK(std::ranges::max(scores) == 1);
+}
+
+TEST_CASE("bad Potts input gives one error, and loses no file", "[.cli][potts-cli]") {
+  const Shell shell;
+  shell.folder.write("a.aln", kSmallAlignment);
+  shell.folder.write("b.aln", kSmallAlignment);
+  shell.folder.write("ragged.aln", "MKV\nMK\n");
+  shell.folder.write("far.contacts", "1 9\n");
+  const auto refuses = [&](int ranks, const std::string& words, const std::string& cause) {
+    check_one_error(shell.lockstep(ranks, "potts fit " + words), cause);
+  };
+  refuses(3, "ragged.aln s.mat", "ragged.aln: line 2");
+  refuses(2, "missing.aln s.mat", "missing.aln");
+  refuses(2, "a.aln s.mat -i b.aln", "b.aln: line 1");
+  refuses(0, "a.aln b.aln", "b.aln: already exists");
+  refuses(0, "a.aln ./a.aln --overwrite", "is an input too");
+  refuses(0, "a.aln s.mat -r ./s.mat", "two outputs");
+  refuses(0, "a.aln s.mat --ranked none/r.tsv", "none/r.tsv");
+  refuses(0, "a.aln s.mat -b m.braw", "MessagePack");
+  refuses(0, "a.aln s.mat -w 80", "-w (--identity) cannot be '80'");
+  refuses(0, "a.aln s.mat -t 2 --backend cuda", "turn the GPU off");
+  refuses(0, "a.aln s.mat --contacts far.contacts", "names column 9");
+  CHECK(read_file(shell.folder / "a.aln") == kSmallAlignment);
+  CHECK(read_file(shell.folder / "b.aln") == kSmallAlignment);
+  CHECK(std::ranges::count(shell.folder.names(), "s.mat") == 0);
+}
+
+TEST_CASE("the Potts benchmark names its rows apart when it lacks the real alignment",
+          "[.cli][potts-cli]") {
+  const Shell shell;
+  const nlohmann::json results = shell.lockstep(2, "bench potts --json").json().at("results");
+  CHECK(results[0]["name"] == "potts.evaluation.generated");
+  CHECK(results[1]["name"] == "potts.fit.generated");
+  CHECK(results[1]["value"] > 0);
+  check_one_error(shell.lockstep(0, "bench potts --data ."), "holds no potts/5ptpA.aln.gz");
+}
+
+}  // namespace
+}  // namespace lockstep::test

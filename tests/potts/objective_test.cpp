@@ -1,0 +1,218 @@
+#include <limits>
+
+#include "lockstep/error.hpp"
+#include "lockstep/exec/buffer.hpp"
+#include "potts/bridge.hpp"
+#include "potts/likelihood_kernels.hpp"
+
+namespace lockstep::test {
+namespace {
+
+/// An objective, with a point and its gradient.
+struct Evaluated {
+  Evaluated(const comm::Context& context, const Alignment& alignment,
+            const potts::ObjectiveSettings& settings = {})
+      : context(&context),
+        objective(potts::Objective::create(context, alignment, settings)),
+        own(objective->layout().own(context.ranks())),
+        x(context.device(), own.size()),
+        gradient(context.device(), own.size()) {}
+
+  [[nodiscard]] double at(const potts::Model& model) const {
+    objective->start(x.span(), model);
+    return value();
+  }
+
+  /// Whatever the gradient held before must not matter.
+  [[nodiscard]] double value() const {
+    const std::vector<float> poison(own.size(), std::numeric_limits<float>::quiet_NaN());
+    exec::upload(context->device(), gradient.span(), poison.data());
+    return objective->evaluate(x.span(), gradient.span());
+  }
+
+  [[nodiscard]] reduce::Digest gradient_digest() const {
+    return reduce::Digest::of_floats(*context, "gradient", own, gradient.download());
+  }
+
+  const comm::Context* context;
+  std::unique_ptr<potts::Objective> objective;
+  reduce::Block own;
+  exec::Buffer<float> x;
+  exec::Buffer<float> gradient;
+};
+
+struct Case {
+  Alphabet alphabet;
+  int depth;
+  int length;
+};
+
+/// Odd and even rings, fewer columns than ranks, and sizes around those of tiles and batches.
+constexpr std::array kCases{Case{Alphabet::protein, 1, 1}, Case{Alphabet::protein, 9, 2},
+                            Case{Alphabet::rna, 1, 3},     Case{Alphabet::protein, 129, 7},
+                            Case{Alphabet::rna, 1030, 12}, Case{Alphabet::protein, 513, 26},
+                            Case{Alphabet::rna, 20, 259}};
+
+TEST_CASE("sequence weights are those of a plain comparison", "[potts][kernels]") {
+  for (const auto& [alphabet, depth, length] :
+       {Case{Alphabet::protein, 1700, 10}, Case{Alphabet::rna, 3100, 20},
+        Case{Alphabet::protein, 70, 300}}) {
+    const Alignment alignment = random_alignment(alphabet, depth, length);
+    for (const int tenths : {0, 7, 10}) {
+      CAPTURE(depth, length, tenths);
+      const auto objective =
+          potts::Objective::create(world(), alignment, {.identity = tenths / 10.0});
+      CHECK(objective->weights() == plain::weights(rows_of(alignment), length * tenths / 10));
+    }
+  }
+}
+
+TEST_CASE("the identity threshold is exact, and never leaves a sequence without weight",
+          "[potts]") {
+  std::vector<std::uint8_t> states(200, 0);
+  std::fill_n(states.begin(), 44, 1);  // They agree in 56 columns, and 0.55 x 100 rounds above 55.
+  const Alignment pair = Alignment::of(Alphabet::protein, 100, states);
+  CHECK(potts::Objective::create(world(), pair, {.identity = 0.55})->neff() == 1);
+  CHECK(potts::Objective::create(world(), pair, {.identity = 0.56})->neff() == 2);
+  CHECK(potts::Objective::create(world(), Alignment::of(Alphabet::rna, 2, {0, 1, 0, 1}))->neff() ==
+        2);
+}
+
+TEST_CASE("the objective is the plain formula's, at the start and anywhere", "[potts][kernels]") {
+  for (const auto& [alphabet, depth, length] : kCases) {
+    CAPTURE(depth, length);
+    const Alignment alignment = random_alignment(alphabet, depth, length);
+    const Evaluated found(world(), alignment,
+                          {.pair_factor = 0.03, .field_penalty = 0.2, .batch = 512, .panel = 11});
+    const auto expected = [&, pairs = length - 1](plain::Potts model) {
+      return plain::objective(rows_of(alignment), found.objective->weights(), model, 0.2,
+                              0.03 * pairs);
+    };
+    found.objective->start(found.x.span());
+    check_near(found.value() / expected(plain::start(rows_of(alignment), state_count(alphabet))), 1,
+               2e-7);
+    for (const double size : {0.1, 30.0}) {
+      const potts::Model model = random_model(world().ranks(), alignment, size);
+      check_near(found.at(model) / expected(plain_model(world().ranks(), model)), 1, 2e-7);
+    }
+  }
+}
+
+TEST_CASE("the gradient matches finite differences of the plain objective", "[potts]") {
+  const comm::Context context = alone();
+  for (const auto& [alphabet, depth, length] :
+       {Case{Alphabet::rna, 600, 6}, Case{Alphabet::protein, 30, 3}}) {
+    const Alignment alignment = random_alignment(alphabet, depth, length);
+    const plain::Rows rows = rows_of(alignment);
+    Evaluated found(context, alignment, {.field_penalty = 0.3, .batch = 512, .panel = 2});
+    const potts::Model model = random_model(context.ranks(), alignment, 0.3);
+    CHECK(found.at(model) > 0);
+    const std::vector<float> gradient = found.gradient.download();
+
+    // The map from x to a model is linear, so it also gives each element's direction.
+    const std::size_t stride = alphabet == Alphabet::rna ? 3 : 11;
+    for (std::size_t k = world().ranks().rank(); k < gradient.size();
+         k += stride * world().ranks().size()) {
+      std::vector<float> unit(gradient.size());
+      unit[k] = 1;
+      found.x.upload(unit);
+      const plain::Potts along =
+          plain_model(context.ranks(), found.objective->model(found.x.span()));
+      const auto value_at = [&, pairs = length - 1](double step) {
+        plain::Potts moved = plain_model(context.ranks(), model);
+        const auto move = [&](double from, double by) { return from + step * by; };
+        std::ranges::transform(moved.fields, along.fields, moved.fields.begin(), move);
+        std::ranges::transform(moved.couplings, along.couplings, moved.couplings.begin(), move);
+        return plain::objective(rows, found.objective->weights(), moved, 0.3, 0.2 * pairs);
+      };
+      CAPTURE(length, k);
+      check_near(gradient[k], (value_at(1e-4) - value_at(-1e-4)) / 2e-4, 3e-5);
+    }
+  }
+}
+
+TEST_CASE("value and gradient have the same bits on any ranks, threads, batches and back end",
+          "[potts][kernels]") {
+  const comm::Context host(alone().ranks(), {.backend = comm::BackendChoice::cpu, .threads = 3});
+  for (const auto& [alphabet, depth, length] : kCases) {
+    CAPTURE(depth, length);
+    const Alignment alignment = random_alignment(alphabet, depth, length);
+    const Evaluated expected(host, alignment, {.panel = 1024});
+    const Evaluated found(world(), alignment, {.batch = 512, .panel = 3});
+    CHECK(found.at(random_model(world().ranks(), alignment, 0.2)) ==
+          expected.at(random_model(host.ranks(), alignment, 0.2)));
+    CHECK(found.gradient_digest() == expected.gradient_digest());
+    found.objective->precondition(found.gradient.span());
+    expected.objective->precondition(expected.gradient.span());
+    CHECK(found.gradient_digest() == expected.gradient_digest());
+  }
+}
+
+TEST_CASE("the largest batch of the largest residuals is summed without overflow", "[potts]") {
+  constexpr int kDepth = 70'000;
+  const Alignment alignment =
+      Alignment::of(Alphabet::rna, 2, std::vector<std::uint8_t>(std::size_t{2} * kDepth, 3));
+  const comm::Context context = alone();
+  const Evaluated found(context, alignment,
+                        {.identity = 1, .field_penalty = 1e-9, .batch = 1 << 16});
+  potts::Model model = potts::Model::zero(context.ranks(), Alphabet::rna, 2);
+  model.fields[0] = model.fields[4] = 40;  // Sure of a state that no sequence has.
+  check_near(found.at(model) / (2.0 * kDepth * 40), 1, 1e-7);
+  const std::vector<float> gradient = found.gradient.download();
+  check_near(gradient[0], kDepth, 0.01);
+  check_near(gradient[3], -kDepth, 0.01);
+  // Centred on columns that never vary, the couplings have no gradient.
+  check_near(std::ranges::max(std::span(gradient).subspan(4, 25)), 0, 0.02);
+}
+
+TEST_CASE("a model comes back from the vector as it went in", "[potts][exchange]") {
+  const Alignment alignment = random_alignment(Alphabet::protein, 20, 8);
+  const Evaluated found(world(), alignment, {.panel = 2});
+  const potts::Model model = random_model(world().ranks(), alignment, 1);
+  CHECK(found.at(model) > 0);
+  const potts::Model back = found.objective->model(found.x.span());
+  CHECK(back.couplings == model.couplings);
+  CHECK(largest_difference(plain_model(world().ranks(), back).fields,
+                           plain_model(world().ranks(), model).fields) < 2e-6);
+}
+
+TEST_CASE("parameters that overflow never give a finite objective", "[potts]") {
+  const Alignment alignment = random_alignment(Alphabet::rna, 20, 5);
+  const Evaluated found(world(), alignment, {.pair_factor = 0});
+  for (const double size : {1e30, HUGE_VAL, std::numeric_limits<double>::quiet_NaN()}) {
+    CHECK_FALSE(std::isfinite(found.at(random_model(world().ranks(), alignment, size))));
+  }
+  CHECK(std::isfinite(found.at(random_model(world().ranks(), alignment, 1e-42))));
+}
+
+TEST_CASE("the kernels' exp and log are good to a float's rounding", "[potts]") {
+  double worst_exp = 0;
+  double worst_log = 0;
+  for (int k = 0; k < 80'000; ++k) {
+    const float x = static_cast<float>(k) / 1000;
+    worst_exp = std::max(worst_exp, std::abs(potts::small_exp(-x) / std::exp(-double{x}) - 1));
+    const double exact = std::log(double{1 + x});
+    worst_log = std::max(worst_log, std::abs(potts::large_log(1 + x) - exact) / (exact + 1e-30));
+  }
+  CHECK(worst_exp < 1.2e-7);
+  CHECK(worst_log < 2.4e-7);
+}
+
+TEST_CASE("an objective refuses what doesn't fit together", "[potts]") {
+  const auto refusal = [](const Alignment& alignment,
+                          const potts::ObjectiveSettings& settings = {}) {
+    return message_of<InputError>([&] { potts::Objective::create(world(), alignment, settings); });
+  };
+  check_mentions(refusal({}), "whole sequences");
+  check_mentions(refusal(Alignment::of(Alphabet::rna, 2, {0, 1, 2})), "whole sequences");
+  check_mentions(refusal(Alignment::of(Alphabet::rna, 2, {0, 5})), "outside its alphabet");
+  check_mentions(refusal(Alignment::of(Alphabet::rna, 2, {0, 1}), {.identity = 2}), "identity");
+  const Evaluated found(world(), Alignment::of(Alphabet::rna, 2, {0, 1}));
+  check_mentions(message_of<InputError>([&] {
+                   return found.at(potts::Model::zero(world().ranks(), Alphabet::rna, 3));
+                 }),
+                 "not for this alignment");
+}
+
+}  // namespace
+}  // namespace lockstep::test
