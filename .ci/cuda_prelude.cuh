@@ -38,12 +38,16 @@ __device__ T __shfl_xor_sync(unsigned, T, int);
 __device__ unsigned __ballot_sync(unsigned, bool);
 __device__ int __any_sync(unsigned, bool);
 __device__ void __syncwarp();
+__device__ void __syncthreads();
+__device__ size_t __cvta_generic_to_shared(const void*);
 __device__ int __ffs(unsigned);
 __device__ int __clz(unsigned);
 template <class T>
 __device__ T __ldg(const T*);
 template <class Kernel>
 cudaError_t cudaFuncSetAttribute(Kernel*, cudaFuncAttribute, int);
+template <class Kernel>
+cudaError_t cudaFuncGetAttributes(cudaFuncAttributes*, Kernel*);
 __device__ unsigned long long atomicAdd(unsigned long long*, unsigned long long);
 namespace std {
 __device__ double fma(double, double, double);

@@ -9,6 +9,7 @@
 #include "lockstep/error.hpp"
 #include "lockstep/exec/buffer.hpp"
 #include "lockstep/potts/fit.hpp"
+#include "lockstep/reduce/sums.hpp"
 
 namespace lockstep::app {
 namespace {
@@ -25,11 +26,9 @@ void check_gradient(const comm::Context& context, potts::Objective& objective,
   const double value = objective.evaluate(x.span(), gradient.span());
   const std::vector<float> start = x.download();
   const std::vector<float> along = gradient.download();
-  double squared = 0;
-  for (const std::string& part : context.ranks().gather(
-           fmt::format("{}", std::inner_product(along.begin(), along.end(), along.begin(), 0.0)))) {
-    squared += std::stod(part);
-  }
+  reduce::ExactSum own;
+  own.add(std::inner_product(along.begin(), along.end(), along.begin(), 0.0));
+  const double squared = reduce::totals(context.ranks(), {&own, 1})[0];
   const auto value_at = [&](double step) {
     std::vector<float> moved(start.size());
     std::ranges::transform(start, along, moved.begin(), [&](float from, float by) {

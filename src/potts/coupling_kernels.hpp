@@ -88,6 +88,45 @@ struct MakeParts {
   }
 };
 
+/// Of a feature's parts for some of the columns j.
+struct PartSums {
+  /// There are too few features to fill a GPU, so their parts are first summed in runs this long.
+  static constexpr int kRun = 16;
+
+  double mean = 0;
+  double at_gap = 0;
+  double squares = 0;
+  float largest = 1e-20F;  // So that its inverse is finite.
+
+  LOCKSTEP_HD PartSums(const Part* first, int count, std::int64_t stride) {
+    for (int k = 0; k < count; ++k) {
+      const Part part = first[k * stride];
+      mean += part.mean;
+      at_gap += part.at_gap;
+      squares += part.squares;
+      largest = part.largest > largest ? part.largest : largest;
+    }
+  }
+
+  LOCKSTEP_HD static int runs(int length) { return (length + kRun - 1) / kRun; }
+};
+
+/// Item (i, run, a). A run's sums replace its first part.
+struct SumRuns {
+  int length;
+  int gap;
+  Part* parts;
+
+  LOCKSTEP_HD void operator()(std::int64_t item) const {
+    const Item at(item, {}, PartSums::runs(length) * gap);
+    const int j = at.place / gap * PartSums::kRun;
+    Part* first = parts + (std::int64_t{at.i} * length + j) * gap + at.place % gap;
+    const PartSums sums(first, std::min(int{PartSums::kRun}, length - j), gap);
+    *first = {static_cast<float>(sums.mean), static_cast<float>(sums.at_gap),
+              static_cast<float>(sums.squares), sums.largest};
+  }
+};
+
 /// Item (i, a). It returns the feature's share of the penalties, where a pair has two sides.
 struct MakeLogits {
   Shard shard;
@@ -100,30 +139,12 @@ struct MakeLogits {
   LOCKSTEP_HD double operator()(std::int64_t item) const {
     const int gap = shard.states - 1;
     const Item at(item, panel, gap);
-    const Part* own = parts + std::int64_t{at.i - panel.begin} * shard.length * gap + at.place;
-    double field = x[shard.fields(at.i) + at.place];
-    double at_gap = 0;
-    double squares = 0;
-    float largest = 1e-20F;  // So that its inverse is finite.
-    // There are few items, so each keeps many loads in flight.
-    constexpr int kAhead = 16;
-    for (int first = 0; first < shard.length; first += kAhead) {
-      std::array<Part, kAhead> loaded{};
-      LOCKSTEP_UNROLL
-      for (int k = 0; k < kAhead; ++k) {
-        loaded[k] = first + k < shard.length ? own[std::int64_t{first + k} * gap] : Part{};
-      }
-      LOCKSTEP_UNROLL
-      for (const Part& part : loaded) {
-        field -= part.mean;
-        at_gap += part.at_gap;
-        squares += part.squares;
-        largest = part.largest > largest ? part.largest : largest;
-      }
-    }
-    logits[item] = {static_cast<float>(field), static_cast<float>(field + at_gap),
-                    largest / kLargestInteger, kLargestInteger / largest};
-    return penalties.field * field * field + penalties.pair * squares / 2;
+    const PartSums sums(parts + std::int64_t{at.i - panel.begin} * shard.length * gap + at.place,
+                        PartSums::runs(shard.length), std::int64_t{PartSums::kRun} * gap);
+    const double field = x[shard.fields(at.i) + at.place] - sums.mean;
+    logits[item] = {static_cast<float>(field), static_cast<float>(field + sums.at_gap),
+                    sums.largest / kLargestInteger, kLargestInteger / sums.largest};
+    return penalties.field * field * field + penalties.pair * sums.squares / 2;
   }
 };
 

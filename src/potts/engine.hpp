@@ -181,6 +181,8 @@ class Engine final : public Objective {
   /// Returns the kernel that sums them into the logits.
   [[nodiscard]] MakeLogits make_parts(const Pairs<const float>& x, Range panel) const {
     each_pair(panel, MakeParts<kStates>{x, panel, frequencies_.data(), parts_.data()});
+    launcher_.for_each(std::int64_t{features(panel)} * PartSums::runs(shard_.length),
+                       SumRuns{shard_.length, kGap, parts_.data()});
     return {shard_, x.vector, panel, parts_.data(), penalties_, logits_.data()};
   }
 

@@ -99,7 +99,7 @@ struct Census {
 };
 
 /// How a feature's integer product Z gives its logit against the gap: z = bias + unit Z.
-struct Logit {
+struct alignas(16) Logit {
   float field;  ///< v_i(a).
   float bias;
   float unit;

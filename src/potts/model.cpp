@@ -8,7 +8,7 @@
 #include "lockstep/error.hpp"
 #include "lockstep/exec/openmp.hpp"
 #include "lockstep/exec/trace.hpp"
-#include "lockstep/reduce/exact_sum.hpp"
+#include "lockstep/reduce/sums.hpp"
 #include "potts/shard.hpp"
 
 namespace lockstep::potts {
@@ -126,30 +126,22 @@ std::vector<double> mutation_effects(const comm::Context& context, const Model& 
       std::ranges::any_of(sequence, [&](int a) { return a >= q; })) {
     throw InputError("the sequence doesn't have the model's length and alphabet");
   }
-  std::vector<std::uint64_t> limbs;
   std::vector<double> effects;
   for (int i = 0; i < model.length; ++i) {
-    limbs.clear();
     const bool is_own = Range{model.begin, model.end}.holds(i);
+    std::vector<reduce::ExactSum> z(q);
     for (int a = 0; a < q; ++a) {
-      reduce::ExactSum z;
-      z.add(is_own && a + 1 < q ? model.fields[(i - model.begin) * (q - 1) + a] : 0);
+      z[a].add(is_own && a + 1 < q ? model.fields[(i - model.begin) * (q - 1) + a] : 0);
       for (int j = model.begin; j < std::min(i, model.end); ++j) {
-        z.add(model.couplings[model.place(j, i) + sequence[j] * q + a]);
+        z[a].add(model.couplings[model.place(j, i) + sequence[j] * q + a]);
       }
       for (int j = i + 1; is_own && j < model.length; ++j) {
-        z.add(model.couplings[model.place(i, j) + a * q + sequence[j]]);
+        z[a].add(model.couplings[model.place(i, j) + a * q + sequence[j]]);
       }
-      std::ranges::copy(z.limbs(), std::back_inserter(limbs));
     }
-    context.ranks().sum(limbs);
-    const auto logit = [&](std::ptrdiff_t a) {
-      reduce::ExactSum::Limbs total{};
-      std::copy_n(limbs.begin() + a * reduce::kLimbs, reduce::kLimbs, total.begin());
-      return reduce::ExactSum(total).value();
-    };
-    for (int a = 0; a < q; ++a) {
-      effects.push_back(logit(a) - logit(sequence[i]));
+    const std::vector<double> logits = reduce::totals(context.ranks(), z);
+    for (const double logit : logits) {
+      effects.push_back(logit - logits[sequence[i]]);
     }
   }
   return effects;

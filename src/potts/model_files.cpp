@@ -51,7 +51,7 @@ void put_items(const exec::Device& device, int begin, int end, const io::Put& pu
   }
 }
 
-/// Takes a .raw's lines in turn. It checks the layout of all, and the numbers of this rank's.
+/// Takes a .raw's lines in turn. It checks all of them, and keeps this rank's numbers.
 class RawReader {
  public:
   RawReader(std::string path, Model& model)
@@ -121,7 +121,7 @@ class RawReader {
       refuse_count();
     }
     std::string_view rest = line;
-    for (int k = 0; values != nullptr && k < count; ++k) {
+    for (int k = 0; k < count; ++k) {
       const std::string_view word = io::next_word(rest);
       const std::optional<double> value = io::parse_real(word);
       if (word.empty() || rest.empty() != (k + 1 == count)) {
@@ -130,7 +130,9 @@ class RawReader {
       if (!value || !(std::abs(*value) <= std::numeric_limits<float>::max())) {
         refuse("a finite number", word);
       }
-      values[k] = static_cast<float>(*value);
+      if (values != nullptr) {
+        values[k] = static_cast<float>(*value);
+      }
     }
   }
 

@@ -1,5 +1,6 @@
 #include "lockstep/reduce/sums.hpp"
 
+#include <algorithm>
 #include <atomic>
 
 #include "reduce/fold.hpp"
@@ -18,6 +19,21 @@ void fold_replicas(exec::Device& device, std::int64_t count, const Fold& fold) {
 }
 
 }  // namespace
+
+std::vector<double> totals(const comm::Communicator& ranks, std::span<const ExactSum> parts) {
+  std::vector<std::uint64_t> words;
+  for (const ExactSum& part : parts) {
+    std::ranges::copy(part.limbs(), std::back_inserter(words));
+  }
+  ranks.sum(words);
+  std::vector<double> values;
+  for (auto first = words.begin(); first != words.end(); first += kLimbs) {
+    ExactSum::Limbs limbs{};
+    std::copy_n(first, kLimbs, limbs.begin());
+    values.push_back(ExactSum(limbs).value());
+  }
+  return values;
+}
 
 Sums::Sums(const comm::Context& context, int count)
     : context_(&context),

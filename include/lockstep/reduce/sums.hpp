@@ -14,6 +14,9 @@
 
 namespace lockstep::reduce {
 
+/// Each host sum's total over all ranks. Every rank calls it, with as many.
+std::vector<double> totals(const comm::Communicator& ranks, std::span<const ExactSum> parts);
+
 /// Copies of each accumulator, so that the GPU's atomic additions seldom meet.
 inline constexpr int kReplicas = 16;
 
