@@ -45,9 +45,13 @@ __device__ int __clz(unsigned);
 template <class T>
 __device__ T __ldg(const T*);
 template <class Kernel>
-cudaError_t cudaFuncSetAttribute(Kernel*, cudaFuncAttribute, int);
+cudaError_t cudaFuncSetAttribute(Kernel*, cudaFuncAttribute, int) {
+  return cudaSuccess;
+}
 template <class Kernel>
-cudaError_t cudaFuncGetAttributes(cudaFuncAttributes*, Kernel*);
+cudaError_t cudaFuncGetAttributes(cudaFuncAttributes*, Kernel*) {
+  return cudaSuccess;
+}
 __device__ unsigned long long atomicAdd(unsigned long long*, unsigned long long);
 namespace std {
 __device__ double fma(double, double, double);

@@ -52,7 +52,16 @@ class Bench final : public Command {
       digest = digest + bench_sparse(context, scale_ > 0 ? std::vector{scale_} : usual, results);
     }
     if (wants("potts")) {
-      digest = digest + bench_potts(context, data_, results);
+      const std::string path = find_potts_alignment(context.ranks(), data_);
+      if (path.empty() && !data_.empty() && !application_.empty()) {
+        throw InputError(data_ + ": holds no potts/5ptpA.aln.gz");
+      }
+      if (path.empty()) {
+        invocation.notify(
+            "no --data folder with potts/5ptpA.aln.gz, so the Potts rows are for a generated "
+            "alignment");
+      }
+      digest = digest + bench_potts(context, path, results);
     }
 #if LOCKSTEP_WITH_CUDA
     if (on_gpu) {

@@ -31,9 +31,11 @@ reduce::Digest bench_gauge(const comm::Context& context, const comm::Coords& siz
 reduce::Digest bench_sparse(const comm::Context& context, const std::vector<int>& scales,
                             std::vector<Result>& results);
 
-/// Appends the Potts rows, for the alignment 5ptpA in folder `data`. Without a folder, they are for
-/// a generated alignment, and named so.
-reduce::Digest bench_potts(const comm::Context& context, const std::string& data,
+/// The alignment 5ptpA in folder `data`; empty if it isn't there.
+std::string find_potts_alignment(const comm::Communicator& ranks, const std::string& data);
+
+/// Appends the Potts rows for that file. Without it, they are for a generated one, and named so.
+reduce::Digest bench_potts(const comm::Context& context, const std::string& path,
                            std::vector<Result>& results);
 
 }  // namespace lockstep::app

@@ -58,30 +58,31 @@ double time_evaluation(const comm::Context& context, const potts::Alignment& ali
   return ms;
 }
 
-std::string find_alignment(const comm::Communicator& ranks, const std::string& data) {
+}  // namespace
+
+std::string find_potts_alignment(const comm::Communicator& ranks, const std::string& data) {
   return ranks.ask_root([&] {
+    std::error_code unreadable;
     for (const char* name :
          {"potts/5ptpA.aln.gz", "potts/5ptpA.aln", "5ptpA.aln.gz", "5ptpA.aln"}) {
-      if (const auto path = std::filesystem::path(data) / name; std::filesystem::exists(path)) {
+      const auto path = std::filesystem::path(data) / name;
+      if (!data.empty() && std::filesystem::exists(path, unreadable)) {
         return path.string();
       }
     }
-    throw InputError(data + ": holds no potts/5ptpA.aln.gz");
+    return std::string();
   });
 }
 
-}  // namespace
-
-reduce::Digest bench_potts(const comm::Context& context, const std::string& data,
+reduce::Digest bench_potts(const comm::Context& context, const std::string& path,
                            std::vector<Result>& results) {
   const bool on_gpu = context.device().backend() == exec::Backend::cuda;
-  const bool is_real = !data.empty();
+  const bool is_real = !path.empty();
   const potts::Planting stand_in =
       on_gpu ? potts::Planting{.sequences = 15567, .columns = 222, .pairs = 100}
              : potts::Planting{.sequences = 2000, .columns = 64, .pairs = 30};
-  const potts::Alignment alignment =
-      is_real ? potts::read_alignment(context, find_alignment(context.ranks(), data)).alignment
-              : generate(context, stand_in).alignment;
+  const potts::Alignment alignment = is_real ? potts::read_alignment(context, path).alignment
+                                             : generate(context, stand_in).alignment;
 
   // A generated alignment has no known goal, so it gets three iterations.
   const potts::FitSettings settings =
@@ -89,7 +90,7 @@ reduce::Digest bench_potts(const comm::Context& context, const std::string& data
   const auto falls_short = [&](const optimize::Status& status, std::uint64_t /*limit*/) {
     return !is_real || !(status.value <= kCcmpredObjective);
   };
-  potts::FitResult fitted;
+  potts::FitResult fitted;  // NOLINT(misc-const-correctness): each sample sets it.
   const double fit_ms = median_ms(context, on_gpu ? 9 : 1, [&] {
     fitted = fit(context, alignment, settings, {.progress = falls_short});
   });

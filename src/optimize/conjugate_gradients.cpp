@@ -59,9 +59,8 @@ class ConjugateGradients final : public Directions<Real> {
     overlap_ = dots[0];
 
     constexpr double kLeastDescent = 0.01;  // As a part of the steepest.
-    if (!(beta > 0 && beta * stride.to.slope < (1 - kLeastDescent) * overlap_)) {
-      beta = 0;
-    }
+    const bool descends = beta * stride.to.slope < (1 - kLeastDescent) * overlap_;
+    beta = descends && beta > 0 ? beta : 0;
     Real* direction = work.direction.data();
     const double slope =
         work.run(Pass<Real>().add(-1, z).add(beta, direction).store(direction).dot(g))[0];

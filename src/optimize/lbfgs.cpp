@@ -29,9 +29,9 @@ class Lbfgs final : public Directions<Real> {
     const double slope = aim(work);
     if (kept_ == pairs_.size()) {  // The oldest pair's memory takes the trials.
       std::ranges::rotate(pairs_, pairs_.begin() + 1);
-      std::shift_left(products_.begin(), products_.end(), 1);
+      std::ranges::rotate(products_, products_.begin() + 1);
       for (Dots& row : products_) {
-        std::shift_left(row.begin(), row.end(), 1);
+        std::ranges::rotate(row, row.begin() + 1);
       }
       --kept_;
     }

@@ -30,7 +30,7 @@ std::vector<float> counted_fields(const std::vector<std::int32_t>& counts, const
 /// Each throws an `InputError` for what a caller got wrong.
 void require_valid(const Alignment& alignment);
 void require_shape(const Model& model, const Shard& shard);
-void require_size(std::size_t size, const Shard& shard);
+void require_size(std::span<const float> vector, const Shard& shard);
 
 io::Parameters parameters_of(ObjectiveSettings& settings);
 

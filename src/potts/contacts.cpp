@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <tuple>
+#include <utility>
 
 #include "io/raw_file.hpp"
 #include "io/text.hpp"
@@ -44,7 +46,8 @@ std::vector<Prediction> rank_pairs(const Scores& scores, const Alignment& alignm
       }
     }
   }
-  std::ranges::stable_sort(ranking, std::greater<>(), &Prediction::score);
+  std::ranges::sort(ranking, {},
+                    [](const Prediction& pair) { return std::tuple(-pair.score, pair.i, pair.j); });
   return ranking;
 }
 

@@ -45,14 +45,16 @@ class Engine final : public Objective {
   }
 
   void start(std::span<float> x) override {
-    launcher_.for_each(std::ssize(x), Clear{own_part(x)});
+    require_size(x, shard_);
+    launcher_.for_each(std::ssize(x), Clear{x.data()});
     const std::vector<float> fields = counted_fields(counts_.download(), shard_);
     each_panel([&](Range panel) { set_fields(x, panel, fields, nullptr); });
   }
 
   void start(std::span<float> x, const Model& model) override {
     require_shape(model, shard_);
-    launcher_.for_each(std::ssize(x), Clear{own_part(x)});
+    require_size(x, shard_);
+    launcher_.for_each(std::ssize(x), Clear{x.data()});
     each_panel([&](Range panel) {
       exec::upload(device(), ordered(model, panel),
                    model.couplings.data() + model.place(panel.begin, panel.begin + 1));
@@ -68,7 +70,8 @@ class Engine final : public Objective {
 
   Model model(std::span<const float> x) override {
     Model model = Model::zero(context_->ranks(), alphabet_, shard_.length);
-    const Pairs<const float> pairs = spread(own_part(x));
+    require_size(x, shard_);
+    const Pairs<const float> pairs = spread(x.data());
     each_panel([&](Range panel) {
       launcher_.for_each(features(panel), make_parts(pairs, panel));
       each_pair(panel, Reorder<kStates, const float>{pairs, panel, staging()});
@@ -83,8 +86,9 @@ class Engine final : public Objective {
 
   double evaluate(std::span<const float> x, std::span<float> gradient) override {
     const exec::TraceRange range("potts.evaluate");
-    const Pairs<const float> pairs = spread(own_part(x));
-    own_part(gradient);
+    require_size(x, shard_);
+    require_size(gradient, shard_);
+    const Pairs<const float> pairs = spread(x.data());
     each_panel([&](Range panel) {
       add_items(launcher_, sum_, 0, features(panel), make_parts(pairs, panel));
       each_pair(panel, MakeOperand<kStates, Operand>{pairs, panel, logits_.data(), couplings()});
@@ -100,10 +104,11 @@ class Engine final : public Objective {
   }
 
   void precondition(std::span<float> vector) override {
+    require_size(vector, shard_);
     products_.for_each_team(
         std::int64_t{shard_.own.size()} * (shard_.reach() + 1),
         Precondition<kStates>{shard_, frequencies_.data(), static_cast<float>(weights_.total),
-                              penalties_, own_part(vector)});
+                              penalties_, vector.data()});
   }
 
  private:
@@ -112,12 +117,6 @@ class Engine final : public Objective {
 
   [[nodiscard]] exec::Device& device() const { return context_->device(); }
   [[nodiscard]] static int features(Range columns) { return columns.size() * kGap; }
-
-  template <class T>
-  T* own_part(std::span<T> vector) const {
-    require_size(vector.size(), shard_);
-    return vector.data();
-  }
 
   [[nodiscard]] Sequences sequences(const exec::Buffer<std::uint8_t>& states) const {
     return {states.data(), plan_.padded_depth(), shard_.length, kGap};

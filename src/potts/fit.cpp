@@ -199,15 +199,16 @@ FitResult fit(const comm::Context& context, const Alignment& alignment, const Fi
   io::validate(parameters_of(checked));
   require_valid(alignment);
   io::Checkpoints checkpoints(context, settings.checkpoints, kApplication);
-  std::optional<Fitter> fitter;
+  std::unique_ptr<Fitter> fitter;
   const auto new_fitter = [&]() -> Fitter& {
-    return fitter.emplace(context, alignment, settings, observer);
+    fitter = std::make_unique<Fitter>(context, alignment, settings, observer);
+    return *fitter;
   };
   if (!checkpoints.restore([&](const io::RunFileReader& file) { new_fitter().resume(file); },
                            observer.notify)) {
     new_fitter().start_afresh();
   }
-  return fitter.value().run(checkpoints);
+  return fitter->run(checkpoints);
 }
 
 void write_model(const comm::Context& context, const Alignment& alignment, const FitResult& result,

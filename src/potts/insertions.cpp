@@ -9,9 +9,6 @@
 namespace lockstep::potts {
 namespace {
 
-bool is_lower(char letter) { return letter >= 'a' && letter <= 'z'; }
-bool is_upper(char letter) { return letter >= 'A' && letter <= 'Z'; }
-
 template <class Test>
 bool has_any(const Records& records, const Test& test) {
   return std::ranges::any_of(

@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 #include <cstring>
+#include <numbers>
 
 #include "potts/products.hpp"
 
@@ -11,15 +12,15 @@ namespace lockstep::potts {
 
 /// exp and log from plain arithmetic, so that they vectorise and both back ends get the same bits.
 /// Each is good to about a float's last place.
-inline constexpr float kLn2High = 0.693359375F;
-inline constexpr float kLn2Low = -2.12194440e-4F;
+inline constexpr float kLn2High = 355.F / 512;
+inline constexpr auto kLn2Low = static_cast<float>(std::numbers::ln2 - kLn2High);
 inline constexpr int kFractionBits = 23;
 
 /// For x <= 0. Below -80 it gives exp(-80).
 LOCKSTEP_HD float small_exp(float x) {
   constexpr float kRounder = 0x1.8p23F;  // Adding it leaves the nearest integer in the low bits.
   x = x > -80 ? x : -80;
-  const float shifted = std::fma(x, 1.44269504F, kRounder);
+  const float shifted = std::fma(x, float{std::numbers::log2e_v<float>}, kRounder);
   const float twos = shifted - kRounder;
   const float r = std::fma(twos, -kLn2Low, std::fma(twos, -kLn2High, x));
   float series = 1.F / 5040;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "lockstep/error.hpp"
 #include "lockstep/exec/trace.hpp"
@@ -88,9 +89,10 @@ void require_shape(const Model& model, const Shard& shard) {
   }
 }
 
-void require_size(std::size_t size, const Shard& shard) {
-  if (const std::size_t own = shard.own.size() * shard.record(); size != own) {
-    throw InputError(fmt::format("a vector has {} values, and this rank's part has {}", size, own));
+void require_size(std::span<const float> vector, const Shard& shard) {
+  if (const std::size_t own = shard.own.size() * shard.record(); vector.size() != own) {
+    throw InputError(
+        fmt::format("a vector has {} values, and this rank's part has {}", vector.size(), own));
   }
 }
 

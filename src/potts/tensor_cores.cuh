@@ -166,9 +166,9 @@ __device__ __forceinline__ void await_products(Strips& sums) {
 #endif
   // No use of the sums may move above this point. It would also make the main loop spill.
 #pragma unroll
-  for (Strip& strip : sums) {
+  for (Strip& strip : sums) {  // NOLINT(misc-const-correctness)
 #pragma unroll
-    for (std::int32_t& sum : strip) {
+    for (std::int32_t& sum : strip) {  // NOLINT(misc-const-correctness)
       asm volatile("" : "+r"(sum));
     }
   }

@@ -134,7 +134,7 @@ TEST_CASE("bad alignments are refused with the line", "[potts]") {
            {"a.sto", stockholm + "b MRV\n//\n", "line 4: ragged, or a repeated name"},
            {"a.sto", stockholm + "\na LE\n//\n", "line 3: ragged"},
            {"a.sto", stockholm, "without Stockholm's closing"},
-           {"a.sto", stockholm + "//\n" + stockholm + "//\n", "line 6: a second alignment"},
+           {"a.sto", stockholm + "//\n# STOCKHOLM 1.0\na MKV\n//\n", "line 6: a second alignment"},
            {"a.aln", "MKV\n>b\nMKV\n", "line 2: a FASTA header"},
            {"a.aln", "CLUSTAL W (1.83) multiple sequence alignment\n", "Clustal format is not"},
            {"a.phy", " 2 3\na MKV\nb MRV\n", "PHYLIP"},

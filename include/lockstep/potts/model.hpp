@@ -26,7 +26,7 @@ struct Model {
 
   /// How many pairs i < j there are with i under `column`.
   [[nodiscard]] std::int64_t pairs_before(std::int64_t column) const {
-    return column * (2 * length - column - 1) / 2;
+    return column * (2 * std::int64_t{length} - column - 1) / 2;
   }
   /// Where J_ij begins in `couplings`.
   [[nodiscard]] std::int64_t place(int i, int j) const {
