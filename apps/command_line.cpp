@@ -82,27 +82,37 @@ void refuse_extra_words(const std::vector<std::string>& extra, io::Parameters pa
                                                  flag, nearest));
 }
 
-io::Names set_parameters(const comm::Communicator& ranks, const Registered& chosen) {
-  io::Names from_file;
+/// From the input file, and then from the flags in their order.
+Selection set_parameters(const comm::Communicator& ranks, const Registered& chosen) {
+  Selection selection{chosen.command};
+  io::Names given;
   if (const CLI::Option* input = chosen.parser->get_option("--input"); input->count() > 0) {
-    from_file = io::read_toml(ranks, input->results().back(), chosen.parameters);
+    selection.input = input->results().back();
+    given = io::read_toml(ranks, selection.input, chosen.parameters);
   }
-  io::Names unset;
+  for (const CLI::Option* option : chosen.parser->parse_order()) {
+    const auto parameter = std::ranges::find_if(chosen.parameters, [&](const io::Parameter& known) {
+      return option->check_lname(known.name);
+    });
+    if (parameter == chosen.parameters.end()) {
+      continue;
+    }
+    const std::string name = "--" + parameter->name;
+    const std::string flag =
+        parameter->letter != 0 ? fmt::format("-{} ({})", parameter->letter, name) : name;
+    const std::string& text = option->results().back();
+    if (text.starts_with("--")) {
+      throw InputError(fmt::format("{} needs a value, and is followed by {}", flag, text));
+    }
+    parameter->set(text, flag);
+    given.insert(parameter->name);
+  }
   for (const io::Parameter& parameter : chosen.parameters) {
-    const std::string name = "--" + parameter.name;
-    if (const CLI::Option* option = chosen.parser->get_option(name); option->count() > 0) {
-      const std::string flag =
-          parameter.letter != 0 ? fmt::format("-{} ({})", parameter.letter, name) : name;
-      const std::string& text = option->results().back();
-      if (text.starts_with("--")) {
-        throw InputError(fmt::format("{} needs a value, and is followed by {}", flag, text));
-      }
-      parameter.set(text, flag);
-    } else if (!from_file.contains(parameter.name)) {
-      unset.insert(parameter.name);
+    if (!given.contains(parameter.name)) {
+      selection.unset.insert(parameter.name);
     }
   }
-  return unset;
+  return selection;
 }
 
 }  // namespace
@@ -135,7 +145,7 @@ std::optional<Selection> select(const comm::Communicator& ranks, const Menu& men
   for (const Registered& candidate : commands) {
     if (candidate.parser->parsed()) {
       refuse_extra_words(program.remaining(true), candidate.parameters);
-      return Selection{candidate.command, set_parameters(ranks, candidate)};
+      return set_parameters(ranks, candidate);
     }
   }
   refuse_missing_command(program);

@@ -27,6 +27,7 @@ struct Menu {
 struct Selection {
   Command* command;
   io::Names unset;
+  std::string input;
 };
 
 /// Empty if the user asked only for help or the version, which the root has then printed.

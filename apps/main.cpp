@@ -78,7 +78,7 @@ int execute(const comm::Communicator& ranks, std::span<char*> words) {
   }
   selection->command->adjust(options.context);
   const comm::Context context(ranks, options.context);
-  const Invocation invocation{&context, selection->unset};
+  const Invocation invocation{&context, selection->unset, selection->input};
   const exec::Device& device = context.device();
   invocation.notify(fmt::format("{} on {}; ranks: {}, threads a rank: {}, transport: {}",
                                 to_string(device.backend()), device.name(), ranks.size(),

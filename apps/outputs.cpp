@@ -20,10 +20,11 @@ bool is_same_file(const std::string& left, const std::string& right) {
 
 }  // namespace
 
-void check_apart(const comm::Communicator& ranks, const std::vector<std::string>& inputs,
+void check_apart(const Invocation& invocation, std::vector<std::string> inputs,
                  std::vector<std::string> outputs) {
   std::erase(outputs, "");
-  ranks.on_root([&] {
+  inputs.push_back(invocation.input);
+  invocation.context->ranks().on_root([&] {
     for (const std::string& output : outputs) {
       const auto is_it = [&](const std::string& path) { return is_same_file(path, output); };
       if (std::ranges::any_of(inputs, is_it)) {

@@ -11,7 +11,10 @@
 namespace lockstep::app {
 namespace {
 
-/// CCMpred's -d and -t.
+/// Pipelines that want only the model give this for the scores.
+constexpr std::string_view kNowhere = "/dev/null";
+
+/// CCMpred's -d and -t, of which the later says whether to use the GPU.
 class DeviceFlags {
  public:
   void declare(io::Parameters& parameters) {
@@ -22,16 +25,22 @@ class DeviceFlags {
       on_cpu_ = text == "-1";
       return on_cpu_ || read(text);
     };
+    io::Binding threads = io::whole(threads_, {0, kMost});
+    threads.read = [this, read = threads.read](std::string_view text) {
+      const bool is_valid = read(text);
+      on_cpu_ = on_cpu_ || threads_ > 0;
+      return is_valid;
+    };
     parameters.insert(
         parameters.end(),
         {{"device", "The GPU of a node's first rank; -1 is the CPU", device, io::Role::local, 'd'},
-         {"cpu-threads", "Use the CPU, with this many threads a rank; 0 doesn't",
-          io::whole(threads_, {0, kMost}), io::Role::local, 't'}});
+         {"cpu-threads", "Use the CPU, with this many threads a rank; 0 doesn't", threads,
+          io::Role::local, 't'}});
   }
 
   void apply(comm::ContextOptions& options) const {
     options.first_gpu = gpu_;
-    if (on_cpu_ || threads_ > 0) {
+    if (on_cpu_) {
       if (options.backend == comm::BackendChoice::cuda) {
         throw InputError("-t and -d -1 turn the GPU off, and --backend cuda asks for it");
       }
@@ -55,10 +64,11 @@ Report describe_fit(const comm::Context& context, const potts::Alignment& alignm
   report.add("method", io::to_text(bind(result.settings.method).value()));
   report.add("objective_start", result.objectives.front());
   report.add("objective", result.status.value);
-  report.add("gradient_norm", result.status.gradient_norm);
+
   report.add("iterations", result.status.iterations);
   report.add("evaluations", result.status.evaluations);
   report.add("stop", to_string(result.status.stop));
+  report.json["source"] = alignment.source;
   report.json["states"] = letters(alignment.alphabet);
   report.json["resumed_at"] = result.resumed_at;
   report.json["peak_bytes"] = context.ranks().max_whole(context.device().peak_bytes());
@@ -96,11 +106,16 @@ class PottsFit final : public Command {
 
   Report run(const Invocation& invocation) override {
     const comm::Context& context = *invocation.context;
-    check_outputs(context.ranks());
+    check_outputs(invocation);
     const auto notify = [&](const std::string& notice) { invocation.notify(notice); };
     const potts::LoadedAlignment loaded = read_alignment(context, alignment_, reading_);
     const potts::Alignment& alignment = loaded.alignment;
     std::ranges::for_each(loaded.notices, notify);
+    if (!mutations_.empty() && reading_.focus.empty()) {
+      notify(
+          "the mutations are the first sequence's, numbered by column; --focus gives residue "
+          "numbers");
+    }
     precision_.read(invocation, loaded);
 
     settings_.unset = invocation.unset;
@@ -120,18 +135,20 @@ class PottsFit final : public Command {
   }
 
  private:
-  void check_outputs(const comm::Communicator& ranks) const {
+  void check_outputs(const Invocation& invocation) const {
+    const comm::Communicator& ranks = invocation.context->ranks();
     if (!msgpack_.empty()) {
       throw InputError(
           "-b: the MessagePack format is not supported; use -r for text, or --model for HDF5");
     }
     const io::CheckpointSettings& run = settings_.checkpoints;
-    check_apart(ranks, {alignment_, precision_.path()},
-                {scores_, raw_, model_, ranked_, mutations_, run.output});
-    check_apart(ranks, {settings_.start}, {scores_, model_, ranked_, mutations_, run.output});
+    check_apart(invocation, {alignment_, precision_.path()},
+                {scores_, raw_, model_, ranked_, mutations_, run.output,
+                 run.output.empty() ? "" : io::previous_path(run.output)});
+    check_apart(invocation, {settings_.start}, {scores_, model_, ranked_, mutations_, run.output});
     const bool may_replace = run.overwrite || run.resume;
     for (const std::string* path : {&scores_, &raw_, &model_, &ranked_, &mutations_}) {
-      if (!path->empty() || path == &scores_) {
+      if (path == &scores_ ? scores_ != kNowhere : !path->empty()) {
         // CCMpred replaces its outputs, so pipelines expect that.
         const bool is_ccmpreds = path == &scores_ || path == &raw_;
         io::check_output(ranks, *path,
@@ -142,7 +159,9 @@ class PottsFit final : public Command {
 
   void write_outputs(const comm::Context& context, const potts::Alignment& alignment,
                      const potts::FitResult& result) const {
-    write_scores(context, result.scores, scores_);
+    if (scores_ != kNowhere) {
+      write_scores(context, result.scores, scores_);
+    }
     if (!ranked_.empty()) {
       write_ranking(context.ranks(), rank_pairs(result.scores, alignment, separation_), alignment,
                     ranked_);

@@ -23,7 +23,7 @@ class PottsGenerate final : public Command {
 
   Report run(const Invocation& invocation) override {
     const comm::Communicator& ranks = invocation.context->ranks();
-    check_apart(ranks, {}, {alignment_, contacts_});
+    check_apart(invocation, {}, {alignment_, contacts_});
     io::check_output(ranks, alignment_, overwrite_);
     if (!contacts_.empty()) {
       io::check_output(ranks, contacts_, overwrite_);

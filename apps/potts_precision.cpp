@@ -21,6 +21,9 @@ void Precision::read(const Invocation& invocation, const potts::LoadedAlignment&
   if (path_.empty()) {
     return;
   }
+  if (by_residue_ && invocation.unset.contains("focus")) {
+    throw InputError("--contacts-by residue needs --focus, whose residues it counts");
+  }
   contacts_ = potts::read_contacts(invocation.context->ranks(), path_);
   const std::int64_t last = std::ranges::max(contacts_.pairs, {}, &potts::Pair::second).second;
   if (!by_residue_ && last > loaded.file_columns) {
@@ -28,6 +31,22 @@ void Precision::read(const Invocation& invocation, const potts::LoadedAlignment&
         "{}: names column {}, and the alignment has {}; for residue numbers, give --focus and "
         "--contacts-by residue",
         path_, last, loaded.file_columns));
+  }
+  const std::vector<std::int64_t>& numbers =
+      by_residue_ ? loaded.alignment.residues : loaded.alignment.columns;
+  const auto outside = std::ranges::count_if(contacts_.pairs, [&](const potts::Pair& pair) {
+    return !std::ranges::binary_search(numbers, pair.first) ||
+           !std::ranges::binary_search(numbers, pair.second);
+  });
+  if (outside > 0) {
+    const std::string text =
+        fmt::format("{}: {} of its {} contacts lie outside the fitted {}, which run from {} to {}",
+                    path_, outside, contacts_.pairs.size(), by_residue_ ? "residues" : "columns",
+                    numbers.front(), numbers.back());
+    if (outside == std::ssize(contacts_.pairs)) {
+      throw InputError(text);
+    }
+    invocation.notify(text);
   }
   if (contacts_.distant > 0) {
     invocation.notify(

@@ -45,7 +45,7 @@ void SparseOutput::check(const Invocation& invocation, const std::vector<std::st
     }
     return;
   }
-  check_apart(invocation.context->ranks(), inputs, {path_});
+  check_apart(invocation, inputs, {path_});
   format_ = format_ ? format_ : sparse::format_of_name(path_);
   if (!format_) {
     throw InputError(

@@ -43,14 +43,38 @@ double model_minimum(const Trial& near, const Trial& far, double noise) {
 /// is rising at its upper end, once there is one.
 class Bracket {
  public:
-  Bracket(const Trial& origin, const SearchRules& rules) : rules_(rules), lower_(origin) {}
+  Bracket(const Trial& origin, const SearchRules& rules, bool is_rough)
+      : rules_(rules), origin_(origin), lower_(origin) {
+    constexpr double kRounding = 4 * std::numeric_limits<double>::epsilon();
+    rules_.noise =
+        is_rough ? rules.noise : std::min(rules.noise, kRounding * std::abs(origin.value));
+  }
 
-  [[nodiscard]] const Trial& lower() const { return lower_; }
+  /// Whether the value has fallen enough, as far as one can tell.
+  [[nodiscard]] bool is_low(const Trial& trial) const {
+    const double rise = trial.value - origin_.value;
+    const bool decreased = rise < 0 && rise <= kLeastDecrease * trial.step * origin_.slope;
+    return is_finite(trial) && (decreased || is_hidden(trial)) &&
+           trial.value <= lower_.value + rules_.noise;
+  }
+
+  [[nodiscard]] bool accepts(const Trial& trial) const {
+    const bool is_flat = std::abs(trial.slope) <= -rules_.flatness * origin_.slope;
+    const bool may_fall_short = rules_.kind == LineSearch::backtracking && !is_hidden(trial);
+    return is_low(trial) && (is_flat || (may_fall_short && trial.slope < 0));
+  }
+
+  /// Whether the trial is so near the lower end that the slope is the same, and yet isn't lower.
+  [[nodiscard]] bool is_contradicted_by(const Trial& trial) const {
+    constexpr double kSameSlope = 0.1;
+    return std::isfinite(older_width_) && !is_low(trial) &&
+           std::abs(trial.slope / lower_.slope - 1) < kSameSlope;
+  }
 
   /// Returns the next step, or NaN if rounding leaves no room for one.
-  double narrow(const Trial& trial, bool too_far) {
+  double narrow(const Trial& trial) {
     const Trial before = lower_;
-    (too_far ? upper_ : lower_) = trial;
+    (is_low(trial) && trial.slope < 0 ? lower_ : upper_) = trial;
     if (std::isinf(upper_.step)) {
       constexpr double kLeastGrowth = 2;
       constexpr double kMostGrowth = 10;
@@ -63,6 +87,10 @@ class Bracket {
   }
 
  private:
+  [[nodiscard]] bool is_hidden(const Trial& trial) const {
+    return std::abs(trial.value - origin_.value) <= rules_.noise;
+  }
+
   double inner_place() {
     constexpr double kRetreat = 0.1;
     constexpr double kMargin = 1e-3;
@@ -84,6 +112,7 @@ class Bracket {
   }
 
   SearchRules rules_;
+  Trial origin_;
   Trial lower_;
   Trial upper_{.step = HUGE_VAL};
   double last_width_ = HUGE_VAL;
@@ -94,27 +123,30 @@ class Bracket {
 
 SearchOutcome search_line(const Trial& origin, double first_step, const SearchRules& rules,
                           const std::function<Trial(double step)>& probe) {
-  Bracket bracket(origin, rules);
+  bool is_rough = rules.is_rough;
+  Bracket bracket(origin, rules, is_rough);
   Trial lowest = origin;
   Trial trial = origin;
   double step = first_step;
   for (int count = 0; count < kMostTrials && std::isfinite(step); ++count) {
     trial = probe(step);
-    const double rise = trial.value - origin.value;
-    const bool decreased = rise < 0 && rise <= kLeastDecrease * step * origin.slope;
-    const bool hidden = std::abs(rise) <= rules.noise;
-    const bool low = is_finite(trial) && (decreased || hidden) &&
-                     trial.value <= bracket.lower().value + rules.noise;
-    const bool flat = std::abs(trial.slope) <= -rules.flatness * origin.slope;
-    if (low && (flat || (rules.kind == LineSearch::backtracking && !hidden && trial.slope < 0))) {
-      return {trial, true};
+    if (bracket.accepts(trial)) {
+      return {trial, true, is_rough};
     }
     if (is_finite(trial) && trial.value < lowest.value) {
       lowest = trial;
     }
-    step = bracket.narrow(trial, !low || trial.slope >= 0);
+    if (!is_rough && bracket.is_contradicted_by(trial) &&
+        std::abs(trial.value - origin.value) <= rules.noise) {
+      is_rough = true;
+      bracket = Bracket(origin, rules, is_rough);
+      step = first_step;
+    } else {
+      step = bracket.narrow(trial);
+    }
   }
-  return {lowest.step == 0 || lowest.step == trial.step ? lowest : probe(lowest.step), false};
+  const bool is_at_hand = lowest.step == 0 || lowest.step == trial.step;
+  return {is_at_hand ? lowest : probe(lowest.step), false, is_rough};
 }
 
 }  // namespace lockstep::optimize

@@ -17,14 +17,17 @@ struct SearchRules {
   LineSearch kind;
   /// The Wolfe test wants the slope's size down to this part of the origin's.
   double flatness;
-  /// Differences of value up to this say nothing.
+  /// Differences of value up to this may say nothing.
   double noise;
+  /// Until values have proved that rough, only those within a double's rounding count as equal.
+  bool is_rough;
 };
 
 struct SearchOutcome {
   /// If none passed, the lowest point, which may be the origin. Any other is the last probed.
   Trial trial;
   bool passed;
+  bool is_rough;
 };
 
 /// `origin` has step 0 and a negative slope.

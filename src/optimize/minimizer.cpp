@@ -13,6 +13,30 @@ namespace {
 constexpr std::uint64_t kLongestVector = std::uint64_t{1} << 60;
 constexpr std::uint64_t kAnyCount = std::numeric_limits<std::uint64_t>::max();
 
+/// How a run has fared.
+struct Record {
+  std::uint64_t failures = 0;  ///< Of searches in a row.
+  std::uint64_t is_rough = 0;  ///< See `SearchRules`.
+  /// The last iteration that brought the value or the gradient's norm to a new low.
+  std::uint64_t last_gain = 0;
+  double lowest_value = HUGE_VAL;
+  double lowest_norm = HUGE_VAL;
+
+  void note(const Status& status) {
+    if (status.value < lowest_value || status.gradient_norm < lowest_norm) {
+      last_gain = status.iterations;
+    }
+    lowest_value = std::min(lowest_value, status.value);
+    lowest_norm = std::min(lowest_norm, status.gradient_norm);
+  }
+
+  /// A long run gets more patience, since its gradient falls less steadily.
+  [[nodiscard]] bool has_stalled(const Status& status) const {
+    constexpr std::uint64_t kLeastPatience = 20;
+    return status.iterations - last_gain >= std::max(kLeastPatience, last_gain / 2);
+  }
+};
+
 void validate(Settings settings, Layout layout) {
   constexpr double kLargest = std::numeric_limits<double>::max();
   io::validate({{"length", "", io::whole(layout.length, {0, kLongestVector})},
@@ -62,7 +86,7 @@ class Minimizer<Real>::Engine {
 
   void reset() {
     status_ = {};
-    failures_ = 0;
+    record_ = {};
   }
 
   Status run(const Problem<Real>& problem) {
@@ -120,7 +144,11 @@ class Minimizer<Real>::Engine {
     archive.count("iterations", status_.iterations, kAnyCount);
     archive.count("evaluations", status_.evaluations, kAnyCount);
     archive.count("restarts", status_.restarts, kAnyCount);
-    archive.count("failures", failures_, kMostFailures);
+    archive.count("failures", record_.failures, kMostFailures);
+    archive.count("is_rough", record_.is_rough, 1);
+    archive.count("last_gain", record_.last_gain, status_.iterations);
+    archive.number("lowest_value", record_.lowest_value);
+    archive.number("lowest_norm", record_.lowest_norm);
     archive.number("value", status_.value);
     archive.number("gradient_norm", status_.gradient_norm);
     archive.number("slope", heading_.slope);
@@ -150,8 +178,11 @@ class Minimizer<Real>::Engine {
         return Stop::decrease;
       }
     }
-    if (failures_ == kMostFailures) {
+    if (record_.failures == kMostFailures) {
       return Stop::line_search;
+    }
+    if (record_.has_stalled(status_)) {
+      return Stop::stalled;
     }
     if (status_.iterations >= settings_.iterations) {
       return Stop::iterations;
@@ -170,6 +201,7 @@ class Minimizer<Real>::Engine {
     value_at(0) = status_.value = evaluate(work_.here);
     status_.gradient_norm =
         std::sqrt(work_.run(Pass<Real>().add(1, work_.here.gradient.data()).square())[0]);
+    record_.note(status_);
     descend_steepest();
     return true;
   }
@@ -204,24 +236,26 @@ class Minimizer<Real>::Engine {
     };
     const Trial origin{0, status_.value, heading_.slope};
     const SearchRules rules{settings_.line_search, directions_->flatness(),
-                            settings_.value_noise * std::abs(status_.value)};
-    const auto [trial, passed] =
+                            settings_.value_noise * std::abs(status_.value), record_.is_rough > 0};
+    const auto [trial, passed, is_rough] =
         origin.slope < 0 ? search_line(origin, heading_.first_step, rules, std::cref(probe))
-                         : SearchOutcome{origin, false};
+                         : SearchOutcome{origin, false, rules.is_rough};
+    record_.is_rough = is_rough ? 1 : 0;
     if (trial.step > 0) {
       std::swap(work_.here, spare);
       value_at(++status_.iterations) = status_.value = trial.value;
       status_.gradient_norm = std::sqrt(squared_norm);
+      record_.note(status_);
     }
     if (passed) {
-      failures_ = 0;
+      record_.failures = 0;
       heading_ = directions_->turn(work_, {origin, trial});
     } else {
       // The first search of all was already along the steepest descent.
-      failures_ = status_.iterations == 0 ? kMostFailures : failures_ + 1;
+      record_.failures = status_.iterations == 0 ? kMostFailures : record_.failures + 1;
       descend_steepest();
     }
-    status_.restarts += heading_.is_steepest && failures_ < kMostFailures ? 1 : 0;
+    status_.restarts += heading_.is_steepest && record_.failures < kMostFailures ? 1 : 0;
     return trial.step > 0;
   }
 
@@ -236,7 +270,7 @@ class Minimizer<Real>::Engine {
   std::unique_ptr<Directions<Real>> directions_;
   Status status_;
   Heading heading_{};
-  std::uint64_t failures_ = 0;
+  Record record_;
   std::array<double, Settings::kLongestWindow + 1> recent_{};
 };
 

@@ -5,8 +5,8 @@
 namespace lockstep::optimize {
 
 std::string to_string(Stop stop) {
-  constexpr std::array kNames{"none",        "gradient", "decrease",    "iterations",
-                              "evaluations", "callback", "line_search", "not_finite"};
+  constexpr std::array kNames{"none",     "gradient",    "decrease", "iterations", "evaluations",
+                              "callback", "line_search", "stalled",  "not_finite"};
   return kNames.at(static_cast<int>(stop));
 }
 
@@ -19,12 +19,8 @@ io::Binding bind(Method& method) {
                              {"l-bfgs", lbfgs},
                              {"fr", fletcher_reeves},
                              {"pr", polak_ribiere},
-                             {"pr+", polak_ribiere},
                              {"hz", hager_zhang},
-                             {"cg", hager_zhang},
-                             {"cg-fr", fletcher_reeves},
-                             {"cg-pr", polak_ribiere},
-                             {"cg-hz", hager_zhang}});
+                             {"cg", hager_zhang}});
 }
 
 io::Binding bind(LineSearch& line_search) {

@@ -41,6 +41,9 @@ Alphabet choose_alphabet(Records& records, std::optional<Alphabet> asked) {
   const bool is_rna = alphabet == Alphabet::rna;
   const double known =
       count(is_rna ? "ACGUT" : letters(alphabet).substr(0, state_count(alphabet) - 1));
+  if (all == 0) {
+    throw InputError(records.path + ": holds only gaps");
+  }
   if (known <= all / 2) {
     throw InputError(fmt::format("{}: only {} of its {} letters are {}", records.path, known, all,
                                  is_rna ? "nucleotides" : "amino acids"));
@@ -85,9 +88,9 @@ std::size_t find_focus(const Records& records, const std::string& wanted) {
     if (other != rows.end()) {
       records.refuse(
           other->line,
-          fmt::format("the focus could be this {} or {} on line {}; give its whole name, "
-                      "or its number",
-                      io::in_quotes(other->name), io::in_quotes(found->name), found->line));
+          fmt::format("the focus could be sequence {} ({}, on line {}) or {} ({}); give its number",
+                      found - rows.begin() + 1, io::in_quotes(found->name), found->line,
+                      other - rows.begin() + 1, io::in_quotes(other->name)));
     }
     return found - rows.begin();
   }
@@ -181,10 +184,22 @@ void drop_gappy_columns(double most_gaps, Alignment& alignment) {
   keep(alignment.residues);
 }
 
+std::string describe_source(std::string path, ReadOptions options) {
+  ReadOptions usual;
+  const io::Parameters defaults = parameters_of(usual);
+  auto other = defaults.begin();
+  for (const io::Parameter& parameter : parameters_of(options)) {
+    if (const io::Value value = parameter.binding.value(); value != other++->binding.value()) {
+      path += fmt::format(" --{} {}", parameter.name, io::to_text(value));
+    }
+  }
+  return path;
+}
+
 LoadedAlignment load_alignment(const std::string& path, const ReadOptions& options) {
   Records records = read_records(path, options.format);
   const std::size_t width = settle_insertions(records);
-  Alignment alignment;
+  Alignment alignment{.source = describe_source(path, options)};
   choose_columns(records, options.focus, alignment);
   alignment.alphabet = choose_alphabet(records, options.alphabet);
   encode(records, options.sequence_gaps, alignment);

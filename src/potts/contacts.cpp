@@ -16,14 +16,18 @@ namespace {
 
 constexpr double kContactAngstroms = 8;
 
+/// Anything less is a label, a probability or a bound, and says something else.
+constexpr double kLeastAngstroms = 2;
+
 /// False if the line is no pair.
 bool add_contact(std::string_view line, Contacts& contacts) {
   const auto next = [&] { return io::next_word(line, " \t,;\""); };
   const auto i = io::parse_whole_real(next());
   const auto j = io::parse_whole_real(next());
   const std::string_view third = next();
-  const auto distance = third.empty() ? 0 : io::parse_real(third);
-  if (!i || !j || *i < 1 || *j < 1 || !distance || !(*distance >= 0)) {
+  const auto distance = third.empty() ? kContactAngstroms : io::parse_real(third);
+  if (!i || !j || *i < 1 || *j < 1 || *i == *j || !distance || !(*distance >= kLeastAngstroms) ||
+      !next().empty()) {
     return false;
   }
   if (*distance > kContactAngstroms) {
@@ -78,8 +82,9 @@ Contacts read_contacts(const comm::Communicator& ranks, const std::string& path)
           std::exchange(is_first, false) && (line[0] < '0' || line[0] > '9') && line[0] != '-';
       if (!add_contact(line.substr(0, line.find('#')), contacts) && !may_be_titles) {
         throw InputError(fmt::format(
-            "{}: line {}: expected two numbers from 1, and perhaps a distance, and found {}", path,
-            number, io::in_quotes(line)));
+            "{}: line {}: expected two numbers from 1 that differ, and perhaps a distance of 2 "
+            "angstroms or more, and found {}; labels, matrices and CASP's RR are not supported",
+            path, number, io::in_quotes(line)));
       }
     });
     if (contacts.pairs.empty()) {

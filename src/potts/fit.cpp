@@ -32,6 +32,7 @@ void write_progress(io::RunFileWriter& file, const Alignment& alignment, const F
   FitSettings settings = result.settings;
   file.set(parameters_of(settings));
   file.set("alignment", fingerprint(alignment));
+  file.set("source", alignment.source);
   file.set("neff", result.neff);
   file.write("objective", result.objectives);
 }
@@ -80,9 +81,8 @@ class Fitter {
     const std::string stored = io::to_text(file.get("alignment"));
     if (const std::string given = fingerprint(*alignment_); stored != given) {
       throw InputError(fmt::format(
-          "{}: cannot resume with a changed alignment: it had {}, and now has {}; give the same "
-          "file, focus and filters",
-          file.path(), stored, given));
+          "{}: cannot resume with a changed alignment: it had {}, from '{}', and now has {}",
+          file.path(), stored, io::to_text(file.get("source")), given));
     }
     io::inherit(file, parameters_of(settings), settings.unset);
     resolve();
@@ -98,7 +98,8 @@ class Fitter {
     }
     create();
     minimizer_->load(file);
-    observer_->notify(fmt::format("going on from iteration {}", result_.resumed_at));
+    observer_->notify(fmt::format("going on from iteration {}{}", result_.resumed_at,
+                                  settings.start.empty() ? "" : ", so the start file is not read"));
   }
 
   FitResult run(io::Checkpoints& checkpoints) {

@@ -107,6 +107,13 @@ struct alignas(16) Logit {
   float per_unit;
 };
 
+/// Evenly spread over (-1/2, 1/2). Added before rounding, it keeps the errors of a large family's
+/// small, equal residuals from all going one way.
+LOCKSTEP_HD float dither(std::uint32_t sequence) {
+  constexpr std::uint32_t kGolden = 0x9e3779b9;
+  return static_cast<float>(static_cast<int>(sequence * kGolden >> 10) * 2 + 1) * 0x1p-23F - 0.5F;
+}
+
 /// An item is a column of the panel and four sequences of the batch. It returns their
 /// w (log sum_a exp z(a) - z(x)), and stores the residuals w (softmax(z)(a) - [a = x]).
 /// Memory bounds it: four bytes in and three out for each feature and sequence.
@@ -158,7 +165,8 @@ struct Conditionals {
       std::array<std::int32_t, 4> residual{};
       for (int e = 0; e < 4; ++e) {
         const float whole = weight[e] * kLargestInteger;
-        residual[e] = to_integer(std::fma(z[a][e], whole / total[e], state[e] == a ? -whole : 0));
+        residual[e] = to_integer(std::fma(
+            z[a][e], whole / total[e], dither(batch.begin + n + e) - (state[e] == a ? whole : 0)));
       }
       residuals.store(column * kGap + a, n, residual);
     }

@@ -27,7 +27,8 @@ std::string remedies(const comm::Context& context, const Alignment& alignment,
   std::vector<std::string> found;
   for (int more = ranks + 1; more <= alignment.length() && found.empty(); ++more) {
     if (fits(settings, more)) {
-      found.push_back(fmt::format("on {} ranks with as much memory each", more));
+      found.push_back(fmt::format("on {} ranks with as much memory each, so on more {}", more,
+                                  on_gpu ? "GPUs" : "nodes"));
     }
   }
   FitSettings other = settings;

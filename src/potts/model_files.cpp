@@ -72,7 +72,7 @@ class RawReader {
                                : nullptr);
       ++column_;
     } else if (j_ >= model_->length) {
-      refuse("the end of the file", line);
+      refuse("the end of the file", "more");
     } else if (row_ < 0) {
       take_heading(line);
     } else {
@@ -103,32 +103,34 @@ class RawReader {
   [[noreturn]] void refuse(const std::string& expected, std::string_view found) const {
     throw InputError(
         fmt::format("{}: line {}: for {} columns of {} states, expected {}, and found {}", path_,
-                    number_, model_->length, q_, expected, io::in_quotes(found)));
+                    number_, model_->length, q_, expected, found));
   }
 
   void take_heading(std::string_view line) {
     std::string_view rest = line.substr(1);
     if (line[0] != '#' || io::parse_whole(io::next_word(rest)) != std::uint64_t(i_) ||
         io::parse_whole(io::next_word(rest)) != std::uint64_t(j_) || !rest.empty()) {
-      refuse(fmt::format("'# {} {}'", i_, j_), line);
+      refuse(fmt::format("'# {} {}'", i_, j_), io::in_quotes(line));
     }
     row_ = 0;
   }
 
   void take_row(std::string_view line, int count, float* values) const {
-    const auto refuse_count = [&] { refuse(fmt::format("{} numbers", count), line); };
-    if (line[0] == '#') {
-      refuse_count();
-    }
     std::string_view rest = line;
+    int found = 0;
+    while (line[0] != '#' && !io::next_word(rest).empty()) {
+      ++found;
+    }
+    if (found != count) {
+      refuse(fmt::format("{} numbers", count),
+             found > 0 ? std::to_string(found) : io::in_quotes(line));
+    }
     for (int k = 0; k < count; ++k) {
-      const std::string_view word = io::next_word(rest);
+      const std::string_view word = io::next_word(line);
       const std::optional<double> value = io::parse_real(word);
-      if (word.empty() || rest.empty() != (k + 1 == count)) {
-        refuse_count();
-      }
+
       if (!value || !(std::abs(*value) <= std::numeric_limits<float>::max())) {
-        refuse("a finite number", word);
+        refuse("a finite number", io::in_quotes(word));
       }
       if (values != nullptr) {
         values[k] = static_cast<float>(*value);
@@ -194,15 +196,16 @@ Model read_raw(const comm::Context& context, const std::string& path, Alphabet a
 }
 
 bool holds_numbers(const comm::Communicator& ranks, const std::string& path) {
-  std::array<char, 64> head{};
+  bool holds = false;
   std::error_code missing;
   if (ranks.is_root() && std::filesystem::is_regular_file(path, missing)) {
-    std::ifstream(path).read(head.data(), head.size() - 1);
+    std::string head(io::TextFile::kLongestLine, '\0');
+    std::ifstream(path).read(head.data(), std::ssize(head));
+    std::string_view row = std::string_view(head).substr(0, head.find('\n'));
+    holds = row.ends_with('\t') && io::parse_real(io::next_word(row));
+    holds = holds || std::filesystem::file_size(path, missing) == 0;
   }
-  const std::string_view text(head.data());
-  const std::size_t tab = text.find('\t');
-  const bool is_row = tab != std::string_view::npos && io::parse_real(text.substr(0, tab));
-  return ranks.any(ranks.is_root() && (is_row || std::filesystem::file_size(path, missing) == 0));
+  return ranks.any(holds);
 }
 
 void write_mutations(const comm::Context& context, const Model& model, const Alignment& alignment,

@@ -14,14 +14,15 @@ namespace lockstep::potts {
 io::Parameters parameters_of(ObjectiveSettings& settings) {
   using enum io::Role;
   constexpr double kLargestPenalty = 1e9;
-  constexpr int kLargestBatch = 1 << 16;  // More would overflow the tensor cores' sums.
+  constexpr double kLargestFieldPenalty = 10;  // With more, centring the fields slows the fit.
+  constexpr int kLargestBatch = 1 << 16;       // More would overflow the tensor cores' sums.
   constexpr int kLargestPanel = 1 << 10;
   return {{"identity", "Sequences that agree in more than this share of columns share a weight",
            io::real(settings.identity, {0, 1}), physics, 'w'},
           {"pair-factor", "The couplings' squares cost this times (columns - 1)",
            io::real(settings.pair_factor, {0, kLargestPenalty}), physics, 'l'},
           {"field-penalty", "What the fields' squares cost",
-           io::real(settings.field_penalty, {1e-9, kLargestPenalty}), physics},
+           io::real(settings.field_penalty, {1e-9, kLargestFieldPenalty}), physics},
           {"batch", "Sequences in work at a time, rounded up to 512; 0 picks",
            io::whole(settings.batch, {0, kLargestBatch})},
           {"panel", "Columns in work at a time; 0 picks",

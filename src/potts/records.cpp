@@ -56,6 +56,10 @@ class RecordReader {
     if (records_.format == Format::stockholm && !ended_) {
       refuse("the file ends without Stockholm's closing '//', so it may be cut short");
     }
+    if (const std::string& name = records_.rows[0].name;
+        io::lower_case(name).ends_with("consensus")) {
+      records_.notify(io::in_quotes(name) + " counts as a sequence like the others");
+    }
     if (annotations_ > 0) {
       records_.notify(fmt::format("skipped {} secondary-structure records", annotations_));
     }

@@ -51,7 +51,10 @@ TEST_CASE("CCMpred's flags mean what they mean there", "[.cli][potts-cli]") {
   CHECK(run("-n0 -w 1")["neff"] == 5);
   CHECK(run("-e 10 -k 3")["iterations"] == 3);
   CHECK(run("-l 100")["objective"] > run("-l 0.01")["objective"]);
-  CHECK(run("-t 2")["backend"] == "cpu");
+  CHECK(run("-d 0 -t 2")["backend"] == "cpu");
+  check_mentions(shell.lockstep(0, "potts fit -d 0 -t 7 a.aln /dev/null").err, "threads a rank: 7");
+  CHECK(shell.lockstep(0, "potts fit -t 7 -d 0 a.aln /dev/null --threads 3").err.find("rank: 3") !=
+        std::string::npos);
 
   const nlohmann::json fitted = run("-d -1 -r m.raw -A");
   CHECK(fitted["backend"] == "cpu");
@@ -68,6 +71,7 @@ TEST_CASE("bad Potts input gives one error, and loses no file", "[.cli][potts-cl
   shell.folder.write("a.aln", kSmallAlignment);
   shell.folder.write("b.aln", kSmallAlignment);
   shell.folder.write("ragged.aln", "MKV\nMK\n");
+  shell.folder.write("mine.tsv", "1\t9\n");
   shell.folder.write("far.contacts", "1 9\n");
   const auto refuses = [&](int ranks, const std::string& words, const std::string& cause) {
     check_one_error(shell.lockstep(ranks, "potts fit " + words), cause);
@@ -76,6 +80,9 @@ TEST_CASE("bad Potts input gives one error, and loses no file", "[.cli][potts-cl
   refuses(2, "missing.aln s.mat", "missing.aln");
   refuses(2, "a.aln s.mat -i b.aln", "b.aln: line 1");
   refuses(0, "a.aln b.aln", "b.aln: already exists");
+  refuses(0, "a.aln mine.tsv", "mine.tsv: already exists");
+  refuses(0, "a.aln s.mat --focus 1 --contacts mine.tsv --contacts-by residue",
+          "outside the fitted residues");
   refuses(0, "a.aln ./a.aln --overwrite", "is an input too");
   refuses(0, "a.aln s.mat -r ./s.mat", "two outputs");
   refuses(0, "a.aln s.mat --ranked none/r.tsv", "none/r.tsv");

@@ -2,6 +2,7 @@
 #include "optimize/problems.hpp"
 
 #include <limits>
+#include <utility>
 
 #include "lockstep/error.hpp"
 #include "support/catch.hpp"
@@ -95,6 +96,57 @@ TEST_CASE("a quadratic shifted by -1e6 is solved past where its value stops chan
     settings.decrease_tolerance = 1e-12;
     const Status status = Descent<double>(context, Numbers(12, 0), settings).run(bowl(3, -1e6));
     check_near(status.value, -1e6, 1e-5);
+  }
+}
+
+TEST_CASE("a large constant in the value lets no step go uphill", "[optimize]") {
+  const comm::Context context = alone();
+  const Function ripples = [](const Numbers& x, Numbers& gradient) {
+    gradient[0] = 0.2 * x[0] - 1.8 * std::sin(6 * x[0]);
+    return 0.3 * std::cos(6 * x[0]) + 0.1 * x[0] * x[0] - 1e6;
+  };
+  for (Settings settings : own_variants()) {
+    settings.gradient_tolerance = 1e-4;
+    for (int k = 0; k < 25; ++k) {
+      CAPTURE(settings.method, settings.line_search, k);
+      Descent<float> descent(context, {0.37 * k - 4}, settings);
+      double last = HUGE_VAL;
+      double worst = 0;
+      descent.progress = [&](const Status& status) {
+        worst = std::max(worst, status.value - std::exchange(last, status.value));
+        return true;
+      };
+      CHECK(descent.run(ripples).stop == Stop::gradient);
+      CHECK(worst < 1e-8);
+    }
+  }
+}
+
+TEST_CASE("slopes lead on where the value is as rough as a float's", "[optimize]") {
+  const comm::Context context = alone();
+  const Function rough = [](const Numbers& x, Numbers& gradient) {
+    return bowl(3, 100)(x, gradient) + 2e-5 * std::sin(1e9 * (x[0] + 3 * x[5]));
+  };
+  for (Settings settings : own_variants()) {
+    CAPTURE(settings.method, settings.line_search);
+    settings.value_noise = 1e-6;
+    settings.gradient_tolerance = 1e-8;
+    CHECK(Descent<double>(context, Numbers(12, 0), settings).run(rough).stop == Stop::gradient);
+  }
+}
+
+TEST_CASE("a tolerance that floats can't meet ends the run soon after they run out", "[optimize]") {
+  const comm::Context context = alone();
+  for (Settings settings : own_variants()) {
+    settings.gradient_tolerance = 0;
+    for (const double centre : {10.1, 13.7, 16.3}) {
+      CAPTURE(settings.method, settings.line_search, centre);
+      Descent<float> descent(context, Numbers(10, 0), settings);
+      const Status status = descent.run(bowl(centre, 3));
+      CHECK((status.stop == Stop::stalled || status.stop == Stop::line_search));
+      CHECK(status.iterations < 150);
+      check_all_near(descent.x(), centre, 1e-5);
+    }
   }
 }
 

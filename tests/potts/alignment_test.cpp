@@ -117,6 +117,7 @@ TEST_CASE("filters drop gappy sequences and then columns, but never the focus", 
       load("a.aln", text, {.focus = "4", .sequence_gaps = 0.25, .column_gaps = 0.5}).alignment;
   CHECK(spelled(both) == "MKE MKE MRD ");
   CHECK(both.focus == 1);
+  check_mentions(both.source, "a.aln --focus 4 --max-sequence-gaps 0.25 --max-column-gaps 0.5");
   CHECK(both.columns == Numbering{1, 2, 5});
   CHECK(both.residues == Numbering{1, 2, 4});
   check_mentions(load_refusal("a.aln", "M-\n-K\n", {.column_gaps = 0.1}), "every column");
@@ -142,7 +143,7 @@ TEST_CASE("bad alignments are refused with the line", "[potts]") {
            {"a.fa", ">a\nMK1\n", "line 2: expected letters and gaps"},
            {"a.aln", "MK\xc3\xa9\n", "line 1: expected letters and gaps"},
            {"a.aln", "# nothing\n\n", "holds no sequences"},
-           {"a.aln", "--\n--\n", "only 0 of its 0 letters"},
+           {"a.aln", "--\n--\n", "holds only gaps"},
            {"a.aln", std::string(16385, 'M'), "the limit is 16384"}}) {
     check_mentions(load_refusal(name, text), cause);
   }

@@ -41,6 +41,18 @@ TEST_CASE("every method reaches one minimum, whose value the plain formula confi
   }
 }
 
+TEST_CASE("copying every sequence many times leaves the minimum where it was", "[potts]") {
+  const Alignment few = random_alignment(Alphabet::protein, 3, 6);
+  Alignment many = few;
+  for (int copy = 1; copy < 3000; ++copy) {
+    many.states.insert(many.states.end(), few.states.begin(), few.states.end());
+  }
+  const auto minimum = [](const Alignment& alignment) {
+    return fit(world(), alignment, {.tolerance = 1e-7}).status.value;
+  };
+  check_near(minimum(many) / minimum(few), 1, 1e-6);
+}
+
 TEST_CASE("a fit has one digest on any ranks, and across a resume", "[potts][exchange]") {
   const Scratch folder;
   const Alignment alignment = random_alignment(Alphabet::protein, 60, 7);

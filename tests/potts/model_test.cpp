@@ -133,8 +133,8 @@ TEST_CASE("contact lists are read as people write them", "[potts]") {
   const potts::Contacts table = read("i,j,distance\r\n1,9,3\r\n2,7,4\r\n3,9,12.5\r\n");
   CHECK(table.pairs == expected);
   CHECK(table.distant == 1);
-  for (const char* bad :
-       {"1 9\n0 4\n", "1 9\n4\n", "1 9\n4 A\n", "1 9\n2.5 7\n", "1 9\n2 7 ALA\n"}) {
+  for (const char* bad : {"1 9\n0 4\n", "1 9\n4\n", "1 9\n4 A\n", "1 9\n2.5 7\n", "1 9\n2 7 ALA\n",
+                          "1 9\n2 7 1\n", "1 9\n2 7 5 8 0.9\n", "1 9\n2 2\n"}) {
     check_mentions(message_of<InputError>([&] { read(bad); }), "line 2: expected two numbers");
   }
   check_mentions(message_of<InputError>([&] { read("# none\n"); }), "lists no contacts");

@@ -30,7 +30,8 @@ struct Settings {
   LineSearch line_search = LineSearch::wolfe;
   /// Pairs of vectors that L-BFGS keeps.
   int history = 10;
-  /// Relative changes of the value up to this are rounding. 0: 1e-6 for floats, 1e-12 for doubles.
+  /// The most that rounding may change the value, relative to it. 0: 1e-6 for floats, and 1e-12
+  /// for doubles.
   double value_noise = 0;
 
   /// Stop once the gradient's Euclidean norm is at most this.
@@ -56,6 +57,8 @@ enum class Stop : std::uint8_t {
   callback,
   /// No step along the steepest descent passed the test. The point is the lowest that was tried.
   line_search,
+  /// For many iterations, rounding has kept the value and the gradient from new lows.
+  stalled,
   /// The value or the gradient at the start is NaN or infinite.
   not_finite
 };

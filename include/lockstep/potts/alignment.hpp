@@ -40,6 +40,8 @@ struct Alignment {
   std::vector<std::int64_t> residues;
   /// The sequence whose mutations are scored.
   int focus = 0;
+  /// The file and the options that it was read with, for the record.
+  std::string source;
 
   /// Of sequences with this many states each, numbered from 1.
   static Alignment of(Alphabet alphabet, int length, std::vector<std::uint8_t> states);

@@ -70,7 +70,8 @@ void write_raw(const comm::Context& context, const Model& model, const std::stri
 Model read_raw(const comm::Context& context, const std::string& path, Alphabet alphabet,
                int length);
 
-/// Whether a file is empty, or begins with a row of numbers as those two formats do.
+/// Whether a file is empty, or begins as those two formats do: with numbers, and a tab after the
+/// last of the line.
 bool holds_numbers(const comm::Communicator& ranks, const std::string& path);
 
 /// A table of every substitution of the focus sequence's residues.
