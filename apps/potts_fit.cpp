@@ -64,7 +64,6 @@ Report describe_fit(const comm::Context& context, const potts::Alignment& alignm
   report.add("method", io::to_text(bind(result.settings.method).value()));
   report.add("objective_start", result.objectives.front());
   report.add("objective", result.status.value);
-
   report.add("iterations", result.status.iterations);
   report.add("evaluations", result.status.evaluations);
   report.add("stop", to_string(result.status.stop));

@@ -57,6 +57,7 @@ add_library(lockstep STATIC
   potts/model_files.cpp
   potts/objective.cpp
   potts/plan.cpp
+  potts/read.cpp
   potts/records.cpp
   reduce/digest.cpp
   reduce/exact_sum.cpp

@@ -102,7 +102,7 @@ std::optional<std::uint64_t> address_space_limit() {
 }
 
 #if !LOCKSTEP_WITH_CUDA
-Gpu open_gpu(int /*node_rank*/, int /*threads*/) {
+Gpu open_gpu(int /*first*/, int /*node_rank*/, int /*threads*/) {
   return {.obstacle = "this build has no CUDA support"};
 }
 #endif

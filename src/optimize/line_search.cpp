@@ -64,7 +64,7 @@ class Bracket {
     return is_low(trial) && (is_flat || (may_fall_short && trial.slope < 0));
   }
 
-  /// Whether the trial is so near the lower end that the slope is the same, and yet isn't lower.
+  /// Whether, after two shortenings, a trial has the lower end's slope and yet isn't lower.
   [[nodiscard]] bool is_contradicted_by(const Trial& trial) const {
     constexpr double kSameSlope = 0.1;
     return std::isfinite(older_width_) && !is_low(trial) &&

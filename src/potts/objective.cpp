@@ -59,28 +59,6 @@ std::vector<float> counted_fields(const std::vector<std::int32_t>& counts, const
   return fields;
 }
 
-void require_valid(const Alignment& alignment) {
-  const std::size_t length = alignment.columns.size();
-  if (length == 0 || alignment.states.empty() || alignment.states.size() % length != 0 ||
-      alignment.residues.size() != length) {
-    throw InputError("an alignment needs whole sequences, and both numbers for each column");
-  }
-  if (const std::size_t depth = alignment.states.size() / length;
-      length > Alignment::kMostColumns || depth > Alignment::kMostSequences) {
-    throw InputError(
-        fmt::format("the alignment has {} sequences of {} columns, and the limits are {} and {}",
-                    depth, length, Alignment::kMostSequences, Alignment::kMostColumns));
-  }
-  std::uint8_t largest = 0;
-  for (const std::uint8_t state : alignment.states) {
-    largest = std::max(largest, state);
-  }
-  if (largest >= state_count(alignment.alphabet) || alignment.focus < 0 ||
-      alignment.focus >= alignment.depth()) {
-    throw InputError("the alignment has a state outside its alphabet, or no such focus sequence");
-  }
-}
-
 void require_shape(const Model& model, const Shard& shard) {
   if (state_count(model.alphabet) != shard.states || model.length != shard.length ||
       model.begin != shard.own.begin || model.end != shard.own.end ||
