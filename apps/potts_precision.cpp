@@ -66,8 +66,11 @@ void Precision::add(const potts::Scores& scores, const potts::Alignment& alignme
   if (path_.empty()) {
     return;
   }
+  std::vector<potts::Prediction> ranking = rank_pairs(scores, alignment);
   for (const int separation : {potts::kUsualSeparation, kLongRange}) {
-    const std::vector<potts::Prediction> ranking = rank_pairs(scores, alignment, separation);
+    std::erase_if(ranking, [&](const potts::Prediction& pair) {
+      return alignment.residues[pair.j] - alignment.residues[pair.i] < separation;
+    });
     std::vector<std::string> cells;
     for (const auto& [name, part] : {std::pair{"L/5", 5}, {"L/2", 2}, {"L", 1}}) {
       const std::size_t top = std::min<std::size_t>(scores.length / part, ranking.size());

@@ -7,6 +7,7 @@
 #include <optional>
 #include <tuple>
 
+#include "exec/share.hpp"
 #include "lockstep/error.hpp"
 
 namespace lockstep::comm {
@@ -81,15 +82,13 @@ void check_grid(const Coords& global, const Coords& grid, int ranks) {
   }
 }
 
-int round_up(int n, int multiple) { return (n + multiple - 1) / multiple * multiple; }
-
 /// Rows long enough to be worth it are padded, so that each starts a cache line.
 Coords padded(Coords extent, const Coords& halo) {
   const int alignment = extent[0] >= 2 * kSitesPerGroup ? kSitesPerGroup : 1;
   for (int axis = 0; axis < kAxes; ++axis) {
     extent[axis] += 2 * halo[axis];
   }
-  extent[0] = halo[0] > 0 ? round_up(extent[0], alignment) : extent[0];
+  extent[0] = halo[0] > 0 ? exec::round_up(extent[0], alignment) : extent[0];
   return extent;
 }
 
@@ -185,7 +184,7 @@ Layout Decomposition::layout(int halo_depth) const {
     layout.stride[axis] = stride;
     stride *= outer[axis];
   }
-  layout.places = round_up(stride, kSitesPerGroup);
+  layout.places = exec::round_up(stride, kSitesPerGroup);
   return layout;
 }
 

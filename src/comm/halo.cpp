@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "comm/halo_plan.hpp"
+#include "exec/share.hpp"
 #include "lockstep/exec/trace.hpp"
 
 namespace lockstep::comm {
@@ -24,15 +25,11 @@ void pack(exec::Device& device, const Packing& packing) {
       packing, [&](const auto& kernel) { exec::OpenMp{&device}.for_each(packing.count, kernel); });
 }
 
-std::size_t whole_groups(std::size_t count) {
-  return (count + kSitesPerGroup - 1) / kSitesPerGroup * kSitesPerGroup;
-}
-
 std::vector<ValueIndex> joined(const ValuesByPeer& lists) {
   std::vector<ValueIndex> all;
   for (const auto& [peer, values] : lists) {
     all.insert(all.end(), values.begin(), values.end());
-    all.resize(whole_groups(all.size()), kNoValue);
+    all.resize(exec::round_up(all.size(), kSitesPerGroup), kNoValue);
   }
   return all;
 }
@@ -47,7 +44,8 @@ class Cargo {
         buffer_(device, values_.size() * value_bytes()) {
     std::size_t offset = 0;
     for (const auto& [peer, values] : lists) {
-      messages_.push_back({peer, offset, whole_groups(values.size()) * value_bytes()});
+      messages_.push_back(
+          {peer, offset, exec::round_up(values.size(), kSitesPerGroup) * value_bytes()});
       offset += messages_.back().bytes;
     }
   }

@@ -57,10 +57,9 @@ Array Array::clone() const {
 }
 
 std::vector<Word> Array::download() const {
-  std::vector<std::byte> narrow(bytes());
-  if (!narrow.empty()) {
-    device_->copy(narrow.data(), view_.data, bytes(), Stream::compute);
-    device_->synchronize(Stream::compute);
+  std::vector<std::byte> narrow;
+  if (bytes() > 0) {
+    narrow = exec::download(*device_, std::span(data<std::byte>(), bytes()));
   }
   const View host{narrow.data(), width(), view_.constant};
   std::vector<Word> words(size_);

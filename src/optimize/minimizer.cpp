@@ -53,7 +53,7 @@ void validate(Settings settings, Layout layout) {
 }  // namespace
 
 reduce::Block Layout::own(const comm::Communicator& ranks) const {
-  const std::uint64_t grains = (length + grain - 1) / grain;
+  const std::uint64_t grains = exec::pieces(length, grain);
   const auto begin = [&](int rank) {
     return std::min(length, exec::share(grains, rank, ranks.size()) * grain);
   };

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <array>
 
+#include "exec/share.hpp"
 #include "lockstep/optimize/settings.hpp"
 #include "lockstep/reduce/sums.hpp"
 
@@ -27,9 +28,9 @@ struct Chunks {
     int size;
   };
 
-  [[nodiscard]] LOCKSTEP_HD std::int64_t in_grain() const { return (grain - 1) / kChunk + 1; }
+  [[nodiscard]] LOCKSTEP_HD std::int64_t in_grain() const { return exec::pieces(grain, kChunk); }
   [[nodiscard]] std::int64_t count() const {
-    return length / grain * in_grain() + (length % grain + kChunk - 1) / kChunk;
+    return length / grain * in_grain() + exec::pieces(length % grain, kChunk);
   }
   LOCKSTEP_HD Extent operator[](std::int64_t chunk) const {
     const std::int64_t offset = chunk % in_grain() * kChunk;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "exec/share.hpp"
 #include "io/raw_file.hpp"
 #include "lockstep/error.hpp"
 #include "potts/backends.hpp"
@@ -21,9 +22,16 @@ Alignment Alignment::of(Alphabet alphabet, int length, std::vector<std::uint8_t>
   return {alphabet, std::move(states), numbers, numbers};
 }
 
+std::string Alignment::text(int n) const {
+  std::string spelled(columns.size(), ' ');
+  std::ranges::transform(sequence(n), spelled.begin(),
+                         [&](int state) { return letters(alphabet)[state]; });
+  return spelled;
+}
+
 reduce::Digest Alignment::digest() const {
   constexpr std::size_t kStatesInDouble = 10;
-  std::vector<double> packed((states.size() + kStatesInDouble - 1) / kStatesInDouble);
+  std::vector<double> packed(exec::pieces(states.size(), kStatesInDouble));
   for (std::size_t k = 0; k < states.size(); ++k) {
     double& word = packed[k / kStatesInDouble];
     word = word * 32 + states[k];
@@ -60,8 +68,7 @@ void write_alignment(const comm::Communicator& ranks, const Alignment& alignment
     std::string text;
     text.reserve(alignment.states.size() + alignment.depth());
     for (int n = 0; n < alignment.depth(); ++n) {
-      std::ranges::transform(alignment.sequence(n), std::back_inserter(text),
-                             [&](int state) { return letters(alignment.alphabet)[state]; });
+      text += alignment.text(n);
       text += '\n';
     }
     return text;

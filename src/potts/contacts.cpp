@@ -57,14 +57,12 @@ std::vector<Prediction> rank_pairs(const Scores& scores, const Alignment& alignm
 
 void write_ranking(const comm::Communicator& ranks, std::span<const Prediction> ranking,
                    const Alignment& alignment, const std::string& path) {
-  const auto letter = [&](int i) {
-    return letters(alignment.alphabet)[alignment.sequence(alignment.focus)[i]];
-  };
+  const std::string focus = alignment.text(alignment.focus);
   io::write_text(ranks, path, [&] {
     std::string text = "i\tj\tresidue_i\tresidue_j\tscore\n";
     for (const auto& [i, j, score] : ranking) {
       text += fmt::format("{}\t{}\t{}\t{}\t{}\n", alignment.residues[i], alignment.residues[j],
-                          letter(i), letter(j), score);
+                          focus[i], focus[j], score);
     }
     return text;
   });

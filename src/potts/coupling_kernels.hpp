@@ -108,7 +108,7 @@ struct PartSums {
     }
   }
 
-  LOCKSTEP_HD static int runs(int length) { return (length + kRun - 1) / kRun; }
+  LOCKSTEP_HD static int runs(int length) { return exec::pieces(length, kRun); }
 };
 
 /// Item (i, run, a). A run's sums replace its first part.

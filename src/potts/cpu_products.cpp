@@ -66,10 +66,10 @@ std::vector<std::uint32_t> CpuProducts::neighbours(const Alignment& alignment,
 }
 
 void CpuProducts::energies(Range batch, const Operand& couplings, const Energies& out) const {
-  const std::int64_t size = rounded_up(batch.size(), tiles::kDepth);
+  const auto size = exec::round_up<std::int64_t>(batch.size(), tiles::kDepth);
   const int gap = sequences_.gap;
   Launcher{&context_->device()}.for_each(
-      tiles::count(out.features, kColumns) * size, [&](std::int64_t item) {
+      exec::pieces<std::int64_t>(out.features, kColumns) * size, [&](std::int64_t item) {
         const std::int64_t tile = item / size;
         const std::int64_t n = item % size;
         Wide sums{};
@@ -92,7 +92,7 @@ void CpuProducts::moments(Range batch, const Operand& residuals, const Moments& 
   const int gap = sequences_.gap;
   const int length = sequences_.length;
   Launcher{&context_->device()}.for_each(
-      tiles::count(out.features, kColumns) * length, [&](std::int64_t item) {
+      exec::pieces<std::int64_t>(out.features, kColumns) * length, [&](std::int64_t item) {
         const std::int64_t tile = item / length;
         const int j = static_cast<int>(item % length);
         const std::uint8_t* states = sequences_.column(j) + batch.begin;

@@ -122,7 +122,7 @@ class Engine final : public Objective {
     return {states.data(), plan_.padded_depth(), shard_.length, kGap};
   }
   [[nodiscard]] Operand couplings() const {
-    return {couplings_.data(), tiles::count(plan_.features(), tiles::kDepth)};
+    return {couplings_.data(), exec::pieces<std::int64_t>(plan_.features(), tiles::kDepth)};
   }
   [[nodiscard]] Moments moments(Range panel) const {
     return {moments_.data(), plan_.panel_features(), features(panel)};
@@ -195,7 +195,7 @@ class Engine final : public Objective {
   void add_batch(Range panel, Range batch) const {
     const Energies energies{energies_.data(), plan_.energy_stride(), features(panel)};
     const Operand residuals{residuals_.data(), plan_.batch / tiles::kDepth};
-    const Range padded{batch.begin, static_cast<int>(rounded_up(batch.end, tiles::kDepth))};
+    const Range padded{batch.begin, exec::round_up(batch.end, tiles::kDepth)};
     products_.energies(batch, couplings(), energies);
     add_items(launcher_, sum_, 0, std::int64_t{panel.size()} * padded.size() / 4,
               Conditionals<kStates, Operand>{sequences(states_), device_weights_.data(), panel,

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <cmath>
-
 #include "lockstep/error.hpp"
 #include "potts/backends.hpp"
 #include "potts/memory.hpp"
@@ -42,15 +40,11 @@ void write_results(const comm::Communicator& ranks, io::RunFileWriter& file,
   const std::uint64_t length = alignment.length();
   const reduce::Block line = on_root(ranks, {length});
   const reduce::Block square = on_root(ranks, {length, length});
-  std::string focus;
-  for (const std::uint8_t state : alignment.sequence(alignment.focus)) {
-    focus += letters(alignment.alphabet)[state];
-  }
   result.model.write(file);
   file.write("scores", square, std::span(result.scores.values).first(square.size()));
   file.write_integers("columns", line, std::span(alignment.columns).first(line.size()));
   file.write_integers("residues", line, std::span(alignment.residues).first(line.size()));
-  file.set("focus", focus);
+  file.set("focus", alignment.text(alignment.focus));
   file.set("digest", result.digest.hex());
 }
 

@@ -158,7 +158,8 @@ void multiply(const exec::Cuda& launcher, const tiles::Operands& in, int rows, i
               const Use& use) {
   const auto kernel = tiles::multiply_tiles<kForm, Use>;
   cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, tiles::kSharedBytes);
-  const dim3 blocks(tiles::count(rows, tiles::kRows), tiles::count(columns, tiles::kColumns));
+  const dim3 blocks(exec::pieces<std::int64_t>(rows, tiles::kRows),
+                    exec::pieces<std::int64_t>(columns, tiles::kColumns));
   kernel<<<blocks, tiles::kThreads, tiles::kSharedBytes, launcher.queue(exec::Stream::compute)>>>(
       in, use);
   exec::check_launch();
@@ -183,11 +184,11 @@ GpuProducts::GpuProducts(const comm::Context& context, const Sequences& sequence
       launcher_{&context.device()},
       sequences_(sequences),
       features_(sequences.length * sequences.gap),
-      feature_stages_(static_cast<int>(tiles::count(features_, tiles::kDepth))),
-      by_sequence_(context.device(),
-                   rounded_up(features_, tiles::kDepth) * sequences.padded_depth / 32),
-      by_feature_(context.device(),
-                  rounded_up(features_ + 1, tiles::kRows) * sequences.padded_depth / 32) {
+      feature_stages_(exec::pieces(features_, tiles::kDepth)),
+      by_sequence_(context.device(), exec::round_up<std::int64_t>(features_, tiles::kDepth) *
+                                         sequences.padded_depth / 32),
+      by_feature_(context.device(), exec::round_up<std::int64_t>(features_ + 1, tiles::kRows) *
+                                        sequences.padded_depth / 32) {
   context.ranks().together(require_tensor_cores);
   make_bits<Form::sparse>(launcher_, sequences, feature_stages_, by_sequence_);
   make_bits<Form::dense>(launcher_, sequences, sequences.padded_depth / tiles::kDepth, by_feature_);
@@ -210,8 +211,8 @@ std::vector<std::uint32_t> GpuProducts::neighbours(const Alignment& alignment,
   exec::Device& device = context_->device();
   const exec::Buffer<std::uint32_t> counts(device, depth);
   const exec::Buffer<std::int32_t> bars(device, depth);
-  const exec::Buffer<std::uint32_t> words(device,
-                                          rounded_up(features_, tiles::kDepth) / 4 * kProbes);
+  const exec::Buffer<std::uint32_t> words(
+      device, exec::round_up<std::int64_t>(features_, tiles::kDepth) / 4 * kProbes);
   const Operand probes{words.data(), feature_stages_};
   launcher_.for_each(depth, MakeBars{sequences_, threshold, bars.data()});
   const comm::Communicator& ranks = context_->ranks();
@@ -233,7 +234,7 @@ void GpuProducts::moments(Range batch, const Operand& residuals, const Moments& 
   multiply<Form::dense>(
       launcher_,
       {by_feature_.data() + skipped * tiles::kBitWords, sequences_.padded_depth / tiles::kDepth,
-       residuals, static_cast<int>(tiles::count(batch.size(), tiles::kDepth))},
+       residuals, exec::pieces(batch.size(), tiles::kDepth)},
       features_ + 1, out.features, StoreMoments{out, batch.begin > 0});
 }
 

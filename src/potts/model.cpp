@@ -128,7 +128,7 @@ std::vector<double> mutation_effects(const comm::Context& context, const Model& 
   }
   std::vector<double> effects;
   for (int i = 0; i < model.length; ++i) {
-    const bool is_own = Range{model.begin, model.end}.holds(i);
+    const bool is_own = model.holds(i);
     std::vector<reduce::ExactSum> z(q);
     for (int a = 0; a < q; ++a) {
       z[a].add(is_own && a + 1 < q ? model.fields[(i - model.begin) * (q - 1) + a] : 0);

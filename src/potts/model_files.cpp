@@ -8,7 +8,6 @@
 #include <fstream>
 #include <limits>
 
-#include "exec/share.hpp"
 #include "io/raw_file.hpp"
 #include "io/text.hpp"
 #include "io/text_file.hpp"
@@ -68,8 +67,9 @@ class RawReader {
     }
     if (column_ < model_->length) {
       take_row(line, q_ - 1,
-               is_own(column_) ? &model_->fields[std::size_t(column_ - model_->begin) * (q_ - 1)]
-                               : nullptr);
+               model_->holds(column_)
+                   ? &model_->fields[std::size_t(column_ - model_->begin) * (q_ - 1)]
+                   : nullptr);
       ++column_;
     } else if (j_ >= model_->length) {
       refuse("the end of the file", "more");
@@ -77,8 +77,9 @@ class RawReader {
       take_heading(line);
     } else {
       take_row(line, q_,
-               is_own(i_) ? &model_->couplings[model_->place(i_, j_) + std::int64_t{row_} * q_]
-                          : nullptr);
+               model_->holds(i_)
+                   ? &model_->couplings[model_->place(i_, j_) + std::int64_t{row_} * q_]
+                   : nullptr);
       if (++row_ == q_) {
         row_ = -1;
         j_ = j_ + 1 < model_->length ? j_ + 1 : ++i_ + 1;
@@ -98,8 +99,6 @@ class RawReader {
   }
 
  private:
-  [[nodiscard]] bool is_own(int i) const { return model_->begin <= i && i < model_->end; }
-
   [[noreturn]] void refuse(const std::string& expected, std::string_view found) const {
     throw InputError(
         fmt::format("{}: line {}: for {} columns of {} states, expected {}, and found {}", path_,
@@ -128,7 +127,6 @@ class RawReader {
     for (int k = 0; k < count; ++k) {
       const std::string_view word = io::next_word(line);
       const std::optional<double> value = io::parse_real(word);
-
       if (!value || !(std::abs(*value) <= std::numeric_limits<float>::max())) {
         refuse("a finite number", io::in_quotes(word));
       }

@@ -8,8 +8,7 @@ namespace {
 /// The size of the fewest equal pieces, of whole units and about `most` or less, that cover
 /// `total`.
 int even_piece(int total, int most, int unit) {
-  const std::int64_t pieces = std::max<std::int64_t>(1, tiles::count(total, most));
-  return static_cast<int>(rounded_up(tiles::count(total, static_cast<int>(pieces)), unit));
+  return exec::round_up(exec::pieces(total, std::max(1, exec::pieces(total, most))), unit);
 }
 
 }  // namespace
@@ -30,13 +29,14 @@ Plan::Plan(const Alignment& alignment, const ObjectiveSettings& settings, exec::
 }
 
 std::size_t Plan::operand_words(int rows) const {
-  return panel_features() * rounded_up(rows, tiles::kDepth) / 4 * (on_gpu ? tiles::kSlices : 4);
+  return panel_features() * exec::round_up<std::int64_t>(rows, tiles::kDepth) / 4 *
+         (on_gpu ? tiles::kSlices : 4);
 }
 
 std::size_t Plan::part_count() const { return static_cast<std::size_t>(panel) * features(); }
 
 std::size_t Plan::moment_count() const {
-  return panel_features() * rounded_up(features() + 1, on_gpu ? tiles::kRows : 1);
+  return panel_features() * exec::round_up<std::int64_t>(features() + 1, on_gpu ? tiles::kRows : 1);
 }
 
 double Plan::exchange_bytes() const {
@@ -52,8 +52,8 @@ double Plan::device_bytes() const {
   constexpr int kPartBytes = 16;
   constexpr int kSmallArrays = 1 << 20;
   // The states, and on the GPU their bits both ways round.
-  const std::size_t bits =
-      rounded_up(features(), tiles::kDepth) + rounded_up(features() + 1, tiles::kRows);
+  const std::size_t bits = exec::round_up<std::int64_t>(features(), tiles::kDepth) +
+                           exec::round_up<std::int64_t>(features() + 1, tiles::kRows);
   const std::size_t sequence = shard.length + sizeof(float) + (on_gpu ? bits / 8 : 0);
   const std::size_t words =
       operand_words(features()) + operand_words(batch) + energy_count() +

@@ -7,10 +7,6 @@
 
 namespace lockstep::potts {
 
-inline std::int64_t rounded_up(std::int64_t items, int unit) {
-  return tiles::count(items, unit) * unit;
-}
-
 /// A feature is a column and a state other than the gap. The products work on those alone, since
 /// all about the gap follows from the others.
 struct Plan {
@@ -24,13 +20,11 @@ struct Plan {
   int panel;
   int batch;  ///< A multiple of `tiles::kRows`.
 
-  [[nodiscard]] int padded_depth() const {
-    return static_cast<int>(rounded_up(depth, tiles::kRows));
-  }
+  [[nodiscard]] int padded_depth() const { return exec::round_up(depth, tiles::kRows); }
   [[nodiscard]] int features() const { return shard.length * (shard.states - 1); }
   /// Of a panel, padded.
   [[nodiscard]] int panel_features() const {
-    return static_cast<int>(rounded_up(std::int64_t{panel} * (shard.states - 1), tiles::kColumns));
+    return exec::round_up(panel * (shard.states - 1), tiles::kColumns);
   }
 
   /// Sizes of the work arrays. An operand has a panel's features by `rows` integers.

@@ -22,8 +22,6 @@ inline constexpr int kThreadRows = 8;
 inline constexpr int kBitWords = kRows * kDepth / 32;
 inline constexpr int kSliceWords = kSlices * kColumns * kDepth / 4;
 
-LOCKSTEP_HD std::int64_t count(std::int64_t items, int tile) { return (items + tile - 1) / tile; }
-
 /// Dense bits may be any. Sparse ones have at most one in each pair 2k, 2k + 1 along a row, which
 /// lets the tensor cores skip half of the work.
 enum class Form : std::uint8_t { dense, sparse };

@@ -10,9 +10,7 @@ using Numbering = std::vector<std::int64_t>;
 std::string spelled(const Alignment& alignment) {
   std::string text;
   for (int n = 0; n < alignment.depth(); ++n) {
-    for (const std::uint8_t state : alignment.sequence(n)) {
-      text += letters(alignment.alphabet)[state];
-    }
+    text += alignment.text(n);
     text += ' ';
   }
   return text;

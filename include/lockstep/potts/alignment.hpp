@@ -54,6 +54,9 @@ struct Alignment {
     return std::span(states).subspan(n * columns.size(), columns.size());
   }
 
+  /// That sequence, in letters.
+  [[nodiscard]] std::string text(int n) const;
+
   /// Of the states.
   [[nodiscard]] reduce::Digest digest() const;
 };

@@ -24,6 +24,8 @@ struct Model {
   /// This rank's part of a model of zeros.
   static Model zero(const comm::Communicator& ranks, Alphabet alphabet, int length);
 
+  [[nodiscard]] bool holds(int column) const { return begin <= column && column < end; }
+
   /// How many pairs i < j there are with i under `column`.
   [[nodiscard]] std::int64_t pairs_before(std::int64_t column) const {
     return column * (2 * std::int64_t{length} - column - 1) / 2;
