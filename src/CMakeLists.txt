@@ -31,6 +31,7 @@ add_library(lockstep STATIC
   gauge/run_parameters.cpp
   io/checkpoints.cpp
   io/hdf5.cpp
+  io/growing_file.cpp
   io/input_file.cpp
   io/output.cpp
   io/parameters.cpp
@@ -59,6 +60,7 @@ add_library(lockstep STATIC
   potts/plan.cpp
   potts/read.cpp
   potts/records.cpp
+  reduce/accumulator.cpp
   reduce/digest.cpp
   reduce/exact_sum.cpp
   reduce/sums.cpp
@@ -96,7 +98,7 @@ set(architectures "")
 if(LOCKSTEP_WITH_CUDA)
   target_sources(lockstep PRIVATE
     gauge/cuda.cu comm/pack.cu exec/cuda_device.cpp exec/cuda_probe.cu exec/primitives.cu
-    optimize/pass.cu potts/cuda.cu potts/gpu_products.cu reduce/fold.cu sparse/cuda.cu sparse/semirings.cu)
+    optimize/pass.cu potts/cuda.cu potts/gpu_products.cu reduce/cuda.cu sparse/cuda.cu sparse/semirings.cu)
   set_source_files_properties(sparse/cuda.cu PROPERTIES COMPILE_OPTIONS --extended-lambda)
   # The H100's fastest products need its own variant of the architecture. The driver prefers it.
   if(CMAKE_CUDA_ARCHITECTURES MATCHES "(^|;)(90(-real)?|all|all-major)(;|$)" OR

@@ -163,4 +163,23 @@ void Context::require_memory(const MemoryNeed& need, std::string_view subject) c
   });
 }
 
+void Context::sum_in_place(std::span<std::uint64_t> words) const {
+  if (ranks_.size() == 1 || transport_->queue_sum(words)) {
+    return;
+  }
+  if (device_->backend() == exec::Backend::cpu) {
+    ranks_.sum(words);
+    return;
+  }
+  if (!staged_sums_ || staged_sums_->size() < words.size()) {
+    device_->synchronize(exec::Stream::compute);  // The last sum may still be on its way back.
+    staged_sums_ =
+        std::make_unique<exec::Buffer<std::uint64_t>>(*device_, words.size(), exec::Memory::pinned);
+  }
+  transport_->sum(words.data(), staged_sums_->span().first(words.size()));
+  device_->copy(words.data(), staged_sums_->data(), words.size_bytes(), exec::Stream::compute);
+}
+
+bool Context::queues_sums() const { return ranks_.size() == 1 || transport_->queue_sum({}); }
+
 }  // namespace lockstep::comm

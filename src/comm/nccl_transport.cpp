@@ -60,7 +60,8 @@ struct Nccl {
   }
 };
 
-/// All NCCL calls go to the transfer stream, so every rank runs them in one order.
+/// Every rank issues its NCCL calls in one order, which NCCL keeps across streams. Queued sums stay
+/// in the compute stream, since a change of stream would cost them more than they take.
 class NcclTransport final : public Transport {
  public:
   NcclTransport(Communicator ranks, exec::Device& device)
@@ -90,12 +91,18 @@ class NcclTransport final : public Transport {
       computed_->record(Stream::compute);
       stream = Stream::transfer;
       computed_->hold(stream);
-      nccl_.check(
-          nccl_.all_reduce(device, device, totals.size(), ncclUint64, ncclSum, comm_, queue()),
-          "sum over the ranks");
+      all_reduce({device, totals.size()}, stream);
     }
     device_->copy(totals.data(), device, totals.size_bytes(), stream);
     device_->synchronize(stream);
+  }
+
+  bool queue_sum(std::span<std::uint64_t> device) override {
+    if (ranks_.size() > 1) {
+      join();
+      all_reduce(device, Stream::compute);
+    }
+    return true;
   }
 
  private:
@@ -146,8 +153,14 @@ class NcclTransport final : public Transport {
     nccl_.check(nccl_.init(&comm_, ranks_.size(), id, ranks_.rank(), &config), "connect the ranks");
   }
 
-  [[nodiscard]] cudaStream_t queue() const {
-    return static_cast<cudaStream_t>(device_->native(Stream::transfer));
+  void all_reduce(std::span<std::uint64_t> words, Stream stream) {
+    nccl_.check(nccl_.all_reduce(words.data(), words.data(), words.size(), ncclUint64, ncclSum,
+                                 comm_, queue(stream)),
+                "sum over the ranks");
+  }
+
+  [[nodiscard]] cudaStream_t queue(Stream stream = Stream::transfer) const {
+    return static_cast<cudaStream_t>(device_->native(stream));
   }
 
   Nccl nccl_;

@@ -153,6 +153,29 @@ class CudaDevice final : public Device {
 // NOLINTNEXTLINE(misc-use-internal-linkage): cuda.cuh declares it, and only nvcc reads that.
 void check_launch() { check(cudaGetLastError(), "launch a kernel"); }
 
+std::function<void()> record_graph(Device& device, const std::function<void()>& work) {
+  cudaStream_t stream = queue(device, Stream::compute);
+  // NCCL's own threads must stay free to call CUDA.
+  check(cudaStreamBeginCapture(stream, cudaStreamCaptureModeThreadLocal), "begin a graph");
+  cudaGraph_t graph = nullptr;
+  try {
+    work();
+  } catch (...) {
+    if (cudaStreamEndCapture(stream, &graph) == cudaSuccess) {
+      cudaGraphDestroy(graph);
+    }
+    throw;
+  }
+  check(cudaStreamEndCapture(stream, &graph), "record a graph");
+  cudaGraphExec_t ready = nullptr;
+  const cudaError_t status = cudaGraphInstantiate(&ready, graph, 0);
+  cudaGraphDestroy(graph);
+  check(status, "prepare a graph");
+  return [stream, owned = std::shared_ptr<CUgraphExec_st>(ready, cudaGraphExecDestroy)] {
+    check(cudaGraphLaunch(owned.get(), stream), "launch a graph");
+  };
+}
+
 Gpu open_gpu(int first, int node_rank, int threads) {
   int count = 0;
   if (const cudaError_t status = cudaGetDeviceCount(&count); status != cudaSuccess || count == 0) {

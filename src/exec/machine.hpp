@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -41,5 +42,9 @@ struct Gpu {
 /// Opens visible GPU number `first + node_rank`, modulo the count of those visible. Throws an
 /// `InputError` if there are some, but none numbered `first`.
 Gpu open_gpu(int first, int node_rank, int threads);
+
+/// Records what `work` queues in a GPU's compute stream, and runs none of it. Each call of the
+/// result queues it all in one launch. `work` must not allocate or wait for the device.
+std::function<void()> record_graph(Device& device, const std::function<void()>& work);
 
 }  // namespace lockstep::exec

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <filesystem>
 #include <system_error>
@@ -48,8 +49,14 @@ void InputFile::seek(std::uint64_t offset) {
 
 std::string InputFile::head(std::size_t most) {
   seek(0);
-  std::string bytes(most, '\0');
-  bytes.resize(read(std::as_writable_bytes(std::span(bytes))));
+  constexpr std::size_t kPiece = 1 << 20;
+  std::string bytes;
+  for (std::size_t found = kPiece; found == kPiece && bytes.size() < most;) {
+    const std::size_t old = bytes.size();
+    bytes.resize(old + std::min(kPiece, most - old));
+    found = read(std::as_writable_bytes(std::span(bytes).subspan(old)));
+    bytes.resize(old + found);
+  }
   return bytes;
 }
 
@@ -78,6 +85,21 @@ void InputFile::read_at(std::uint64_t offset, std::span<std::byte> bytes) {
   if (read_some(offset, bytes) < bytes.size()) {
     throw DamagedFile(
         fmt::format("{}: truncated: it ends before byte {}", path_, offset + bytes.size()));
+  }
+}
+
+void refuse_packed(const std::string& path, std::string_view head) {
+  // What follows "BZh" and the block size tells bzip2 from a text that begins so.
+  const bool is_bzip2 =
+      head.size() >= 7 && head.starts_with("BZh") && head.substr(4).starts_with("1AY");
+  for (const auto& [found, format] : {std::pair{is_bzip2, "packed with bzip2"},
+                                      {head.starts_with("\xfd\x37zXZ"), "packed with xz"},
+                                      {head.starts_with("\x28\xb5\x2f\xfd"), "packed with zstd"},
+                                      {head.starts_with("PK\x03\x04"), "a zip archive"}}) {
+    if (found) {
+      throw InputError(
+          fmt::format("{}: is {}; unpack it first, since only gzip is read", path, format));
+    }
   }
 }
 

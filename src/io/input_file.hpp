@@ -39,4 +39,8 @@ class InputFile {
   std::unique_ptr<gzFile_s, decltype(&gzclose)> file_;
 };
 
+/// Throws an `InputError` that names the format, if a file's first bytes are those of an archive
+/// other than gzip.
+void refuse_packed(const std::string& path, std::string_view head);
+
 }  // namespace lockstep::io

@@ -131,6 +131,7 @@ std::string read_text(const std::string& path, std::size_t most_bytes) {
   if (bytes.size() > most_bytes) {
     throw InputError(fmt::format("{}: longer than the limit of {} bytes", path, most_bytes));
   }
+  refuse_packed(path, bytes);
   if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff")) {
     bytes = from_utf16(bytes);
   }

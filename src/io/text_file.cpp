@@ -11,7 +11,8 @@ namespace lockstep::io {
 
 TextFile::TextFile(const std::string& path) : path_(path), file_(path) {
   file_.size(0);  // It refuses a pipe.
-  const std::string head = file_.head(3);
+  const std::string head = file_.head(8);
+  refuse_packed(path, head);
   mark_bytes_ = head.size() - without_mark(head).size();
   big_endian_ = head.starts_with("\xfe\xff");
   if (big_endian_ || head.starts_with("\xff\xfe")) {

@@ -27,14 +27,6 @@ void refuse_binary(const std::string& path) {
     refuse(head.starts_with("MATLAB") ? "a MATLAB file" : "an HDF5 file",
            "only Matrix Market files and edge lists are read");
   }
-  for (const auto& [mark, format] : {std::pair{"BZh", "packed with bzip2"},
-                                     {"\xfd\x37zXZ", "packed with xz"},
-                                     {"\x28\xb5\x2f\xfd", "packed with zstd"},
-                                     {"PK\x03\x04", "a zip archive"}}) {
-    if (head.starts_with(mark)) {
-      refuse(format, "unpack it first, since only gzip is read");
-    }
-  }
   if (head.size() == kTarMark + 5 && head.ends_with("ustar")) {
     refuse("a tar archive", "take the matrix out of it first");
   }

@@ -9,7 +9,7 @@
 
 #include "lockstep/comm/communicator.hpp"
 #include "lockstep/comm/transport.hpp"
-#include "lockstep/exec/device.hpp"
+#include "lockstep/exec/buffer.hpp"
 
 namespace lockstep::comm {
 
@@ -55,6 +55,11 @@ class Context {
   /// Throws an `InputError` about `subject` on all ranks, unless each has room for its need.
   void require_memory(const MemoryNeed& need, std::string_view subject) const;
 
+  /// Sums words in device memory over the ranks, modulo 2^64, in the compute stream's order.
+  void sum_in_place(std::span<std::uint64_t> words) const;
+  /// Whether that only queues work, and never waits for the device.
+  [[nodiscard]] bool queues_sums() const;
+
  private:
   void open_device(const Communicator& node, const ContextOptions& options);
   void open_transport(const Communicator& node, TransportChoice choice);
@@ -67,6 +72,7 @@ class Context {
   std::vector<std::string> notices_;
   std::unique_ptr<exec::Device> device_;
   std::unique_ptr<Transport> transport_;
+  mutable std::unique_ptr<exec::Buffer<std::uint64_t>> staged_sums_;
 };
 
 }  // namespace lockstep::comm

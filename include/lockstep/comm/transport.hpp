@@ -48,6 +48,10 @@ class Transport {
   /// Sums, over the ranks and modulo 2^64, the words that the compute stream leaves in `device`,
   /// and waits until they are in `totals`, which is pinned. `device` is overwritten.
   virtual void sum(std::uint64_t* device, std::span<std::uint64_t> totals) = 0;
+
+  /// Queues the same sum, in place, in the compute stream. False, with nothing done, if this
+  /// transport needs the host for it; so a call with no words asks just that.
+  virtual bool queue_sum(std::span<std::uint64_t> /*device*/) { return false; }
 };
 
 }  // namespace lockstep::comm

@@ -1,5 +1,5 @@
-/// Relaxed atomic operations on integers, for kernels of both back ends. Each returns the old
-/// value.
+/// Relaxed atomic operations on integers, for kernels of both back ends. Those on 32 bits return
+/// the old value.
 #pragma once
 
 #include <atomic>
@@ -33,6 +33,33 @@ LOCKSTEP_HD std::uint32_t atomic_replace(std::uint32_t& word, std::uint32_t expe
 #else
   std::atomic_ref(word).compare_exchange_strong(expected, value, std::memory_order_relaxed);
   return expected;
+#endif
+}
+
+LOCKSTEP_HD void atomic_add(std::uint64_t& word, std::uint64_t value) {
+#ifdef __CUDA_ARCH__
+  atomicAdd(reinterpret_cast<unsigned long long*>(&word), value);
+#else
+  std::atomic_ref(word).fetch_add(value, std::memory_order_relaxed);
+#endif
+}
+
+LOCKSTEP_HD void atomic_or(std::uint64_t& word, std::uint64_t value) {
+#ifdef __CUDA_ARCH__
+  atomicOr(reinterpret_cast<unsigned long long*>(&word), value);
+#else
+  std::atomic_ref(word).fetch_or(value, std::memory_order_relaxed);
+#endif
+}
+
+LOCKSTEP_HD void atomic_max(std::uint64_t& word, std::uint64_t value) {
+#ifdef __CUDA_ARCH__
+  atomicMax(reinterpret_cast<unsigned long long*>(&word), value);
+#else
+  const std::atomic_ref shared(word);
+  std::uint64_t seen = shared.load(std::memory_order_relaxed);
+  while (seen < value && !shared.compare_exchange_weak(seen, value, std::memory_order_relaxed)) {
+  }
 #endif
 }
 

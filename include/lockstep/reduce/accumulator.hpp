@@ -1,0 +1,201 @@
+/// Sums for many items at once, such as the forces on atoms, that don't depend on who adds what.
+///
+/// Each contribution is rounded to a multiple of a fixed resolution, and added as integers.
+/// Threads, replicas and ranks can then be merged in any order.
+#pragma once
+
+#include <array>
+#include <cmath>
+#include <concepts>
+#include <cstdint>
+#include <limits>
+#include <span>
+
+#include "lockstep/comm/context.hpp"
+#include "lockstep/exec/atomic.hpp"
+#include "lockstep/exec/buffer.hpp"
+
+namespace lockstep::reduce {
+
+/// Give every rank the same.
+struct AccumulatorShape {
+  static constexpr int kMostComponents = 4;
+
+  std::int64_t items = 0;
+  /// 1 for scalars, 3 for vectors.
+  int components = 1;
+  /// Copies of the sums, so that additions to a few busy items seldom meet. A power of two.
+  int replicas = 1;
+  /// A power of two.
+  double resolution = 0x1p-32;
+  /// A contribution of this magnitude or more is an overflow. At most 2^128.
+  double limit = 0x1p32;
+  /// The most contributions that one item gets between readings, on all ranks together. With the
+  /// limit it fixes the limbs of a sum: one will do if `terms * limit / resolution` is at most
+  /// 2^62.
+  std::uint64_t terms = std::uint64_t{1} << 32;
+};
+
+/// What a kernel holds of an accumulator. `N` is its number of components.
+class Partials {
+ public:
+  /// Any thread may call this. Padding, which is any item past the last, is ignored. Replica
+  /// numbers wrap around.
+  template <std::floating_point Real, std::size_t N>
+  LOCKSTEP_HD void add(std::int64_t item, const std::array<Real, N>& values,
+                       int replica = 0) const {
+    if (item >= items_) {
+      return;
+    }
+    std::uint64_t* word = words_ + (replica & (replicas_ - 1)) * replica_stride_ + item;
+    bool is_small = true;
+    LOCKSTEP_UNROLL
+    for (const Real value : values) {
+      is_small = is_small && std::abs(value) < small<Real>();
+    }
+    LOCKSTEP_UNROLL
+    for (std::size_t c = 0; c < N; ++c) {
+      if (is_small) {
+        exec::atomic_add(word[c * stride_], digit(values[c] * scale<Real>()));
+      } else {
+        add_limbs(item, word + c * stride_, values[c]);
+      }
+    }
+  }
+
+  /// The item's sums, which then start again from zero. One thread calls it for an item, in a later
+  /// kernel than any `add`. After a NaN all components are NaN. After an overflow or an infinity,
+  /// of either sign, they are +infinity.
+  template <std::size_t N>
+  [[nodiscard]] LOCKSTEP_HD std::array<double, N> take(std::int64_t item) const {
+    const std::uint64_t marks = marks_[item];
+    bool overflows = marks != 0;
+    std::array<double, N> sums{};
+    // From the top, the sum so far is exact while the limbs still cancel.
+    LOCKSTEP_NO_UNROLL
+    for (int limb = limbs_ - 1; limb >= 0; --limb) {
+      const std::array<std::int64_t, N> digits = take_limb<N>(words_ + limb * limb_stride_ + item);
+      LOCKSTEP_UNROLL
+      for (std::size_t c = 0; c < N; ++c) {
+        const auto value = static_cast<double>(digits[c]);
+        overflows = overflows || std::abs(value) > kLargestLimb;
+        sums[c] = std::fma(sums[c], base_, value);
+      }
+    }
+    if (marks != 0) {
+      marks_[item] = 0;
+    }
+    const double unfit = marks >= kNanMark ? std::numeric_limits<double>::quiet_NaN()
+                                           : std::numeric_limits<double>::infinity();
+    LOCKSTEP_UNROLL
+    for (double& sum : sums) {
+      sum = overflows ? unfit : sum * resolution_;
+    }
+    return sums;
+  }
+
+ private:
+  friend class Accumulator;
+
+  /// A sum over ranks counts each kind of mark in its own half of a word.
+  static constexpr std::uint64_t kOverflowMark = 1;
+  static constexpr std::uint64_t kNanMark = std::uint64_t{1} << 32;
+  static constexpr double kLargestLimb = 0x1p62;
+
+  template <class Real>
+  [[nodiscard]] LOCKSTEP_HD Real small() const {
+    return std::same_as<Real, float> ? float_small_ : static_cast<Real>(small_);
+  }
+  template <class Real>
+  [[nodiscard]] LOCKSTEP_HD Real scale() const {
+    return std::same_as<Real, float> ? float_scale_ : static_cast<Real>(scale_);
+  }
+  template <class Real>
+  static LOCKSTEP_HD std::uint64_t digit(Real scaled) {
+    return static_cast<std::uint64_t>(std::llrint(scaled));
+  }
+
+  /// Only the lowest limb's rounding loses anything.
+  LOCKSTEP_HD void add_limbs(std::int64_t item, std::uint64_t* word, double value) const {
+    if (!(std::abs(value) < limit_)) {
+      exec::atomic_or(marks_[item], std::isnan(value) ? kNanMark : kOverflowMark);
+      return;
+    }
+    double rest = value * top_scale_;
+    LOCKSTEP_NO_UNROLL
+    for (int limb = limbs_ - 1; limb >= 0; --limb) {
+      const double whole = std::rint(rest);
+      exec::atomic_add(word[limb * limb_stride_], digit(whole));
+      rest = (rest - whole) * base_;
+    }
+  }
+
+  /// All loads come before the stores, so that a GPU thread waits for memory once.
+  template <std::size_t N>
+  LOCKSTEP_HD std::array<std::int64_t, N> take_limb(std::uint64_t* word) const {
+    std::array<std::int64_t, N> digits{};
+    for (int replica = 0; replica < replicas_; ++replica) {
+      LOCKSTEP_UNROLL
+      for (std::size_t c = 0; c < N; ++c) {
+        digits[c] =
+            static_cast<std::int64_t>(digits[c] + word[replica * replica_stride_ + c * stride_]);
+      }
+    }
+    LOCKSTEP_NO_UNROLL
+    for (int replica = 0; replica < replicas_; ++replica) {
+      LOCKSTEP_UNROLL
+      for (std::size_t c = 0; c < N; ++c) {
+        word[replica * replica_stride_ + c * stride_] = 0;
+      }
+    }
+    return digits;
+  }
+
+  std::uint64_t* words_ = nullptr;  ///< By replica, limb, component and item.
+  std::uint64_t* marks_ = nullptr;
+  std::int64_t items_ = 0;
+  std::int64_t stride_ = 0;
+  std::int64_t limb_stride_ = 0;
+  std::int64_t replica_stride_ = 0;
+  int limbs_ = 0;
+  int replicas_ = 0;
+  double resolution_ = 0;
+  double scale_ = 0;      ///< Its inverse.
+  double top_scale_ = 0;  ///< The same for the highest limb.
+  double base_ = 0;       ///< What a limb weighs, over the one below.
+  double limit_ = 0;
+  double small_ = 0;  ///< Below this, a value is within the limit and fits the lowest limb.
+  float float_scale_ = 0;
+  float float_small_ = 0;
+};
+
+/// Owns the sums, which start at zero. All its work is queued in the compute stream.
+class Accumulator {
+ public:
+  /// Throws an `InputError` for a shape out of range.
+  Accumulator(const comm::Context& context, const AccumulatorShape& shape);
+
+  /// The device memory that such an accumulator takes.
+  static double bytes(const AccumulatorShape& shape);
+
+  [[nodiscard]] const Partials& partials() const { return partials_; }
+
+  /// Gives every rank the sums of all. Every rank calls it, and then takes every item.
+  void sum_over_ranks() const;
+
+  /// Sums over the ranks and takes every item into `result`, which is device memory with an item's
+  /// components together. If it is longer than that, the rest is left alone.
+  void merge_into(std::span<double> result) const;
+  /// The same, but adds `scale` times the sums to the result.
+  void merge_onto(std::span<double> result, double scale) const;
+
+ private:
+  void merge(std::span<double> result, double scale, bool adds) const;
+
+  const comm::Context* context_;
+  int components_;
+  Partials partials_;
+  exec::Buffer<std::uint64_t> words_;
+};
+
+}  // namespace lockstep::reduce

@@ -1,0 +1,111 @@
+#include "lockstep/reduce/accumulator.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+
+#include "exec/share.hpp"
+#include "lockstep/error.hpp"
+#include "lockstep/exec/openmp.hpp"
+#include "reduce/merge.hpp"
+
+namespace lockstep::reduce {
+namespace {
+
+/// How a sum is cut into limbs. The most terms, each of one digit, fill 62 bits of a limb.
+struct Limbs {
+  int digit_bits;
+  int count;
+};
+
+Limbs limbs_of(const AccumulatorShape& shape) {
+  const auto require = [](bool holds, std::string_view rule) {
+    if (!holds) {
+      throw InputError(fmt::format("an accumulator's {}", rule));
+    }
+  };
+  int exponent = 0;
+  require(shape.items >= 0 && shape.items <= std::int64_t{1} << 40, "items must number 0 to 2^40");
+  require(shape.components >= 1 && shape.components <= AccumulatorShape::kMostComponents,
+          "components must number 1 to 4");
+  require(shape.replicas <= 1024 && std::has_single_bit(static_cast<unsigned>(shape.replicas)) &&
+              shape.replicas > 0,
+          "replicas must be a power of two, up to 1024");
+  require(std::frexp(shape.resolution, &exponent) == 0.5 && std::abs(exponent - 1) <= 120,
+          "resolution must be a power of two, from 2^-120 to 2^120");
+  require(shape.limit > shape.resolution && shape.limit <= 0x1p128,
+          "limit must be above its resolution, and at most 2^128");
+  require(shape.terms >= 1 && shape.terms <= std::uint64_t{1} << 54, "terms must number 1 to 2^54");
+  Limbs limbs{62 - static_cast<int>(std::bit_width(shape.terms - 1)), 1};
+  while (std::ldexp(shape.resolution, limbs.count * limbs.digit_bits) < shape.limit) {
+    ++limbs.count;
+  }
+  return limbs;
+}
+
+/// Each row of items begins a 32-byte sector, which is what the GPU's atomics work on.
+std::int64_t stride_of(const AccumulatorShape& shape) { return exec::round_up(shape.items, 4); }
+
+std::size_t words_of(const AccumulatorShape& shape) {
+  const int rows = limbs_of(shape).count * shape.components * shape.replicas + 1;
+  return stride_of(shape) * rows;
+}
+
+}  // namespace
+
+Accumulator::Accumulator(const comm::Context& context, const AccumulatorShape& shape)
+    : context_(&context), components_(shape.components), words_(context.device(), words_of(shape)) {
+  const Limbs limbs = limbs_of(shape);
+  Partials& view = partials_;
+  view.items_ = shape.items;
+  view.stride_ = stride_of(shape);
+  view.limb_stride_ = view.stride_ * shape.components;
+  view.replica_stride_ = view.limb_stride_ * limbs.count;
+  view.words_ = words_.data();
+  view.marks_ = words_.data() + view.replica_stride_ * shape.replicas;
+  view.limbs_ = limbs.count;
+  view.replicas_ = shape.replicas;
+  view.resolution_ = shape.resolution;
+  view.scale_ = 1 / shape.resolution;
+  view.top_scale_ = std::ldexp(view.scale_, -limbs.digit_bits * (limbs.count - 1));
+  view.base_ = std::ldexp(1.0, limbs.digit_bits);
+  view.limit_ = shape.limit;
+  // Up to half a digit, both ways to add a value put it wholly in the lowest limb.
+  view.small_ = std::min(std::ldexp(1.0, std::min(std::ilogb(shape.limit), 127)),
+                         shape.resolution * view.base_ / 2);
+  view.float_scale_ = static_cast<float>(view.scale_);
+  view.float_small_ = static_cast<float>(view.small_);
+}
+
+double Accumulator::bytes(const AccumulatorShape& shape) {
+  return static_cast<double>(words_of(shape)) * sizeof(std::uint64_t);
+}
+
+void Accumulator::sum_over_ranks() const { context_->sum_in_place(words_.span()); }
+
+void Accumulator::merge_into(std::span<double> result) const { merge(result, 1, false); }
+
+void Accumulator::merge_onto(std::span<double> result, double scale) const {
+  merge(result, scale, true);
+}
+
+void Accumulator::merge(std::span<double> result, double scale, bool adds) const {
+  const std::int64_t items = partials_.items_;
+  if (std::ssize(result) < items * components_) {
+    throw InputError(fmt::format("an accumulator's result needs {} values, and has room for {}",
+                                 items * components_, result.size()));
+  }
+  sum_over_ranks();
+  exec::Device& device = context_->device();
+  const Merge kernel{partials_, components_, result.data(), scale, adds};
+#if LOCKSTEP_WITH_CUDA
+  if (device.backend() == exec::Backend::cuda) {
+    merge_cuda(device, items, kernel);
+    return;
+  }
+#endif
+  exec::OpenMp{&device}.for_each(items, kernel);
+}
+
+}  // namespace lockstep::reduce

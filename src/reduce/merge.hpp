@@ -1,0 +1,36 @@
+/// Takes an accumulator's items into an array.
+#pragma once
+
+#include "lockstep/reduce/accumulator.hpp"
+
+namespace lockstep::reduce {
+
+struct Merge {
+  Partials partials;
+  int components;
+  double* result;
+  double scale;
+  bool adds;
+
+  LOCKSTEP_HD void operator()(std::int64_t item) const {
+    take<AccumulatorShape::kMostComponents>(item);
+  }
+
+ private:
+  template <int N>
+  LOCKSTEP_HD void take(std::int64_t item) const {
+    if (components == N) {
+      double* value = result + item * N;
+      for (const double sum : partials.take<N>(item)) {
+        *value = adds ? std::fma(scale, sum, *value) : sum;
+        ++value;
+      }
+    } else if constexpr (N > 1) {
+      take<N - 1>(item);
+    }
+  }
+};
+
+void merge_cuda(exec::Device& device, std::int64_t items, const Merge& merge);
+
+}  // namespace lockstep::reduce
