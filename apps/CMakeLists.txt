@@ -1,6 +1,7 @@
 add_executable(lockstep_program
   bench/bench.cpp
   bench/gauge.cpp
+  bench/md.cpp
   bench/potts.cpp
   bench/sparse.cpp
   command_line.cpp
@@ -9,6 +10,10 @@ add_executable(lockstep_program
   gauge_run.cpp
   info.cpp
   main.cpp
+  md_common.cpp
+  md_energy.cpp
+  md_minimize.cpp
+  md_run.cpp
   outputs.cpp
   potts_fit.cpp
   potts_generate.cpp

@@ -53,5 +53,8 @@ std::unique_ptr<Command> make_sparse_jaccard();
 std::unique_ptr<Command> make_sparse_generate();
 std::unique_ptr<Command> make_potts_fit();
 std::unique_ptr<Command> make_potts_generate();
+std::unique_ptr<Command> make_md_energy();
+std::unique_ptr<Command> make_md_minimize();
+std::unique_ptr<Command> make_md_run();
 
 }  // namespace lockstep::app

@@ -9,13 +9,6 @@
 namespace lockstep::app {
 namespace {
 
-void add_estimate(Report& report, const std::string& key, const std::string& label, double value,
-                  double error) {
-  report.json[key] = value;
-  report.json[key + "_error"] = error;
-  report.table.push_back({label, with_error(value, error)});
-}
-
 Report describe(gauge::RunResult result, double seconds) {
   const gauge::RunSettings& settings = result.settings;
   const gauge::Theory& theory = settings.theory;
@@ -29,14 +22,14 @@ Report describe(gauge::RunResult result, double seconds) {
                                  stored["precision"].get<std::string>())},
       {"updates", fmt::format("{}, of which {} discarded", settings.updates, settings.discard)},
       {"grid", comm::to_string(settings.split.grid)}};
-  add_estimate(report, "plaquette", "plaquette", result.plaquette.mean, result.plaquette.error);
-  add_estimate(report, "tau_int", "tau int", result.plaquette.tau, result.plaquette.tau_error);
+  report.add_estimate("plaquette", "plaquette", result.plaquette.mean, result.plaquette.error);
+  report.add_estimate("tau_int", "tau int", result.plaquette.tau, result.plaquette.tau_error);
   report.json["acceptance"] = result.acceptance;
   report.table.push_back({"acceptance", settings.updates > settings.discard
                                             ? fmt::format("{:.3f}", result.acceptance)
                                             : "-"});
-  add_estimate(report, "exp_minus_dH", "exp(-dH)", result.exp_minus_delta_h.mean,
-               result.exp_minus_delta_h.error);
+  report.add_estimate("exp_minus_dH", "exp(-dH)", result.exp_minus_delta_h.mean,
+                      result.exp_minus_delta_h.error);
   report.add("digest", result.digest.hex());
   report.json["updates"] = settings.updates;
   report.json["warm_up_updates"] = result.history.warm_up_updates;

@@ -21,7 +21,8 @@ Menu make_menu(CommonOptions& options) {
   Menu menu{
       .applications = {{"gauge", "Lattice gauge theory"},
                        {"sparse", "Masked sparse products, and graph measures"},
-                       {"potts", "Potts models of sequence alignments, and contact prediction"}}};
+                       {"potts", "Potts models of sequence alignments, and contact prediction"},
+                       {"md", "Molecular dynamics in implicit solvent"}}};
   const auto add = [&](const char* application, const char* name, const char* help, auto make) {
     menu.entries.push_back({application, name, help, nullptr});
     menu.entries.back().command = make();
@@ -37,6 +38,9 @@ Menu make_menu(CommonOptions& options) {
   add("sparse", "generate", "Make an R-MAT graph", make_sparse_generate);
   add("potts", "fit", "Fit a model to an alignment, and score its contacts", make_potts_fit);
   add("potts", "generate", "Make an alignment with planted contacts", make_potts_generate);
+  add("md", "energy", "A structure's energy, term by term, and its forces", make_md_energy);
+  add("md", "minimize", "Relax a structure to a local minimum", make_md_minimize);
+  add("md", "run", "Langevin or Verlet dynamics", make_md_run);
   add("", "bench", "Time the kernels that the commands run", make_bench);
   add("", "info", "Show the build, ranks, devices and transport", make_info);
   menu.common = {

@@ -28,6 +28,13 @@ void Report::add(const std::string& key, const Json& value) {
   table.push_back({label, readable(value)});
 }
 
+void Report::add_estimate(const std::string& key, const std::string& label, double value,
+                          double error) {
+  json[key] = value;
+  json[key + "_error"] = error;
+  table.push_back({label, with_error(value, error)});
+}
+
 std::string Report::as_json() const {
   // A file's name need not be UTF-8. NaN and infinity come out as null.
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';

@@ -17,6 +17,8 @@ struct Report {
 
   /// Adds one value to both forms. The table's label is the key, with spaces for underscores.
   void add(const std::string& key, const Json& value);
+  /// Adds `key` and `key_error` to the JSON, and one row to the table.
+  void add_estimate(const std::string& key, const std::string& label, double value, double error);
 
   [[nodiscard]] std::string as_json() const;
   [[nodiscard]] std::string as_table() const;

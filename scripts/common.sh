@@ -24,7 +24,8 @@ install_packages() {
 # Installs what is missing, configures build/ and builds the given targets.
 build() {
   install_packages g++ make cmake openmpi-bin libopenmpi-dev libhdf5-openmpi-dev zlib1g-dev \
-    librandom123-dev libcli11-dev catch2 libtomlplusplus-dev libfmt-dev nlohmann-json3-dev
+    librandom123-dev libcli11-dev catch2 libtomlplusplus-dev libfmt-dev nlohmann-json3-dev \
+    libpugixml-dev
 
   local gpus options=()
   if gpus=$(nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null); then

@@ -1,5 +1,6 @@
 add_library(lockstep STATIC
   gauge/cpu.cpp
+  md/cpu.cpp
   potts/cpu.cpp
   sparse/cpu.cpp
   sparse/semirings.cpp
@@ -30,8 +31,8 @@ add_library(lockstep STATIC
   gauge/run.cpp
   gauge/run_parameters.cpp
   io/checkpoints.cpp
-  io/hdf5.cpp
   io/growing_file.cpp
+  io/hdf5.cpp
   io/input_file.cpp
   io/output.cpp
   io/parameters.cpp
@@ -40,6 +41,28 @@ add_library(lockstep STATIC
   io/text.cpp
   io/text_file.cpp
   io/toml.cpp
+  md/checks.cpp
+  md/coordinates.cpp
+  md/custom_forces.cpp
+  md/dynamics.cpp
+  md/expression.cpp
+  md/faults.cpp
+  md/files.cpp
+  md/force_field.cpp
+  md/job.cpp
+  md/minimize.cpp
+  md/parameters.cpp
+  md/prmtop.cpp
+  md/prmtop_sections.cpp
+  md/recorder.cpp
+  md/run.cpp
+  md/state_xml.cpp
+  md/system_xml.cpp
+  md/text.cpp
+  md/tile_table.cpp
+  md/topology.cpp
+  md/trajectory.cpp
+  md/xml.cpp
   optimize/conjugate_gradients.cpp
   optimize/lbfgs.cpp
   optimize/line_search.cpp
@@ -82,14 +105,16 @@ target_compile_features(lockstep PUBLIC cxx_std_20)
 target_include_directories(lockstep PUBLIC ${PROJECT_SOURCE_DIR}/include PRIVATE .)
 target_link_libraries(lockstep
   PUBLIC Random123::Random123
-  PRIVATE MPI::MPI_CXX OpenMP::OpenMP_CXX HDF5::HDF5 ZLIB::ZLIB fmt::fmt tomlplusplus::tomlplusplus)
+  PRIVATE MPI::MPI_CXX OpenMP::OpenMP_CXX HDF5::HDF5 ZLIB::ZLIB fmt::fmt tomlplusplus::tomlplusplus
+          pugixml::pugixml)
 
 # The promise of equal bits rests on these: every fused multiply-add is one that the code wrote.
 target_compile_options(lockstep PUBLIC
   $<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off>
   "$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;-Xcompiler=-ffp-contract=off;--expt-relaxed-constexpr>")
-# This changes no value, and lets loops with comparisons vectorise.
-set_source_files_properties(potts/cpu.cpp PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
+# These change no value, and let loops with comparisons and roots vectorise.
+set_source_files_properties(md/cpu.cpp potts/cpu.cpp PROPERTIES
+  COMPILE_OPTIONS "-fno-trapping-math;-fno-math-errno")
 target_compile_definitions(lockstep
   PUBLIC LOCKSTEP_WITH_CUDA=${LOCKSTEP_WITH_CUDA}
   PRIVATE LOCKSTEP_WITH_NCCL=${LOCKSTEP_WITH_NCCL})
@@ -98,7 +123,8 @@ set(architectures "")
 if(LOCKSTEP_WITH_CUDA)
   target_sources(lockstep PRIVATE
     gauge/cuda.cu comm/pack.cu exec/cuda_device.cpp exec/cuda_probe.cu exec/primitives.cu
-    optimize/pass.cu potts/cuda.cu potts/gpu_products.cu reduce/cuda.cu sparse/cuda.cu sparse/semirings.cu)
+    md/cuda.cu optimize/pass.cu potts/cuda.cu potts/gpu_products.cu reduce/cuda.cu sparse/cuda.cu
+    sparse/semirings.cu)
   set_source_files_properties(sparse/cuda.cu PROPERTIES COMPILE_OPTIONS --extended-lambda)
   # The H100's fastest products need its own variant of the architecture. The driver prefers it.
   if(CMAKE_CUDA_ARCHITECTURES MATCHES "(^|;)(90(-real)?|all|all-major)(;|$)" OR

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <filesystem>
 
 #include "command.hpp"
 #include "lockstep/comm/decomposition.hpp"
@@ -19,23 +20,24 @@ constexpr int kLargestScale = 30;
 class Bench final : public Command {
  public:
   std::vector<Argument> arguments() override {
-    return {{"APPLICATION", "gauge, sparse or potts; all applications if it is left out",
+    return {{"APPLICATION", "gauge, sparse, potts or md; all applications if it is left out",
              &application_, false}};
   }
 
   io::Parameters parameters() override {
-    return {{"size", "The gauge lattice; auto is 32^4 on the GPU and 8^4 on the CPU",
-             io::extents(size_, "auto")},
-            {"scale", "Of the R-MAT graph; 0 is 20 and 22 on the GPU, and 16 on the CPU",
-             io::whole(scale_, {0, kLargestScale})},
-            {"data", "Holds potts/5ptpA.aln.gz; without it, potts runs on a generated alignment",
-             io::text(data_, "a folder")}};
+    return {
+        {"size", "The gauge lattice; auto is 32^4 on the GPU and 8^4 on the CPU",
+         io::extents(size_, "auto")},
+        {"scale", "Of the R-MAT graph; 0 is 20 and 22 on the GPU, and 16 on the CPU",
+         io::whole(scale_, {0, kLargestScale})},
+        {"data", "Holds the files of the potts and md rows; without it, they run on generated ones",
+         io::text(data_, "a folder")}};
   }
 
   Report run(const Invocation& invocation) override {
-    if (!wants("gauge") && !wants("sparse") && !wants("potts")) {
+    if (!wants("gauge") && !wants("sparse") && !wants("potts") && !wants("md")) {
       throw InputError(
-          fmt::format("no benchmark for '{}': expected gauge, sparse or potts", application_));
+          fmt::format("no benchmark for '{}': expected gauge, sparse, potts or md", application_));
     }
     const comm::Context& context = *invocation.context;
     const bool on_gpu = context.device().backend() == exec::Backend::cuda;
@@ -52,16 +54,20 @@ class Bench final : public Command {
       digest = digest + bench_sparse(context, scale_ > 0 ? std::vector{scale_} : usual, results);
     }
     if (wants("potts")) {
-      const std::string path = find_potts_alignment(context.ranks(), data_);
-      if (path.empty() && !data_.empty() && !application_.empty()) {
-        throw InputError(data_ + ": holds no potts/5ptpA.aln.gz");
-      }
+      const std::string path = find_data(context.ranks(), data_, "potts", "5ptpA.aln");
       if (path.empty()) {
-        invocation.notify(
-            "no --data folder with potts/5ptpA.aln.gz, so the Potts rows are for a generated "
-            "alignment");
+        do_without(invocation, "potts/5ptpA.aln.gz");
       }
       digest = digest + bench_potts(context, path, results);
+    }
+    if (wants("md")) {
+      const bool is_real = has_md_systems(context.ranks(), data_);
+      if (!is_real) {
+        do_without(
+            invocation,
+            "md/{dhfr_obc2_nocut,dhfr_gbsa_cut2nm,nucleosome_obc2_nocut}/{system,state}.xml.gz");
+      }
+      digest = digest + bench_md(context, is_real ? data_ : "", results);
     }
 #if LOCKSTEP_WITH_CUDA
     if (on_gpu) {
@@ -88,6 +94,14 @@ class Bench final : public Command {
     return application_.empty() || application_ == name;
   }
 
+  void do_without(const Invocation& invocation, std::string_view files) const {
+    if (!data_.empty() && !application_.empty()) {
+      throw InputError(fmt::format("{}: holds no {}", data_, files));
+    }
+    invocation.notify(
+        fmt::format("no --data folder with {}, so those rows are for generated input", files));
+  }
+
   std::string application_;
   std::string data_;
   comm::Coords size_{};
@@ -112,6 +126,21 @@ double median_ms(const comm::Context& context, int samples, const std::function<
   std::ranges::generate(times, time);
   std::ranges::sort(times);
   return times[times.size() / 2];
+}
+
+std::string find_data(const comm::Communicator& ranks, const std::string& data,
+                      const std::string& application, const std::string& name) {
+  return ranks.ask_root([&] {
+    std::error_code unreadable;
+    const std::filesystem::path top(data);
+    for (const auto& path : {top / application / (name + ".gz"), top / application / name,
+                             top / (name + ".gz"), top / name}) {
+      if (!data.empty() && std::filesystem::exists(path, unreadable)) {
+        return path.string();
+      }
+    }
+    return std::string();
+  });
 }
 
 std::unique_ptr<Command> make_bench() { return std::make_unique<Bench>(); }

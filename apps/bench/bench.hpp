@@ -20,6 +20,11 @@ struct Result {
 /// The median, after a warm-up, of the slowest rank's time for `work` and all that it queues.
 double median_ms(const comm::Context& context, int samples, const std::function<void()>& work);
 
+/// The file `name`, gzipped or not, in `data` or in its folder `application`. Empty if it is in
+/// neither.
+std::string find_data(const comm::Communicator& ranks, const std::string& data,
+                      const std::string& application, const std::string& name);
+
 /// The GPU's copy bandwidth and multiply-add rates.
 std::vector<Result> measure_ceilings(const comm::Context& context);
 
@@ -31,11 +36,16 @@ reduce::Digest bench_gauge(const comm::Context& context, const comm::Coords& siz
 reduce::Digest bench_sparse(const comm::Context& context, const std::vector<int>& scales,
                             std::vector<Result>& results);
 
-/// The alignment 5ptpA in folder `data`; empty if it isn't there.
-std::string find_potts_alignment(const comm::Communicator& ranks, const std::string& data);
-
-/// Appends the Potts rows for that file. Without it, they are for a generated one, and named so.
+/// Appends the Potts rows for the alignment 5ptpA at `path`. Without it, they are for a generated
+/// one, and named so.
 reduce::Digest bench_potts(const comm::Context& context, const std::string& path,
                            std::vector<Result>& results);
+
+/// Whether folder `data` holds the systems of all the rows of molecular dynamics.
+bool has_md_systems(const comm::Communicator& ranks, const std::string& data);
+
+/// Appends those rows. Without `data`, they are for generated systems, and named so.
+reduce::Digest bench_md(const comm::Context& context, const std::string& data,
+                        std::vector<Result>& results);
 
 }  // namespace lockstep::app

@@ -2,7 +2,6 @@
 #include <fmt/format.h>
 
 #include <cmath>
-#include <filesystem>
 #include <numeric>
 
 #include "bench.hpp"
@@ -59,20 +58,6 @@ double time_evaluation(const comm::Context& context, const potts::Alignment& ali
 }
 
 }  // namespace
-
-std::string find_potts_alignment(const comm::Communicator& ranks, const std::string& data) {
-  return ranks.ask_root([&] {
-    std::error_code unreadable;
-    for (const char* name :
-         {"potts/5ptpA.aln.gz", "potts/5ptpA.aln", "5ptpA.aln.gz", "5ptpA.aln"}) {
-      const auto path = std::filesystem::path(data) / name;
-      if (!data.empty() && std::filesystem::exists(path, unreadable)) {
-        return path.string();
-      }
-    }
-    return std::string();
-  });
-}
 
 reduce::Digest bench_potts(const comm::Context& context, const std::string& path,
                            std::vector<Result>& results) {

@@ -1,0 +1,119 @@
+/// The molecular dynamics rows. Each times the steps that `md run` takes between two reports.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "bench.hpp"
+#include "lockstep/error.hpp"
+#include "lockstep/md/dynamics.hpp"
+#include "lockstep/md/files.hpp"
+
+namespace lockstep::app {
+namespace {
+
+struct MdRow {
+  const char* name;
+  const char* folder;
+  int atoms;  ///< This and the cut-off are for a generated stand-in.
+  double cutoff;
+};
+
+constexpr std::array kMdRows{MdRow{"md.dhfr", "dhfr_obc2_nocut", 2489, 0},
+                             MdRow{"md.dhfr_cutoff", "dhfr_gbsa_cut2nm", 2489, 2},
+                             MdRow{"md.nucleosome", "nucleosome_obc2_nocut", 25086, 0}};
+
+constexpr md::Integration kMdIntegration{.dt = 0.004};
+
+/// A cube of rigid water, which has a protein's density of atoms.
+md::Molecule water_cube(int atoms, double cutoff) {
+  constexpr double kSpacing = 0.32;
+  const int molecules = (atoms + 2) / 3;
+  const auto side = static_cast<int>(std::ceil(std::cbrt(molecules)));
+  md::Molecule cube;
+  md::System& system = cube.system;
+  system.cutoff = cutoff;
+  system.solvent = {
+      .model = md::SolventModel::obc2, .cutoff = cutoff, .shift = cutoff > 0 ? 1 / cutoff : 0};
+  for (int m = 0; m < molecules; ++m) {
+    const std::array cell{m % side, m / side % side, m / side / side};
+    const double x = kSpacing * cell[0];
+    const double y = kSpacing * cell[1];
+    const double z = kSpacing * cell[2];
+    cube.state.positions.insert(cube.state.positions.end(),
+                                {x, y, z, x + 0.0957, y, z, x - 0.024, y + 0.0927, z});
+    system.atoms.insert(system.atoms.end(),
+                        {{15, -0.834, 0.315, 0.636}, {1.5, 0.417}, {1.5, 0.417}});
+    system.solvent.atoms.insert(system.solvent.atoms.end(),
+                                {{-0.834, 0.15, 0.85}, {0.417, 0.12, 0.85}, {0.417, 0.12, 0.85}});
+    for (const md::Constraint link :
+         {md::Constraint{{0, 1}, 0.0957}, {{0, 2}, 0.0957}, {{1, 2}, 0.1514}}) {
+      const std::array pair{3 * m + link.atoms[0], 3 * m + link.atoms[1]};
+      system.constraints.push_back({pair, link.length});
+      system.exceptions.push_back({pair, 0, 0, 0});
+    }
+  }
+  return cube;
+}
+
+md::Inputs md_files(const comm::Communicator& ranks, const std::string& data, const MdRow& row) {
+  const auto find = [&](const char* name) {
+    return find_data(ranks, data, "md", fmt::format("{}/{}", row.folder, name));
+  };
+  return {.system = find("system.xml"), .coordinates = find("state.xml")};
+}
+
+/// Where the steps end, the forces must be those of double precision, and the system still warm.
+void check_motion(const comm::Context& context, const md::System& system, md::Dynamics& dynamics) {
+  constexpr double kMedianError = 5e-6;
+  const std::vector<double> x = dynamics.state().positions;
+  const std::vector<double> found = evaluate(context, system, x).forces;
+  const std::vector<double> exact = evaluate(context, system, x, md::Precision::fp64).forces;
+  std::vector<double> errors;
+  for (std::size_t i = 0; i < x.size(); i += 3) {
+    errors.push_back(
+        std::hypot(found[i] - exact[i], found[i + 1] - exact[i + 1], found[i + 2] - exact[i + 2]) /
+        std::hypot(exact[i], exact[i + 1], exact[i + 2]));
+  }
+  std::ranges::sort(errors);
+  const double error = errors[errors.size() / 2];
+  const double warmth = dynamics.sample().temperature / kMdIntegration.temperature;
+  if (error > kMedianError || warmth < 0.4 || warmth > 2) {
+    throw Error(fmt::format("the benchmark's steps end with a median force error of {}, at {} K",
+                            error, warmth * kMdIntegration.temperature));
+  }
+}
+
+}  // namespace
+
+bool has_md_systems(const comm::Communicator& ranks, const std::string& data) {
+  return std::ranges::all_of(kMdRows, [&](const MdRow& row) {
+    const md::Inputs files = md_files(ranks, data, row);
+    return !files.system.empty() && !files.coordinates.empty();
+  });
+}
+
+reduce::Digest bench_md(const comm::Context& context, const std::string& data,
+                        std::vector<Result>& results) {
+  const bool on_gpu = context.device().backend() == exec::Backend::cuda;
+  reduce::Digest digest;
+  for (const MdRow& row : kMdRows) {
+    const auto [system, start] = data.empty()
+                                     ? water_cube(on_gpu ? row.atoms : row.atoms / 10, row.cutoff)
+                                     : load(context, md_files(context.ranks(), data, row));
+    const double pairs = std::pow(static_cast<double>(system.atoms.size()), 2) / 2;
+    const auto steps = static_cast<std::uint64_t>(on_gpu ? std::clamp(1e11 / pairs, 200.0, 1e4)
+                                                         : std::clamp(3e7 / pairs, 1.0, 20.0));
+    md::Dynamics dynamics(context, system, kMdIntegration, start);
+    const double ms = median_ms(context, on_gpu ? 5 : 3, [&] { dynamics.advance(steps); });
+    check_motion(context, system, dynamics);
+    constexpr double kSecondsADay = 86400;
+    results.push_back({fmt::format("{}{}", row.name, data.empty() ? ".generated" : ""),
+                       static_cast<double>(steps) * kMdIntegration.dt / ms * kSecondsADay,
+                       "ns/day"});
+    digest = digest + reduce::Digest::of(row.name, dynamics.state().positions);
+  }
+  return digest;
+}
+
+}  // namespace lockstep::app

@@ -1,0 +1,56 @@
+#include "md_common.hpp"
+
+#include <fmt/format.h>
+
+#include "outputs.hpp"
+
+namespace lockstep::app {
+
+std::vector<Argument> md_arguments(md::Inputs& inputs) {
+  return {{"SYSTEM", "An OpenMM System XML, or an Amber prmtop", &inputs.system},
+          {"COORDINATES", "A State XML, an inpcrd or ASCII restart, a PDB file, or a run file",
+           &inputs.coordinates}};
+}
+
+void prepare(const Invocation& invocation, md::Inputs& inputs,
+             const std::vector<std::string>& outputs) {
+  for (const io::Parameter& parameter : parameters_of(inputs)) {
+    if (!invocation.unset.contains(parameter.name)) {
+      inputs.given.insert(parameter.name);
+    }
+  }
+  check_apart(invocation, {inputs.system, inputs.coordinates, inputs.reference}, outputs);
+}
+
+void prepare(const Invocation& invocation, md::Job& job, std::vector<std::string> more_outputs) {
+  const std::string& output = job.checkpoints.output;
+  job.unset = invocation.unset;
+  more_outputs.insert(more_outputs.end(),
+                      {job.state, output, output.empty() ? "" : io::previous_path(output)});
+  prepare(invocation, job.inputs, more_outputs);
+}
+
+Report describe(const md::System& system, const md::Energy& energy) {
+  Report report;
+  report.add("atoms", system.atoms.size());
+  report.add("constraints", system.constraints.size());
+  const auto add_term = [&](const char* name, double value) {
+    report.json["terms"][name] = value;
+    report.table.push_back({name, fmt::format("{:.6f} kJ/mol", value)});
+  };
+  add_term("HarmonicBondForce", energy.bonds);
+  add_term("HarmonicAngleForce", energy.angles);
+  add_term("PeriodicTorsionForce", energy.torsions);
+  add_term("NonbondedForce", energy.nonbonded);
+  if (system.solvent.model != md::SolventModel::none) {
+    add_term(system.solvent.is_custom ? "CustomGBForce" : "GBSAOBCForce", energy.solvent);
+  }
+  if (!system.restraints.empty()) {
+    add_term("CustomExternalForce", energy.restraints);
+  }
+  report.json["total"] = energy.total();
+  report.table.push_back({"total", fmt::format("{:.6f} kJ/mol", energy.total())});
+  return report;
+}
+
+}  // namespace lockstep::app

@@ -1,0 +1,81 @@
+#include <fmt/format.h>
+
+#include <cmath>
+#include <utility>
+
+#include "md_common.hpp"
+#include "progress.hpp"
+
+namespace lockstep::app {
+namespace {
+
+Report describe_run(md::RunResult result) {
+  const md::Integration& integration = result.settings.integration;
+  const Json stored = stored_parameters(parameters_of(result.settings));
+  Report report = describe(result.end.system, result.last.potential);
+  const auto add_rounded = [&](const std::string& key, const std::string& label, double value,
+                               std::string_view form) {
+    report.json[key] = value;
+    report.table.push_back(
+        {label, std::isfinite(value) ? fmt::format(fmt::runtime(form), value) : "-"});
+  };
+  add_rounded("kinetic", "kinetic", result.last.kinetic, "{:.6f} kJ/mol");
+  report.json["steps"] = result.settings.steps;
+  report.json["time"] = result.end.state.time;
+  report.table.push_back(
+      {"steps", fmt::format("{} of {} ps, {}, {} precision", result.settings.steps, integration.dt,
+                            stored["integrator"].get<std::string>(),
+                            stored["precision"].get<std::string>())});
+  report.add_estimate("temperature", "mean temperature", result.temperature.mean,
+                      result.temperature.error);
+  report.add_estimate("potential", "mean potential", result.potential.mean, result.potential.error);
+  if (integration.integrator == md::Integrator::verlet) {
+    add_rounded("drift", "energy drift", result.drift, "{:.2g} kT/ns a degree of freedom");
+  }
+  if (!result.settings.trajectory.empty()) {
+    report.add("frames", result.frames);
+  }
+  add_rounded("ns_per_day", "ns/day", result.ns_per_day, "{:.5g}");
+  report.add("digest", result.digest.hex());
+  report.json["degrees_of_freedom"] = degrees_of_freedom(result.end.system);
+  report.json["resumed_at"] = result.resumed_at;
+  report.json["parameters"] = stored;
+  return report;
+}
+
+class MdRun final : public Command {
+ public:
+  std::vector<Argument> arguments() override { return md_arguments(settings_.job.inputs); }
+  io::Parameters parameters() override { return md::parameters_of(settings_); }
+
+  Report run(const Invocation& invocation) override {
+    const comm::Context& context = *invocation.context;
+    prepare(invocation, settings_.job, {settings_.log, settings_.trajectory});
+    Progress progress(context.ranks().is_root(), "steps");
+    bool first = true;
+    const auto show = [&](std::uint64_t done, std::uint64_t total, const md::History& history) {
+      if (std::exchange(first, false) && done > 0) {
+        invocation.notify(fmt::format("going on from step {}", done));
+      }
+      progress.show(done, total,
+                    fmt::format("{:.1f} K, potential {:.1f}", history.temperature.back(),
+                                history.potential.back()));
+    };
+    Report report = describe_run(
+        md::run(context, settings_,
+                {.notify = [&](const std::string& notice) { invocation.notify(notice); },
+                 .progress = show}));
+    report.json["seconds"] = progress.seconds();
+    report.json["peak_bytes"] = context.ranks().max_whole(context.device().peak_bytes());
+    return report;
+  }
+
+ private:
+  md::RunSettings settings_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_md_run() { return std::make_unique<MdRun>(); }
+
+}  // namespace lockstep::app

@@ -1,0 +1,67 @@
+/// What runs and minimisations share: their inputs, and their record in a run file.
+#pragma once
+
+#include "lockstep/md/run.hpp"
+
+namespace lockstep::md {
+
+inline constexpr const char* kApplication = "md";
+
+/// Gives the job's unset parameters their stored values. Throws an `InputError` for changed
+/// physics, or another command's file.
+void resume_parameters(const io::RunFileReader& file, const std::string& command,
+                       const io::Parameters& parameters, const Job& job);
+
+/// The job's molecule, or what its files hold.
+Molecule molecule_of(const comm::Context& context, const Job& job, const io::Notify& notify);
+
+/// What a job is and what it began with, so that resuming can name a change.
+class Origin {
+ public:
+  /// `command` is "run" or "minimize".
+  Origin(std::string command, const Molecule& start);
+
+  void require_same(const io::RunFileReader& file) const;
+  void write(io::RunFileWriter& file) const;
+
+ private:
+  std::string command_;
+  std::map<std::string, reduce::Digest> digests_;
+};
+
+void store_state(const comm::Communicator& ranks, io::RunFileWriter& file, const State& state);
+State stored_state(const comm::Communicator& ranks, const io::RunFileReader& file);
+
+/// The text of a parameter in a run file.
+std::string stored_text(const io::RunFileReader& file, const std::string& parameter);
+
+/// Throws an `InputError` unless an output, if there is one, may be written. A resumed job may
+/// replace only the file that it named `earlier`.
+void check_own_output(const comm::Communicator& ranks, const Job& job, const std::string& path,
+                      const std::string& earlier);
+
+/// The settings that hold after `resume_parameters`, if there is a file.
+template <class Settings>
+Settings resolved(Settings settings, const std::string& command, const io::RunFileReader* file) {
+  if (file != nullptr) {
+    resume_parameters(*file, command, parameters_of(settings), settings.job);
+  }
+  return settings;
+}
+
+/// Makes a `Worker` from the newest sound checkpoint, or else afresh, and has it finish.
+template <class Worker, class Settings, class Observer>
+auto carry_out(const comm::Context& context, Settings settings, const Observer& observer) {
+  io::validate(parameters_of(settings));
+  io::Checkpoints checkpoints(context, settings.job.checkpoints, kApplication);
+  std::optional<Worker> worker;
+  checkpoints.restore(
+      [&](const io::RunFileReader& file) { worker.emplace(context, settings, observer, &file); },
+      observer.notify);
+  if (!worker) {
+    worker.emplace(context, settings, observer, nullptr);
+  }
+  return worker->finish(checkpoints);
+}
+
+}  // namespace lockstep::md

@@ -1,0 +1,336 @@
+/// Builds a system from an Amber prmtop, with the same energies as OpenMM gives it.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <set>
+#include <utility>
+
+#include "md/amber_units.hpp"
+#include "md/prmtop_sections.hpp"
+
+namespace lockstep::md {
+namespace {
+
+/// Places in POINTERS, by Amber's names.
+enum Pointer : std::uint8_t {
+  kNatom = 0,
+  kNtypes = 1,
+  kNbonh = 2,
+  kNtheth = 4,
+  kNphih = 6,
+  kNnb = 10,
+  kNbona = 12,
+  kNtheta = 13,
+  kNphia = 14,
+  kNumbnd = 15,
+  kNumang = 16,
+  kNptra = 17,
+  kIfpert = 20,
+  kIfbox = 27,
+  kIfcap = 29,
+  kNumextra = 30
+};
+
+struct LennardJones {
+  double sigma = 0;
+  double epsilon = 0;
+};
+
+class Prmtop {
+ public:
+  explicit Prmtop(const Text& file) : sections_(file), pointers_(sections_.all("POINTERS")) {
+    check_scope();
+    read_atoms();
+    read_bonds("BONDS_INC_HYDROGEN", kNbonh);
+    hydrogen_bonds_ = system_.bonds.size();
+    read_bonds("BONDS_WITHOUT_HYDROGEN", kNbona);
+    read_angles("ANGLES_INC_HYDROGEN", kNtheth);
+    read_angles("ANGLES_WITHOUT_HYDROGEN", kNtheta);
+    read_torsions("DIHEDRALS_INC_HYDROGEN", kNphih);
+    read_torsions("DIHEDRALS_WITHOUT_HYDROGEN", kNphia);
+    read_exclusions();
+  }
+
+  System finish(const AmberOptions& options) {
+    // OpenMM's default, which matters only in a vacuum with a cut-off.
+    constexpr double kOuterDielectric = 78.3;
+    system_.cutoff = options.cutoff;
+    system_.outer_dielectric = options.solvent == SolventModel::none ? kOuterDielectric : 1;
+    if (options.solvent != SolventModel::none) {
+      add_solvent(options);
+    }
+    if (options.hydrogen_mass > 0) {
+      repartition(options.hydrogen_mass);
+    }
+    if (options.constrain_hydrogens) {
+      const auto end = system_.bonds.begin() + static_cast<std::ptrdiff_t>(hydrogen_bonds_);
+      std::transform(system_.bonds.begin(), end, std::back_inserter(system_.constraints),
+                     [](const Bond& bond) { return Constraint{bond.atoms, bond.length}; });
+      system_.bonds.erase(system_.bonds.begin(), end);
+    }
+    return std::move(system_);
+  }
+
+ private:
+  [[nodiscard]] double pointer(Pointer place) const {
+    return place < pointers_.size() ? pointers_[place] : 0;
+  }
+  [[nodiscard]] std::span<const double> values(const std::string& flag, Pointer count) const {
+    return sections_.exactly(flag, pointer(count));
+  }
+
+  /// Takes a number that counts from 1 to one that counts from 0.
+  [[nodiscard]] int place(const std::string& flag, double number, double count) const {
+    if (number < 1 || number > count || number != std::floor(number)) {
+      sections_.refuse(flag, fmt::format("holds the index {}, expected 1 to {}", number, count));
+    }
+    return static_cast<int>(number) - 1;
+  }
+
+  void check_scope() const {
+    if (pointers_.size() <= kIfcap) {
+      sections_.refuse("POINTERS",
+                       fmt::format("has {} values, expected at least 30", pointers_.size()));
+    }
+    if (pointer(kNatom) < 1 || pointer(kNatom) > kMostAtoms) {
+      sections_.refuse("POINTERS",
+                       fmt::format("says {} atoms, expected 1 to {}", pointer(kNatom), kMostAtoms));
+    }
+    for (const auto& [switch_place, physics] : {std::pair{kIfbox, "a periodic box (IFBOX)"},
+                                                {kIfcap, "a solvent cap (IFCAP)"},
+                                                {kIfpert, "perturbation (IFPERT)"},
+                                                {kNumextra, "virtual sites (NUMEXTRA)"}}) {
+      if (pointer(switch_place) != 0) {
+        sections_.refuse("POINTERS", fmt::format("asks for {}, which is not supported", physics));
+      }
+    }
+    for (const auto& [flag, physics] : {std::pair{"IPOL", "polarisation"},
+                                        {"HBOND_ACOEF", "10-12 potentials"},
+                                        {"HBOND_BCOEF", "10-12 potentials"}}) {
+      if (sections_.has(flag) &&
+          std::ranges::any_of(sections_.all(flag), [](double value) { return value != 0; })) {
+        sections_.refuse(flag, fmt::format("asks for {}, which is not supported", physics));
+      }
+    }
+  }
+
+  /// From the coefficients of r^-12 and r^-6.
+  [[nodiscard]] LennardJones between_types(int first, int second) const {
+    const double types = pointer(kNtypes);
+    const double pairs = types * (types + 1) / 2;
+    const double number = sections_.exactly(
+        "NONBONDED_PARM_INDEX", types * types)[static_cast<std::size_t>(types * first + second)];
+    if (number < 0) {  // A 10-12 pair, whose coefficients are zero.
+      return {};
+    }
+    const int index = place("NONBONDED_PARM_INDEX", number, pairs);
+    const double a = sections_.exactly("LENNARD_JONES_ACOEF", pairs)[index];
+    const double b = sections_.exactly("LENNARD_JONES_BCOEF", pairs)[index];
+    if (a < 0 || b < 0 || (a == 0) != (b == 0)) {
+      sections_.refuse(
+          "LENNARD_JONES_ACOEF",
+          fmt::format("and BCOEF hold {} and {}, which no sigma and epsilon give", a, b));
+    }
+    return a == 0
+               ? LennardJones{}
+               : LennardJones{std::pow(a / b, 1.0 / 6) * kAngstrom, b * b / (4 * a) * kKilocalorie};
+  }
+
+  void check_mixing() const {
+    const auto differ = [](double left, double right) {
+      return std::abs(left - right) > 1e-6 * std::max(left, right);
+    };
+    const std::set<int> used(types_.begin(), types_.end());
+    for (const int first : used) {
+      for (const int second : used) {
+        const LennardJones a = between_types(first, first);
+        const LennardJones b = between_types(second, second);
+        const LennardJones pair = between_types(first, second);
+        if (differ(pair.epsilon, std::sqrt(a.epsilon * b.epsilon)) ||
+            (pair.epsilon > 0 && differ(pair.sigma, (a.sigma + b.sigma) / 2))) {
+          sections_.refuse("LENNARD_JONES_ACOEF",
+                           fmt::format("departs from the mixing rules for types {} and {} (NBFIX), "
+                                       "which is not supported",
+                                       first + 1, second + 1));
+        }
+      }
+    }
+  }
+
+  void read_atoms() {
+    const std::span<const double> masses = values("MASS", kNatom);
+    const std::span<const double> charges = values("CHARGE", kNatom);
+    for (const double number : values("ATOM_TYPE_INDEX", kNatom)) {
+      const std::size_t atom = types_.size();
+      if (masses[atom] == 0) {
+        sections_.refuse(
+            "MASS",
+            fmt::format(
+                "is 0 for atom {} (counted from 0), as for a virtual site, which is not supported",
+                atom));
+      }
+      types_.push_back(place("ATOM_TYPE_INDEX", number, pointer(kNtypes)));
+      const LennardJones own = between_types(types_.back(), types_.back());
+      system_.atoms.push_back({masses[atom], charges[atom] / kAmberCharge, own.sigma, own.epsilon});
+    }
+    check_mixing();
+  }
+
+  /// Calls `visit(atoms, type, entry)` for each term. An entry holds three times each atom's place,
+  /// with a sign that has a meaning of its own, and then the type.
+  template <std::size_t N, class Visit>
+  void each_term(const std::string& flag, Pointer count, Pointer types, const Visit& visit) const {
+    for (auto rest = sections_.exactly(flag, pointer(count) * (N + 1)); rest.size() > N;
+         rest = rest.subspan(N + 1)) {
+      std::array<int, N> atoms{};
+      for (std::size_t k = 0; k < N; ++k) {
+        if (std::fmod(rest[k], 3) != 0 || std::abs(rest[k]) >= 3 * pointer(kNatom)) {
+          sections_.refuse(
+              flag, fmt::format("holds {} for an atom, expected a multiple of 3 under {}", rest[k],
+                                3 * pointer(kNatom)));
+        }
+        atoms[k] = static_cast<int>(std::abs(rest[k]) / 3);
+      }
+      visit(atoms, place(flag, rest[N], pointer(types)), rest);
+    }
+  }
+
+  void read_bonds(const std::string& flag, Pointer count) {
+    const auto k = values("BOND_FORCE_CONSTANT", kNumbnd);
+    const auto length = values("BOND_EQUIL_VALUE", kNumbnd);
+    each_term<2>(flag, count, kNumbnd, [&](std::array<int, 2> atoms, int type, auto /*entry*/) {
+      system_.bonds.push_back(
+          {atoms, length[type] * kAngstrom, 2 * k[type] * kKilocalorie / (kAngstrom * kAngstrom)});
+    });
+  }
+
+  void read_angles(const std::string& flag, Pointer count) {
+    const auto k = values("ANGLE_FORCE_CONSTANT", kNumang);
+    const auto angle = values("ANGLE_EQUIL_VALUE", kNumang);
+    each_term<3>(flag, count, kNumang, [&](std::array<int, 3> atoms, int type, auto /*entry*/) {
+      system_.angles.push_back({atoms, angle[type], 2 * k[type] * kKilocalorie});
+    });
+  }
+
+  /// A torsion's ends interact, scaled down, unless a minus sign says that another term sees to it.
+  void read_torsions(const std::string& flag, Pointer count) {
+    const auto k = values("DIHEDRAL_FORCE_CONSTANT", kNptra);
+    const auto periodicity = values("DIHEDRAL_PERIODICITY", kNptra);
+    const auto phase = values("DIHEDRAL_PHASE", kNptra);
+    each_term<4>(flag, count, kNptra, [&](std::array<int, 4> atoms, int type, auto entry) {
+      const double turns = std::abs(periodicity[type]);
+      if (turns > 1e3 || std::abs(turns - std::round(turns)) > 1e-6) {
+        sections_.refuse("DIHEDRAL_PERIODICITY",
+                         fmt::format("holds {}, expected a small whole number", periodicity[type]));
+      }
+      system_.torsions.push_back(
+          {atoms, static_cast<int>(std::lround(turns)), phase[type], k[type] * kKilocalorie});
+      if (entry[2] >= 0 && entry[3] >= 0) {
+        const LennardJones pair = between_types(types_[atoms[0]], types_[atoms[3]]);
+        const double charges = system_.atoms[atoms[0]].charge * system_.atoms[atoms[3]].charge;
+        system_.exceptions.push_back({{atoms[0], atoms[3]},
+                                      charges / divisor("SCEE_SCALE_FACTOR", type, 1.2),
+                                      pair.sigma,
+                                      pair.epsilon / divisor("SCNB_SCALE_FACTOR", type, 2)});
+      }
+    });
+  }
+
+  [[nodiscard]] double divisor(const std::string& flag, int type, double otherwise) const {
+    const double value = sections_.has(flag) ? values(flag, kNptra)[type] : otherwise;
+    if (value <= 0) {
+      sections_.refuse(flag,
+                       fmt::format("holds {} for a 1-4 pair, expected a positive number", value));
+    }
+    return value;
+  }
+
+  void read_exclusions() {
+    std::set<std::pair<int, int>> known;
+    for (const Exception& pair : system_.exceptions) {
+      known.insert(std::minmax(pair.atoms[0], pair.atoms[1]));
+    }
+    std::span<const double> rest = values("EXCLUDED_ATOMS_LIST", kNnb);
+    int atom = 0;
+    for (const double count : values("NUMBER_EXCLUDED_ATOMS", kNatom)) {
+      if (count < 0 || count > static_cast<double>(rest.size())) {
+        sections_.refuse("NUMBER_EXCLUDED_ATOMS",
+                         "doesn't add up to the length of EXCLUDED_ATOMS_LIST");
+      }
+      for (const double number : rest.first(static_cast<std::size_t>(count))) {
+        const int other =
+            number == 0 ? atom : place("EXCLUDED_ATOMS_LIST", number, pointer(kNatom));
+        if (other != atom && known.insert(std::minmax(atom, other)).second) {
+          system_.exceptions.push_back({{atom, other}, 0, 0, 0});
+        }
+      }
+      rest = rest.subspan(static_cast<std::size_t>(count));
+      ++atom;
+    }
+  }
+
+  void add_solvent(const AmberOptions& options) {
+    // Debye's inverse length at 298.15 K, times 0.73 for the layer that ions can't enter
+    // (Srinivasan and others, Theor. Chem. Acc. 101, 426, 1999).
+    const double kappa =
+        0.73 * 503.3355 * std::sqrt(options.salt / (options.solvent_dielectric * 298.15));
+    constexpr double kCustomSurface = 28.3919551 / (4 * std::numbers::pi);
+    Solvent& solvent = system_.solvent;
+    solvent = {.model = options.solvent,
+               .is_custom = options.solvent != SolventModel::obc2 || kappa > 0,
+               .solute_dielectric = options.solute_dielectric,
+               .solvent_dielectric = options.solvent_dielectric,
+               .kappa = kappa,
+               .cutoff = options.cutoff,
+               .shift = options.cutoff > 0 ? 1 / options.cutoff : 0};
+    solvent.surface_tension = solvent.is_custom ? kCustomSurface : solvent.surface_tension;
+    solvent.surface_tension *= options.surface ? 1 : 0;
+    const std::span<const double> radii = values("RADII", kNatom);
+    const std::span<const double> scales = values("SCREEN", kNatom);
+    for (std::size_t atom = 0; atom < radii.size(); ++atom) {
+      solvent.atoms.push_back({system_.atoms[atom].charge, radii[atom] * kAngstrom, scales[atom]});
+    }
+  }
+
+  /// Each hydrogen takes what it lacks from the atom that it is bonded to. Rigid water, which has a
+  /// bond between its hydrogens, is left as it is.
+  void repartition(double hydrogen_mass) {
+    const std::vector<bool> is_hydrogen = hydrogens(system_);
+    std::vector<bool> takes = is_hydrogen;
+    for (const auto& [atoms, length, k] : system_.bonds) {
+      if (is_hydrogen[atoms[0]] && is_hydrogen[atoms[1]]) {
+        takes[atoms[0]] = takes[atoms[1]] = false;
+      }
+    }
+    for (const auto& [atoms, length, k] : system_.bonds) {
+      const int light = takes[atoms[0]] ? atoms[0] : atoms[1];
+      const int heavy = atoms[0] + atoms[1] - light;
+      if (takes[light]) {
+        system_.atoms[heavy].mass -=
+            hydrogen_mass - std::exchange(system_.atoms[light].mass, hydrogen_mass);
+        if (system_.atoms[heavy].mass <= 0) {
+          sections_.refuse(
+              "MASS",
+              fmt::format("of atom {} (counted from 0) is too small for hydrogens of {} amu", heavy,
+                          hydrogen_mass));
+        }
+      }
+    }
+  }
+
+  Sections sections_;
+  std::span<const double> pointers_;
+  std::vector<int> types_;
+  std::size_t hydrogen_bonds_ = 0;  ///< The first of the bonds.
+  System system_;
+};
+
+}  // namespace
+
+System read_prmtop(const Text& file, const AmberOptions& options) {
+  return Prmtop(file).finish(options);
+}
+
+}  // namespace lockstep::md

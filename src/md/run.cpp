@@ -1,0 +1,235 @@
+#include "lockstep/md/run.hpp"
+
+#include <fmt/format.h>
+
+#include <chrono>
+#include <cmath>
+#include <numeric>
+
+#include "lockstep/error.hpp"
+#include "md/checks.hpp"
+#include "md/job.hpp"
+#include "md/recorder.hpp"
+
+namespace lockstep::md {
+namespace {
+
+/// The history is held whole on every rank, at 40 bytes a report.
+constexpr std::uint64_t kMostReports = 10'000'000;
+
+using WallClock = std::chrono::steady_clock;
+
+double seconds_since(WallClock::time_point start) {
+  return std::chrono::duration<double>(WallClock::now() - start).count();
+}
+
+/// Fills in the defaults that depend on the system or on the run's length.
+void choose_defaults(RunSettings& settings, const System& system) {
+  const io::Names& unset = settings.job.unset;
+  if (unset.contains("dt") && system.constraints.empty()) {
+    settings.integration.dt = 0.001;
+  }
+  for (const auto& [name, every] : {std::pair{"report-every", &settings.report_every},
+                                    {"trajectory-every", &settings.trajectory_every}}) {
+    while (unset.contains(name) && *every > settings.steps && *every >= 10 && settings.steps > 0) {
+      *every /= 10;
+    }
+  }
+}
+
+void check_lengths(const RunSettings& settings, std::uint64_t first_step) {
+  if (settings.discard > settings.steps) {
+    throw InputError(fmt::format("discard is {}, more than the {} steps that include it",
+                                 settings.discard, settings.steps));
+  }
+  if (settings.steps > kMostSteps - first_step) {
+    throw InputError(fmt::format("{} steps after the state's {} would pass the limit of {}",
+                                 settings.steps, first_step, kMostSteps));
+  }
+  if (settings.steps / settings.report_every > kMostReports) {
+    throw InputError(
+        fmt::format("the run would make {} reports, past the limit of {}; raise --report-every",
+                    settings.steps / settings.report_every, kMostReports));
+  }
+}
+
+/// A run from its start or from its checkpoint to its end.
+class Runner {
+ public:
+  /// `file` is null for a fresh run.
+  Runner(const comm::Context& context, const RunSettings& settings, const RunObserver& observer,
+         const io::RunFileReader* file)
+      : context_(&context),
+        observer_(&observer),
+        settings_(resolved(settings, "run", file)),
+        molecule_(starting_molecule()),
+        origin_("run", molecule_),
+        recorder_(context.ranks(), settings_, molecule_.state) {
+    if (file == nullptr) {
+      choose_defaults(settings_, molecule_.system);
+    }
+    first_step_ = molecule_.state.step;
+    check_lengths(settings_, first_step_);
+    if (file != nullptr) {
+      resume(*file);
+    }
+  }
+
+  RunResult finish(io::Checkpoints& checkpoints) {
+    Dynamics dynamics(*context_, molecule_.system, settings_.integration, molecule_.state);
+    const auto save = [&] {
+      checkpoints.save([&](io::RunFileWriter& file) { write(file, dynamics); });
+    };
+    const std::uint64_t resumed_at = done_;
+    recorder_.claim_files(done_, observer_->notify);
+    const bool is_fresh = recorder_.history().step.empty();
+    if (is_fresh) {
+      recorder_.record(0, dynamics);
+    }
+    if (recorder_.has_new_files()) {
+      save();
+    }
+    recorder_.begin_files();
+
+    const WallClock::time_point start = WallClock::now();
+    observer_->progress(done_, settings_.steps, recorder_.history());
+    while (done_ < settings_.steps) {
+      advance(dynamics);
+      recorder_.record(done_, dynamics);
+      if (done_ < settings_.steps && checkpoints.due(done_)) {
+        save();
+      }
+      observer_->progress(done_, settings_.steps, recorder_.history());
+    }
+    const double days = context_->ranks().max(seconds_since(start)) / 86400;
+    // A state whose forces aren't finite must not displace the last checkpoint.
+    RunResult result{.settings = settings_,
+                     .last = dynamics.sample(),
+                     .history = recorder_.history(),
+                     .resumed_at = resumed_at,
+                     .frames = recorder_.frames()};
+    if (done_ > resumed_at || !checkpoints.is_intact()) {
+      save();
+    }
+    if (done_ > resumed_at) {
+      result.ns_per_day =
+          static_cast<double>(done_ - resumed_at) * settings_.integration.dt / 1000 / days;
+    }
+    result.end = {molecule_.system, state_of(dynamics)};
+    result.digest = digest_of(result.end.state);
+    if (!settings_.job.state.empty()) {
+      write_state(context_->ranks(), settings_.job.state, result.end.state);
+    }
+    return result;
+  }
+
+ private:
+  [[nodiscard]] Molecule starting_molecule() const {
+    Molecule molecule = molecule_of(*context_, settings_.job, observer_->notify);
+    if (settings_.velocities != Velocities::automatic) {
+      molecule.state.velocities.assign(
+          settings_.velocities == Velocities::zero ? molecule.state.positions.size() : 0, 0.0);
+    }
+    if (std::uint64_t& every = molecule.system.remove_motion_every; settings_.remove_motion) {
+      every = *settings_.remove_motion ? std::max<std::uint64_t>(every, 1) : 0;
+    }
+    return molecule;
+  }
+
+  void resume(const io::RunFileReader& file) {
+    origin_.require_same(file);
+    recorder_.restore(file);
+    molecule_.state = stored_state(context_->ranks(), file);
+    done_ = molecule_.state.step - first_step_;
+    if (done_ > settings_.steps) {
+      throw InputError(fmt::format("{}: already holds {} steps, more than the {} asked for",
+                                   file.path(), done_, settings_.steps));
+    }
+  }
+
+  /// To the next step at which something is due, but for about half a second at most.
+  void advance(Dynamics& dynamics) {
+    constexpr double kShortest = 0.2;
+    const std::uint64_t every = settings_.job.checkpoints.every;
+    const std::uint64_t stop = std::min({settings_.steps, recorder_.next_after(done_),
+                                         every > 0 ? next_multiple(done_, every) : kMostSteps});
+    const std::uint64_t steps = std::min(stop - done_, stride_);
+    const WallClock::time_point start = WallClock::now();
+    dynamics.advance(steps);
+    done_ += steps;
+    if (steps == stride_ && context_->ranks().max(seconds_since(start)) < kShortest) {
+      stride_ *= 2;
+    }
+  }
+
+  [[nodiscard]] State state_of(const Dynamics& dynamics) const {
+    State state = dynamics.state();
+    state.time = recorder_.time_at(done_);
+    return state;
+  }
+
+  void write(io::RunFileWriter& file, const Dynamics& dynamics) {
+    file.set(parameters_of(settings_));
+    file.set("steps_done", done_);
+    origin_.write(file);
+    store_state(context_->ranks(), file, state_of(dynamics));
+    recorder_.write(file);
+  }
+
+  const comm::Context* context_;
+  const RunObserver* observer_;
+  RunSettings settings_;
+  Molecule molecule_;  ///< Where this call starts.
+  Origin origin_;
+  Recorder recorder_;
+  std::uint64_t first_step_ = 0;
+  std::uint64_t done_ = 0;
+  std::uint64_t stride_ = 5;
+};
+
+/// By least squares.
+double slope_of(std::span<const double> x, std::span<const double> y) {
+  const auto mean = [](std::span<const double> values) {
+    return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
+  };
+  const double mean_x = mean(x);
+  const double mean_y = mean(y);
+  double xx = 0;
+  double xy = 0;
+  for (std::size_t i = 0; i < x.size(); ++i) {
+    xx += (x[i] - mean_x) * (x[i] - mean_x);
+    xy += (x[i] - mean_x) * (y[i] - mean_y);
+  }
+  return xy / xx;
+}
+
+void summarise(RunResult& result) {
+  const History& history = result.history;
+  const auto first =
+      std::ranges::upper_bound(history.step,
+                               history.step[0] + static_cast<double>(result.settings.discard)) -
+      history.step.begin();
+  const auto kept = [&](const std::vector<double>& column) {
+    return std::span(column).subspan(first);
+  };
+  result.temperature = stats::estimate(kept(history.temperature));
+  result.potential = stats::estimate(kept(history.potential));
+  const Integration& integration = result.settings.integration;
+  if (integration.integrator == Integrator::verlet) {
+    std::vector<double> totals(history.step.size());
+    std::ranges::transform(history.potential, history.kinetic, totals.begin(), std::plus<>());
+    result.drift = 1000 * slope_of(kept(history.time), kept(totals)) /
+                   (kBoltzmann * integration.temperature * degrees_of_freedom(result.end.system));
+  }
+}
+
+}  // namespace
+
+RunResult run(const comm::Context& context, const RunSettings& settings,
+              const RunObserver& observer) {
+  RunResult result = carry_out<Runner>(context, settings, observer);
+  summarise(result);
+  return result;
+}
+
+}  // namespace lockstep::md

@@ -1,0 +1,43 @@
+/// A DCD trajectory in CHARMM's form, in the machine's byte order: floats in Angstrom, and no box.
+#pragma once
+
+#include <span>
+
+#include "io/growing_file.hpp"
+
+namespace lockstep::md {
+
+struct TrajectoryPlan {
+  std::string path;
+  int atoms;
+  double dt;
+  std::uint64_t first_step;  ///< Of the first frame.
+  std::uint64_t every;
+};
+
+/// What a checkpoint keeps of a trajectory.
+struct TrajectoryMark {
+  std::uint64_t frames = 0;
+  std::uint64_t checksum = 0;  ///< Of the last frame.
+};
+
+/// Every rank makes every call.
+class Trajectory {
+ public:
+  /// With no frames in the mark, begins a new file. Otherwise it goes on from the mark, and cuts
+  /// off the frames after it; it throws an `InputError`, and changes nothing, if the file doesn't
+  /// hold that.
+  Trajectory(const comm::Communicator& ranks, const TrajectoryPlan& plan,
+             const TrajectoryMark& mark);
+
+  void add(std::span<const double> positions);
+  /// Once all frames are on the disk.
+  [[nodiscard]] TrajectoryMark mark() const;
+
+ private:
+  TrajectoryPlan plan_;
+  TrajectoryMark mark_;
+  io::GrowingFile file_;
+};
+
+}  // namespace lockstep::md
