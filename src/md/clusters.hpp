@@ -72,6 +72,12 @@ class Rigid {
     return set;
   }
 
+  [[nodiscard]] LOCKSTEP_HD std::array<int, kAtoms> atoms() const {
+    std::array<int, kAtoms> members{};
+    each_atom([&](int a, int atom, double /*inverse_mass*/) { members[a] = atom; });
+    return members;
+  }
+
   /// Calls `visit(place in the cluster, atom, inverse mass)`.
   template <class Visit>
   LOCKSTEP_HD void each_atom(const Visit& visit) const {

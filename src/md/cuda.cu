@@ -10,9 +10,8 @@
 namespace lockstep::md {
 namespace {
 
-constexpr int kStripWarps = 4;
 /// Few, so that a few thousand items spread over many multiprocessors.
-constexpr int kItemThreads = 64;
+constexpr int kItemThreads = 32;
 
 /// Nothing that an earlier kernel writes may be touched before this.
 __device__ __forceinline__ void follow_earlier_kernels(int mode) {
@@ -25,13 +24,11 @@ __device__ __forceinline__ void follow_earlier_kernels(int mode) {
 #endif
 }
 
-template <class Pass, int kResident>
-__global__ __launch_bounds__(kBlockAtoms* kStripWarps,
-                             kResident) void run_strips(const __grid_constant__ Strips<Pass> strips,
-                                                        int mode) {
-  __shared__ std::array<SharedColumn<typename Pass::Words>, kStripWarps> columns;
-  // Neighbouring strips are equally slow, so they go to different multiprocessors.
-  const auto own = static_cast<int>(threadIdx.y * gridDim.x + blockIdx.x);
+template <class Pass, int kResident, int kStripWarps>
+__global__ __launch_bounds__(kBlockAtoms* kStripWarps, kResident * 4 / kStripWarps) void run_strips(
+    const __grid_constant__ Strips<Pass> strips, int mode) {
+  __shared__ std::array<WarpSpace<Pass>, kStripWarps> columns;
+  const auto own = static_cast<int>(blockIdx.x * kStripWarps + threadIdx.y);
   follow_earlier_kernels(mode);
   if (own < strips.grid.own_strips()) {
     WarpStrip<Pass>(strips, columns[threadIdx.y], own).run();
@@ -56,7 +53,7 @@ void start(exec::Device& device, void (*kernel)(Arguments, int), int blocks, dim
   if (blocks == 0) {
     return;
   }
-  const int mode = knob("PDL", 0);
+  const int mode = knob("PDL", 1);
   cudaLaunchAttribute early{.id = cudaLaunchAttributeProgrammaticStreamSerialization};
   early.val.programmaticStreamSerializationAllowed = 1;
   const cudaLaunchConfig_t config{.gridDim = dim3(blocks),
@@ -70,13 +67,15 @@ void start(exec::Device& device, void (*kernel)(Arguments, int), int blocks, dim
 
 template <class Pass>
 void queue_on_gpu(exec::Device& device, const Strips<Pass>& strips) {
-  auto kernel = run_strips<Pass, 3>;
+  auto kernel = run_strips<Pass, 3, 1>;
+  int kStripWarps = 1;
   if constexpr (sizeof(typename Pass::Real) == 4) {
     const int r = knob(Pass::kHasExceptions ? "R2" : "R1", 4);
-    kernel = r == 4   ? run_strips<Pass, 4>
-             : r == 5 ? run_strips<Pass, 5>
-             : r == 6 ? run_strips<Pass, 6>
-                      : kernel;
+    kStripWarps = knob("W", 1);
+    kernel = kStripWarps == 4 ? run_strips<Pass, 4, 4>
+             : r == 4         ? run_strips<Pass, 4, 1>
+             : r == 5         ? run_strips<Pass, 5, 1>
+                              : kernel;
   }
   start(device, kernel, exec::pieces(strips.grid.own_strips(), kStripWarps),
         dim3(kBlockAtoms, kStripWarps), strips);

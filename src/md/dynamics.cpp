@@ -75,7 +75,7 @@ class Dynamics::Engine {
         drift_(*device_, 3),
         drift_sum_(context, {.items = 1,
                              .components = 3,
-                             .replicas = 4,
+
                              .resolution = 0x1p-56,
                              .limit = 0x1p32,
                              .terms = 1U << 17}) {

@@ -160,12 +160,17 @@ struct ForceSource {
   reduce::Partials forces;
   Clock clock;
 
-  [[nodiscard]] LOCKSTEP_HD Vec take(int atom) const {
-    const Vec force = forces.take<3>(atom);
-    if (!std::isfinite(force[0])) {
-      clock.fail(std::isnan(force[0]) ? FaultKind::not_a_number : FaultKind::overflow, atom);
+  template <std::size_t N>
+  [[nodiscard]] LOCKSTEP_HD Points<N> take(const std::array<int, N>& atoms) const {
+    const Points<N> taken = forces.take<3>(atoms);
+    LOCKSTEP_UNROLL
+    for (std::size_t a = 0; a < N; ++a) {
+      if (!std::isfinite(taken[a][0])) {
+        clock.fail(std::isnan(taken[a][0]) ? FaultKind::not_a_number : FaultKind::overflow,
+                   atoms[a]);
+      }
     }
-    return force;
+    return taken;
   }
 };
 
@@ -175,7 +180,9 @@ struct StoreForces {
   Vectors forces;
 
   [[nodiscard]] LOCKSTEP_HD int count() const { return atoms; }
-  LOCKSTEP_HD void operator()(int atom) const { forces.set(atom, source.take(atom)); }
+  LOCKSTEP_HD void operator()(int atom) const {
+    forces.set(atom, source.take(std::array{atom})[0]);
+  }
 };
 
 }  // namespace lockstep::md

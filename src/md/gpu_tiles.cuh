@@ -44,6 +44,14 @@ class SharedColumn {
   std::array<std::array<Chunk, kBlockAtoms>, (kWords + kChunkWords - 1) / kChunkWords> chunks_;
 };
 
+/// What one warp keeps in shared memory.
+template <class Pass>
+struct WarpSpace {
+  SharedColumn<typename Pass::Words> column;
+  /// A tile's close pairs, each as 32 times its atom in the row plus that in the column.
+  std::array<std::uint16_t, Pass::kHasExceptions ? 1 : kBlockAtoms * kBlockAtoms> close;
+};
+
 template <class Pass>
 class WarpStrip {
  public:
@@ -51,8 +59,7 @@ class WarpStrip {
   using Words = typename Pass::Words;
   using Sums = typename Pass::Sums;
 
-  __device__ __forceinline__ WarpStrip(const Strips<Pass>& strips, SharedColumn<Words>& shared,
-                                       int own)
+  __device__ __forceinline__ WarpStrip(const Strips<Pass>& strips, WarpSpace<Pass>& shared, int own)
       : grid_(strips.grid),
         pass_(strips.pass),
         shared_(shared),
@@ -96,11 +103,11 @@ class WarpStrip {
   }
 
   __device__ __forceinline__ void hold_row(const Words& own) {
-    shared_.set(lane_, own);
+    shared_.column.set(lane_, own);
     __syncwarp();
     LOCKSTEP_UNROLL
     for (int slot = 0; slot < kLaneAtoms; ++slot) {
-      row_[slot] = shared_.get(row_atom(slot));
+      row_[slot] = shared_.column.get(row_atom(slot));
     }
     LOCKSTEP_UNROLL
     for (int c = 0; c < 3; ++c) {
@@ -122,33 +129,48 @@ class WarpStrip {
       return;
     }
     __syncwarp();
-    shared_.set(lane_, other);
+    shared_.column.set(lane_, other);
     __syncwarp();
     const TileMask* mask = Pass::kHasExceptions ? grid_.mask(strip_.row, column) : nullptr;
     Sums sums{};
-    if (Pass::kHasFarTiles && mask == nullptr && grid_.is_full(strip_.row, column) &&
-        (Pass::kHasExceptions || __all_sync(kAllLanes, gap >= pass_.reach.far) != 0)) {
-      add_far(sums);
+    const bool is_plain =
+        Pass::kHasFarTiles && mask == nullptr && grid_.is_full(strip_.row, column);
+    if (is_plain && (Pass::kHasExceptions || is_far(gap))) {
+      LOCKSTEP_UNROLL
+      for (int turn = 0; turn < kGroupLanes; ++turn) {
+        add_far(shared_.column.get(column_atom(turn)), sums);
+        pass_on(sums);
+      }
     } else {
-      add_near(column, mask, sums);
+      add_near(column, mask, is_plain, sums);
     }
     pass_.commit(column * kBlockAtoms + lane_, sums);
   }
 
-  __device__ __forceinline__ void add_far(Sums& sums) {
+  [[nodiscard]] __device__ __forceinline__ bool is_far(Real squared) const {
+    return __all_sync(kAllLanes, squared >= pass_.reach.far) != 0;
+  }
+
+  /// The least squared distance from the lane's atoms of the row.
+  [[nodiscard]] __device__ __forceinline__ Real nearest(const Words& other) const {
+    Values<Real, kLaneAtoms> squares{};
     LOCKSTEP_UNROLL
-    for (int turn = 0; turn < kGroupLanes; ++turn) {
-      const Words other = shared_.get(column_atom(turn));
-      LOCKSTEP_UNROLL
-      for (int slot = 0; slot < kLaneAtoms; ++slot) {
-        pass_.template add<true>(row_[slot], other, {}, row_sums_[slot], sums);
-      }
-      pass_on(sums);
+    for (int slot = 0; slot < kLaneAtoms; ++slot) {
+      squares[slot] = dot(separation(row_[slot], other), separation(row_[slot], other));
+    }
+    return fmin(fmin(squares[0], squares[1]), fmin(squares[2], squares[3]));
+  }
+
+  __device__ __forceinline__ void add_far(const Words& other, Sums& sums) {
+    LOCKSTEP_UNROLL
+    for (int slot = 0; slot < kLaneAtoms; ++slot) {
+      pass_.template add<true>(row_[slot], other, {}, row_sums_[slot], sums);
     }
   }
 
-  /// The few pairs that need a logarithm wait until the end, where lanes do theirs side by side.
-  __device__ __forceinline__ void add_near(int column, const TileMask* mask, Sums& sums) {
+  /// Where blocks are near, many turns still have only far pairs.
+  __device__ __forceinline__ void add_near(int column, const TileMask* mask, bool is_plain,
+                                           Sums& sums) {
     std::uint32_t partners = 0;  // Each of these has a bit for each slot and atom of the group.
     std::uint32_t excepted = 0;
     std::uint32_t close = 0;
@@ -163,20 +185,46 @@ class WarpStrip {
     }
     LOCKSTEP_NO_UNROLL
     for (int turn = 0; turn < kGroupLanes; ++turn) {
-      const Words other = shared_.get(column_atom(turn));
-      LOCKSTEP_UNROLL
-      for (int slot = 0; slot < kLaneAtoms; ++slot) {
-        const std::uint32_t bit = 1U << slot * kGroupLanes << ((lane_ + turn) & (kGroupLanes - 1));
-        const Pairing pair{(partners & bit) != 0, (excepted & bit) != 0};
-        close |=
-            pass_.template add<false>(row_[slot], other, pair, row_sums_[slot], sums) ? bit : 0;
+      const Words other = shared_.column.get(column_atom(turn));
+      if (!Pass::kHasExceptions && is_plain && is_far(nearest(other))) {
+        add_far(other, sums);
+      } else {
+        LOCKSTEP_UNROLL
+        for (int slot = 0; slot < kLaneAtoms; ++slot) {
+          const std::uint32_t bit = 1U << slot * kGroupLanes
+                                       << ((lane_ + turn) & (kGroupLanes - 1));
+          const Pairing pair{(partners & bit) != 0, (excepted & bit) != 0};
+          close |=
+              pass_.template add<false>(row_[slot], other, pair, row_sums_[slot], sums) ? bit : 0;
+        }
       }
       pass_on(sums);
     }
+    if (!Pass::kHasExceptions && __all_sync(kAllLanes, close == 0) == 0) {
+      add_close(column, close);
+    }
+  }
+
+  /// The few pairs that need a logarithm crowd in some lanes, so they are dealt out afresh.
+  __device__ __forceinline__ void add_close(int column, std::uint32_t close) {
+    int end = __popc(close);
+    LOCKSTEP_UNROLL
+    for (int distance = 1; distance < kBlockAtoms; distance *= 2) {
+      const int before = __shfl_up_sync(kAllLanes, end, distance);
+      end += lane_ >= distance ? before : 0;
+    }
+    const int count = __shfl_sync(kAllLanes, end, kBlockAtoms - 1);
     for (; close != 0; close &= close - 1) {
       const int bit = __ffs(close) - 1;
-      pass_.add_close(strip_.row * kBlockAtoms + row_atom(bit / kGroupLanes),
-                      column * kBlockAtoms + group + bit % kGroupLanes);
+      shared_.close[--end] =
+          static_cast<std::uint16_t>(row_atom(bit / kGroupLanes) * kBlockAtoms +
+                                     (lane_ & ~(kGroupLanes - 1)) + bit % kGroupLanes);
+    }
+    __syncwarp();
+    for (int i = lane_; i < count; i += kBlockAtoms) {
+      const int pair = shared_.close[i];
+      pass_.add_close(strip_.row * kBlockAtoms + pair / kBlockAtoms,
+                      column * kBlockAtoms + pair % kBlockAtoms);
     }
     __syncwarp();
   }
@@ -203,7 +251,7 @@ class WarpStrip {
 
   const TileGrid& grid_;
   const Pass& pass_;
-  SharedColumn<Words>& shared_;
+  WarpSpace<Pass>& shared_;
   int lane_;
   TileGrid::Strip strip_;
   Vec origin_;

@@ -91,9 +91,9 @@ struct Step {
     typename Body::Set v = body.gather(velocities);
     typename Body::Set moves = body.gather(noise);
     const Vec common = drift[0];
-    body.each_atom([&](int a, int atom, double inverse_mass) {
-      const Vec force = source.take(atom);
-      v[a] = inverse_mass > 0 ? along(v[a] - common, dt * inverse_mass, force) : Vec{};
+    const typename Body::Set forces = source.take(body.atoms());
+    body.each_atom([&](int a, int, double inverse_mass) {
+      v[a] = inverse_mass > 0 ? along(v[a] - common, dt * inverse_mass, forces[a]) : Vec{};
     });
     if (is_thermal) {
       body.make_tangent(v);
@@ -170,8 +170,9 @@ struct AddKinetic {
   template <class Body>
   LOCKSTEP_HD void operator()(const Body& body) const {
     typename Body::Set v = body.gather(velocities);
-    body.each_atom([&](int a, int atom, double inverse_mass) {
-      v[a] = along(v[a], ahead * inverse_mass, source.take(atom));
+    const typename Body::Set forces = source.take(body.atoms());
+    body.each_atom([&](int a, int, double inverse_mass) {
+      v[a] = along(v[a], ahead * inverse_mass, forces[a]);
     });
     if (ahead > 0) {
       body.make_tangent(v);

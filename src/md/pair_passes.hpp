@@ -21,14 +21,6 @@ enum Term : std::uint8_t {
   kTerms
 };
 
-template <class Real, std::size_t N>
-using Values = std::array<Real, N>;
-
-template <class Real, std::size_t N>
-LOCKSTEP_HD Values<Real, 3> separation(const Values<Real, N>& a, const Values<Real, N>& b) {
-  return {b[0] - a[0], b[1] - a[1], b[2] - a[2]};
-}
-
 /// Adds the forces of a pair whose energy has the derivative `pull` times r.
 template <class Real, std::size_t N>
 LOCKSTEP_HD void pull_together(Real pull, const Values<Real, 3>& d, Values<Real, N>& on_a,

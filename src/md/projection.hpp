@@ -81,12 +81,13 @@ struct PullBack {
   LOCKSTEP_HD void operator()(const Body& body) const {
     const auto& y = body.x;
     const auto& lengths = body.cluster.lengths;
+    const typename Body::Set forces = source.take(body.atoms());
     typename Body::Set by_x{};
     typename Body::Set by_y{};
     body.each_atom([&](int a, int atom, double) {
       const Vec stretch = y[a] - projected[atom];
       by_y[a] = kTether * stretch;
-      by_x[a] = -1 * source.take(atom) - by_y[a];
+      by_x[a] = -1 * forces[a] - by_y[a];
       if (a > 0 && shard.owns(atom)) {
         energies.add(kTethers, kTether * dot(stretch, stretch) / 2, atom);
       }

@@ -87,6 +87,15 @@ struct TileGrid {
   }
 };
 
+template <class Real, std::size_t N>
+using Values = std::array<Real, N>;
+
+/// Between two atoms whose first three words are their positions.
+template <class Real, std::size_t N>
+LOCKSTEP_HD Values<Real, 3> separation(const Values<Real, N>& a, const Values<Real, N>& b) {
+  return {b[0] - a[0], b[1] - a[1], b[2] - a[2]};
+}
+
 /// The box around a row's atoms.
 template <class Real>
 struct Box {

@@ -78,10 +78,6 @@ Accumulator::Accumulator(const comm::Context& context, const AccumulatorShape& s
   view.float_small_ = static_cast<float>(view.small_);
 }
 
-double Accumulator::bytes(const AccumulatorShape& shape) {
-  return static_cast<double>(words_of(shape)) * sizeof(std::uint64_t);
-}
-
 void Accumulator::sum_over_ranks() const { context_->sum_in_place(words_.span()); }
 
 void Accumulator::merge_into(std::span<double> result) const { merge(result, 1, false); }

@@ -39,6 +39,9 @@ struct AccumulatorShape {
 /// What a kernel holds of an accumulator. `N` is its number of components.
 class Partials {
  public:
+  template <class T, std::size_t M, std::size_t N>
+  using Table = std::array<std::array<T, N>, M>;
+
   /// Any thread may call this. Padding, which is any item past the last, is ignored. Replica
   /// numbers wrap around.
   template <std::floating_point Real, std::size_t N>
@@ -68,28 +71,39 @@ class Partials {
   /// of either sign, they are +infinity.
   template <std::size_t N>
   [[nodiscard]] LOCKSTEP_HD std::array<double, N> take(std::int64_t item) const {
-    const std::uint64_t marks = marks_[item];
-    bool overflows = marks != 0;
-    std::array<double, N> sums{};
+    return take<N>(std::array{item})[0];
+  }
+
+  /// The same for several different items, with one wait for memory.
+  template <std::size_t N, std::integral Index, std::size_t M>
+  [[nodiscard]] LOCKSTEP_HD Table<double, M, N> take(const std::array<Index, M>& items) const {
+    std::array<std::uint64_t, M> marks{};
+    LOCKSTEP_UNROLL
+    for (std::size_t m = 0; m < M; ++m) {
+      marks[m] = marks_[items[m]];
+    }
+    Table<double, M, N> sums{};
+    std::array<bool, M> overflows{};
     // From the top, the sum so far is exact while the limbs still cancel.
     LOCKSTEP_NO_UNROLL
     for (int limb = limbs_ - 1; limb >= 0; --limb) {
-      const std::array<std::int64_t, N> digits = take_limb<N>(words_ + limb * limb_stride_ + item);
-      LOCKSTEP_UNROLL
-      for (std::size_t c = 0; c < N; ++c) {
-        const auto value = static_cast<double>(digits[c]);
-        overflows = overflows || std::abs(value) > kLargestLimb;
-        sums[c] = std::fma(sums[c], base_, value);
-      }
+      const Table<std::uint64_t, M, N> digits = take_limb<N>(words_ + limb * limb_stride_, items);
+      each<M, N>([&](std::size_t m, std::size_t c) {
+        const auto value = static_cast<double>(static_cast<std::int64_t>(digits[m][c]));
+        overflows[m] = overflows[m] | (std::abs(value) > kLargestLimb);
+        sums[m][c] = std::fma(sums[m][c], base_, value);
+      });
     }
-    if (marks != 0) {
-      marks_[item] = 0;
-    }
-    const double unfit = marks >= kNanMark ? std::numeric_limits<double>::quiet_NaN()
-                                           : std::numeric_limits<double>::infinity();
+    each<M, N>([&](std::size_t m, std::size_t c) { sums[m][c] *= resolution_; });
     LOCKSTEP_UNROLL
-    for (double& sum : sums) {
-      sum = overflows ? unfit : sum * resolution_;
+    for (std::size_t m = 0; m < M; ++m) {
+      if (marks[m] != 0 || overflows[m]) {
+        marks_[items[m]] = 0;
+        each<1, N>([&](std::size_t, std::size_t c) {
+          sums[m][c] = marks[m] >= kNanMark ? std::numeric_limits<double>::quiet_NaN()
+                                            : std::numeric_limits<double>::infinity();
+        });
+      }
     }
     return sums;
   }
@@ -130,24 +144,30 @@ class Partials {
     }
   }
 
-  /// All loads come before the stores, so that a GPU thread waits for memory once.
-  template <std::size_t N>
-  LOCKSTEP_HD std::array<std::int64_t, N> take_limb(std::uint64_t* word) const {
-    std::array<std::int64_t, N> digits{};
-    for (int replica = 0; replica < replicas_; ++replica) {
-      LOCKSTEP_UNROLL
-      for (std::size_t c = 0; c < N; ++c) {
-        digits[c] =
-            static_cast<std::int64_t>(digits[c] + word[replica * replica_stride_ + c * stride_]);
-      }
+  template <std::size_t M, std::size_t N, class Visit>
+  static LOCKSTEP_HD void each(const Visit& visit) {
+    LOCKSTEP_UNROLL
+    for (std::size_t k = 0; k < M * N; ++k) {
+      visit(k / N, k % N);
     }
-    LOCKSTEP_NO_UNROLL
-    for (int replica = 0; replica < replicas_; ++replica) {
-      LOCKSTEP_UNROLL
-      for (std::size_t c = 0; c < N; ++c) {
-        word[replica * replica_stride_ + c * stride_] = 0;
+  }
+
+  /// All loads come before the stores, which they could not overtake.
+  template <std::size_t N, class Index, std::size_t M>
+  LOCKSTEP_HD Table<std::uint64_t, M, N> take_limb(std::uint64_t* words,
+                                                   const std::array<Index, M>& items) const {
+    Table<std::uint64_t, M, N> digits{};
+    const auto each_word = [&](const auto& visit) {
+      LOCKSTEP_NO_UNROLL
+      for (int replica = 0; replica < replicas_; ++replica) {
+        std::uint64_t* first = words + replica * replica_stride_;
+        each<M, N>([&](std::size_t m, std::size_t c) {
+          visit(digits[m][c], first[c * stride_ + items[m]]);
+        });
       }
-    }
+    };
+    each_word([](std::uint64_t& digit, std::uint64_t word) { digit += word; });
+    each_word([](std::uint64_t /*digit*/, std::uint64_t& word) { word = 0; });
     return digits;
   }
 
@@ -174,9 +194,6 @@ class Accumulator {
  public:
   /// Throws an `InputError` for a shape out of range.
   Accumulator(const comm::Context& context, const AccumulatorShape& shape);
-
-  /// The device memory that such an accumulator takes.
-  static double bytes(const AccumulatorShape& shape);
 
   [[nodiscard]] const Partials& partials() const { return partials_; }
 
