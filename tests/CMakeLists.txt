@@ -6,6 +6,7 @@ add_executable(lockstep_tests
   support/allocations.cpp
   support/catch_runner.cpp
   support/harness.cpp
+  cli/md_test.cpp
   cli/potts_test.cpp
   cli/program_test.cpp
   cli/sparse_test.cpp
@@ -20,6 +21,12 @@ add_executable(lockstep_tests
   gauge/run_test.cpp
   io/parameters_test.cpp
   io/run_file_test.cpp
+  md/data_test.cpp
+  md/files_test.cpp
+  md/forces_test.cpp
+  md/motion_test.cpp
+  md/reference.cpp
+  md/run_test.cpp
   optimize/minimizer_test.cpp
   optimize/problems.cpp
   optimize/problems_test.cpp
@@ -30,6 +37,7 @@ add_executable(lockstep_tests
   potts/objective_test.cpp
   potts/reference.cpp
   random/stream_test.cpp
+  reduce/accumulator_test.cpp
   reduce/reduce_test.cpp
   sparse/data_test.cpp
   sparse/files_test.cpp

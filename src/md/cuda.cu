@@ -11,7 +11,6 @@ namespace lockstep::md {
 namespace {
 
 /// Few, so that a few thousand items spread over many multiprocessors.
-constexpr int kItemThreads = 32;
 
 /// Nothing that an earlier kernel writes may be touched before this.
 __device__ __forceinline__ void follow_earlier_kernels(int mode) {
@@ -36,9 +35,8 @@ __global__ __launch_bounds__(kBlockAtoms* kStripWarps, kResident * 4 / kStripWar
 }
 
 template <class Items>
-__global__ __launch_bounds__(kItemThreads) void run_each(const __grid_constant__ Items items,
-                                                         int mode) {
-  const auto i = static_cast<int>(blockIdx.x * kItemThreads + threadIdx.x);
+__global__ __launch_bounds__(128) void run_each(const __grid_constant__ Items items, int mode) {
+  const auto i = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
   follow_earlier_kernels(mode);
   if (i < items.count()) {
     items(i);
@@ -67,15 +65,15 @@ void start(exec::Device& device, void (*kernel)(Arguments, int), int blocks, dim
 
 template <class Pass>
 void queue_on_gpu(exec::Device& device, const Strips<Pass>& strips) {
-  auto kernel = run_strips<Pass, 3, 1>;
-  int kStripWarps = 1;
+  auto kernel = run_strips<Pass, 3, 4>;
+  int kStripWarps = 4;
   if constexpr (sizeof(typename Pass::Real) == 4) {
     const int r = knob(Pass::kHasExceptions ? "R2" : "R1", 4);
-    kStripWarps = knob("W", 1);
-    kernel = kStripWarps == 4 ? run_strips<Pass, 4, 4>
-             : r == 4         ? run_strips<Pass, 4, 1>
-             : r == 5         ? run_strips<Pass, 5, 1>
-                              : kernel;
+    kStripWarps = knob("W", 4);
+    kernel = kStripWarps == 8 ? run_strips<Pass, 4, 8>
+             : r == 4         ? run_strips<Pass, 4, 4>
+             : r == 5         ? run_strips<Pass, 5, 4>
+                              : run_strips<Pass, 6, 4>;
   }
   start(device, kernel, exec::pieces(strips.grid.own_strips(), kStripWarps),
         dim3(kBlockAtoms, kStripWarps), strips);
@@ -83,6 +81,7 @@ void queue_on_gpu(exec::Device& device, const Strips<Pass>& strips) {
 
 template <class Items>
 void queue_on_gpu(exec::Device& device, const Items& items) {
+  const int kItemThreads = knob("T", 32);
   start(device, run_each<Items>, exec::pieces(items.count(), kItemThreads), dim3(kItemThreads),
         items);
 }

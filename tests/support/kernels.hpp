@@ -5,6 +5,7 @@
 
 #include "lockstep/comm/field.hpp"
 #include "lockstep/random/stream.hpp"
+#include "lockstep/reduce/accumulator.hpp"
 #include "lockstep/reduce/sums.hpp"
 
 namespace lockstep::test {
@@ -60,6 +61,26 @@ struct Draw {
   }
 };
 
+struct Contribute {
+  struct Part {
+    std::int64_t item;
+    std::array<double, 2> values;
+    bool is_float;
+  };
+  reduce::Partials partials;
+  const Part* parts;
+
+  LOCKSTEP_HD void operator()(std::int64_t i) const {
+    const auto [item, values, is_float] = parts[i];
+    if (is_float) {
+      partials.add(item, std::array{static_cast<float>(values[0]), static_cast<float>(values[1])},
+                   static_cast<int>(i));
+    } else {
+      partials.add(item, values, static_cast<int>(i));
+    }
+  }
+};
+
 class Kernels {
  public:
   virtual ~Kernels() = default;
@@ -67,6 +88,7 @@ class Kernels {
   virtual void run(const exec::Region& region, const Mix& kernel, exec::Stream stream) const = 0;
   virtual void run(const reduce::Sums& sums, const Values& kernel) const = 0;
   virtual void run(std::int64_t count, const Draw& kernel) const = 0;
+  virtual void run(std::int64_t count, const Contribute& kernel) const = 0;
 };
 
 template <class Launcher>
@@ -81,6 +103,9 @@ class KernelsOn final : public Kernels {
     add_sites(launcher_, sums, 0, kernel.layout.owned(), kernel);
   }
   void run(std::int64_t count, const Draw& kernel) const override {
+    launcher_.for_each(count, kernel);
+  }
+  void run(std::int64_t count, const Contribute& kernel) const override {
     launcher_.for_each(count, kernel);
   }
 

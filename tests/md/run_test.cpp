@@ -1,0 +1,155 @@
+/// Runs and minimisations with their files.
+#include "lockstep/md/run.hpp"
+
+#include <cstring>
+
+#include "lockstep/error.hpp"
+#include "md/reference.hpp"
+#include "support/catch.hpp"
+#include "support/harness.hpp"
+
+namespace lockstep::test {
+namespace {
+
+constexpr int kRunAtoms = 70;
+
+md::RunSettings recorded_run(const Scratch& folder, std::uint64_t steps, bool resume = false) {
+  return {.job = {.molecule = helix(kRunAtoms),
+                  .state = folder / "end.xml",
+                  .checkpoints = {.output = folder / "run.h5", .every = 7, .resume = resume}},
+          .steps = steps,
+          .report_every = 4,
+          .trajectory_every = 3,
+          .log = folder / "log.csv",
+          .trajectory = folder / "run.dcd"};
+}
+
+/// The bodies of a Fortran file's records.
+std::vector<std::string> records_of(std::string_view bytes) {
+  std::vector<std::string> records;
+  while (!bytes.empty()) {
+    std::uint32_t size = 0;
+    std::memcpy(&size, bytes.data(), 4);
+    REQUIRE(bytes.substr(4 + size, 4) == bytes.substr(0, 4));
+    records.emplace_back(bytes.substr(4, size));
+    bytes.remove_prefix(size + 8);
+  }
+  return records;
+}
+
+template <class T>
+T word_of(const std::string& record, std::size_t place) {
+  T value{};
+  std::memcpy(&value, &record.at(4 * place), 4);
+  return value;
+}
+
+struct Stopped {};
+
+TEST_CASE("a run's files hold its frames, reports and end", "[md]") {
+  const Scratch folder;
+  const md::RunResult result = run(world(), recorded_run(folder, 12));
+  const std::vector<std::string> records = records_of(read_file(folder / "run.dcd"));
+  REQUIRE(records.size() == 3 + 4 * 3);
+  CHECK(records[0].starts_with("CORD"));
+  CHECK(word_of<int>(records[0], 1) == 4);
+  CHECK(word_of<int>(records[0], 3) == 3);
+  check_near(word_of<float>(records[0], 10) * 0.04888821, 0.002, 1e-9);
+  CHECK(word_of<int>(records[2], 0) == kRunAtoms);
+  check_near(word_of<float>(records[13], 9), 10 * result.end.state.positions[3 * 9 + 1], 1e-5);
+
+  CHECK(result.history.step == std::vector<double>{0, 4, 8, 12});
+  check_near(result.history.potential[3],
+             plain::energy(result.end.system, result.end.state.positions).total(), 1e-2);
+  check_mentions(read_file(folder / "log.csv"), "\n12,0.024,");
+}
+
+TEST_CASE("a stopped run goes on to the same files, on other ranks", "[md][exchange]") {
+  const Scratch whole;
+  const md::RunResult expected = run(world(), recorded_run(whole, 24));
+
+  // The frames of steps 9 and 12 are written after the last checkpoint.
+  const Scratch parts;
+  const auto stop_at_12 = [](std::uint64_t done, std::uint64_t, const md::History&) {
+    if (done == 12) {
+      throw Stopped{};
+    }
+  };
+  const comm::Context single = alone();
+  if (world().ranks().is_root()) {
+    CHECK_THROWS_AS(run(single, recorded_run(parts, 24), {.progress = stop_at_12}), Stopped);
+  }
+  world().ranks().barrier();
+  CHECK(run(world(), recorded_run(parts, 17, true)).resumed_at == 7);
+  const md::RunResult resumed = run(world(), recorded_run(parts, 24, true));
+  CHECK(resumed.digest == expected.digest);
+  CHECK(resumed.frames == 8);
+  for (const char* name : {"run.dcd", "log.csv", "end.xml"}) {
+    CHECK(read_file(parts / name) == read_file(whole / name));
+  }
+}
+
+TEST_CASE("resuming refuses changed physics, and a trajectory that isn't the run's", "[md]") {
+  const Scratch folder;
+  run(world(), recorded_run(folder, 9));
+  const std::string frames = read_file(folder / "run.dcd");
+  const auto refuses = [&](const std::function<void(md::RunSettings&)>& change,
+                           const std::string& cause) {
+    md::RunSettings settings = recorded_run(folder, 12, true);
+    change(settings);
+    check_mentions(message_of<InputError>([&] { run(world(), settings); }), cause);
+  };
+  refuses([](md::RunSettings& settings) { settings.integration.dt = 0.001; }, "dt");
+  refuses([](md::RunSettings& settings) { settings.job.molecule = helix(kRunAtoms, 2); },
+          "the inputs differ in their");
+  refuses([](md::RunSettings& settings) { settings.steps = 8; }, "already holds 9 steps");
+  refuses([](md::RunSettings& settings) { settings.trajectory_every = 2; },
+          "a frame every 3 steps");
+  refuses([](md::RunSettings& settings) { settings.job.checkpoints.resume = false; },
+          "already exists");
+  CHECK(read_file(folder / "run.dcd") == frames);
+  world().ranks().barrier();
+  folder.write("run.dcd", frames.substr(0, frames.size() - 10));
+  refuses([](md::RunSettings&) {}, "doesn't hold the 3 frames");
+}
+
+TEST_CASE("a minimisation has the same bits on any ranks, and across a resume", "[md][exchange]") {
+  const Scratch folder;
+  md::MinimizeSettings settings{.job = {.molecule = helix(kRunAtoms)}, .steps = 8};
+  const md::MinimizeResult expected = minimize(alone(), settings);
+  CHECK(expected.energy.total() < expected.start.total());
+  settings.job.checkpoints = {.output = folder / "min.h5", .resume = true};
+  settings.steps = 3;
+  CHECK(minimize(world(), settings).digest != expected.digest);
+  settings.steps = 8;
+  CHECK(minimize(world(), settings).digest == expected.digest);
+}
+
+TEST_CASE("stored MD files of format version 1 go on", "[md]") {
+  const Scratch folder;
+  const auto job = [&](const std::string& name) {
+    const std::string inputs = environment("LOCKSTEP_TEST_INPUTS", LOCKSTEP_TEST_INPUTS);
+    const std::string stored =
+        read_file(environment("LOCKSTEP_TEST_FILES", LOCKSTEP_TEST_FILES) + name);
+    return md::Job{.inputs = {inputs + "/md/glycol.xml", inputs + "/md/glycol.pdb"},
+                   .checkpoints = {.output = folder.write(name.substr(1), stored), .resume = true}};
+  };
+  md::RunSettings settings{.job = job("/md-run-v1.h5"),
+                           .integration = {.precision = md::Precision::fp64},
+                           .steps = 20,
+                           .report_every = 5};
+  const md::RunResult resumed = run(world(), settings);
+  settings.job.checkpoints = {};
+  CHECK(resumed.resumed_at == 10);
+  CHECK(largest_difference(resumed.history.potential, run(world(), settings).history.potential) <
+        1e-8);
+
+  md::MinimizeSettings descent{
+      .job = job("/md-minimize-v1.h5"), .precision = md::Precision::fp64, .steps = 6};
+  const double energy = minimize(world(), descent).energy.total();
+  descent.job.checkpoints = {};
+  check_near(energy, minimize(world(), descent).energy.total(), 1e-7);
+}
+
+}  // namespace
+}  // namespace lockstep::test
