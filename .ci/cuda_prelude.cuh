@@ -35,6 +35,14 @@ template <class T>
 __device__ T __shfl_sync(unsigned, T, int);
 template <class T>
 __device__ T __shfl_xor_sync(unsigned, T, int);
+template <class T>
+__device__ T __shfl_up_sync(unsigned, T, int);
+__device__ int __all_sync(unsigned, bool);
+__device__ int __popc(unsigned);
+__device__ float fmin(float, float);
+__device__ float fmax(float, float);
+__device__ double fmin(double, double);
+__device__ double fmax(double, double);
 __device__ unsigned __ballot_sync(unsigned, bool);
 __device__ int __any_sync(unsigned, bool);
 __device__ void __syncwarp();

@@ -1,8 +1,5 @@
-/// The GPU's launches. A small system's step is bound by their latency, so each kernel lets the
-/// next one start early and wait on the GPU, where the hardware can (programmatic dependent
-/// launch).
-#include <cstdlib>
-
+/// The GPU's launches. A small system's step is bound by their latency, so each kernel starts early
+/// and waits on the GPU for the one before it, where it can (programmatic dependent launch).
 #include "lockstep/exec/cuda.cuh"
 #include "md/gpu_tiles.cuh"
 #include "md/kernels.hpp"
@@ -10,78 +7,74 @@
 namespace lockstep::md {
 namespace {
 
+/// Neighbouring strips are about equally slow, so a block loads its four schedulers evenly.
+constexpr int kStripWarps = 4;
 /// Few, so that a few thousand items spread over many multiprocessors.
+constexpr int kItemThreads = 32;
 
-/// Nothing that an earlier kernel writes may be touched before this.
-__device__ __forceinline__ void follow_earlier_kernels(int mode) {
+/// Nothing that an earlier kernel touches may be touched before this.
+__device__ __forceinline__ void follow_earlier_kernels() {
 #if __CUDA_ARCH__ >= 900
-  if (mode == 2)
-    asm volatile("griddepcontrol.launch_dependents;");
   asm volatile("griddepcontrol.wait;" ::: "memory");
-  if (mode == 3)
-    asm volatile("griddepcontrol.launch_dependents;");
 #endif
 }
 
-template <class Pass, int kResident, int kStripWarps>
-__global__ __launch_bounds__(kBlockAtoms* kStripWarps, kResident * 4 / kStripWarps) void run_strips(
-    const __grid_constant__ Strips<Pass> strips, int mode) {
-  __shared__ std::array<WarpSpace<Pass>, kStripWarps> columns;
+/// Whether the code that runs was built with that wait.
+template <class Arguments>
+bool follows_earlier_kernels(void (*kernel)(Arguments)) {
+  cudaFuncAttributes attributes{};
+  cudaFuncGetAttributes(&attributes, kernel);
+  return attributes.ptxVersion >= 90;
+}
+
+template <class Pass>
+__global__ __launch_bounds__(kBlockAtoms* kStripWarps,
+                             sizeof(typename Pass::Real) == 4
+                                 ? 4
+                                 : 3) void run_strips(const __grid_constant__ Strips<Pass> strips) {
+  __shared__ std::array<WarpSpace<Pass>, kStripWarps> spaces;
   const auto own = static_cast<int>(blockIdx.x * kStripWarps + threadIdx.y);
-  follow_earlier_kernels(mode);
+  follow_earlier_kernels();
   if (own < strips.grid.own_strips()) {
-    WarpStrip<Pass>(strips, columns[threadIdx.y], own).run();
+    WarpStrip<Pass>(strips, spaces[threadIdx.y], own).run();
   }
 }
 
 template <class Items>
-__global__ __launch_bounds__(128) void run_each(const __grid_constant__ Items items, int mode) {
-  const auto i = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
-  follow_earlier_kernels(mode);
+__global__ __launch_bounds__(kItemThreads) void run_each(const __grid_constant__ Items items) {
+  const auto i = static_cast<int>(blockIdx.x * kItemThreads + threadIdx.x);
+  follow_earlier_kernels();
   if (i < items.count()) {
     items(i);
   }
 }
 
-int knob(const char* name, int otherwise) { return getenv(name) ? atoi(getenv(name)) : otherwise; }
-
 template <class Arguments>
-void start(exec::Device& device, void (*kernel)(Arguments, int), int blocks, dim3 threads,
-           const Arguments& arguments) {
+void start(exec::Device& device, void (*kernel)(Arguments), int blocks, dim3 threads,
+           Arguments arguments) {
   if (blocks == 0) {
     return;
   }
-  const int mode = knob("PDL", 1);
   cudaLaunchAttribute early{.id = cudaLaunchAttributeProgrammaticStreamSerialization};
   early.val.programmaticStreamSerializationAllowed = 1;
   const cudaLaunchConfig_t config{.gridDim = dim3(blocks),
                                   .blockDim = threads,
                                   .stream = exec::Cuda{&device}.queue(exec::Stream::compute),
                                   .attrs = &early,
-                                  .numAttrs = mode > 0 ? 1U : 0U};
-  cudaLaunchKernelEx(&config, kernel, arguments, mode);
+                                  .numAttrs = follows_earlier_kernels(kernel) ? 1U : 0U};
+  void* address = &arguments;
+  cudaLaunchKernelExC(&config, reinterpret_cast<const void*>(kernel), &address);
   exec::check_launch();
 }
 
 template <class Pass>
 void queue_on_gpu(exec::Device& device, const Strips<Pass>& strips) {
-  auto kernel = run_strips<Pass, 3, 4>;
-  int kStripWarps = 4;
-  if constexpr (sizeof(typename Pass::Real) == 4) {
-    const int r = knob(Pass::kHasExceptions ? "R2" : "R1", 4);
-    kStripWarps = knob("W", 4);
-    kernel = kStripWarps == 8 ? run_strips<Pass, 4, 8>
-             : r == 4         ? run_strips<Pass, 4, 4>
-             : r == 5         ? run_strips<Pass, 5, 4>
-                              : run_strips<Pass, 6, 4>;
-  }
-  start(device, kernel, exec::pieces(strips.grid.own_strips(), kStripWarps),
+  start(device, run_strips<Pass>, exec::pieces(strips.grid.own_strips(), kStripWarps),
         dim3(kBlockAtoms, kStripWarps), strips);
 }
 
 template <class Items>
 void queue_on_gpu(exec::Device& device, const Items& items) {
-  const int kItemThreads = knob("T", 32);
   start(device, run_each<Items>, exec::pieces(items.count(), kItemThreads), dim3(kItemThreads),
         items);
 }

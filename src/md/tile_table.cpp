@@ -1,6 +1,6 @@
 #include "md/tile_table.hpp"
 
-#include <cstdlib>
+#include <algorithm>
 #include <map>
 #include <numeric>
 
@@ -17,9 +17,8 @@ TileGrid shape_of(const System& system, Shard shard) {
   const auto atoms = static_cast<int>(system.atoms.size());
   const int blocks = exec::pieces(atoms, kBlockAtoms);
   const int row_tiles = blocks / 2 + 1;
-  int length = std::clamp(blocks * row_tiles / kWantedStrips, 1, kLongestStrip);
-  if (getenv("SPAN"))
-    length = atoi(getenv("SPAN"));
+  const int length = std::clamp(blocks * row_tiles / kWantedStrips, 1, kLongestStrip);
+
   return {.atoms = atoms,
           .blocks = blocks,
           .strips_per_row = exec::pieces(row_tiles, length),
