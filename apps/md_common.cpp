@@ -30,7 +30,7 @@ void prepare(const Invocation& invocation, md::Job& job, std::vector<std::string
   prepare(invocation, job.inputs, more_outputs);
 }
 
-Report describe(const md::System& system, const md::Energy& energy) {
+Report describe_energy(const md::System& system, const md::Energy& energy) {
   Report report;
   report.add("atoms", system.atoms.size());
   report.add("constraints", system.constraints.size());

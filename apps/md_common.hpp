@@ -15,6 +15,6 @@ void prepare(const Invocation& invocation, md::Inputs& inputs,
 void prepare(const Invocation& invocation, md::Job& job, std::vector<std::string> more_outputs);
 
 /// The system's size, and `terms` and `total`. Terms have the names of OpenMM's forces.
-Report describe(const md::System& system, const md::Energy& energy);
+Report describe_energy(const md::System& system, const md::Energy& energy);
 
 }  // namespace lockstep::app

@@ -31,7 +31,7 @@ class MdEnergy final : public Command {
     if (!forces_.empty()) {
       md::write_vectors(context.ranks(), forces_, forces);
     }
-    Report report = describe(system, energy);
+    Report report = describe_energy(system, energy);
     report.add("rms_force",
                std::sqrt(std::inner_product(forces.begin(), forces.end(), forces.begin(), 0.0) /
                          static_cast<double>(forces.size())));

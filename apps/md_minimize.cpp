@@ -24,7 +24,7 @@ class MdMinimize final : public Command {
         md::minimize(*invocation.context, settings_,
                      {.notify = [&](const std::string& notice) { invocation.notify(notice); },
                       .progress = show});
-    Report report = describe(result.end.system, result.energy);
+    Report report = describe_energy(result.end.system, result.energy);
     report.add("total_start", result.start.total());
     report.add("rms_force", result.rms_force);
     report.add("iterations", result.status.iterations);

@@ -12,7 +12,7 @@ namespace {
 Report describe_run(md::RunResult result) {
   const md::Integration& integration = result.settings.integration;
   const Json stored = stored_parameters(parameters_of(result.settings));
-  Report report = describe(result.end.system, result.last.potential);
+  Report report = describe_energy(result.end.system, result.last.potential);
   const auto add_rounded = [&](const std::string& key, const std::string& label, double value,
                                std::string_view form) {
     report.json[key] = value;

@@ -63,11 +63,26 @@ md::Inputs md_files(const comm::Communicator& ranks, const std::string& data, co
   return {.system = find("system.xml"), .coordinates = find("state.xml")};
 }
 
+/// The forces that the timed kernels give, as the velocities after one step from rest show them.
+std::vector<double> forces_in_a_step(const comm::Context& context, md::System system,
+                                     const std::vector<double>& x) {
+  constexpr double kDt = 1e-5;
+  system.constraints.clear();
+  md::Dynamics dynamics(context, system, {.integrator = md::Integrator::verlet, .dt = kDt},
+                        {x, std::vector<double>(x.size())});
+  dynamics.advance(1);
+  std::vector<double> forces = dynamics.state().velocities;
+  for (std::size_t i = 0; i < forces.size(); ++i) {
+    forces[i] *= system.atoms[i / 3].mass / kDt;
+  }
+  return forces;
+}
+
 /// Where the steps end, the forces must be those of double precision, and the system still warm.
 void check_motion(const comm::Context& context, const md::System& system, md::Dynamics& dynamics) {
   constexpr double kMedianError = 5e-6;
   const std::vector<double> x = dynamics.state().positions;
-  const std::vector<double> found = evaluate(context, system, x).forces;
+  const std::vector<double> found = forces_in_a_step(context, system, x);
   const std::vector<double> exact = evaluate(context, system, x, md::Precision::fp64).forces;
   std::vector<double> errors;
   for (std::size_t i = 0; i < x.size(); i += 3) {
@@ -98,13 +113,14 @@ reduce::Digest bench_md(const comm::Context& context, const std::string& data,
   const bool on_gpu = context.device().backend() == exec::Backend::cuda;
   reduce::Digest digest;
   for (const MdRow& row : kMdRows) {
-    const auto [system, start] = data.empty()
-                                     ? water_cube(on_gpu ? row.atoms : row.atoms / 10, row.cutoff)
-                                     : load(context, md_files(context.ranks(), data, row));
+    const md::Molecule start = data.empty()
+                                   ? water_cube(on_gpu ? row.atoms : row.atoms / 10, row.cutoff)
+                                   : load(context, md_files(context.ranks(), data, row));
+    const md::System& system = start.system;
     const double pairs = std::pow(static_cast<double>(system.atoms.size()), 2) / 2;
     const auto steps = static_cast<std::uint64_t>(on_gpu ? std::clamp(1e11 / pairs, 200.0, 1e4)
                                                          : std::clamp(3e7 / pairs, 1.0, 20.0));
-    md::Dynamics dynamics(context, system, kMdIntegration, start);
+    md::Dynamics dynamics(context, system, kMdIntegration, start.state);
     const double ms = median_ms(context, on_gpu ? 5 : 3, [&] { dynamics.advance(steps); });
     check_motion(context, system, dynamics);
     constexpr double kSecondsADay = 86400;

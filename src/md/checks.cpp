@@ -74,9 +74,10 @@ std::vector<Number> numbers_of(const Solvent& solvent) {
 }
 std::vector<Number> numbers_of(const System& system) {
   return {{"cut-off", system.cutoff, 0, kLongest},
-          {"reaction field's dielectric", system.outer_dielectric, 0, 1e12},
-          {"interval of motion removal", static_cast<double>(system.remove_motion_every), 0,
-           kMostSteps}};
+          {"reaction field's dielectric", system.outer_dielectric, 0, 1e12}};
+}
+std::vector<Number> numbers_of(std::uint64_t interval) {
+  return {{"interval", static_cast<double>(interval), 0, kMostSteps}};
 }
 
 /// Calls `visit(name, name of one or nothing, terms)` for each part of a system.
@@ -91,11 +92,12 @@ void each_part(const System& system, const Visit& visit) {
   visit("constraints", "constraint", system.constraints);
   visit("Born radii", "generalised Born atom", system.solvent.atoms);
   visit("solvent", "", std::span(&system.solvent, 1));
-  visit("cut-off and motion removal", "", std::span(&system, 1));
+  visit("cut-off", "", std::span(&system, 1));
+  visit("motion removal", "", std::span(&system.remove_motion_every, 1));
 }
 
 template <class T>
-std::span<const int> members_of(const T& term) {
+std::span<const int> members_of([[maybe_unused]] const T& term) {
   if constexpr (requires { std::span<const int>(term.atoms); }) {
     return term.atoms;
   } else {

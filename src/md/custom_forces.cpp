@@ -170,11 +170,12 @@ void read_custom_external(const Element& force, System& system) {
   const Scope scope(force, system);
   const Expression energy = scope.expression(force, "energy");
   Blanks blanks;
-  if (std::ranges::none_of(
-          std::array{"$k*{}", "$times*$k*{}", "$k/$over*{}", "($k/$over)*{}", "$k*{}/$over"},
-          [&](const char* form) {
-            return energy.matches(fmt::format(fmt::runtime(form), kSquare), blanks);
-          })) {
+  if (std::ranges::none_of(std::array{"$k*{}", "$times*$k*{}", "$k/$over*{}", "($k/$over)*{}",
+                                      "$k*{}/$over", "$times/$over*$k*{}", "($times/$over)*$k*{}"},
+                           [&](const char* form) {
+                             return energy.matches(fmt::format(fmt::runtime(form), kSquare),
+                                                   blanks);
+                           })) {
     force.refuse(
         fmt::format("CustomExternalForce with the expression {} is not supported, only with "
                     "k*((x-x0)^2+(y-y0)^2+(z-z0)^2) or a multiple of it",

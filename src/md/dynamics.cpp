@@ -27,10 +27,11 @@ std::vector<double> mass_shares(const System& system) {
   return shares;
 }
 
-const State& checked(const System& system, Integration integration, const State& start) {
+/// Returns the first step.
+std::uint64_t admit_start(const System& system, Integration integration, const State& start) {
   io::validate(parameters_of(integration));
   check_state(system, start);
-  return start;
+  return start.step;
 }
 
 }  // namespace
@@ -63,7 +64,7 @@ class Dynamics::Engine {
         remove_motion_every_(system.remove_motion_every),
         field_(context, system, integration.precision, ForceRange::motion),
         freedom_(degrees_of_freedom(system)),
-        first_step_(checked(system, integration, start).step),
+        first_step_(admit_start(system, integration, start)),
         first_time_(start.time),
         step_(start.step),
         time_(*device_, start.step),
@@ -75,7 +76,6 @@ class Dynamics::Engine {
         drift_(*device_, 3),
         drift_sum_(context, {.items = 1,
                              .components = 3,
-
                              .resolution = 0x1p-56,
                              .limit = 0x1p32,
                              .terms = 1U << 17}) {

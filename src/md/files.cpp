@@ -2,8 +2,10 @@
 #include "lockstep/md/files.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "io/raw_file.hpp"
 #include "io/text.hpp"
@@ -82,10 +84,46 @@ System read_system(const comm::Communicator& ranks, const Inputs& inputs) {
   return system;
 }
 
+State read_run_file(const comm::Context& context, const std::string& path, const System& system,
+                    const io::Notify& notify) {
+  const io::RunFileReader file(context, path, kApplication);
+  std::map<std::string, reduce::Digest> digests = digests_of(system);
+  // Options set these later, and often differ between the legs of a study.
+  digests.erase("restraints");
+  digests.erase("motion removal");
+  if (const std::vector<std::string> changed = changed_parts(file, digests); !changed.empty()) {
+    notify(fmt::format("{} is from a system with other {}; a prmtop's options must be given again",
+                       path, fmt::join(changed, ", ")));
+  }
+  return stored_state(context.ranks(), file);
+}
+
+/// Atoms in another order, or positions in other units, show as bonds far from their lengths.
+void note_torn_bond(const Text& file, const System& system, std::span<const double> x,
+                    const io::Notify& notify) {
+  const auto distance = [&](const auto& bond) {
+    const auto gap = [&](int c) { return x[3 * bond.atoms[0] + c] - x[3 * bond.atoms[1] + c]; };
+    return std::hypot(gap(0), gap(1), gap(2));
+  };
+  std::vector<Constraint> bonds = system.constraints;
+  for (const Bond& bond : system.bonds) {
+    bonds.push_back({bond.atoms, bond.length});
+  }
+  const auto torn = std::ranges::find_if(bonds, [&](const Constraint& bond) {
+    return std::abs(distance(bond) - bond.length) > 0.4 * bond.length;
+  });
+  if (torn != bonds.end()) {
+    notify(
+        fmt::format("{}: atoms {} and {} (counted from 0) are {:.3g} nm apart, and bonded at "
+                    "{:.3g}; are the atoms in the system's order?",
+                    file.path, torn->atoms[0], torn->atoms[1], distance(*torn), torn->length));
+  }
+}
+
 State parse_state(const comm::Context& context, const Text& file, const System& system,
                   const io::Notify& notify) {
   if (file.content.starts_with("\x89HDF")) {
-    return stored_state(context.ranks(), io::RunFileReader(context, file.path, kApplication));
+    return read_run_file(context, file.path, system, notify);
   }
   if (file.content.starts_with("CDF\x01") || file.content.starts_with("CDF\x02")) {
     file.refuse("is NetCDF, which is not supported; have Amber write an ASCII restart (ntxo=1)");
@@ -108,6 +146,7 @@ State read_state(const comm::Context& context, const std::string& path, const Sy
   const Text file = fetch(context.ranks(), path);
   State state = parse_state(context, file, system, notify);
   check_within(file, [&] { check_state(system, state); });
+  note_torn_bond(file, system, state.positions, notify);
   return state;
 }
 

@@ -57,10 +57,10 @@ struct BondedTerms {
   }
 
   LOCKSTEP_HD void operator()(int i) const {
-    i = add(torsions, kTorsions, i);
-    i = add(angles, kAngles, i);
-    i = add(exceptions, kNonbonded, i);
-    i = add(bonds, kBonds, i);
+    add(torsions, kTorsions, i);
+    add(angles, kAngles, i);
+    add(exceptions, kNonbonded, i);
+    add(bonds, kBonds, i);
     add(restraints, kRestraints, i);
   }
 
@@ -70,10 +70,9 @@ struct BondedTerms {
     return exec::round_up(list.count, kBlockAtoms);
   }
 
-  /// Adds term i if the list has it. Returns i as the next list counts.
+  /// Adds term i if the list has it. Then counts i as the next list does.
   template <class T>
-  LOCKSTEP_HD int add(const TermList<T>& list, Term kind,
-                      int i) const {  // NOLINT(modernize-use-nodiscard)
+  LOCKSTEP_HD void add(const TermList<T>& list, Term kind, int& i) const {
     constexpr std::size_t kAtoms = std::tuple_size_v<decltype(T::atoms)>;
     if (i >= 0 && i < list.count) {
       const T term = list.terms[i];
@@ -89,7 +88,7 @@ struct BondedTerms {
       }
       energies.add(kind, result.energy, i);
     }
-    return i - padded(list);
+    i -= padded(list);
   }
 };
 
@@ -139,16 +138,16 @@ struct ChainFactors {
   [[nodiscard]] LOCKSTEP_HD int count() const { return atoms; }
 
   LOCKSTEP_HD void operator()(int atom) const {
-    const double radius = born[atom];
+    const double born_now = born[atom];
     const double by_sum = slope[atom];
     const double own_charge = charge[atom];
-    const double own_radius = offset_radius[atom] + kRadiusOffset;
+    const double radius = offset_radius[atom] + kRadiusOffset;
     const double pairs = by_born.take<1>(atom)[0];
-    const SelfEnergy self = self_energy(screening, surface_tension, own_charge, own_radius, radius);
+    const SelfEnergy self = self_energy(screening, surface_tension, own_charge, radius, born_now);
     if (!std::isfinite(pairs)) {
       clock.fail(FaultKind::pair, atom);
     }
-    chain[atom] = (pairs / radius + self.slope) * by_sum;
+    chain[atom] = (pairs / born_now + self.slope) * by_sum;
     if (energies.wanted && shard.owns(atom)) {
       energies.add(kSolvent, self.value, atom);
     }

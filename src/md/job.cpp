@@ -29,17 +29,27 @@ void resume_parameters(const io::RunFileReader& file, const std::string& command
   }
   io::Names inherited = job.unset;
   std::erase_if(inherited, [&](const std::string& name) {
-    return file.has("parameters/" + name) && stored_text(file, name).empty();
+    return file.has("parameters/" + name) && io::to_text(file.get("parameters/" + name)).empty();
   });
   io::inherit(file, parameters, inherited);
   io::require_same_physics(file, parameters);
 }
 
-Molecule molecule_of(const comm::Context& context, const Job& job, const io::Notify& notify) {
-  if (io::lower_case(job.checkpoints.output).ends_with(".xml")) {
-    throw InputError(job.checkpoints.output +
-                     ": --output names the HDF5 run file; a State XML is written by --state");
+void refuse_extensions(const std::string& path, std::initializer_list<std::string_view> others,
+                       std::string_view instead) {
+  const std::string extension = io::lower_case(std::filesystem::path(path).extension().string());
+  if (std::ranges::count(others, extension) > 0) {
+    throw InputError(fmt::format("{}: a {} file can't be written; {}", path, extension, instead));
   }
+}
+
+Molecule molecule_of(const comm::Context& context, const Job& job, const io::Notify& notify) {
+  refuse_extensions(
+      job.checkpoints.output, {".xml", ".pdb", ".dcd", ".rst7"},
+      "--output is the HDF5 run file, --state a State XML, and a run's --trajectory a DCD file");
+  refuse_extensions(job.state,
+                    {".pdb", ".cif", ".gro", ".rst", ".rst7", ".ncrst", ".inpcrd", ".crd", ".chk"},
+                    "--state is a State XML");
   if (!job.molecule) {
     return load(context, job.inputs, notify);
   }
@@ -56,14 +66,19 @@ Origin::Origin(std::string command, const Molecule& start)
                          std::array{start.state.time, static_cast<double>(start.state.step)});
 }
 
-void Origin::require_same(const io::RunFileReader& file) const {
+std::vector<std::string> changed_parts(const io::RunFileReader& file,
+                                       const std::map<std::string, reduce::Digest>& digests) {
   std::vector<std::string> changed;
-  for (const auto& [part, digest] : digests_) {
+  for (const auto& [part, digest] : digests) {
     if (io::to_text(file.get("inputs/" + part)) != digest.hex()) {
       changed.push_back(part);
     }
   }
-  if (!changed.empty()) {
+  return changed;
+}
+
+void Origin::require_same(const io::RunFileReader& file) const {
+  if (const std::vector<std::string> changed = changed_parts(file, digests_); !changed.empty()) {
     throw InputError(
         fmt::format("{}: cannot resume with changed physics: the inputs differ in their {}",
                     file.path(), fmt::join(changed, "; ")));
@@ -108,20 +123,29 @@ State stored_state(const comm::Communicator& ranks, const io::RunFileReader& fil
           io::parse_real(io::to_text(file.get("last_time"))).value_or(0), file.whole("last_step")};
 }
 
-std::string stored_text(const io::RunFileReader& file, const std::string& parameter) {
-  return io::to_text(file.get("parameters/" + parameter));
+std::string place_of(const comm::Communicator& ranks, const Job& job, const std::string& path) {
+  return ranks.ask_root([&] {
+    const auto resolve = [](const std::string& name) {
+      std::error_code unreadable;
+      return std::filesystem::weakly_canonical(std::filesystem::absolute(name, unreadable),
+                                               unreadable);
+    };
+    return path.empty() ? path
+                        : resolve(path)
+                              .lexically_proximate(resolve(job.checkpoints.output).parent_path())
+                              .string();
+  });
 }
 
 void check_own_output(const comm::Communicator& ranks, const Job& job, const std::string& path,
                       const std::string& earlier) {
-  namespace fs = std::filesystem;
   if (path.empty()) {
     return;
   }
-  const bool is_own = fs::path(path).lexically_normal() == fs::path(earlier).lexically_normal();
+  const bool is_own = !earlier.empty() && place_of(ranks, job, path) == earlier;
   std::error_code unreadable;
   if (job.checkpoints.resume && !is_own &&
-      ranks.any(ranks.is_root() && fs::exists(path, unreadable))) {
+      ranks.any(ranks.is_root() && std::filesystem::exists(path, unreadable))) {
     throw InputError(path +
                      ": already exists, and is not this run's; move it away, or name another file");
   }

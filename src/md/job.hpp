@@ -12,8 +12,16 @@ inline constexpr const char* kApplication = "md";
 void resume_parameters(const io::RunFileReader& file, const std::string& command,
                        const io::Parameters& parameters, const Job& job);
 
+/// Throws an `InputError` if the name of an output promises one of these other formats.
+void refuse_extensions(const std::string& path, std::initializer_list<std::string_view> others,
+                       std::string_view instead);
+
 /// The job's molecule, or what its files hold.
 Molecule molecule_of(const comm::Context& context, const Job& job, const io::Notify& notify);
+
+/// The parts whose digests aren't those that the run file's job began with.
+std::vector<std::string> changed_parts(const io::RunFileReader& file,
+                                       const std::map<std::string, reduce::Digest>& digests);
 
 /// What a job is and what it began with, so that resuming can name a change.
 class Origin {
@@ -32,11 +40,11 @@ class Origin {
 void store_state(const comm::Communicator& ranks, io::RunFileWriter& file, const State& state);
 State stored_state(const comm::Communicator& ranks, const io::RunFileReader& file);
 
-/// The text of a parameter in a run file.
-std::string stored_text(const io::RunFileReader& file, const std::string& parameter);
+/// Where one of the job's outputs lies, seen from its run file. Empty if there is no such output.
+std::string place_of(const comm::Communicator& ranks, const Job& job, const std::string& path);
 
 /// Throws an `InputError` unless an output, if there is one, may be written. A resumed job may
-/// replace only the file that it named `earlier`.
+/// replace only the file that was its own at the checkpoint, whose place is `earlier`.
 void check_own_output(const comm::Communicator& ranks, const Job& job, const std::string& path,
                       const std::string& earlier);
 

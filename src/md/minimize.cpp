@@ -112,7 +112,7 @@ class Descent {
                     .gradient_tolerance = settings_.tolerance * norm_per_force_,
                     .iterations = settings_.steps}) {
     check_own_output(context.ranks(), settings_.job, settings_.job.state,
-                     file != nullptr ? stored_text(*file, "state") : "");
+                     file != nullptr ? io::to_text(file->get("outputs/state")) : "");
     if (file != nullptr) {
       origin_.require_same(*file);
     }
@@ -127,6 +127,7 @@ class Descent {
     const auto save = [&] {
       checkpoints.save([&](io::RunFileWriter& file) {
         file.set(parameters_of(settings_));
+        file.set("outputs/state", place_of(context_->ranks(), settings_.job, settings_.job.state));
         origin_.write(file);
         store_state(context_->ranks(), file, state());
         minimizer_.save(file);

@@ -54,7 +54,7 @@ struct SumDrift {
       const int source = std::min(atom, atoms - 1);
       part = along(part, atom < atoms ? mass_shares[source] : 0, velocities[source]);
     }
-    sum.add(0, part, i);
+    sum.add(0, part);
   }
 };
 
@@ -174,9 +174,7 @@ struct AddKinetic {
     body.each_atom([&](int a, int, double inverse_mass) {
       v[a] = along(v[a], ahead * inverse_mass, forces[a]);
     });
-    if (ahead > 0) {
-      body.make_tangent(v);
-    }
+    body.make_tangent(v);  // Half of the thermostat's push along a link outlasts the step.
     body.each_atom([&](int a, int atom, double inverse_mass) {
       if (inverse_mass > 0 && shard.owns(atom)) {
         energies.add(kKinetic, dot(v[a], v[a]) / (2 * inverse_mass), atom);

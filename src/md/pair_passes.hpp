@@ -93,7 +93,7 @@ struct DescreeningPass {
     const Real r2 = dot(d, d);
     const bool counts = pair.present & (!kCutoff | (r2 < cutoff_squared));
     const bool is_close = !kFar & (r2 < std::max(a[kCloseSquared], b[kCloseSquared]));
-    const Real w = counts & !is_close ? inverse(r2) : 0;
+    const Real w = (counts & !is_close) ? inverse(r2) : 0;
     const Real by_a = series<kFar>(a, w);
     const Real by_b = series<kFar>(b, w);
     if constexpr (kForces) {
@@ -215,11 +215,12 @@ struct InteractionPass {
   LOCKSTEP_HD bool add(const Words& a, const Words& b, Pairing pair, Sums& on_a, Sums& on_b) const {
     const Values<Real, 3> d = separation(a, b);
     const Real r2 = dot(d, d);
-    Real pull = bare_pull(a, b, r2, pair.present & !pair.excepted, on_a);
+    const Real pull = bare_pull(a, b, r2, pair.present & !pair.excepted, on_a);
     if constexpr (kHasSolvent) {
-      pull = add_solvent_pull(pull, a, b, r2, pair.present, on_a, on_b);
+      pull_together(add_solvent_pull(pull, a, b, r2, pair.present, on_a, on_b), d, on_a, on_b);
+    } else {
+      pull_together(pull, d, on_a, on_b);
     }
-    pull_together(pull, d, on_a, on_b);
     return false;
   }
 

@@ -19,12 +19,20 @@ constexpr std::array kColumns{std::pair{"step", &History::step}, std::pair{"time
 
 }  // namespace
 
-Recorder::Recorder(const comm::Communicator& ranks, const RunSettings& settings, const State& start)
-    : ranks_(ranks),
+Recorder::Recorder(comm::Communicator ranks, const RunSettings& settings, const State& start)
+    : ranks_(std::move(ranks)),
       settings_(&settings),
       atoms_(static_cast<int>(start.positions.size() / 3)),
       first_step_(start.step),
-      first_time_(start.time) {}
+      first_time_(start.time),
+      places_{place_of(ranks_, settings.job, settings.log),
+              place_of(ranks_, settings.job, settings.job.state),
+              place_of(ranks_, settings.job, settings.trajectory)} {
+  refuse_extensions(
+      settings.trajectory,
+      {".nc", ".ncdf", ".netcdf", ".mdcrd", ".crd", ".xtc", ".trr", ".pdb", ".xyz", ".h5"},
+      "--trajectory is a DCD file");
+}
 
 void Recorder::restore(const io::RunFileReader& file) {
   for (const auto& [name, column] : kColumns) {
@@ -33,23 +41,24 @@ void Recorder::restore(const io::RunFileReader& file) {
       throw DamagedFile(fmt::format("{}: damaged: {} has the wrong length", file.path(), name));
     }
   }
-  earlier_ = {stored_text(file, "log"),
-              stored_text(file, "state"),
-              stored_text(file, "trajectory"),
+  const auto text = [&](const char* name) { return io::to_text(file.get(name)); };
+  earlier_ = {{text("outputs/log"), text("outputs/state"), text("outputs/trajectory")},
+              text("parameters/trajectory"),
               file.whole("parameters/trajectory-every"),
               {file.whole("trajectory/frames"), file.whole("trajectory/checksum")}};
   first_frame_ = file.whole("trajectory/first_step");
 }
 
-TrajectoryPlan Recorder::plan(const std::string& path, std::uint64_t every) const {
-  return {path, atoms_, settings_->integration.dt, first_frame_, every};
+TrajectoryPlan Recorder::plan() const {
+  return {settings_->trajectory, atoms_, settings_->integration.dt, first_frame_,
+          settings_->trajectory_every};
 }
 
 void Recorder::claim_files(std::uint64_t done, const io::Notify& notify) {
   const RunSettings& settings = *settings_;
   const std::string& path = settings.trajectory;
-  check_own_output(ranks_, settings.job, settings.log, earlier_.log);
-  check_own_output(ranks_, settings.job, settings.job.state, earlier_.state);
+  check_own_output(ranks_, settings.job, settings.log, earlier_.places.log);
+  check_own_output(ranks_, settings.job, settings.job.state, earlier_.places.state);
   const auto exists = [&](const std::string& name) {
     std::error_code unreadable;
     return ranks_.any(ranks_.is_root() && std::filesystem::exists(name, unreadable));
@@ -62,20 +71,18 @@ void Recorder::claim_files(std::uint64_t done, const io::Notify& notify) {
                       "name a new --trajectory",
                       path, earlier_.trajectory_every, settings.trajectory_every));
     }
-    trajectory_.emplace(ranks_, plan(path, settings.trajectory_every), earlier_.mark);
+    if (const std::uint64_t cut = trajectory_.emplace(ranks_, plan(), earlier_.mark).frames_cut();
+        cut > 0) {
+      notify(fmt::format("{} is cut back to the checkpoint, by {} frames", path, cut));
+    }
     return;
   }
-  check_own_output(ranks_, settings.job, path, earlier_.trajectory);
+  check_own_output(ranks_, settings.job, path,
+                   earlier_.mark.frames == 0 ? earlier_.places.trajectory : "");
   if (earlier_.mark.frames > 0 && !path.empty()) {
-    notify(fmt::format("{} begins after the {} frames of {}", path, earlier_.mark.frames,
-                       earlier_.trajectory));
-    try {
-      const Trajectory ended(ranks_, plan(earlier_.trajectory, earlier_.trajectory_every),
-                             earlier_.mark);
-    } catch (const Error&) {
-      notify(earlier_.trajectory +
-             " is gone or has changed, so any frames after those are left in it");
-    }
+    notify(
+        fmt::format("{} goes on from frame {} of {}, which is left as it is, with any later frames",
+                    path, earlier_.mark.frames, earlier_.trajectory));
   }
   first_frame_ = first_step_ + next_multiple(done, settings.trajectory_every);
   if (!path.empty() && first_frame_ > first_step_ + settings.steps) {
@@ -86,15 +93,13 @@ void Recorder::claim_files(std::uint64_t done, const io::Notify& notify) {
 }
 
 bool Recorder::has_new_files() const {
-  return settings_->log != earlier_.log || settings_->job.state != earlier_.state ||
-         (!settings_->trajectory.empty() && !trajectory_);
+  return places_ != earlier_.places || (!settings_->trajectory.empty() && !trajectory_);
 }
 
 void Recorder::begin_files() {
   const RunSettings& settings = *settings_;
   if (!settings.trajectory.empty() && !trajectory_) {
-    trajectory_.emplace(ranks_, plan(settings.trajectory, settings.trajectory_every),
-                        TrajectoryMark{});
+    trajectory_.emplace(ranks_, plan(), TrajectoryMark{});
   }
   if (!settings.log.empty()) {
     io::write_text(ranks_, settings.log, [&] {
@@ -144,6 +149,9 @@ void Recorder::write(io::RunFileWriter& file) const {
   for (const auto& [name, column] : kColumns) {
     file.write(name, history_.*column);
   }
+  file.set("outputs/log", places_.log);
+  file.set("outputs/state", places_.state);
+  file.set("outputs/trajectory", places_.trajectory);
   const TrajectoryMark mark = trajectory_ ? trajectory_->mark() : TrajectoryMark{};
   file.set("trajectory/frames", mark.frames);
   file.set("trajectory/checksum", mark.checksum);

@@ -12,7 +12,7 @@ namespace lockstep::md {
 class Recorder {
  public:
   /// The settings must outlive it.
-  Recorder(const comm::Communicator& ranks, const RunSettings& settings, const State& start);
+  Recorder(comm::Communicator ranks, const RunSettings& settings, const State& start);
 
   /// Takes up what a run file recorded.
   void restore(const io::RunFileReader& file);
@@ -41,7 +41,7 @@ class Recorder {
 
  private:
   [[nodiscard]] std::string log_line(std::size_t row) const;
-  [[nodiscard]] TrajectoryPlan plan(const std::string& path, std::uint64_t every) const;
+  [[nodiscard]] TrajectoryPlan plan() const;
 
   comm::Communicator ranks_;
   const RunSettings* settings_;
@@ -50,11 +50,19 @@ class Recorder {
   double first_time_;
   History history_;
 
-  /// As the run file has them.
-  struct Earlier {
+  /// See `place_of`.
+  struct Places {
     std::string log;
     std::string state;
     std::string trajectory;
+
+    bool operator==(const Places&) const = default;
+  } places_;
+
+  /// As the run file has them.
+  struct Earlier {
+    Places places;
+    std::string trajectory;  ///< As it was named.
     std::uint64_t trajectory_every = 0;
     TrajectoryMark mark;
   } earlier_;

@@ -129,6 +129,11 @@ class Runner {
     if (settings_.velocities != Velocities::automatic) {
       molecule.state.velocities.assign(
           settings_.velocities == Velocities::zero ? molecule.state.positions.size() : 0, 0.0);
+    } else if (const std::vector<double>& v = molecule.state.velocities;
+               !v.empty() && std::ranges::count(v, 0) == std::ssize(v)) {
+      observer_->notify(
+          "the starting velocities are all zero; --velocities thermal draws them at the "
+          "temperature");
     }
     if (std::uint64_t& every = molecule.system.remove_motion_every; settings_.remove_motion) {
       every = *settings_.remove_motion ? std::max<std::uint64_t>(every, 1) : 0;

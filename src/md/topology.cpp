@@ -110,8 +110,9 @@ int degrees_of_freedom(const System& system) {
 std::vector<bool> hydrogens(const System& system) {
   constexpr double kHeaviest = 4.5;
   std::vector<bool> found(system.atoms.size());
-  std::transform(system.atoms.begin(), system.atoms.end(), found.begin(),
-                 [](const Atom& atom) { return atom.mass > 0 && atom.mass <= kHeaviest; });
+  for (std::size_t atom = 0; atom < found.size(); ++atom) {
+    found[atom] = system.atoms[atom].mass > 0 && system.atoms[atom].mass <= kHeaviest;
+  }
   for (const Angle& angle : system.angles) {
     found[angle.atoms[1]] = false;
   }

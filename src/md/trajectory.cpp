@@ -89,6 +89,7 @@ Trajectory::Trajectory(const comm::Communicator& ranks, const TrajectoryPlan& pl
                     "back, or name a new --trajectory for the frames to come",
                     plan.path, mark.frames));
   }
+  frames_cut_ = (file_.size() - end) / frame_bytes;
   file_.overwrite(0, header);
   file_.cut(end);
 }

@@ -34,9 +34,13 @@ class Trajectory {
   /// Once all frames are on the disk.
   [[nodiscard]] TrajectoryMark mark() const;
 
+  /// Those that the file held past the mark that it was opened at.
+  [[nodiscard]] std::uint64_t frames_cut() const { return frames_cut_; }
+
  private:
   TrajectoryPlan plan_;
   TrajectoryMark mark_;
+  std::uint64_t frames_cut_ = 0;
   io::GrowingFile file_;
 };
 

@@ -58,6 +58,23 @@ TEST_CASE("Langevin holds its temperature at 1 fs, and Verlet its energy", "[.cl
   check_near(free["drift"], 0, 5e-3);
 }
 
+TEST_CASE("a start that looks like a slip gets a notice", "[.cli][md-cli]") {
+  const Shell shell;
+  const std::string pdb = read_file(glycol("pdb"));
+  shell.folder.write("torn.pdb",
+                     replaced(pdb, "   0.960   0.000   0.000", "   0.960   0.000  30.000"));
+  check_mentions(shell.lockstep(0, on_glycol("energy", "", "torn.pdb")).err,
+                 "atoms 0 and 1 (counted from 0) are 3 nm apart");
+
+  CHECK(
+      shell.lockstep(0, on_glycol("run", "--steps 0 --velocities zero --output cold.h5")).status ==
+      0);
+  check_mentions(shell.lockstep(0, on_glycol("run", "--steps 1", "cold.h5")).err,
+                 "velocities are all zero");
+  shell.folder.write("other.xml", replaced(read_file(glycol("xml")), "78.5", "40"));
+  check_mentions(shell.lockstep(0, "md energy other.xml cold.h5").err, "with other solvent;");
+}
+
 TEST_CASE("bad MD input gives one error, and loses no file", "[.cli][md-cli]") {
   const Shell shell;
   shell.folder.write("mine.dcd", "precious");
@@ -71,6 +88,7 @@ TEST_CASE("bad MD input gives one error, and loses no file", "[.cli][md-cli]") {
       shell.lockstep(0, on_glycol("run", "--state one.inpcrd --overwrite", "one.inpcrd")),
       "is an input too");
   check_one_error(shell.lockstep(0, on_glycol("energy", "--solvent obc2")), "is for a prmtop");
+  check_one_error(shell.lockstep(0, on_glycol("run", "--trajectory t.xtc")), "is a DCD file");
   check_one_error(shell.lockstep(0, on_glycol("run", "--dt 2")), "--dt");
   check_one_error(shell.lockstep(2, on_glycol("run", "--dt 0.05")), "in step ", 1);
   CHECK(read_file(shell.folder / "mine.dcd") == "precious");

@@ -59,8 +59,10 @@ void check_case(const std::map<std::string, std::string>& row, const md::Inputs&
   const std::vector<double> expected{std::istream_iterator<double>(text), {}};
   REQUIRE(expected.size() == 3 * std::stoul(row.at("atoms")));
   CHECK(force_errors(forces, expected).back() < 1e-9);
-  CHECK(force_errors(evaluate(world(), system, state.positions).forces,
-                     expected)[expected.size() / 6] < 5e-6);
+  for (const std::vector<double>& mixed : {evaluate(world(), system, state.positions).forces,
+                                           felt_forces(system, state, Precision::mixed)}) {
+    CHECK(force_errors(mixed, expected)[expected.size() / 6] < 5e-6);
+  }
 }
 
 TEST_CASE("every term and force is OpenMM's, from its XML and from Amber's files",

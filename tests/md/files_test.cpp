@@ -141,8 +141,9 @@ std::string example_file(const std::string& name) {
 }
 
 md::Molecule loaded(const std::string& system, const std::string& coordinates,
-                    md::Inputs inputs = {}) {
+                    const md::Inputs& options = {}) {
   const Scratch folder;
+  md::Inputs inputs = options;
   inputs.system = folder.write("system", system);
   inputs.coordinates = folder.write("coordinates", coordinates);
   return load(world(), inputs);

@@ -59,22 +59,6 @@ void check_terms(const md::Energy& found, const md::Energy& expected, double tol
   }
 }
 
-/// The forces that a step feels, which come from kernels that skip the energies.
-std::vector<double> felt_forces(md::System system, md::State state, Precision precision) {
-  constexpr double kDt = 1e-5;
-  system.constraints.clear();
-  state.velocities.assign(state.positions.size(), 0);
-  md::Dynamics dynamics(world(), system,
-                        {.integrator = md::Integrator::verlet, .dt = kDt, .precision = precision},
-                        state);
-  dynamics.advance(1);
-  std::vector<double> forces = dynamics.state().velocities;
-  for (std::size_t i = 0; i < forces.size(); ++i) {
-    forces[i] *= system.atoms[i / 3].mass / kDt;
-  }
-  return forces;
-}
-
 void check_against_formulas(const md::System& system, const md::State& state) {
   const std::vector<double>& x = state.positions;
   const md::Energy expected = plain::energy(system, x);
@@ -139,8 +123,10 @@ TEST_CASE("mixed precision is as good far from the origin", "[md]") {
 }
 
 TEST_CASE("forces have the same bits on any ranks and threads", "[md][exchange]") {
-  for (const Precision precision : {Precision::mixed, Precision::fp64}) {
-    const auto [system, state] = helix(700);
+  // In the larger system, a strip has several tiles.
+  for (const auto& [atoms, precision] :
+       {std::pair{11'600, Precision::mixed}, {700, Precision::fp64}}) {
+    const auto [system, state] = helix(atoms);
     const md::Evaluation together = evaluate(world(), system, state.positions, precision);
     const md::Evaluation single = evaluate(alone(3), system, state.positions, precision);
     CHECK(together.forces == single.forces);

@@ -73,6 +73,19 @@ TEST_CASE("the middle scheme samples a well's positions exactly, even at a long 
   check_near(temperature / 250, 1, four_errors);
 }
 
+TEST_CASE("constrained atoms have the thermostat's temperature, even at high friction", "[md]") {
+  constexpr int kSamples = 300;
+  const auto [system, state] = helix(40);
+  const comm::Context single = alone();
+  md::Dynamics dynamics(single, system, {.dt = 0.001, .friction = 500}, state);
+  double temperature = 0;
+  for (int i = 0; i < kSamples; ++i) {
+    dynamics.advance(5);
+    temperature += dynamics.sample().temperature / kSamples;
+  }
+  check_near(temperature / 300, 1, 4 * std::sqrt(2.0 / degrees_of_freedom(system) / kSamples));
+}
+
 TEST_CASE("Verlet keeps constraints and momentum, and its energy error falls as dt squared",
           "[md]") {
   auto [system, state] = helix(40);

@@ -6,6 +6,8 @@
 #include <random>
 #include <set>
 
+#include "support/harness.hpp"
+
 namespace lockstep::test {
 namespace plain {
 namespace {
@@ -220,6 +222,21 @@ md::Molecule helix(int atoms, std::uint64_t seed) {
     system.exceptions.push_back({{0, atoms - 1}, 0.5, 0.3, 0.2});
   }
   return molecule;
+}
+
+std::vector<double> felt_forces(md::System system, md::State state, md::Precision precision) {
+  constexpr double kDt = 1e-5;
+  system.constraints.clear();
+  state.velocities.assign(state.positions.size(), 0);
+  md::Dynamics dynamics(world(), system,
+                        {.integrator = md::Integrator::verlet, .dt = kDt, .precision = precision},
+                        state);
+  dynamics.advance(1);
+  std::vector<double> forces = dynamics.state().velocities;
+  for (std::size_t i = 0; i < forces.size(); ++i) {
+    forces[i] *= system.atoms[i / 3].mass / kDt;
+  }
+  return forces;
 }
 
 std::vector<double> force_errors(const std::vector<double>& found,

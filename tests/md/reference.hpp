@@ -21,6 +21,9 @@ double distance(const std::vector<double>& positions, int a, int b);
 /// sixth is a rigid triangle with its two.
 md::Molecule helix(int atoms, std::uint64_t seed = 1);
 
+/// The forces that a step feels, which come from kernels that skip the energies.
+std::vector<double> felt_forces(md::System system, md::State state, md::Precision precision);
+
 /// Each atom's error over its expected force, in rising order.
 std::vector<double> force_errors(const std::vector<double>& found,
                                  const std::vector<double>& expected);

@@ -113,6 +113,22 @@ TEST_CASE("resuming refuses changed physics, and a trajectory that isn't the run
   refuses([](md::RunSettings&) {}, "doesn't hold the 3 frames");
 }
 
+TEST_CASE("a resumed run leaves alone the files that aren't its own", "[md]") {
+  const Scratch folder;
+  const Scratch other;
+  run(world(), recorded_run(folder, 6));
+  other.write("run.h5", read_file(folder / "run.h5"));
+  run(world(), recorded_run(folder, 12, true));
+  const std::string frames = read_file(folder / "run.dcd");
+
+  md::RunSettings branch = recorded_run(other, 9, true);
+  branch.log = folder / "log.csv";
+  check_mentions(message_of<InputError>([&] { run(world(), branch); }), "is not this run's");
+  branch.log = other.write("log.csv", "stale");
+  CHECK(run(world(), branch).frames == 1);
+  CHECK(read_file(folder / "run.dcd") == frames);
+}
+
 TEST_CASE("a minimisation has the same bits on any ranks, and across a resume", "[md][exchange]") {
   const Scratch folder;
   md::MinimizeSettings settings{.job = {.molecule = helix(kRunAtoms)}, .steps = 8};

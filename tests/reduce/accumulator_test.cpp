@@ -83,7 +83,7 @@ TEST_CASE("overflow and NaN mark their own item, until it is read", "[reduce][ex
              {{0, {999, -999}},
               {1, {1000, 0}},
               {1, {-1000, 0}},
-              {2, {0, NAN}, true},
+              {2, {0, std::nan("")}, true},
               {2, {INFINITY, 0}},
               {3, {0, -INFINITY}, true},
               {4, {1, 2}}});

@@ -90,7 +90,7 @@ class Partials {
       const Table<std::uint64_t, M, N> digits = take_limb<N>(words_ + limb * limb_stride_, items);
       each<M, N>([&](std::size_t m, std::size_t c) {
         const auto value = static_cast<double>(static_cast<std::int64_t>(digits[m][c]));
-        overflows[m] = overflows[m] | (std::abs(value) > kLargestLimb);
+        overflows[m] = overflows[m] || std::abs(value) > kLargestLimb;
         sums[m][c] = std::fma(sums[m][c], base_, value);
       });
     }
