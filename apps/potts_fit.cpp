@@ -178,7 +178,7 @@ class PottsFit final : public Command {
 
   potts::FitSettings settings_;
   potts::ReadOptions reading_;
-  Precision precision_;
+  ContactPrecision precision_;
   DeviceFlags device_;
   std::string alignment_;
   std::string scores_;

@@ -8,7 +8,7 @@
 
 namespace lockstep::app {
 
-void Precision::declare(io::Parameters& parameters) {
+void ContactPrecision::declare(io::Parameters& parameters) {
   parameters.insert(
       parameters.end(),
       {{"contacts", "Print the precision against these known contacts",
@@ -17,7 +17,7 @@ void Precision::declare(io::Parameters& parameters) {
         io::choice(by_residue_, {{"column", false}, {"residue", true}})}});
 }
 
-void Precision::read(const Invocation& invocation, const potts::LoadedAlignment& loaded) {
+void ContactPrecision::read(const Invocation& invocation, const potts::LoadedAlignment& loaded) {
   if (path_.empty()) {
     return;
   }
@@ -60,8 +60,8 @@ void Precision::read(const Invocation& invocation, const potts::LoadedAlignment&
   }
 }
 
-void Precision::add(const potts::Scores& scores, const potts::Alignment& alignment,
-                    Report& report) const {
+void ContactPrecision::add(const potts::Scores& scores, const potts::Alignment& alignment,
+                           Report& report) const {
   constexpr int kLongRange = 24;
   if (path_.empty()) {
     return;

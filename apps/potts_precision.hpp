@@ -6,7 +6,7 @@
 
 namespace lockstep::app {
 
-class Precision {
+class ContactPrecision {
  public:
   void declare(io::Parameters& parameters);
   [[nodiscard]] const std::string& path() const { return path_; }

@@ -1,4 +1,4 @@
-# For scripts/lint: one unit for each folder's C++ sources. The static analyser follows included
+# For scripts/lint: one unit for each target's C++ sources. The static analyser follows included
 # sources only from a file that has "UnifiedSource" in its name.
 foreach(target lockstep lockstep_program lockstep_tests)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP
@@ -6,9 +6,6 @@ foreach(target lockstep lockstep_program lockstep_tests)
   get_target_property(root ${target} SOURCE_DIR)
   get_target_property(sources ${target} SOURCES)
   list(FILTER sources INCLUDE REGEX "\\.cpp$")
-  foreach(source ${sources})
-    get_filename_component(folder ${source} DIRECTORY)
-    set_source_files_properties(${root}/${source} TARGET_DIRECTORY ${target}
-                                PROPERTIES UNITY_GROUP UnifiedSource_${folder})
-  endforeach()
+  list(TRANSFORM sources PREPEND ${root}/)
+  set_source_files_properties(${sources} TARGET_DIRECTORY ${target} PROPERTIES UNITY_GROUP UnifiedSource)
 endforeach()

@@ -40,7 +40,7 @@ std::string as_utf16(const std::string& text) {
   return wide;
 }
 
-sparse::MatrixFile read(const std::string& text, const sparse::ReadOptions& options = {}) {
+sparse::MatrixFile read_entries(const std::string& text, const sparse::ReadOptions& options = {}) {
   const Scratch folder;
   return sparse::read_matrix(world(), folder.write("m", text), options);
 }
@@ -67,7 +67,7 @@ TEST_CASE("every Matrix Market form reads as its matrix", "[sparse]") {
       {market("coordinate real general", "0 0 0"), {}}};
   for (const auto& [text, expected] : cases) {
     CAPTURE(text);
-    const Matrix matrix = read(text).matrix;
+    const Matrix matrix = read_entries(text).matrix;
     CHECK((to_plain(matrix) == expected));
     const bool is_whole =
         text.find("integer") != std::string::npos || text.find("pattern") != std::string::npos;
@@ -81,15 +81,18 @@ TEST_CASE("an edge list's ids count from 0 or 1, as its content says", "[sparse]
                            "Source node,\"Target node\"\n1,2\n\"2\", 5\n", "1;2\n;\n2;5 # a note\n",
                            "1 2 {}\n2 5 {}\n", "% KONECT\n1.0e+00 2.0e+00\n2.0e+00 5.0e+00\n"}) {
     CAPTURE(text);
-    const auto [matrix, source] = read(text);
+    const auto [matrix, source] = read_entries(text);
     CHECK((to_plain(matrix) == from_zero && source.is_edge_list && source.first_id == 0));
     CHECK(matrix.shape() == sparse::Shape{6, 6});
   }
-  CHECK((to_plain(read("2\t3\t1\n3\t6\t1\n").matrix) == from_zero));
-  CHECK((to_plain(read("1\t2\t1\n2\t5\t1\n", {.first_id = 0}).matrix) == from_zero));
-  CHECK((to_plain(read("3 1 0.5\n0 1 2\n").matrix) == plain::Matrix{{1, {{0, 2}, {3, 0.5}}}}));
-  CHECK(read("# nothing\n").matrix.entry_count() + read("").matrix.entry_count() == 0);
-  check_mentions(message_of<InputError>([] { read("1 2\n0 1\n", {.first_id = 1}); }), "has id 0");
+  CHECK((to_plain(read_entries("2\t3\t1\n3\t6\t1\n").matrix) == from_zero));
+  CHECK((to_plain(read_entries("1\t2\t1\n2\t5\t1\n", {.first_id = 0}).matrix) == from_zero));
+  CHECK((to_plain(read_entries("3 1 0.5\n0 1 2\n").matrix) ==
+         plain::Matrix{{1, {{0, 2}, {3, 0.5}}}}));
+  CHECK(read_entries("# nothing\n").matrix.entry_count() + read_entries("").matrix.entry_count() ==
+        0);
+  check_mentions(message_of<InputError>([] { read_entries("1 2\n0 1\n", {.first_id = 1}); }),
+                 "has id 0");
 }
 
 TEST_CASE("a file as people save it reads like a clean one", "[sparse]") {
@@ -191,15 +194,16 @@ TEST_CASE("a bad file is refused with its line or its numbers", "[sparse]") {
       {"BZh91AY", "bzip2"},
       {"1 2\n" + std::string(3 << 20, '7'), "longer than the limit"}};
   for (const auto& [text, cause] : cases) {
-    check_mentions(message_of<InputError>([&text = text] { read(text); }), cause);
+    check_mentions(message_of<InputError>([&text = text] { read_entries(text); }), cause);
   }
 }
 
 TEST_CASE("a file that may not mean what it says gets a notice", "[sparse]") {
-  CHECK(read(market("coordinate real symmetric", "3 3 2\n1 2 1\n1 3 1\n")).source.notices.empty());
-  check_mentions(
-      read(market("coordinate real symmetric", "2 2 2\n1 2 1\n2 1 1\n")).source.notices.at(0),
-      "both sides of the diagonal");
+  CHECK(read_entries(market("coordinate real symmetric", "3 3 2\n1 2 1\n1 3 1\n"))
+            .source.notices.empty());
+  check_mentions(read_entries(market("coordinate real symmetric", "2 2 2\n1 2 1\n2 1 1\n"))
+                     .source.notices.at(0),
+                 "both sides of the diagonal");
   const Scratch folder;
   check_mentions(
       sparse::read_matrix(world(), folder.write("a.mtx", "2 2 1\n1 2 5\n")).source.notices.at(0),
