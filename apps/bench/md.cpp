@@ -99,6 +99,20 @@ void check_motion(const comm::Context& context, const md::System& system, md::Dy
   }
 }
 
+/// Returns the ns/day, and the last positions.
+std::pair<double, std::vector<double>> time_steps(const comm::Context& context,
+                                                  const md::Molecule& start, bool on_gpu) {
+  constexpr double kSecondsADay = 86400;
+  const double pairs = std::pow(static_cast<double>(start.system.atoms.size()), 2) / 2;
+  const auto steps = static_cast<std::uint64_t>(on_gpu ? std::clamp(1e11 / pairs, 200.0, 1e4)
+                                                       : std::clamp(3e7 / pairs, 1.0, 20.0));
+  md::Dynamics dynamics(context, start.system, kMdIntegration, start.state);
+  const double ms = median_ms(context, on_gpu ? 5 : 3, [&] { dynamics.advance(steps); });
+  check_motion(context, start.system, dynamics);
+  return {static_cast<double>(steps) * kMdIntegration.dt / ms * kSecondsADay,
+          dynamics.state().positions};
+}
+
 }  // namespace
 
 bool has_md_systems(const comm::Communicator& ranks, const std::string& data) {
@@ -111,23 +125,15 @@ bool has_md_systems(const comm::Communicator& ranks, const std::string& data) {
 reduce::Digest bench_md(const comm::Context& context, const std::string& data,
                         std::vector<Result>& results) {
   const bool on_gpu = context.device().backend() == exec::Backend::cuda;
-  reduce::Digest digest;
+  reduce::Digest digest;  // NOLINT(misc-const-correctness): each row adds to it.
   for (const MdRow& row : kMdRows) {
     const md::Molecule start = data.empty()
                                    ? water_cube(on_gpu ? row.atoms : row.atoms / 10, row.cutoff)
                                    : load(context, md_files(context.ranks(), data, row));
-    const md::System& system = start.system;
-    const double pairs = std::pow(static_cast<double>(system.atoms.size()), 2) / 2;
-    const auto steps = static_cast<std::uint64_t>(on_gpu ? std::clamp(1e11 / pairs, 200.0, 1e4)
-                                                         : std::clamp(3e7 / pairs, 1.0, 20.0));
-    md::Dynamics dynamics(context, system, kMdIntegration, start.state);
-    const double ms = median_ms(context, on_gpu ? 5 : 3, [&] { dynamics.advance(steps); });
-    check_motion(context, system, dynamics);
-    constexpr double kSecondsADay = 86400;
-    results.push_back({fmt::format("{}{}", row.name, data.empty() ? ".generated" : ""),
-                       static_cast<double>(steps) * kMdIntegration.dt / ms * kSecondsADay,
-                       "ns/day"});
-    digest = digest + reduce::Digest::of(row.name, dynamics.state().positions);
+    const auto [ns_per_day, positions] = time_steps(context, start, on_gpu);
+    results.push_back(
+        {fmt::format("{}{}", row.name, data.empty() ? ".generated" : ""), ns_per_day, "ns/day"});
+    digest = digest + reduce::Digest::of(row.name, positions);
   }
   return digest;
 }

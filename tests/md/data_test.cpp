@@ -14,8 +14,6 @@
 namespace lockstep::test {
 namespace {
 
-using md::Precision;
-
 std::string md_file(const std::string& name) {
   const std::string path = environment("LOCKSTEP_TEST_DATA") + "/md/" + name;
   return std::filesystem::exists(path + ".gz") ? path + ".gz" : path;
@@ -44,7 +42,7 @@ void check_case(const std::map<std::string, std::string>& row, const md::Inputs&
   CAPTURE(row.at("case"), inputs.system);
   const auto [system, state] = load(world(), inputs);
   CHECK(system.constraints.size() == std::stoul(row.at("constraints")));
-  const auto [energy, forces] = evaluate(world(), system, state.positions, Precision::fp64);
+  const auto [energy, forces] = evaluate(world(), system, state.positions, md::Precision::fp64);
   for (const auto& [name, found] :
        {std::pair{"HarmonicBondForce", energy.bonds},
         {"HarmonicAngleForce", energy.angles},
@@ -60,7 +58,7 @@ void check_case(const std::map<std::string, std::string>& row, const md::Inputs&
   REQUIRE(expected.size() == 3 * std::stoul(row.at("atoms")));
   CHECK(force_errors(forces, expected).back() < 1e-9);
   for (const std::vector<double>& mixed : {evaluate(world(), system, state.positions).forces,
-                                           felt_forces(system, state, Precision::mixed)}) {
+                                           felt_forces(system, state, md::Precision::mixed)}) {
     CHECK(force_errors(mixed, expected)[expected.size() / 6] < 5e-6);
   }
 }
@@ -108,8 +106,8 @@ TEST_CASE("HCT, salt and cut-offs give OpenMM's energies", "[.data][md-data]") {
     for (const auto& [name, expected] : {std::pair{kAlanine, alanine}, {"DNA_mbondi3", dna}}) {
       const auto [system, state] = load(world(), amber_case(name, options));
       check_near(
-          evaluate(world(), system, state.positions, Precision::fp64).energy.total() / expected, 1,
-          1e-9);
+          evaluate(world(), system, state.positions, md::Precision::fp64).energy.total() / expected,
+          1, 1e-9);
     }
   }
 }
@@ -124,7 +122,7 @@ TEST_CASE("a hundred Verlet steps end where OpenMM's do", "[.data][md-data]") {
     const md::State end = md::run(world(), {.job = {xml_case(name, stem + "start.xml")},
                                             .integration = {.integrator = md::Integrator::verlet,
                                                             .dt = femtoseconds / 1000,
-                                                            .precision = Precision::fp64},
+                                                            .precision = md::Precision::fp64},
                                             .remove_motion = false,
                                             .steps = 100})
                               .end.state;
@@ -142,7 +140,7 @@ TEST_CASE("the minima are OpenMM's, and its periodic box is refused", "[.data][m
        {std::pair{"ala2_vacuum", -118.475331725}, {"ala2_obc2", -171.721150023}}) {
     check_near(
         md::minimize(alone(),
-                     {.job = {xml_case(name)}, .precision = Precision::fp64, .tolerance = 1e-5})
+                     {.job = {xml_case(name)}, .precision = md::Precision::fp64, .tolerance = 1e-5})
             .energy.total(),
         expected, 1e-8);
   }

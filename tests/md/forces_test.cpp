@@ -9,7 +9,6 @@
 namespace lockstep::test {
 namespace {
 
-using md::Precision;
 using md::SolventModel;
 
 void cut_off(md::System& system, double cutoff) {
@@ -62,16 +61,16 @@ void check_terms(const md::Energy& found, const md::Energy& expected, double tol
 void check_against_formulas(const md::System& system, const md::State& state) {
   const std::vector<double>& x = state.positions;
   const md::Energy expected = plain::energy(system, x);
-  const md::Evaluation exact = evaluate(world(), system, x, Precision::fp64);
-  const md::Evaluation mixed = evaluate(world(), system, x, Precision::mixed);
+  const md::Evaluation exact = evaluate(world(), system, x, md::Precision::fp64);
+  const md::Evaluation mixed = evaluate(world(), system, x, md::Precision::mixed);
   check_terms(exact.energy, expected, 1e-12);
   check_terms(mixed.energy, expected, 1e-5);
   for (const std::size_t coordinate : {std::min<std::size_t>(6, x.size() - 2), x.size() - 1}) {
     check_near(exact.forces[coordinate], plain::force(system, x, coordinate), 1e-6);
   }
-  CHECK(force_errors(felt_forces(system, state, Precision::fp64), exact.forces).back() < 1e-12);
+  CHECK(force_errors(felt_forces(system, state, md::Precision::fp64), exact.forces).back() < 1e-12);
   for (const std::vector<double>& forces :
-       {mixed.forces, felt_forces(system, state, Precision::mixed)}) {
+       {mixed.forces, felt_forces(system, state, md::Precision::mixed)}) {
     const std::vector<double> errors = force_errors(forces, exact.forces);
     CHECK(errors[errors.size() / 2] < 5e-6);
     CHECK(errors.back() < 2e-4);
@@ -98,7 +97,7 @@ TEST_CASE("any count of atoms has each pair once", "[md][kernels]") {
 TEST_CASE("every coordinate's force is the energy's slope", "[md]") {
   const auto [system, state] = helix(20);
   const std::vector<double> forces =
-      evaluate(world(), system, state.positions, Precision::fp64).forces;
+      evaluate(world(), system, state.positions, md::Precision::fp64).forces;
   for (std::size_t i = 0; i < forces.size(); ++i) {
     check_near(forces[i], plain::force(system, state.positions, i), 1e-6);
   }
@@ -117,7 +116,7 @@ TEST_CASE("a lone ion has Born's energy", "[md]") {
 TEST_CASE("mixed precision is as good far from the origin", "[md]") {
   auto [system, state] = helix(100);
   const std::vector<double> exact =
-      evaluate(world(), system, state.positions, Precision::fp64).forces;
+      evaluate(world(), system, state.positions, md::Precision::fp64).forces;
   std::ranges::for_each(state.positions, [](double& x) { x += 5000; });
   CHECK(force_errors(evaluate(world(), system, state.positions).forces, exact)[50] < 5e-6);
 }
@@ -125,7 +124,7 @@ TEST_CASE("mixed precision is as good far from the origin", "[md]") {
 TEST_CASE("forces have the same bits on any ranks and threads", "[md][exchange]") {
   // In the larger system, a strip has several tiles.
   for (const auto& [atoms, precision] :
-       {std::pair{11'600, Precision::mixed}, {700, Precision::fp64}}) {
+       {std::pair{11'600, md::Precision::mixed}, {700, md::Precision::fp64}}) {
     const auto [system, state] = helix(atoms);
     const md::Evaluation together = evaluate(world(), system, state.positions, precision);
     const md::Evaluation single = evaluate(alone(3), system, state.positions, precision);
@@ -143,8 +142,9 @@ TEST_CASE("a hard clash has its energy, and atoms on each other are named", "[md
   const double expected = plain::energy(system, state.positions).total();
   CHECK(expected > 1e15);
   check_near(evaluate(world(), system, state.positions).energy.total() / expected, 1, 1e-2);
-  check_near(evaluate(world(), system, state.positions, Precision::fp64).energy.total() / expected,
-             1, 1e-11);
+  check_near(
+      evaluate(world(), system, state.positions, md::Precision::fp64).energy.total() / expected, 1,
+      1e-11);
 }
 
 TEST_CASE("a system out of range is refused by its term", "[md]") {

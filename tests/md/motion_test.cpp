@@ -183,7 +183,7 @@ TEST_CASE("the minimiser finds a Lennard-Jones tetrahedron", "[md]") {
   check_near(result.energy.total(), -6, 1e-12);
 }
 
-TEST_CASE("at a constrained minimum, the constraints bear all the force", "[md]") {
+TEST_CASE("at a constrained minimum, the constraints bear all the force", "[md][kernels]") {
   const md::Molecule start = helix(19);
   const comm::Context single = alone();
   md::MinimizeResult result = md::minimize(

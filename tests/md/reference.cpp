@@ -251,13 +251,4 @@ std::vector<double> force_errors(const std::vector<double>& found,
   return errors;
 }
 
-double largest_difference(const std::vector<double>& left, const std::vector<double>& right) {
-  double most = left.size() == right.size() ? 0 : INFINITY;
-  for (std::size_t i = 0; i < std::min(left.size(), right.size()); ++i) {
-    const double difference = std::abs(left[i] - right[i]);
-    most = std::isnan(difference) ? INFINITY : std::max(most, difference);
-  }
-  return most;
-}
-
 }  // namespace lockstep::test

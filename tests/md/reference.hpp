@@ -28,6 +28,4 @@ std::vector<double> felt_forces(md::System system, md::State state, md::Precisio
 std::vector<double> force_errors(const std::vector<double>& found,
                                  const std::vector<double>& expected);
 
-double largest_difference(const std::vector<double>& left, const std::vector<double>& right);
-
 }  // namespace lockstep::test

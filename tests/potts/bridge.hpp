@@ -85,14 +85,4 @@ inline plain::Potts plain_model(const comm::Communicator& ranks, const potts::Mo
   return whole;
 }
 
-inline double largest_difference(std::span<const double> left, std::span<const double> right) {
-  REQUIRE(left.size() == right.size());
-  double largest = 0;
-  for (std::size_t k = 0; k < left.size(); ++k) {
-    const double difference = std::abs(left[k] - right[k]);
-    largest = std::isnan(difference) ? HUGE_VAL : std::max(largest, difference);
-  }
-  return largest;
-}
-
 }  // namespace lockstep::test

@@ -12,11 +12,11 @@ namespace {
 
 using reduce::Accumulator;
 using reduce::AccumulatorShape;
-using Parts = std::vector<Contribute::Part>;
+using Contributions = std::vector<Contribute::Part>;
 
 /// Each rank adds its share of the parts.
-void contribute(const comm::Context& context, const Accumulator& sums, const Parts& parts) {
-  Parts own;
+void contribute(const comm::Context& context, const Accumulator& sums, const Contributions& parts) {
+  Contributions own;
   for (std::size_t i = context.ranks().rank(); i < parts.size(); i += context.ranks().size()) {
     own.push_back(parts[i]);
   }
@@ -39,7 +39,7 @@ TEST_CASE("an accumulator gives the sum of the rounded parts, in any order",
         {.items = 37, .components = 2, .replicas = 8},
         {.items = 64, .components = 2, .replicas = 2, .limit = 0x1p100, .terms = 1ULL << 54}}) {
     std::mt19937_64 engine(shape.items);
-    Parts parts(3000);
+    Contributions parts(3000);
     std::vector<double> expected(2 * shape.items);
     for (auto& [item, values, is_float] : parts) {
       item = static_cast<std::int64_t>(engine() % (shape.items + 2));  // Some are padding.
@@ -84,8 +84,8 @@ TEST_CASE("overflow and NaN mark their own item, until it is read", "[reduce][ex
               {1, {1000, 0}},
               {1, {-1000, 0}},
               {2, {0, std::nan("")}, true},
-              {2, {INFINITY, 0}},
-              {3, {0, -INFINITY}, true},
+              {2, {HUGE_VAL, 0}},
+              {3, {0, -HUGE_VAL}, true},
               {4, {1, 2}}});
   const std::vector<double> found = merged(world(), sums, 10);
   CHECK((found[0] == 999 && found[1] == -999 && found[8] == 1 && found[9] == 2));
