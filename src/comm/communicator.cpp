@@ -28,6 +28,16 @@ T combine(const Communicator& ranks, T value, MPI_Datatype type, MPI_Op op) {
   return value;
 }
 
+template <class T>
+void combine_each(const Communicator& ranks, std::span<T> values, MPI_Datatype type, MPI_Op op) {
+  constexpr std::size_t kPiece = std::size_t{1} << 27;  // MPI counts are ints.
+  for (std::size_t done = 0; done < values.size(); done += kPiece) {
+    const auto count = static_cast<int>(std::min(kPiece, values.size() - done));
+    check_mpi(MPI_Allreduce(MPI_IN_PLACE, &values[done], count, type, op, native(ranks)),
+              "combine values over the ranks");
+  }
+}
+
 }  // namespace
 
 void check_mpi(int status, std::string_view action) {
@@ -75,13 +85,11 @@ Communicator Communicator::node() const {
 void Communicator::barrier() const { check_mpi(MPI_Barrier(native(*this)), "wait for all ranks"); }
 
 void Communicator::sum(std::span<std::uint64_t> values) const {
-  constexpr std::size_t kPiece = std::size_t{1} << 27;  // MPI counts are ints.
-  for (std::size_t done = 0; done < values.size(); done += kPiece) {
-    const auto count = static_cast<int>(std::min(kPiece, values.size() - done));
-    check_mpi(
-        MPI_Allreduce(MPI_IN_PLACE, &values[done], count, MPI_UINT64_T, MPI_SUM, native(*this)),
-        "sum over the ranks");
-  }
+  combine_each(*this, values, MPI_UINT64_T, MPI_SUM);
+}
+
+void Communicator::max_each(std::span<std::int64_t> values) const {
+  combine_each(*this, values, MPI_INT64_T, MPI_MAX);
 }
 
 std::uint64_t Communicator::sum(std::uint64_t value) const {

@@ -127,7 +127,10 @@ void inherit(const RunFileReader& file, const Parameters& parameters, const Name
   for (const Parameter& parameter : parameters) {
     const std::string name = "parameters/" + parameter.name;
     if (parameter.role != Role::local && names.contains(parameter.name) && file.has(name)) {
-      parameter.set(to_text(file.get(name)), fmt::format("{}: {}", file.path(), parameter.name));
+      // An empty text means that none was given.
+      if (const std::string text = to_text(file.get(name)); !text.empty()) {
+        parameter.set(text, fmt::format("{}: {}", file.path(), parameter.name));
+      }
     }
   }
 }

@@ -1,6 +1,7 @@
 #include "lockstep/io/parameters.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
@@ -97,6 +98,27 @@ Binding bind_whole(T& variable, Range<T> range) {
           }};
 }
 
+bool says_auto(std::string_view text) { return lower_case(trimmed(text)) == "auto"; }
+
+/// `bind(number)` gives the binding of a plain number.
+template <class T, class Bind>
+Binding bind_optional(std::optional<T>& variable, const Bind& bind) {
+  T example{};
+  return {.expected = bind(example).expected + ", or auto",
+          .read =
+              [&variable, bind](std::string_view text) {
+                if (says_auto(text)) {
+                  variable.reset();
+                  return true;
+                }
+                T number{};
+                const bool is_valid = bind(number).read(text);
+                variable = is_valid ? number : variable;
+                return is_valid;
+              },
+          .value = [&variable] { return variable ? Value(*variable) : Value("auto"); }};
+}
+
 std::size_t edit_distance(std::string_view a, std::string_view b) {
   std::vector<std::size_t> row(b.size() + 1);
   std::iota(row.begin(), row.end(), 0);
@@ -133,6 +155,38 @@ Binding real(double& variable, Range<double> range, const Words<double>& presets
                        assign(variable, number);
               },
           .value = [&variable] { return variable; }};
+}
+
+Binding whole(std::optional<std::uint64_t>& variable, Range<std::uint64_t> range) {
+  return bind_optional(variable, [range](std::uint64_t& number) { return whole(number, range); });
+}
+
+Binding real(std::optional<double>& variable, Range<double> range) {
+  return bind_optional(variable, [range](double& number) { return real(number, range); });
+}
+
+Binding reals(std::vector<double>& variable, Range<double> range) {
+  const auto read = [&variable, range](std::string_view text) {
+    if (says_auto(text)) {
+      variable.clear();
+      return true;
+    }
+    constexpr std::string_view kSeparators = ", \t";
+    std::vector<double> numbers;
+    for (auto word = next_word(text, kSeparators); !word.empty();
+         word = next_word(text, kSeparators)) {
+      if (!real(numbers.emplace_back(), range).read(word)) {
+        return false;
+      }
+    }
+    return !numbers.empty() && assign(variable, std::optional(numbers));
+  };
+  return {.expected = fmt::format("numbers from {} to {} with commas between them, or auto",
+                                  range.least, range.most),
+          .read = read,
+          .value = [&variable] {
+            return variable.empty() ? "auto" : fmt::format("{}", fmt::join(variable, ","));
+          }};
 }
 
 Binding extents(exec::Coords& variable, const std::string& all_zero) {

@@ -1,16 +1,19 @@
-/// Vectors in space, and the special functions of pairs.
+/// Vectors in space.
 #pragma once
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <cmath>
 #include <cstdint>
 #include <numbers>
 
-#include "lockstep/exec/portable.hpp"
+#include "lockstep/exec/math.hpp"
 
 namespace lockstep::md {
+
+using exec::halved;
+using exec::inverse;
+using exec::inverse_root;
 
 using Vec = std::array<double, 3>;
 
@@ -49,63 +52,5 @@ struct Vectors {
     values[3 * atom + 2] = value[2];
   }
 };
-
-// In single precision, each of the next three is one instruction of the GPU, good to two units in
-// the last place.
-
-template <class Real>
-LOCKSTEP_HD Real inverse(Real x) {
-#ifdef __CUDA_ARCH__
-  if constexpr (sizeof(Real) == sizeof(float)) {
-    asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(x));
-    return x;
-  }
-#endif
-  return 1 / x;
-}
-
-template <class Real>
-LOCKSTEP_HD Real inverse_root(Real x) {
-#ifdef __CUDA_ARCH__
-  if constexpr (sizeof(Real) == sizeof(float)) {
-    asm("rsqrt.approx.ftz.f32 %0, %0;" : "+f"(x));
-    return x;
-  } else {
-    return rsqrt(x);
-  }
-#else
-  return 1 / std::sqrt(x);
-#endif
-}
-
-/// 2^-x, for x >= 0.
-template <class Real>
-LOCKSTEP_HD Real halved(Real x) {
-#ifdef __CUDA_ARCH__
-  if constexpr (sizeof(Real) == sizeof(float)) {
-    x = -x;
-    asm("ex2.approx.ftz.f32 %0, %0;" : "+f"(x));
-    return x;
-  } else {
-    return exp2(-x);
-  }
-#else
-  // Taylor's series, which vectorises. It stops at 2^-60, short of slow subnormal numbers.
-  constexpr bool kIsFloat = sizeof(Real) == sizeof(float);
-  using Bits = std::conditional_t<kIsFloat, std::uint32_t, std::uint64_t>;
-  constexpr int kFractionBits = kIsFloat ? 23 : 52;
-  constexpr Real kRounder = 3 * static_cast<Real>(Bits{1} << (kFractionBits - 1));
-  const Real power = -std::min<Real>(x, 60);
-  const Real shifted = power + kRounder;
-  const Real rest = (power - (shifted - kRounder)) * std::numbers::ln2_v<Real>;
-  Real sum = 1;
-  LOCKSTEP_UNROLL
-  for (int n = kIsFloat ? 7 : 13; n > 0; --n) {
-    sum = std::fma(sum, rest * (Real{1} / static_cast<Real>(n)), Real{1});
-  }
-  return std::bit_cast<Real>(std::bit_cast<Bits>(sum) +
-                             (std::bit_cast<Bits>(shifted) << kFractionBits));
-#endif
-}
 
 }  // namespace lockstep::md

@@ -27,11 +27,7 @@ void resume_parameters(const io::RunFileReader& file, const std::string& command
         fmt::format("{}: is from md {}, which md {} can't resume; it can be given as COORDINATES",
                     file.path(), stored, command));
   }
-  io::Names inherited = job.unset;
-  std::erase_if(inherited, [&](const std::string& name) {
-    return file.has("parameters/" + name) && io::to_text(file.get("parameters/" + name)).empty();
-  });
-  io::inherit(file, parameters, inherited);
+  io::inherit(file, parameters, job.unset);
   io::require_same_physics(file, parameters);
 }
 

@@ -31,6 +31,8 @@ class Communicator {
   void sum(std::span<std::uint64_t> values) const;
   [[nodiscard]] std::uint64_t sum(std::uint64_t value) const;
   [[nodiscard]] std::int64_t min(std::int64_t value) const;
+  /// Each value's largest, in place.
+  void max_each(std::span<std::int64_t> values) const;
   [[nodiscard]] double max(double value) const;
   [[nodiscard]] std::uint64_t max_whole(std::uint64_t value) const;
   [[nodiscard]] bool any(bool value) const { return min(value ? 0 : 1) == 0; }

@@ -20,3 +20,10 @@
 #define LOCKSTEP_UNROLL _Pragma("GCC unroll 32")
 #define LOCKSTEP_NO_UNROLL _Pragma("GCC unroll 1")
 #endif
+
+/// Before a short loop of independent passes: the GPU unrolls it, and the CPU makes it one vector.
+#ifdef __CUDACC__
+#define LOCKSTEP_LANES LOCKSTEP_UNROLL
+#else
+#define LOCKSTEP_LANES LOCKSTEP_NO_UNROLL
+#endif

@@ -43,6 +43,11 @@ Binding whole(std::uint64_t& variable, Range<std::uint64_t> range);
 Binding whole(int& variable, Range<int> range);
 /// Also reads a fraction such as 5/3, and the presets' names.
 Binding real(double& variable, Range<double> range, const Words<double>& presets = {});
+/// These two also take "auto", for none.
+Binding whole(std::optional<std::uint64_t>& variable, Range<std::uint64_t> range);
+Binding real(std::optional<double>& variable, Range<double> range);
+/// A list, with commas or spaces between its numbers. "auto" is the empty one.
+Binding reals(std::vector<double>& variable, Range<double> range);
 /// X,Y,Z,T. With `all_zero`, that word stands for zeros.
 Binding extents(exec::Coords& variable, const std::string& all_zero = {});
 /// An empty variable means that none was given, so it can't be set to that.
