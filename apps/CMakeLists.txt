@@ -1,6 +1,7 @@
 add_executable(lockstep_program
   bench/bench.cpp
   bench/gauge.cpp
+  bench/inflation.cpp
   bench/md.cpp
   bench/potts.cpp
   bench/sparse.cpp
@@ -8,6 +9,9 @@ add_executable(lockstep_program
   gauge_convert.cpp
   gauge_measure.cpp
   gauge_run.cpp
+  inflation_common.cpp
+  inflation_passage.cpp
+  inflation_run.cpp
   info.cpp
   main.cpp
   md_common.cpp

@@ -56,5 +56,7 @@ std::unique_ptr<Command> make_potts_generate();
 std::unique_ptr<Command> make_md_energy();
 std::unique_ptr<Command> make_md_minimize();
 std::unique_ptr<Command> make_md_run();
+std::unique_ptr<Command> make_inflation_run();
+std::unique_ptr<Command> make_inflation_passage();
 
 }  // namespace lockstep::app

@@ -22,7 +22,8 @@ Menu make_menu(CommonOptions& options) {
       .applications = {{"gauge", "Lattice gauge theory"},
                        {"sparse", "Masked sparse products, and graph measures"},
                        {"potts", "Potts models of sequence alignments, and contact prediction"},
-                       {"md", "Molecular dynamics in implicit solvent"}}};
+                       {"md", "Molecular dynamics in implicit solvent"},
+                       {"inflation", "Stochastic inflation"}}};
   const auto add = [&](const char* application, const char* name, const char* help, auto make) {
     menu.entries.push_back({application, name, help, nullptr});
     menu.entries.back().command = make();
@@ -41,6 +42,10 @@ Menu make_menu(CommonOptions& options) {
   add("md", "energy", "A structure's energy, term by term, and its forces", make_md_energy);
   add("md", "minimize", "Relax a structure to a local minimum", make_md_minimize);
   add("md", "run", "Langevin or Verlet dynamics", make_md_run);
+  add("inflation", "run", "Average histories of eternal inflation, plain and by volume",
+      make_inflation_run);
+  add("inflation", "passage", "The distribution of e-folds to the end of inflation",
+      make_inflation_passage);
   add("", "bench", "Time the kernels that the commands run", make_bench);
   add("", "info", "Show the build, ranks, devices and transport", make_info);
   menu.common = {

@@ -16,7 +16,7 @@ class Progress {
   ~Progress();
 
   /// The first call starts the clock.
-  void show(std::uint64_t done, std::uint64_t total, const std::string& detail);
+  void show(std::uint64_t done, std::uint64_t total, const std::string& detail = {});
 
   /// From the first call to the last.
   [[nodiscard]] double seconds() const;

@@ -19,6 +19,25 @@ std::string readable(const Json& value) {
   return value.is_null() ? "-" : value.dump();
 }
 
+std::string aligned(const Rows& table) {
+  std::vector<std::size_t> widths;
+  for (const auto& row : table) {
+    widths.resize(std::max(widths.size(), row.size()));
+    for (std::size_t i = 0; i + 1 < row.size(); ++i) {
+      widths[i] = std::max(widths[i], row[i].size() + 2);
+    }
+  }
+  std::string text;
+  for (const auto& row : table) {
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      text += row[i];
+      text.append(i + 1 < row.size() ? widths[i] - row[i].size() : 0, ' ');
+    }
+    text += '\n';
+  }
+  return text;
+}
+
 }  // namespace
 
 void Report::add(const std::string& key, const Json& value) {
@@ -41,22 +60,7 @@ std::string Report::as_json() const {
 }
 
 std::string Report::as_table() const {
-  std::vector<std::size_t> widths;
-  for (const auto& row : table) {
-    widths.resize(std::max(widths.size(), row.size()));
-    for (std::size_t i = 0; i + 1 < row.size(); ++i) {
-      widths[i] = std::max(widths[i], row[i].size() + 2);
-    }
-  }
-  std::string text;
-  for (const auto& row : table) {
-    for (std::size_t i = 0; i < row.size(); ++i) {
-      text += row[i];
-      text.append(i + 1 < row.size() ? widths[i] - row[i].size() : 0, ' ');
-    }
-    text += '\n';
-  }
-  return text;
+  return aligned(grid) + (grid.empty() ? "" : "\n") + aligned(table);
 }
 
 Json stored_parameters(const io::Parameters& parameters) {

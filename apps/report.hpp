@@ -11,9 +11,12 @@ namespace lockstep::app {
 
 using Json = nlohmann::ordered_json;
 
+using Rows = std::vector<std::vector<std::string>>;
+
 struct Report {
   Json json = Json::object();
-  std::vector<std::vector<std::string>> table;
+  Rows grid;  ///< Printed before the table, with columns of its own.
+  Rows table;
 
   /// Adds one value to both forms. The table's label is the key, with spaces for underscores.
   void add(const std::string& key, const Json& value);

@@ -1,5 +1,6 @@
 add_library(lockstep STATIC
   gauge/cpu.cpp
+  inflation/cpu.cpp
   md/cpu.cpp
   potts/cpu.cpp
   sparse/cpu.cpp
@@ -30,6 +31,23 @@ add_library(lockstep STATIC
   gauge/nersc_header.cpp
   gauge/run.cpp
   gauge/run_parameters.cpp
+  inflation/campaign.cpp
+  inflation/ensemble.cpp
+  inflation/guide.cpp
+  inflation/histogram.cpp
+  inflation/parameters.cpp
+  inflation/passage.cpp
+  inflation/passage_models.cpp
+  inflation/potential.cpp
+  inflation/quartic.cpp
+  inflation/reading.cpp
+  inflation/route.cpp
+  inflation/summary.cpp
+  inflation/survey.cpp
+  inflation/tally.cpp
+  inflation/time_step.cpp
+  inflation/value_function.cpp
+  inflation/worths.cpp
   io/checkpoints.cpp
   io/growing_file.cpp
   io/hdf5.cpp
@@ -87,6 +105,7 @@ add_library(lockstep STATIC
   reduce/digest.cpp
   reduce/exact_sum.cpp
   reduce/sums.cpp
+  reduce/wide_sum.cpp
   sparse/fields.cpp
   sparse/graph.cpp
   sparse/header.cpp
@@ -113,7 +132,7 @@ target_compile_options(lockstep PUBLIC
   $<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off>
   "$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;-Xcompiler=-ffp-contract=off;--expt-relaxed-constexpr>")
 # These change no value, and let loops with comparisons and roots vectorise.
-set_source_files_properties(md/cpu.cpp potts/cpu.cpp PROPERTIES
+set_source_files_properties(inflation/cpu.cpp inflation/worths.cpp md/cpu.cpp potts/cpu.cpp PROPERTIES
   COMPILE_OPTIONS "-fno-trapping-math;-fno-math-errno")
 target_compile_definitions(lockstep
   PUBLIC LOCKSTEP_WITH_CUDA=${LOCKSTEP_WITH_CUDA}
@@ -123,8 +142,8 @@ set(architectures "")
 if(LOCKSTEP_WITH_CUDA)
   target_sources(lockstep PRIVATE
     gauge/cuda.cu comm/pack.cu exec/cuda_device.cpp exec/cuda_probe.cu exec/primitives.cu
-    md/cuda.cu optimize/pass.cu potts/cuda.cu potts/gpu_products.cu reduce/cuda.cu sparse/cuda.cu
-    sparse/semirings.cu)
+    inflation/cuda.cu md/cuda.cu optimize/pass.cu potts/cuda.cu potts/gpu_products.cu
+    reduce/cuda.cu sparse/cuda.cu sparse/semirings.cu)
   set_source_files_properties(sparse/cuda.cu PROPERTIES COMPILE_OPTIONS --extended-lambda)
   # The H100's fastest products need its own variant of the architecture. The driver prefers it.
   if(CMAKE_CUDA_ARCHITECTURES MATCHES "(^|;)(90(-real)?|all|all-major)(;|$)" OR

@@ -20,7 +20,8 @@ constexpr int kLargestScale = 30;
 class Bench final : public Command {
  public:
   std::vector<Argument> arguments() override {
-    return {{"APPLICATION", "gauge, sparse, potts or md; all applications if it is left out",
+    return {{"APPLICATION",
+             "gauge, sparse, potts, md or inflation; all applications if it is left out",
              &application_, false}};
   }
 
@@ -35,9 +36,10 @@ class Bench final : public Command {
   }
 
   Report run(const Invocation& invocation) override {
-    if (!wants("gauge") && !wants("sparse") && !wants("potts") && !wants("md")) {
-      throw InputError(
-          fmt::format("no benchmark for '{}': expected gauge, sparse, potts or md", application_));
+    if (!wants("gauge") && !wants("sparse") && !wants("potts") && !wants("md") &&
+        !wants("inflation")) {
+      throw InputError(fmt::format(
+          "no benchmark for '{}': expected gauge, sparse, potts, md or inflation", application_));
     }
     const comm::Context& context = *invocation.context;
     const bool on_gpu = context.device().backend() == exec::Backend::cuda;
@@ -68,6 +70,9 @@ class Bench final : public Command {
             "md/{dhfr_obc2_nocut,dhfr_gbsa_cut2nm,nucleosome_obc2_nocut}/{system,state}.xml.gz");
       }
       digest = digest + bench_md(context, is_real ? data_ : "", results);
+    }
+    if (wants("inflation")) {
+      digest = digest + bench_inflation(context, results);
     }
 #if LOCKSTEP_WITH_CUDA
     if (on_gpu) {

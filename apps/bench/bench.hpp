@@ -48,4 +48,7 @@ bool has_md_systems(const comm::Communicator& ranks, const std::string& data);
 reduce::Digest bench_md(const comm::Context& context, const std::string& data,
                         std::vector<Result>& results);
 
+/// Appends the row of the classic run, and returns its digest.
+reduce::Digest bench_inflation(const comm::Context& context, std::vector<Result>& results);
+
 }  // namespace lockstep::app

@@ -1,0 +1,75 @@
+#include <fmt/format.h>
+
+#include "inflation_common.hpp"
+#include "lockstep/inflation/passage.hpp"
+
+namespace lockstep::app {
+namespace {
+
+/// Unless the user chose the bins, the table shows about this many of them.
+constexpr std::size_t kShownBins = 20;
+
+void add_bins(Report& report, const inflation::PassageResult& result, bool shows_all) {
+  const std::size_t count = result.density.size();
+  const std::size_t stride = shows_all ? 1 : (count + kShownBins - 1) / kShownBins;
+  report.grid.push_back({"e-folds from", "to", "density", "error", "effective samples"});
+  for (std::size_t i = 0; i < count; ++i) {
+    if (i % stride == 0 || i + 1 == count) {
+      report.grid.push_back(
+          {fmt::format("{:.12g}", result.edges[i]), fmt::format("{:.12g}", result.edges[i + 1]),
+           in_form("{:.4e}", result.density[i]), in_form("{:.1e}", result.density_error[i]),
+           in_form("{:.3g}", result.effective_samples[i]) +
+               (result.reliable[i] ? "" : " unreliable")});
+    }
+  }
+  if (report.grid.size() <= count) {
+    report.table.push_back({"bins", fmt::format("{} of {} shown; --json and --output have all",
+                                                report.grid.size() - 1, count)});
+  }
+  report.json["warnings"] = Json::array();
+  if (const auto few = std::count(result.reliable.begin(), result.reliable.end(), false); few > 0) {
+    const std::string warning = fmt::format(
+        "{} of {} bins are unreliable, with too few runs; give more --runs{}", few, count,
+        result.settings.plain ? ", or leave out --plain"
+                              : ", or a lower --tail if they lie past it");
+    report.json["warnings"].push_back(warning);
+    report.table.push_back({"warning", warning});
+  }
+}
+
+class InflationPassage final : public Command {
+ public:
+  io::Parameters parameters() override { return parameters_of(problem_); }
+
+  Report run(const Invocation& invocation) override {
+    Progress progress(invocation.context->ranks().is_root(), "runs");
+    const inflation::PassageSettings& settings = problem_.passage;
+    const inflation::PassageResult result = inflation::passage(
+        *invocation.context, problem_,
+        prepare(invocation, problem_.passage.sampling, progress, {problem_.potential}));
+    Report report;
+    add_bins(report, result, !invocation.unset.contains("bins"));
+    report.add_estimate("mean", "mean e-folds", result.mean, result.mean_error);
+    report.json["variance"] = result.variance;
+    report.table.push_back({"variance", in_form("{:.5g}", result.variance)});
+    add_columns(report, columns_of(result));
+    report.add("runs", settings.sampling.count.value_or(0));
+    report.add("dt", settings.dt.value_or(0));
+    report.add("max_steps", settings.most_steps);
+    report.add("capped", result.capped);
+    report.json["capped_share"] = result.capped_share;
+    report.json["share_below"] = result.share_below;
+    report.json["share_above"] = result.share_above;
+    add_record(report, result.effort, result.digest, parameters());
+    return report;
+  }
+
+ private:
+  inflation::PassageProblem problem_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_inflation_passage() { return std::make_unique<InflationPassage>(); }
+
+}  // namespace lockstep::app

@@ -1,0 +1,192 @@
+/// Importance sampling of one step toward a first passage.
+///
+/// The noise's eight candidates are a lattice with a random offset, mapped onto the whole line, so
+/// sums over them estimate integrals without bias. One is picked, with its outcome, in proportion
+/// to its probability times the worth of where it leads. That is nearly the ideal kernel, next to a
+/// barrier too, where no shifted Gaussian is. The worths only steer: any table gives right answers.
+#pragma once
+
+#include "lockstep/exec/math.hpp"
+#include "lockstep/inflation/kernels/history.hpp"
+#include "lockstep/inflation/kernels/move.hpp"
+
+namespace lockstep::inflation::detail {
+
+inline constexpr int kCandidates = 8;
+inline constexpr int kWorthNodes = 256;
+inline constexpr int kPayoffNodes = 1024;
+
+template <class Real>
+struct Candidate {
+  Real xi;
+  /// Its probability is this times exp(-xi^2 / 2).
+  Real measure;
+};
+
+/// `offset` is uniform in (0, 1).
+template <class Real>
+LOCKSTEP_HD Candidate<Real> candidate(int index, Real offset) {
+  constexpr auto kSlope = static_cast<Real>(5.2);
+  constexpr auto kFlare = static_cast<Real>(0.25);
+  constexpr Real kSpacing = Real{2} / kCandidates;
+  constexpr Real kMeasure =
+      kSpacing * std::numbers::inv_sqrtpi_v<Real> / std::numbers::sqrt2_v<Real>;
+  const Real t = std::fma(static_cast<Real>(index) + offset, kSpacing, Real{-1});
+  const Real pole = exec::inverse((1 - t) * (1 + t));
+  return {t * std::fma(kFlare, pole, kSlope),
+          kMeasure * std::fma(kFlare * pole * pole, std::fma(t, t, Real{1}), kSlope)};
+}
+
+/// Node i of a row lies at origin + (i / (nodes - 1))^2 / scale: closer together toward the exit.
+struct Window {
+  double origin;
+  double scale;
+};
+
+/// Tables of log2 worths: the payoff of ending at a time, and its expectation at each step.
+struct Outlook {
+  const Window* windows;
+  const float* worths;  ///< Row n is for the end of step n.
+  const float* payoffs;
+  double first_time;  ///< Of the payoffs' first node, and nodes for each unit from there.
+  double time_scale;
+  std::uint64_t steps;  ///< Later ones aren't steered.
+};
+
+template <int kNodes>
+LOCKSTEP_HD float interpolate(const float* row, float place) {
+  place = place > 0 ? place : 0;
+  place = place < kNodes - 1 ? place : kNodes - 1;
+  const int whole = static_cast<int>(place);
+  const int node = whole < kNodes - 2 ? whole : kNodes - 2;
+  return std::fma(place - static_cast<float>(node), row[node + 1] - row[node], row[node]);
+}
+
+/// Each candidate's probability times worth, for going on and for ending, over 2^`top`.
+struct Fan {
+  using Lanes = std::array<float, kCandidates>;
+  Lanes going;
+  Lanes ending{};
+  float top = -std::numeric_limits<float>::max();
+
+  LOCKSTEP_HD Fan(const Outlook& outlook, std::uint64_t step, double dt, const Leap& leap,
+                  const Gates& gates, float offset, float exponential) {
+    Lanes measures;
+    Lanes priors;
+    Lanes shifts;
+    const auto skew = static_cast<float>(leap.skew);
+    LOCKSTEP_LANES
+    for (int j = 0; j < kCandidates; ++j) {
+      const auto [xi, measure] = candidate(j, offset);
+      measures[j] = measure;
+      priors[j] = -kBits / 2 * xi * xi;
+      shifts[j] = std::fma(skew, std::fma(xi, xi, -1.0F), xi);
+    }
+    if (gates.mirror.is_near()) {
+      reflect(gates.mirror, exponential, shifts);
+    }
+    const Window window = outlook.windows[step];
+    const float* row = outlook.worths + step * kWorthNodes;
+    const auto centre = static_cast<float>((leap.mean - window.origin) * window.scale);
+    const auto stretch = static_cast<float>(leap.spread * window.scale);
+    LOCKSTEP_LANES
+    for (int j = 0; j < kCandidates; ++j) {
+      const float part = std::fma(stretch, shifts[j], centre);
+      going[j] = priors[j] +
+                 interpolate<kWorthNodes>(row, (kWorthNodes - 1) * exec::root(part > 0 ? part : 0));
+    }
+    if (gates.exit.is_near()) {
+      const double now = (static_cast<double>(step) * dt - outlook.first_time) * outlook.time_scale;
+      share_with_exit(outlook.payoffs, now, dt * outlook.time_scale, gates.exit, measures, priors,
+                      shifts);
+      return;
+    }
+    raise_top(going);
+    LOCKSTEP_LANES
+    for (int j = 0; j < kCandidates; ++j) {
+      going[j] = measures[j] * share_of(top - going[j]);
+    }
+  }
+
+  [[nodiscard]] LOCKSTEP_HD double total() const {
+    double sum = 0;
+    LOCKSTEP_UNROLL
+    for (int j = 0; j < kCandidates; ++j) {
+      sum += going[j] + ending[j];
+    }
+    return sum;
+  }
+
+  struct Choice {
+    int index;
+    bool ends;
+    double chance;
+  };
+
+  [[nodiscard]] LOCKSTEP_HD Choice choose(double uniform) const {
+    const double sum = total();
+    double left = uniform * sum;
+    int index = 0;
+    float to_go = 0;
+    float to_end = 0;
+    double rest = 0;
+    LOCKSTEP_UNROLL
+    for (int j = 0; j < kCandidates; ++j) {
+      const bool is_reached = left > 0;
+      index = is_reached ? j : index;
+      to_go = is_reached ? going[j] : to_go;
+      to_end = is_reached ? ending[j] : to_end;
+      rest = is_reached ? left : rest;
+      left -= going[j] + ending[j];
+    }
+    const bool ends = rest <= to_end || to_go == 0;
+    return {index, ends, (ends ? to_end : to_go) / sum};
+  }
+
+ private:
+  static constexpr float kBits = std::numbers::log2e_v<float>;
+
+  LOCKSTEP_HD static void reflect(const Gate& mirror, float exponential, Lanes& shifts) {
+    const auto inward = static_cast<float>(mirror.inward);
+    const auto from = static_cast<float>(mirror.from);
+    const auto mean = static_cast<float>(mirror.mean);
+    LOCKSTEP_LANES
+    for (int j = 0; j < kCandidates; ++j) {
+      shifts[j] += inward * overshoot(from, std::fma(inward, shifts[j], mean), exponential);
+    }
+  }
+
+  LOCKSTEP_HD void raise_top(const Lanes& bits) {
+    LOCKSTEP_UNROLL
+    for (const float value : bits) {
+      top = value > top ? value : top;
+    }
+  }
+
+  /// `now` and `length` are the step's start and length, in the payoffs' nodes.
+  LOCKSTEP_HD void share_with_exit(const float* payoffs, double now, double length,
+                                   const Gate& exit, const Lanes& measures, const Lanes& priors,
+                                   const Lanes& shifts) {
+    const auto steepness = static_cast<float>(2 * kBits * exit.from);
+    Lanes misses;
+    Lanes bests;
+    LOCKSTEP_LANES
+    for (int j = 0; j < kCandidates; ++j) {
+      const double gap = exit.mean + exit.inward * shifts[j];
+      const auto when = static_cast<float>(now + length * typical_crossing(exit.from, gap));
+      const auto inside = static_cast<float>(gap);
+      misses[j] = inside > 0 ? steepness * inside : 0;
+      ending[j] = priors[j] + interpolate<kPayoffNodes>(payoffs, when) - misses[j];
+      going[j] = inside > 0 ? going[j] : kAbsorbed<float>;
+      bests[j] = going[j] > ending[j] ? going[j] : ending[j];
+    }
+    raise_top(bests);
+    LOCKSTEP_LANES
+    for (int j = 0; j < kCandidates; ++j) {
+      going[j] = measures[j] * std::abs(1 - share_of(misses[j])) * share_of(top - going[j]);
+      ending[j] = measures[j] * share_of(top - ending[j]);
+    }
+  }
+};
+
+}  // namespace lockstep::inflation::detail

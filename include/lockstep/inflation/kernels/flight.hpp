@@ -1,0 +1,111 @@
+/// Whole runs from the start to a first passage, in double precision.
+#pragma once
+
+#include "lockstep/inflation/kernels/fan.hpp"
+
+namespace lockstep::inflation::detail {
+
+/// How a run ended. One whose state stopped being finite has NaN e-folds.
+struct Arrival {
+  double efolds;
+  double weight;  ///< The likelihood ratio.
+  bool is_capped;
+};
+
+struct Flights {
+  random::Stream stream;
+  Course course;
+  Outlook outlook;
+  std::uint64_t most_steps;
+  Batch batch;
+  std::int64_t threads;
+  Arrival* arrivals;
+};
+
+/// Runs differ in length, so a thread takes several, and one loop steps through them all: its warp
+/// doesn't wait when one of them ends.
+template <class M>
+struct Fly {
+  M model;
+  State<M> start;
+  Flights flights;
+
+  [[nodiscard]] std::int64_t count() const { return flights.threads; }
+  LOCKSTEP_HD void operator()(std::int64_t run) const {
+    State<M> x = start;
+    double weight = 1;
+    std::uint64_t step = 0;
+    while (run < flights.batch.count) {
+      const double part = advance(x, weight, {flights.batch.first + run, step});
+      const bool has_ended = !(part < 0);
+      if (has_ended || step + 1 == flights.most_steps) {
+        const double steps = static_cast<double>(step) + (has_ended ? part : 1);
+        flights.arrivals[run] = {steps * flights.course.dt, weight, !has_ended};
+        run += flights.threads;
+        x = start;
+        weight = 1;
+        step = 0;
+      } else {
+        ++step;
+      }
+    }
+  }
+
+ private:
+  /// The draws of a step. Each further noise has the next one.
+  enum Draw : std::uint8_t { kLeap, kCrossing };
+
+  /// Returns the part of the step at which the run ends, or -1.
+  LOCKSTEP_HD double advance(State<M>& x, double& weight, random::Counter at) const {
+    const auto move = move_from<M::kComponents>(model, flights.course, x);
+    const Leap& leap = move.leap;
+    if (!std::isfinite(leap.mean + leap.spread)) {
+      return std::numeric_limits<double>::quiet_NaN();
+    }
+    const Gates gates(flights.course.barriers, leap);
+    const std::array<std::uint32_t, 4> words = random::four_words(flights.stream.bits(at));
+    const float exponential = gates.mirror.is_near() ? random::exponential_of<float>(words[2]) : 0;
+    const auto uniform = random::uniform_of<double>(words[3]);
+
+    double xi = 0;
+    Landing landing{};
+    bool ends = false;
+    if (at.step < flights.outlook.steps) {
+      // Twenty bits, so that single precision holds each candidate's place exactly.
+      const float offset = static_cast<float>(static_cast<int>(words[0] >> 11 | 1)) * 0x1p-21F;
+      const Fan::Choice choice =
+          Fan(flights.outlook, at.step, flights.course.dt, leap, gates, offset, exponential)
+              .choose(uniform);
+      const Candidate<double> chosen = candidate<double>(choice.index, offset);
+      xi = chosen.xi;
+      ends = choice.ends;
+      landing = land(leap, gates, xi, exponential);
+      weight *= chosen.measure * std::exp(-xi * xi / 2) *
+                (ends ? landing.crossing : 1 - landing.crossing) / choice.chance;
+    } else {
+      xi = random::normals_of<float>(words[0], words[1])[0];
+      landing = land(leap, gates, xi, exponential);
+      ends = uniform < landing.crossing;
+    }
+
+    if (ends) {
+      at.draw = kCrossing;
+      const std::array<std::uint32_t, 4> more = random::four_words(flights.stream.bits(at));
+      return draw_crossing(gates.exit.from, landing.gap,
+                           random::normals_of<float>(more[0], more[1])[0],
+                           random::uniform_of<double>(more[2]));
+    }
+    x[0] = within(flights.course.barriers, landing.position);
+    LOCKSTEP_UNROLL
+    for (int c = 1; c < M::kComponents; ++c) {
+      x[c] = std::fma(move.coupling[c], xi, move.mean[c]);
+      if (c < M::kNoises) {
+        at.draw = static_cast<std::uint16_t>(kCrossing + c);
+        x[c] += move.own[c] * random::four_normals<float>(flights.stream.bits(at))[0];
+      }
+    }
+    return -1;
+  }
+};
+
+}  // namespace lockstep::inflation::detail

@@ -1,0 +1,125 @@
+#include "inflation/histogram.hpp"
+
+#include <fmt/format.h>
+
+#include "inflation/campaign.hpp"
+#include "io/text.hpp"
+
+namespace lockstep::inflation {
+namespace {
+
+/// With fewer effective runs, a bin's error is too rough to trust.
+constexpr double kLeastEffectiveRuns = 10;
+
+/// The nearest short decimal, to undo a product's rounding.
+double tidy(double value) { return io::parse_real(fmt::format("{:.15g}", value)).value_or(value); }
+
+/// Up to two digits.
+double round_width(double width) {
+  const double unit = std::pow(10.0, std::floor(std::log10(width)) - 1);
+  return std::ceil(width / unit) * unit;
+}
+
+double sum_in(const Totals& totals, std::int64_t slot, BinSum sum) {
+  return totals[slot * kBinSums + sum].value().scaled();
+}
+
+double sum_over_slots(const Totals& totals, BinSum sum) {
+  reduce::WideSum all;
+  for (std::size_t i = sum; i < totals.size(); i += kBinSums) {
+    all.merge(totals[i]);
+  }
+  return all.value().scaled();
+}
+
+/// Of the mean of n terms, from their sum and their squares'.
+double error_of_mean(double sum, double squares, double n) {
+  return n > 1 ? std::sqrt(std::max(0.0, squares - sum * sum / n) / (n * (n - 1)))
+               : std::numeric_limits<double>::quiet_NaN();
+}
+
+}  // namespace
+
+void choose_range(PassageSettings& settings, const Survey& survey, double tail) {
+  const auto bins = static_cast<double>(settings.bins);
+  const double early = settings.least.value_or(survey.time_before(tail));
+  const double rough_width = std::abs(survey.time_after(tail) - early) / bins;
+  const double late =
+      settings.most.value_or(survey.time_after(tail * std::clamp(rough_width, 1e-6, 1.0) / 10));
+  if (!(early < late)) {
+    // The survey has nothing on the open side of the given edge.
+    settings.least = settings.least.value_or(0);
+    settings.most = settings.most.value_or(2 * early);
+  } else if (settings.most) {
+    settings.least = settings.least.value_or(
+        early < late / bins ? 0 : tidy(late - bins * round_width((late - early) / bins)));
+    settings.least = std::max(0.0, *settings.least);
+  } else {
+    const double width = round_width((late - early) / std::max(1.0, bins - 1));
+    const double least = settings.least.value_or(tidy(std::floor(early / width) * width));
+    settings.least = least;
+    settings.most = tidy(least + bins * width);
+  }
+}
+
+std::pair<double, double> total_probability(const Totals& totals, std::uint64_t runs) {
+  const auto n = static_cast<double>(runs);
+  const double sum = sum_over_slots(totals, kBinW);
+  return {sum / n, error_of_mean(sum, sum_over_slots(totals, kBinW2), n)};
+}
+
+PassageResult read_histogram(const Bins& bins, const Totals& totals, std::uint64_t runs) {
+  constexpr double kNone = std::numeric_limits<double>::quiet_NaN();
+  const auto n = static_cast<double>(runs);
+  const auto all = [&](BinSum sum) { return sum_over_slots(totals, sum); };
+  const double w = all(kBinW);
+  const double m = all(kBinWD) / w;
+  const double scatter = all(kBinW2D2) - m * (2 * all(kBinW2D) - m * all(kBinW2));
+  PassageResult result{
+      .mean = bins.least + m,
+      .mean_error = n > 1 ? std::sqrt(std::max(scatter, 0.0) * n / (n - 1)) / w : kNone,
+      .variance = std::max(all(kBinWD2) / w - m * m, 0.0),
+      .capped = static_cast<std::uint64_t>(sum_in(totals, kCapped, kRuns)),
+      .capped_share = sum_in(totals, kCapped, kBinW) / n,
+      .share_below = sum_in(totals, kBelow, kBinW) / n,
+      .share_above = sum_in(totals, kAbove, kBinW) / n,
+      .edges = {bins.least}};
+  const double width = bins.width();
+  for (std::int64_t bin = 0; bin < bins.count; ++bin) {
+    const double sum = sum_in(totals, kFirstBin + bin, kBinW);
+    const double squares = sum_in(totals, kFirstBin + bin, kBinW2);
+    const double effective = squares > 0 ? sum * sum / squares : 0;
+    result.edges.push_back(bins.least + static_cast<double>(bin + 1) * width);
+    result.efolds.push_back(bins.least + (static_cast<double>(bin) + 0.5) * width);
+    result.density.push_back(sum / n / width);
+    result.density_error.push_back(sum > 0 ? error_of_mean(sum, squares, n) / width : kNone);
+    result.effective_samples.push_back(effective);
+    result.reliable.push_back(effective >= kLeastEffectiveRuns);
+  }
+  result.digest = digest_of(columns_of(result));
+  for (const auto& [name, value] : figures_of(result)) {
+    result.digest = result.digest + reduce::Digest::of(name, {&value, 1});
+  }
+  return result;
+}
+
+std::vector<std::pair<std::string, double>> figures_of(const PassageResult& result) {
+  return {{"mean", result.mean},
+          {"mean_error", result.mean_error},
+          {"variance", result.variance},
+          {"capped", result.capped},
+          {"capped_share", result.capped_share},
+          {"share_below", result.share_below},
+          {"share_above", result.share_above}};
+}
+
+std::vector<Column> columns_of(const PassageResult& result) {
+  return {{"edges", result.edges},
+          {"efolds", result.efolds},
+          {"density", result.density},
+          {"density_error", result.density_error},
+          {"effective_samples", result.effective_samples},
+          {"reliable", {result.reliable.begin(), result.reliable.end()}}};
+}
+
+}  // namespace lockstep::inflation

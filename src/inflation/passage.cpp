@@ -1,0 +1,148 @@
+#include <fmt/format.h>
+
+#include "exec/share.hpp"
+#include "inflation/campaign.hpp"
+#include "inflation/histogram.hpp"
+#include "inflation/kernels.hpp"
+#include "inflation/limits.hpp"
+#include "inflation/time_step.hpp"
+#include "inflation/worths.hpp"
+#include "lockstep/inflation/custom.hpp"
+
+namespace lockstep::inflation {
+namespace {
+
+void check_passable(const detail::Process& process) {
+  const auto& [lower, upper] = process.barriers;
+  if (!lower.absorbs() && !upper.absorbs()) {
+    throw InputError("a first passage needs an absorbing barrier, and the model has none");
+  }
+  const double start = process.start[0];
+  if (detail::within(process.barriers, start) != start || (lower.absorbs() && start == lower.at) ||
+      (upper.absorbs() && start == upper.at)) {
+    throw InputError(fmt::format("the start, {}, must lie inside the barriers", start));
+  }
+}
+
+/// The steps, the bins and the steering, as the settings and a survey decide them.
+struct FlightPlan {
+  detail::Course course{};
+  Bins bins{};
+  Worths worths;
+
+  FlightPlan(exec::Device& device, const detail::Process& process, PassageSettings& settings,
+             const Observer& observer)
+      : worths(device) {
+    const double dt = settings.dt ? *settings.dt : usual_step(process);
+    if (!(dt > 0) || !std::isfinite(dt)) {
+      throw InputError("the model isn't finite between its barriers, or has no time scale");
+    }
+    const double tail = settings.tail.value_or(settings.plain ? 1e-6 : 1e-20);
+    settings.dt = dt;
+    settings.tail = tail;
+    course = {process.barriers, dt, std::sqrt(dt)};
+    if (settings.plain && settings.least && settings.most) {
+      take_bins(settings);
+      return;
+    }
+    const std::uint64_t most_steps = std::min(settings.most_steps, kMostSurveyedSteps);
+    const Survey survey(process, course, tail, most_steps);
+    const double horizon = static_cast<double>(most_steps) * dt;
+    if (survey.after(horizon) > tail && settings.most.value_or(HUGE_VAL) > horizon) {
+      observer.notify(fmt::format(
+          "the tail is followed for {} steps, to {:.4g} e-folds, where a probability of {:.1g} is "
+          "left; a larger {} goes further",
+          most_steps, horizon, survey.after(horizon),
+          most_steps < kMostSurveyedSteps ? "--max-steps" : "--dt"));
+    }
+    choose_range(settings, survey, tail);
+    take_bins(settings);
+    if (!settings.plain) {
+      worths = {device, process, course, survey, bins.least + bins.width(), bins.most};
+    }
+  }
+
+  void take_bins(const PassageSettings& settings) {
+    bins = {settings.least.value_or(0), settings.most.value_or(0),
+            static_cast<std::int64_t>(settings.bins)};
+    if (!(bins.width() > 1e-13 * bins.most)) {
+      throw InputError(fmt::format("efolds-min, {}, must be below efolds-max, {}, by {} bins",
+                                   bins.least, bins.most, bins.count));
+    }
+  }
+};
+
+void note_doubts(const PassageResult& result, const Totals& totals, std::uint64_t runs, double bias,
+                 const Observer& observer) {
+  if (result.capped > 0) {
+    observer.notify(fmt::format(
+        "{} runs, with a probability of {:.3g}, met the cap of {} steps, so the mean is too low; "
+        "raise --max-steps or --dt",
+        result.capped, result.capped_share, result.settings.most_steps));
+  }
+  if (bias > result.mean_error) {
+    observer.notify(fmt::format(
+        "the step shifts the e-folds by about {:.1g}, more than the mean's error; lower --dt",
+        bias));
+  }
+  if (const auto [total, error] = total_probability(totals, runs);
+      std::abs(total - 1) > 5 * error + 1e-9 && runs >= 1000) {
+    observer.notify(fmt::format(
+        "the weights add up to {:.4g} +- {:.1g}, not 1, so the importance sampling has failed; "
+        "lower --dt, or give --plain",
+        total, error));
+  }
+}
+
+}  // namespace
+
+PassageResult detail::passage(const comm::Context& context, PassageSettings& settings,
+                              const io::Parameters& parameters, const MakeProcess& make,
+                              const Observer& observer) {
+  Campaign campaign(context, "passage", "runs", settings.sampling, parameters, observer);
+  const Process process = make();
+  campaign.adopt(process);
+  check_passable(process);
+  exec::Device& device = context.device();
+  const FlightPlan plan(device, process, settings, observer);
+  const Bins& bins = plan.bins;
+  const std::uint64_t runs = campaign.settle_count(10'000'000, 50'000);
+
+  // A GPU's threads each take several runs, which evens out their lengths.
+  const bool on_gpu = device.backend() == exec::Backend::cuda;
+  const std::int64_t threads = on_gpu ? 1 << 18 : device.threads();
+  const std::uint64_t batch = std::min<std::uint64_t>(
+      threads * (on_gpu ? 16 : 512), exec::pieces<std::uint64_t>(runs, context.ranks().size()));
+  const exec::Buffer<Arrival> arrivals(device, batch);
+  const Tally tally(context, bins.sums(), kBinSums);
+  const random::Stream stream(settings.sampling.seed, "inflation.passage");
+  const auto sample = [&](Batch some) {
+    process.fly(device, {stream, plan.course, plan.worths.outlook(), settings.most_steps, some,
+                         std::min(threads, some.count), arrivals.data()});
+    launch(device, AddArrivals{tally.copies(), arrivals.data(), some.count, bins.least,
+                               bins.width(), bins.count});
+  };
+  const auto read = [&](const Totals& totals, std::uint64_t count) {
+    PassageResult result = read_histogram(bins, totals, count);
+    if (std::isnan(result.mean)) {
+      throw Error("some runs stopped being finite; move the barriers, or lower --dt");
+    }
+    return result;
+  };
+  const auto write = [&](io::RunFileWriter& file, const Totals& totals, std::uint64_t count) {
+    const PassageResult so_far = read(totals, count);
+    write_columns(file, columns_of(so_far), so_far.digest);
+    for (const auto& [name, value] : figures_of(so_far)) {
+      file.set(name, value);
+    }
+  };
+
+  const Totals totals = campaign.collect({&tally, 1, batch, sample, write});
+  PassageResult result = read(totals, runs);
+  result.settings = settings;
+  result.effort = campaign.effort();
+  note_doubts(result, totals, runs, step_bias(process, plan.course.dt), observer);
+  return result;
+}
+
+}  // namespace lockstep::inflation

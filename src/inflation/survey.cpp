@@ -1,0 +1,213 @@
+#include "inflation/survey.hpp"
+
+#include <fmt/format.h>
+
+#include "lockstep/error.hpp"
+#include "lockstep/exec/openmp.hpp"
+
+namespace lockstep::inflation {
+namespace {
+
+/// A new mark is made when a log-probability has changed by this.
+constexpr double kMarkSpacing = 0.05;
+
+}  // namespace
+
+/// Each step, a particle splits into the fan's candidates. Those that share a cell are replaced by
+/// one of them, picked by weight, which keeps every expectation as it was.
+class Survey::Swarm {
+ public:
+  Swarm(const detail::Process& process, const detail::Course& course, double floor)
+      : process_(&process), course_(course), floor_(floor), particles_{{process.start, 1}} {}
+
+  /// Returns the probability that is left.
+  double advance(std::uint64_t step, std::vector<Deposit>& deposits, Edges& edges) {
+    children_.clear();
+    moves_.clear();
+    deposits.clear();
+    for (std::size_t i = 0; i < particles_.size(); ++i) {
+      split({i, step}, deposits);
+    }
+    if (children_.empty()) {
+      return 0;
+    }
+    const auto [low, high] = std::ranges::minmax_element(children_, {}, &Child::position);
+    edges = {state_of(*low), state_of(*high)};
+    if (!course_.barriers.lower.absorbs()) {
+      std::swap(edges[0], edges[1]);
+    }
+    return merge(step, window_over(edges));
+  }
+
+ private:
+  struct Particle {
+    detail::Point x;
+    double mass;
+  };
+
+  struct Child {
+    double position;
+    double xi;
+    double mass;
+    std::size_t parent;
+  };
+
+  void split(random::Counter at, std::vector<Deposit>& deposits) {
+    const Particle& particle = particles_[at.index];
+    auto& move = moves_.emplace_back(process_->move(course_, particle.x));
+    const detail::Leap& leap = move.leap;
+    if (!std::isfinite(leap.mean + leap.spread)) {
+      throw InputError(fmt::format(
+          "the model isn't finite near {:.6g}, which runs reach after {:.6g} e-folds; move the "
+          "barriers, or lower --dt",
+          leap.from, static_cast<double>(at.step) * course_.dt));
+    }
+    const std::array<std::uint32_t, 4> words = random::four_words(stream_.bits(at));
+    for (int c = 1; c < process_->components; ++c) {
+      at.draw = static_cast<std::uint16_t>(c + 1);
+      move.mean[c] += move.own[c] == 0 ? 0 : move.own[c] * stream_.normals(at)[0];
+    }
+    const detail::Gates gates(course_.barriers, leap);
+    const auto exponential = random::exponential_of<float>(words[1]);
+    for (int j = 0; j < detail::kCandidates; ++j) {
+      const auto [xi, measure] = detail::candidate(j, random::uniform_of<double>(words[0]));
+      const double mass = particle.mass * measure * std::exp(-xi * xi / 2);
+      const detail::Landing landing = land(leap, gates, xi, exponential);
+      if (const double ending = mass * landing.crossing; ending > floor_) {
+        const double part = detail::typical_crossing(gates.exit.from, landing.gap);
+        deposits.push_back({(static_cast<double>(at.step) + part) * course_.dt, ending});
+      }
+      if (const double going = mass * (1 - landing.crossing); going > floor_) {
+        children_.push_back(
+            {detail::within(course_.barriers, landing.position), xi, going, at.index});
+      }
+    }
+  }
+
+  [[nodiscard]] detail::Point state_of(const Child& child) const {
+    const auto& move = moves_[child.parent];
+    detail::Point x{child.position};
+    for (int c = 1; c < process_->components; ++c) {
+      x[c] = move.mean[c] + move.coupling[c] * child.xi;
+    }
+    return x;
+  }
+
+  double merge(std::uint64_t step, detail::Window window) {
+    // About as wide as a step, where that is affordable.
+    const double steps_across = 1 / std::abs(window.scale * moves_[0].leap.spread);
+    const auto cells = static_cast<std::size_t>(std::clamp(2 * steps_across, 64.0, 512.0));
+    const auto cell_of = [&](const Child& child) {
+      const double part = std::sqrt(std::abs((child.position - window.origin) * window.scale));
+      return std::min(cells - 1, static_cast<std::size_t>(part * static_cast<double>(cells)));
+    };
+    std::vector<double> masses(cells);
+    for (const Child& child : children_) {
+      masses[cell_of(child)] += child.mass;
+    }
+    std::vector<double> left(cells);
+    for (std::size_t cell = 0; cell < cells; ++cell) {
+      left[cell] = masses[cell] * stream_.uniforms({cell, step, 1})[0];
+    }
+    particles_.clear();
+    double total = 0;
+    for (const Child& child : children_) {
+      const std::size_t cell = cell_of(child);
+      if (left[cell] > 0 && (left[cell] -= child.mass) <= 0) {
+        particles_.push_back({state_of(child), masses[cell]});
+        total += masses[cell];
+      }
+    }
+    return total;
+  }
+
+  const detail::Process* process_;
+  detail::Course course_;
+  double floor_;
+  random::Stream stream_{0, "inflation.survey"};
+  std::vector<Particle> particles_;
+  std::vector<detail::Move<kMostComponents>> moves_;
+  std::vector<Child> children_;
+};
+
+Survey::Survey(const detail::Process& process, const detail::Course& course, double tail,
+               std::uint64_t most_steps)
+    : floor_(tail * 1e-9) {
+  // What is dropped at each step must stay far below the floor.
+  Swarm swarm(process, course, floor_ * 1e-6);
+  std::vector<Deposit> deposits;
+  Edges edges{process.start, process.start};
+  double left = 1;
+  exec::detail::run_native([&] {
+    while (left > floor_ && edges_.size() < most_steps) {
+      left = swarm.advance(edges_.size(), deposits, edges);
+      edges_.push_back(edges);
+      mark(deposits, left, static_cast<double>(edges_.size()) * course.dt);
+    }
+  });
+  if (left > floor_ || marks_.empty()) {
+    marks_.push_back({static_cast<double>(edges_.size()) * course.dt, std::log(ended_ + floor_),
+                      std::log(left + floor_)});
+  }
+}
+
+void Survey::mark(std::vector<Deposit>& deposits, double left, double time) {
+  double ending = 0;
+  for (const Deposit& deposit : deposits) {
+    ending += deposit.mass;
+  }
+  if (ending < kMarkSpacing * std::min(ended_, left)) {
+    deposits = {{time, ending}};
+  }
+  std::ranges::sort(deposits, {}, &Deposit::time);
+  std::vector<double> later(deposits.size(), left);
+  for (std::size_t i = deposits.size(); i-- > 1;) {
+    later[i - 1] = later[i] + deposits[i].mass;
+  }
+  for (std::size_t i = 0; i < deposits.size(); ++i) {
+    ended_ += deposits[i].mass;
+    Mark next{deposits[i].time, std::log(ended_ + floor_), std::log(later[i] + floor_)};
+    if (marks_.empty()) {
+      marks_.push_back({next.time, std::log(floor_), 0});
+    }
+    const Mark& last = marks_.back();
+    next.log_after = std::min(next.log_after, last.log_after);
+    if (next.log_before - last.log_before + last.log_after - next.log_after > kMarkSpacing) {
+      marks_.push_back(next);
+    }
+  }
+}
+
+/// Interpolates one field of the marks at a value of another, which `sign` makes ascending.
+double Survey::between(double Mark::* from, double sign, double at, double Mark::* to) const {
+  const auto next = std::ranges::partition_point(
+      marks_, [&](const Mark& mark) { return sign * mark.*from < sign * at; });
+  if (next == marks_.begin() || next == marks_.end()) {
+    return (next == marks_.end() ? marks_.back() : *next).*to;
+  }
+  const Mark& last = next[-1];
+  return std::lerp(last.*to, (*next).*to, (at - last.*from) / ((*next).*from - last.*from));
+}
+
+double Survey::before(double time) const {
+  return std::exp(between(&Mark::time, 1, time, &Mark::log_before));
+}
+
+double Survey::after(double time) const {
+  return std::exp(between(&Mark::time, 1, time, &Mark::log_after));
+}
+
+double Survey::time_before(double probability) const {
+  return between(&Mark::log_before, 1, std::log(probability), &Mark::time);
+}
+
+double Survey::time_after(double probability) const {
+  return between(&Mark::log_after, -1, std::log(probability), &Mark::time);
+}
+
+detail::Window window_over(const Survey::Edges& edges) {
+  const double width = edges[1][0] - edges[0][0];
+  return {edges[0][0], width == 0 ? 0 : 1 / width};
+}
+
+}  // namespace lockstep::inflation

@@ -1,0 +1,56 @@
+/// A rough, quick forecast of a first passage, far into its tails: where runs go, and when they
+/// end.
+#pragma once
+
+#include "lockstep/inflation/kernels/process.hpp"
+
+namespace lockstep::inflation {
+
+/// It moves a few hundred weighted particles, spread evenly over wherever any probability is left.
+/// Its random numbers don't depend on the seed.
+class Survey {
+ public:
+  /// Goes on until far less than `tail` is left, or for `most_steps`. Throws an `InputError` if the
+  /// model stops being finite.
+  Survey(const detail::Process& process, const detail::Course& course, double tail,
+         std::uint64_t most_steps);
+
+  /// The outermost states, the one on the exit's side first.
+  using Edges = std::array<detail::Point, 2>;
+  /// After each step.
+  [[nodiscard]] const std::vector<Edges>& edges() const { return edges_; }
+
+  /// The probability of ending before and after a time. Neither is under the survey's floor.
+  [[nodiscard]] double before(double time) const;
+  [[nodiscard]] double after(double time) const;
+
+  /// When `before` has risen to this, or `after` fallen to it; or else the survey's end.
+  [[nodiscard]] double time_before(double probability) const;
+  [[nodiscard]] double time_after(double probability) const;
+
+ private:
+  struct Mark {
+    double time;
+    double log_before;
+    double log_after;
+  };
+  struct Deposit {
+    double time;
+    double mass;
+  };
+  class Swarm;
+
+  void mark(std::vector<Deposit>& deposits, double left, double time);
+  [[nodiscard]] double between(double Mark::* from, double sign, double at,
+                               double Mark::* to) const;
+
+  double floor_;
+  double ended_ = 0;
+  std::vector<Mark> marks_;
+  std::vector<Edges> edges_;
+};
+
+/// The window that a step's edges span, with its nodes crowded toward the exit.
+detail::Window window_over(const Survey::Edges& edges);
+
+}  // namespace lockstep::inflation

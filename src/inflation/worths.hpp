@@ -1,0 +1,29 @@
+/// The tables that steer runs toward a first passage's tails.
+#pragma once
+
+#include "inflation/survey.hpp"
+#include "lockstep/exec/buffer.hpp"
+
+namespace lockstep::inflation {
+
+/// Ending at N pays 1 / P(ending at least that far out), so that each factor of ten in probability
+/// gets as many runs; plus a constant, so that a third of the runs stay in the bulk. A backward
+/// solve gives that payoff's expectation from each place and step.
+class Worths {
+ public:
+  /// Steers nothing.
+  explicit Worths(exec::Device& device);
+  /// The tails are followed from `early` to `late`.
+  Worths(exec::Device& device, const detail::Process& process, const detail::Course& course,
+         const Survey& survey, double early, double late);
+
+  [[nodiscard]] const detail::Outlook& outlook() const { return outlook_; }
+
+ private:
+  exec::Buffer<detail::Window> windows_;
+  exec::Buffer<float> worths_;
+  exec::Buffer<float> payoffs_;
+  detail::Outlook outlook_{};
+};
+
+}  // namespace lockstep::inflation

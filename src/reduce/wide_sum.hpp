@@ -1,0 +1,109 @@
+/// Sums of terms that are each a mantissa and an integer exponent, and so can't overflow.
+///
+/// The number line is cut into bins of 24 bits, at fixed places. A sum keeps the six bins from its
+/// largest term's down, each as an integer, with no carries between them. A bin's integer depends
+/// only on which terms were added, so the sum is the same in any order. It is exact but for bits
+/// more than 120 below the top of its largest term.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <cstring>
+#include <span>
+#include <vector>
+
+#include "lockstep/comm/communicator.hpp"
+#include "lockstep/exec/portable.hpp"
+
+namespace lockstep::reduce {
+
+/// `mantissa` times 2^`exponent`.
+struct Wide {
+  double mantissa;
+  std::int64_t exponent;
+
+  /// The number over 2^`power`, as a double.
+  [[nodiscard]] double scaled(std::int64_t power = 0) const;
+};
+
+/// Takes up to `kMostTerms` terms. Zeroed memory is an empty sum.
+class WideSum {
+ public:
+  static constexpr std::uint64_t kMostTerms = std::uint64_t{1} << 38;
+  static constexpr std::int64_t kLargestExponent = std::int64_t{1} << 53;
+
+  /// An infinite or NaN `mantissa` makes the sum NaN. `exponent` is within `kLargestExponent`.
+  LOCKSTEP_HD void add(double mantissa, std::int64_t exponent = 0) {
+    constexpr std::uint64_t kLeadingBit = std::uint64_t{1} << kFractionBits;
+    std::uint64_t bits = 0;
+    std::memcpy(&bits, &mantissa, sizeof bits);
+    const int field = static_cast<int>(bits >> kFractionBits) & kSpecialField;
+    if (field == kSpecialField) {
+      raise(kNotFinite);
+    } else if (mantissa != 0) {
+      const std::uint64_t digits = (bits & (kLeadingBit - 1)) | (field > 0 ? kLeadingBit : 0);
+      const std::int64_t highest = kZeroBit + exponent + (field > 0 ? field : 1) - kFieldOfOne;
+      raise(highest / kBinBits);
+      add_digits(digits, highest - kFractionBits, mantissa < 0);
+    }
+  }
+
+  LOCKSTEP_HD void merge(WideSum other) {
+    raise(other.top_);
+    other.raise(top_);
+    LOCKSTEP_UNROLL
+    for (int i = 0; i < kBins; ++i) {
+      bins_[i] += other.bins_[i];
+    }
+  }
+
+  /// Rounded once. The mantissa is in [0.5, 1) in magnitude, or 0, or NaN.
+  [[nodiscard]] Wide value() const;
+
+  /// Makes each sum the total over the ranks. Every rank calls it, with as many.
+  static void merge_ranks(const comm::Communicator& ranks, std::span<WideSum> sums);
+
+  /// For files: each 64-bit word as two doubles, which hold its high and its low half.
+  static std::vector<double> to_halves(std::span<const WideSum> sums);
+  static std::vector<WideSum> from_halves(std::span<const double> halves);
+
+ private:
+  static constexpr int kBins = 6;
+  static constexpr int kBinBits = 24;
+  static constexpr int kFractionBits = 52;
+  static constexpr int kSpecialField = 0x7ff;
+  static constexpr int kFieldOfOne = 1023;
+  /// The place of 2^0, such that all places are positive.
+  static constexpr std::int64_t kZeroBit = kBinBits * kLargestExponent;
+  static constexpr std::int64_t kNotFinite = 4 * kLargestExponent;
+
+  /// Moves the window up to this bin, if it is lower.
+  LOCKSTEP_HD void raise(std::int64_t top) {
+    for (int moves = 0; top_ + moves < top && moves < kBins; ++moves) {
+      LOCKSTEP_UNROLL
+      for (int i = kBins - 1; i > 0; --i) {
+        bins_[i] = bins_[i - 1];
+      }
+      bins_[0] = 0;
+    }
+    top_ = top > top_ ? top : top_;
+  }
+
+  LOCKSTEP_HD void add_digits(std::uint64_t digits, std::int64_t lowest, bool is_negative) {
+    constexpr std::uint64_t kMask = (std::uint64_t{1} << kBinBits) - 1;
+    LOCKSTEP_UNROLL
+    for (int i = 0; i < kBins; ++i) {
+      const std::int64_t shift = (top_ - i) * kBinBits - lowest;
+      if (shift > -kBinBits && shift <= kFractionBits) {
+        const auto digit =
+            static_cast<std::int64_t>((shift >= 0 ? digits >> shift : digits << -shift) & kMask);
+        bins_[i] += is_negative ? -digit : digit;
+      }
+    }
+  }
+
+  std::int64_t top_ = 0;  ///< The bin that `bins_[0]` is.
+  std::array<std::int64_t, kBins> bins_{};
+};
+
+}  // namespace lockstep::reduce
