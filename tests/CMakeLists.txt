@@ -6,6 +6,7 @@ add_executable(lockstep_tests
   support/allocations.cpp
   support/catch_runner.cpp
   support/harness.cpp
+  cli/inflation_test.cpp
   cli/md_test.cpp
   cli/potts_test.cpp
   cli/program_test.cpp
@@ -19,6 +20,13 @@ add_executable(lockstep_tests
   gauge/nersc_test.cpp
   gauge/reference.cpp
   gauge/run_test.cpp
+  inflation/custom.cu
+  inflation/ensemble_test.cpp
+  inflation/guided_test.cpp
+  inflation/passage_test.cpp
+  inflation/potential_test.cpp
+  inflation/reference.cpp
+  inflation/resume_test.cpp
   io/parameters_test.cpp
   io/run_file_test.cpp
   md/data_test.cpp
@@ -39,6 +47,7 @@ add_executable(lockstep_tests
   random/stream_test.cpp
   reduce/accumulator_test.cpp
   reduce/reduce_test.cpp
+  reduce/wide_sum_test.cpp
   sparse/data_test.cpp
   sparse/files_test.cpp
   sparse/graph_test.cpp
@@ -49,6 +58,8 @@ add_executable(lockstep_tests
   stats/estimate_test.cpp)
 if(LOCKSTEP_WITH_CUDA)
   target_sources(lockstep_tests PRIVATE sparse/custom.cu support/kernels.cu)
+else()
+  set_source_files_properties(inflation/custom.cu PROPERTIES LANGUAGE CXX)
 endif()
 lockstep_warnings(lockstep_tests)
 target_include_directories(lockstep_tests PRIVATE . ${PROJECT_SOURCE_DIR}/src)
@@ -92,6 +103,9 @@ foreach(platform cpu.mpi cuda.mpi cuda.nccl)
     lockstep_test(${platform}.${ranks}.data COMMAND ${launcher} ${ranks} ${suite} "[data]"
                   ENVIRONMENT ${choice})
   endforeach()
+endforeach()
+foreach(backend cpu cuda)
+  lockstep_test(${backend}.long COMMAND ${suite} "[long]" ENVIRONMENT LOCKSTEP_TEST_BACKEND=${backend})
 endforeach()
 lockstep_test(cuda.published COMMAND ${suite} "[published]" ENVIRONMENT LOCKSTEP_TEST_BACKEND=cuda)
 

@@ -332,8 +332,7 @@ std::optional<Guide> Guide::unflattened(std::span<const double> numbers) {
 }
 
 bool can_be_guided(const detail::Process& process) {
-  return process.components == 1 && !process.barriers.lower.reflects() &&
-         process.barriers.upper.kind == Barrier::Kind::none;
+  return process.components == 1 && detail::only_absorbs_below(process.barriers);
 }
 
 Guide solve_guide(const detail::Process& process, double dt, const Goal& goal) {

@@ -72,6 +72,67 @@ struct FlightPlan {
   }
 };
 
+/// Flies a batch of runs leg by leg, and adds their arrivals to the tally.
+class Flyer {
+ public:
+  Flyer(const comm::Context& context, const detail::Process& process, const FlightPlan& plan,
+        const PassageSettings& settings, std::uint64_t runs)
+      : device_(&context.device()),
+        process_(&process),
+        bins_(plan.bins),
+        most_steps_(settings.most_steps),
+        batch_(std::min<std::uint64_t>(
+            device_->backend() == exec::Backend::cuda ? 1 << 22 : 1024 * device_->threads(),
+            exec::pieces<std::uint64_t>(runs, context.ranks().size()))),
+        tally_(context, bins_.sums(), kBinSums),
+        arrivals_(*device_, batch_),
+        states_(*device_, batch_ * process.components),
+        lists_(*device_, 2 * batch_),
+        count_(*device_, 1),
+        flights_{.stream = {settings.sampling.seed, "inflation.passage"},
+                 .course = plan.course,
+                 .outlook = plan.worths.outlook(),
+                 .states = states_.data(),
+                 .arrivals = arrivals_.data()} {}
+
+  [[nodiscard]] const Tally& tally() const { return tally_; }
+  [[nodiscard]] std::uint64_t batch() const { return batch_; }
+
+  void operator()(detail::Batch batch) const {
+    constexpr std::uint64_t kShortestLeg = 32;
+    constexpr std::uint32_t kZero = 0;
+    detail::Flights flights = flights_;
+    flights.batch = batch;
+    detail::Leg& leg = flights.leg;
+    leg = {.count = batch.count, .next_count = count_.data()};
+    for (std::uint64_t side = 0; leg.count > 0 && leg.end_step < most_steps_; side = 1 - side) {
+      leg.first_step = leg.end_step;
+      leg.end_step =
+          std::min(most_steps_, leg.first_step + std::max(kShortestLeg, leg.first_step / 8));
+      leg.runs = leg.next_runs;
+      leg.next_runs = lists_.data() + side * batch_;
+      exec::upload(*device_, count_.span(), &kZero);
+      process_->fly(*device_, flights);
+      leg.count = count_.download()[0];
+    }
+    launch(*device_, AddArrivals{tally_.copies(), arrivals_.data(), batch.count, bins_.least,
+                                 bins_.width(), bins_.count});
+  }
+
+ private:
+  exec::Device* device_;
+  const detail::Process* process_;
+  Bins bins_;
+  std::uint64_t most_steps_;
+  std::uint64_t batch_;
+  Tally tally_;
+  exec::Buffer<detail::Arrival> arrivals_;
+  exec::Buffer<double> states_;
+  exec::Buffer<std::uint32_t> lists_;
+  exec::Buffer<std::uint32_t> count_;
+  detail::Flights flights_;
+};
+
 void note_doubts(const PassageResult& result, const Totals& totals, std::uint64_t runs, double bias,
                  const Observer& observer) {
   if (result.capped > 0) {
@@ -103,25 +164,11 @@ PassageResult detail::passage(const comm::Context& context, PassageSettings& set
   const Process process = make();
   campaign.adopt(process);
   check_passable(process);
-  exec::Device& device = context.device();
-  const FlightPlan plan(device, process, settings, observer);
+  const FlightPlan plan(context.device(), process, settings, observer);
   const Bins& bins = plan.bins;
   const std::uint64_t runs = campaign.settle_count(10'000'000, 50'000);
 
-  // A GPU's threads each take several runs, which evens out their lengths.
-  const bool on_gpu = device.backend() == exec::Backend::cuda;
-  const std::int64_t threads = on_gpu ? 1 << 18 : device.threads();
-  const std::uint64_t batch = std::min<std::uint64_t>(
-      threads * (on_gpu ? 16 : 512), exec::pieces<std::uint64_t>(runs, context.ranks().size()));
-  const exec::Buffer<Arrival> arrivals(device, batch);
-  const Tally tally(context, bins.sums(), kBinSums);
-  const random::Stream stream(settings.sampling.seed, "inflation.passage");
-  const auto sample = [&](Batch some) {
-    process.fly(device, {stream, plan.course, plan.worths.outlook(), settings.most_steps, some,
-                         std::min(threads, some.count), arrivals.data()});
-    launch(device, AddArrivals{tally.copies(), arrivals.data(), some.count, bins.least,
-                               bins.width(), bins.count});
-  };
+  const Flyer flyer(context, process, plan, settings, runs);
   const auto read = [&](const Totals& totals, std::uint64_t count) {
     PassageResult result = read_histogram(bins, totals, count);
     if (std::isnan(result.mean)) {
@@ -137,7 +184,8 @@ PassageResult detail::passage(const comm::Context& context, PassageSettings& set
     }
   };
 
-  const Totals totals = campaign.collect({&tally, 1, batch, sample, write});
+  const Totals totals =
+      campaign.collect({&flyer.tally(), 1, flyer.batch(), std::cref(flyer), write});
   PassageResult result = read(totals, runs);
   result.settings = settings;
   result.effort = campaign.effort();

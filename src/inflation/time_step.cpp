@@ -1,11 +1,15 @@
 #include "inflation/time_step.hpp"
 
+#include <fmt/format.h>
+
 #include "inflation/limits.hpp"
+#include "io/text.hpp"
 
 namespace lockstep::inflation {
 namespace {
 
 constexpr int kProbes = 2048;
+constexpr double kStepsPerScale = 100;
 
 /// NaN if it takes more than `most_steps`.
 double noiseless_passage(const detail::Process& process, double dt, std::uint64_t most_steps) {
@@ -36,6 +40,37 @@ double relaxation_rate(const detail::Process& process) {
   return fastest;
 }
 
+struct Scales {
+  double drifting = 0;  ///< The time to get across by drift alone, and by diffusion alone.
+  double diffusing = HUGE_VAL;
+  double tail = 0;    ///< The longest time for which diffusion can hold out against drift.
+  double change = 0;  ///< The fastest rate at which a run's coefficients change.
+};
+
+Scales scales_between(const detail::Process& process, double from, double to) {
+  const double width = std::abs(to - from);
+  const double cell = width / kProbes;
+  Scales scales;
+  detail::Coefficients last{};
+  for (int i = 0; i <= kProbes; ++i) {
+    detail::Point x = process.start;
+    x[0] = std::lerp(from, to, static_cast<double>(i) / kProbes);
+    const detail::Coefficients at = process.at(x);
+    const double square = at.noise[0] * at.noise[0];
+    scales.diffusing = std::min(scales.diffusing, width * width / square);
+    scales.tail = std::max(
+        scales.tail, std::min(square / (at.drift[0] * at.drift[0]), 100 * width * width / square));
+    if (i > 0) {
+      const double steepness = (at.noise[0] - last.noise[0]) / cell;
+      scales.drifting += cell / std::abs(at.drift[0]);
+      scales.change = std::max(
+          {scales.change, std::abs(at.drift[0] - last.drift[0]) / cell, steepness * steepness});
+    }
+    last = at;
+  }
+  return scales;
+}
+
 }  // namespace
 
 double usual_step(const detail::Process& process) {
@@ -44,34 +79,17 @@ double usual_step(const detail::Process& process) {
   const bool is_closed = lower.kind != Barrier::Kind::none && upper.kind != Barrier::Kind::none;
   const double exit = lower.absorbs() ? lower.at : upper.at;
   const double other = lower.absorbs() ? upper.at : lower.at;
-  const double width = (is_closed ? other : start) - exit;
-  const double cell = std::abs(width) / kProbes;
+  const Scales way = scales_between(process, exit, start);
+  const Scales all = is_closed ? scales_between(process, exit, other) : way;
 
-  double crossing = 0;  // The time to get across, by drift or else by diffusion.
-  double tail = 0;      // The tail's decay time, where nothing reflects.
-  double rate = relaxation_rate(process);
-  double diffusion = 0;
-  detail::Coefficients last{};
-  for (int i = 0; i <= kProbes; ++i) {
-    detail::Point x = process.start;
-    x[0] = exit + width * i / kProbes;
-    const detail::Coefficients at = process.at(x);
-    const double square = at.noise[0] * at.noise[0];
-    const double speed = std::abs(at.drift[0]) + square / std::abs(10 * width);
-    if (i > 0) {
-      const double steepness = (at.noise[0] - last.noise[0]) / cell;
-      rate = std::max({rate, std::abs(at.drift[0] - last.drift[0]) / cell, steepness * steepness});
-      crossing += cell / speed;
-    }
-    tail = std::max(tail, square / (speed * speed));
-    diffusion = std::max(diffusion, square);
-    last = at;
-  }
-  const double step = is_closed ? std::min(crossing / 1000, width * width / diffusion / 100)
-                                : (crossing + 100 * tail) / 2000;
-  const double bounded = rate > 0 ? std::min(step, 0.02 / rate) : step;
-  const double unit = std::pow(10.0, std::floor(std::log10(bounded * 1.001)));
-  return std::floor(bounded * 1.001 / unit) * unit;
+  // Where nothing reflects, the tail is long, and its length sets the step.
+  const double passage = is_closed
+                             ? std::min(way.drifting, all.diffusing) / kStepsPerScale
+                             : (std::min(way.drifting, 10 * way.diffusing) + 100 * way.tail) / 2000;
+  const double rate = std::max(all.change, relaxation_rate(process));
+  const double step = 1.001 * std::min(passage, 1 / (kStepsPerScale * rate));
+  const double unit = std::pow(10.0, std::floor(std::log10(step)));
+  return io::parse_real(fmt::format("{:.1g}", std::floor(step / unit) * unit)).value_or(step);
 }
 
 double step_bias(const detail::Process& process, double dt) {

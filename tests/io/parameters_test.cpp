@@ -33,6 +33,20 @@ Sample read(const std::string& path) {
   return sample;
 }
 
+TEST_CASE("optional numbers and lists take auto, and keep their value on bad text", "[io]") {
+  std::optional<std::uint64_t> count;
+  const io::Binding whole = io::whole(count, {1, 1000});
+  CHECK((whole.read("1e3") && !whole.read("0") && count == 1000));
+  CHECK((whole.read(" Auto") && !count && whole.value() == io::Value("auto")));
+
+  std::vector<double> times;
+  const io::Binding list = io::reals(times, {0, 2});
+  CHECK(list.read("0.5, 1/4  2,"));
+  CHECK((!list.read("1,3") && !list.read("1,x") && !list.read(",")));
+  CHECK(list.value() == io::Value("0.5,0.25,2"));
+  CHECK((list.read("auto") && times.empty()));
+}
+
 TEST_CASE("values read as people type them", "[io]") {
   Sample sample;
   const io::Parameters all = parameters_of(sample);

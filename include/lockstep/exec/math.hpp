@@ -2,16 +2,33 @@
 /// about two units in the last place, and on the CPU a formula that vectorises.
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <bit>
 #include <cmath>
 #include <cstdint>
+#include <cstring>
 #include <numbers>
 
 #include "lockstep/exec/portable.hpp"
 
 namespace lockstep::exec {
+
+template <class Real>
+using BitsOf = std::conditional_t<sizeof(Real) == sizeof(float), std::int32_t, std::int64_t>;
+
+/// Into [0, `most`], where NaN goes too, without a branch: non-negative numbers are ordered as
+/// their bits are.
+template <class Real>
+LOCKSTEP_HD Real up_to(Real x, Real most) {
+  BitsOf<Real> bits = 0;
+  BitsOf<Real> limit = 0;
+  std::memcpy(&bits, &x, sizeof x);
+  std::memcpy(&limit, &most, sizeof x);
+  bits = bits < 0 ? 0 : bits;
+  bits = bits > limit ? limit : bits;
+  std::memcpy(&x, &bits, sizeof x);
+  return x;
+}
 
 template <class Real>
 LOCKSTEP_HD Real inverse(Real x) {
@@ -52,10 +69,10 @@ LOCKSTEP_HD Real halved(Real x) {
 #else
   // Taylor's series, which vectorises. It stops at 2^-60, short of slow subnormal numbers.
   constexpr bool kIsFloat = sizeof(Real) == sizeof(float);
-  using Bits = std::conditional_t<kIsFloat, std::uint32_t, std::uint64_t>;
+  using Bits = std::make_unsigned_t<BitsOf<Real> >;
   constexpr int kFractionBits = kIsFloat ? 23 : 52;
   constexpr Real kRounder = 3 * static_cast<Real>(Bits{1} << (kFractionBits - 1));
-  const Real power = -std::min<Real>(x, 60);
+  const Real power = -up_to<Real>(x, 60);
   const Real shifted = power + kRounder;
   const Real rest = (power - (shifted - kRounder)) * std::numbers::ln2_v<Real>;
   Real sum = 1;
@@ -63,8 +80,8 @@ LOCKSTEP_HD Real halved(Real x) {
   for (int n = kIsFloat ? 7 : 13; n > 0; --n) {
     sum = std::fma(sum, rest * (Real{1} / static_cast<Real>(n)), Real{1});
   }
-  return std::bit_cast<Real>(std::bit_cast<Bits>(sum) +
-                             (std::bit_cast<Bits>(shifted) << kFractionBits));
+  const Bits bits = std::bit_cast<Bits>(sum) + (std::bit_cast<Bits>(shifted) << kFractionBits);
+  return std::bit_cast<Real>(bits | -static_cast<Bits>(std::isnan(x)));
 #endif
 }
 

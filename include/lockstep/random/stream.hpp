@@ -30,9 +30,21 @@ using Block = std::array<std::uint64_t, 2>;
 
 LOCKSTEP_HD Block philox(const Block& counter, std::uint64_t key) {
   const auto low = [](std::uint64_t word) { return static_cast<std::uint32_t>(word); };
-  const philox4x32_ctr_t out = philox4x32_R(
-      10, {{low(counter[0]), low(counter[0] >> 32), low(counter[1]), low(counter[1] >> 32)}},
-      {{low(key), low(key >> 32)}});
+  philox4x32_ctr_t out{
+      {low(counter[0]), low(counter[0] >> 32), low(counter[1]), low(counter[1] >> 32)}};
+  constexpr int kRounds = 10;
+#ifdef __CUDA_ARCH__
+  // Random123's rounds. In a loop, nvcc spends an extra addition on each of its 64-bit products.
+  LOCKSTEP_UNROLL
+  for (std::uint32_t round = 0; round < kRounds; ++round) {
+    out = {{__umulhi(PHILOX_M4x32_1, out.v[2]) ^ out.v[1] ^ (low(key) + round * PHILOX_W32_0),
+            PHILOX_M4x32_1 * out.v[2],
+            __umulhi(PHILOX_M4x32_0, out.v[0]) ^ out.v[3] ^ (low(key >> 32) + round * PHILOX_W32_1),
+            PHILOX_M4x32_0 * out.v[0]}};
+  }
+#else
+  out = philox4x32_R(kRounds, out, {{low(key), low(key >> 32)}});
+#endif
   return {out.v[0] | std::uint64_t{out.v[1]} << 32, out.v[2] | std::uint64_t{out.v[3]} << 32};
 }
 

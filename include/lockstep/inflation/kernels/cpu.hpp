@@ -110,10 +110,11 @@ class CpuChunk {
       }
       plain_step(model, walk, stage, history, normals);
     });
-    if (walk.barriers.lower.reflects() || walk.barriers.upper.reflects()) {
-      std::ranges::transform(x_[0], x_[0].begin(), [&](Real x) { return reflect(walk, stage, x); });
+    if (only_absorbs_below(walk.barriers)) {
+      for_all([&](One& history, int /*i*/) { absorb<false>(stage, history); });
+    } else {
+      for_all([&](One& history, int /*i*/) { meet_barriers(walk.barriers, stage, history); });
     }
-    for_all([&](One& history, int /*i*/) { absorb(stage, history); });
   }
 
   /// Makes the places past the batch's end add nothing.

@@ -93,21 +93,18 @@ class GpuChunk {
         }
       }
     }
-    if constexpr (!kGuided) {
-      meet_barriers(stage);
+    if (kGuided) {
+      return;
     }
-  }
-
-  __device__ __forceinline__ void meet_barriers(const Stage<Real>& stage) {
-    if (walk_.barriers.lower.reflects() || walk_.barriers.upper.reflects()) {
+    if (!only_absorbs_below(walk_.barriers)) {
       LOCKSTEP_UNROLL
       for (One& history : histories_) {
-        history.x[0] = reflect(walk_, stage, history.x[0]);
+        meet_barriers(walk_.barriers, stage, history);
       }
     }
     LOCKSTEP_UNROLL
     for (One& history : histories_) {
-      absorb(stage, history);
+      absorb<false>(stage, history);
     }
   }
 

@@ -6,8 +6,7 @@
 /// barrier too, where no shifted Gaussian is. The worths only steer: any table gives right answers.
 #pragma once
 
-#include "lockstep/exec/math.hpp"
-#include "lockstep/inflation/kernels/history.hpp"
+#include "lockstep/inflation/kernels/lanes.hpp"
 #include "lockstep/inflation/kernels/move.hpp"
 
 namespace lockstep::inflation::detail {
@@ -53,15 +52,6 @@ struct Outlook {
   std::uint64_t steps;  ///< Later ones aren't steered.
 };
 
-template <int kNodes>
-LOCKSTEP_HD float interpolate(const float* row, float place) {
-  place = place > 0 ? place : 0;
-  place = place < kNodes - 1 ? place : kNodes - 1;
-  const int whole = static_cast<int>(place);
-  const int node = whole < kNodes - 2 ? whole : kNodes - 2;
-  return std::fma(place - static_cast<float>(node), row[node + 1] - row[node], row[node]);
-}
-
 /// Each candidate's probability times worth, for going on and for ending, over 2^`top`.
 struct Fan {
   using Lanes = std::array<float, kCandidates>;
@@ -92,8 +82,8 @@ struct Fan {
     LOCKSTEP_LANES
     for (int j = 0; j < kCandidates; ++j) {
       const float part = std::fma(stretch, shifts[j], centre);
-      going[j] = priors[j] +
-                 interpolate<kWorthNodes>(row, (kWorthNodes - 1) * exec::root(part > 0 ? part : 0));
+      going[j] = priors[j] + interpolate<kWorthNodes>(
+                                 row, (kWorthNodes - 1) * exec::root(exec::up_to(part, 1.0F)));
     }
     if (gates.exit.is_near()) {
       const double now = (static_cast<double>(step) * dt - outlook.first_time) * outlook.time_scale;
@@ -167,17 +157,27 @@ struct Fan {
   LOCKSTEP_HD void share_with_exit(const float* payoffs, double now, double length,
                                    const Gate& exit, const Lanes& measures, const Lanes& priors,
                                    const Lanes& shifts) {
+    // `typical_crossing`, as a change from the mean's, since a drift may be a billion spreads long.
+    const double way = exit.from + std::abs(exit.mean);
+    const auto usual = static_cast<float>(now + length * exit.from / way);
+    const auto lever = static_cast<float>(length * exit.from / way);
+    const auto whole = static_cast<float>(way);
+    const auto inward = static_cast<float>(exit.inward);
+    const auto mean = static_cast<float>(std::clamp(exit.mean, -64.0, 64.0));
     const auto steepness = static_cast<float>(2 * kBits * exit.from);
     Lanes misses;
     Lanes bests;
     LOCKSTEP_LANES
     for (int j = 0; j < kCandidates; ++j) {
-      const double gap = exit.mean + exit.inward * shifts[j];
-      const auto when = static_cast<float>(now + length * typical_crossing(exit.from, gap));
-      const auto inside = static_cast<float>(gap);
-      misses[j] = inside > 0 ? steepness * inside : 0;
+      const float gap = std::fma(inward, shifts[j], mean);
+      const float further = std::abs(gap) - std::abs(mean);
+      const float when = std::fma(-lever * further, exec::inverse(whole + further), usual);
+      misses[j] = steepness * exec::up_to(gap, 1e9F);
       ending[j] = priors[j] + interpolate<kPayoffNodes>(payoffs, when) - misses[j];
-      going[j] = inside > 0 ? going[j] : kAbsorbed<float>;
+    }
+    LOCKSTEP_LANES
+    for (int j = 0; j < kCandidates; ++j) {
+      going[j] = misses[j] > 0 ? going[j] : kAbsorbed<float>;
       bests[j] = going[j] > ending[j] ? going[j] : ending[j];
     }
     raise_top(bests);

@@ -1,7 +1,10 @@
-/// Whole runs from the start to a first passage, in double precision.
+/// Runs from the start to a first passage, in double precision.
 #pragma once
 
+#include "lockstep/exec/atomic.hpp"
 #include "lockstep/inflation/kernels/fan.hpp"
+#include "lockstep/inflation/kernels/walk.hpp"
+#include "lockstep/random/quick.hpp"
 
 namespace lockstep::inflation::detail {
 
@@ -12,43 +15,57 @@ struct Arrival {
   bool is_capped;
 };
 
+/// A stretch of steps, for those runs of a batch that haven't ended. So a warp stays nearly full,
+/// and its lanes read the same row of worths.
+struct Leg {
+  std::uint64_t first_step;
+  std::uint64_t end_step;
+  std::int64_t count;
+  const std::uint32_t* runs;  ///< Places in the batch, in any order. Not read by the first leg.
+  std::uint32_t* next_runs;
+  std::uint32_t* next_count;
+};
+
 struct Flights {
   random::Stream stream;
   Course course;
   Outlook outlook;
-  std::uint64_t most_steps;
   Batch batch;
-  std::int64_t threads;
+  Leg leg;
+  double* states;  ///< Between legs. The weights wait in `arrivals`.
   Arrival* arrivals;
 };
 
-/// Runs differ in length, so a thread takes several, and one loop steps through them all: its warp
-/// doesn't wait when one of them ends.
 template <class M>
 struct Fly {
   M model;
   State<M> start;
   Flights flights;
 
-  [[nodiscard]] std::int64_t count() const { return flights.threads; }
-  LOCKSTEP_HD void operator()(std::int64_t run) const {
-    State<M> x = start;
-    double weight = 1;
-    std::uint64_t step = 0;
-    while (run < flights.batch.count) {
-      const double part = advance(x, weight, {flights.batch.first + run, step});
-      const bool has_ended = !(part < 0);
-      if (has_ended || step + 1 == flights.most_steps) {
-        const double steps = static_cast<double>(step) + (has_ended ? part : 1);
-        flights.arrivals[run] = {steps * flights.course.dt, weight, !has_ended};
-        run += flights.threads;
-        x = start;
-        weight = 1;
-        step = 0;
-      } else {
-        ++step;
+  [[nodiscard]] std::int64_t count() const { return flights.leg.count; }
+  LOCKSTEP_HD void operator()(std::int64_t i) const {
+    const Leg& leg = flights.leg;
+    const bool is_first = leg.first_step == 0;
+    const std::int64_t run = is_first ? i : leg.runs[i];
+    double* kept = flights.states + run * M::kComponents;
+    State<M> x;
+    LOCKSTEP_UNROLL
+    for (int c = 0; c < M::kComponents; ++c) {
+      x[c] = is_first ? start[c] : kept[c];
+    }
+    double weight = is_first ? 1 : flights.arrivals[run].weight;
+    for (std::uint64_t step = leg.first_step; step < leg.end_step; ++step) {
+      if (const double part = advance(x, weight, {flights.batch.first + run, step}); !(part < 0)) {
+        flights.arrivals[run] = {(static_cast<double>(step) + part) * flights.course.dt, weight};
+        return;
       }
     }
+    flights.arrivals[run] = {static_cast<double>(leg.end_step) * flights.course.dt, weight, true};
+    LOCKSTEP_UNROLL
+    for (int c = 0; c < M::kComponents; ++c) {
+      kept[c] = x[c];
+    }
+    leg.next_runs[exec::atomic_add(*leg.next_count, 1U)] = static_cast<std::uint32_t>(run);
   }
 
  private:

@@ -1,9 +1,8 @@
 /// One history of an ensemble: its Euler step, its likelihood ratio and what it adds to a record.
 #pragma once
 
-#include <limits>
-
 #include "lockstep/inflation/kernels/deviation.hpp"
+#include "lockstep/inflation/kernels/lanes.hpp"
 #include "lockstep/inflation/kernels/truncated.hpp"
 #include "lockstep/inflation/kernels/walk.hpp"
 #include "lockstep/random/quick.hpp"
@@ -17,9 +16,6 @@ struct History {
   Real log_weight;
   Real ratio_bits;  ///< log2 of the likelihood ratio; -infinity once absorbed.
 };
-
-template <class Real>
-inline constexpr Real kAbsorbed = -std::numeric_limits<Real>::infinity();
 
 /// Four neighbouring histories share a block of the stream, for each step and noise.
 template <class Real>
@@ -49,13 +45,14 @@ LOCKSTEP_HD auto coast(const M& model, const Walk<Real>& walk, const Stage<Real>
   return model.noise(x);
 }
 
-template <class Real, int N>
+/// Only the lower barrier, unless `kBoth`.
+template <bool kBoth, class Real, int N>
 LOCKSTEP_HD void absorb(const Stage<Real>& stage, History<Real, N>& history) {
-  const bool is_out = (history.x[0] < stage.lower) | (history.x[0] > stage.upper);
+  const bool is_out = history.x[0] < stage.lower || (kBoth && history.x[0] > stage.upper);
   history.ratio_bits = is_out ? kAbsorbed<Real> : history.ratio_bits;
 }
 
-/// A plain step, but for the barriers: `reflect`, if there is need, and `absorb` follow it.
+/// A plain step, but for the barriers.
 template <class M, class Real>
 LOCKSTEP_HD void plain_step(const M& model, const Walk<Real>& walk, const Stage<Real>& stage,
                             History<Real, M::kComponents>& history,
@@ -67,21 +64,25 @@ LOCKSTEP_HD void plain_step(const M& model, const Walk<Real>& walk, const Stage<
   }
 }
 
-template <class Real>
-LOCKSTEP_HD Real reflect(const Walk<Real>& walk, const Stage<Real>& stage, Real x) {
-  x = walk.barriers.lower.reflects() && x < stage.lower ? 2 * stage.lower - x : x;
-  x = walk.barriers.upper.reflects() && x > stage.upper ? 2 * stage.upper - x : x;
-  x = walk.barriers.lower.reflects() && x < stage.lower ? stage.lower : x;
-  return x;
+/// Whether `absorb<false>` is all that follows a plain step.
+LOCKSTEP_HD bool only_absorbs_below(const Barriers& barriers) {
+  return !barriers.lower.reflects() && barriers.upper.kind == Barrier::Kind::none;
+}
+
+/// What follows it otherwise. A reflecting barrier is a mirror.
+template <class Real, int N>
+LOCKSTEP_HD void meet_barriers(const Barriers& barriers, const Stage<Real>& stage,
+                               History<Real, N>& history) {
+  Real& x = history.x[0];
+  x = barriers.lower.reflects() && x < stage.lower ? 2 * stage.lower - x : x;
+  x = barriers.upper.reflects() && x > stage.upper ? 2 * stage.upper - x : x;
+  x = barriers.lower.reflects() && x < stage.lower ? stage.lower : x;
+  absorb<true>(stage, history);
 }
 
 template <class Real>
 LOCKSTEP_HD Steer<Real> steer_at(const Steer<Real>* row, Real place) {
-  place = place > 0 ? place : 0;
-  place = place < kSteerNodes - 1 ? place : kSteerNodes - 1;
-  const int whole = static_cast<int>(place);
-  const int node = whole < kSteerNodes - 2 ? whole : kSteerNodes - 2;
-  const Real part = place - static_cast<Real>(node);
+  const auto [node, part] = locate<kSteerNodes>(place);
   return {std::fma(part, row[node + 1].shift - row[node].shift, row[node].shift),
           std::fma(part, row[node + 1].width - row[node].width, row[node].width)};
 }
@@ -118,23 +119,13 @@ LOCKSTEP_HD void guided_step(const M& model, const Walk<Real>& walk, const Stage
     }
   }
   history.ratio_bits += std::fma(-kBits * eta, std::fma(Real{0.5}, eta, stage.pull), drawn_bits);
-  absorb(stage, history);
+  absorb<false>(stage, history);
 }
 
 /// log2 of the history's weight, over the reference path's.
 template <class Real, int N>
 LOCKSTEP_HD Real weight_bits(const Walk<Real>& walk, const History<Real, N>& history) {
   return std::fma(walk.bits_per_log, history.log_weight, history.ratio_bits);
-}
-
-/// 2^-x, or 0 where that is far below the rounding of 1.
-template <class Real>
-LOCKSTEP_HD Real share_of(Real x) {
-#ifdef __CUDA_ARCH__
-  return exec::halved(x);
-#else
-  return x >= (sizeof(Real) == 4 ? 36 : 60) ? 0 : exec::halved(x);
-#endif
 }
 
 /// Calls `add(sum, a, b)` to add a times b to each of a record's sums.

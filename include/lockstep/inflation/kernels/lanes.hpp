@@ -1,0 +1,46 @@
+/// Small steps without branches, so that a loop of them becomes vector instructions on the CPU.
+#pragma once
+
+#include <limits>
+
+#include "lockstep/exec/math.hpp"
+
+namespace lockstep::inflation::detail {
+
+/// The log of a weight of zero.
+template <class Real>
+inline constexpr Real kAbsorbed = -std::numeric_limits<Real>::infinity();
+
+template <class Real>
+struct Between {
+  int node;
+  Real part;  ///< Of the way to the next.
+};
+
+/// A place in a table, or the nearer end.
+template <int kNodes, class Real>
+LOCKSTEP_HD Between<Real> locate(Real place) {
+  place = exec::up_to(place, (kNodes - 1) * (1 - std::numeric_limits<Real>::epsilon()));
+  const int node = static_cast<int>(place);
+  return {node, place - static_cast<Real>(node)};
+}
+
+template <int kNodes>
+LOCKSTEP_HD float interpolate(const float* row, float place) {
+  const auto [node, part] = locate<kNodes>(place);
+  return std::fma(part, row[node + 1] - row[node], row[node]);
+}
+
+/// 2^-x, or 0 where that is far below the rounding of 1.
+template <class Real>
+LOCKSTEP_HD Real share_of(Real x) {
+#ifdef __CUDA_ARCH__
+  return exec::halved(x);
+#else
+  constexpr Real kFaint = sizeof(Real) == sizeof(float) ? 36 : 59;
+  const auto mask = static_cast<exec::BitsOf<Real> >(x >= kFaint) - 1;
+  return std::bit_cast<Real>(std::bit_cast<exec::BitsOf<Real> >(exec::halved(x)) & mask);
+#endif
+}
+
+}  // namespace lockstep::inflation::detail

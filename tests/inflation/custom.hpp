@@ -1,0 +1,26 @@
+/// Models that a user might write, compiled by nvcc where there is one.
+#pragma once
+
+#include "lockstep/inflation/ensemble.hpp"
+#include "lockstep/inflation/passage.hpp"
+
+namespace lockstep::test {
+
+/// Three components and two noises, with every function that deviations have. The first is absorbed
+/// below 0.7 and mirrored at 1.2.
+inflation::EnsembleResult run_tangle(const comm::Context& context,
+                                     const inflation::EnsembleSettings& settings);
+
+/// dx = -x dt + 0.3 x dW from 1, absorbed below 0.5, with weight at the rate `tilt` x.
+inflation::EnsembleResult run_geometric(const comm::Context& context, double tilt,
+                                        const inflation::EnsembleSettings& settings);
+
+/// That process without its weight. ln x then has a constant drift and noise.
+inflation::PassageResult pass_geometric(const comm::Context& context,
+                                        const inflation::PassageSettings& settings);
+
+/// dx = dW from 0.25, absorbed at 0 and at 1, beside a second noisy component.
+inflation::PassageResult pass_slit(const comm::Context& context,
+                                   const inflation::PassageSettings& settings);
+
+}  // namespace lockstep::test

@@ -1,0 +1,110 @@
+/// Equal bits on any ranks and threads, and across a resume or an extension.
+#include "inflation/custom.hpp"
+#include "lockstep/error.hpp"
+#include "support/catch.hpp"
+#include "support/harness.hpp"
+
+namespace lockstep::test {
+namespace {
+
+using inflation::Observer;
+using inflation::Sampling;
+
+using SampledRun = std::function<reduce::Digest(const comm::Context&, Sampling, const Observer&)>;
+
+SampledRun quartic_run(const inflation::EnsembleSettings& ensemble) {
+  return [=](const comm::Context& context, const Sampling& sampling, const Observer& observer) {
+    inflation::QuarticSettings settings{1e-7, 1, 0.6, ensemble};
+    settings.ensemble.sampling = sampling;
+    return run(context, settings, observer).digest;
+  };
+}
+
+SampledRun passage_run(bool plain) {
+  return [=](const comm::Context& context, const Sampling& sampling, const Observer& observer) {
+    inflation::PassageProblem problem{
+        .model = inflation::PassageModel::drift_diffusion,
+        .passage = {.dt = 0.25, .bins = 9, .tail = 1e-3, .plain = plain, .sampling = sampling}};
+    return passage(context, problem, observer).digest;
+  };
+}
+
+struct Interrupted {};
+
+TEST_CASE("inflation has the same bits on any ranks, resumed or extended",
+          "[inflation][exchange]") {
+  const std::vector<SampledRun> runs{
+      quartic_run({.steps = 9}),
+      quartic_run({.steps = 5, .precision = inflation::Precision::fp64}),
+      quartic_run({.dt = 0.08, .times = {0.16, 0.56}, .guided = true}),
+      quartic_run({.dt = 0.08, .steps = 4, .end = 1.2}),
+      passage_run(true),
+      passage_run(false)};
+  const std::size_t kind = GENERATE(0, 1, 2, 3, 4, 5);
+  CAPTURE(kind);
+  const SampledRun& sampled = runs[kind];
+  constexpr std::uint64_t kCount = 5 * 4096 + 77;
+  const reduce::Digest expected = sampled(alone(3), {kCount}, {});
+  CHECK(sampled(world(), {kCount}, {}) == expected);
+  CHECK(sampled(world(), {kCount, 2}, {}) != expected);
+
+  // A partial chunk, an interruption after a checkpoint, and the rest.
+  const Scratch folder;
+  Sampling sampling{4096 + 5, 1, {.output = folder / "run.h5", .every = 3000, .resume = true}};
+  CHECK(sampled(world(), sampling, {}) != expected);
+  sampling.count = kCount;
+  const Observer interrupter{.progress = [](std::uint64_t done, std::uint64_t) {
+    if (done > 10'000) {
+      throw Interrupted{};
+    }
+  }};
+  CHECK_THROWS_AS(sampled(world(), sampling, interrupter), Interrupted);
+  std::uint64_t resumed_at = 0;
+  const Observer watcher{.progress = [&](std::uint64_t done, std::uint64_t) {
+    resumed_at = resumed_at == 0 ? done : resumed_at;
+  }};
+  CHECK(sampled(world(), sampling, watcher) == expected);
+  CHECK(resumed_at > 8000);
+  CHECK(sampled(world(), sampling, {}) == expected);
+}
+
+TEST_CASE("a resumed ensemble refuses other physics, models, commands and counts", "[inflation]") {
+  const Scratch folder;
+  const Sampling sampling{100, 1, {.output = folder / "run.h5", .resume = true}};
+  const inflation::EnsembleSettings first{.steps = 4, .sampling = sampling};
+  run_geometric(world(), 1, first);
+  const auto refusal = [&](double tilt, const inflation::EnsembleSettings& settings) {
+    return message_of<InputError>([&] { run_geometric(world(), tilt, settings); });
+  };
+  check_mentions(refusal(2, first), "the model or its potential differs");
+  check_mentions(refusal(1, {.steps = 5, .sampling = sampling}), "steps was 4 and is now 5");
+  check_mentions(refusal(1, {.sampling = {99, 1, sampling.checkpoints}}), "holds 100 histories");
+  check_mentions(message_of<InputError>([&] { pass_geometric(world(), {.sampling = sampling}); }),
+                 "is from inflation run");
+}
+
+TEST_CASE("stored inflation files of format version 1 go on", "[inflation]") {
+  const Scratch folder;
+  const auto stored = [&](const std::string& name) {
+    const std::string path = environment("LOCKSTEP_TEST_FILES", LOCKSTEP_TEST_FILES) + "/" + name;
+    return Sampling{9000, 1, {.output = folder.write(name, read_file(path)), .resume = true}};
+  };
+  inflation::QuarticSettings settings{
+      .ensemble = {.times = {0.015}, .guided = true, .sampling = stored("inflation-run-v1.h5")}};
+  const inflation::EnsembleResult resumed = run(world(), settings);
+  CHECK(resumed.effort.resumed_at == 5000);
+  settings.ensemble.sampling.checkpoints = {};
+  const inflation::EnsembleResult fresh = run(world(), settings);
+  check_near(resumed.log_volume[0], fresh.log_volume[0], 1e-5);
+  check_near(resumed.weighted[0].mean[0], fresh.weighted[0].mean[0], 1e-8);
+
+  inflation::PassageProblem problem{
+      .passage = {.bins = 4, .plain = true, .sampling = stored("inflation-passage-v1.h5")}};
+  const inflation::PassageResult extended = passage(world(), problem);
+  CHECK(extended.effort.resumed_at == 5000);
+  problem.passage.sampling.checkpoints = {};
+  check_near(extended.mean, passage(world(), problem).mean, 1e-3);
+}
+
+}  // namespace
+}  // namespace lockstep::test
