@@ -10,7 +10,9 @@ namespace {
 
 constexpr int kGlobalNodes = 512;
 constexpr int kFineNodes = 192;
+constexpr int kLeastNodes = 48;
 constexpr int kMostPasses = 8;
+constexpr double kNoAnswer = std::numeric_limits<double>::quiet_NaN();
 /// Weight below this share is not followed. A Gaussian falls to it at 9.6 standard deviations.
 constexpr double kNegligible = 1e-20;
 constexpr double kNegligibleSpreads = 9.6;
@@ -79,7 +81,7 @@ class GuideSolver {
       if (!std::isfinite(guide.forecast.log_weight)) {
         break;
       }
-      if (go_forward(guide, spans) && pass > 0) {
+      if (go_forward(guide, spans, pass > 0) && pass > 0) {
         return guide;
       }
     }
@@ -141,8 +143,12 @@ class GuideSolver {
     return spans;
   }
 
-  /// Even, or from the wall on as a hyperbolic sine.
-  [[nodiscard]] std::vector<double> nodes_in(Span span, int count) const {
+  /// Even, or from the wall on as a hyperbolic sine. Nodes much closer than a step would add
+  /// nothing.
+  [[nodiscard]] std::vector<double> nodes_in(Span span, int most) const {
+    const double steps_across = span.width() / step_from(span.low).to.spread;
+    const int count =
+        steps_across < most ? std::max(kLeastNodes, static_cast<int>(steps_across)) : most;
     const double crowding = span.low <= wall_ ? span.width() / (count - 1) / wall_spacing_ : 0;
     double bend = 1;
     for (int i = 0; i < 30; ++i) {
@@ -184,10 +190,10 @@ class GuideSolver {
     for (int n = free_steps_; n-- > 0;) {
       Level& level = levels_[n];
       level.nodes = nodes_in(spans[n], count);
-      level.values.resize(count);
+      level.values.resize(level.nodes.size());
       std::ranges::transform(level.nodes, level.values.begin(), value_at);
       if (!std::ranges::all_of(level.values, [](double v) { return std::isfinite(v); })) {
-        return std::numeric_limits<double>::quiet_NaN();
+        return kNoAnswer;
       }
       next = after(n);
     }
@@ -242,7 +248,7 @@ class GuideSolver {
   }
 
   /// Fills in the guide, and fits the spans to the weight. Returns whether they already suited it.
-  bool go_forward(Guide& guide, std::vector<Span>& spans) {
+  bool go_forward(Guide& guide, std::vector<Span>& spans, bool steers) {
     const double start = process_->start[0];
     Front front{{{1, start, 0}}, {1}, {start, start}};
     guide.path = {start};
@@ -250,7 +256,7 @@ class GuideSolver {
     bool suited = true;
     for (int n = 0; n < free_steps_; ++n) {
       const ValueFunction next = after(n);
-      guide.rows.push_back(row_over(front.span, next));
+      guide.rows.push_back(steers ? row_over(front.span, next) : plain_row());
       front = advanced(front, guide.rows.back(), next);
       guide.path.push_back(front.whole().mean);
 
@@ -265,8 +271,12 @@ class GuideSolver {
     }
     const Packet all = front.whole();
     const Packet reached = front.whole(true);
-    guide.forecast = {guide.forecast.log_weight, std::max(0.0, 1 - reached.mass / all.mass),
-                      reached.mean - all.mean, reached.variance - all.variance};
+    guide.forecast = {guide.forecast.log_weight,
+                      all.mean,
+                      all.variance,
+                      std::max(0.0, 1 - reached.mass / all.mass),
+                      reached.mean - all.mean,
+                      reached.variance - all.variance};
     return suited;
   }
 
@@ -277,7 +287,7 @@ class GuideSolver {
   }
 
   [[nodiscard]] Guide unsteered() const {
-    Guide guide{{std::numeric_limits<double>::quiet_NaN(), 1, 0, 0},
+    Guide guide{{.log_weight = kNoAnswer, .mean = kNoAnswer, .missed = 1},
                 {process_->start[0]},
                 std::vector(goal_.steps, plain_row())};
     for (int n = 0; n < goal_.steps; ++n) {
@@ -300,8 +310,13 @@ class GuideSolver {
 }  // namespace
 
 std::vector<double> Guide::flattened() const {
-  std::vector<double> numbers{forecast.log_weight, forecast.missed, forecast.mean_shift,
-                              forecast.variance_shift, path[0]};
+  std::vector<double> numbers{forecast.log_weight,
+                              forecast.mean,
+                              forecast.variance,
+                              forecast.missed,
+                              forecast.mean_shift,
+                              forecast.variance_shift,
+                              path[0]};
   for (std::size_t n = 0; n < rows.size(); ++n) {
     const Row& row = rows[n];
     numbers.insert(numbers.end(), {path[n + 1], row.origin, row.spacing, row.is_walled ? 1.0 : 0});
@@ -313,13 +328,13 @@ std::vector<double> Guide::flattened() const {
 }
 
 std::optional<Guide> Guide::unflattened(std::span<const double> numbers) {
-  constexpr std::size_t kHead = 5;
+  constexpr std::size_t kHead = 7;
   constexpr std::size_t kRow = 4 + 2 * detail::kSteerNodes;
   if (numbers.size() % kRow != kHead) {
     return std::nullopt;
   }
   const double* next = numbers.data();
-  Guide guide{{*next++, *next++, *next++, *next++}, {*next++}};
+  Guide guide{{*next++, *next++, *next++, *next++, *next++, *next++}, {*next++}};
   guide.rows.resize(numbers.size() / kRow);
   for (Row& row : guide.rows) {
     guide.path.push_back(*next++);

@@ -19,6 +19,8 @@ struct Guide {
   /// What the grid itself finds.
   struct Forecast {
     double log_weight;
+    double mean;  ///< At the last free step.
+    double variance;
     /// The share of the weight that the steered histories would hardly ever reach: 1 if the grid
     /// found no answer. And how much leaving it out changes the last mean and variance.
     double missed;

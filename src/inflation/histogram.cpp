@@ -14,10 +14,11 @@ constexpr double kLeastEffectiveRuns = 10;
 /// The nearest short decimal, to undo a product's rounding.
 double tidy(double value) { return io::parse_real(fmt::format("{:.15g}", value)).value_or(value); }
 
-/// Up to two digits.
+/// Up to two digits, or to three if that would add over 2%.
 double round_width(double width) {
   const double unit = std::pow(10.0, std::floor(std::log10(width)) - 1);
-  return std::ceil(width / unit) * unit;
+  const double coarse = std::ceil(width / unit) * unit;
+  return coarse < 1.02 * width ? coarse : std::ceil(10 * width / unit) * unit / 10;
 }
 
 double sum_in(const Totals& totals, std::int64_t slot, BinSum sum) {

@@ -7,11 +7,13 @@ namespace {
 
 constexpr double kUndefined = std::numeric_limits<double>::quiet_NaN();
 
-/// The errors come from the squared weights, so those must be spread over many histories too. A
-/// sample that misses the largest ones looks better than it is, so the count that log-normal
-/// weights would have, effective samples squared over survivors, must pass as well.
-constexpr double kLeastEffective = 100;
-constexpr double kLeastEffectiveSquares = 25;
+/// Whether weights are even enough for their errors to hold. Those come from the squared weights,
+/// which must be spread over many histories too. A sample that misses the largest ones looks better
+/// than it is, so the count that log-normal weights' squares would have must pass as well.
+bool is_spread(double effective, double effective_squares, double survivors) {
+  return effective >= 100 && effective_squares >= 25 &&
+         (3 * effective >= survivors || effective * effective / survivors >= 400);
+}
 
 /// Rounding may take a difference of sums below zero. NaN stays.
 double not_negative(double value) { return value < 0 ? 0 : value; }
@@ -59,11 +61,9 @@ Reading::Reading(std::span<const reduce::WideSum> sums, const Centre& centre,
                static_cast<double>(total.exponent) * std::numbers::ln2;
   log_weight_error = n > 1 ? std::sqrt(not_negative(n * squares - 1) / (n - 1)) : kUndefined;
   effective_samples = std::min(1 / squares, n);
-  const double effective_squares = std::min(squares * squares / share(kWeight4),
-                                            effective_samples * effective_samples / (survival * n));
-  const bool is_spread =
-      effective_samples >= kLeastEffective && effective_squares >= kLeastEffectiveSquares;
-  verdict = is_spread ? Verdict::reliable : Verdict::collapsed;
+  verdict = is_spread(effective_samples, squares * squares / share(kWeight4), survival * n)
+                ? Verdict::reliable
+                : Verdict::collapsed;
   if (total.mantissa == 0) {
     withdraw(Verdict::extinct);
   }

@@ -11,9 +11,18 @@ namespace {
 constexpr int kMostCheckedSteps = 1024;
 
 /// By more than the errors of both allow.
-bool falls_short(const Reading& reading, double grid_log_weight) {
-  constexpr double kGridError = 0.05;
-  return grid_log_weight - reading.log_weight > 5 * reading.log_weight_error + kGridError;
+bool contradicts(const Reading& reading, const Guide::Forecast& grid, const Goal& goal) {
+  constexpr double kErrors = 5;
+  constexpr double kGridError = 0.02;
+  const Spread& found = reading.weighted[0];
+  if (grid.log_weight - reading.log_weight >
+      kErrors * reading.log_weight_error + kGridError * (2.5 + goal.steps / 100.0)) {
+    return true;
+  }
+  return !goal.end && (std::abs(grid.mean - found.mean) >
+                           kErrors * found.mean_error + kGridError * std::sqrt(found.variance) ||
+                       std::abs(grid.variance - found.variance) >
+                           kErrors * found.variance_error + kGridError * found.variance);
 }
 
 void append_spread(Moments& moments, const Spread& spread, double unit) {
@@ -59,9 +68,8 @@ void Summary::judge_guided(Reading& reading, const RoutePlan& plan) const {
   constexpr double kMostMissed = 0.02;
   const Guide::Forecast& forecast = plan.guide->forecast;
   Spread& spread = reading.weighted[0];
-  const bool shifts = !plan.goal.end && std::abs(forecast.variance_shift) > 0.01 * spread.variance;
   const bool misleads =
-      reading.verdict == Verdict::reliable && (shifts || falls_short(reading, forecast.log_weight));
+      reading.verdict == Verdict::reliable && contradicts(reading, forecast, plan.goal);
   if (!(forecast.missed <= kMostMissed) || misleads) {
     reading.withdraw(Verdict::declined);
     return;
@@ -83,12 +91,12 @@ void Summary::judge_plain(std::vector<Reading>& readings) {
   // histories lead, they keep their lead.
   const std::vector<int>& steps = routes_->front().plan().records;
   const auto is_short = [&](std::size_t record) {
-    const auto [known, is_new] = grid_log_weights_.try_emplace(steps[record]);
+    const Goal goal{steps[record], true};
+    const auto [known, is_new] = forecasts_.try_emplace(goal.steps);
     if (is_new) {
-      known->second =
-          solve_guide(*process_, settings_->dt, {steps[record], true}).forecast.log_weight;
+      known->second = solve_guide(*process_, settings_->dt, goal).forecast;
     }
-    return falls_short(readings[record], known->second);
+    return contradicts(readings[record], known->second, goal);
   };
   std::vector<std::size_t> trusted;
   for (std::size_t record = 0; record < readings.size(); ++record) {
@@ -170,7 +178,8 @@ std::vector<Column> columns_of(const EnsembleResult& result) {
 
 std::string explain(Verdict verdict, const EnsembleSettings& settings) {
   const bool is_steered = settings.guided || settings.end;
-  const std::string remedy = is_steered ? "run more --histories" : "use --guided --times T,...";
+  const std::string remedy =
+      is_steered ? "run more --histories, or lower --dt" : "use --guided --times T,...";
   switch (verdict) {
     case Verdict::collapsed:
       return "too few histories hold the weight; " + remedy;

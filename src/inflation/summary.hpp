@@ -24,7 +24,7 @@ class Summary {
   const detail::Process* process_;
   const EnsembleSettings* settings_;
   const std::vector<Route>* routes_;
-  std::map<int, double> grid_log_weights_;  ///< By step.
+  std::map<int, Guide::Forecast> forecasts_;  ///< By step.
 };
 
 }  // namespace lockstep::inflation

@@ -14,7 +14,7 @@ constexpr double kMarkSpacing = 0.05;
 }  // namespace
 
 /// Each step, a particle splits into the fan's candidates. Those that share a cell are replaced by
-/// one of them, picked by weight, which keeps every expectation as it was.
+/// two, with their mass, mean and spread.
 class Survey::Swarm {
  public:
   Swarm(const detail::Process& process, const detail::Course& course, double floor)
@@ -36,7 +36,15 @@ class Survey::Swarm {
     if (!course_.barriers.lower.absorbs()) {
       std::swap(edges[0], edges[1]);
     }
-    return merge(step, window_over(edges));
+    particles_.clear();
+    double left = 0;
+    for (const Cell& cell : cells_over(window_over(edges))) {
+      if (cell.mass > 0) {
+        add_pair(cell);
+        left += cell.mass;
+      }
+    }
+    return left;
   }
 
  private:
@@ -93,32 +101,48 @@ class Survey::Swarm {
     return x;
   }
 
-  double merge(std::uint64_t step, detail::Window window) {
+  /// Sums over a cell's children of mass times d, and of that times d[0], where d is a child's
+  /// state less the first child's.
+  struct Cell {
+    double mass = 0;
+    detail::Point origin;
+    detail::Point first;
+    detail::Point second;
+  };
+
+  [[nodiscard]] std::vector<Cell> cells_over(detail::Window window) const {
     // About as wide as a step, where that is affordable.
     const double steps_across = 1 / std::abs(window.scale * moves_[0].leap.spread);
-    const auto cells = static_cast<std::size_t>(std::clamp(2 * steps_across, 64.0, 512.0));
-    const auto cell_of = [&](const Child& child) {
-      const double part = std::sqrt(std::abs((child.position - window.origin) * window.scale));
-      return std::min(cells - 1, static_cast<std::size_t>(part * static_cast<double>(cells)));
-    };
-    std::vector<double> masses(cells);
+    const auto count = static_cast<std::size_t>(std::clamp(2 * steps_across, 32.0, 384.0));
+    std::vector<Cell> cells(count);
     for (const Child& child : children_) {
-      masses[cell_of(child)] += child.mass;
-    }
-    std::vector<double> left(cells);
-    for (std::size_t cell = 0; cell < cells; ++cell) {
-      left[cell] = masses[cell] * stream_.uniforms({cell, step, 1})[0];
-    }
-    particles_.clear();
-    double total = 0;
-    for (const Child& child : children_) {
-      const std::size_t cell = cell_of(child);
-      if (left[cell] > 0 && (left[cell] -= child.mass) <= 0) {
-        particles_.push_back({state_of(child), masses[cell]});
-        total += masses[cell];
+      const double part = (child.position - window.origin) * window.scale;
+      Cell& cell =
+          cells[std::min(count - 1, static_cast<std::size_t>(part * static_cast<double>(count)))];
+      const detail::Point x = state_of(child);
+      cell.origin = cell.mass == 0 ? x : cell.origin;
+      cell.mass += child.mass;
+      for (int c = 0; c < process_->components; ++c) {
+        const double moment = child.mass * (x[c] - cell.origin[c]);
+        cell.first[c] += moment;
+        cell.second[c] += moment * (x[0] - cell.origin[0]);
       }
     }
-    return total;
+    return cells;
+  }
+
+  void add_pair(const Cell& cell) {
+    const double mean = cell.first[0] / cell.mass;
+    const double spread = std::sqrt(std::max(0.0, cell.second[0] / cell.mass - mean * mean));
+    for (const double side : {-1, 1}) {
+      detail::Point x = cell.origin;
+      for (int c = 0; c < process_->components; ++c) {
+        const double covariance = (cell.second[c] - cell.first[c] * mean) / cell.mass;
+        x[c] += cell.first[c] / cell.mass + (spread > 0 ? side * covariance / spread : 0);
+      }
+      x[0] = detail::within(course_.barriers, x[0]);
+      particles_.push_back({x, cell.mass / 2});
+    }
   }
 
   const detail::Process* process_;

@@ -9,7 +9,7 @@ namespace {
 
 constexpr int kBlockCells = 16;
 /// Pieces for each standard deviation.
-constexpr double kPiecesPerSpread = 1.5;
+constexpr double kPiecesPerSpread = 1.2;
 
 double milder(double a, double b) {
   if (a * b <= 0) {
@@ -17,6 +17,26 @@ double milder(double a, double b) {
   }
   return std::abs(a) < std::abs(b) ? a : b;
 }
+
+/// exp(-q t) for t from 0 to 1: its area, and its means of t and of t (1 - t) / 2.
+struct Slide {
+  double area;
+  double mean;
+  double bulge;
+
+  explicit Slide(double q) {
+    if (q < 0.3) {
+      area = 1 - q * (1.0 / 2 - q * (1.0 / 6 - q * (1.0 / 24 - q * (1.0 / 120 - q * (1.0 / 720)))));
+      bulge = 1.0 / 12 - q * q * (1.0 / 720);
+      mean = 0.5 - q * bulge;
+    } else {
+      const double left = std::exp(-q);
+      area = (1 - left) / q;
+      mean = 1 / q - left / (1 - left);
+      bulge = (0.5 - mean) / q;
+    }
+  }
+};
 
 }  // namespace
 
@@ -118,18 +138,17 @@ void ValueFunction::add_pieces(int cell, Gaussian step, double top, double depth
   const int count = 1 + static_cast<int>(length * std::sqrt(product.precision) * kPiecesPerSpread);
   const double width = length / count;
   for (int k = 0; k < count && width > 0; ++k) {
-    // An exponential between the ends, with a first-order correction for the arch above it.
+    // An exponential between the ends, times the mean of the arch above it.
     const double start = first + k * width;
     const double rise = product.at(start + width) - product.at(start);
-    const double q = std::max(std::abs(rise), 1e-5);
-    const double lost = -std::expm1(-q);
-    const double arch = 1 + product.precision * width * width / std::sqrt(144 + 4 * q * q);
-    const double from_high_end = 1 / q - (1 - lost) / lost;
-    const double mean = start + width * (rise > 0 ? 1 - from_high_end : from_high_end);
+    const Slide slide(std::abs(rise));
+    const double bulge = product.precision * width * width * slide.bulge;
+    const double arch = 1 + bulge * (1 + bulge * (0.6 + bulge / 4));
+    const double mean = start + width * (rise > 0 ? 1 - slide.mean : slide.mean);
     const double high = product.at(start) + std::max(rise, 0.0) - top;
     pieces.push_back({cell, own.start + start, own.start + start + width,
-                      width * std::exp(high) * lost / q * arch, own.start + mean,
-                      width * width / (12 + q * q), product.at(mean) - top,
+                      width * std::exp(high) * slide.area * arch, own.start + mean,
+                      width * width / (12 + rise * rise), product.at(mean) - top,
                       own.slope + own.curvature * mean, own.curvature});
   }
 }

@@ -91,12 +91,13 @@ TEST_CASE("a model of several components, noises and barriers follows its formul
 
 TEST_CASE("unweighted moments meet their closed forms, for any lambda", "[inflation]") {
   const double lambda = GENERATE(1e-14, 1e-7, 1.0);
-  QuarticSettings settings{lambda, 1, 0.5, {.record_every = 64, .sampling = {20'001, 3}}};
+  QuarticSettings settings{
+      lambda, 1, 0.5, {.steps = 80, .record_every = 20, .sampling = {20'001, 3}}};
   const EnsembleResult result = run(world(), settings);
   const inflation::Moments& r = result.plain[0];
   const double a = langevin::quartic(lambda, 1, 0).noise({1})[0];
   for (std::size_t i = 0; i < 4; ++i) {
-    const double growth = std::pow(1.005, 64 * (i + 1));
+    const double growth = std::pow(1.005, 20 * (i + 1));
     const double variance = a * a * 0.005 * (growth * growth - 1) / (1.005 * 1.005 - 1);
     check_within_errors(r.mean[i], r.mean_error[i], growth);
     check_within_errors(r.variance[i], r.variance_error[i], variance);

@@ -57,7 +57,7 @@ struct Fan {
   using Lanes = std::array<float, kCandidates>;
   Lanes going;
   Lanes ending{};
-  float top = -std::numeric_limits<float>::max();
+  float top = 0;
 
   LOCKSTEP_HD Fan(const Outlook& outlook, std::uint64_t step, double dt, const Leap& leap,
                   const Gates& gates, float offset, float exponential) {
@@ -91,10 +91,10 @@ struct Fan {
                       shifts);
       return;
     }
-    raise_top(going);
+    const float highest = top = top_of(going);
     LOCKSTEP_LANES
     for (int j = 0; j < kCandidates; ++j) {
-      going[j] = measures[j] * share_of(top - going[j]);
+      going[j] = measures[j] * share_of(highest - going[j]);
     }
   }
 
@@ -146,11 +146,13 @@ struct Fan {
     }
   }
 
-  LOCKSTEP_HD void raise_top(const Lanes& bits) {
+  LOCKSTEP_HD static float top_of(const Lanes& bits) {
+    float highest = -std::numeric_limits<float>::max();
     LOCKSTEP_UNROLL
     for (const float value : bits) {
-      top = value > top ? value : top;
+      highest = value > highest ? value : highest;
     }
+    return highest;
   }
 
   /// `now` and `length` are the step's start and length, in the payoffs' nodes.
@@ -180,11 +182,11 @@ struct Fan {
       going[j] = misses[j] > 0 ? going[j] : kAbsorbed<float>;
       bests[j] = going[j] > ending[j] ? going[j] : ending[j];
     }
-    raise_top(bests);
+    const float highest = top = top_of(bests);
     LOCKSTEP_LANES
     for (int j = 0; j < kCandidates; ++j) {
-      going[j] = measures[j] * std::abs(1 - share_of(misses[j])) * share_of(top - going[j]);
-      ending[j] = measures[j] * share_of(top - ending[j]);
+      going[j] = measures[j] * std::abs(1 - share_of(misses[j])) * share_of(highest - going[j]);
+      ending[j] = measures[j] * share_of(highest - ending[j]);
     }
   }
 };

@@ -25,10 +25,15 @@ LOCKSTEP_HD Between<Real> locate(Real place) {
   return {node, place - static_cast<Real>(node)};
 }
 
+/// Along the parabola through the nearest three nodes. A straight line's error has one sign, and
+/// would add up over thousands of steps.
 template <int kNodes>
 LOCKSTEP_HD float interpolate(const float* row, float place) {
-  const auto [node, part] = locate<kNodes>(place);
-  return std::fma(part, row[node + 1] - row[node], row[node]);
+  const int node = locate<kNodes - 1>(place - 0.5F).node;
+  const float t = exec::up_to(place, kNodes - 1.0F) - static_cast<float>(node);
+  const float first = row[node + 1] - row[node];
+  const float second = row[node + 2] - row[node + 1] - first;
+  return std::fma(t, std::fma((t - 1) / 2, second, first), row[node]);
 }
 
 /// 2^-x, or 0 where that is far below the rounding of 1.
