@@ -27,7 +27,7 @@ io::Parameters with_sampling(io::Parameters own, Sampling& sampling, const std::
 
 io::Parameters parameters_of(EnsembleSettings& settings) {
   return with_sampling(
-      {{"dt", "The time step", io::real(settings.dt, {1e-9, 1}), kPhysics},
+      {{"dt", "The time step", io::real(settings.dt, {1e-9, 1e9}), kPhysics},
        {"steps", "Steps of a history; auto is 256, or up to the last of the times",
         io::whole(settings.steps, {1, kMostSteps}), kPhysics},
        {"histories", "How many in all; auto is 81,920,000 on the GPU and 819,200 on the CPU",
@@ -35,7 +35,7 @@ io::Parameters parameters_of(EnsembleSettings& settings) {
        {"record-every", "Steps between records; auto is 2, or a quarter of the steps if guided",
         io::whole(settings.record_every, {1, kMostSteps}), kPhysics},
        {"times", "Record at these times alone, each a whole number of steps",
-        io::reals(settings.times, {1e-9, 1e6}), kPhysics},
+        io::reals(settings.times, {1e-9, 1e15}), kPhysics},
        {"guided", "Steer histories toward each recorded time's weight, by importance sampling",
         io::on_off(settings.guided), kPhysics},
        {"r-end", "Constrain the histories to end here; auto leaves them free",
