@@ -63,4 +63,5 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes*, Kernel*) {
 __device__ unsigned long long atomicAdd(unsigned long long*, unsigned long long);
 namespace std {
 __device__ double fma(double, double, double);
-}
+__device__ double ceil(double);
+}  // namespace std

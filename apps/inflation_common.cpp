@@ -25,6 +25,13 @@ void add_columns(Report& report, const std::vector<inflation::Column>& columns) 
   }
 }
 
+void add_warnings(Report& report, const std::vector<std::string>& warnings) {
+  report.json["warnings"] = warnings;
+  for (const std::string& warning : warnings) {
+    report.table.push_back({"warning", warning});
+  }
+}
+
 void add_record(Report& report, const inflation::Effort& effort, reduce::Digest digest,
                 const io::Parameters& parameters) {
   report.add("digest", digest.hex());

@@ -15,6 +15,8 @@ inflation::Observer prepare(const Invocation& invocation, inflation::Sampling& s
 /// To the JSON alone. "reliable" becomes true and false.
 void add_columns(Report& report, const std::vector<inflation::Column>& columns);
 
+void add_warnings(Report& report, const std::vector<std::string>& warnings);
+
 /// Ends a report.
 void add_record(Report& report, const inflation::Effort& effort, reduce::Digest digest,
                 const io::Parameters& parameters);

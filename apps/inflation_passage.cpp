@@ -26,15 +26,18 @@ void add_bins(Report& report, const inflation::PassageResult& result, bool shows
     report.table.push_back({"bins", fmt::format("{} of {} shown; --json and --output have all",
                                                 report.grid.size() - 1, count)});
   }
-  report.json["warnings"] = Json::array();
-  if (const auto few = std::count(result.reliable.begin(), result.reliable.end(), false); few > 0) {
-    const std::string warning = fmt::format(
-        "{} of {} bins are unreliable, with too few runs; give more --runs{}", few, count,
-        result.settings.plain ? ", or leave out --plain"
-                              : ", or a lower --tail if they lie past it");
-    report.json["warnings"].push_back(warning);
-    report.table.push_back({"warning", warning});
+}
+
+/// Its name, and those of its parameters that apply. They come before "runs".
+std::string describe_model(const io::Parameters& parameters) {
+  std::string text = io::to_text(parameters[0].binding.value());
+  for (auto next = parameters.begin() + 1; next->name != "runs"; ++next) {
+    if (const std::string value = io::to_text(next->binding.value());
+        !value.empty() && value != "auto") {
+      text += fmt::format(", {} {}", next->name, value);
+    }
   }
+  return text;
 }
 
 class InflationPassage final : public Command {
@@ -49,6 +52,8 @@ class InflationPassage final : public Command {
         prepare(invocation, problem_.passage.sampling, progress, {problem_.potential}));
     Report report;
     add_bins(report, result, !invocation.unset.contains("bins"));
+    add_warnings(report, result.warnings);
+    report.table.push_back({"model", describe_model(parameters())});
     report.add_estimate("mean", "mean e-folds", result.mean, result.mean_error);
     report.json["variance"] = result.variance;
     report.table.push_back({"variance", in_form("{:.5g}", result.variance)});

@@ -53,19 +53,18 @@ void add_times(Report& report, const EnsembleResult& result, bool shows_all) {
   }
 }
 
-void add_warnings(Report& report, const EnsembleResult& result) {
-  report.json["warnings"] = Json::array();
+std::vector<std::string> warnings_about(const EnsembleResult& result) {
+  std::vector<std::string> warnings;
   for (const Verdict verdict : std::set(result.verdicts.begin(), result.verdicts.end())) {
     if (verdict != Verdict::reliable) {
       const auto first = std::ranges::find(result.verdicts, verdict) - result.verdicts.begin();
-      const std::string warning = fmt::format(
+      warnings.push_back(fmt::format(
           "the weighted figures are unreliable at {} of {} times, first at t = {:.6g}: {}",
           std::ranges::count(result.verdicts, verdict), result.t.size(), result.t[first],
-          explain(verdict, result.settings));
-      report.json["warnings"].push_back(warning);
-      report.table.push_back({"warning", warning});
+          explain(verdict, result.settings)));
     }
   }
+  return warnings;
 }
 
 class InflationRun final : public Command {
@@ -81,7 +80,7 @@ class InflationRun final : public Command {
     add_columns(report, columns_of(result));
     add_times(report, result,
               !invocation.unset.contains("times") || !invocation.unset.contains("record-every"));
-    add_warnings(report, result);
+    add_warnings(report, warnings_about(result));
     report.add("histories", sampling.count.value_or(0));
     add_record(report, result.effort, result.digest, parameters());
     return report;

@@ -34,11 +34,12 @@ void check_moments(const inflation::QuarticSettings& settings,
 
 reduce::Digest bench_inflation(const comm::Context& context, std::vector<Result>& results) {
   constexpr int kSamples = 5;
+  const inflation::Observer quiet;
   std::vector<double> rates;
   reduce::Digest digest;
   for (int sample = 0; sample <= kSamples; ++sample) {
     inflation::QuarticSettings settings;
-    const inflation::EnsembleResult result = inflation::run(context, settings);
+    const inflation::EnsembleResult result = inflation::run(context, settings, quiet);
     check_moments(settings, result);
     digest = result.digest;
     const std::uint64_t steps =

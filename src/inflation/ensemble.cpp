@@ -193,11 +193,11 @@ class Walker {
   }
 
   [[nodiscard]] std::uint64_t partials_per_chunk() const {
-    std::uint64_t most = 0;
+    std::uint64_t most = 1;
     for (const Route& route : *routes_) {
       most = std::max(most, kCommonChunk / route.chunk_size() * records_of(route));
     }
-    return most * (per_record_ + 1);
+    return most * (std::uint64_t(per_record_) + 1);
   }
 
   /// Many waves of a GPU's blocks, within 256 MB; on the CPU, a few chunks for each thread.
@@ -225,10 +225,11 @@ void note_overflow(const EnsembleResult& result, const Observer& observer) {
       return !std::isfinite(moments.variance[record]) || std::isinf(moments.variance_error[record]);
     };
     if (!result.settings.end && std::ranges::any_of(result.plain, overflows)) {
-      observer.notify(fmt::format(
-          "at t = {:.6g} some histories have overflowed or are NaN, and so are their figures; a "
-          "smaller --dt or --precision fp64 may mend that",
-          result.t[record]));
+      observer.notify(
+          fmt::format("from t = {:.6g} some plain moments have overflowed or are NaN; they include "
+                      "the histories "
+                      "that go on past an absorbing barrier",
+                      result.t[record]));
       return;
     }
   }

@@ -79,13 +79,13 @@ class GuideSolver {
     for (int pass = 0; pass < kMostPasses; ++pass) {
       guide.forecast.log_weight = go_backward(spans, pass == 0 ? kGlobalNodes : kFineNodes);
       if (!std::isfinite(guide.forecast.log_weight)) {
-        break;
+        return unsteered(kNoAnswer);
       }
       if (go_forward(guide, spans, pass > 0) && pass > 0) {
         return guide;
       }
     }
-    return unsteered();
+    return unsteered(std::numeric_limits<double>::lowest());
   }
 
  private:
@@ -286,8 +286,9 @@ class GuideSolver {
     return row;
   }
 
-  [[nodiscard]] Guide unsteered() const {
-    Guide guide{{.log_weight = kNoAnswer, .mean = kNoAnswer, .missed = 1},
+  /// For a grid that isn't finite, or doesn't settle. Its forecast contradicts no sample.
+  [[nodiscard]] Guide unsteered(double log_weight) const {
+    Guide guide{{.log_weight = log_weight, .mean = kNoAnswer, .variance = kNoAnswer, .missed = 1},
                 {process_->start[0]},
                 std::vector(goal_.steps, plain_row())};
     for (int n = 0; n < goal_.steps; ++n) {

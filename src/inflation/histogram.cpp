@@ -8,8 +8,10 @@
 namespace lockstep::inflation {
 namespace {
 
-/// With fewer effective runs, a bin's error is too rough to trust.
-constexpr double kLeastEffectiveRuns = 10;
+/// Whether a bin's error holds. Where its weights are uneven, the largest may not have come yet.
+bool is_well_sampled(double effective, double runs) {
+  return effective >= 10 && (3 * effective >= runs || effective * effective / runs >= 25);
+}
 
 /// The nearest short decimal, to undo a product's rounding.
 double tidy(double value) { return io::parse_real(fmt::format("{:.15g}", value)).value_or(value); }
@@ -95,7 +97,8 @@ PassageResult read_histogram(const Bins& bins, const Totals& totals, std::uint64
     result.density.push_back(sum / n / width);
     result.density_error.push_back(sum > 0 ? error_of_mean(sum, squares, n) / width : kNone);
     result.effective_samples.push_back(effective);
-    result.reliable.push_back(effective >= kLeastEffectiveRuns);
+    result.reliable.push_back(is_well_sampled(effective, sum_in(totals, kFirstBin + bin, kRuns)) &&
+                              (result.capped == 0 || result.edges.back() <= bins.cap));
   }
   result.digest = digest_of(columns_of(result));
   for (const auto& [name, value] : figures_of(result)) {

@@ -11,6 +11,7 @@ struct Bins {
   double least;
   double most;
   std::int64_t count;
+  double cap;  ///< The e-folds at which a run is stopped.
 
   [[nodiscard]] double width() const { return (most - least) / static_cast<double>(count); }
   [[nodiscard]] std::int64_t sums() const { return (kFirstBin + count) * kBinSums; }

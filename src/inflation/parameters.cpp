@@ -35,7 +35,7 @@ io::Parameters parameters_of(EnsembleSettings& settings) {
        {"record-every", "Steps between records; auto is 2, or a quarter of the steps if guided",
         io::whole(settings.record_every, {1, kMostSteps}), kPhysics},
        {"times", "Record at these times alone, each a whole number of steps",
-        io::reals(settings.times, {1e-9, 1e15}), kPhysics},
+        io::reals(settings.times, {1e-9, 1e20}), kPhysics},
        {"guided", "Steer histories toward each recorded time's weight, by importance sampling",
         io::on_off(settings.guided), kPhysics},
        {"r-end", "Constrain the histories to end here; auto leaves them free",

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "exec/share.hpp"
 #include "inflation/campaign.hpp"
@@ -11,6 +12,8 @@
 
 namespace lockstep::inflation {
 namespace {
+
+constexpr double kMuchLeft = 1e-4;
 
 void check_passable(const detail::Process& process) {
   const auto& [lower, upper] = process.barriers;
@@ -29,14 +32,12 @@ struct FlightPlan {
   detail::Course course{};
   Bins bins{};
   Worths worths;
+  std::vector<std::string> warnings;
 
   FlightPlan(exec::Device& device, const detail::Process& process, PassageSettings& settings,
              const Observer& observer)
       : worths(device) {
-    const double dt = settings.dt ? *settings.dt : usual_step(process);
-    if (!(dt > 0) || !std::isfinite(dt)) {
-      throw InputError("the model isn't finite between its barriers, or has no time scale");
-    }
+    const double dt = checked_step(process, settings.dt);
     const double tail = settings.tail.value_or(settings.plain ? 1e-6 : 1e-20);
     settings.dt = dt;
     settings.tail = tail;
@@ -46,15 +47,8 @@ struct FlightPlan {
       return;
     }
     const std::uint64_t most_steps = std::min(settings.most_steps, kMostSurveyedSteps);
-    const Survey survey(process, course, tail, most_steps);
-    const double horizon = static_cast<double>(most_steps) * dt;
-    if (survey.after(horizon) > tail && settings.most.value_or(HUGE_VAL) > horizon) {
-      observer.notify(fmt::format(
-          "the tail is followed for {} steps, to {:.4g} e-folds, where a probability of {:.1g} is "
-          "left; a larger {} goes further",
-          most_steps, horizon, survey.after(horizon),
-          most_steps < kMostSurveyedSteps ? "--max-steps" : "--dt"));
-    }
+    const Survey survey(process, course, tail, most_steps, observer.notify);
+    note_cut_tail(survey, settings, static_cast<double>(most_steps) * dt, observer);
     choose_range(settings, survey, tail);
     take_bins(settings);
     if (!settings.plain) {
@@ -62,9 +56,28 @@ struct FlightPlan {
     }
   }
 
+  /// Told at once as well, since the runs that are left may take long.
+  void note_cut_tail(const Survey& survey, const PassageSettings& settings, double horizon,
+                     const Observer& observer) {
+    const double left = survey.after(horizon);
+    if (left <= settings.tail ||
+        (left < kMuchLeft && settings.most.value_or(HUGE_VAL) <= horizon)) {
+      return;
+    }
+    warnings.push_back(fmt::format(
+        "the tail is followed to {:.4g} e-folds, where a probability of {:.2g} is left; {}",
+        horizon, left,
+        left >= kMuchLeft && settings.most_steps > kMostSurveyedSteps
+            ? "those runs may be trapped, or rolling away from the end, and go on to --max-steps"
+            : fmt::format("a larger {} goes further",
+                          settings.most_steps < kMostSurveyedSteps ? "--max-steps" : "--dt")));
+    observer.notify(warnings.back());
+  }
+
   void take_bins(const PassageSettings& settings) {
     bins = {settings.least.value_or(0), settings.most.value_or(0),
-            static_cast<std::int64_t>(settings.bins)};
+            static_cast<std::int64_t>(settings.bins),
+            static_cast<double>(settings.most_steps) * course.dt};
     if (!(bins.width() > 1e-13 * bins.most)) {
       throw InputError(fmt::format("efolds-min, {}, must be below efolds-max, {}, by {} bins",
                                    bins.least, bins.most, bins.count));
@@ -133,26 +146,38 @@ class Flyer {
   detail::Flights flights_;
 };
 
-void note_doubts(const PassageResult& result, const Totals& totals, std::uint64_t runs, double bias,
-                 const Observer& observer) {
+std::vector<std::string> doubts_about(const PassageResult& result, const Totals& totals,
+                                      std::uint64_t runs, const detail::Process& process,
+                                      const FlightPlan& plan) {
+  const PassageSettings& settings = result.settings;
+  std::vector<std::string> doubts = plan.warnings;
   if (result.capped > 0) {
-    observer.notify(fmt::format(
-        "{} runs, with a probability of {:.3g}, met the cap of {} steps, so the mean is too low; "
-        "raise --max-steps or --dt",
-        result.capped, result.capped_share, result.settings.most_steps));
+    doubts.push_back(fmt::format(
+        "the cap of {} steps stopped {} of the runs, with a probability of {:.3g}, so the mean is "
+        "too low; raise --max-steps",
+        settings.most_steps, result.capped, result.capped_share));
   }
-  if (bias > result.mean_error) {
-    observer.notify(fmt::format(
+  const double latest = result.mean + 3 * std::sqrt(result.variance) + plan.course.dt;
+  if (const double bias = step_bias(process, plan.course.dt, latest); bias > result.mean_error) {
+    doubts.push_back(fmt::format(
         "the step shifts the e-folds by about {:.1g}, more than the mean's error; lower --dt",
         bias));
   }
   if (const auto [total, error] = total_probability(totals, runs);
       std::abs(total - 1) > 5 * error + 1e-9 && runs >= 1000) {
-    observer.notify(fmt::format(
+    doubts.push_back(fmt::format(
         "the weights add up to {:.4g} +- {:.1g}, not 1, so the importance sampling has failed; "
-        "lower --dt, or give --plain",
+        "give --plain",
         total, error));
   }
+  if (const auto few = std::count(result.reliable.begin(), result.reliable.end(), false); few > 0) {
+    doubts.push_back(fmt::format(
+        "{} of {} bins are unreliable: they lie past {}the cap, or too few runs hold their weight; "
+        "give more --runs{}",
+        few, result.reliable.size(), settings.plain ? "" : "--tail or ",
+        settings.plain ? ", or leave out --plain" : ""));
+  }
+  return doubts;
 }
 
 }  // namespace
@@ -174,11 +199,14 @@ PassageResult detail::passage(const comm::Context& context, PassageSettings& set
     if (std::isnan(result.mean)) {
       throw Error("some runs stopped being finite; move the barriers, or lower --dt");
     }
+    result.settings = settings;
+    result.warnings = doubts_about(result, totals, count, process, plan);
     return result;
   };
   const auto write = [&](io::RunFileWriter& file, const Totals& totals, std::uint64_t count) {
     const PassageResult so_far = read(totals, count);
     write_columns(file, columns_of(so_far), so_far.digest);
+    file.set("warnings", fmt::format("{}", fmt::join(so_far.warnings, "\n")));
     for (const auto& [name, value] : figures_of(so_far)) {
       file.set(name, value);
     }
@@ -187,9 +215,7 @@ PassageResult detail::passage(const comm::Context& context, PassageSettings& set
   const Totals totals =
       campaign.collect({&flyer.tally(), 1, flyer.batch(), std::cref(flyer), write});
   PassageResult result = read(totals, runs);
-  result.settings = settings;
   result.effort = campaign.effort();
-  note_doubts(result, totals, runs, step_bias(process, plan.course.dt), observer);
   return result;
 }
 

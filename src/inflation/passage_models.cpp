@@ -84,6 +84,11 @@ class Inflaton {
       const double usual =
           is_flat() ? std::copysign(1e-5, end_ - start_) : -potential_.log_slope(start_);
       const Bounded<2> bounds{{start_, or_default(problem_->momentum, usual)}, walls};
+      if (const double p = bounds.first[1]; p * p >= 6) {
+        throw InputError(fmt::format(
+            "the momentum at phi0 is {:.4g}, so epsilon is over 3; give a --momentum under sqrt(6)",
+            p));
+      }
       process = built_in<UltraSlowRoll>({bounds, potential_}, {bounds, on_device});
     } else {
       process = built_in<SlowRoll>({{{start_}, walls}, potential_}, {{{start_}, walls}, on_device});

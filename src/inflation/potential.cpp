@@ -15,7 +15,7 @@ namespace {
 constexpr std::size_t kLeastKnots = 4;
 constexpr std::size_t kMostKnots = 1 << 20;
 
-/// Also in quotes, and with Fortran's D for the exponent.
+/// Also with Fortran's D for the exponent.
 std::optional<double> parse_cell(std::string_view cell) {
   std::string text = io::lower_case(cell);
   std::ranges::replace(text, 'd', 'e');
@@ -45,17 +45,28 @@ std::vector<std::string> cells_of(std::string_view line) {
   return words(",; \t");
 }
 
+/// A spreadsheet's error, such as #N/A, is a bad cell, and must not hide its row.
+std::string_view without_comment(std::string_view line) {
+  const std::size_t mark = line.starts_with('%') || line.starts_with('!') ? 0 : line.find('#');
+  for (const char* error : {"#N/A", "#VALUE!", "#DIV/0!", "#REF!", "#NUM!", "#NAME?", "#NULL!"}) {
+    if (mark < line.size() && line.substr(mark).starts_with(error)) {
+      return line;
+    }
+  }
+  return line.substr(0, mark);
+}
+
 class TableReader {
  public:
   explicit TableReader(std::string path) : path_(std::move(path)) {}
 
   void read(std::uint64_t number, std::string_view line) {
     number_ = number;
-    const std::vector<std::string> cells = cells_of(line.substr(0, line.find_first_of("#%!")));
+    const std::vector<std::string> cells = cells_of(without_comment(line));
     if (cells.empty()) {
       return;
     }
-    if (knots_.empty() && !has_titles_ && std::ranges::none_of(cells, [](const std::string& cell) {
+    if (knots_.empty() && std::ranges::none_of(cells, [](const std::string& cell) {
           return parse_cell(cell).has_value();
         })) {
       take_titles(cells);
@@ -83,9 +94,8 @@ class TableReader {
   }
 
   void take_titles(const std::vector<std::string>& cells) {
-    has_titles_ = true;
     const std::string first = io::lower_case(cells[0]);
-    is_swapped_ = cells.size() == 2 && (first == "v" || first == "v(phi)" || first == "potential");
+    is_swapped_ = is_swapped_ || (cells.size() == 2 && (first == "v" || first == "v(phi)"));
   }
 
   [[nodiscard]] double number_in(const std::string& cell) const {
@@ -111,7 +121,7 @@ class TableReader {
 
   std::string path_;
   std::uint64_t number_ = 0;
-  bool has_titles_ = false;
+
   bool is_swapped_ = false;
   std::vector<Knot> knots_;
 };

@@ -66,6 +66,10 @@ Reading::Reading(std::span<const reduce::WideSum> sums, const Centre& centre,
                 : Verdict::collapsed;
   if (total.mantissa == 0) {
     withdraw(Verdict::extinct);
+  } else if (std::ranges::any_of(weighted, [](const Spread& spread) {
+               return !std::isfinite(spread.mean + spread.variance);
+             })) {
+    withdraw(Verdict::not_finite);
   }
 }
 

@@ -21,7 +21,7 @@ struct Reading {
   double log_weight;  ///< Of the mean weight.
   double log_weight_error;
   double effective_samples;
-  /// `extinct`, `collapsed` or `reliable`.
+  /// As far as the sums alone can tell.
   Verdict verdict;
 
   Reading(std::span<const reduce::WideSum> sums, const Centre& centre, std::uint64_t histories);

@@ -12,15 +12,18 @@ namespace {
 
 /// A deviation's fourth power must fit, and deviations grow with the path.
 template <class Real>
-void check_range(const detail::Point& x, double rate, double time) {
+void check_range(const detail::Point& x, const detail::Coefficients& before, double time) {
   constexpr double kLargest = sizeof(Real) == sizeof(float) ? 1e8 : 1e70;
-  for (const double value : x) {
-    if (!(std::abs(value) <= kLargest) || !std::isfinite(rate)) {
+  for (int c = 0; c < kMostComponents; ++c) {
+    if (!std::isfinite(before.drift[c] + before.noise[c] + before.rate)) {
       throw InputError(fmt::format(
-          "at t = {:.6g} the path has reached {:.3g}, with a weight's rate of {:.3g}, and this "
-          "precision holds paths up to {:.0e}: {}take fewer steps",
-          time, value, rate, kLargest,
-          sizeof(Real) == sizeof(float) ? "give --precision fp64, or " : ""));
+          "the model isn't finite on its reference path, at t = {:.6g}: take fewer steps", time));
+    }
+    if (std::abs(x[c]) > kLargest) {
+      throw InputError(fmt::format(
+          "at t = {:.6g} the path has reached {:.3g}, and this precision holds paths up to {:.0e}: "
+          "{}take fewer steps",
+          time, x[c], kLargest, sizeof(Real) == sizeof(float) ? "give --precision fp64, or " : ""));
     }
   }
 }
@@ -30,12 +33,6 @@ std::string purpose_of(const RoutePlan& plan) {
     return "inflation.plain";
   }
   return fmt::format("inflation.{}.{}", plan.goal.weighs ? "guided" : "bridge", plan.goal.steps);
-}
-
-bool starts_absorbed(const detail::Process& process) {
-  const auto& [lower, upper] = process.barriers;
-  return (lower.absorbs() && process.start[0] < lower.at) ||
-         (upper.absorbs() && process.start[0] > upper.at);
 }
 
 template <class Real>
@@ -97,7 +94,7 @@ void Route::lay_out(exec::Device& device, const detail::Process& process,
       log_ratio += steer_stage(plan_, step, {x[0], std::sqrt(dt) * at.noise[0]}, stage, table);
       x[0] = plan_.guide->path[step + 1];
     }
-    check_range<Real>(x, at.rate, dt * (step + 1));
+    check_range<Real>(x, at, dt * (step + 1));
     stage.lower = barrier_from<Real>(process.barriers.lower, x[0], -HUGE_VAL);
     stage.upper = barrier_from<Real>(process.barriers.upper, x[0], HUGE_VAL);
     stage.record = -1;
@@ -130,11 +127,12 @@ void Route::lay_out(exec::Device& device, const detail::Process& process,
       .dt = static_cast<Real>(dt),
       .root_dt = static_cast<Real>(std::sqrt(dt)),
       .bits_per_log = plan_.goal.weighs ? std::numbers::log2e_v<Real> : 0,
-      .first_bits = starts_absorbed(process) ? detail::kAbsorbed<Real> : 0,
+      .first_bits = process.starts_absorbed() ? detail::kAbsorbed<Real> : 0,
       .barriers = process.barriers,
       .replays = plan_.goal.end.has_value()};
 }
 
+// NOLINTNEXTLINE(readability-non-const-parameter): the walk writes there.
 detail::AnyWalk Route::walk(detail::Batch batch, double* partials) const {
   return std::visit(
       [&](auto copy) -> detail::AnyWalk {

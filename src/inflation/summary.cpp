@@ -71,7 +71,7 @@ void Summary::judge_guided(Reading& reading, const RoutePlan& plan) const {
   const bool misleads =
       reading.verdict == Verdict::reliable && contradicts(reading, forecast, plan.goal);
   if (!(forecast.missed <= kMostMissed) || misleads) {
-    reading.withdraw(Verdict::declined);
+    reading.withdraw(std::isfinite(forecast.log_weight) ? Verdict::declined : Verdict::not_finite);
     return;
   }
   // The likelihood ratio is so even that its rounding, once a step, can be the larger error.
@@ -135,6 +135,12 @@ EnsembleResult Summary::of(std::span<const reduce::WideSum> sums, std::uint64_t 
     judge_plain(readings[0]);
   }
 
+  if (process_->starts_absorbed()) {
+    for (Reading& reading : readings[0]) {
+      reading.plain.back() = {};
+    }
+  }
+
   const std::vector<int>& steps = routes_->front().plan().records;
   for (std::size_t record = 0; record < steps.size(); ++record) {
     result.t.push_back(steps[record] * settings_->dt);
@@ -188,8 +194,12 @@ std::string explain(Verdict verdict, const EnsembleSettings& settings) {
     case Verdict::declined:
       return "the guide can't follow the weight, as when separate families of histories share it; "
              "try a nearby time, a smaller --dt or a larger --r-min";
+    case Verdict::not_finite:
+      return "the model overflows or is NaN where histories can go; keep them out with an "
+             "absorbing "
+             "barrier, or give a smaller --dt or --precision fp64";
     case Verdict::extinct:
-      return "no history survives the absorbing barrier; raise --r0, or lower --r-min";
+      return "no history survives the absorbing barrier (--r-min); start further from it";
     case Verdict::reliable:
       break;
   }

@@ -32,7 +32,7 @@ class Survey::Swarm {
       return 0;
     }
     const auto [low, high] = std::ranges::minmax_element(children_, {}, &Child::position);
-    edges = {state_of(*low), state_of(*high)};
+    edges = {low->position, high->position};
     if (!course_.barriers.lower.absorbs()) {
       std::swap(edges[0], edges[1]);
     }
@@ -45,6 +45,22 @@ class Survey::Swarm {
       }
     }
     return left;
+  }
+
+  /// The mean states of up to 128 cells, with the outermost among them.
+  [[nodiscard]] std::vector<double> profile() const {
+    const std::size_t cells = particles_.size() / 2;
+    const std::size_t count = std::min<std::size_t>(cells, 128);
+    std::vector<double> states;
+    for (std::size_t k = 0; k < count; ++k) {
+      const std::size_t step = k * (cells - 1) / std::max<std::size_t>(count - 1, 1);
+      const Particle* pair =
+          &particles_[2 * (course_.barriers.lower.absorbs() ? step : cells - 1 - step)];
+      for (int c = 0; c < process_->components; ++c) {
+        states.push_back((pair[0].x[c] + pair[1].x[c]) / 2);
+      }
+    }
+    return states;
   }
 
  private:
@@ -155,17 +171,26 @@ class Survey::Swarm {
 };
 
 Survey::Survey(const detail::Process& process, const detail::Course& course, double tail,
-               std::uint64_t most_steps)
-    : floor_(tail * 1e-9) {
+               std::uint64_t most_steps, const io::Notify& notify)
+    : floor_(tail * 1e-9), components_(process.components) {
+  constexpr std::size_t kStepsBetweenNotices = 16'384;
   // What is dropped at each step must stay far below the floor.
   Swarm swarm(process, course, floor_ * 1e-6);
   std::vector<Deposit> deposits;
-  Edges edges{process.start, process.start};
+  Edges edges{process.start[0], process.start[0]};
   double left = 1;
   exec::detail::run_native([&] {
     while (left > floor_ && edges_.size() < most_steps) {
       left = swarm.advance(edges_.size(), deposits, edges);
       edges_.push_back(edges);
+      if (components_ > 1) {
+        profiles_.push_back(swarm.profile());
+      }
+      if (edges_.size() % kStepsBetweenNotices == 0 && edges_.size() < most_steps) {
+        notify(fmt::format(
+            "surveying the tail: after {} of at most {} steps, a probability of {:.2g} is left",
+            edges_.size(), most_steps, left));
+      }
       mark(deposits, left, static_cast<double>(edges_.size()) * course.dt);
     }
   });
@@ -213,6 +238,27 @@ double Survey::between(double Mark::* from, double sign, double at, double Mark:
   return std::lerp(last.*to, (*next).*to, (at - last.*from) / ((*next).*from - last.*from));
 }
 
+detail::Point Survey::typical_state(std::size_t step, double x) const {
+  detail::Point state{x};
+  if (components_ == 1 || profiles_[step].empty()) {
+    return state;
+  }
+  const std::vector<double>& profile = profiles_[step];
+  const auto count = static_cast<int>(profile.size()) / components_;
+  const auto row = [&](int i) { return &profile[static_cast<std::size_t>(i) * components_]; };
+  int first = 0;
+  for (int span = count - 1; span > 1; span -= span / 2) {
+    first += row(first + span / 2)[0] <= x ? span / 2 : 0;
+  }
+  const double* below = row(first);
+  const double* above = row(std::min(first + 1, count - 1));
+  const double part = above[0] > below[0] ? (x - below[0]) / (above[0] - below[0]) : 0;
+  for (int c = 1; c < components_; ++c) {
+    state[c] = std::lerp(below[c], above[c], std::clamp(part, -1.0, 2.0));
+  }
+  return state;
+}
+
 double Survey::before(double time) const {
   return std::exp(between(&Mark::time, 1, time, &Mark::log_before));
 }
@@ -230,8 +276,8 @@ double Survey::time_after(double probability) const {
 }
 
 detail::Window window_over(const Survey::Edges& edges) {
-  const double width = edges[1][0] - edges[0][0];
-  return {edges[0][0], width == 0 ? 0 : 1 / width};
+  const double width = edges[1] - edges[0];
+  return {edges[0], width == 0 ? 0 : 1 / width};
 }
 
 }  // namespace lockstep::inflation

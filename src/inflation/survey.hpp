@@ -3,6 +3,7 @@
 #pragma once
 
 #include "lockstep/inflation/kernels/process.hpp"
+#include "lockstep/io/checkpoints.hpp"
 
 namespace lockstep::inflation {
 
@@ -11,14 +12,16 @@ namespace lockstep::inflation {
 class Survey {
  public:
   /// Goes on until far less than `tail` is left, or for `most_steps`. Throws an `InputError` if the
-  /// model stops being finite.
+  /// model stops being finite. A long survey tells `notify` how far it is.
   Survey(const detail::Process& process, const detail::Course& course, double tail,
-         std::uint64_t most_steps);
+         std::uint64_t most_steps, const io::Notify& notify);
 
-  /// The outermost states, the one on the exit's side first.
-  using Edges = std::array<detail::Point, 2>;
+  /// The first component's outermost values, the one on the exit's side first.
+  using Edges = std::array<double, 2>;
   /// After each step.
   [[nodiscard]] const std::vector<Edges>& edges() const { return edges_; }
+  /// After a step, the mean state of those whose first component is x.
+  [[nodiscard]] detail::Point typical_state(std::size_t step, double x) const;
 
   /// The probability of ending before and after a time. Neither is under the survey's floor.
   [[nodiscard]] double before(double time) const;
@@ -48,6 +51,9 @@ class Survey {
   double ended_ = 0;
   std::vector<Mark> marks_;
   std::vector<Edges> edges_;
+  /// For several components: each step's mean states in some of its cells, by ascending first one.
+  int components_;
+  std::vector<std::vector<double>> profiles_;
 };
 
 /// The window that a step's edges span, with its nodes crowded toward the exit.

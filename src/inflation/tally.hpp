@@ -106,8 +106,9 @@ struct AddArrivals {
     for (std::int64_t run = copy; run < runs; run += sums.count) {
       const detail::Arrival arrival = arrivals[run];
       const double d = arrival.efolds - least;
-      double term = sum >= kBinW ? arrival.weight : 1;
-      term *= sum >= kBinW2 && sum % 2 == 0 ? arrival.weight : 1;
+      const double w = arrival.weight();
+      double term = sum >= kBinW ? w : 1;
+      term *= sum == kBinW2 || sum == kBinW2D || sum == kBinW2D2 ? w : 1;
       term *= sum >= kBinWD ? d : 1;
       term *= sum >= kBinWD2 ? d : 1;
       sums.first[copy * sums.stride + slot_of(arrival) * kBinSums + sum].add(term);

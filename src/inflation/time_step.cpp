@@ -4,6 +4,7 @@
 
 #include "inflation/limits.hpp"
 #include "io/text.hpp"
+#include "lockstep/error.hpp"
 
 namespace lockstep::inflation {
 namespace {
@@ -73,7 +74,7 @@ Scales scales_between(const detail::Process& process, double from, double to) {
 
 }  // namespace
 
-double usual_step(const detail::Process& process) {
+double checked_step(const detail::Process& process, std::optional<double> given) {
   const auto& [lower, upper] = process.barriers;
   const double start = process.start[0];
   const bool is_closed = lower.kind != Barrier::Kind::none && upper.kind != Barrier::Kind::none;
@@ -82,19 +83,33 @@ double usual_step(const detail::Process& process) {
   const Scales way = scales_between(process, exit, start);
   const Scales all = is_closed ? scales_between(process, exit, other) : way;
 
+  if (given) {
+    // The noise of a step may be up to a quarter of the barriers' distance.
+    if (const double longest = all.diffusing / 16; is_closed && *given > longest) {
+      throw InputError(fmt::format(
+          "dt is {}, but a step longer than {:.3g} might meet both barriers", *given, longest));
+    }
+    return *given;
+  }
+
   // Where nothing reflects, the tail is long, and its length sets the step.
   const double passage = is_closed
                              ? std::min(way.drifting, all.diffusing) / kStepsPerScale
                              : (std::min(way.drifting, 10 * way.diffusing) + 100 * way.tail) / 2000;
   const double rate = std::max(all.change, relaxation_rate(process));
   const double step = 1.001 * std::min(passage, 1 / (kStepsPerScale * rate));
+  if (!(step > 0) || !std::isfinite(step)) {
+    throw InputError("the model isn't finite between its barriers, or has no time scale");
+  }
   const double unit = std::pow(10.0, std::floor(std::log10(step)));
   return io::parse_real(fmt::format("{:.1g}", std::floor(step / unit) * unit)).value_or(step);
 }
 
-double step_bias(const detail::Process& process, double dt) {
-  const double change = noiseless_passage(process, dt, kMostSurveyedSteps) -
-                        noiseless_passage(process, dt / 4, 4 * kMostSurveyedSteps);
+double step_bias(const detail::Process& process, double dt, double latest) {
+  const auto steps = static_cast<std::uint64_t>(
+      std::min(std::ceil(latest / dt), static_cast<double>(kMostSurveyedSteps)));
+  const double change =
+      noiseless_passage(process, dt, steps) - noiseless_passage(process, dt / 4, 4 * steps);
   return std::isnan(change) ? 0 : std::abs(change);
 }
 

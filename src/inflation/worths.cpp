@@ -17,13 +17,13 @@ std::vector<float> payoffs_of(const Survey& survey, double early, double late,
   const double last = std::min(std::max(late, median), survey.time_after(kNothing));
   outlook.first_time = first;
   outlook.time_scale = last > first ? (kPayoffNodes - 1) / (last - first) : 0;
-  const double bulk = -std::log(survey.before(early) * survey.after(late)) / 2;
+
   std::vector<float> payoffs(kPayoffNodes);
   for (int i = 0; i < kPayoffNodes; ++i) {
     const double time = std::lerp(first, last, i / (kPayoffNodes - 1.0));
     const double rarity =
         std::min(survey.before(std::max(time, early)), survey.after(std::min(time, late)));
-    payoffs[i] = static_cast<float>(std::log2(1 / rarity + std::max(bulk, 0.0)));
+    payoffs[i] = static_cast<float>(-std::log2(rarity));
   }
   return payoffs;
 }
@@ -64,14 +64,10 @@ Worths::Worths(exec::Device& device, const detail::Process& process, const detai
 
   exec::detail::run_native([&] {
     for (std::size_t step = steps - 1; step > 0; --step) {
-      // The other components are taken to vary linearly across the window.
-      const auto& [near, far] = edges[step - 1];
+      const auto [near, far] = edges[step - 1];
       for (int node = 0; node < kWorthNodes; ++node) {
         const double root = node / (kWorthNodes - 1.0);
-        detail::Point x{};
-        for (int c = 0; c < process.components; ++c) {
-          x[c] = near[c] + root * root * (far[c] - near[c]);
-        }
+        const detail::Point x = survey.typical_state(step - 1, near + root * root * (far - near));
         worths[(step - 1) * kWorthNodes + node] = worth_of(process, course, outlook_, step, x);
       }
     }

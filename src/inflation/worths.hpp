@@ -7,8 +7,8 @@
 namespace lockstep::inflation {
 
 /// Ending at N pays 1 / P(ending at least that far out), so that each factor of ten in probability
-/// gets as many runs; plus a constant, so that a third of the runs stay in the bulk. A backward
-/// solve gives that payoff's expectation from each place and step.
+/// gets as many runs. A backward solve gives that payoff's expectation from each step and value of
+/// the first component, with the others at their means there.
 class Worths {
  public:
   /// Steers nothing.

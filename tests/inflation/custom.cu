@@ -42,7 +42,9 @@ struct Geometric {
   }
   template <class T>
   static LOCKSTEP_HD std::array<T, 1> noise(const std::array<T, 1>& x) {
-    return {0.3 * x[0]};
+    // It is 0.3 x, but NaN from a little past the barrier on.
+    const T root = sqrt(x[0] - 0.3);
+    return {0.3 * (root * root + 0.3)};
   }
   template <class T>
   [[nodiscard]] LOCKSTEP_HD T log_weight_rate(const std::array<T, 1>& x) const {

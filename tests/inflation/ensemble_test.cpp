@@ -123,7 +123,19 @@ TEST_CASE("weighted figures are marked where they can't be trusted", "[inflation
   const EnsembleResult extinct = run(world(), settings);
   CHECK(extinct.verdicts == std::vector(2, Verdict::extinct));
   CHECK(std::isnan(extinct.weighted[0].mean[0]));
+  CHECK(extinct.plain[1].mean[1] == 0);
   check_near(settings.r_min.value_or(0), 7.14, 0.01);
+}
+
+TEST_CASE("what an absorbed history becomes doesn't spoil the weighted figures", "[inflation]") {
+  inflation::EnsembleSettings settings{.dt = 0.05, .times = {0.8}, .sampling = {3000}};
+  const EnsembleResult result = run_geometric(world(), 1, settings);
+  CHECK(std::isnan(result.plain[0].mean[0]));
+  CHECK(result.verdicts[0] == Verdict::reliable);
+  CHECK(result.weighted[0].mean[0] > 0.5);
+  settings.times = {2};
+  check_mentions(message_of<InputError>([&] { run_geometric(world(), 1, settings); }),
+                 "isn't finite on its reference path");
 }
 
 TEST_CASE("histories past 2^32 have their own part of the stream", "[inflation][kernels]") {
@@ -173,7 +185,8 @@ TEST_CASE("an ensemble's memory doesn't grow with its count", "[inflation]") {
 }
 
 TEST_CASE("an ensemble that makes no sense is refused by name", "[inflation]") {
-  const auto refusal = [](QuarticSettings settings) {
+  const auto refusal = [](const QuarticSettings& given) {
+    QuarticSettings settings = given;
     return message_of<InputError>([&] { run(world(), settings); });
   };
   check_mentions(refusal({.lambda = 0}), "lambda cannot be");

@@ -6,6 +6,7 @@
 #include "inflation/custom.hpp"
 #include "inflation/reference.hpp"
 #include "lockstep/error.hpp"
+#include "lockstep/inflation/kernels/fan.hpp"
 #include "support/catch.hpp"
 #include "support/harness.hpp"
 
@@ -16,12 +17,9 @@ using inflation::PassageProblem;
 using inflation::PassageResult;
 using enum inflation::PassageModel;
 
-PassageResult passage_of(PassageProblem problem, std::string* notices = nullptr) {
-  return passage(world(), problem, {.notify = [&](const std::string& notice) {
-                   if (notices != nullptr) {
-                     *notices += notice;
-                   }
-                 }});
+PassageResult passage_of(const PassageProblem& given) {
+  PassageProblem problem = given;
+  return passage(world(), problem);
 }
 
 void check_inverse_gaussian(const PassageResult& result, double x0, double v, double d) {
@@ -65,14 +63,26 @@ TEST_CASE("importance sampling follows the flat well into its tail", "[inflation
 }
 
 TEST_CASE("runs that meet the cap are counted, with their probability", "[inflation]") {
-  std::string notices;
-  const PassageResult result = passage_of(
-      {.passage = {.dt = 0.01, .plain = true, .most_steps = 50, .sampling = {10'000}}}, &notices);
-  const double expected = langevin::flat_well(1, 1, 0.5, 99);
-  check_within_errors(result.capped_share, 0.005, expected);
+  const PassageResult result = passage_of({.passage = {.dt = 0.01,
+                                                       .bins = 3,
+                                                       .least = 0,
+                                                       .most = 0.6,
+                                                       .plain = true,
+                                                       .most_steps = 50,
+                                                       .sampling = {10'000}}});
+  check_within_errors(result.capped_share, 0.005, langevin::flat_well(1, 1, 0.5, 99));
   check_near(static_cast<double>(result.capped), 10'000 * result.capped_share, 1e-9);
-  check_mentions(notices, fmt::format("{} runs", result.capped));
-  check_mentions(notices, "cap of 50 steps");
+  check_mentions(result.warnings.at(0), fmt::format("cap of 50 steps stopped {}", result.capped));
+  CHECK(result.reliable == std::vector{true, true, false});
+}
+
+TEST_CASE("a normal number is found again among the candidates", "[inflation]") {
+  for (int i = -680; i <= 680; ++i) {
+    const float xi = 0.01F * static_cast<float>(i);
+    check_near(
+        inflation::detail::candidate<double>(0, inflation::detail::place_of_candidate(xi)).xi, xi,
+        1e-6 * (1 + xi * xi));
+  }
 }
 
 TEST_CASE("a user's model may have two exits and a second noise", "[inflation][kernels]") {
@@ -151,11 +161,9 @@ TEST_CASE("with little noise, ultra-slow roll takes its classical time", "[infla
 }
 
 TEST_CASE("a step too long for the error bar is noticed", "[inflation]") {
-  std::string notices;
-  passage_of(
-      {.model = slow_roll, .v0 = 1e-12, .passage = {.dt = 0.2, .plain = true, .sampling = {100}}},
-      &notices);
-  check_mentions(notices, "lower --dt");
+  const PassageResult result = passage_of(
+      {.model = slow_roll, .v0 = 1e-12, .passage = {.dt = 0.2, .plain = true, .sampling = {100}}});
+  check_mentions(result.warnings.at(0), "lower --dt");
 }
 
 TEST_CASE("a passage that makes no sense is refused by name", "[inflation]") {
@@ -164,6 +172,9 @@ TEST_CASE("a passage that makes no sense is refused by name", "[inflation]") {
   };
   check_mentions(refusal({.velocity = 1}), "--velocity has no meaning for --model flat-well");
   check_mentions(refusal({.model = slow_roll, .momentum = 1}), "--momentum has no meaning");
+  check_mentions(refusal({.passage = {.dt = 0.1}}), "might meet both barriers");
+  check_mentions(refusal({.model = ultra_slow_roll, .power = 2, .phi0 = 0.5, .phi_end = 0.1}),
+                 "epsilon is over 3");
   check_mentions(refusal({.x0 = 2}), "the flat well ends at 1");
   check_mentions(refusal({.model = slow_roll, .phi0 = 1}), "already past the end");
   check_mentions(refusal({.model = slow_roll, .phi_uv = 5}), "must lie between");

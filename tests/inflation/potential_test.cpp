@@ -47,10 +47,10 @@ TEST_CASE("a potential reads as people save it", "[inflation]") {
   const Scratch folder;
   const std::string clean = "1 0.5\n2 2\n3.5 4.25\n4 8\n";
   const std::vector<double> expected = spline_numbers(folder.write("clean", clean));
-  for (const char* text :
-       {"\xef\xbb\xbfphi,V\r\n1,0.5\r\n2, 2\r\n\r\n3.5 ,4.25\r\n4,8",
-        "# mine\n4\t8\n3.5\t4.25\n2\t2 # half\n1\t5D-1\n",
-        "\"Phi\";\"V\"\n1;0,5\n2;2\n3,5;4,25\n4;8\n;\n", "V phi\n.5 +1\n2 2\n4.25 3.5\n8E0 4\n"}) {
+  for (const char* text : {"\xef\xbb\xbfphi,V\r\n1,0.5\r\n2, 2\r\n\r\n3.5 ,4.25\r\n4,8",
+                           "# mine\n4\t8\n3.5\t4.25\n2\t2 # half\n1\t5D-1\n",
+                           "\"Phi\";\"V\"\n1;0,5\n2;2\n3,5;4,25\n4;8\n;\n",
+                           "My model\nV phi\n(Planck units)\n.5 +1\n2 2\n4.25 3.5\n8E0 4\n"}) {
     CAPTURE(text);
     CHECK(spline_numbers(folder.write("variant", text)) == expected);
   }
@@ -69,6 +69,7 @@ TEST_CASE("a bad potential is refused, with its line", "[inflation]") {
   check_mentions(refusal(""), "has 0 rows");
   check_mentions(refusal("1 1\n2 2 5\n"), "v:2: expected two columns");
   check_mentions(refusal("1 1\n\n2 nan\n"), "v:3: expected a finite number");
+  check_mentions(refusal("1 1\n#N/A 2\n"), "v:2: expected a finite number");
   check_mentions(refusal("1 1\n2 2\n2 3\n"), "v:3: phi must rise or fall");
   check_mentions(refusal("1 1\n2 2\n1.5 3\n"), "v:3: phi must rise or fall");
   check_mentions(refusal("1 1\n2 -1\n3 3\n4 4\n"), "V must be positive");

@@ -9,21 +9,21 @@
 namespace lockstep::test {
 namespace {
 
-using reduce::Wide;
+using WideTerm = reduce::Wide;
 using reduce::WideSum;
 
-std::vector<Wide> wide_terms(std::mt19937_64& engine, std::int64_t least, std::int64_t most) {
-  std::vector<Wide> terms(300);
-  for (Wide& term : terms) {
+std::vector<WideTerm> wide_terms(std::mt19937_64& engine, std::int64_t least, std::int64_t most) {
+  std::vector<WideTerm> terms(300);
+  for (WideTerm& term : terms) {
     term = {std::normal_distribution<double>()(engine),
             std::uniform_int_distribution(least, most)(engine)};
   }
   return terms;
 }
 
-WideSum wide_sum_of(std::span<const Wide> terms) {
+WideSum wide_sum_of(std::span<const WideTerm> terms) {
   WideSum sum;
-  for (const Wide& term : terms) {
+  for (const WideTerm& term : terms) {
     sum.add(term.mantissa, term.exponent);
   }
   return sum;
@@ -34,11 +34,11 @@ std::vector<double> words_of(const WideSum& sum) { return WideSum::to_halves({&s
 TEST_CASE("a wide sum is exact within its window, at any exponent", "[reduce]") {
   std::mt19937_64 engine(GENERATE(1, 2, 3));
   const std::int64_t offset = GENERATE(0LL, 57'708LL, -1'000'000'000'007LL);
-  std::vector<Wide> terms = wide_terms(engine, 0, 50);
+  std::vector<WideTerm> terms = wide_terms(engine, 0, 50);
   // The largest terms cancel.
   terms.insert(terms.end(), {{1.5, 55}, {-3, 54}});
   reduce::ExactSum exact;
-  for (Wide& term : terms) {
+  for (WideTerm& term : terms) {
     exact.add(term.scaled());
     term.exponent += offset;
   }
@@ -47,7 +47,7 @@ TEST_CASE("a wide sum is exact within its window, at any exponent", "[reduce]") 
 
 TEST_CASE("a wide sum has the same bits in any order, and over any ranks", "[reduce]") {
   std::mt19937_64 engine(GENERATE(1, 2, 3));
-  std::vector<Wide> terms = wide_terms(engine, -400, GENERATE(-200, 5000));
+  std::vector<WideTerm> terms = wide_terms(engine, -400, GENERATE(-200, 5000));
   const std::vector<double> expected = words_of(wide_sum_of(terms));
   std::ranges::shuffle(terms, engine);
   WideSum merged = wide_sum_of(std::span(terms).first(7));
@@ -64,10 +64,11 @@ TEST_CASE("a wide sum has the same bits in any order, and over any ranks", "[red
 
 TEST_CASE("a wide sum keeps zero, subnormals and what isn't finite", "[reduce]") {
   CHECK(WideSum().value().mantissa == 0);
-  CHECK(wide_sum_of(std::array{Wide{0x1p-1070, 1070}, Wide{0, 9999}}).value().scaled() == 1);
+  CHECK(wide_sum_of(std::array{WideTerm{0x1p-1070, 1070}, WideTerm{0, 9999}}).value().scaled() ==
+        1);
   for (const double odd : {HUGE_VAL, std::nan("")}) {
-    WideSum sum = wide_sum_of(std::array{Wide{1, 1'000'000}});
-    sum.merge(wide_sum_of(std::array{Wide{odd, 0}, Wide{1, 0}}));
+    WideSum sum = wide_sum_of(std::array{WideTerm{1, 1'000'000}});
+    sum.merge(wide_sum_of(std::array{WideTerm{odd, 0}, WideTerm{1, 0}}));
     CHECK(std::isnan(sum.value().scaled()));
   }
 }

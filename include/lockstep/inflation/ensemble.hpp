@@ -33,10 +33,11 @@ struct Moments {
 /// How far a time's weighted figures can be trusted.
 enum class Verdict : std::uint8_t {
   reliable,
-  collapsed,  ///< A few histories hold the weight.
-  unsampled,  ///< The weight lies with histories that the sample doesn't reach.
-  declined,   ///< The guide can't follow all the histories that matter. The figures are NaN.
-  extinct     ///< No history survives. The figures are NaN.
+  collapsed,   ///< A few histories hold the weight.
+  unsampled,   ///< The weight lies with histories that the sample doesn't reach.
+  declined,    ///< The guide can't follow all the histories that matter. The figures are NaN.
+  not_finite,  ///< The model isn't, where histories or the grid went. The figures are NaN.
+  extinct      ///< No history survives. The figures are NaN.
 };
 
 struct EnsembleResult {

@@ -39,6 +39,8 @@ struct PassageResult {
   std::vector<double> density_error;
   std::vector<double> effective_samples;
   std::vector<bool> reliable;
+  /// What casts doubt on the result, each with its remedy.
+  std::vector<std::string> warnings;
   Effort effort;
   reduce::Digest digest;  ///< Of the columns and the figures above them.
 };

@@ -22,18 +22,37 @@ struct Candidate {
   Real measure;
 };
 
+/// The lattice's points t, in (-1, 1), go to xi = t (slope + flare / (1 - t^2)).
+inline constexpr double kSlope = 5.2;
+inline constexpr double kFlare = 0.25;
+
 /// `offset` is uniform in (0, 1).
 template <class Real>
 LOCKSTEP_HD Candidate<Real> candidate(int index, Real offset) {
-  constexpr auto kSlope = static_cast<Real>(5.2);
-  constexpr auto kFlare = static_cast<Real>(0.25);
+  constexpr auto kOwnSlope = static_cast<Real>(kSlope);
+  constexpr auto kOwnFlare = static_cast<Real>(kFlare);
   constexpr Real kSpacing = Real{2} / kCandidates;
   constexpr Real kMeasure =
       kSpacing * std::numbers::inv_sqrtpi_v<Real> / std::numbers::sqrt2_v<Real>;
   const Real t = std::fma(static_cast<Real>(index) + offset, kSpacing, Real{-1});
   const Real pole = exec::inverse((1 - t) * (1 + t));
-  return {t * std::fma(kFlare, pole, kSlope),
-          kMeasure * std::fma(kFlare * pole * pole, std::fma(t, t, Real{1}), kSlope)};
+  return {t * std::fma(kOwnFlare, pole, kOwnSlope),
+          kMeasure * std::fma(kOwnFlare * pole * pole, std::fma(t, t, Real{1}), kOwnSlope)};
+}
+
+/// The index plus the offset of the candidate at xi, which is within 6.8 of zero.
+LOCKSTEP_HD float place_of_candidate(float xi) {
+  constexpr auto kSum = static_cast<float>(kSlope + kFlare);
+  constexpr auto kCube = static_cast<float>(kSlope);
+  // Newton's method on the cubic (1 - t^2) (xi(t) - xi), from below its root.
+  const float size = std::abs(xi);
+  float t = size / (kSum + 2);
+  LOCKSTEP_UNROLL
+  for (int i = 0; i < 6; ++i) {
+    t -= std::fma(std::fma(std::fma(-kCube, t, size), t, kSum), t, -size) *
+         exec::inverse(std::fma(std::fma(-3 * kCube, t, 2 * size), t, kSum));
+  }
+  return (std::copysign(t, xi) + 1) * (kCandidates / 2.0F);
 }
 
 /// Node i of a row lies at origin + (i / (nodes - 1))^2 / scale: closer together toward the exit.
@@ -110,27 +129,30 @@ struct Fan {
   struct Choice {
     int index;
     bool ends;
-    double chance;
   };
 
   [[nodiscard]] LOCKSTEP_HD Choice choose(double uniform) const {
-    const double sum = total();
-    double left = uniform * sum;
-    int index = 0;
-    float to_go = 0;
-    float to_end = 0;
-    double rest = 0;
+    double left = uniform * total();
+    Choice choice{};
     LOCKSTEP_UNROLL
     for (int j = 0; j < kCandidates; ++j) {
       const bool is_reached = left > 0;
-      index = is_reached ? j : index;
-      to_go = is_reached ? going[j] : to_go;
-      to_end = is_reached ? ending[j] : to_end;
-      rest = is_reached ? left : rest;
+      choice.index = is_reached ? j : choice.index;
+      choice.ends = is_reached ? left <= ending[j] || going[j] == 0 : choice.ends;
       left -= going[j] + ending[j];
     }
-    const bool ends = rest <= to_end || to_go == 0;
-    return {index, ends, (ends ? to_end : to_go) / sum};
+    return choice;
+  }
+
+  /// The probability that `choose` gives this.
+  [[nodiscard]] LOCKSTEP_HD double chance(Choice choice) const {
+    float own = 0;
+    LOCKSTEP_UNROLL
+    for (int j = 0; j < kCandidates; ++j) {
+      const float either = choice.ends ? ending[j] : going[j];
+      own = j == choice.index ? either : own;
+    }
+    return own / total();
   }
 
  private:

@@ -8,11 +8,19 @@
 
 namespace lockstep::inflation::detail {
 
+/// These runs keep the bulk well sampled, and every weight under 3, however poor the steering is.
+inline constexpr double kUnsteeredShare = 1.0 / 3;
+
 /// How a run ended. One whose state stopped being finite has NaN e-folds.
 struct Arrival {
   double efolds;
-  double weight;  ///< The likelihood ratio.
+  double favour;  ///< Its path's probability if steered, over that if not.
   bool is_capped;
+
+  /// The likelihood ratio against the mixture of steered and unsteered runs.
+  [[nodiscard]] LOCKSTEP_HD double weight() const {
+    return 1 / (1 + (1 - kUnsteeredShare) * (favour - 1));
+  }
 };
 
 /// A stretch of steps, for those runs of a batch that haven't ended. So a warp stays nearly full,
@@ -32,7 +40,7 @@ struct Flights {
   Outlook outlook;
   Batch batch;
   Leg leg;
-  double* states;  ///< Between legs. The weights wait in `arrivals`.
+  double* states;  ///< Between legs. The favours wait in `arrivals`.
   Arrival* arrivals;
 };
 
@@ -53,14 +61,16 @@ struct Fly {
     for (int c = 0; c < M::kComponents; ++c) {
       x[c] = is_first ? start[c] : kept[c];
     }
-    double weight = is_first ? 1 : flights.arrivals[run].weight;
+    double favour = is_first ? 1 : flights.arrivals[run].favour;
+    const std::uint64_t index = flights.batch.first + run;
+    const bool is_steered = flights.stream.uniforms({index, 0, kKind})[0] > kUnsteeredShare;
     for (std::uint64_t step = leg.first_step; step < leg.end_step; ++step) {
-      if (const double part = advance(x, weight, {flights.batch.first + run, step}); !(part < 0)) {
-        flights.arrivals[run] = {(static_cast<double>(step) + part) * flights.course.dt, weight};
+      if (const double part = advance(x, favour, is_steered, {index, step}); !(part < 0)) {
+        flights.arrivals[run] = {(static_cast<double>(step) + part) * flights.course.dt, favour};
         return;
       }
     }
-    flights.arrivals[run] = {static_cast<double>(leg.end_step) * flights.course.dt, weight, true};
+    flights.arrivals[run] = {static_cast<double>(leg.end_step) * flights.course.dt, favour, true};
     LOCKSTEP_UNROLL
     for (int c = 0; c < M::kComponents; ++c) {
       kept[c] = x[c];
@@ -70,10 +80,11 @@ struct Fly {
 
  private:
   /// The draws of a step. Each further noise has the next one.
-  enum Draw : std::uint8_t { kLeap, kCrossing };
+  enum Draw : std::uint8_t { kLeap, kKind, kCrossing };
 
   /// Returns the part of the step at which the run ends, or -1.
-  LOCKSTEP_HD double advance(State<M>& x, double& weight, random::Counter at) const {
+  LOCKSTEP_HD double advance(State<M>& x, double& favour, bool is_steered,
+                             random::Counter at) const {
     const auto move = move_from<M::kComponents>(model, flights.course, x);
     const Leap& leap = move.leap;
     if (!std::isfinite(leap.mean + leap.spread)) {
@@ -83,24 +94,28 @@ struct Fly {
     const std::array<std::uint32_t, 4> words = random::four_words(flights.stream.bits(at));
     const float exponential = gates.mirror.is_near() ? random::exponential_of<float>(words[2]) : 0;
     const auto uniform = random::uniform_of<double>(words[3]);
+    const auto normal = [&] { return random::normals_of<float>(words[0], words[1])[0]; };
 
     double xi = 0;
     Landing landing{};
     bool ends = false;
     if (at.step < flights.outlook.steps) {
-      // Twenty bits, so that single precision holds each candidate's place exactly.
-      const float offset = static_cast<float>(static_cast<int>(words[0] >> 11 | 1)) * 0x1p-21F;
-      const Fan::Choice choice =
-          Fan(flights.outlook, at.step, flights.course.dt, leap, gates, offset, exponential)
-              .choose(uniform);
+      // An unsteered run's noise is a candidate too. A place has 23 bits, which a float holds.
+      constexpr int kOffsets = 1 << 20;
+      const int place = is_steered ? static_cast<int>(words[0] >> 12)
+                                   : static_cast<int>(kOffsets * place_of_candidate(normal()));
+      const float offset = (static_cast<float>(place % kOffsets) + 0.5F) / kOffsets;
+      const Fan fan(flights.outlook, at.step, flights.course.dt, leap, gates, offset, exponential);
+      const Fan::Choice choice = is_steered ? fan.choose(uniform) : Fan::Choice{place / kOffsets};
       const Candidate<double> chosen = candidate<double>(choice.index, offset);
       xi = chosen.xi;
-      ends = choice.ends;
       landing = land(leap, gates, xi, exponential);
-      weight *= chosen.measure * std::exp(-xi * xi / 2) *
-                (ends ? landing.crossing : 1 - landing.crossing) / choice.chance;
+      ends = is_steered ? choice.ends : uniform < landing.crossing;
+      favour *=
+          fan.chance({choice.index, ends}) / (chosen.measure * std::exp(-xi * xi / 2) *
+                                              (ends ? landing.crossing : 1 - landing.crossing));
     } else {
-      xi = random::normals_of<float>(words[0], words[1])[0];
+      xi = normal();
       landing = land(leap, gates, xi, exponential);
       ends = uniform < landing.crossing;
     }

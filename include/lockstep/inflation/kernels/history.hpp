@@ -132,7 +132,8 @@ LOCKSTEP_HD Real weight_bits(const Walk<Real>& walk, const History<Real, N>& his
 template <class Real, int N, class Add>
 LOCKSTEP_HD void add_terms(const History<Real, N>& history, Real w, const Add& add) {
   constexpr Real kOne = 1;
-  add(kSurvivors, history.ratio_bits == kAbsorbed<Real> ? 0 : kOne, kOne);
+  const bool is_absorbed = history.ratio_bits == kAbsorbed<Real>;
+  add(kSurvivors, is_absorbed ? 0 : kOne, kOne);
   add(kWeight, w, kOne);
   add(kWeight2, w, w);
   add(kWeight4, w * w, w * w);
@@ -141,8 +142,10 @@ LOCKSTEP_HD void add_terms(const History<Real, N>& history, Real w, const Add& a
     const int first = kCommonSums + observable * kMoments;
     const Real d = observable < N ? history.x[observable % N] : history.log_weight;
     const Real d2 = d * d;
-    const Real wd = w * d;
-    const Real wd2 = w * d2;
+    // Past a barrier the model may have made the state NaN, which no weight of zero would hide.
+    const Real counted = is_absorbed && observable < N ? 0 : d;
+    const Real wd = w * counted;
+    const Real wd2 = wd * counted;
     add(first + kD, d, kOne);
     add(first + kD2, d2, kOne);
     add(first + kD3, d2, d);

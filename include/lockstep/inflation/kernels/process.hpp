@@ -32,6 +32,11 @@ struct Process {
   std::function<void(exec::Device&, const Flights&)> fly;
   /// Numbers that stand for a table of the model's, so that resuming can tell a change.
   std::vector<double> identity;
+
+  [[nodiscard]] bool starts_absorbed() const {
+    return (barriers.lower.absorbs() && start[0] < barriers.lower.at) ||
+           (barriers.upper.absorbs() && start[0] > barriers.upper.at);
+  }
 };
 
 /// A resumed run's model is known only once its parameters have been read.
