@@ -14,53 +14,37 @@ constexpr double kMarkSpacing = 0.05;
 }  // namespace
 
 /// Each step, a particle splits into the fan's candidates. Those that share a cell are replaced by
-/// two, with their mass, mean and spread.
+/// two or four, with their mass, mean and spread.
 class Survey::Swarm {
  public:
   Swarm(const detail::Process& process, const detail::Course& course, double floor)
       : process_(&process), course_(course), floor_(floor), particles_{{process.start, 1}} {}
 
-  /// Returns the probability that is left.
-  double advance(std::uint64_t step, std::vector<Deposit>& deposits, Edges& edges) {
+  /// Once no run is left, the slice has no mass, and keeps the places of the one before.
+  void advance(std::uint64_t step, std::vector<Deposit>& deposits, Slice& slice) {
     children_.clear();
     moves_.clear();
     deposits.clear();
     for (std::size_t i = 0; i < particles_.size(); ++i) {
       split({i, step}, deposits);
     }
+    slice.mass = 0;
     if (children_.empty()) {
-      return 0;
+      return;
     }
     const auto [low, high] = std::ranges::minmax_element(children_, {}, &Child::position);
-    edges = {low->position, high->position};
-    if (!course_.barriers.lower.absorbs()) {
-      std::swap(edges[0], edges[1]);
-    }
+    slice.edges = {low->position, high->position};
     particles_.clear();
-    double left = 0;
-    for (const Cell& cell : cells_over(window_over(edges))) {
+    centres_.clear();
+    for (const Cell& cell : cells_between(low->position, high->position)) {
       if (cell.mass > 0) {
-        add_pair(cell);
-        left += cell.mass;
+        add_particles(cell);
       }
     }
-    return left;
-  }
-
-  /// The mean states of up to 128 cells, with the outermost among them.
-  [[nodiscard]] std::vector<double> profile() const {
-    const std::size_t cells = particles_.size() / 2;
-    const std::size_t count = std::min<std::size_t>(cells, 128);
-    std::vector<double> states;
-    for (std::size_t k = 0; k < count; ++k) {
-      const std::size_t step = k * (cells - 1) / std::max<std::size_t>(count - 1, 1);
-      const Particle* pair =
-          &particles_[2 * (course_.barriers.lower.absorbs() ? step : cells - 1 - step)];
-      for (int c = 0; c < process_->components; ++c) {
-        states.push_back((pair[0].x[c] + pair[1].x[c]) / 2);
-      }
+    describe(slice);
+    if (!course_.barriers.lower.absorbs()) {
+      std::swap(slice.edges[0], slice.edges[1]);
     }
-    return states;
   }
 
  private:
@@ -117,22 +101,24 @@ class Survey::Swarm {
     return x;
   }
 
-  /// Sums over a cell's children of mass times d, and of that times d[0], where d is a child's
-  /// state less the first child's.
+  /// Sums over a cell's children of mass times d, and of that times d[0] and times d, where d is a
+  /// child's state less the first child's.
   struct Cell {
     double mass = 0;
     detail::Point origin;
     detail::Point first;
     detail::Point second;
+    detail::Point squares;
   };
 
-  [[nodiscard]] std::vector<Cell> cells_over(detail::Window window) const {
+  std::vector<Cell> cells_between(double low, double high) {
     // About as wide as a step, where that is affordable.
-    const double steps_across = 1 / std::abs(window.scale * moves_[0].leap.spread);
+    const double steps_across = (high - low) / moves_[0].leap.spread;
     const auto count = static_cast<std::size_t>(std::clamp(2 * steps_across, 32.0, 384.0));
     std::vector<Cell> cells(count);
+    least_ = most_ = state_of(children_[0]);
     for (const Child& child : children_) {
-      const double part = (child.position - window.origin) * window.scale;
+      const double part = high > low ? (child.position - low) / (high - low) : 0;
       Cell& cell =
           cells[std::min(count - 1, static_cast<std::size_t>(part * static_cast<double>(count)))];
       const detail::Point x = state_of(child);
@@ -140,24 +126,60 @@ class Survey::Swarm {
       cell.mass += child.mass;
       for (int c = 0; c < process_->components; ++c) {
         const double moment = child.mass * (x[c] - cell.origin[c]);
+        least_[c] = std::min(least_[c], x[c]);
+        most_[c] = std::max(most_[c], x[c]);
         cell.first[c] += moment;
         cell.second[c] += moment * (x[0] - cell.origin[0]);
+        cell.squares[c] += moment * (x[c] - cell.origin[c]);
       }
     }
     return cells;
   }
 
-  void add_pair(const Cell& cell) {
-    const double mean = cell.first[0] / cell.mass;
-    const double spread = std::sqrt(std::max(0.0, cell.second[0] / cell.mass - mean * mean));
-    for (const double side : {-1, 1}) {
-      detail::Point x = cell.origin;
-      for (int c = 0; c < process_->components; ++c) {
-        const double covariance = (cell.second[c] - cell.first[c] * mean) / cell.mass;
-        x[c] += cell.first[c] / cell.mass + (spread > 0 ? side * covariance / spread : 0);
+  /// Two along the first component, each split in two again for the spread that it doesn't explain.
+  void add_particles(const Cell& cell) {
+    const int components = process_->components;
+    detail::Point centre = cell.origin;
+    detail::Point shared{};
+    detail::Point own{};
+    for (int c = 0; c < components; ++c) {
+      const double mean = cell.first[c] / cell.mass;
+      const double variance = std::max(0.0, cell.squares[c] / cell.mass - mean * mean);
+      const double covariance = (cell.second[c] - mean * cell.first[0]) / cell.mass;
+      const double spread = std::sqrt(variance);
+      centre[c] += mean;
+      shared[c] = c == 0 ? spread : std::clamp(covariance / (shared[0] + 1e-300), -spread, spread);
+      own[c] = std::sqrt((spread - shared[c]) * (spread + shared[c]));
+    }
+    centres_.push_back({centre, cell.mass});
+    const int count = own == detail::Point{} ? 2 : 4;
+    for (int k = 0; k < count; ++k) {
+      detail::Point x = centre;
+      for (int c = 0; c < components; ++c) {
+        x[c] += (k % 2 == 0 ? shared[c] : -shared[c]) + (k < 2 ? own[c] : -own[c]);
+        // A lopsided cell's spread may reach past all its children, and would then keep growing.
+        x[c] = c > 0 ? std::clamp(x[c], least_[c], most_[c]) : x[c];
       }
       x[0] = detail::within(course_.barriers, x[0]);
-      particles_.push_back({x, cell.mass / 2});
+      particles_.push_back({x, cell.mass / count});
+    }
+  }
+
+  void describe(Slice& slice) const {
+    const int components = process_->components;
+    slice.mean = {};
+    for (const Particle& centre : centres_) {
+      slice.mass += centre.mass;
+      for (int c = 0; c < components; ++c) {
+        slice.mean[c] += centre.mass / slice.mass * (centre.x[c] - slice.mean[c]);
+      }
+    }
+    const std::size_t count = components > 1 ? std::min<std::size_t>(centres_.size(), 128) : 0;
+    slice.profile.clear();
+    for (std::size_t k = 0; k < count; ++k) {
+      const Particle& centre =
+          centres_[k * (centres_.size() - 1) / std::max<std::size_t>(count - 1, 1)];
+      std::copy_n(centre.x.begin(), components, std::back_inserter(slice.profile));
     }
   }
 
@@ -166,8 +188,11 @@ class Survey::Swarm {
   double floor_;
   random::Stream stream_{0, "inflation.survey"};
   std::vector<Particle> particles_;
+  std::vector<Particle> centres_;  ///< Of the cells.
   std::vector<detail::Move<kMostComponents>> moves_;
   std::vector<Child> children_;
+  detail::Point least_{};  ///< Over the children.
+  detail::Point most_{};
 };
 
 Survey::Survey(const detail::Process& process, const detail::Course& course, double tail,
@@ -177,26 +202,23 @@ Survey::Survey(const detail::Process& process, const detail::Course& course, dou
   // What is dropped at each step must stay far below the floor.
   Swarm swarm(process, course, floor_ * 1e-6);
   std::vector<Deposit> deposits;
-  Edges edges{process.start[0], process.start[0]};
-  double left = 1;
+  Slice slice{{process.start[0], process.start[0]}, 1, process.start};
+  double time = 0;
   exec::detail::run_native([&] {
-    while (left > floor_ && edges_.size() < most_steps) {
-      left = swarm.advance(edges_.size(), deposits, edges);
-      edges_.push_back(edges);
-      if (components_ > 1) {
-        profiles_.push_back(swarm.profile());
-      }
-      if (edges_.size() % kStepsBetweenNotices == 0 && edges_.size() < most_steps) {
+    while (slice.mass > floor_ && slices_.size() < most_steps) {
+      swarm.advance(slices_.size(), deposits, slice);
+      slices_.push_back(slice);
+      time = static_cast<double>(slices_.size()) * course.dt;
+      mark(deposits, slice.mass, time);
+      if (slices_.size() % kStepsBetweenNotices == 0 && slices_.size() < most_steps) {
         notify(fmt::format(
             "surveying the tail: after {} of at most {} steps, a probability of {:.2g} is left",
-            edges_.size(), most_steps, left));
+            slices_.size(), most_steps, slice.mass));
       }
-      mark(deposits, left, static_cast<double>(edges_.size()) * course.dt);
     }
   });
-  if (left > floor_ || marks_.empty()) {
-    marks_.push_back({static_cast<double>(edges_.size()) * course.dt, std::log(ended_ + floor_),
-                      std::log(left + floor_)});
+  if (slice.mass > floor_ || marks_.empty()) {
+    marks_.push_back({time, std::log(ended_ + floor_), std::log(slice.mass + floor_)});
   }
 }
 
@@ -240,10 +262,10 @@ double Survey::between(double Mark::* from, double sign, double at, double Mark:
 
 detail::Point Survey::typical_state(std::size_t step, double x) const {
   detail::Point state{x};
-  if (components_ == 1 || profiles_[step].empty()) {
+  const std::vector<double>& profile = slices_[step].profile;
+  if (profile.empty()) {
     return state;
   }
-  const std::vector<double>& profile = profiles_[step];
   const auto count = static_cast<int>(profile.size()) / components_;
   const auto row = [&](int i) { return &profile[static_cast<std::size_t>(i) * components_]; };
   int first = 0;
@@ -273,11 +295,6 @@ double Survey::time_before(double probability) const {
 
 double Survey::time_after(double probability) const {
   return between(&Mark::log_after, -1, std::log(probability), &Mark::time);
-}
-
-detail::Window window_over(const Survey::Edges& edges) {
-  const double width = edges[1] - edges[0];
-  return {edges[0], width == 0 ? 0 : 1 / width};
 }
 
 }  // namespace lockstep::inflation

@@ -16,10 +16,16 @@ class Survey {
   Survey(const detail::Process& process, const detail::Course& course, double tail,
          std::uint64_t most_steps, const io::Notify& notify);
 
-  /// The first component's outermost values, the one on the exit's side first.
-  using Edges = std::array<double, 2>;
-  /// After each step.
-  [[nodiscard]] const std::vector<Edges>& edges() const { return edges_; }
+  /// The runs that are left after a step.
+  struct Slice {
+    /// The first component's outermost values, the one on the exit's side first.
+    std::array<double, 2> edges;
+    double mass;
+    detail::Point mean;
+    /// For several components: the mean states in some cells, by ascending first component.
+    std::vector<double> profile;
+  };
+  [[nodiscard]] const std::vector<Slice>& slices() const { return slices_; }
   /// After a step, the mean state of those whose first component is x.
   [[nodiscard]] detail::Point typical_state(std::size_t step, double x) const;
 
@@ -50,13 +56,8 @@ class Survey {
   double floor_;
   double ended_ = 0;
   std::vector<Mark> marks_;
-  std::vector<Edges> edges_;
-  /// For several components: each step's mean states in some of its cells, by ascending first one.
   int components_;
-  std::vector<std::vector<double>> profiles_;
+  std::vector<Slice> slices_;
 };
-
-/// The window that a step's edges span, with its nodes crowded toward the exit.
-detail::Window window_over(const Survey::Edges& edges);
 
 }  // namespace lockstep::inflation

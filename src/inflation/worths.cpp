@@ -28,14 +28,80 @@ std::vector<float> payoffs_of(const Survey& survey, double early, double late,
   return payoffs;
 }
 
+/// Carries a direction one step back along the mean path: the adjoint of the linearised step.
+detail::Point lean_before(const detail::Process& process, const detail::Course& course,
+                          const detail::Point& x, const detail::Window& after) {
+  const auto move = process.move(course, x);
+  detail::Point slopes{};
+  for (int c = 0; c < process.components; ++c) {
+    detail::Point nudged = x;
+    nudged[c] += move.leap.spread + 1e-8 * std::abs(x[c]);
+    const auto other = process.move(course, nudged);
+    slopes[c] =
+        (after.along(other.leap.mean, other.mean) - after.along(move.leap.mean, move.mean)) /
+        (nudged[c] - x[c]);
+  }
+  // Where the first component's effect turns round, as in a trap, no one direction serves.
+  const double first = slopes[0];
+  for (double& slope : slopes) {
+    slope = first > 0.5 && std::isfinite(slope / first) ? slope / first : 0;
+  }
+  return slopes;
+}
+
+/// Each step's u is the combination of components that the time of ending depends on, to first
+/// order. For a field and its momentum, it is about where the field would coast to.
+std::vector<detail::Window> windows_of(const detail::Process& process, const detail::Course& course,
+                                       const Survey& survey) {
+  const std::vector<Survey::Slice>& slices = survey.slices();
+  std::vector<detail::Window> windows(slices.size());
+  for (std::size_t step = slices.size(); step-- > 0;) {
+    detail::Window& window = windows[step];
+    if (step + 1 < slices.size() && process.components > 1) {
+      // For those that end in the next step, the first component is all that counts.
+      detail::Window after = windows[step + 1];
+      for (double& lean : after.lean) {
+        lean *= std::min(1.0, slices[step + 1].mass / slices[step].mass);
+      }
+      window.lean = lean_before(process, course, slices[step].mean, after);
+    }
+    const auto [near, far] = slices[step].edges;
+    window.origin = window.along(near, survey.typical_state(step, near));
+    const double width = window.along(far, survey.typical_state(step, far)) - window.origin;
+    window.scale = width == 0 ? 0 : 1 / width;
+  }
+  return windows;
+}
+
+/// A typical state at each node of a step's row.
+std::vector<detail::Point> node_states(const Survey& survey, std::size_t step,
+                                       const detail::Window& window, const Barriers& barriers) {
+  const auto [near, far] = survey.slices()[step].edges;
+  const auto square = [](int node) {
+    return node * node / ((kWorthNodes - 1.0) * (kWorthNodes - 1));
+  };
+  std::vector<detail::Point> states(kWorthNodes);
+  detail::Point x = survey.typical_state(step, near);
+  int probe = 0;
+  for (int node = 0; node < kWorthNodes; ++node) {
+    const double u = window.origin + (window.scale == 0 ? 0 : square(node) / window.scale);
+    while (probe + 1 < kWorthNodes && (window.along(x[0], x) - u) * window.scale < 0) {
+      x = survey.typical_state(step, near + square(++probe) * (far - near));
+    }
+    states[node] = x;
+    states[node][0] = detail::within(barriers, u - window.along(0, x));
+  }
+  return states;
+}
+
 /// The worth of a state before this step.
 float worth_of(const detail::Process& process, const detail::Course& course,
                const detail::Outlook& outlook, std::uint64_t step, const detail::Point& x) {
-  const detail::Leap leap = process.move(course, x).leap;
-  const detail::Gates gates(course.barriers, leap);
+  const auto move = process.move(course, x);
+  const detail::Gates gates(course.barriers, move.leap);
   // Two offsets make a lattice of twice the points; the exponentials have the right mean.
-  const detail::Fan one(outlook, step, course.dt, leap, gates, 0.25F, 0.3F);
-  const detail::Fan other(outlook, step, course.dt, leap, gates, 0.75F, 1.7F);
+  const detail::Fan one(outlook, step, course.dt, move, gates, 0.25F, 0.3F);
+  const detail::Fan other(outlook, step, course.dt, move, gates, 0.75F, 1.7F);
   const double top = std::max(one.top, other.top);
   const double sum =
       one.total() * std::exp2(one.top - top) + other.total() * std::exp2(other.top - top);
@@ -52,24 +118,21 @@ Worths::Worths(exec::Device& device, const detail::Process& process, const detai
                const Survey& survey, double early, double late)
     : Worths(device) {
   const std::vector<float> payoffs = payoffs_of(survey, early, late, outlook_);
-  const std::vector<Survey::Edges>& edges = survey.edges();
+  std::vector<detail::Window> windows = windows_of(process, course, survey);
   const double needed = std::ceil(std::max(late, survey.time_after(0.5)) / course.dt);
   const auto steps =
-      static_cast<std::size_t>(std::clamp(needed, 1.0, static_cast<double>(edges.size())));
-  std::vector<detail::Window> windows(steps);
-  std::transform(edges.begin(), edges.begin() + std::ssize(windows), windows.begin(), window_over);
+      static_cast<std::size_t>(std::clamp(needed, 1.0, static_cast<double>(windows.size())));
+  windows.resize(steps);
   std::vector<float> worths(steps * kWorthNodes, payoffs.back());
   outlook_ = {windows.data(),      worths.data(),       payoffs.data(),
               outlook_.first_time, outlook_.time_scale, steps};
 
   exec::detail::run_native([&] {
     for (std::size_t step = steps - 1; step > 0; --step) {
-      const auto [near, far] = edges[step - 1];
-      for (int node = 0; node < kWorthNodes; ++node) {
-        const double root = node / (kWorthNodes - 1.0);
-        const detail::Point x = survey.typical_state(step - 1, near + root * root * (far - near));
-        worths[(step - 1) * kWorthNodes + node] = worth_of(process, course, outlook_, step, x);
-      }
+      std::ranges::transform(node_states(survey, step - 1, windows[step - 1], course.barriers),
+                             &worths[(step - 1) * kWorthNodes], [&](const detail::Point& x) {
+                               return worth_of(process, course, outlook_, step, x);
+                             });
     }
   });
 

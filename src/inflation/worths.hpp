@@ -7,8 +7,7 @@
 namespace lockstep::inflation {
 
 /// Ending at N pays 1 / P(ending at least that far out), so that each factor of ten in probability
-/// gets as many runs. A backward solve gives that payoff's expectation from each step and value of
-/// the first component, with the others at their means there.
+/// gets as many runs. A backward solve gives that payoff's expectation from each step and place.
 class Worths {
  public:
   /// Steers nothing.

@@ -146,6 +146,30 @@ TEST_CASE("ultra-slow roll meets its Fokker-Planck equation down to 1e-20", "[.l
   check_bins(result, [&, bin = 0](double, double) mutable { return chances.at(bin++); });
 }
 
+TEST_CASE("over a bump, where the momentum fluctuates too, both tails are well sampled",
+          "[.long]") {
+  PassageProblem problem{.model = ultra_slow_roll,
+                         .potential = environment("LOCKSTEP_TEST_INPUTS", LOCKSTEP_TEST_INPUTS) +
+                                      "/inflation/bump.txt",
+                         .phi0 = 2.2,
+                         .phi_end = 1.8,
+                         .passage = {.dt = 0.02, .bins = 40, .sampling = {10'000}}};
+  const PassageResult steered = passage(world(), problem);
+  CHECK(std::ranges::min(steered.effective_samples) > 40);
+  CHECK(steered.density.back() < 1e-18);
+  problem.passage.plain = true;
+  problem.passage.sampling = {30'000, 2};
+  const PassageResult plain = passage(world(), problem);
+  CHECK(std::count(plain.reliable.begin(), plain.reliable.end(), true) > 8);
+  for (std::size_t bin = 0; bin < 40; ++bin) {
+    if (plain.reliable[bin]) {
+      check_within_errors(steered.density[bin],
+                          std::hypot(steered.density_error[bin], plain.density_error[bin]),
+                          plain.density[bin]);
+    }
+  }
+}
+
 TEST_CASE("with little noise, ultra-slow roll takes its classical time", "[inflation]") {
   // On a flat potential:
   // asinh(u0) - asinh(u0 exp(-3N)) = sqrt(3/2) distance, with u = p / sqrt(6 - p^2).

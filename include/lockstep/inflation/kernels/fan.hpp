@@ -55,10 +55,22 @@ LOCKSTEP_HD float place_of_candidate(float xi) {
   return (std::copysign(t, xi) + 1) * (kCandidates / 2.0F);
 }
 
-/// Node i of a row lies at origin + (i / (nodes - 1))^2 / scale: closer together toward the exit.
+/// A row's worths are a function of one number, u = x[0] + the sum of lean[c] x[c] over the other
+/// components. Node i lies at u = origin + (i / (nodes - 1))^2 / scale: closer together toward the
+/// exit.
 struct Window {
   double origin;
   double scale;
+  std::array<double, kMostComponents> lean;
+
+  template <std::size_t N>
+  [[nodiscard]] LOCKSTEP_HD double along(double first, const std::array<double, N>& others) const {
+    LOCKSTEP_UNROLL
+    for (std::size_t c = 1; c < N; ++c) {
+      first = std::fma(lean[c], others[c], first);
+    }
+    return first;
+  }
 };
 
 /// Tables of log2 worths: the payoff of ending at a time, and its expectation at each step.
@@ -78,8 +90,10 @@ struct Fan {
   Lanes ending{};
   float top = 0;
 
-  LOCKSTEP_HD Fan(const Outlook& outlook, std::uint64_t step, double dt, const Leap& leap,
+  template <int N>
+  LOCKSTEP_HD Fan(const Outlook& outlook, std::uint64_t step, double dt, const Move<N>& move,
                   const Gates& gates, float offset, float exponential) {
+    const Leap& leap = move.leap;
     Lanes measures;
     Lanes priors;
     Lanes shifts;
@@ -94,10 +108,12 @@ struct Fan {
     if (gates.mirror.is_near()) {
       reflect(gates.mirror, exponential, shifts);
     }
-    const Window window = outlook.windows[step];
+    const Window& window = outlook.windows[step];
     const float* row = outlook.worths + step * kWorthNodes;
-    const auto centre = static_cast<float>((leap.mean - window.origin) * window.scale);
-    const auto stretch = static_cast<float>(leap.spread * window.scale);
+    const auto centre =
+        static_cast<float>((window.along(leap.mean, move.mean) - window.origin) * window.scale);
+    const auto stretch =
+        static_cast<float>(window.along(leap.spread, move.coupling) * window.scale);
     LOCKSTEP_LANES
     for (int j = 0; j < kCandidates; ++j) {
       const float part = std::fma(stretch, shifts[j], centre);

@@ -105,7 +105,7 @@ struct Fly {
       const int place = is_steered ? static_cast<int>(words[0] >> 12)
                                    : static_cast<int>(kOffsets * place_of_candidate(normal()));
       const float offset = (static_cast<float>(place % kOffsets) + 0.5F) / kOffsets;
-      const Fan fan(flights.outlook, at.step, flights.course.dt, leap, gates, offset, exponential);
+      const Fan fan(flights.outlook, at.step, flights.course.dt, move, gates, offset, exponential);
       const Fan::Choice choice = is_steered ? fan.choose(uniform) : Fan::Choice{place / kOffsets};
       const Candidate<double> chosen = candidate<double>(choice.index, offset);
       xi = chosen.xi;
