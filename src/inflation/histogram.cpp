@@ -92,7 +92,8 @@ PassageResult read_histogram(const Bins& bins, const Totals& totals, std::uint64
     const double sum = sum_in(totals, kFirstBin + bin, kBinW);
     const double squares = sum_in(totals, kFirstBin + bin, kBinW2);
     const double effective = squares > 0 ? sum * sum / squares : 0;
-    result.edges.push_back(bins.least + static_cast<double>(bin + 1) * width);
+    result.edges.push_back(bin + 1 < bins.count ? bins.least + static_cast<double>(bin + 1) * width
+                                                : bins.most);
     result.efolds.push_back(bins.least + (static_cast<double>(bin) + 0.5) * width);
     result.density.push_back(sum / n / width);
     result.density_error.push_back(sum > 0 ? error_of_mean(sum, squares, n) / width : kNone);

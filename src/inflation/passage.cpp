@@ -13,6 +13,7 @@
 namespace lockstep::inflation {
 namespace {
 
+/// More probability than this at the survey's end makes for many long runs.
 constexpr double kMuchLeft = 1e-4;
 
 void check_passable(const detail::Process& process) {
@@ -60,8 +61,7 @@ struct FlightPlan {
   void note_cut_tail(const Survey& survey, const PassageSettings& settings, double horizon,
                      const Observer& observer) {
     const double left = survey.after(horizon);
-    if (left <= settings.tail ||
-        (left < kMuchLeft && settings.most.value_or(HUGE_VAL) <= horizon)) {
+    if (left <= settings.tail) {
       return;
     }
     warnings.push_back(fmt::format(

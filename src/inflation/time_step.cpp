@@ -11,6 +11,8 @@ namespace {
 
 constexpr int kProbes = 2048;
 constexpr double kStepsPerScale = 100;
+/// Without drift a tail has no end. It counts for this many diffusion times.
+constexpr double kLongestTail = 1e6;
 
 /// NaN if it takes more than `most_steps`.
 double noiseless_passage(const detail::Process& process, double dt, std::uint64_t most_steps) {
@@ -59,8 +61,8 @@ Scales scales_between(const detail::Process& process, double from, double to) {
     const detail::Coefficients at = process.at(x);
     const double square = at.noise[0] * at.noise[0];
     scales.diffusing = std::min(scales.diffusing, width * width / square);
-    scales.tail = std::max(
-        scales.tail, std::min(square / (at.drift[0] * at.drift[0]), 100 * width * width / square));
+    scales.tail = std::max(scales.tail, std::min(square / (at.drift[0] * at.drift[0]),
+                                                 kLongestTail * width * width / square));
     if (i > 0) {
       const double steepness = (at.noise[0] - last.noise[0]) / cell;
       scales.drifting += cell / std::abs(at.drift[0]);

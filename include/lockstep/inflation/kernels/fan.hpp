@@ -223,7 +223,10 @@ struct Fan {
     const float highest = top = top_of(bests);
     LOCKSTEP_LANES
     for (int j = 0; j < kCandidates; ++j) {
-      going[j] = measures[j] * std::abs(1 - share_of(misses[j])) * share_of(highest - going[j]);
+      // The bound takes over where the difference would cancel.
+      const float bound = misses[j] * exec::inverse(kBits + misses[j]);
+      const float clears = 1 - share_of(misses[j]);
+      going[j] = measures[j] * (clears > bound ? clears : bound) * share_of(highest - going[j]);
       ending[j] = measures[j] * share_of(highest - ending[j]);
     }
   }
