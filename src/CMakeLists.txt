@@ -151,6 +151,9 @@ if(LOCKSTEP_WITH_CUDA)
     set_source_files_properties(potts/gpu_products.cu PROPERTIES
       COMPILE_OPTIONS -gencode=arch=compute_90a,code=sm_90a)
   endif()
+  # Users' own kernels need C++20 too. Debian 12's CMake can't ask for that as a feature.
+  target_compile_options(lockstep INTERFACE
+    "$<$<AND:$<COMPILE_LANGUAGE:CUDA>,$<NOT:$<BOOL:$<TARGET_PROPERTY:CUDA_STANDARD>>>>:-std=c++20>")
   # With the static runtime, the program also starts on a machine that has no CUDA.
   target_link_libraries(lockstep PUBLIC CUDA::cudart_static PRIVATE ${CMAKE_DL_LIBS})
   list(JOIN CMAKE_CUDA_ARCHITECTURES " " architectures)
