@@ -1,9 +1,5 @@
 #include "inflation_common.hpp"
 
-#include <fmt/format.h>
-
-#include <cmath>
-
 #include "outputs.hpp"
 
 namespace lockstep::app {
@@ -38,10 +34,6 @@ void add_record(Report& report, const inflation::Effort& effort, reduce::Digest 
   report.json["resumed_at"] = effort.resumed_at;
   report.json["seconds"] = effort.seconds;
   report.json["parameters"] = stored_parameters(parameters);
-}
-
-std::string in_form(std::string_view form, double value) {
-  return std::isfinite(value) ? fmt::format(fmt::runtime(form), value) : "-";
 }
 
 }  // namespace lockstep::app

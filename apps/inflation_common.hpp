@@ -21,7 +21,4 @@ void add_warnings(Report& report, const std::vector<std::string>& warnings);
 void add_record(Report& report, const inflation::Effort& effort, reduce::Digest digest,
                 const io::Parameters& parameters);
 
-/// "-" if it isn't finite.
-std::string in_form(std::string_view form, double value);
-
 }  // namespace lockstep::app

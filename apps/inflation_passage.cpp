@@ -55,8 +55,7 @@ class InflationPassage final : public Command {
     add_warnings(report, result.warnings);
     report.table.push_back({"model", describe_model(parameters())});
     report.add_estimate("mean", "mean e-folds", result.mean, result.mean_error);
-    report.json["variance"] = result.variance;
-    report.table.push_back({"variance", in_form("{:.5g}", result.variance)});
+    report.add_rounded("variance", "variance", result.variance, "{:.5g}");
     add_columns(report, columns_of(result));
     report.add("runs", settings.sampling.count.value_or(0));
     report.add("dt", settings.dt.value_or(0));

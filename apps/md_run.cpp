@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 
-#include <cmath>
 #include <utility>
 
 #include "md_common.hpp"
@@ -13,13 +12,7 @@ Report describe_run(md::RunResult result) {
   const md::Integration& integration = result.settings.integration;
   const Json stored = stored_parameters(parameters_of(result.settings));
   Report report = describe_energy(result.end.system, result.last.potential);
-  const auto add_rounded = [&](const std::string& key, const std::string& label, double value,
-                               std::string_view form) {
-    report.json[key] = value;
-    report.table.push_back(
-        {label, std::isfinite(value) ? fmt::format(fmt::runtime(form), value) : "-"});
-  };
-  add_rounded("kinetic", "kinetic", result.last.kinetic, "{:.6f} kJ/mol");
+  report.add_rounded("kinetic", "kinetic", result.last.kinetic, "{:.6f} kJ/mol");
   report.json["steps"] = result.settings.steps;
   report.json["time"] = result.end.state.time;
   report.table.push_back(
@@ -30,12 +23,12 @@ Report describe_run(md::RunResult result) {
                       result.temperature.error);
   report.add_estimate("potential", "mean potential", result.potential.mean, result.potential.error);
   if (integration.integrator == md::Integrator::verlet) {
-    add_rounded("drift", "energy drift", result.drift, "{:.2g} kT/ns a degree of freedom");
+    report.add_rounded("drift", "energy drift", result.drift, "{:.2g} kT/ns a degree of freedom");
   }
   if (!result.settings.trajectory.empty()) {
     report.add("frames", result.frames);
   }
-  add_rounded("ns_per_day", "ns/day", result.ns_per_day, "{:.5g}");
+  report.add_rounded("ns_per_day", "ns/day", result.ns_per_day, "{:.5g}");
   report.add("digest", result.digest.hex());
   report.json["degrees_of_freedom"] = degrees_of_freedom(result.end.system);
   report.json["resumed_at"] = result.resumed_at;

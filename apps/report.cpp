@@ -54,6 +54,12 @@ void Report::add_estimate(const std::string& key, const std::string& label, doub
   table.push_back({label, with_error(value, error)});
 }
 
+void Report::add_rounded(const std::string& key, const std::string& label, double value,
+                         std::string_view form) {
+  json[key] = value;
+  table.push_back({label, in_form(form, value)});
+}
+
 std::string Report::as_json() const {
   // A file's name need not be UTF-8. NaN and infinity come out as null.
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
@@ -72,6 +78,10 @@ Json stored_parameters(const io::Parameters& parameters) {
     }
   }
   return stored;
+}
+
+std::string in_form(std::string_view form, double value) {
+  return std::isfinite(value) ? fmt::format(fmt::runtime(form), value) : "-";
 }
 
 std::string with_error(double value, double error) {

@@ -22,6 +22,9 @@ struct Report {
   void add(const std::string& key, const Json& value);
   /// Adds `key` and `key_error` to the JSON, and one row to the table.
   void add_estimate(const std::string& key, const std::string& label, double value, double error);
+  /// Adds a value whole to the JSON, and to the table `in_form`.
+  void add_rounded(const std::string& key, const std::string& label, double value,
+                   std::string_view form);
 
   [[nodiscard]] std::string as_json() const;
   [[nodiscard]] std::string as_table() const;
@@ -29,6 +32,9 @@ struct Report {
 
 /// The values of those that a run file holds.
 Json stored_parameters(const io::Parameters& parameters);
+
+/// By a format such as "{:.5g}", or "-" if it isn't finite.
+std::string in_form(std::string_view form, double value);
 
 /// Such as "0.59368 +- 0.00012", rounded to two digits of the error.
 std::string with_error(double value, double error);

@@ -2,8 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <chrono>
-
+#include "exec/clock.hpp"
 #include "exec/share.hpp"
 #include "lockstep/error.hpp"
 #include "lockstep/exec/trace.hpp"
@@ -11,11 +10,8 @@
 namespace lockstep::inflation {
 namespace {
 
-using Stopwatch = std::chrono::steady_clock;
-
-double elapsed_since(Stopwatch::time_point start) {
-  return std::chrono::duration<double>(Stopwatch::now() - start).count();
-}
+using exec::seconds_since;
+using exec::WallClock;
 
 /// Validates first, so that a bad value is named before any file is looked at.
 io::CheckpointSettings checked_settings(const io::Parameters& parameters,
@@ -162,14 +158,14 @@ Totals Campaign::collect(const Sampler& sampler) {
   std::uint64_t round = sampler.batch * context_->ranks().size();
   round = static_cast<std::uint64_t>(context_->ranks().min(static_cast<std::int64_t>(round)));
 
-  const Stopwatch::time_point start = Stopwatch::now();
+  const WallClock::time_point start = WallClock::now();
   observer_->progress(done_, total_);
   while (done_ < whole) {
-    const Stopwatch::time_point round_start = Stopwatch::now();
+    const WallClock::time_point round_start = WallClock::now();
     const std::uint64_t stop = every > 0 ? std::min(whole, (done_ / every + 1) * every) : whole;
     const std::uint64_t end = std::min(done_ + round, stop);
     sample(sampler, done_, end);
-    if (context_->ranks().max(elapsed_since(round_start)) < kShortRound && end == done_ + round) {
+    if (context_->ranks().max(seconds_since(round_start)) < kShortRound && end == done_ + round) {
       round *= 2;
     }
     done_ = end;
@@ -187,7 +183,7 @@ Totals Campaign::collect(const Sampler& sampler) {
     sample(sampler, whole, total_);
     sampler.tally->drain_into(totals);
   }
-  effort_.seconds = context_->ranks().max(elapsed_since(start));
+  effort_.seconds = context_->ranks().max(seconds_since(start));
   if (total_ > effort_.resumed_at) {
     observer_->progress(total_, total_);
   }

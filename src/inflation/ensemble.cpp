@@ -105,8 +105,7 @@ void check_guidable(const detail::Process& process, std::span<const RoutePlan> p
   if (goal.steps > kMostGuidedSteps || steps > kMostGuidedStepsInAll) {
     throw InputError(
         fmt::format("guided histories take up to {} steps, and up to {} over all their times, but "
-                    "these need {} "
-                    "and {}; raise --dt, or ask for fewer times",
+                    "these need {} and {}; raise --dt, or ask for fewer times",
                     kMostGuidedSteps, kMostGuidedStepsInAll, goal.steps, steps));
   }
   const Barrier& wall = process.barriers.lower;
@@ -227,8 +226,7 @@ void note_overflow(const EnsembleResult& result, const Observer& observer) {
     if (!result.settings.end && std::ranges::any_of(result.plain, overflows)) {
       observer.notify(
           fmt::format("from t = {:.6g} some plain moments have overflowed or are NaN; they include "
-                      "the histories "
-                      "that go on past an absorbing barrier",
+                      "the histories that go on past an absorbing barrier",
                       result.t[record]));
       return;
     }

@@ -196,8 +196,7 @@ std::string explain(Verdict verdict, const EnsembleSettings& settings) {
              "try a nearby time, a smaller --dt or a larger --r-min";
     case Verdict::not_finite:
       return "the model overflows or is NaN where histories can go; keep them out with an "
-             "absorbing "
-             "barrier, or give a smaller --dt or --precision fp64";
+             "absorbing barrier, or give a smaller --dt or --precision fp64";
     case Verdict::extinct:
       return "no history survives the absorbing barrier (--r-min); start further from it";
     case Verdict::reliable:

@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <chrono>
 #include <cmath>
 #include <numeric>
 
+#include "exec/clock.hpp"
 #include "lockstep/error.hpp"
 #include "md/checks.hpp"
 #include "md/job.hpp"
@@ -17,11 +17,8 @@ namespace {
 /// The history is held whole on every rank, at 40 bytes a report.
 constexpr std::uint64_t kMostReports = 10'000'000;
 
-using WallClock = std::chrono::steady_clock;
-
-double seconds_since(WallClock::time_point start) {
-  return std::chrono::duration<double>(WallClock::now() - start).count();
-}
+using exec::seconds_since;
+using exec::WallClock;
 
 /// Fills in the defaults that depend on the system or on the run's length.
 void choose_defaults(RunSettings& settings, const System& system) {
