@@ -6,7 +6,9 @@ add_executable(lockstep_program
   bench/potts.cpp
   bench/sparse.cpp
   command_line.cpp
+  gauge_common.cpp
   gauge_convert.cpp
+  gauge_ensemble.cpp
   gauge_measure.cpp
   gauge_run.cpp
   inflation_common.cpp

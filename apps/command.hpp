@@ -14,8 +14,9 @@ namespace lockstep::app {
 struct Argument {
   std::string name;
   std::string help;
-  std::string* value;
+  std::string* value = nullptr;
   bool required = true;
+  std::vector<std::string>* values = nullptr;  ///< In place of `value`, for the last and a list.
 };
 
 struct Invocation {
@@ -44,6 +45,8 @@ std::unique_ptr<Command> make_info();
 std::unique_ptr<Command> make_bench();
 std::unique_ptr<Command> make_gauge_run();
 std::unique_ptr<Command> make_gauge_measure();
+std::unique_ptr<Command> make_gauge_flow();
+std::unique_ptr<Command> make_gauge_loops();
 std::unique_ptr<Command> make_gauge_convert();
 std::unique_ptr<Command> make_sparse_multiply();
 std::unique_ptr<Command> make_sparse_triangles();

@@ -40,9 +40,11 @@ Registered add_command(CLI::App& program, const Entry& entry, const io::Paramete
   Registered added{entry.command.get(), parent->add_subcommand(entry.name, entry.help),
                    entry.command->parameters()};
   for (const Argument& argument : entry.command->arguments()) {
-    added.parser->add_option(argument.name, *argument.value, argument.help)
-        ->required(argument.required)
-        ->type_name("");
+    CLI::Option* option =
+        argument.values != nullptr
+            ? added.parser->add_option(argument.name, *argument.values, argument.help)
+            : added.parser->add_option(argument.name, *argument.value, argument.help);
+    option->required(argument.required)->type_name("");
   }
   added.parameters.insert(added.parameters.end(), common.begin(), common.end());
   for (const io::Parameter& parameter : added.parameters) {

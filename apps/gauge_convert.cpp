@@ -1,62 +1,98 @@
-#include "command.hpp"
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+
+#include "gauge_common.hpp"
 #include "lockstep/error.hpp"
-#include "lockstep/gauge/files.hpp"
 #include "lockstep/gauge/run.hpp"
 
 namespace lockstep::app {
 namespace {
 
-/// Such a name would promise what the file isn't, or be the run file that is being read.
-void refuse_misleading_name(const std::string& path) {
-  for (const char* ending :
-       {".h5", ".hdf5", ".previous", ".gz", ".ildg", ".lime", ".scidac", ".milc", ".openqcd"}) {
-    if (path.ends_with(ending)) {
-      throw InputError(path + ": the output is plain NERSC, so its name can't end in " + ending);
+using gauge::Format;
+
+struct Ending {
+  const char* text;
+  std::optional<Format> format;  ///< None: we don't write what it promises.
+};
+
+constexpr std::array<Ending, 11> kEndings{{{".nersc", Format::nersc},
+                                           {".ildg", Format::ildg},
+                                           {".lime", Format::ildg},
+                                           {".openqcd", Format::openqcd},
+                                           {".scidac"},
+                                           {".milc"},
+                                           {".ddamg"},
+                                           {".h5"},
+                                           {".hdf5"},
+                                           {".previous"},
+                                           {".gz"}}};
+
+/// Refuses a name that would promise what the file isn't, or be the run file that is being read.
+Format format_for(const std::string& path, std::optional<Format> asked) {
+  std::string name = path;
+  std::ranges::transform(name, name.begin(),
+                         [](unsigned char letter) { return std::tolower(letter); });
+  for (const Ending& ending : kEndings) {
+    if (name.ends_with(ending.text)) {
+      const Format format = asked.value_or(ending.format.value_or(Format::nersc));
+      if (format != ending.format) {
+        throw InputError(
+            fmt::format("{}: the output is plain {}, so its name can't end in {}; --format takes "
+                        "nersc, ildg or openqcd",
+                        path, to_string(format), ending.text));
+      }
+      return format;
     }
   }
+  return asked.value_or(Format::nersc);
 }
 
 class GaugeConvert final : public Command {
  public:
   std::vector<Argument> arguments() override {
-    return {{"IN", "A NERSC file, gzip or not, or a run file", &from_},
-            {"OUT", "The file to write", &to_}};
+    return {{"IN", kGaugeFileHelp, &from_}, {"OUT", "The file to write", &to_}};
   }
 
   io::Parameters parameters() override {
-    return {{"format", "The format to write", io::choice(format_, {{"nersc", Format::nersc}})},
-            {"precision", "Of the numbers written", gauge::bind(options_.precision)},
-            {"compact", "Leave out each matrix's last row", io::on_off(options_.compact)},
-            {"overwrite", "Replace an existing file", io::on_off(overwrite_)},
-            gauge::grid_parameter(split_)};
+    return with_file_parameters(
+        {{"format", "The format to write; auto goes by OUT's ending, and is otherwise nersc",
+          io::choice_or_auto(
+              format_,
+              {{"nersc", Format::nersc}, {"ildg", Format::ildg}, {"openqcd", Format::openqcd}})},
+         {"precision", "Of the numbers written", gauge::bind(options_.precision)},
+         {"compact", "Leave out each matrix's last row, in NERSC", io::on_off(options_.compact)},
+         {"overwrite", "Replace an existing file", io::on_off(overwrite_)}},
+        hints_, split_);
   }
 
   Report run(const Invocation& invocation) override {
     const comm::Context& context = *invocation.context;
-    refuse_misleading_name(to_);
+    options_.format = format_for(to_, format_);
     io::check_output(context.ranks(), to_, overwrite_);
-    const gauge::LoadedFile file = gauge::read_configuration(context, from_, split_);
+    const gauge::LoadedFile file = gauge::read_configuration(context, from_, split_, hints_);
     for (const std::string& notice : file.notices) {
       invocation.notify(notice);
     }
-    const reduce::Digest digest = gauge::write_nersc(context, to_, file.configuration, options_);
+    const reduce::Digest digest =
+        gauge::write_configuration(context, to_, file.configuration, options_);
     Report report;
     report.add("output", to_);
-    report.add("format", "nersc");
-    report.add("group", to_string(file.configuration.group));
-    report.add("size", file.configuration.lattice.global());
+    report.add("format", to_string(options_.format));
+    add_lattice(report, theory_of(file.configuration));
     report.add("plaquette", file.observables.plaquette);
     report.add("digest", digest.hex());
     return report;
   }
 
  private:
-  enum class Format : std::uint8_t { nersc };
-
   std::string from_;
   std::string to_;
-  Format format_ = Format::nersc;
-  gauge::NerscOptions options_;
+  std::optional<Format> format_;
+  gauge::FileHints hints_;
+  gauge::WriteOptions options_;
   bool overwrite_ = false;
   comm::Split split_;
 };

@@ -2,23 +2,20 @@
 
 #include <array>
 
-#include "command.hpp"
-#include "lockstep/gauge/files.hpp"
-#include "lockstep/gauge/run.hpp"
+#include "gauge_common.hpp"
 
 namespace lockstep::app {
 namespace {
 
 class GaugeMeasure final : public Command {
  public:
-  std::vector<Argument> arguments() override {
-    return {{"FILE", "A NERSC file, gzip or not, or a run file", &path_}};
-  }
+  std::vector<Argument> arguments() override { return {{"FILE", kGaugeFileHelp, &path_}}; }
 
-  io::Parameters parameters() override { return {gauge::grid_parameter(split_)}; }
+  io::Parameters parameters() override { return with_file_parameters({}, hints_, split_); }
 
   Report run(const Invocation& invocation) override {
-    const gauge::LoadedFile file = gauge::read_configuration(*invocation.context, path_, split_);
+    const gauge::LoadedFile file =
+        gauge::read_configuration(*invocation.context, path_, split_, hints_);
     for (const std::string& notice : file.notices) {
       invocation.notify(notice);
     }
@@ -27,9 +24,11 @@ class GaugeMeasure final : public Command {
     const double im = found.polyakov.imag();
     Report report;
     report.add("format", file.format);
-    report.add("group", to_string(file.configuration.group));
-    report.add("size", file.configuration.lattice.global());
+    add_lattice(report, theory_of(file.configuration));
     report.add("plaquette", found.plaquette);
+    if (file.configuration.geometry.boundary == gauge::Boundary::open) {
+      report.add("plaquette_weighted", found.plaquette_weighted);
+    }
     report.add("plaquette_spatial", found.plaquette_spatial);
     report.add("plaquette_temporal", found.plaquette_temporal);
     report.add("rectangle", found.rectangle);
@@ -47,6 +46,7 @@ class GaugeMeasure final : public Command {
 
  private:
   std::string path_;
+  gauge::FileHints hints_;
   comm::Split split_;
 };
 

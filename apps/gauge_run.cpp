@@ -1,35 +1,47 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <utility>
 
-#include "command.hpp"
+#include "gauge_common.hpp"
 #include "lockstep/gauge/run.hpp"
 #include "progress.hpp"
 
 namespace lockstep::app {
 namespace {
 
-Report describe(gauge::RunResult result, double seconds) {
+Report describe(gauge::RunResult result, bool with_slices, double seconds) {
   const gauge::RunSettings& settings = result.settings;
   const gauge::Theory& theory = settings.theory;
   Report report;
   const Json stored = stored_parameters(parameters_of(result.settings));
+  const bool is_hmc = settings.update == gauge::Update::hmc;
+  const std::string update =
+      is_hmc ? fmt::format("HMC, {} steps of {}, length {}", settings.hmc.steps,
+                           stored["integrator"].get<std::string>(), settings.hmc.length)
+             : fmt::format("heatbath and {} overrelaxation sweeps", settings.overrelax);
   report.table = {
-      {"theory", fmt::format("{} on {}, beta {}, c0 {:.6g}", to_string(theory.group),
-                             comm::to_string(theory.size), theory.beta, theory.c0)},
-      {"trajectory", fmt::format("{} steps of {}, length {}, {} precision", settings.hmc.steps,
-                                 stored["integrator"].get<std::string>(), settings.hmc.length,
-                                 stored["precision"].get<std::string>())},
+      {"theory",
+       fmt::format("{}, beta {}, c0 {:.6g}", describe_lattice(theory), theory.beta, theory.c0)},
+      {"update", fmt::format("{}, {} precision", update, stored["precision"].get<std::string>())},
       {"updates", fmt::format("{}, of which {} discarded", settings.updates, settings.discard)},
       {"grid", comm::to_string(settings.split.grid)}};
   report.add_estimate("plaquette", "plaquette", result.plaquette.mean, result.plaquette.error);
   report.add_estimate("tau_int", "tau int", result.plaquette.tau, result.plaquette.tau_error);
   report.json["acceptance"] = result.acceptance;
-  report.table.push_back({"acceptance", settings.updates > settings.discard
-                                            ? fmt::format("{:.3f}", result.acceptance)
-                                            : "-"});
+  report.table.push_back({"acceptance", in_form("{:.3f}", result.acceptance)});
   report.add_estimate("exp_minus_dH", "exp(-dH)", result.exp_minus_delta_h.mean,
                       result.exp_minus_delta_h.error);
+  if (!is_hmc) {
+    report.table.resize(report.table.size() - 2);  // The JSON has the same keys for both.
+  }
+  add_polyakov(report, result.polyakov);
+  if (result.flow) {
+    report.add_part("flow", flow_report(*result.flow, with_slices));
+  }
+  if (result.loops) {
+    report.add_part("loops", loop_report(*result.loops));
+  }
   report.add("digest", result.digest.hex());
   report.json["updates"] = settings.updates;
   report.json["warm_up_updates"] = result.history.warm_up_updates;
@@ -40,12 +52,29 @@ Report describe(gauge::RunResult result, double seconds) {
   return report;
 }
 
+std::string latest_values(const gauge::History& history) {
+  if (history.size() == 0) {
+    return "";
+  }
+  return fmt::format(
+      "plaquette {:.6f}{}", history.plaquette.back(),
+      history.delta_h.empty() ? "" : fmt::format(", dH {:+.3g}", history.delta_h.back()));
+}
+
 class GaugeRun final : public Command {
  public:
-  io::Parameters parameters() override { return gauge::parameters_of(settings_); }
+  io::Parameters parameters() override {
+    io::Parameters all = gauge::parameters_of(settings_);
+    all.push_back({"flow-slices", "Report the flow's time slices too", io::on_off(with_slices_)});
+    return all;
+  }
 
   Report run(const Invocation& invocation) override {
     settings_.unset = invocation.unset;
+    const auto is_unset = [&](const char* name) { return invocation.unset.contains(name); };
+    if (is_unset("update") && !std::ranges::all_of(gauge::kHmcParameters, is_unset)) {
+      settings_.update = gauge::Update::hmc;
+    }
     Progress progress(invocation.context->ranks().is_root(), "updates");
     bool first = true;
     const auto show = [&](const gauge::History& history, std::uint64_t total) {
@@ -53,20 +82,18 @@ class GaugeRun final : public Command {
       if (std::exchange(first, false) && done > 0) {
         invocation.notify(fmt::format("going on from update {}", done));
       }
-      progress.show(done, total,
-                    done == 0 ? ""
-                              : fmt::format("plaquette {:.6f}, dH {:+.3g}",
-                                            history.plaquette.back(), history.delta_h.back()));
+      progress.show(done, total, latest_values(history));
     };
     gauge::RunResult result =
         gauge::run(*invocation.context, settings_,
                    {.notify = [&](const std::string& notice) { invocation.notify(notice); },
                     .progress = show});
-    return describe(std::move(result), progress.seconds());
+    return describe(std::move(result), with_slices_, progress.seconds());
   }
 
  private:
-  gauge::RunSettings settings_;
+  gauge::RunSettings settings_{.update = gauge::Update::automatic};
+  bool with_slices_ = false;
 };
 
 }  // namespace

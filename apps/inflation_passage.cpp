@@ -12,19 +12,20 @@ constexpr std::size_t kShownBins = 20;
 void add_bins(Report& report, const inflation::PassageResult& result, bool shows_all) {
   const std::size_t count = result.density.size();
   const std::size_t stride = shows_all ? 1 : (count + kShownBins - 1) / kShownBins;
-  report.grid.push_back({"e-folds from", "to", "density", "error", "effective samples"});
+  Rows& rows = report.grids.emplace_back();
+  rows.push_back({"e-folds from", "to", "density", "error", "effective samples"});
   for (std::size_t i = 0; i < count; ++i) {
     if (i % stride == 0 || i + 1 == count) {
-      report.grid.push_back(
+      rows.push_back(
           {fmt::format("{:.12g}", result.edges[i]), fmt::format("{:.12g}", result.edges[i + 1]),
            in_form("{:.4e}", result.density[i]), in_form("{:.1e}", result.density_error[i]),
            in_form("{:.3g}", result.effective_samples[i]) +
                (result.reliable[i] ? "" : " unreliable")});
     }
   }
-  if (report.grid.size() <= count) {
+  if (rows.size() <= count) {
     report.table.push_back({"bins", fmt::format("{} of {} shown; --json and --output have all",
-                                                report.grid.size() - 1, count)});
+                                                rows.size() - 1, count)});
   }
 }
 

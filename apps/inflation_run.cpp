@@ -38,18 +38,19 @@ std::vector<std::string> row_at(const EnsembleResult& result, std::size_t i) {
 void add_times(Report& report, const EnsembleResult& result, bool shows_all) {
   const std::size_t count = result.t.size();
   const std::size_t stride = shows_all ? 1 : (count + kShownTimes - 1) / kShownTimes;
-  report.grid.push_back({"t", "mean r", "variance", "e-folds", "variance", "ln<volume>",
-                         "weighted mean r", "variance", "effective samples"});
+  Rows& rows = report.grids.emplace_back();
+  rows.push_back({"t", "mean r", "variance", "e-folds", "variance", "ln<volume>", "weighted mean r",
+                  "variance", "effective samples"});
   for (std::size_t i = 0; i < count; ++i) {
     // The last reliable time is always worth seeing.
     if ((i + 1) % stride == 0 || i + 1 == count ||
         (result.verdicts[i] == Verdict::reliable && result.verdicts[i + 1] != Verdict::reliable)) {
-      report.grid.push_back(row_at(result, i));
+      rows.push_back(row_at(result, i));
     }
   }
-  if (report.grid.size() <= count) {
+  if (rows.size() <= count) {
     report.table.push_back({"times", fmt::format("{} of {} shown; --json and --output have all",
-                                                 report.grid.size() - 1, count)});
+                                                 rows.size() - 1, count)});
   }
 }
 

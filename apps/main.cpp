@@ -29,7 +29,11 @@ Menu make_menu(CommonOptions& options) {
     menu.entries.back().command = make();
   };
   add("gauge", "run", "Generate configurations", make_gauge_run);
-  add("gauge", "measure", "Verify a configuration and measure its loops", make_gauge_measure);
+  add("gauge", "measure", "Verify a configuration and measure its smallest loops",
+      make_gauge_measure);
+  add("gauge", "flow", "The gradient flow of configurations: t0, w0 and topology", make_gauge_flow);
+  add("gauge", "loops", "Wilson loops, Creutz ratios and the Polyakov susceptibility",
+      make_gauge_loops);
   add("gauge", "convert", "Write a configuration in another format", make_gauge_convert);
   add("sparse", "multiply", "The masked product C<M> = A'B over a semiring", make_sparse_multiply);
   add("sparse", "triangles", "Count a graph's triangles", make_sparse_triangles);

@@ -40,6 +40,12 @@ std::string aligned(const Rows& table) {
 
 }  // namespace
 
+void Report::add_part(const std::string& key, const Report& part) {
+  json[key] = part.json;
+  grids.insert(grids.end(), part.grids.begin(), part.grids.end());
+  table.insert(table.end(), part.table.begin(), part.table.end());
+}
+
 void Report::add(const std::string& key, const Json& value) {
   json[key] = value;
   std::string label = key;
@@ -66,7 +72,11 @@ std::string Report::as_json() const {
 }
 
 std::string Report::as_table() const {
-  return aligned(grid) + (grid.empty() ? "" : "\n") + aligned(table);
+  std::string text;
+  for (const Rows& grid : grids) {
+    text += aligned(grid) + '\n';
+  }
+  return text + aligned(table);
 }
 
 Json stored_parameters(const io::Parameters& parameters) {

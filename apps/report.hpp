@@ -15,8 +15,11 @@ using Rows = std::vector<std::vector<std::string>>;
 
 struct Report {
   Json json = Json::object();
-  Rows grid;  ///< Printed before the table, with columns of its own.
+  std::vector<Rows> grids;  ///< Printed before the table, each with columns of its own.
   Rows table;
+
+  /// Adds another report's JSON under `key`, and its rows.
+  void add_part(const std::string& key, const Report& part);
 
   /// Adds one value to both forms. The table's label is the key, with spaces for underscores.
   void add(const std::string& key, const Json& value);

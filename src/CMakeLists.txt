@@ -22,15 +22,31 @@ add_library(lockstep STATIC
   exec/primitives.cpp
   exec/tiling.cpp
   exec/trace.cpp
+  gauge/chain.cpp
   gauge/configuration.cpp
-  gauge/dynamics.cpp
-  gauge/files.cpp
+  gauge/ensemble.cpp
+  gauge/fields.cpp
+  gauge/flow_series.cpp
+  gauge/flow_summary.cpp
+  gauge/formats/header.cpp
+  gauge/formats/ildg.cpp
+  gauge/formats/lime.cpp
+  gauge/formats/milc.cpp
+  gauge/formats/nersc.cpp
+  gauge/formats/openqcd.cpp
+  gauge/formats/payload.cpp
   gauge/hmc.cpp
   gauge/kept_files.cpp
-  gauge/nersc.cpp
-  gauge/nersc_header.cpp
+  gauge/loop_series.cpp
+  gauge/loop_shapes.cpp
+  gauge/parameters.cpp
+  gauge/read.cpp
+  gauge/records.cpp
   gauge/run.cpp
-  gauge/run_parameters.cpp
+  gauge/run_choices.cpp
+  gauge/scales.cpp
+  gauge/theory.cpp
+  gauge/write.cpp
   inflation/campaign.cpp
   inflation/ensemble.cpp
   inflation/guide.cpp
@@ -134,6 +150,9 @@ target_compile_options(lockstep PUBLIC
 # These change no value, and let loops with comparisons and roots vectorise.
 set_source_files_properties(inflation/cpu.cpp inflation/worths.cpp md/cpu.cpp potts/cpu.cpp PROPERTIES
   COMPILE_OPTIONS "-fno-trapping-math;-fno-math-errno")
+# A batch of sources would only slow these down: their time goes into kernels, not headers.
+set_source_files_properties(gauge/cpu.cpp sparse/cpu.cpp sparse/semirings.cpp PROPERTIES
+  SKIP_UNITY_BUILD_INCLUSION "${CMAKE_UNITY_BUILD}")
 target_compile_definitions(lockstep
   PUBLIC LOCKSTEP_WITH_CUDA=${LOCKSTEP_WITH_CUDA}
   PRIVATE LOCKSTEP_WITH_NCCL=${LOCKSTEP_WITH_NCCL})

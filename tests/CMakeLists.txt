@@ -6,6 +6,7 @@ add_executable(lockstep_tests
   support/allocations.cpp
   support/catch_runner.cpp
   support/harness.cpp
+  cli/gauge_test.cpp
   cli/inflation_test.cpp
   cli/md_test.cpp
   cli/potts_test.cpp
@@ -15,8 +16,15 @@ add_executable(lockstep_tests
   comm/decomposition_test.cpp
   comm/halo_test.cpp
   exec/exec_test.cpp
+  gauge/data_test.cpp
   gauge/dynamics_test.cpp
+  gauge/equilibrium_test.cpp
+  gauge/flow_test.cpp
+  gauge/formats_test.cpp
+  gauge/heatbath_test.cpp
   gauge/hmc_test.cpp
+  gauge/loops_test.cpp
+  gauge/measurements_test.cpp
   gauge/nersc_test.cpp
   gauge/reference.cpp
   gauge/run_test.cpp

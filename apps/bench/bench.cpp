@@ -27,7 +27,9 @@ class Bench final : public Command {
 
   io::Parameters parameters() override {
     return {
-        {"size", "The gauge lattice; auto is 32^4 on the GPU and 8^4 on the CPU",
+        {"size",
+         "The gauge lattice; auto is 32^4 on the GPU and 8^4 on the CPU. Odd extents have no "
+         "heatbath rows",
          io::extents(size_, "auto")},
         {"scale", "Of the R-MAT graph; 0 is 20 and 22 on the GPU, and 16 on the CPU",
          io::whole(scale_, {0, kLargestScale})},

@@ -1,4 +1,4 @@
-/// The gauge rows. Each times the calls that `gauge run` makes, on links thermalised at beta 6.
+/// The gauge rows. Each times the calls that the commands make, on links thermalised at beta 6.
 #include <fmt/format.h>
 
 #include <array>
@@ -6,6 +6,8 @@
 
 #include "bench.hpp"
 #include "lockstep/error.hpp"
+#include "lockstep/gauge/flow.hpp"
+#include "lockstep/gauge/heatbath.hpp"
 #include "lockstep/gauge/hmc.hpp"
 
 namespace lockstep::app {
@@ -16,8 +18,11 @@ using gauge::Move;
 using gauge::Precision;
 
 constexpr int kThermalisingUpdates = 20;
+/// At beta 6 (Boyd et al., hep-lat/9602007).
+constexpr double kPlaquette = 0.5936846;
 constexpr int kSamples = 15;
 constexpr int kKicksInSample = 10;
+constexpr int kSweepsInSample = 4;
 constexpr int kTrajectories = 7;
 constexpr int kForcesInTrajectory = 50;
 
@@ -75,6 +80,50 @@ class GaugeBench {
             dynamics->links().digest(*context_)};
   }
 
+  /// Along the flow, the action falls at the rate g0^2 |F|^2.
+  double flow_ms() {
+    constexpr double kTime = 1e-7;
+    const auto dynamics = loaded(wilson_, Precision::fp64, {});
+    const auto flow = gauge::Flow::create(*context_, wilson_, {});
+    flow->copy_links(dynamics->on_device());
+    const double before = flow->plaquette();
+    flow->advance(kTime, 1);
+    const double planes = 6 * static_cast<double>(exec::volume(wilson_.size));
+    const double slope = wilson_.beta * planes * (flow->plaquette() - before) / kTime;
+    dynamics->evolve(std::array{Move{.kick = 1}});
+    require_close("flow's rate over the force's", slope / (2 * dynamics->energy().kinetic),
+                  6 / wilson_.beta, 1e-4);
+    return median_ms(*context_, kSamples, [&] { flow->advance(0.01, kSweepsInSample); }) /
+           kSweepsInSample;
+  }
+
+  struct Sweeps {
+    double heatbath_ms;
+    double overrelax_ms;
+    reduce::Digest digest;
+  };
+
+  Sweeps sweeps() {
+    const auto heatbath = gauge::Heatbath::create(*context_, wilson_, Precision::fp64);
+    heatbath->set_links(links_, false);
+    std::uint64_t step = kThermalisingUpdates;
+    const double heatbath_ms = median_ms(*context_, kSamples, [&] {
+      for (int i = 0; i < kSweepsInSample; ++i) {
+        heatbath->sweep(1, step++);
+      }
+    });
+    const double plaquette = heatbath->plaquette();
+    // Six standard deviations, and on a narrow lattice its finite-size effect.
+    require_close("heatbath's plaquette", plaquette, kPlaquette,
+                  0.6 / std::sqrt(exec::volume(wilson_.size)) +
+                      1 / std::pow(std::ranges::min(wilson_.size), 4));
+    const double overrelax_ms =
+        median_ms(*context_, kSamples, [&] { heatbath->overrelax(kSweepsInSample); });
+    require_close("plaquette after overrelaxation", heatbath->plaquette(), plaquette, 1e-13);
+    return {heatbath_ms / kSweepsInSample, overrelax_ms / kSweepsInSample,
+            heatbath->links().digest(*context_)};
+  }
+
  private:
   [[nodiscard]] gauge::Configuration thermalised() const {
     const auto dynamics = Dynamics::create(*context_, wilson_, Precision::fp64);
@@ -130,11 +179,19 @@ reduce::Digest bench_gauge(const comm::Context& context, const comm::Coords& siz
   }
   results.push_back({"gauge.hmc_step.f64", plain.ms, "ms"});
   results.push_back({"gauge.halo_ratio", exchanged.ms / plain.ms, "ratio"});
+  results.push_back({"gauge.flow.f64", bench.flow_ms(), "ms"});
+
+  GaugeBench::Sweeps sweeps{};
+  if (gauge::Heatbath::obstacle({.size = size}).empty()) {
+    sweeps = bench.sweeps();
+    results.push_back({"gauge.heatbath.f64", sweeps.heatbath_ms, "ms"});
+    results.push_back({"gauge.overrelax.f64", sweeps.overrelax_ms, "ms"});
+  }
   if (context.device().backend() == exec::Backend::cuda && context.ranks().size() == 1) {
     results.push_back({"gauge.hmc_memory.f64",
                        plain.device_bytes / static_cast<double>(exec::volume(size)), "B/site"});
   }
-  return plain.digest;
+  return plain.digest + sweeps.digest;
 }
 
 }  // namespace lockstep::app

@@ -122,7 +122,7 @@ struct Halo::State {
   }
 
   bool has_halo = false;
-  std::vector<Stage> stages;
+  std::vector<std::vector<Stage>> parts;
   std::unique_ptr<exec::Event> written;
   std::unique_ptr<exec::Event> filled;
   bool sweeping = false;
@@ -134,8 +134,11 @@ struct Halo::State {
 Halo::Halo(const Context& context, const Decomposition& lattice, Reach reach, SiteFormat format)
     : state_(std::make_unique<State>()) {
   state_->has_halo = lattice.halo_sites(reach.depth) > 0;
-  for (const StagePlan& plan : plan_halo(lattice, reach, format.components)) {
-    state_->stages.emplace_back(context, plan, format);
+  for (int part = 0; part < reach.parts; ++part) {
+    std::vector<Stage>& stages = state_->parts.emplace_back();
+    for (const StagePlan& plan : plan_halo(lattice, reach, format.components, part)) {
+      stages.emplace_back(context, plan, format);
+    }
   }
   state_->written = context.device().make_event();
   state_->filled = context.device().make_event();
@@ -143,22 +146,23 @@ Halo::Halo(const Context& context, const Decomposition& lattice, Reach reach, Si
 
 Halo::~Halo() = default;
 
-void Halo::sweep(void* field, const std::function<void(const exec::Region&, Stream)>& write) {
+void Halo::sweep(void* field, const std::function<void(const exec::Region&, Stream)>& write,
+                 int part) {
   State& state = *state_;
+  std::vector<Stage>& stages = state.parts.at(part);
   if (!state.has_halo) {
-    write(state.stages.front().region, Stream::compute);
+    write(stages.front().region, Stream::compute);
     return;
   }
   if (!std::exchange(state.sweeping, true)) {
     state.filled->record(Stream::compute);  // All that was queued before comes first.
   }
-  for (Stage& stage : state.stages) {
+  for (Stage& stage : stages) {
     if (!stage.has_sites() && !stage.has_messages()) {
       state.land();
       continue;
     }
     // No stage needs the one just before it, so with two streams it fills the GPU as that drains.
-
     state.stream = state.stream == Stream::compute ? Stream::auxiliary : Stream::compute;
     state.filled->hold(state.stream);
     if (stage.has_sites()) {
@@ -178,7 +182,9 @@ void Halo::finish() {
 }
 
 void Halo::exchange(void* field) {
-  sweep(field, [](const exec::Region& /*region*/, Stream /*stream*/) {});
+  for (int part = 0; part < std::ssize(state_->parts); ++part) {
+    sweep(field, [](const exec::Region& /*region*/, Stream /*stream*/) {}, part);
+  }
   finish();
 }
 

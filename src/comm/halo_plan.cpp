@@ -84,6 +84,20 @@ Coords member_of(const Box& box, int Run::* member) {
   return {box[0].*member, box[1].*member, box[2].*member, box[3].*member};
 }
 
+/// In global coordinates.
+Coords first_site(const Decomposition& lattice, const Box& box) {
+  Coords first{};
+  for (int axis = 0; axis < kAxes; ++axis) {
+    first[axis] = lattice.start(axis, box[axis].owner) + box[axis].owned_start;
+  }
+  return first;
+}
+
+bool is_in_part(const Reach& reach, const Coords& first, Coords x, int component, int part) {
+  std::ranges::transform(x, first, x.begin(), std::plus<>());
+  return reach.part_of == nullptr || reach.part_of(x, component) == part;
+}
+
 /// Visits the halo boxes that the runs span. Holder and owner visit those that they share in the
 /// same order, because each axis lists its runs in the holder's order.
 template <class Visit>
@@ -114,8 +128,8 @@ constexpr End kSender{owned_runs, &Run::holder, &Run::owned_start, &StagePlan::s
 
 }  // namespace
 
-std::array<StagePlan, kStages> plan_halo(const Decomposition& lattice, Reach reach,
-                                         int components) {
+std::array<StagePlan, kStages> plan_halo(const Decomposition& lattice, Reach reach, int components,
+                                         int part) {
   if (lattice.places(reach.depth) * components >= kNoValue) {
     throw InputError("a rank's field has 2^32 values or more, halo included; use more ranks");
   }
@@ -131,12 +145,16 @@ std::array<StagePlan, kStages> plan_halo(const Decomposition& lattice, Reach rea
     const int slices = lattice.start(kTime, time.owner + 1) - lattice.start(kTime, time.owner);
     const int peer = lattice.rank_of(member_of(box, end.peer));
     const Site corner = layout.site(member_of(box, end.start));
+    const Coords first = first_site(lattice, box);
     for (int t = 0; t < time.length; ++t) {
-      auto& values = (plans[stage_of(bounds, time.owned_start + t, slices)].*end.lists)[peer];
+      ValuesByPeer& lists = plans[stage_of(bounds, time.owned_start + t, slices)].*end.lists;
       const exec::Region slice{.extent = {box[0].length, box[1].length, box[2].length, 1},
                                .first = t};
       exec::visit_rows(slice, 0, exec::row_count(slice), [&](const Coords& x) {
-        values.push_back(static_cast<ValueIndex>(corner + layout.site(x)) * components + component);
+        if (is_in_part(reach, first, x, component, part)) {
+          lists[peer].push_back(static_cast<ValueIndex>(corner + layout.site(x)) * components +
+                                component);
+        }
       });
     }
   };

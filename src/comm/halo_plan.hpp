@@ -22,6 +22,7 @@ struct StagePlan {
 };
 
 /// Each halo site comes straight from its owner, so edges and corners need no second round.
-std::array<StagePlan, kStages> plan_halo(const Decomposition& lattice, Reach reach, int components);
+std::array<StagePlan, kStages> plan_halo(const Decomposition& lattice, Reach reach, int components,
+                                         int part);
 
 }  // namespace lockstep::comm

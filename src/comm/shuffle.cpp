@@ -1,8 +1,12 @@
 #include "comm/shuffle.hpp"
 
 #include <algorithm>
+#include <limits>
 #include <numeric>
+#include <utility>
 
+#include "comm/mpi.hpp"
+#include "lockstep/error.hpp"
 #include "lockstep/exec/trace.hpp"
 
 namespace lockstep::comm {
@@ -60,6 +64,20 @@ Array move_stretches(const Context& context, const Array& words,
   return moved;
 }
 
+/// MPI's counts and offsets, in items.
+struct ItemCounts {
+  explicit ItemCounts(const std::vector<std::uint64_t>& items) {
+    for (const std::uint64_t count : items) {
+      counts.push_back(static_cast<int>(count));
+      starts.push_back(static_cast<int>(std::exchange(total, total + count)));
+    }
+  }
+
+  std::vector<int> counts;
+  std::vector<int> starts;
+  std::uint64_t total = 0;
+};
+
 }  // namespace
 
 Shuffle::Shuffle(const Context& context, std::vector<exec::Word> sent)
@@ -97,6 +115,48 @@ void pass(const Context& context, const Array& outgoing, int to, const Array& in
     exchange(context, {outgoing.data<std::byte>(), {{to, 0, outgoing.bytes()}}},
              {incoming.data<std::byte>(), {{from, 0, incoming.bytes()}}});
   }
+}
+
+std::vector<double> permute(const Communicator& ranks, std::vector<double> items, int width,
+                            const std::function<Place(std::uint64_t)>& place) {
+  std::vector<std::uint64_t> counts(ranks.size());
+  std::vector<Place> places(items.size() / width);
+  for (std::uint64_t i = 0; i < places.size(); ++i) {
+    places[i] = place(i);
+    ++counts[places[i].rank];
+  }
+  const ItemCounts sent(counts);
+  const ItemCounts received(ranks.all_to_all(counts));
+  if (ranks.any(std::max(sent.total, received.total) > std::numeric_limits<int>::max())) {
+    throw InputError("a rank would have to exchange 2^31 items or more; use more ranks");
+  }
+
+  // Each item travels behind its index. No more than two copies are held at a time.
+  const std::uint64_t stride = width + 1;
+  std::vector<double> outgoing(sent.total * stride);
+  std::vector<int> next = sent.starts;
+  for (std::uint64_t i = 0; i < places.size(); ++i) {
+    double* to = &outgoing[next[places[i].rank]++ * stride];
+    *to = static_cast<double>(places[i].index);
+    std::copy_n(&items[i * width], width, to + 1);
+  }
+  items = std::vector<double>();
+  std::vector<double> incoming(received.total * stride);
+  MPI_Datatype item = MPI_DATATYPE_NULL;
+  MPI_Type_contiguous(width + 1, MPI_DOUBLE, &item);
+  MPI_Type_commit(&item);
+  const int status =
+      MPI_Alltoallv(outgoing.data(), sent.counts.data(), sent.starts.data(), item, incoming.data(),
+                    received.counts.data(), received.starts.data(), item, native(ranks));
+  MPI_Type_free(&item);
+  check_mpi(status, "exchange items");
+
+  outgoing = std::vector<double>();
+  items.resize(received.total * width);
+  for (std::uint64_t at = 0; at < incoming.size(); at += stride) {
+    std::copy_n(&incoming[at + 1], width, &items[static_cast<std::uint64_t>(incoming[at]) * width]);
+  }
+  return items;
 }
 
 }  // namespace lockstep::comm

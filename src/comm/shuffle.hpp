@@ -1,6 +1,7 @@
-/// Moves stretches of device arrays between ranks. Every rank makes every call, with one width.
+/// Moves stretches of arrays between ranks. Every rank makes every call, with one width.
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "exec/array.hpp"
@@ -35,5 +36,15 @@ exec::Array concatenate(const Context& context, const exec::Array& own);
 /// Sends `outgoing` to rank `to`, while rank `from` fills `incoming`.
 void pass(const Context& context, const exec::Array& outgoing, int to, const exec::Array& incoming,
           int from);
+
+struct Place {
+  int rank;
+  std::uint64_t index;
+};
+
+/// Moves each item of `width` host numbers to its `place`, and returns those that come here. The
+/// places must fill every rank's array without gaps.
+std::vector<double> permute(const Communicator& ranks, std::vector<double> items, int width,
+                            const std::function<Place(std::uint64_t)>& place);
 
 }  // namespace lockstep::comm

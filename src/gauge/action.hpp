@@ -22,18 +22,22 @@ LOCKSTEP_HD auto rectangle(const Plane& p) {
                  p.across(0, 0) * p.along(0, 1) * p.along(1, 1));
 }
 
+/// The staples of a link's plaquettes.
+template <class Group, class Link>
+LOCKSTEP_HD typename Group::Sum plaquette_staples(const Link& u) {
+  typename Group::Sum staples{};
+  u.each_half_plane([&](const auto& p) {
+    staples = mul_add(p.across(0, 0) * p.along(0, 1), adjoint(p.across(1, 0)), staples);
+  });
+  return staples;
+}
+
 /// Plaquettes alone. The force leaves out the factor beta / N.
 template <class Group>
 struct WilsonAction {
   template <class Link>
   [[nodiscard]] LOCKSTEP_HD typename Group::Algebra force(const Link& u) const {
-    typename Group::Sum staples{};
-    LOCKSTEP_UNROLL
-    for (int k = 1; k < kDirections; ++k) {
-      u.visit_plane(k, [&](const auto& p) {
-        staples = mul_add(p.across(0, 0) * p.along(0, 1), adjoint(p.across(1, 0)), staples);
-      });
-    }
+    const typename Group::Sum staples = plaquette_staples<Group>(u);
     return Group::project(u.along(0) * adjoint(staples));
   }
 };
@@ -53,20 +57,17 @@ struct ImprovedAction {
     using Sum = typename Group::Sum;
     Sum staples{};
     Sum ahead{};
-    LOCKSTEP_NO_UNROLL
-    for (int k = 1; k < kDirections; ++k) {
-      u.visit_plane(k, [&](const auto& p) {
-        const Group up = p.across(0, 0);
-        const Group top = p.along(0, 1);
-        // Three paths from (0, 0) to (1, 1): tall, straight, and round behind.
-        Sum paths = up * p.across(0, 1) * p.along(0, 2) * adjoint(p.across(1, 1));
-        const Group straight = up * top;
-        paths = mul_add(c0_over_c1, straight, paths);
-        paths = mul_add(adjoint(p.along(-1, 0)) * p.across(-1, 0) * p.along(-1, 1), top, paths);
-        ahead = mul_add(straight * p.along(1, 1), adjoint(p.across(2, 0)), ahead);
-        staples = mul_add(paths, adjoint(p.across(1, 0)), staples);
-      });
-    }
+    u.each_half_plane([&](const auto& p) {
+      const Group up = p.across(0, 0);
+      const Group top = p.along(0, 1);
+      // Three paths from (0, 0) to (1, 1): tall, straight, and round behind.
+      Sum paths = up * p.across(0, 1) * p.along(0, 2) * adjoint(p.across(1, 1));
+      const Group straight = up * top;
+      paths = mul_add(c0_over_c1, straight, paths);
+      paths = mul_add(adjoint(p.along(-1, 0)) * p.across(-1, 0) * p.along(-1, 1), top, paths);
+      ahead = mul_add(straight * p.along(1, 1), adjoint(p.across(2, 0)), ahead);
+      staples = mul_add(paths, adjoint(p.across(1, 0)), staples);
+    });
     staples = mul_add(ahead, adjoint(u.along(1)), staples);
     return c1 * Group::project(u.along(0) * adjoint(staples));
   }

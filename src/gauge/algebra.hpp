@@ -35,15 +35,20 @@ LOCKSTEP_HD Algebra<T, N> mul_add(T s, const Algebra<T, N>& b, Algebra<T, N> c) 
   return c;
 }
 
-/// The sum of the squared components, -2 tr X^2, in precision `Wide`.
+/// The sum of the components' products, -2 tr(X Y), in precision `Wide`.
 template <class Wide, class T, int N>
-LOCKSTEP_HD Wide norm2(const Algebra<T, N>& a) {
+LOCKSTEP_HD Wide dot(const Algebra<T, N>& a, const Algebra<T, N>& b) {
   Wide sum = 0;
   LOCKSTEP_UNROLL
   for (int i = 0; i < N; ++i) {
-    sum = std::fma(Wide{a.x[i]}, Wide{a.x[i]}, sum);
+    sum = std::fma(Wide{a.x[i]}, Wide{b.x[i]}, sum);
   }
   return sum;
+}
+
+template <class Wide, class T, int N>
+LOCKSTEP_HD Wide norm2(const Algebra<T, N>& a) {
+  return dot<Wide>(a, a);
 }
 
 /// The series of exp X is summed for norm2(X) up to this, where no eigenvalue exceeds 1.155.
@@ -62,6 +67,20 @@ constexpr std::array<T, kSeriesDegree<T> + 1> inverse_factorials() {
     factorial *= k + 1;
   }
   return result;
+}
+
+/// cos(a) - 1 and sin(a) / a, from their series in a^2.
+template <class T>
+LOCKSTEP_HD std::array<T, 2> circular_series(T angle2) {
+  constexpr auto kTerms = inverse_factorials<T>();
+  T cosine = 0;
+  T sinc = 0;
+  LOCKSTEP_UNROLL
+  for (int k = kSeriesDegree<T>; k > 0; k -= 2) {
+    sinc = std::fma(-angle2, sinc, kTerms[k]);
+    cosine = std::fma(-angle2, cosine, k > 1 ? kTerms[k - 1] : 0);
+  }
+  return {cosine, sinc};
 }
 
 /// exp(X) U, exact to rounding: X is halved until the series converges, and the result squared

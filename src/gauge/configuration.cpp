@@ -6,15 +6,13 @@
 #include <mutex>
 
 #include "gauge/backends.hpp"
-#include "gauge/formats.hpp"
+#include "gauge/counts.hpp"
 #include "gauge/host_links.hpp"
+#include "gauge/storage.hpp"
 #include "lockstep/error.hpp"
 
 namespace lockstep::gauge {
 namespace {
-
-/// Single-precision files are unitary to about 1e-6.
-constexpr double kGroupTolerance = 1e-4;
 
 /// The largest squared entry of a - b, or infinity if one is NaN.
 template <int N>
@@ -30,10 +28,11 @@ double distance2(const Matrix<double, N>& a, const Matrix<double, N>& b) {
   return largest;
 }
 
-/// The root of the largest `deviation2(link)` on any rank.
+/// The root of the largest `deviation2(link)` on any rank, among the links that exist.
 template <int N, class Deviation>
 double largest_deviation(const comm::Context& context, const Configuration& configuration,
                          const Deviation& deviation2) {
+  const Box box(configuration.lattice.layout(0), configuration.geometry);
   std::mutex merging;
   double largest = 0;
   const std::int64_t count = exec::volume(configuration.lattice.extent()) * comm::kAxes;
@@ -41,22 +40,15 @@ double largest_deviation(const comm::Context& context, const Configuration& conf
     double own = 0;
     exec::detail::run_native([&] {
       for (std::int64_t i = begin; i < end; ++i) {
-        own = std::max(own, deviation2(link_at<N>(configuration.links, i)));
+        if (has_link(box, i)) {
+          own = std::max(own, deviation2(link_at<N>(configuration.links, i)));
+        }
       }
     });
     const std::scoped_lock lock(merging);
     largest = std::max(largest, own);
   });
   return std::sqrt(context.ranks().max(largest));
-}
-
-Observables measure_loops(const comm::Context& context, const Configuration& configuration) {
-#if LOCKSTEP_WITH_CUDA
-  if (context.device().backend() == exec::Backend::cuda) {
-    return measure_cuda(context, configuration);
-  }
-#endif
-  return measure_cpu(context, configuration);
 }
 
 }  // namespace
@@ -82,6 +74,7 @@ reduce::Digest Configuration::digest(const comm::Context& context) const {
 }
 
 void require_whole(const comm::Context& context, const Configuration& configuration) {
+  require_sound(theory_of(configuration));
   if (context.ranks().any(configuration.links.size() != configuration.block().size())) {
     throw InputError("the configuration's links don't match its group and lattice in number");
   }
@@ -102,7 +95,7 @@ void require_room_to_measure(const comm::Context& context, Group group,
 
 Observables measure(const comm::Context& context, const Configuration& configuration) {
   require_whole(context, configuration);
-  Observables observables = measure_loops(context, configuration);
+  Observables observables = backend_of(context).measure(context, configuration);
   observables.unitarity_deviation = with_group(configuration.group, [&]<class G>() {
     using M = Matrix<double, G::kColours>;
     return largest_deviation<G::kColours>(context, configuration, [](const M& u) {
@@ -121,9 +114,9 @@ void require_group_elements(const comm::Context& context, const Configuration& c
     });
   });
   if (deviation > kGroupTolerance) {
-    throw InputError(fmt::format("{}: a link is {:.2g} away from SU({}), and the limit is {}",
-                                 subject, deviation, colours(configuration.group),
-                                 kGroupTolerance));
+    throw InputError(fmt::format("{}: a link is {:.2g} away from {}({}), and the limit is {}",
+                                 subject, deviation, configuration.group == Group::u1 ? "U" : "SU",
+                                 colours(configuration.group), kGroupTolerance));
   }
 }
 

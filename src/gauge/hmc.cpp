@@ -32,7 +32,7 @@ std::vector<Move> unit_step(Integrator integrator) {
 }
 
 /// rms dH = coefficient * sqrt(degrees of freedom) * (step * frequency)^order. The coefficients
-/// follow the largest errors measured on 8^4, for both groups, beta / N from 0.04 to 200 and c0
+/// follow the largest errors measured on 8^4, for SU(2) and SU(3), beta / N from 0.04 to 200 and c0
 /// from -2 to 12.25.
 struct ErrorLaw {
   double coefficient;

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <array>
 #include <filesystem>
 
 #include "io/text.hpp"
@@ -24,7 +26,8 @@ fs::path stem_of(const RunSettings& settings) {
 
 bool is_kept_file(const fs::path& name, const fs::path& stem) {
   const std::string number = name.stem().extension().string();
-  return (name.extension() == ".h5" || name.extension() == ".nersc") && number.size() > kDigits &&
+  constexpr std::array kEndings{".h5", ".nersc", ".ildg", ".openqcd"};
+  return std::ranges::count(kEndings, name.extension().string()) > 0 && number.size() > kDigits &&
          io::parse_whole(number.substr(1)) && name.stem().stem() == stem.filename();
 }
 
@@ -42,9 +45,16 @@ std::string first_kept_file(const fs::path& stem) {
 
 }  // namespace
 
+std::optional<Format> kept_format(const RunSettings& settings) {
+  constexpr std::array<std::optional<Format>, 4> kFormats{std::nullopt, Format::nersc, Format::ildg,
+                                                          Format::openqcd};
+  return kFormats.at(static_cast<std::size_t>(settings.save_format));
+}
+
 std::string kept_path(const RunSettings& settings, std::uint64_t update) {
+  const std::optional<Format> format = kept_format(settings);
   return fmt::format("{}.{:0{}}.{}", stem_of(settings).string(), update, kDigits,
-                     settings.save_format == SaveFormat::nersc ? "nersc" : "h5");
+                     format ? to_string(*format) : "h5");
 }
 
 void check_earlier_kept_files(const comm::Communicator& ranks, const RunSettings& settings,

@@ -5,6 +5,9 @@
 
 namespace lockstep::gauge {
 
+/// The format of those for other codes; nothing if they are run files.
+std::optional<Format> kept_format(const RunSettings& settings);
+
 /// run.h5 keeps its configurations as run.000010.h5 or run.000010.nersc, and so on.
 std::string kept_path(const RunSettings& settings, std::uint64_t update);
 

@@ -1,18 +1,10 @@
 /// Links as the formulas see them: by direction and by steps within a plane.
 #pragma once
 
+#include "gauge/box.hpp"
 #include "lockstep/comm/field_view.hpp"
 
 namespace lockstep::gauge {
-
-using comm::Axis;
-using comm::Coords;
-using comm::Layout;
-using comm::Site;
-
-/// Links at each site.
-inline constexpr int kDirections = comm::kAxes;
-inline constexpr int kPlanes = kDirections * (kDirections - 1) / 2;
 
 template <class Group>
 using LinkView = comm::FieldView<typename Group::Stored, kDirections>;
@@ -53,35 +45,74 @@ struct HalfPlane {
   }
 };
 
-/// The link from x to x + mu, and the six half planes that it borders.
-template <class Field>
+/// How a kernel goes through a link's planes. Both ways give the same bits.
+enum class Planes : std::uint8_t {
+  any,
+  regular  ///< Unrolled, for four periodic dimensions.
+};
+
+/// The link from x to x + mu, and the half planes that it borders.
+template <class Field, Planes Kind = Planes::any>
 class Link {
  public:
-  LOCKSTEP_HD Link(const Field& u, const Layout& layout, const Coords& x, int mu)
-      : u_(u), layout_(&layout), x_(x), site_(layout.site(x)), mu_(layout.axis(x, mu)) {}
+  LOCKSTEP_HD Link(const Field& u, const Box& box, const Coords& x, int mu)
+      : u_(u), box_(&box), x_(x), site_(box.site(x)), mu_(box.axis(x, mu)) {}
 
   [[nodiscard]] LOCKSTEP_HD Site site() const { return site_; }
+  [[nodiscard]] LOCKSTEP_HD const Axis& axis() const { return mu_; }
+
+  [[nodiscard]] LOCKSTEP_HD bool exists() const {
+    return Kind == Planes::regular || box_->has_link(x_, mu_.direction);
+  }
+
+  /// Whether it is a spatial link on an end slice of an open lattice.
+  [[nodiscard]] LOCKSTEP_HD bool lies_in_end() const {
+    return Kind == Planes::any && mu_.direction != kTime && box_->is_end(x_[kTime]);
+  }
+
+  /// Whether it is a time link from or to such a slice.
+  [[nodiscard]] LOCKSTEP_HD bool meets_end() const {
+    return mu_.direction == kTime && (box_->is_end(x_[kTime]) || box_->is_end(x_[kTime] + 1));
+  }
 
   /// The link from x + i mu to x + (i + 1) mu.
   [[nodiscard]] LOCKSTEP_HD auto along(int i) const { return u_(site_ + mu_[i], mu_.direction); }
 
   template <int Side>
   [[nodiscard]] LOCKSTEP_HD HalfPlane<Field, Side> half_plane(int nu) const {
-    return {u_, site_, mu_, layout_->axis(x_, nu)};
+    return {u_, site_, mu_, box_->axis(x_, nu)};
   }
 
-  /// Calls `visit` on both halves of the link's k-th plane, for k from 1 to `kDirections` - 1.
+  /// Calls `visit` on each half plane. If the link lies in an end slice, its spatial loops count
+  /// half: so the plane with time is visited twice, which gives twice the weighted sum.
   template <class Visit>
-  LOCKSTEP_HD void visit_plane(int k, const Visit& visit) const {
+  LOCKSTEP_HD void each_half_plane(const Visit& visit) const {
     // With this numbering, the threads of links mu and nu read their common plane at the same time.
-    const int nu = mu_.direction ^ k;
+    if constexpr (Kind == Planes::regular) {
+      LOCKSTEP_UNROLL
+      for (int k = 1; k < kDirections; ++k) {
+        visit_plane(mu_.direction ^ k, visit);
+      }
+    } else {
+      const int last = lies_in_end() ? kDirections : kDirections - 1;
+      LOCKSTEP_NO_UNROLL
+      for (int k = 1; k <= last; ++k) {
+        if (const int nu = k < kDirections ? mu_.direction ^ k : kTime; box_->has_axis(nu)) {
+          visit_plane(nu, visit);
+        }
+      }
+    }
+  }
+
+ private:
+  template <class Visit>
+  LOCKSTEP_HD void visit_plane(int nu, const Visit& visit) const {
     visit(half_plane<+1>(nu));
     visit(half_plane<-1>(nu));
   }
 
- private:
   Field u_;
-  const Layout* layout_;
+  const Box* box_;
   Coords x_;
   Site site_;
   Axis mu_;

@@ -8,9 +8,7 @@
 
 namespace lockstep::gauge {
 
-inline constexpr int kSpatialDirections = kDirections - 1;
-
-/// Re tr of the spatial and of the temporal plaquettes, one of each for a lane.
+/// Re tr of the spatial and of the temporal plaquettes, with their weights: one of each for a lane.
 ///
 /// Bound by reading each link once from memory. Three lanes keep more loads in flight than one
 /// thread with all six planes, which takes 232 registers.
@@ -18,30 +16,35 @@ template <class Field>
 struct PlaquetteTerms {
   static constexpr exec::Shape kShape{
       .lanes = kSpatialDirections, .tile_sites = 32, .resident_tiles = 5};
-  Layout layout;
+  Box box;
   Field u;
 
   LOCKSTEP_HD std::array<double, 2> operator()(const Coords& x, int mu) const {
-    const Link link(u, layout, x, mu);
-    const int next = mu + 1 < kSpatialDirections ? mu + 1 : 0;
-    return {plaquette(link.template half_plane<+1>(next)),
-            plaquette(link.template half_plane<+1>(comm::kTime))};
+    if (!box.has_axis(mu)) {
+      return {};
+    }
+    const Link link(u, box, x, mu);
+    return {box.spatial_weight(x) * plaquette(link.template half_plane<+1>(next_in_space(mu))),
+            plaquette(link.template half_plane<+1>(kTime))};
   }
 };
 
-/// Re tr of the rectangles whose long side starts with link (x, mu).
+/// Re tr of the rectangles whose long side starts with link (x, mu), with their weights.
 template <class Field>
 struct RectangleTerms {
   static constexpr exec::Shape kShape{.lanes = kDirections, .tile_sites = 32, .resident_tiles = 3};
-  Layout layout;
+  Box box;
   Field u;
 
   LOCKSTEP_HD std::array<double, 1> operator()(const Coords& x, int mu) const {
-    const Link link(u, layout, x, mu);
+    const Link link(u, box, x, mu);
     double sum = 0;
     LOCKSTEP_NO_UNROLL
     for (int k = 1; k < kDirections; ++k) {
-      sum += rectangle(link.template half_plane<+1>(mu ^ k));
+      if (const int nu = mu ^ k; box.has_axis(mu) && box.has_axis(nu)) {
+        const double weight = mu == kTime || nu == kTime ? 1 : box.spatial_weight(x);
+        sum += weight * rectangle(link.template half_plane<+1>(nu));
+      }
     }
     return {sum};
   }

@@ -169,4 +169,10 @@ LOCKSTEP_HD Matrix<T, N> to_matrix(const Matrix<T, N>& a) {
   return a;
 }
 
+/// The unit element of a group, or of the double-precision matrices.
+template <class Group>
+LOCKSTEP_HD Group unit_of() {
+  return Group::from_matrix(Matrix<double, Group::kColours>::identity());
+}
+
 }  // namespace lockstep::gauge

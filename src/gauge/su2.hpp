@@ -13,6 +13,7 @@ struct SU2 {
   using Algebra = gauge::Algebra<T, 3>;
   using Stored = std::array<Row<T, 2>, 1>;
   using Wide = SU2<double>;
+  using Narrow = SU2<float>;
   static constexpr int kColours = 2;
 
   Complex<T> a, b;
@@ -33,18 +34,16 @@ struct SU2 {
   /// Components Re tr(T_a w), for T_a = i sigma_a / 2.
   LOCKSTEP_HD static Algebra project(const SU2& w) { return {{-w.b.im, -w.b.re, -w.a.im}}; }
 
-  /// exp(i v.sigma) - 1 = cos|v| - 1 + i v.sigma sin|v| / |v|, from the two series in |v|^2.
+  /// The sum of x[a] T_a.
+  LOCKSTEP_HD static SU2 expand(const Algebra& algebra) {
+    const Algebra v = T(0.5) * algebra;
+    return {{0, v.x[2]}, {v.x[1], v.x[0]}};
+  }
+
+  /// exp(i v.sigma) - 1 = cos|v| - 1 + i v.sigma sin|v| / |v|.
   LOCKSTEP_HD static SU2 expm1_series(const Algebra& algebra) {
     const Algebra v = T(0.5) * algebra;
-    const T angle2 = norm2<T>(v);
-    constexpr auto kTerms = inverse_factorials<T>();
-    T cosine = 0;
-    T sinc = 0;
-    LOCKSTEP_UNROLL
-    for (int k = kSeriesDegree<T>; k > 0; k -= 2) {
-      sinc = std::fma(-angle2, sinc, kTerms[k]);
-      cosine = std::fma(-angle2, cosine, k > 1 ? kTerms[k - 1] : 0);
-    }
+    const auto [cosine, sinc] = circular_series(norm2<T>(v));
     return {{cosine, sinc * v.x[2]}, {sinc * v.x[1], sinc * v.x[0]}};
   }
 };

@@ -17,6 +17,7 @@ struct SU3 : Matrix<T, 3> {
   using Algebra = gauge::Algebra<T, 8>;
   using Stored = std::array<Row<T, 3>, 2>;
   using Wide = SU3<double>;
+  using Narrow = SU3<float>;
 
   LOCKSTEP_HD static SU3 from_rows(const Row<T, 3>& a, const Row<T, 3>& b) {
     const auto cofactor = [&](int i, int j) { return conj(mul_add(a[i], b[j], -a[j] * b[i])); };
@@ -46,6 +47,12 @@ struct SU3 : Matrix<T, 3> {
                     w(1, 2).re - w(2, 1).re,
                     std::numbers::inv_sqrt3_v<T> *
                         std::fma(T(-2), w(2, 2).im, w(0, 0).im + w(1, 1).im)}};
+  }
+
+  /// The sum of x[a] T_a.
+  LOCKSTEP_HD static Sum expand(const Algebra& algebra) {
+    const Sum q = hermitian(T(0.5) * algebra);
+    return Sum::from_entries([&](int i, int j) { return Complex<T>{-q(i, j).im, q(i, j).re}; });
   }
 
   /// exp(iQ) - 1 = f0 + f1 Q + f2 Q^2. Horner's rule runs on the three coefficients alone, because

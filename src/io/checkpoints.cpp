@@ -141,7 +141,9 @@ void require_same_physics(const RunFileReader& file, const Parameters& parameter
     if (parameter.role != Role::physics) {
       continue;
     }
-    const std::string stored = to_text(file.get("parameters/" + parameter.name));
+    const std::string name = "parameters/" + parameter.name;
+    const bool is_implied = !parameter.implied.empty() && !file.has(name);
+    const std::string stored = is_implied ? parameter.implied : to_text(file.get(name));
     const std::string asked = to_text(parameter.binding.value());
     if (stored != asked) {
       changes += fmt::format("{}{} was {} and is now {}", changes.empty() ? "" : "; ",

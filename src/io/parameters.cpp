@@ -56,22 +56,51 @@ std::optional<double> parse_fraction(std::string_view text) {
   return top && bottom ? std::optional(*top / *bottom) : std::nullopt;
 }
 
-std::optional<exec::Coords> parse_extents(std::string_view text) {
+struct Extents {
+  exec::Coords sizes;
+  int axes;
+};
+
+std::optional<Extents> parse_extents(std::string_view text, int fewest) {
   constexpr std::uint64_t kLargest = std::numeric_limits<int>::max();
   text = trimmed(text);
   const std::string_view separators = text.find_first_of(",xX") < text.size() ? ",xX" : " \t";
-  exec::Coords extents{};
-  for (int& extent : extents) {
-    const std::size_t end =
-        &extent == &extents.back() ? text.size() : text.find_first_of(separators);
+  Extents found{{1, 1, 1, 1}, 0};
+  for (bool is_last = false; !is_last; ++found.axes) {
+    const std::size_t end = text.find_first_of(separators);
     const auto count = parse_whole(text.substr(0, end));
-    if (!count || *count < 1 || *count > kLargest) {
+    if (!count || *count < 1 || *count > kLargest || found.axes == exec::kAxes) {
       return std::nullopt;
     }
-    extent = static_cast<int>(*count);
-    text = end < text.size() ? trimmed(text.substr(end + 1)) : "";
+    is_last = end == std::string_view::npos;
+    found.sizes[is_last ? exec::kTime : found.axes] = static_cast<int>(*count);
+    text = trimmed(text.substr(end + 1));
   }
-  return extents;
+  return found.axes >= fewest ? std::optional(found) : std::nullopt;
+}
+
+std::string extents_text(const exec::Coords& sizes, int axes) {
+  const auto spatial = std::span(sizes).first(std::clamp(axes - 1, 0, exec::kTime));
+  return fmt::format("{},{}", fmt::join(spatial, ","), sizes[exec::kTime]);
+}
+
+Binding bind_extents(exec::Coords& variable, int fewest, const std::string& all_zero) {
+  return {.expected = fmt::format("{} positive whole numbers X,Y,Z,T{}{}",
+                                  fewest == exec::kAxes ? "four" : "two to four",
+                                  all_zero.empty() ? "" : ", or ", all_zero),
+          .read =
+              [&variable, fewest, all_zero](std::string_view text) {
+                const bool zeros = !all_zero.empty() && lower_case(text) == all_zero;
+                const auto found = zeros ? Extents{} : parse_extents(text, fewest);
+                variable = found ? found->sizes : variable;
+                return found.has_value();
+              },
+          .value =
+              [&variable, all_zero] {
+                return variable == exec::Coords{} && !all_zero.empty()
+                           ? all_zero
+                           : extents_text(variable, exec::kAxes);
+              }};
 }
 
 template <class T>
@@ -190,20 +219,23 @@ Binding reals(std::vector<double>& variable, Range<double> range) {
 }
 
 Binding extents(exec::Coords& variable, const std::string& all_zero) {
-  return {.expected = fmt::format("four positive whole numbers X,Y,Z,T{}{}",
-                                  all_zero.empty() ? "" : ", or ", all_zero),
+  return bind_extents(variable, exec::kAxes, all_zero);
+}
+
+Binding extents_or_auto(exec::Coords& variable) { return bind_extents(variable, 2, "auto"); }
+
+Binding extents(exec::Coords& variable, int& axes) {
+  return {.expected = "positive whole numbers X,Y,Z,T, or X,Y,T, or X,T",
           .read =
-              [&variable, all_zero](std::string_view text) {
-                const bool zeros = !all_zero.empty() && lower_case(text) == all_zero;
-                return assign(variable, zeros ? exec::Coords{} : parse_extents(text));
+              [&variable, &axes](std::string_view text) {
+                const auto found = parse_extents(text, 2);
+                if (found) {
+                  variable = found->sizes;
+                  axes = found->axes;
+                }
+                return found.has_value();
               },
-          .value =
-              [&variable, all_zero] {
-                const auto& [x, y, z, t] = variable;
-                return variable == exec::Coords{} && !all_zero.empty()
-                           ? all_zero
-                           : fmt::format("{},{},{},{}", x, y, z, t);
-              }};
+          .value = [&variable, &axes] { return extents_text(variable, axes); }};
 }
 
 Binding text(std::string& variable, std::string expected) {

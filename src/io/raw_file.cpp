@@ -57,7 +57,7 @@ void read_block(const comm::Communicator& ranks, const std::string& path, std::u
 
 void write_blocks(const comm::Communicator& ranks, const std::string& path,
                   const std::string& header, const reduce::Block& block,
-                  std::span<const std::byte> bytes) {
+                  std::span<const std::byte> bytes, const std::string& trailer) {
   const std::string action = "write " + path;
   const std::uint64_t offset = ranks.sum(ranks.is_root() ? header.size() : 0);
   PendingFile pending(ranks, path);
@@ -69,10 +69,12 @@ void write_blocks(const comm::Communicator& ranks, const std::string& path,
                     action);
   });
   try {
-    pending.reserve(offset + ranks.sum(bytes.size()));
+    const std::uint64_t end = offset + ranks.sum(bytes.size());
+    pending.reserve(end + ranks.sum(ranks.is_root() ? trailer.size() : 0));
     ranks.together([&] {
       if (ranks.is_root()) {
         write_at(file, action, 0, std::as_bytes(std::span(header)));
+        write_at(file, action, end, std::as_bytes(std::span(trailer)));
       }
       each_run(block, bytes, [&](std::uint64_t at, std::span<const std::byte> run) {
         write_at(file, action, offset + at, run);

@@ -13,10 +13,11 @@ namespace lockstep::io {
 void read_block(const comm::Communicator& ranks, const std::string& path, std::uint64_t offset,
                 const reduce::Block& block, std::span<std::byte> bytes);
 
-/// Writes the root's header and every rank's block, atomically. Every rank calls it.
+/// Writes the root's header, every rank's block and the root's trailer, atomically. Every rank
+/// calls it.
 void write_blocks(const comm::Communicator& ranks, const std::string& path,
                   const std::string& header, const reduce::Block& block,
-                  std::span<const std::byte> bytes);
+                  std::span<const std::byte> bytes, const std::string& trailer = {});
 
 using Put = std::function<void(std::string_view)>;
 

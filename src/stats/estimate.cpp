@@ -71,4 +71,37 @@ Estimate estimate(std::span<const double> series) {
   return result;
 }
 
+Estimate estimate(std::span<const double> measurements, std::size_t width, const Derived& derived) {
+  const std::size_t count = measurements.size() / width;
+  const auto n = static_cast<double>(count);
+  if (count == 0) {
+    return {};
+  }
+  std::vector<double> means(width);
+  for (std::size_t i = 0; i < measurements.size(); ++i) {
+    means[i % width] += measurements[i];
+  }
+  std::ranges::transform(means, means.begin(), [n](double sum) { return sum / n; });
+  const double value = derived(means);
+  if (count == 1) {
+    return {.mean = value};
+  }
+
+  std::vector<double> pseudo_values(count);
+  std::vector<double> others(width);
+  for (std::size_t i = 0; i < count; ++i) {
+    std::ranges::transform(means, measurements.subspan(i * width, width), others.begin(),
+                           [n](double mean, double own) { return mean + (mean - own) / (n - 1); });
+    pseudo_values[i] = (n - 1) * (value - derived(others));
+  }
+  Estimate result = estimate(pseudo_values);
+  if (count < kFewestForError) {
+    std::ranges::transform(pseudo_values, pseudo_values.begin(),
+                           [&](double v) { return v - result.mean; });
+    result.error = std::sqrt(autocovariance(pseudo_values, 0) / (n - 1));
+  }
+  result.mean = value;
+  return result;
+}
+
 }  // namespace lockstep::stats

@@ -62,7 +62,7 @@ TEST_CASE("every example input runs", "[.cli]") {
     if (entry.is_directory()) {  // Another application's.
       continue;
     }
-    const std::string small = "--size 2,2,2,2 --updates 1 --discard 0 --json";
+    const std::string small = "--size 4,4,4,4 --updates 1 --discard 0 --json";
     CHECK(Shell()
               .lockstep(0, fmt::format("gauge run --input '{}' {}", entry.path().string(), small))
               .json()
@@ -78,7 +78,7 @@ TEST_CASE("bad usage gives one message and status 2", "[.cli]") {
   check_one_error(shell.lockstep(2, "gauge run --size 2000,2000,2000,2000"), "too big for memory");
   check_one_error(shell.lockstep(2, "gauge run --bta 6"), "nearest known one is --beta");
   for (const auto& [words, cause] : {std::pair{"gauge run --beta -1", "--beta cannot be '-1'"},
-                                     {"gauge run --update heatbath", "'heatbath'"},
+                                     {"gauge run --update metropolis", "'metropolis'"},
                                      {"gauge run --updates 5 --discard 6", "discard is 6"},
                                      {"gauge run --save-every 5", "--output"},
                                      {"gauge run --start lukewarm", "lukewarm: cannot be read"},
@@ -130,9 +130,10 @@ TEST_CASE("info, help and the benchmark report once", "[.cli]") {
     names += result.at("name").get<std::string>() + ' ';
     CHECK(result.at("value").is_number());
   }
-  check_mentions(names,
-                 "gauge.force.f64 gauge.force.f32 gauge.force_improved.f64 gauge.plaquette.f64 "
-                 "gauge.hmc_step.f64 gauge.halo_ratio");
+  check_mentions(
+      names,
+      "gauge.force.f64 gauge.force.f32 gauge.force_improved.f64 gauge.plaquette.f64 "
+      "gauge.hmc_step.f64 gauge.halo_ratio gauge.flow.f64 gauge.heatbath.f64 gauge.overrelax.f64");
 }
 
 }  // namespace

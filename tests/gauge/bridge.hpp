@@ -11,7 +11,33 @@
 namespace lockstep::test {
 
 inline gauge::Group group_of(const reference::Lattice& whole) {
-  return whole.colours() == 2 ? gauge::Group::su2 : gauge::Group::su3;
+  return std::array{gauge::Group::u1, gauge::Group::su2, gauge::Group::su3}.at(whole.colours() - 1);
+}
+
+inline gauge::Theory theory_of(const reference::Lattice& whole, double beta = 1,
+                               double c0 = gauge::kWilson) {
+  const auto boundary = whole.shape().open ? gauge::Boundary::open : gauge::Boundary::periodic;
+  return {group_of(whole), whole.size(), beta, c0, {whole.shape().dimensions, boundary}};
+}
+
+inline constexpr int kSampleCount = 7;
+
+/// Between them, every group, dimension and boundary, on extents that are even and not all alike.
+inline reference::Lattice sample_lattice(int number) {
+  struct Kind {
+    int colours;
+    comm::Coords size;
+    reference::Shape shape;
+  };
+  const Kind kind = std::array<Kind, kSampleCount>{{{3, {4, 2, 2, 6}, {4, false}},
+                                                    {3, {2, 4, 2, 6}, {4, true}},
+                                                    {2, {2, 2, 4, 4}, {4, true}},
+                                                    {1, {4, 2, 6, 4}, {4, false}},
+                                                    {2, {4, 6, 1, 4}, {3, false}},
+                                                    {3, {6, 1, 1, 4}, {2, false}},
+                                                    {1, {4, 1, 1, 8}, {2, true}}}}
+                        .at(number);
+  return {kind.colours, kind.size, 0.6, static_cast<unsigned>(number), kind.shape};
 }
 
 /// This rank's part of an array that has the same count of numbers at each site.
@@ -29,7 +55,8 @@ inline gauge::Configuration configuration_of(const reference::Lattice& whole,
                                              const comm::Split& split = {},
                                              const comm::Context& context = world()) {
   const comm::Decomposition lattice(whole.size(), split, context.ranks());
-  return {group_of(whole), lattice, own_part(whole.numbers(), lattice)};
+  return {
+      group_of(whole), lattice, own_part(whole.numbers(), lattice), {}, theory_of(whole).geometry};
 }
 
 /// Over all ranks; infinity if there is a NaN.

@@ -12,8 +12,7 @@ constexpr double kBeta = 2.7;
 
 std::unique_ptr<gauge::Dynamics> dynamics_of(const reference::Lattice& whole, double c0,
                                              Precision precision = Precision::fp64) {
-  auto dynamics =
-      gauge::Dynamics::create(world(), {group_of(whole), whole.size(), kBeta, c0}, precision);
+  auto dynamics = gauge::Dynamics::create(world(), theory_of(whole, kBeta, c0), precision);
   dynamics->set_links(configuration_of(whole), false);
   return dynamics;
 }
@@ -24,7 +23,7 @@ std::vector<double> own(const std::vector<double>& all, const reference::Lattice
 
 std::vector<double> normal_momenta(const reference::Lattice& whole) {
   std::vector<double> momenta(std::size_t{4} * whole.sites() *
-                              (whole.colours() * whole.colours() - 1));
+                              reference::generators(whole.colours()).size());
   std::mt19937 random(11);
   std::normal_distribution<double> normal;
   std::ranges::generate(momenta, [&] { return normal(random); });
@@ -50,11 +49,36 @@ TEST_CASE("the action and force match the reference's, on any extents", "[gauge]
   }
 }
 
+TEST_CASE("so do those of every group, dimension and boundary", "[gauge][kernels]") {
+  const int sample = GENERATE(range(0, kSampleCount));
+  const double c0 = GENERATE(gauge::kWilson, gauge::kIwasaki);
+  CAPTURE(sample, c0);
+  const reference::Lattice whole = sample_lattice(sample);
+  const auto dynamics = dynamics_of(whole, c0);
+  check_near(dynamics->energy().action / whole.action(kBeta, c0), 1, 1e-13);
+  check_near(dynamics->plaquette(), whole.plaquette(), 1e-14);
+  check_near(std::abs(dynamics->polyakov() - (whole.shape().open ? 0 : whole.polyakov())), 0,
+             1e-14);
+  dynamics->evolve(std::array{Move{.kick = 1}});
+  CHECK(largest_difference(dynamics->momenta(), own(whole.force(kBeta, c0), whole)) < 1e-13);
+
+  const gauge::Observables found = gauge::measure(world(), configuration_of(whole));
+  check_near(found.plaquette_weighted, whole.plaquette(), 1e-14);
+  CHECK(found.unitarity_deviation < 1e-14);
+  if (!whole.shape().open) {
+    check_near(found.rectangle, whole.rectangle(), 1e-14);
+  }
+
+  dynamics->draw_momenta(1, 0);
+  const auto moving = std::ranges::count_if(dynamics->momenta(), [](double p) { return p != 0; });
+  CHECK(static_cast<double>(world().ranks().sum(moving)) == theory_of(whole).degrees_of_freedom());
+}
+
 TEST_CASE("the force is the action's finite difference", "[gauge]") {
   constexpr double kStep = 1e-5;
-  const int colours = GENERATE(2, 3);
+  const int colours = GENERATE(1, 2, 3);
   const double c0 = GENERATE(gauge::kWilson, gauge::kSymanzik, gauge::kDbw2);
-  const reference::Lattice whole(colours, {3, 3, 4, 3}, 0.8, 2);
+  const reference::Lattice whole(colours, {3, 3, 4, 3}, 0.8, 2, {.open = GENERATE(false, true)});
   const auto dynamics = dynamics_of(whole, c0);
   const std::vector<double> direction = own(normal_momenta(whole), whole);
   const auto after = [&](Move move) {
@@ -83,7 +107,7 @@ TEST_CASE("the action is gauge invariant", "[gauge]") {
 }
 
 TEST_CASE("the exponential is exact to rounding, for any size of argument", "[gauge]") {
-  const int colours = GENERATE(2, 3);
+  const int colours = GENERATE(1, 2, 3);
   const double time = GENERATE(1e-9, 0.1, 0.7, 3.0, 40.0);
   const reference::Lattice start(colours, {4, 2, 3, 4}, 1, 5);
   std::vector<double> momenta = normal_momenta(start);

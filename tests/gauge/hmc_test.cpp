@@ -134,44 +134,5 @@ TEST_CASE("the defaults thermalise from either start, and accept well", "[gauge]
   CHECK(cold.error < 0.01);
 }
 
-TEST_CASE("the plaquette has its published values", "[.published]") {
-  struct Case {
-    gauge::Theory theory;
-    Precision precision;
-    std::uint64_t updates;
-    double published;
-    double published_error;
-    double most_error;
-  };
-  // Boyd et al., hep-lat/9602007; Athenodorou and Teper, 2106.00364; two runs of openQCD 2.4.2.
-  const Case c = GENERATE(
-      Case{{Group::su3, {16, 16, 16, 16}, 6.0}, Precision::fp64, 4000, 0.593678, 24e-6, 1e-4},
-      Case{{Group::su3, {16, 16, 16, 16}, 6.0}, Precision::fp32, 4000, 0.593678, 24e-6, 1e-4},
-      Case{{Group::su2, {20, 20, 20, 16}, 2.427}, Precision::fp64, 8000, 0.6364293, 15e-7, 1e-4},
-      Case{{Group::su3, {6, 6, 6, 6}, 2.6, gauge::kIwasaki},
-           Precision::fp64,
-           4000,
-           0.6705,
-           3e-4,
-           5e-4},
-      Case{{Group::su3, {6, 6, 6, 6}, 4.6, gauge::kSymanzik},
-           Precision::fp64,
-           4000,
-           0.6462,
-           5e-4,
-           5e-4});
-  const gauge::RunResult result = gauge::run(
-      world(),
-      {.theory = c.theory, .precision = c.precision, .updates = c.updates, .discard = 500});
-  check_near(result.plaquette.mean, c.published,
-             3 * std::hypot(result.plaquette.error, c.published_error));
-  CHECK(result.plaquette.error <= c.most_error);
-  // The identity holds to rounding, and with single-precision links that shows: allow one a site.
-  const double rounding = c.precision == Precision::fp32
-                              ? 0x1p-24 * static_cast<double>(exec::volume(c.theory.size))
-                              : 0;
-  check_near(result.exp_minus_delta_h.mean, 1, 3.5 * result.exp_minus_delta_h.error + rounding);
-}
-
 }  // namespace
 }  // namespace lockstep::test

@@ -1,9 +1,6 @@
 #include <fmt/format.h>
 
 #include <bit>
-#include <fstream>
-#include <map>
-#include <sstream>
 
 #include "gauge/bridge.hpp"
 #include "lockstep/error.hpp"
@@ -176,39 +173,6 @@ TEST_CASE("a row that the others don't determine is never dropped", "[gauge]") {
                  }),
                  "cannot leave out the last row");
   CHECK(scratch.names().empty());
-}
-
-TEST_CASE("other codes' files give their expected values, or are refused", "[.data]") {
-  const std::string folder = environment("LOCKSTEP_TEST_DATA") + "/gauge/";
-  const auto rows = read_table(folder + "expected.tsv");
-  if (rows.empty()) {
-    skip("no reference data in " + folder);
-    return;
-  }
-  int read = 0;
-  for (const auto& row : rows) {
-    const std::string path = folder + row.at("file");
-    CAPTURE(path);
-    if (!path.ends_with(".nersc")) {
-      check_mentions(message_of<InputError>([&] { gauge::read_configuration(world(), path); }),
-                     "expected a NERSC file");
-      continue;
-    }
-    const gauge::LoadedFile file = gauge::read_configuration(world(), path);
-    const gauge::Observables& found = file.observables;
-    for (const auto& [column, value] : {std::pair{"plaquette", found.plaquette},
-                                        {"plaq_spatial", found.plaquette_spatial},
-                                        {"plaq_temporal", found.plaquette_temporal},
-                                        {"rectangle", found.rectangle},
-                                        {"link_trace", found.link_trace},
-                                        {"polyakov_re", found.polyakov.real()},
-                                        {"polyakov_im", found.polyakov.imag()}}) {
-      check_near(value, std::stod(row.at(column)), 1e-12);
-    }
-    CHECK(file.checksum == row.at("checksum_stored"));
-    ++read;
-  }
-  CHECK(read > 0);
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 namespace lockstep::test::reference {
 namespace {
@@ -15,6 +16,29 @@ Matrix build(int n, const Entry& entry) {
     }
   }
   return m;
+}
+
+/// The antihermitian part, without its trace unless the group is U(1).
+Matrix algebra_part(const Matrix& m) {
+  const Matrix part = (m + m.dagger() * -1.0) * 0.5;
+  return m.n == 1 ? part : part + Matrix::unit(m.n) * (part.trace() / -static_cast<double>(m.n));
+}
+
+/// For a small exponent.
+Matrix taylor_exponential(const Matrix& x) {
+  Matrix sum = Matrix::unit(x.n);
+  for (int k = 25; k > 0; --k) {
+    sum = Matrix::unit(x.n) + x * sum * (1.0 / k);
+  }
+  return sum;
+}
+
+Path rectangle_path(int m, int r, int n, int t) {
+  Path path;
+  for (const auto& [step, count] : {std::pair{m, r}, {n, t}, {-m, r}, {-n, t}}) {
+    path.insert(path.end(), count, step);
+  }
+  return path;
 }
 
 }  // namespace
@@ -50,6 +74,9 @@ Matrix Matrix::operator+(const Matrix& other) const {
 std::vector<Matrix> generators(int n) {
   const Complex half_i(0, 0.5);
   std::vector<Matrix> all;
+  if (n == 1) {
+    all.push_back(Matrix::unit(1) * (half_i * std::sqrt(2.0)));
+  }
   for (int j = 1; j < n; ++j) {
     Matrix diagonal{n};
     for (int i = 0; i < j; ++i) {
@@ -76,10 +103,7 @@ Matrix exponential(int n, const double* components) {
   }
   // A Taylor series for a small part of X, and then the parts multiplied one by one.
   const int parts = 1 + static_cast<int>(size / 2);
-  Matrix part = Matrix::unit(n);
-  for (int k = 25; k > 0; --k) {
-    part = Matrix::unit(n) + x * part * (1.0 / (k * parts));
-  }
+  const Matrix part = taylor_exponential(x * (1.0 / parts));
   Matrix product = part;
   for (int i = 1; i < parts; ++i) {
     product = product * part;
@@ -94,15 +118,16 @@ Matrix random_element(int n, double width, std::mt19937& random) {
   return exponential(n, components.data());
 }
 
-Lattice::Lattice(int n, const Point& size, double width, unsigned seed)
-    : n_(n), size_(size), links_(std::size_t{4} * sites()) {
+Lattice::Lattice(int n, const Point& size, double width, unsigned seed, Shape shape)
+    : n_(n), size_(size), shape_(shape), links_(std::size_t{4} * sites()) {
   std::mt19937 random(seed);
   std::ranges::generate(links_, [&] { return random_element(n, width, random); });
 }
 
 std::vector<double> Lattice::numbers() const {
   std::vector<double> all;
-  for (const Matrix& link : links_) {
+  for (int index = 0; index < 4 * sites(); ++index) {
+    const Matrix link = exists(index / 4, 1 + index % 4) ? links_[index] : Matrix{n_};
     for (int i = 0; i < n_ * n_; ++i) {
       all.insert(all.end(),
                  {link.entries[i / n_][i % n_].real(), link.entries[i / n_][i % n_].imag()});
@@ -133,24 +158,100 @@ Matrix Lattice::walk(int site, const Path& path) const {
   return product;
 }
 
-double Lattice::mean_loop(int long_side) const {
+bool Lattice::is_end(int site) const {
+  return shape_.open && (time(site) == 0 || time(site) == size_[3] - 1);
+}
+
+bool Lattice::exists(int site, int step) const {
+  if (std::abs(step) < 4) {
+    return std::abs(step) < shape_.dimensions;
+  }
+  return !shape_.open || time(site) != (step > 0 ? size_[3] - 1 : 0);
+}
+
+double Lattice::weight(int site, const Path& path) const {
+  double weight = is_end(site) ? 0.5 : 1;
+  for (const int step : path) {
+    if (!exists(site, step)) {
+      return 0;
+    }
+    weight = std::abs(step) == 4 ? 1 : weight;
+    site = neighbour(site, step);
+  }
+  return weight;
+}
+
+std::array<double, 2> Lattice::loop_sums(int long_side) const {
   long double sum = 0;
+  double weights = 0;
   for (int site = 0; site < sites(); ++site) {
     for (int i = 0; i < 16; ++i) {
-      const int m = 1 + i / 4;
-      const int n = 1 + i % 4;
-      if (m != n) {
-        sum += walk(site, long_side == 1 ? Path{m, n, -m, -n} : Path{m, m, n, -m, -m, -n})
-                   .trace()
-                   .real();
+      const Path path = rectangle_path(1 + i / 4, long_side, 1 + i % 4, 1);
+      const double w = i / 4 != i % 4 ? weight(site, path) : 0;
+      sum += w > 0 ? w * walk(site, path).trace().real() : 0;
+      weights += w;
+    }
+  }
+  return {static_cast<double>(sum / n_), weights};
+}
+
+double Lattice::plaquette() const {
+  const auto [traces, weights] = loop_sums(1);
+  return traces / weights;
+}
+
+double Lattice::rectangle() const {
+  const auto [traces, weights] = loop_sums(2);
+  return traces / weights;
+}
+
+double Lattice::wilson_loop(int r, int t, const Path& first, const Path& second) const {
+  double sum = 0;
+  double count = 0;
+  for (const int m : first) {
+    for (const int n : second) {
+      const Path path = rectangle_path(m, r, n, t);
+      for (int site = 0; site < sites() && m != n; ++site) {
+        if (weight(site, path) > 0) {
+          sum += walk(site, path).trace().real() / n_;
+          ++count;
+        }
       }
     }
   }
-  return static_cast<double>(sum / (12 * sites() * n_));
+  return sum / count;
 }
 
-double Lattice::plaquette() const { return mean_loop(1); }
-double Lattice::rectangle() const { return mean_loop(2); }
+Matrix Lattice::field_strength(int site, int m, int n) const {
+  Matrix clover{n_};
+  if (!is_end(site) && exists(site, m) && exists(site, n)) {
+    for (const Path& leaf :
+         {Path{m, n, -m, -n}, Path{n, -m, -n, m}, Path{-m, -n, m, n}, Path{-n, m, n, -m}}) {
+      clover = clover + walk(site, leaf);
+    }
+  }
+  return algebra_part(clover) * 0.25;
+}
+
+std::vector<Slice> Lattice::slices() const {
+  std::vector<Slice> all(size_[3]);
+  for (int site = 0; site < sites(); ++site) {
+    const auto f = [&](int m, int n) { return field_strength(site, m, n); };
+    for (int n = 2; n <= 4; ++n) {
+      for (int m = 1; m < n; ++m) {
+        // A plaquette in time gives half to each of its slices.
+        const Path path{m, n, -m, -n};
+        const double half = weight(site, path) * (n_ - walk(site, path).trace().real());
+        all[time(site)].plaquette_energy += half;
+        all[time(neighbour(site, n))].plaquette_energy += half;
+        all[time(site)].energy -= (f(m, n) * f(m, n)).trace().real();
+      }
+    }
+    const Matrix products = f(1, 2) * f(3, 4) + f(1, 3) * f(2, 4) * -1.0 + f(2, 3) * f(1, 4);
+    all[time(site)].charge -= products.trace().real() / (4 * std::numbers::pi * std::numbers::pi);
+  }
+  return all;
+}
 
 double Lattice::link_trace() const {
   double sum = 0;
@@ -170,35 +271,93 @@ Complex Lattice::polyakov() const {
 }
 
 double Lattice::action(double beta, double c0) const {
-  return beta * sites() * (6 * c0 * (1 - plaquette()) + 12 * (1 - c0) / 8 * (1 - rectangle()));
+  // Both orders of two directions give the same plaquette.
+  const auto [plaquettes, squares] = loop_sums(1);
+  const auto [rectangles, oblongs] = loop_sums(2);
+  return beta * (c0 * (squares - plaquettes) / 2 + (1 - c0) / 8 * (oblongs - rectangles));
+}
+
+Matrix Lattice::loops_through(int link, double c0, int directions) const {
+  const int m = 1 + link % 4;
+  Matrix loops{n_};
+  const auto add = [&](const Path& path, double coefficient) {
+    if (const double factor = coefficient * weight(link / 4, path); factor != 0) {
+      loops = loops + walk(link / 4, path) * factor;
+    }
+  };
+  for (int n = -directions; n <= directions && m <= directions; ++n) {
+    if (n != 0 && std::abs(n) != m) {
+      add({m, n, -m, -n}, c0);
+      for (const Path& path :
+           {Path{m, m, n, -m, -m, -n}, Path{m, n, -m, -m, -n, m}, Path{m, n, n, -m, -n, -n}}) {
+        add(path, (1 - c0) / 8);
+      }
+    }
+  }
+  return loops;
 }
 
 std::vector<double> Lattice::force(double beta, double c0) const {
+  const std::vector<Matrix> basis = generators(n_);
   std::vector<double> all;
   for (int link = 0; link < 4 * sites(); ++link) {
-    const int m = 1 + link % 4;
-    Matrix loops{n_};
-    for (int n = -4; n <= 4; ++n) {
-      if (n != 0 && std::abs(n) != m) {
-        loops = loops + walk(link / 4, {m, n, -m, -n}) * c0;
-        for (const Path& path :
-             {Path{m, m, n, -m, -m, -n}, Path{m, n, -m, -m, -n, m}, Path{m, n, n, -m, -n, -n}}) {
-          loops = loops + walk(link / 4, path) * ((1 - c0) / 8);
-        }
-      }
-    }
-    for (const Matrix& generator : generators(n_)) {
+    const Matrix loops = loops_through(link, c0, 4);
+    for (const Matrix& generator : basis) {
       all.push_back(beta / n_ * (generator * loops).trace().real());
     }
   }
   return all;
 }
 
+std::vector<Matrix> Lattice::velocity(double c0, int directions) const {
+  std::vector<Matrix> z(links_.size());
+  for (int link = 0; link < 4 * sites(); ++link) {
+    z[link] = algebra_part(loops_through(link, c0, directions)) *
+              (is_end(link / 4) && link % 4 < 3 ? -2.0 : -1.0);
+  }
+  return z;
+}
+
+void Lattice::flow(double step, double c0, bool zeuthen) {
+  constexpr std::array<std::array<double, 3>, 3> kWeights{
+      {{1.0 / 4, 0, 0}, {-17.0 / 36, 8.0 / 9, 0}, {17.0 / 36, -8.0 / 9, 3.0 / 4}}};
+  std::vector<std::vector<Matrix>> stages;
+  for (const auto& weights : kWeights) {
+    const std::vector<Matrix> z = velocity(c0, 4);
+    stages.push_back(z);
+    for (int link = 0; link < 4 * sites() && zeuthen; ++link) {
+      const int mu = link % 4;
+      const int ahead = 4 * neighbour(link / 4, mu + 1) + mu;
+      const int behind = 4 * neighbour(link / 4, -mu - 1) + mu;
+      if (mu < 3 || !(is_end(link / 4) || is_end(ahead / 4))) {
+        const Matrix second_difference = links_[link] * z[ahead] * links_[link].dagger() +
+                                         links_[behind].dagger() * z[behind] * links_[behind] +
+                                         z[link] * -2.0;
+        stages.back()[link] = z[link] + second_difference * (1.0 / 12);
+      }
+    }
+    for (int link = 0; link < 4 * sites(); ++link) {
+      Matrix exponent{n_};
+      for (std::size_t i = 0; i < stages.size(); ++i) {
+        exponent = exponent + stages[i][link] * (step * weights[i]);
+      }
+      links_[link] = taylor_exponential(exponent) * links_[link];
+    }
+  }
+}
+
+void Lattice::stout(double rho, int directions) {
+  const std::vector<Matrix> z = velocity(1, directions);
+  for (int link = 0; link < 4 * sites(); ++link) {
+    links_[link] = taylor_exponential(z[link] * rho) * links_[link];
+  }
+}
+
 void Lattice::drift(const std::vector<double>& momenta, double time) {
   auto next = momenta.begin();
   for (Matrix& link : links_) {
     std::array<double, 8> components{};
-    std::generate_n(components.begin(), n_ * n_ - 1, [&] { return time * *next++; });
+    std::generate_n(components.begin(), std::max(1, n_ * n_ - 1), [&] { return time * *next++; });
     link = exponential(n_, components.data()) * link;
   }
 }

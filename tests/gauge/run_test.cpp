@@ -119,8 +119,10 @@ TEST_CASE("kept configurations are the chain's, and keeping them changes no bit"
   RunSettings settings = saved_run(scratch / "run.h5", 12);
   settings.checkpoints.resume = false;
   settings.save_every = 5;
-  settings.save_format = GENERATE(gauge::SaveFormat::hdf5, gauge::SaveFormat::nersc);
-  const std::string ending = settings.save_format == gauge::SaveFormat::hdf5 ? ".h5" : ".nersc";
+  settings.save_format =
+      GENERATE(gauge::SaveFormat::hdf5, gauge::SaveFormat::nersc, gauge::SaveFormat::ildg);
+  const std::string ending =
+      std::array{".h5", ".nersc", ".ildg"}.at(static_cast<int>(settings.save_format));
   const gauge::RunResult result = gauge::run(world(), settings);
   CHECK(result.digest.hex() == digest_of(world(), short_run()));
   CHECK(scratch.names() == std::vector<std::string>{"run.000005" + ending, "run.000010" + ending,
@@ -185,6 +187,13 @@ TEST_CASE("a run file of format version 1 opens whole", "[gauge]") {
   CHECK(result.settings.theory.beta == 2.3);
   CHECK(result.digest.hex() == "7d42dac5d05bde3b");
   check_near(file.observables.plaquette, result.history.plaquette.back(), 1e-14);
+
+  // It has no Polyakov loops, and gets them from here on.
+  settings.unset.erase("updates");
+  for (const std::uint64_t updates : {7, 9}) {
+    settings.updates = updates;
+    CHECK(gauge::run(world(), settings).history.polyakov_re.size() == updates - 6);
+  }
 }
 
 }  // namespace

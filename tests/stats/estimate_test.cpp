@@ -53,5 +53,28 @@ TEST_CASE("short, constant and broken series say what they can't give", "[stats]
   CHECK_FALSE(stats::estimate(std::vector{1.0, 2.0, 3.0, 4.0, 5.0}).reliable);
 }
 
+TEST_CASE("a function of means gets its error from each series' autocorrelation", "[stats]") {
+  // Each value of the first series comes 8 times, and the second is independent.
+  constexpr int kCount = 40000;
+  std::mt19937 random(5);
+  std::normal_distribution<double> normal;
+  std::vector<double> pairs;
+  double slow = 0;
+  for (int i = 0; i < kCount; ++i) {
+    slow = i % 8 == 0 ? 3 + normal(random) : slow;
+    pairs.insert(pairs.end(), {slow, 2 + normal(random)});
+  }
+  const auto ratio = stats::estimate(pairs, 2, [](auto means) { return means[0] / means[1]; });
+  const double error = 1.5 * std::sqrt((8.0 / 9 + 1.0 / 4) / kCount);
+  check_near(ratio.mean, 1.5, 4 * error);
+  check_near(ratio.error / error, 1, 0.1);
+
+  const auto first = [](auto means) { return means[0]; };
+  check_near(stats::estimate(std::vector{1.0, 2.0, 6.0}, 1, first).error, std::sqrt(7.0 / 3),
+             1e-14);
+  CHECK(std::isnan(stats::estimate(std::vector{1.0}, 1, first).error));
+  CHECK(std::isnan(stats::estimate({}, 1, first).mean));
+}
+
 }  // namespace
 }  // namespace lockstep::test

@@ -22,6 +22,10 @@ struct Reach {
   /// Whether they read a component on one face, edge or corner. Along each axis, `side` is -1 below
   /// the box, 0 within it and +1 above it. Null: they read everything.
   bool (*reads)(const Coords& side, int component) = nullptr;
+  /// For a field that is updated in place, one part in each sweep: the number of parts, and the one
+  /// that a component of a global site is in.
+  int parts = 1;
+  int (*part_of)(const Coords& global, int component) = nullptr;
 };
 
 /// Serves any number of fields of one format, laid out by `lattice.layout(reach.depth)`. Every
@@ -35,8 +39,9 @@ class Halo {
 
   /// Calls `write(region, stream)` for regions that cover the box, and sends the new values on.
   /// `write` must queue a kernel in that stream that writes the region of `field`. The kernel may
-  /// read what the sweep before wrote in another field.
-  void sweep(void* field, const std::function<void(const exec::Region&, exec::Stream)>& write);
+  /// read what the sweep before wrote in another field, or in another part of this one.
+  void sweep(void* field, const std::function<void(const exec::Region&, exec::Stream)>& write,
+             int part = 0);
 
   /// Makes the compute stream wait for the sweeps and their halos. Call it before queuing any
   /// other work on their fields.

@@ -45,10 +45,13 @@ struct Layout {
     return x[0] + x[1] * stride[1] + x[2] * stride[2] + x[3] * stride[3];
   }
 
+  [[nodiscard]] LOCKSTEP_HD Coords global_site(const Coords& x) const {
+    return {x[0] + origin[0], x[1] + origin[1], x[2] + origin[2], x[3] + origin[3]};
+  }
+
   /// The index of an owned site that is the same for every decomposition.
   [[nodiscard]] LOCKSTEP_HD std::int64_t global_index(const Coords& x) const {
-    return exec::position({x[0] + origin[0], x[1] + origin[1], x[2] + origin[2], x[3] + origin[3]},
-                          global);
+    return exec::position(global_site(x), global);
   }
 
   [[nodiscard]] LOCKSTEP_HD Axis axis(const Coords& x, int direction) const {

@@ -13,11 +13,30 @@
 
 namespace lockstep::gauge {
 
-enum class Group : std::uint8_t { su2, su3 };
+enum class Group : std::uint8_t { su2, su3, u1 };
 enum class Precision : std::uint8_t { fp64, fp32 };
 
-constexpr int colours(Group group) { return group == Group::su2 ? 2 : 3; }
-inline std::string to_string(Group group) { return "su" + std::to_string(colours(group)); }
+constexpr int colours(Group group) {
+  return group == Group::u1 ? 1 : 2 + static_cast<int>(group == Group::su3);
+}
+inline std::string to_string(Group group) {
+  return (group == Group::u1 ? "u" : "su") + std::to_string(colours(group));
+}
+
+/// In time. Space is always periodic.
+enum class Boundary : std::uint8_t {
+  periodic,
+  open  ///< No time link leaves the last slice, and spatial loops on both end slices count half.
+};
+
+/// Which of a site's four links exist. Zero matrices stand in for the others.
+struct Geometry {
+  /// Three leave out z, and two y as well. Those axes have extent 1.
+  int dimensions = comm::kAxes;
+  Boundary boundary = Boundary::periodic;
+
+  bool operator==(const Geometry&) const = default;
+};
 
 /// A rank's part of a configuration, on the host.
 struct Configuration {
@@ -27,6 +46,7 @@ struct Configuration {
   std::vector<double> links;
   /// What the file said of itself, such as ENSEMBLE_ID, to pass on when it is written again.
   std::map<std::string, std::string> labels;
+  Geometry geometry;
 
   /// Where `links` lies in the global array.
   [[nodiscard]] reduce::Block block() const;
@@ -34,7 +54,8 @@ struct Configuration {
   [[nodiscard]] reduce::Digest digest(const comm::Context& context) const;
 };
 
-/// Means over the lattice, of traces divided by the number of colours.
+/// Means over the lattice, of traces divided by the number of colours. What an open boundary cuts
+/// counts as zero.
 struct Observables {
   double plaquette = 0;
   double plaquette_spatial = 0;
@@ -42,8 +63,10 @@ struct Observables {
   double rectangle = 0;
   double link_trace = 0;
   std::complex<double> polyakov;
-  /// The largest entry of |U adjoint(U) - 1| on any link.
+  /// The largest entry of |U adjoint(U) - 1| on any link that exists.
   double unitarity_deviation = 0;
+  /// Over the plaquettes that exist, with their weights in the action.
+  double plaquette_weighted = 0;
 };
 
 /// Measures the links as they are, in double precision. Every rank calls it.

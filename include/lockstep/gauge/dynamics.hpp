@@ -8,27 +8,9 @@
 #include <span>
 #include <vector>
 
-#include "lockstep/gauge/configuration.hpp"
+#include "lockstep/gauge/field.hpp"
 
 namespace lockstep::gauge {
-
-/// Named values of c0.
-inline constexpr double kWilson = 1;
-inline constexpr double kSymanzik = 5.0 / 3;
-inline constexpr double kIwasaki = 3.648;
-inline constexpr double kDbw2 = 12.2536;
-
-/// S = beta * sum of [c0 (1 - Re tr P / N) over plaquettes + c1 (1 - Re tr R / N) over rectangles].
-struct Theory {
-  Group group = Group::su3;
-  comm::Coords size{8, 8, 8, 8};
-  double beta = 6;
-  double c0 = kWilson;
-
-  [[nodiscard]] double c1() const { return (1 - c0) / 8; }
-  /// The number of real momentum components on the lattice.
-  [[nodiscard]] double degrees_of_freedom() const;
-};
 
 /// A kick of the momenta by the force, and then a drift of the links, each for a time.
 struct Move {
@@ -44,7 +26,7 @@ struct Energy {
 };
 
 /// Starts with unit links and zero momenta. Every rank makes every call.
-class Dynamics {
+class Dynamics : public virtual GaugeField {
  public:
   /// Throws an `InputError`, before allocating, if the lattice doesn't fit.
   static std::unique_ptr<Dynamics> create(const comm::Context& context, const Theory& theory,
@@ -52,15 +34,6 @@ class Dynamics {
   /// What each rank needs, checkpoints included.
   static comm::MemoryNeed memory(const Theory& theory, Precision precision,
                                  const comm::Decomposition& lattice);
-
-  virtual ~Dynamics() = default;
-
-  /// Draws each link from the Haar measure.
-  virtual void randomise(std::uint64_t seed) = 0;
-  /// Takes the links of a configuration with this group and decomposition. What `links` gave is
-  /// taken back exactly; `reunitarise` is for anything else.
-  virtual void set_links(const Configuration& configuration, bool reunitarise) = 0;
-  [[nodiscard]] virtual Configuration links() const = 0;
 
   /// Draws standard normal momenta.
   virtual void draw_momenta(std::uint64_t seed, std::uint64_t step) = 0;
@@ -74,7 +47,6 @@ class Dynamics {
   virtual void revert() = 0;
 
   virtual Energy energy() = 0;
-  virtual double plaquette() = 0;
 };
 
 }  // namespace lockstep::gauge

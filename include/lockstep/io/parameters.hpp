@@ -50,6 +50,11 @@ Binding real(std::optional<double>& variable, Range<double> range);
 Binding reals(std::vector<double>& variable, Range<double> range);
 /// X,Y,Z,T. With `all_zero`, that word stands for zeros.
 Binding extents(exec::Coords& variable, const std::string& all_zero = {});
+/// Two to four extents, of which the last is time's. The axes left out, z and then y, get 1. `axes`
+/// holds how many there are.
+Binding extents(exec::Coords& variable, int& axes);
+/// The same, where their number doesn't matter. "auto" stands for zeros.
+Binding extents_or_auto(exec::Coords& variable);
 /// An empty variable means that none was given, so it can't be set to that.
 Binding text(std::string& variable, std::string expected);
 Binding on_off(bool& variable);
@@ -92,6 +97,8 @@ struct Parameter {
   Binding binding;
   Role role = Role::local;
   char letter = 0;  ///< A short flag for it, if any.
+  /// What a run file means by not holding it. Empty: every run file holds it.
+  std::string implied{};
 
   /// Throws an `InputError` that starts with `where`, if the text is out of range.
   void set(std::string_view text, std::string_view where) const;

@@ -24,10 +24,11 @@ __device__ __forceinline__ std::int64_t warp_total(std::int64_t digit) {
 #endif
 }
 
-/// Adds each thread's value. Values of like size share their limbs, so a warp mostly needs one
-/// round, which ends in three integer atomics.
-__device__ __forceinline__ void warp_add(std::int64_t* limbs, double value) {
-  const Digits digits = digits_of(value);
+/// Adds each thread's value, `offset` limbs on. Values of like size share their limbs, so a warp
+/// mostly needs one round, which ends in three integer atomics.
+__device__ __forceinline__ void warp_add(std::int64_t* limbs, double value, int offset = 0) {
+  Digits digits = digits_of(value);
+  digits.first_limb += offset;
   const unsigned lane = threadIdx.x % kWarpSize;
   unsigned waiting = __ballot_sync(kWholeWarp, value != 0);
   while (waiting != 0) {
@@ -46,7 +47,7 @@ __device__ __forceinline__ void warp_add(std::int64_t* limbs, double value) {
   }
 }
 
-template <class Kernel>
+template <Slices Kept, class Kernel>
 struct AddSites {
   static constexpr exec::Shape kShape = Kernel::kShape;
   Kernel kernel;
@@ -55,9 +56,11 @@ struct AddSites {
   __device__ __forceinline__ void operator()(const exec::Coords& x, int lane, bool inside) const {
     const Terms<Kernel> terms = inside ? kernel(x, lane) : Terms<Kernel>{};
     const unsigned replica = (blockIdx.x + blockIdx.y + blockIdx.z) % kReplicas;
+    constexpr int kTerms = std::tuple_size_v<Terms<Kernel>>;
+    const int offset = Kept == Slices::apart ? x[exec::kTime] * (kTerms * kReplicas * kLimbs) : 0;
 #pragma unroll
-    for (unsigned i = 0; i < std::tuple_size_v<Terms<Kernel>>; ++i) {
-      warp_add(limbs + (i * kReplicas + replica) * std::size_t{kLimbs}, terms[i]);
+    for (unsigned i = 0; i < kTerms; ++i) {
+      warp_add(limbs + (i * kReplicas + replica) * std::size_t{kLimbs}, terms[i], offset);
     }
   }
 };
@@ -83,10 +86,10 @@ void add_items(const exec::Cuda& launcher, const Sums& sums, int slot, std::int6
                     detail::AddItems<Kernel>{kernel, count, sums.limbs(slot)});
 }
 
-template <class Kernel>
+template <Slices Kept = Slices::together, class Kernel>
 void add_sites(const exec::Cuda& launcher, const Sums& sums, int slot, const exec::Region& region,
                const Kernel& kernel) {
-  launcher.for_each_tile(region, detail::AddSites<Kernel>{kernel, sums.limbs(slot)});
+  launcher.for_each_tile(region, detail::AddSites<Kept, Kernel>{kernel, sums.limbs(slot)});
 }
 
 }  // namespace lockstep::reduce

@@ -50,12 +50,18 @@ class Sums {
 template <class Kernel>
 using Terms = std::invoke_result_t<const Kernel&, const exec::Coords&, int>;
 
+/// Where a lattice kernel's terms go.
+enum class Slices : std::uint8_t {
+  together,
+  apart  ///< Those of the box's time slice t go N t accumulators further on.
+};
+
 /// Adds the N terms of each `kernel(x, lane)` to the accumulators from `slot` on.
-template <class Kernel>
+template <Slices Kept = Slices::together, class Kernel>
 void add_sites(const exec::OpenMp& launcher, const Sums& sums, int slot, const exec::Region& region,
                const Kernel& kernel) {
   constexpr int kTerms = std::tuple_size_v<Terms<Kernel>>;
-  exec::parallel_for(*launcher.device, exec::row_count(region), [&](auto begin, auto end) {
+  const auto add_rows = [&](std::int64_t begin, std::int64_t end, int first_slot) {
     std::array<ExactSum, kTerms> parts;
     exec::detail::run_native([&] {
       exec::visit_rows(region, begin, end, [&](const exec::Coords& x) {
@@ -68,7 +74,16 @@ void add_sites(const exec::OpenMp& launcher, const Sums& sums, int slot, const e
         }
       });
     });
-    sums.merge(slot, parts);
+    sums.merge(first_slot, parts);
+  };
+  const std::int64_t rows = exec::row_count(region);
+  const bool apart = Kept == Slices::apart;
+  const std::int64_t run = apart ? std::int64_t{region.extent[1]} * region.extent[2] : rows;
+  exec::parallel_for(*launcher.device, rows, [&](std::int64_t begin, std::int64_t end) {
+    for (; begin < end; begin += run - begin % run) {
+      add_rows(begin, std::min(end, begin + run - begin % run),
+               slot + (apart ? kTerms * region.time(static_cast<int>(begin / run)) : 0));
+    }
   });
 }
 

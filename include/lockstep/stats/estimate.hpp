@@ -1,6 +1,7 @@
 /// The mean of a Markov chain's measurements, with an error that allows for autocorrelation.
 #pragma once
 
+#include <functional>
 #include <limits>
 #include <span>
 
@@ -20,5 +21,12 @@ struct Estimate {
 
 /// Wolff's Gamma method with automatic windowing (hep-lat/0306017).
 Estimate estimate(std::span<const double> series);
+
+/// A smooth function of the means of several series.
+using Derived = std::function<double(std::span<const double> means)>;
+
+/// `measurements` holds `width` numbers for each. The error is the Gamma method's, of the
+/// jackknife's pseudo-values. Two or three measurements are taken as independent, and give no tau.
+Estimate estimate(std::span<const double> measurements, std::size_t width, const Derived& derived);
 
 }  // namespace lockstep::stats

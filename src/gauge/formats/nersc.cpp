@@ -1,12 +1,10 @@
-#include "gauge/nersc_header.hpp"
-
+/// The text at the start of a NERSC file.
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
-#include <cmath>
-#include <limits>
 
+#include "gauge/formats/header.hpp"
 #include "io/text.hpp"
 #include "lockstep/error.hpp"
 
@@ -21,7 +19,8 @@ struct DataType {
 
 constexpr std::array kDataTypes{
     DataType{"4D_SU3_GAUGE", Group::su3, true}, DataType{"4D_SU3_GAUGE_3x3", Group::su3, false},
-    DataType{"4D_SU2_GAUGE", Group::su2, true}, DataType{"4D_SU2_GAUGE_2x2", Group::su2, false}};
+    DataType{"4D_SU2_GAUGE", Group::su2, true}, DataType{"4D_SU2_GAUGE_2x2", Group::su2, false},
+    DataType{"4D_U1_GAUGE", Group::u1, false}};
 
 struct NumberType {
   std::string_view name;
@@ -131,32 +130,11 @@ auto named_in(const Table& table) {
   };
 }
 
-std::optional<int> parse_extent(std::string_view text) {
-  const auto extent = io::parse_whole(text);
-  if (!extent || *extent < 1 || *extent > exec::kMaxExtent) {
-    return std::nullopt;
-  }
-  return static_cast<int>(*extent);
-}
-
-std::optional<std::uint32_t> parse_checksum(std::string_view text) {
-  const auto sum = io::parse_whole(text.substr(io::lower_case(text).starts_with("0x") ? 2 : 0), 16);
-  if (!sum || *sum > std::numeric_limits<std::uint32_t>::max()) {
-    return std::nullopt;
-  }
-  return static_cast<std::uint32_t>(*sum);
-}
-
-/// Fortran writes the exponent with a D.
-std::optional<double> parse_mean(std::string_view text) {
-  std::string number = io::lower_case(text);
-  std::ranges::replace(number, 'd', 'e');
-  const auto mean = io::parse_real(number);
-  return mean && std::isfinite(*mean) ? mean : std::nullopt;
-}
-
-std::optional<bool> parse_periodic(std::string_view text) {
-  return io::upper_case(text) == "PERIODIC" ? std::optional(true) : std::nullopt;
+/// Whether the boundary is open, which only time's may be.
+std::optional<bool> parse_boundary(std::string_view text, int axis) {
+  const std::string word = io::upper_case(text);
+  const bool is_open = word == "OPEN" && axis == exec::kTime;
+  return is_open || word == "PERIODIC" ? std::optional(is_open) : std::nullopt;
 }
 
 }  // namespace
@@ -166,28 +144,37 @@ bool looks_like_nersc(std::string_view head) {
   return io::upper_case(io::trimmed(io::without_mark(head)).substr(0, kOpening.size())) == kOpening;
 }
 
-NerscHeader parse_nersc_header(std::string_view head, const std::string& path) {
+Header parse_nersc(std::string_view head, const std::string& path) {
   Entries entries(head, path);
   const DataType data = entries.require(
-      "DATATYPE", "4D_SU3_GAUGE, 4D_SU3_GAUGE_3x3, 4D_SU2_GAUGE or 4D_SU2_GAUGE_2x2",
+      "DATATYPE", "4D_SU3_GAUGE, 4D_SU3_GAUGE_3x3, 4D_SU2_GAUGE, 4D_SU2_GAUGE_2x2 or 4D_U1_GAUGE",
       named_in(kDataTypes));
   const NumberType numbers =
       entries.take("FLOATING_POINT", "IEEE32 or IEEE64, with BIG or LITTLE", named_in(kNumberTypes))
           .value_or(kNumberTypes.front());
-  NerscHeader header{
-      .group = data.group,
-      .compact = data.compact,
-      .precision = numbers.precision,
-      .order = numbers.order,
-      .checksum = entries.take("CHECKSUM", "up to 8 hexadecimal digits", parse_checksum),
-      .plaquette = entries.take("PLAQUETTE", "a number", parse_mean),
-      .link_trace = entries.take("LINK_TRACE", "a number", parse_mean),
-      .length = entries.length()};
+  Header header{.format = "nersc",
+                .encoding = {data.group, {}, data.compact, numbers.precision, numbers.order},
+                .offset = entries.length()};
+  const auto stated = [&](const std::string& key, std::string_view expected, const auto& parse) {
+    const auto value = entries.take(key, expected, parse);
+    if (!value) {
+      header.notices.push_back(fmt::format("{}: the header has no {} to verify", path, key));
+    }
+    return value;
+  };
+  if (const auto sum = stated("CHECKSUM", "up to 8 hexadecimal digits", parse_checksum)) {
+    header.checksums = {checksum_text({*sum})};
+  }
+  header.plaquette = stated("PLAQUETTE", "a number", parse_mean);
+  header.link_trace = stated("LINK_TRACE", "a number", parse_mean);
   for (int axis = 0; axis < comm::kAxes; ++axis) {
-    header.size[axis] =
+    header.encoding.size[axis] =
         entries.require(fmt::format("DIMENSION_{}", axis + 1),
                         fmt::format("a whole number from 1 to {}", exec::kMaxExtent), parse_extent);
-    entries.take(fmt::format("BOUNDARY_{}", axis + 1), "PERIODIC", parse_periodic);
+    header.says_open = entries
+                           .take(fmt::format("BOUNDARY_{}", axis + 1), "PERIODIC, or for time OPEN",
+                                 [&](std::string_view text) { return parse_boundary(text, axis); })
+                           .value_or(false);
   }
   header.labels = entries.rest();
   header.labels.erase("HDR_VERSION");
@@ -195,12 +182,13 @@ NerscHeader parse_nersc_header(std::string_view head, const std::string& path) {
   return header;
 }
 
-std::string to_text(const NerscHeader& header) {
+std::string nersc_text(const Header& header) {
+  const Encoding& encoding = header.encoding;
   const auto* data = std::ranges::find_if(kDataTypes, [&](const DataType& type) {
-    return type.group == header.group && type.compact == header.compact;
+    return type.group == encoding.group && type.compact == encoding.compact;
   });
   const auto* numbers = std::ranges::find_if(kNumberTypes, [&](const NumberType& type) {
-    return type.precision == header.precision && type.order == header.order;
+    return type.precision == encoding.precision && type.order == encoding.order;
   });
   std::string text = "BEGIN_HEADER\n";
   const auto line = [&](std::string_view key, const auto& value) {
@@ -212,7 +200,7 @@ std::string to_text(const NerscHeader& header) {
   line("DATATYPE", data->name);
   line("STORAGE_FORMAT", "1.0");
   for (int axis = 0; axis < comm::kAxes; ++axis) {
-    line(fmt::format("DIMENSION_{}", axis + 1), header.size[axis]);
+    line(fmt::format("DIMENSION_{}", axis + 1), encoding.size[axis]);
   }
   if (header.link_trace) {
     line("LINK_TRACE", *header.link_trace);
@@ -221,10 +209,11 @@ std::string to_text(const NerscHeader& header) {
     line("PLAQUETTE", *header.plaquette);
   }
   for (int axis = 0; axis < comm::kAxes; ++axis) {
-    line(fmt::format("BOUNDARY_{}", axis + 1), "PERIODIC");
+    line(fmt::format("BOUNDARY_{}", axis + 1),
+         axis == exec::kTime && header.says_open ? "OPEN" : "PERIODIC");
   }
-  if (header.checksum) {
-    line("CHECKSUM", fmt::format("{:08x}", *header.checksum));
+  for (const std::string& checksum : header.checksums) {
+    line("CHECKSUM", checksum);
   }
   for (const auto& [key, value] : header.labels) {
     line(key, value);

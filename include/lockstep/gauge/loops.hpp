@@ -1,0 +1,63 @@
+/// Planar Wilson loops, in double precision, and what follows from loops.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "lockstep/gauge/field.hpp"
+#include "lockstep/io/parameters.hpp"
+#include "lockstep/stats/estimate.hpp"
+
+namespace lockstep::gauge {
+
+enum class LoopPlanes : std::uint8_t {
+  all,       ///< Every plane, both ways round.
+  temporal,  ///< R in space, and T in time.
+  spatial
+};
+
+/// `parameters_of` gives each field's meaning and range.
+struct LoopSettings {
+  std::optional<std::uint64_t> r_max;
+  std::optional<std::uint64_t> t_max;
+  LoopPlanes planes = LoopPlanes::all;
+  int stout_steps = 0;
+  double stout_rho = 0.1;
+  bool stout_in_space = false;
+};
+
+/// Each name starts with `prefix`.
+io::Parameters parameters_of(LoopSettings& settings, const std::string& prefix = {});
+
+class WilsonLoops : public virtual GaugeField {
+ public:
+  /// The theory's action doesn't matter. Throws an `InputError`, before allocating, if the loops
+  /// don't fit the lattice, or the lattice the memory.
+  static std::unique_ptr<WilsonLoops> create(const comm::Context& context, const Theory& theory,
+                                             const LoopSettings& settings,
+                                             const comm::Split& split = {});
+
+  /// Smears the links, and returns the mean Re tr / N of the R x T loops, from 1 x 1, with T
+  /// fastest.
+  virtual std::vector<double> smear_and_measure() = 0;
+};
+
+/// Means over configurations. One configuration gives no errors.
+struct LoopResult {
+  LoopSettings settings;  ///< With every default resolved.
+  std::uint64_t configurations = 0;
+  /// Entry [R - 1][T - 1]. The ratio is -ln [W(R, T) W(R - 1, T - 1) / W(R - 1, T) W(R, T - 1)],
+  /// where a loop with a side of 0 is 1. It is NaN unless those four are positive.
+  std::vector<std::vector<stats::Estimate>> loops, creutz_ratios;
+  /// Of every measurement, the discarded ones included.
+  reduce::Digest digest;
+};
+
+/// Of P, a configuration's mean Polyakov loop.
+struct PolyakovResult {
+  stats::Estimate modulus;         ///< <|P|>
+  stats::Estimate susceptibility;  ///< <|P|^2> - <|P|>^2, times the sites of a time slice.
+};
+
+}  // namespace lockstep::gauge

@@ -1,0 +1,33 @@
+/// A gauge group on a lattice, and its action.
+#pragma once
+
+#include "lockstep/gauge/configuration.hpp"
+
+namespace lockstep::gauge {
+
+/// Named values of c0.
+inline constexpr double kWilson = 1;
+inline constexpr double kSymanzik = 5.0 / 3;
+inline constexpr double kIwasaki = 3.648;
+inline constexpr double kDbw2 = 12.2536;
+
+/// S = beta * sum of [c0 (1 - Re tr P / N) over plaquettes + c1 (1 - Re tr R / N) over rectangles].
+struct Theory {
+  Group group = Group::su3;
+  comm::Coords size{8, 8, 8, 8};
+  double beta = 6;
+  double c0 = kWilson;
+  Geometry geometry;
+
+  [[nodiscard]] double c1() const { return (1 - c0) / 8; }
+  /// The number of real momentum components on the lattice.
+  [[nodiscard]] double degrees_of_freedom() const;
+};
+
+/// With the configuration's group, size and geometry, and the default action.
+Theory theory_of(const Configuration& configuration);
+
+/// Such as "su3 on 8x8x8x16, open in time" or "u1 on 32x32". It leaves out the action.
+std::string describe_lattice(const Theory& theory);
+
+}  // namespace lockstep::gauge

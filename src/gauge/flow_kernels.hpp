@@ -1,0 +1,134 @@
+/// What the gradient flow needs beside `Leap`: the Zeuthen kernel, the error of a step, and the
+/// field strength.
+#pragma once
+
+#include <array>
+#include <cstring>
+#include <numbers>
+
+#include "gauge/action.hpp"
+#include "gauge/u1.hpp"
+#include "lockstep/exec/atomic.hpp"
+
+namespace lockstep::gauge {
+
+/// Z + (D* D Z) / 12, with D the covariant difference along the link, and Z the Symanzik force
+/// (Ramos and Sint, arXiv:1508.05552). A time link that meets an open boundary keeps Z.
+template <class Group>
+struct ZeuthenAction {
+  MomentumView<Group> symanzik;
+
+  template <class Link>
+  [[nodiscard]] LOCKSTEP_HD typename Group::Algebra force(const Link& u) const {
+    const auto z = [&](int i) { return symanzik.load(u.site() + u.axis()[i], u.axis().direction); };
+    if (u.meets_end()) {
+      return z(0);
+    }
+    const auto carried = [&](const Group& v, int i) {
+      return v * Group::expand(z(i)) * adjoint(v);
+    };
+    // `project` gives -1/2 of the components.
+    const auto neighbours =
+        Group::project(carried(u.along(0), 1) + carried(adjoint(u.along(-1)), -1));
+    return mul_add(-1.0 / 6, neighbours, 5.0 / 6 * z(0));
+  }
+};
+
+/// Keeps the largest norm2 of a combination of three fields, as a float's bits.
+template <class Group>
+struct LargestCombination {
+  static constexpr exec::Shape kShape = kStreaming;
+  Layout layout;
+  std::array<MomentumView<Group>, 3> fields;
+  std::array<double, 3> weights;
+  std::uint32_t* largest;
+
+  LOCKSTEP_HD void operator()(const Coords& x, int mu) const {
+    typename Group::Algebra sum{};
+    LOCKSTEP_UNROLL
+    for (int i = 0; i < 3; ++i) {
+      sum =
+          mul_add(weights[i], fields[i].template load<comm::Access::once>(layout.site(x), mu), sum);
+    }
+    const auto size = static_cast<float>(norm2<double>(sum));
+    std::uint32_t bits = 0;  // They are ordered as the sizes are, with NaN above all.
+    std::memcpy(&bits, &size, sizeof bits);
+    for (std::uint32_t seen = exec::atomic_load(*largest); seen < bits;) {
+      seen = exec::atomic_replace(*largest, seen, bits);
+    }
+  }
+};
+
+/// The four plaquettes of a plane that meet at a site.
+template <class Group>
+struct Clover {
+  double trace = 0;                    ///< Their mean Re tr.
+  typename Group::Algebra strength{};  ///< F: the algebra's part of their mean.
+
+  template <class Link>
+  LOCKSTEP_HD Clover(const Link& u, int nu) {
+    add_leaves(u.template half_plane<+1>(nu), +1);
+    add_leaves(u.template half_plane<-1>(nu), -1);
+  }
+
+ private:
+  template <class Plane>
+  LOCKSTEP_HD void add_leaves(const Plane& p, double orientation) {
+    const Group up = p.across(0, 0);
+    typename Group::Sum leaves{};
+    leaves = mul_add(p.along(0, 0) * p.across(1, 0) * adjoint(p.along(0, 1)), adjoint(up), leaves);
+    leaves =
+        mul_add(up * adjoint(p.along(-1, 1)) * adjoint(p.across(-1, 0)), p.along(-1, 0), leaves);
+    trace = std::fma(0.25, gauge::trace(to_matrix(leaves)).re, trace);
+    strength = mul_add(-0.5 * orientation, Group::project(leaves), strength);
+  }
+};
+
+/// A lane takes the plane of its direction and time, and the spatial plane across both. It gives
+/// their weighted Re tr P, -tr F^2, and the charge -tr(F F') / (4 pi^2). On an end slice F is zero.
+///
+/// Bound by arithmetic: 24 products a lane.
+template <class Group>
+struct CloverTerms {
+  static constexpr exec::Shape kShape{
+      .lanes = kSpatialDirections, .tile_sites = 64, .resident_tiles = 2, .row_sites = 16};
+  Box box;
+  Links<Group> u;
+
+  LOCKSTEP_HD std::array<double, 3> operator()(const Coords& x, int lane) const {
+    constexpr double kPi = std::numbers::pi;
+    double trace = 0;
+    double energy = 0;
+    double charge = 0;
+    typename Group::Algebra other{};
+    LOCKSTEP_NO_UNROLL
+    for (int plane = 0; plane < 2; ++plane) {
+      const int mu = plane == 0 ? lane : next_in_space(lane);
+      const int nu = plane == 0 ? kTime : next_in_space(mu);
+      if (box.has_axis(mu) && box.has_axis(nu)) {
+        const Clover<Group> clover(Link(u, box, x, mu), nu);
+        trace += plane == 0 ? clover.trace : box.spatial_weight(x) * clover.trace;
+        energy += norm2<double>(clover.strength) / 2;
+        charge = dot<double>(other, clover.strength) * (1 / (8 * kPi * kPi));
+        other = clover.strength;
+      }
+    }
+    if constexpr (Group::kColours == 1) {
+      if (lane == 0 && !box.has_axis(1)) {
+        charge = winding(Link(u, box, x, 0).template half_plane<+1>(kTime));
+        return {trace, box.is_end(x[kTime]) ? 0 : energy, box.has_link(x, kTime) ? charge : 0};
+      }
+    }
+    return box.is_end(x[kTime]) ? std::array{trace, 0.0, 0.0} : std::array{trace, energy, charge};
+  }
+
+ private:
+  /// U(1)'s charge in two dimensions: the plaquette's angle, in turns.
+  template <class Plane>
+  LOCKSTEP_HD static double winding(const Plane& p) {
+    const auto loop = p.along(0, 0) * p.across(1, 0) * adjoint(p.across(0, 0) * p.along(0, 1));
+    return std::atan2(loop(0, 0).im, loop(0, 0).re) / (2 * std::numbers::pi);
+  }
+};
+
+}  // namespace lockstep::gauge

@@ -1,0 +1,119 @@
+/// What other codes' files say of their links, and each format's way of saying it.
+#pragma once
+
+#include <bit>
+#include <cstdint>
+#include <cstring>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "io/input_file.hpp"
+#include "lockstep/gauge/files.hpp"
+
+namespace lockstep::gauge {
+
+/// The bytes that recognise a format. They hold a NERSC header whole.
+inline constexpr std::size_t kHeadBytes = std::size_t{1} << 16;
+
+/// How the matrices are stored.
+struct Encoding {
+  Group group = Group::su3;
+  comm::Coords size{};
+  bool compact = false;  ///< Whether each matrix lacks its last row.
+  Precision precision = Precision::fp64;
+  std::endian order = std::endian::big;
+
+  [[nodiscard]] int rows() const { return colours(group) - (compact ? 1 : 0); }
+  [[nodiscard]] int real_bytes() const { return precision == Precision::fp32 ? 4 : 8; }
+  [[nodiscard]] int link_reals() const { return 2 * rows() * colours(group); }
+  [[nodiscard]] int site_bytes() const { return comm::kAxes * link_reals() * real_bytes(); }
+  /// A double, so that no absurd size overflows.
+  [[nodiscard]] double bytes() const {
+    return double{1} * site_bytes() * size[0] * size[1] * size[2] * size[3];
+  }
+  /// Such as "1152 bytes of data (su3, 2x1x1x1, 3 rows, 64-bit)".
+  [[nodiscard]] std::string describe() const;
+};
+
+enum class Checksum : std::uint8_t {
+  nersc,   ///< The sum of the 32-bit words.
+  scidac,  ///< Each site's CRC-32, rotated by its number modulo 29 and 31, and xored.
+  milc     ///< The same for the 32-bit words themselves.
+};
+
+/// Eight hexadecimal digits for each, with a space between.
+std::string checksum_text(const std::vector<std::uint32_t>& sums);
+std::optional<std::uint32_t> parse_checksum(std::string_view text);
+std::optional<int> parse_extent(std::string_view text);
+/// Finite, and perhaps with Fortran's D before the exponent.
+std::optional<double> parse_mean(std::string_view text);
+
+struct Header {
+  std::string format;
+  Encoding encoding;
+  std::uint64_t offset = 0;  ///< Of the data.
+
+  Checksum checksum_kind = Checksum::nersc;
+  std::vector<std::string> checksums;
+  /// Means of traces divided by N.
+  std::optional<double> plaquette;
+  std::optional<double> link_trace;
+  bool says_open = false;
+
+  /// What doesn't describe the data.
+  std::map<std::string, std::string> labels;
+  /// Checks that the file gives no means to make.
+  std::vector<std::string> notices;
+};
+
+/// Turns a number between the host's byte order and another.
+template <class T>
+T reordered(T value, std::endian order) {
+  using Bits = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
+  if (order == std::endian::native) {
+    return value;
+  }
+  const std::uint64_t swapped = __builtin_bswap64(std::bit_cast<Bits>(value));
+  return std::bit_cast<T>(static_cast<Bits>(swapped >> (64 - 8 * sizeof(T))));
+}
+
+/// Of 4 or 8 bytes.
+template <class T>
+T number_at(const void* bytes, std::endian order) {
+  T value{};
+  std::memcpy(&value, bytes, sizeof value);
+  return reordered(value, order);
+}
+
+template <class T>
+std::string bytes_of(T value, std::endian order) {
+  value = reordered(value, order);
+  return {reinterpret_cast<const char*>(&value), sizeof value};
+}
+
+bool looks_like_nersc(std::string_view head);
+/// Letter case, spacing, blank lines and line ends don't matter.
+Header parse_nersc(std::string_view head, const std::string& path);
+std::string nersc_text(const Header& header);
+
+bool looks_like_milc(std::string_view head);
+Header parse_milc(std::string_view head, const std::string& path);
+
+bool looks_like_lime(std::string_view head);
+/// ILDG, SciDAC or bare. It checks the file's length too.
+Header parse_lime(io::InputFile& file, const std::string& path, const FileHints& hints);
+/// The records before the data, with the data's own record header, and those after.
+std::pair<std::string, std::string> ildg_records(const Header& header);
+
+/// There is no signature, only a header that makes sense.
+bool looks_like_openqcd(std::string_view head);
+Header parse_openqcd(std::string_view head, const std::string& path);
+Configuration read_openqcd(const comm::Context& context, const std::string& path,
+                           const Header& header, const comm::Decomposition& lattice);
+void write_openqcd(const comm::Context& context, const std::string& path,
+                   const Configuration& configuration, double plaquette);
+
+}  // namespace lockstep::gauge

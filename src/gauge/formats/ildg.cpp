@@ -1,0 +1,331 @@
+/// What the records of an ILDG, SciDAC or bare LIME file say.
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <array>
+#include <pugixml.hpp>
+#include <sstream>
+
+#include "gauge/formats/header.hpp"
+#include "gauge/formats/lime.hpp"
+#include "io/text.hpp"
+#include "lockstep/error.hpp"
+
+namespace lockstep::gauge {
+namespace {
+
+constexpr std::array kGroups{Group::su3, Group::su2, Group::u1};
+constexpr const char* kNameLabel = "ILDG_LFN";
+constexpr std::string_view kXmlOpening = R"(<?xml version="1.0" encoding="UTF-8"?>)";
+
+/// A record of XML. Elements are found at any depth, in any letter case and namespace.
+class XmlRecord {
+ public:
+  XmlRecord(const LimeRecord& record, const std::string& path)
+      : where_(fmt::format("{}: its {} record", path, record.type)) {
+    if (record.length > kLongestLimeText) {
+      throw InputError(
+          fmt::format("{} is longer than the limit of {} bytes", where_, kLongestLimeText));
+    }
+    if (const auto parsed = document_.load_string(record.text.c_str()); !parsed) {
+      throw DamagedFile(fmt::format("{} is damaged XML: {}", where_, parsed.description()));
+    }
+  }
+
+  [[nodiscard]] bool has(std::string_view name) const { return !find(name).empty(); }
+
+  /// The element's text as `parse` reads it, from lower case.
+  template <class Parse>
+  auto get(std::string_view name, std::string_view expected, const Parse& parse) const {
+    if (!has(name)) {
+      throw InputError(fmt::format("{} has no <{}>", where_, name));
+    }
+    const std::string_view text = io::trimmed(find(name).child_value());
+    const auto value = parse(io::lower_case(text));
+    if (!value) {
+      throw InputError(fmt::format("{} has <{}> {}, which is not supported: expected {}", where_,
+                                   name, io::in_quotes(text), expected));
+    }
+    return *value;
+  }
+
+  template <class T>
+  T choice(std::string_view name, std::string_view expected,
+           const std::map<std::string, T>& words) const {
+    return get(name, expected, [&](const std::string& word) {
+      return words.contains(word) ? std::optional(words.at(word)) : std::nullopt;
+    });
+  }
+
+  /// If the element is there, it must hold this number.
+  void expect(std::string_view name, int value, std::string_view meaning) const {
+    if (has(name)) {
+      choice<bool>(name, fmt::format("{}, for {}", value, meaning),
+                   {{std::to_string(value), true}});
+    }
+  }
+
+ private:
+  [[nodiscard]] pugi::xml_node find(std::string_view name) const {
+    return document_.find_node([&](pugi::xml_node node) {
+      const std::string_view full = node.name();
+      return node.type() == pugi::node_element &&
+             io::lower_case(full.substr(full.find(':') + 1)) == name;
+    });
+  }
+
+  std::string where_;
+  pugi::xml_document document_;
+};
+
+std::string extent_range() { return fmt::format("1 to {}", exec::kMaxExtent); }
+
+Encoding ildg_encoding(const XmlRecord& format) {
+  Encoding encoding{
+      .group = format.choice<Group>(
+          "field", "su3gauge, su2gauge or u1gauge",
+          {{"su3gauge", Group::su3}, {"su2gauge", Group::su2}, {"u1gauge", Group::u1}}),
+      .precision = format.choice<Precision>("precision", "32 or 64",
+                                            {{"32", Precision::fp32}, {"64", Precision::fp64}})};
+  for (int axis = 0; axis < comm::kAxes; ++axis) {
+    encoding.size[axis] = format.get(std::string{'l', "xyzt"[axis]}, extent_range(), parse_extent);
+  }
+  if (const int n = colours(encoding.group); format.has("rows")) {
+    encoding.compact = format.choice<bool>(
+        "rows", "all, or all but one",
+        {{std::to_string(n), false}, {std::to_string(std::max(1, n - 1)), true}});
+  }
+  return encoding;
+}
+
+std::optional<comm::Coords> parse_dims(std::string_view text) {
+  constexpr std::string_view kSpace = " \t\r\n";
+  comm::Coords size{};
+  for (int& extent : size) {
+    extent = parse_extent(io::next_word(text, kSpace)).value_or(0);
+  }
+  return std::ranges::min(size) > 0 && io::next_word(text, kSpace).empty() ? std::optional(size)
+                                                                           : std::nullopt;
+}
+
+comm::Coords scidac_size(const XmlRecord& file) {
+  file.expect("spacetime", comm::kAxes, "four dimensions");
+  file.expect("volfmt", 0, "a whole lattice in one file");
+  return file.get("dims", "four extents from " + extent_range(), parse_dims);
+}
+
+Encoding scidac_encoding(const comm::Coords& size, const XmlRecord& record) {
+  const Encoding encoding{
+      .group = record.choice<Group>("colors", "1, 2 or 3",
+                                    {{"3", Group::su3}, {"2", Group::su2}, {"1", Group::u1}}),
+      .size = size,
+      .precision = record.choice<Precision>("precision", "F or D",
+                                            {{"f", Precision::fp32}, {"d", Precision::fp64}})};
+  record.expect("datacount", comm::kAxes, "a gauge field");
+  return encoding;
+}
+
+/// No two groups and precisions have as many bytes at a site.
+Encoding bare_encoding(std::uint64_t length, const FileHints& hints, const std::string& path) {
+  if (!hints.size) {
+    throw InputError(path +
+                     ": is a bare LIME file, which doesn't say its size; give --size X,Y,Z,T");
+  }
+  for (const Group group : kGroups) {
+    for (const Precision precision : {Precision::fp64, Precision::fp32}) {
+      const Encoding encoding{.group = group, .size = *hints.size, .precision = precision};
+      if (hints.group.value_or(group) == group && encoding.bytes() == static_cast<double>(length)) {
+        return encoding;
+      }
+    }
+  }
+  throw InputError(fmt::format(
+      "{}: its {} bytes of data are not the links of {} on a {} lattice, in either precision", path,
+      length, hints.group ? to_string(*hints.group) : "su3, su2 or u1",
+      comm::to_string(*hints.size)));
+}
+
+const LimeRecord& data_record(const std::vector<LimeRecord>& records, const std::string& path) {
+  const auto is_data = [](const LimeRecord& record) {
+    return record.type == "ildg-binary-data" || record.type == "scidac-binary-data";
+  };
+  const auto count = std::ranges::count_if(records, is_data);
+  if (count == 0) {
+    throw DamagedFile(path +
+                      ": truncated, or not a configuration: it has no ildg-binary-data or "
+                      "scidac-binary-data record");
+  }
+  if (count > 1) {
+    throw InputError(
+        fmt::format("{}: holds {} fields, and only a file of one is supported", path, count));
+  }
+  return *std::ranges::find_if(records, is_data);
+}
+
+/// tmLQCD's note starts "plaquette = 0.571077". Some writers put 0 there.
+std::optional<double> xlf_plaquette(const std::string& note) {
+  constexpr std::string_view kSpace = " \t\r\n=,";
+  std::string_view rest = note;
+  if (io::lower_case(io::next_word(rest, kSpace)) != "plaquette") {
+    return std::nullopt;
+  }
+  const auto plaquette = parse_mean(io::next_word(rest, kSpace));
+  return plaquette == 0.0 ? std::nullopt : plaquette;
+}
+
+/// Other codes put what they like in this record.
+void read_own_note(const std::string& note, Header& header) {
+  pugi::xml_document document;
+  document.load_string(note.c_str());
+  if (const pugi::xml_node own = document.child("lockstep"); !own.empty()) {
+    header.plaquette = parse_mean(own.child_value("plaquette"));
+    for (const pugi::xml_node label : own.children("label")) {
+      header.labels[label.attribute("name").value()] = label.child_value();
+    }
+  }
+}
+
+/// XML holds no control characters, and only UTF-8. Other bytes are taken as Latin-1.
+std::string xml_text(std::string text) {
+  std::ranges::replace_if(text, [](unsigned char byte) { return byte < ' '; }, ' ');
+  if (pugi::as_utf8(pugi::as_wide(text)) == text) {
+    return text;
+  }
+  std::wstring wide(text.size(), 0);
+  std::ranges::transform(text, wide.begin(), [](unsigned char byte) { return byte; });
+  return pugi::as_utf8(wide);
+}
+
+std::string own_note(const Header& header) {
+  pugi::xml_document document;
+  pugi::xml_node own = document.append_child("lockstep");
+  if (header.plaquette) {
+    own.append_child("plaquette").text() = *header.plaquette;
+  }
+  for (const auto& [name, value] : header.labels) {
+    pugi::xml_node label = own.append_child("label");
+    label.append_attribute("name") = xml_text(name).c_str();
+    label.text() = xml_text(value).c_str();
+  }
+  std::ostringstream text;
+  document.save(text, "", pugi::format_raw | pugi::format_no_declaration);
+  return text.str();
+}
+
+/// Takes the checksums, the stated plaquette and the labels.
+void read_notes(const std::vector<LimeRecord>& records, const std::string& path, Header& header) {
+  for (const LimeRecord& record : records) {
+    if (record.type == "scidac-checksum") {
+      const XmlRecord sums(record, path);
+      constexpr std::string_view kDigits = "up to 8 hexadecimal digits";
+      header.checksums.push_back(checksum_text(
+          {sums.get("suma", kDigits, parse_checksum), sums.get("sumb", kDigits, parse_checksum)}));
+    } else if (record.type == "xlf-info") {
+      header.plaquette = xlf_plaquette(record.text);
+    } else if (record.type == "scidac-record-xml") {
+      read_own_note(record.text, header);
+    } else if (record.type == "ildg-data-lfn" && !io::trimmed(record.text).empty()) {
+      header.labels[kNameLabel] = io::trimmed(record.text);
+    }
+  }
+  if (header.checksums.empty()) {
+    header.notices.push_back(path + ": has no checksum to verify");
+  }
+}
+
+}  // namespace
+
+Header parse_lime(io::InputFile& file, const std::string& path, const FileHints& hints) {
+  const std::vector<LimeRecord> records = read_lime_records(file, path);
+  const LimeRecord& data = data_record(records, path);
+  const auto find = [&](std::string_view type) {
+    return std::ranges::find(records, type, &LimeRecord::type);
+  };
+  const auto format = find("ildg-format");
+  const auto lattice = find("scidac-private-file-xml");
+  const auto field = find("scidac-private-record-xml");
+  const auto size =
+      lattice != records.end() ? std::optional(scidac_size({*lattice, path})) : std::nullopt;
+
+  Header header{.offset = data.offset, .checksum_kind = Checksum::scidac};
+  if (format != records.end()) {
+    header.format = "ildg";
+    header.encoding = ildg_encoding({*format, path});
+  } else if (size && field != records.end()) {
+    header.format = "scidac";
+    header.encoding = scidac_encoding(*size, {*field, path});
+  } else {
+    header.format = "lime";
+    header.encoding = bare_encoding(data.length, {hints.group, size ? size : hints.size}, path);
+    header.notices.push_back(
+        path + ": doesn't say its size, so nothing can verify the order of the extents given");
+  }
+  if (size && *size != header.encoding.size) {
+    throw DamagedFile(fmt::format("{}: its ILDG record says size {}, and its SciDAC record {}",
+                                  path, comm::to_string(header.encoding.size),
+                                  comm::to_string(*size)));
+  }
+  if (header.encoding.bytes() != static_cast<double>(data.length)) {
+    throw DamagedFile(fmt::format("{}: its header describes {}, and its {} record has {}", path,
+                                  header.encoding.describe(), data.type, data.length));
+  }
+  read_notes(records, path, header);
+  return header;
+}
+
+// QIO, which MILC, Chroma and QUDA read with, wants the SciDAC records in this order. Grid wants
+// the logical file name and the checksum. There is no date, so that equal links give equal files.
+std::pair<std::string, std::string> ildg_records(const Header& header) {
+  using enum LimePlace;
+  const Encoding& encoding = header.encoding;
+  const auto& [x, y, z, t] = encoding.size;
+  const std::string& sums = header.checksums.front();
+  const std::string suma = sums.substr(0, sums.find(' '));
+  const std::string sumb = sums.substr(sums.find(' ') + 1);
+  const auto xml = [](std::string_view type, const std::string& body, LimePlace place) {
+    return lime_record(type, std::string(kXmlOpening) + body, place);
+  };
+  const auto name = header.labels.find(kNameLabel);
+
+  std::string before =
+      xml("scidac-private-file-xml",
+          fmt::format("<scidacFile><version>1.1</version><spacetime>4</spacetime><dims>{} </dims>"
+                      "<volfmt>0</volfmt></scidacFile>",
+                      fmt::join(encoding.size, " ")),
+          first);
+  before +=
+      xml("scidac-file-xml", "<title>A gauge configuration, written by Lockstep</title>", last);
+  before +=
+      xml("scidac-private-record-xml",
+          fmt::format(
+              "<scidacRecord><version>1.0</version><date>unknown</date><globaldata>0</globaldata>"
+              "<datatype>QDP_{0}{1}_ColorMatrix</datatype><precision>{0}</precision><colors>{1}</"
+              "colors>"
+              "<typesize>{2}</typesize><datacount>4</datacount></scidacRecord>",
+              encoding.precision == Precision::fp32 ? 'F' : 'D', colours(encoding.group),
+              encoding.site_bytes() / comm::kAxes),
+          first);
+  before += xml("scidac-record-xml", own_note(header), middle);
+  before +=
+      xml("ildg-format",
+          fmt::format(
+              "<ildgFormat "
+              "xmlns=\"http://www.lqcd.org/ildg\"><version>{}</version><field>{}gauge</field>"
+              "<precision>{}</precision><lx>{}</lx><ly>{}</ly><lz>{}</lz><lt>{}</lt></ildgFormat>",
+              encoding.group == Group::su3 ? "1.0" : "1.2", to_string(encoding.group),
+              8 * encoding.real_bytes(), x, y, z, t),
+          middle);
+  before += lime_record(
+      "ildg-data-lfn", name != header.labels.end() ? name->second : "lfn://lockstep/" + suma + sumb,
+      middle);
+  before +=
+      lime_record_header("ildg-binary-data", static_cast<std::uint64_t>(encoding.bytes()), middle);
+  return {before, xml("scidac-checksum",
+                      fmt::format("<scidacChecksum><version>1.0</version><suma>{}</suma><sumb>{}</"
+                                  "sumb></scidacChecksum>",
+                                  suma, sumb),
+                      last)};
+}
+
+}  // namespace lockstep::gauge

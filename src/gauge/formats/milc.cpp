@@ -1,0 +1,64 @@
+/// MILC's version 5: a header of 96 bytes, and single-precision SU(3), in the writer's byte order.
+#include <fmt/format.h>
+
+#include "gauge/formats/header.hpp"
+#include "io/text.hpp"
+#include "lockstep/error.hpp"
+
+namespace lockstep::gauge {
+namespace {
+
+constexpr std::uint32_t kMilcMagic = 20103;
+
+// Where each part of the header starts.
+constexpr std::size_t kMilcExtents = 4;
+constexpr std::size_t kMilcDate = 20;
+constexpr std::size_t kMilcOrder = 84;
+constexpr std::size_t kMilcSums = 88;
+constexpr std::size_t kMilcData = 96;
+
+std::optional<std::endian> milc_order(std::string_view head) {
+  for (const std::endian order : {std::endian::big, std::endian::little}) {
+    if (head.starts_with(bytes_of(kMilcMagic, order))) {
+      return order;
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+bool looks_like_milc(std::string_view head) { return milc_order(head).has_value(); }
+
+Header parse_milc(std::string_view head, const std::string& path) {
+  if (head.size() < kMilcData) {
+    throw DamagedFile(path + ": truncated: it ends within its MILC header");
+  }
+  const std::endian order = milc_order(head).value_or(std::endian::big);
+  const auto word = [&](std::size_t at) { return number_at<std::uint32_t>(&head[at], order); };
+  Header header{.format = "milc",
+                .encoding = {.precision = Precision::fp32, .order = order},
+                .offset = kMilcData,
+                .checksum_kind = Checksum::milc,
+                .checksums = {checksum_text({word(kMilcSums), word(kMilcSums + 4)})}};
+  for (std::size_t axis = 0; axis < comm::kAxes; ++axis) {
+    const auto extent = static_cast<int>(word(kMilcExtents + 4 * axis));
+    if (extent < 1 || extent > exec::kMaxExtent) {
+      throw DamagedFile(fmt::format("{}: its MILC header has an extent of {}; expected 1 to {}",
+                                    path, extent, exec::kMaxExtent));
+    }
+    header.encoding.size[axis] = extent;
+  }
+  if (word(kMilcOrder) != 0) {
+    throw InputError(path +
+                     ": is a MILC file with a site list (from save_checkpoint), which is not "
+                     "supported; save it in natural order, with save_serial or save_parallel");
+  }
+  std::string_view date = head.substr(kMilcDate, kMilcOrder - kMilcDate);
+  if (date = io::trimmed(date.substr(0, date.find('\0'))); !date.empty()) {
+    header.labels["CREATION_DATE"] = date;
+  }
+  return header;
+}
+
+}  // namespace lockstep::gauge

@@ -1,0 +1,169 @@
+/// openQCD's export format: the extents t, x, y and z, and the plaquette's mean trace; then for
+/// each odd site, with z fastest, U(x, mu) and U(x - mu, mu) for mu = t, x, y and z. All is
+/// little-endian.
+///
+/// So a site's record has links of up to five ranks. Each rank reads or writes one stretch of the
+/// file, and the links travel between that rank and their owner.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "comm/shuffle.hpp"
+#include "exec/share.hpp"
+#include "gauge/box.hpp"
+#include "gauge/formats/header.hpp"
+#include "io/raw_file.hpp"
+#include "lockstep/error.hpp"
+
+namespace lockstep::gauge {
+namespace {
+
+constexpr std::endian kOpenqcdOrder = std::endian::little;
+constexpr std::array kOpenqcdAxes{kTime, 0, 1, 2};  ///< Slowest first.
+constexpr std::size_t kOpenqcdPlaquette = 16;
+constexpr std::size_t kOpenqcdData = 24;
+constexpr int kOpenqcdColours = 3;
+constexpr int kOpenqcdReals = 2 * kOpenqcdColours * kOpenqcdColours;
+constexpr int kRecordLinks = 2 * kDirections;
+
+bool is_odd(const Coords& x) { return (x[0] + x[1] + x[2] + x[3]) % 2 != 0; }
+
+/// Where each link lies among the ranks' stretches of the file, and among their boxes.
+class OpenqcdPlaces {
+ public:
+  OpenqcdPlaces(const comm::Communicator& ranks, const comm::Decomposition& lattice)
+      : lattice_(lattice),
+        origin_(lattice.origin()),
+        extent_(lattice.extent()),
+        links_(exec::volume(lattice.global()) * kDirections),
+        stretch_(exec::pieces<std::uint64_t>(links_, ranks.size())),
+        first_(std::min(links_, stretch_ * ranks.rank())) {}
+
+  /// This rank's stretch.
+  [[nodiscard]] reduce::Block block() const {
+    return {{links_}, {first_}, {std::min(stretch_, links_ - first_)}};
+  }
+
+  /// Of a link of this rank's box.
+  [[nodiscard]] comm::Place in_file(std::uint64_t link) const {
+    const auto mu = static_cast<int>(link % kDirections);
+    const Coords& size = lattice_.global();
+    std::uint64_t site = link / kDirections;
+    Coords x{};
+    for (int axis = 0; axis < kDirections; ++axis) {
+      x[axis] = origin_[axis] + static_cast<int>(site % extent_[axis]);
+      site /= extent_[axis];
+    }
+    const bool is_behind = !is_odd(x);
+    x[mu] = (x[mu] + (is_behind ? 1 : 0)) % size[mu];
+    for (const int axis : kOpenqcdAxes) {
+      site = site * size[axis] + x[axis];
+    }
+    const int slot = 2 * ((mu + 1) % kDirections) + (is_behind ? 1 : 0);
+    const std::uint64_t place = site / 2 * kRecordLinks + slot;
+    return {static_cast<int>(place / stretch_), place % stretch_};
+  }
+
+  /// Of a link of this rank's stretch.
+  [[nodiscard]] comm::Place in_box(std::uint64_t link) const {
+    const Coords& size = lattice_.global();
+    const std::uint64_t place = first_ + link;
+    const int mu = kOpenqcdAxes[place % kRecordLinks / 2];
+    std::uint64_t site = place / kRecordLinks * 2;
+    Coords x{};
+    for (auto axis = kOpenqcdAxes.rbegin(); axis != kOpenqcdAxes.rend(); ++axis) {
+      x[*axis] = static_cast<int>(site % size[*axis]);
+      site /= size[*axis];
+    }
+    x[kOpenqcdAxes.back()] += is_odd(x) ? 0 : 1;
+    x[mu] = (x[mu] + size[mu] - static_cast<int>(place % 2)) % size[mu];
+
+    Coords cell{};
+    Coords extent{};
+    for (int axis = 0; axis < kDirections; ++axis) {
+      cell[axis] = lattice_.owner(axis, x[axis]);
+      const int start = lattice_.start(axis, cell[axis]);
+      extent[axis] = lattice_.start(axis, cell[axis] + 1) - start;
+      x[axis] -= start;
+    }
+    return {lattice_.rank_of(cell),
+            static_cast<std::uint64_t>(exec::position(x, extent) * kDirections + mu)};
+  }
+
+ private:
+  comm::Decomposition lattice_;
+  Coords origin_;
+  Coords extent_;
+  std::uint64_t links_;
+  std::uint64_t stretch_;
+  std::uint64_t first_;
+};
+
+void reorder_openqcd(std::vector<double>& numbers) {
+  std::ranges::transform(numbers, numbers.begin(),
+                         [](double n) { return reordered(n, kOpenqcdOrder); });
+}
+
+Header openqcd_header(std::string_view head) {
+  Header header{
+      .format = "openqcd",
+      .encoding = {.order = kOpenqcdOrder},
+      .offset = kOpenqcdData,
+      .plaquette = number_at<double>(&head[kOpenqcdPlaquette], kOpenqcdOrder) / kOpenqcdColours};
+  for (std::size_t i = 0; i < kOpenqcdAxes.size(); ++i) {
+    header.encoding.size[kOpenqcdAxes[i]] = number_at<int>(&head[4 * i], kOpenqcdOrder);
+  }
+  return header;
+}
+
+}  // namespace
+
+bool looks_like_openqcd(std::string_view head) {
+  if (head.size() < kOpenqcdData) {
+    return false;
+  }
+  const Coords size = openqcd_header(head).encoding.size;
+  return std::ranges::min(size) >= 1 && std::ranges::max(size) <= exec::kMaxExtent;
+}
+
+Header parse_openqcd(std::string_view head, const std::string& path) {
+  Header header = openqcd_header(head);
+  if (std::ranges::any_of(header.encoding.size, [](int extent) { return extent % 2 != 0; })) {
+    throw InputError(
+        fmt::format("{}: starts like an openQCD file of size {}, but those have even extents", path,
+                    comm::to_string(header.encoding.size)));
+  }
+  header.notices = {path + ": openQCD files have no checksum, so only the plaquette is verified"};
+  return header;
+}
+
+Configuration read_openqcd(const comm::Context& context, const std::string& path,
+                           const Header& header, const comm::Decomposition& lattice) {
+  const OpenqcdPlaces places(context.ranks(), lattice);
+  std::vector<double> stretch(places.block().size() * kOpenqcdReals);
+  io::read_block(context.ranks(), path, header.offset, places.block(),
+                 std::as_writable_bytes(std::span(stretch)));
+  reorder_openqcd(stretch);
+  return {Group::su3, lattice,
+          comm::permute(context.ranks(), std::move(stretch), kOpenqcdReals,
+                        [&](std::uint64_t link) { return places.in_box(link); })};
+}
+
+void write_openqcd(const comm::Context& context, const std::string& path,
+                   const Configuration& configuration, double plaquette) {
+  const OpenqcdPlaces places(context.ranks(), configuration.lattice);
+  std::vector<double> stretch =
+      comm::permute(context.ranks(), configuration.links, kOpenqcdReals,
+                    [&](std::uint64_t link) { return places.in_file(link); });
+  reorder_openqcd(stretch);
+  std::string header;
+  for (const int axis : kOpenqcdAxes) {
+    header += bytes_of(configuration.lattice.global()[axis], kOpenqcdOrder);
+  }
+  header += bytes_of(kOpenqcdColours * plaquette, kOpenqcdOrder);
+  io::write_blocks(context.ranks(), path, header, places.block(),
+                   std::as_bytes(std::span(stretch)));
+}
+
+}  // namespace lockstep::gauge

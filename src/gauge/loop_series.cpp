@@ -1,0 +1,58 @@
+#include "gauge/loop_series.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+namespace lockstep::gauge {
+namespace {
+
+/// Of the loops whose indices are r and t, from 0.
+stats::Estimate creutz_ratio(std::span<const double> records, const LoopShapes& shapes, int r,
+                             int t) {
+  std::vector<std::size_t> entries;
+  std::vector<double> signs;
+  for (int i = std::max(0, r - 1); i <= r; ++i) {
+    for (int j = std::max(0, t - 1); j <= t; ++j) {
+      entries.push_back(i * shapes.t_max() + j);
+      signs.push_back(r - i == t - j ? -1 : 1);
+    }
+  }
+  return stats::estimate(entries_of(records, shapes.count(), entries), entries.size(),
+                         [&](std::span<const double> loops) {
+                           double ratio = 0;
+                           for (std::size_t k = 0; k < loops.size(); ++k) {
+                             ratio += signs[k] * std::log(loops[k]);
+                           }
+                           return std::isfinite(ratio) ? ratio
+                                                       : std::numeric_limits<double>::quiet_NaN();
+                         });
+}
+
+}  // namespace
+
+LoopSeries::LoopSeries(const comm::Context& context, const Theory& theory,
+                       const LoopSettings& settings, const comm::Split& split)
+    : context_(&context),
+      shapes_(theory, settings),
+      records_(kLoopRecords, {static_cast<std::uint64_t>(shapes_.r_max()),
+                              static_cast<std::uint64_t>(shapes_.t_max())}),
+      loops_(WilsonLoops::create(context, theory, settings, split)) {}
+
+LoopResult LoopSeries::result(std::uint64_t discard) const {
+  const std::span<const double> records = records_.after(discard);
+  LoopResult result{.settings = shapes_.settings(),
+                    .configurations = records.size() / records_.width(),
+                    .digest = records_.digest()};
+  for (int r = 0; r < shapes_.r_max(); ++r) {
+    auto& loops = result.loops.emplace_back();
+    auto& ratios = result.creutz_ratios.emplace_back();
+    for (int t = 0; t < shapes_.t_max(); ++t) {
+      loops.push_back(entry_mean(records, records_.width(), r * shapes_.t_max() + t));
+      ratios.push_back(creutz_ratio(records, shapes_, r, t));
+    }
+  }
+  return result;
+}
+
+}  // namespace lockstep::gauge

@@ -1,0 +1,91 @@
+/// The Polyakov loop, for one back end.
+#pragma once
+
+#include <complex>
+#include <memory>
+
+#include "gauge/links.hpp"
+#include "gauge/matrix.hpp"
+#include "lockstep/reduce/sums.hpp"
+
+namespace lockstep::gauge {
+
+/// Multiplies this rank's time links onto the product so far, one at a time, so that the rounding
+/// doesn't depend on where time is split. The last rank in time gives the trace.
+template <class M, class Held>
+struct PolyakovTerms {
+  static constexpr exec::Shape kShape{};
+  Layout layout;
+  Links<M, Held> u;
+  M* products;
+
+  LOCKSTEP_HD std::array<double, 2> operator()(Coords x, int /*lane*/) const {
+    M& stored = products[exec::position(x, layout.extent)];
+    M product = layout.origin[kTime] == 0 ? unit_of<M>() : stored;
+    for (int& t = x[kTime]; t < layout.extent[kTime]; ++t) {
+      product = product * u(layout.site(x), kTime);
+    }
+    if (layout.origin[kTime] + layout.extent[kTime] < layout.global[kTime]) {
+      stored = product;
+      return {};
+    }
+    const Complex<double> loop = trace(to_matrix(product));
+    return {loop.re, loop.im};
+  }
+};
+
+/// Passes the partial products from rank to rank, forward in time.
+template <class Launcher, class M>
+class PolyakovLoop {
+ public:
+  PolyakovLoop(const comm::Context& context, const comm::Decomposition& lattice)
+      : device_(&context.device()),
+        is_split_(lattice.grid()[kTime] > 1),
+        space_{.extent = {lattice.extent()[0], lattice.extent()[1], lattice.extent()[2], 1}},
+        products_(*device_, exec::volume(space_.extent)),
+        from_earlier_(context.transport().connect({}, parcel(lattice, -1))),
+        to_later_(context.transport().connect(parcel(lattice, +1), {})),
+        sums_(context, 2) {}
+
+  /// The mean over space of tr / N.
+  template <class Held>
+  std::complex<double> mean(const Layout& layout, Links<M, Held> u) {
+    pass(*from_earlier_);
+    add_sites(Launcher{device_}, sums_, 0, space_,
+              PolyakovTerms<M, Held>{layout, u, products_.data()});
+    pass(*to_later_);
+    const std::vector<double> totals = sums_.take();
+    const double lines = static_cast<double>(exec::volume(layout.global)) / layout.global[kTime];
+    return {totals[0] / (M::kColours * lines), totals[1] / (M::kColours * lines)};
+  }
+
+ private:
+  [[nodiscard]] comm::Parcel parcel(const comm::Decomposition& lattice, int step) const {
+    Coords cell = lattice.cell();
+    cell[kTime] += step;
+    comm::Parcel result{products_.data(), {}};
+    if (cell[kTime] >= 0 && cell[kTime] < lattice.grid()[kTime]) {
+      result.messages.push_back({lattice.rank_of(cell), 0, products_.size() * sizeof(M)});
+    }
+    return result;
+  }
+
+  void pass(comm::Route& route) const {
+    if (is_split_) {
+      device_->synchronize(exec::Stream::compute);
+      route.start();
+      route.finish();
+      device_->synchronize(exec::Stream::transfer);
+    }
+  }
+
+  exec::Device* device_;
+  bool is_split_;
+  exec::Region space_;
+  exec::Buffer<M> products_;
+  std::unique_ptr<comm::Route> from_earlier_;
+  std::unique_ptr<comm::Route> to_later_;
+  reduce::Sums sums_;
+};
+
+}  // namespace lockstep::gauge

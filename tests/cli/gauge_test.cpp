@@ -1,0 +1,74 @@
+/// A quenched study, from the command line.
+#include "cli/shell.hpp"
+
+namespace lockstep::test {
+namespace {
+
+TEST_CASE("the heatbath is the default where it applies, and a notice says where not",
+          "[.cli][gauge-cli]") {
+  const Shell shell;
+  for (const auto& [words, update, notice] :
+       {std::tuple{"--size 4,6 --group u1", "heatbath", "--discard"},
+        {"--size 4,4,5", "hmc", "5 is odd, so the run uses HMC"},
+        {"--size 4,4 --c0 iwasaki --overrelax 2", "hmc", "--overrelax has no effect with HMC"},
+        {"--size 4,4 --steps 2 --flow-step 0.1", "hmc", "--flow-step has no effect"},
+        {"--size 4,4,1,1", "hmc", "give fewer extents"}}) {
+    const Outcome outcome =
+        shell.lockstep(0, fmt::format("gauge run --updates 1 --json {}", words));
+    CHECK(outcome.json()["parameters"]["update"] == update);
+    check_mentions(outcome.err, notice);
+  }
+  for (const auto& [words, cause] :
+       {std::pair{"run --update heatbath --c0 5/3", "needs HMC"},
+        {"run --flow-every 5", "needs --flow-until"},
+        {"run --size 8", "--size cannot be '8'"},
+        {"run --size 4,1 --boundary open", "two time slices"},
+        {"run --group su2 --save-every 1 --save-format openqcd --output a.h5",
+         "any group but SU(3)"},
+        {"run --flow-every 1 --flow-until 10 --updates 1e6", "the limit is 2^27"},
+        {"flow a --tolerance 1e-20", "from 1e-12"},
+        {"flow a.h5 --output a.h5", "is an input too"},
+        {"convert a b.ildg --format openqcd", "can't end in .ildg"}}) {
+    check_one_error(shell.lockstep(0, fmt::format("gauge {}", words)), cause);
+  }
+}
+
+TEST_CASE("an ensemble is made, converted, flowed and measured alike on any rank count",
+          "[.cli][gauge-cli]") {
+  const Shell shell;
+  const nlohmann::json run = shell
+                                 .lockstep(2,
+                                           "gauge run --size 4,4,4,6 --beta 5 --boundary open "
+                                           "--start hot --updates 4 --output a.h5 --save-every 2 "
+                                           "--save-format openqcd --flow-every 2 --flow-until 0.3 "
+                                           "--flow-step 0.1 --loops-every 2 --json")
+                                 .json();
+  CHECK(run.at("acceptance") == 1);
+  CHECK(shell.lockstep(3, "gauge convert a.000004.openqcd b.ildg --json").json().at("format") ==
+        "ildg");
+  const nlohmann::json measured = shell.lockstep(0, "gauge measure b.ildg --json").json();
+  CHECK(measured.at("boundary") == "open");
+  CHECK(measured.at("digest") ==
+        shell.lockstep(2, "gauge measure a.h5 --json").json().at("digest"));
+
+  const nlohmann::json flow =
+      shell.lockstep(3, "gauge flow a.000002.openqcd b.ildg --step 0.1 --until 0.3 --slices --json")
+          .json();
+  CHECK(flow.at("t") == nlohmann::json({0, 0.1, 0.2, 0.3}));
+  CHECK(flow.at("t0").is_null());
+  CHECK(flow.at("energy_slices_error").at(3).size() == 6);
+  for (const char* key : {"plaquette", "energy", "energy_error", "topological_charge"}) {
+    CHECK(flow.at(key) == run.at("flow").at(key));
+  }
+  const nlohmann::json loops =
+      shell.lockstep(0, "gauge loops a.000002.openqcd b.ildg --json").json();
+  CHECK(loops.at("creutz_ratios") == run.at("loops").at("creutz_ratios"));
+  check_mentions(shell.lockstep(0, "gauge run --output a.h5 --resume").out, "Creutz ratio");
+  CHECK(shell.lockstep(2, "gauge run --start b.ildg --updates 1 --json")
+            .json()["parameters"]["boundary"] == "open");
+  check_one_error(shell.lockstep(3, "gauge run --start b.ildg --boundary periodic"),
+                  "open in time, but");
+}
+
+}  // namespace
+}  // namespace lockstep::test
