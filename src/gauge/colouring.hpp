@@ -1,9 +1,9 @@
 /// Four colours of links, such that no plaquette has two links of one colour.
 ///
-/// The parities of a site's global coordinates name a corner of a hypercube. Its 32 edges have just
-/// two such colourings (Faudree, Gyarfas, Lesniak and Schelp, J. Graph Theory 17 (1993) 607, show
-/// that four colours suffice), and this is one. Each site has one link of each colour. So a sweep
-/// reads the lattice four times, where colouring by direction and checkerboard would take eight.
+/// The parities of a site's global coordinates name a corner of a hypercube. A search finds just
+/// two such colourings of its 32 edges, and this is one. Each site has one link of each colour. So
+/// a sweep reads the lattice four times, where colouring by direction and checkerboard would take
+/// eight.
 #pragma once
 
 #include <array>
