@@ -40,6 +40,21 @@ std::string cell_of(const Estimate& estimate, double factor = 1) {
                             : in_form("{:.8g}", factor * estimate.mean);
 }
 
+/// Starts the report of a measurement, which its parameter `kind` describes.
+template <class Result>
+Report start_report(const Result& result, const std::string& name, const std::string& kind) {
+  Report report;
+  auto settings = result.settings;
+  report.json["configurations"] = result.configurations;
+  report.json["parameters"] = stored_parameters(parameters_of(settings));
+  report.json["digest"] = result.digest.hex();
+  report.table = {{name, fmt::format("{} {}, over {} configuration{}",
+                                     report.json["parameters"][kind].get<std::string>(), kind,
+                                     result.configurations, result.configurations == 1 ? "" : "s")},
+                  {name + " digest", result.digest.hex()}};
+  return report;
+}
+
 Rows flow_rows(const gauge::FlowResult& flow) {
   Rows rows{{"t", "plaquette", "t^2 E", "Q"}};
   const std::size_t last = flow.t.size() - 1;
@@ -93,15 +108,8 @@ void add_polyakov(Report& report, const gauge::PolyakovResult& polyakov) {
 }
 
 Report flow_report(const gauge::FlowResult& flow, bool with_slices) {
-  Report report;
+  Report report = start_report(flow, "flow", "kernel");
   const std::uint64_t count = flow.configurations;
-  gauge::FlowSettings settings = flow.settings;
-  report.json["configurations"] = count;
-  report.json["parameters"] = stored_parameters(parameters_of(settings));
-  report.table.push_back(
-      {"flow", fmt::format("{}, over {} configuration{}",
-                           report.json["parameters"]["kernel"].get<std::string>(), count,
-                           count == 1 ? "" : "s")});
   for (const auto& [key, scale] : {std::pair{"t0", flow.t0},
                                    {"w0", flow.w0},
                                    {"t0_plaquette", flow.t0_plaquette},
@@ -137,21 +145,13 @@ Report flow_report(const gauge::FlowResult& flow, bool with_slices) {
     add_means(report, "topological_charge_slices", flow.charge_slices, count);
     report.grids.push_back(slice_rows(flow));
   }
-  report.json["digest"] = flow.digest.hex();
-  report.table.push_back({"flow digest", flow.digest.hex()});
   return report;
 }
 
 Report loop_report(const gauge::LoopResult& loops) {
-  Report report;
+  Report report = start_report(loops, "loops", "planes");
   const std::uint64_t count = loops.configurations;
-  gauge::LoopSettings settings = loops.settings;
-  report.json["configurations"] = count;
-  report.json["parameters"] = stored_parameters(parameters_of(settings));
-  report.table.push_back(
-      {"loops", fmt::format("{} planes after {} stout steps, over {} configuration{}",
-                            report.json["parameters"]["planes"].get<std::string>(),
-                            settings.stout_steps, count, count == 1 ? "" : "s")});
+  report.table.push_back({"stout steps", std::to_string(loops.settings.stout_steps)});
   add_means(report, "wilson_loops", loops.loops, count);
   add_means(report, "creutz_ratios", loops.creutz_ratios, count);
   Rows& rows = report.grids.emplace_back(Rows{{"R", "T", "Wilson loop", "Creutz ratio"}});
@@ -161,8 +161,6 @@ Report loop_report(const gauge::LoopResult& loops) {
                       cell_of(loops.creutz_ratios[r][t])});
     }
   }
-  report.json["digest"] = loops.digest.hex();
-  report.table.push_back({"loops digest", loops.digest.hex()});
   return report;
 }
 

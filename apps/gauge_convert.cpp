@@ -11,17 +11,15 @@
 namespace lockstep::app {
 namespace {
 
-using gauge::Format;
-
 struct Ending {
   const char* text;
-  std::optional<Format> format;  ///< None: we don't write what it promises.
+  std::optional<gauge::Format> format;  ///< None: we don't write what it promises.
 };
 
-constexpr std::array<Ending, 11> kEndings{{{".nersc", Format::nersc},
-                                           {".ildg", Format::ildg},
-                                           {".lime", Format::ildg},
-                                           {".openqcd", Format::openqcd},
+constexpr std::array<Ending, 11> kEndings{{{".nersc", gauge::Format::nersc},
+                                           {".ildg", gauge::Format::ildg},
+                                           {".lime", gauge::Format::ildg},
+                                           {".openqcd", gauge::Format::openqcd},
                                            {".scidac"},
                                            {".milc"},
                                            {".ddamg"},
@@ -31,13 +29,13 @@ constexpr std::array<Ending, 11> kEndings{{{".nersc", Format::nersc},
                                            {".gz"}}};
 
 /// Refuses a name that would promise what the file isn't, or be the run file that is being read.
-Format format_for(const std::string& path, std::optional<Format> asked) {
+gauge::Format format_for(const std::string& path, std::optional<gauge::Format> asked) {
   std::string name = path;
   std::ranges::transform(name, name.begin(),
                          [](unsigned char letter) { return std::tolower(letter); });
   for (const Ending& ending : kEndings) {
     if (name.ends_with(ending.text)) {
-      const Format format = asked.value_or(ending.format.value_or(Format::nersc));
+      const gauge::Format format = asked.value_or(ending.format.value_or(gauge::Format::nersc));
       if (format != ending.format) {
         throw InputError(
             fmt::format("{}: the output is plain {}, so its name can't end in {}; --format takes "
@@ -47,7 +45,7 @@ Format format_for(const std::string& path, std::optional<Format> asked) {
       return format;
     }
   }
-  return asked.value_or(Format::nersc);
+  return asked.value_or(gauge::Format::nersc);
 }
 
 class GaugeConvert final : public Command {
@@ -59,9 +57,9 @@ class GaugeConvert final : public Command {
   io::Parameters parameters() override {
     return with_file_parameters(
         {{"format", "The format to write; auto goes by OUT's ending, and is otherwise nersc",
-          io::choice_or_auto(
-              format_,
-              {{"nersc", Format::nersc}, {"ildg", Format::ildg}, {"openqcd", Format::openqcd}})},
+          io::choice_or_auto(format_, {{"nersc", gauge::Format::nersc},
+                                       {"ildg", gauge::Format::ildg},
+                                       {"openqcd", gauge::Format::openqcd}})},
          {"precision", "Of the numbers written", gauge::bind(options_.precision)},
          {"compact", "Leave out each matrix's last row, in NERSC", io::on_off(options_.compact)},
          {"overwrite", "Replace an existing file", io::on_off(overwrite_)}},
@@ -90,7 +88,7 @@ class GaugeConvert final : public Command {
  private:
   std::string from_;
   std::string to_;
-  std::optional<Format> format_;
+  std::optional<gauge::Format> format_;
   gauge::FileHints hints_;
   gauge::WriteOptions options_;
   bool overwrite_ = false;

@@ -26,6 +26,7 @@ add_library(lockstep STATIC
   gauge/configuration.cpp
   gauge/ensemble.cpp
   gauge/fields.cpp
+  gauge/file_list.cpp
   gauge/flow_series.cpp
   gauge/flow_summary.cpp
   gauge/formats/header.cpp

@@ -101,6 +101,7 @@ void Chain::keep_configuration() {
     Configuration links = field().links();
     links.labels[kSequenceLabel] = std::to_string(history_.size());
     links.labels[kSeedLabel] = std::to_string(settings_.hmc.seed);
+    links.labels[kBetaLabel] = io::to_text(settings_.theory.beta);
     write_configuration(*context_, path, links, {*format});
     return;
   }
@@ -170,8 +171,12 @@ void Chain::start_from_file() {
   resolve(settings_, context_->ranks(), notify_);
 
   start_digest_ = file.configuration.digest(*context_).hex();
-  const auto& labels = file.configuration.labels;
-  if (labels.contains(kSeedLabel) && labels.at(kSeedLabel) == std::to_string(settings_.hmc.seed)) {
+  if (const std::string beta = label_of(file, kBetaLabel);
+      !is_given("beta") && !beta.empty() && beta != io::to_text(theory.beta)) {
+    notify_(fmt::format("{} was made at beta {}, and without --beta this run has {}",
+                        settings_.start, beta, theory.beta));
+  }
+  if (label_of(file, kSeedLabel) == std::to_string(settings_.hmc.seed)) {
     notify_(settings_.start +
             " came from a chain with this seed, whose random numbers would be used again; give "
             "another --seed");
@@ -193,21 +198,20 @@ void Chain::create_updater() {
 
 /// What a checkpoint holds is carried on, even if no more of it is asked for.
 void Chain::create_measurements(const io::RunFileReader* checkpoint) {
-  const auto create = [&](auto& series, const std::string& name, std::uint64_t every, auto& own,
-                          const auto&... more) {
+  const auto create = [&](auto& series, const std::string& name, std::uint64_t every, auto& own) {
     const bool is_stored = checkpoint != nullptr && Records::are_in(*checkpoint, name);
     if (is_stored) {
       io::require_same_physics(*checkpoint, parameters_of(own, name + '-'));
     } else if (every == 0) {
       return;
     }
-    auto& made = series.emplace(*context_, settings_.theory, own, settings_.split, more...);
+    auto& made = series.emplace(*context_, settings_.theory, own, settings_.split, notify_);
     if (is_stored) {
       made.read(*checkpoint);
     }
     made.require_room(every > 0 ? settings_.updates / every - history_.size() / every : 0);
   };
-  create(flow_, kFlowRecords, settings_.flow_every, settings_.flow, notify_);
+  create(flow_, kFlowRecords, settings_.flow_every, settings_.flow);
   create(loops_, kLoopRecords, settings_.loops_every, settings_.loops);
 }
 

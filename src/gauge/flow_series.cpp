@@ -22,6 +22,9 @@ constexpr double kMostFlowSteps = 1e7;
 /// first.
 constexpr double kPastScales = 1.25;
 
+/// With fewer measurements before a scale, its interpolation may be off by a per cent.
+constexpr double kFewestBeforeScale = 4;
+
 /// How many parts of at most this size cover a time. Decimal fractions need the slack.
 double parts_of(double time, double size) { return std::max(1.0, std::ceil(time / size - 1e-6)); }
 
@@ -73,11 +76,12 @@ FlowSeries::FlowSeries(const comm::Context& context, const Theory& theory,
 
 void FlowSeries::end_at(double until) {
   const double intervals = until > 0 ? parts_of(until, interval_) : 0;
-  if (intervals > kMostFlowPoints || until / settings_.step > kMostFlowSteps) {
+  const double steps = until / (settings_.tolerance > 0 ? longest_step_ : settings_.step);
+  if (intervals > kMostFlowPoints || steps > kMostFlowSteps) {
     throw InputError(fmt::format(
         "a flow to t = {} takes {:.0f} measurements and {:.0f} steps, and the limits are "
         "{:.0f} and {:.0f}; end it earlier, or take a longer interval or step",
-        until, intervals, until / settings_.step, kMostFlowPoints, kMostFlowSteps));
+        until, intervals, steps, kMostFlowPoints, kMostFlowSteps));
   }
   times_.clear();
   for (int i = 0; i < intervals; ++i) {
@@ -154,7 +158,6 @@ void FlowSeries::measure(std::uint64_t number, const std::function<void(std::siz
 void FlowSeries::write(io::RunFileWriter& file) const {
   if (records_.count() > 0) {
     file.write("flow_t", times_);
-    file.set("flow_margin", static_cast<std::uint64_t>(margin_));
   }
   records_.write(file, context_->ranks());
 }
@@ -171,11 +174,33 @@ FlowResult FlowSeries::result(std::uint64_t discard) const {
   result.settings.interval = interval_;
   result.settings.margin = margin_;
   summarise_flow(theory_, records_.after(discard), result);
-  if (result.configurations > 0 && (std::isnan(result.t0.mean) || std::isnan(result.w0.mean))) {
-    notify_(fmt::format("the flow ends at t = {}, before it reaches {}", times_.back(),
-                        std::isnan(result.t0.mean) ? "t0" : "w0"));
+  if (result.configurations > 0) {
+    advise(result);
   }
   return result;
+}
+
+void FlowSeries::advise(const FlowResult& result) const {
+  const auto lacks_error = [&](const stats::Estimate& scale) {
+    return result.configurations > 1 && std::isnan(scale.error);
+  };
+  if (std::isnan(result.t0.mean) || std::isnan(result.w0.mean)) {
+    notify_(fmt::format("the flow ends at t = {}, before it reaches {}", until(),
+                        std::isnan(result.t0.mean) ? "t0" : "w0"));
+  } else if (lacks_error(result.t0) || lacks_error(result.w0)) {
+    notify_(fmt::format("the flow ends at t = {}, too soon after t0 and w0^2 to give both errors",
+                        until()));
+  }
+  if (std::fmin(result.t0.mean, std::pow(result.w0.mean, 2)) < kFewestBeforeScale * interval_) {
+    notify_(fmt::format(
+        "an interval of {} between measurements is too coarse to interpolate t0 and w0 well",
+        interval_));
+  }
+  if (is_rough(result.t0) || is_rough(result.charge.back()) || is_rough(result.energy.back())) {
+    notify_(
+        "the flowed configurations span under 50 autocorrelation times, so their errors are only "
+        "rough ones");
+  }
 }
 
 }  // namespace lockstep::gauge

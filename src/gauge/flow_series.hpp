@@ -22,6 +22,7 @@ class FlowSeries {
   [[nodiscard]] GaugeField& field() const { return *flow_; }
   /// The measurements in one flow. Without a set end, the first configuration may lower it.
   [[nodiscard]] std::size_t points() const { return times_.size(); }
+  [[nodiscard]] double until() const { return times_.back(); }
   void require_room(std::uint64_t more) const;
 
   /// Calls `passed` with the count of points, after each.
@@ -37,6 +38,7 @@ class FlowSeries {
   void end_at(double until);
   void advance(double time, double& step);
   void look_for_end(std::span<const double> record);
+  void advise(const FlowResult& result) const;
 
   const comm::Context* context_;
   Theory theory_;

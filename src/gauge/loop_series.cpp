@@ -1,5 +1,7 @@
 #include "gauge/loop_series.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <limits>
@@ -32,12 +34,24 @@ stats::Estimate creutz_ratio(std::span<const double> records, const LoopShapes& 
 }  // namespace
 
 LoopSeries::LoopSeries(const comm::Context& context, const Theory& theory,
-                       const LoopSettings& settings, const comm::Split& split)
+                       const LoopSettings& settings, const comm::Split& split, io::Notify notify)
     : context_(&context),
+      notify_(std::move(notify)),
       shapes_(theory, settings),
       records_(kLoopRecords, {static_cast<std::uint64_t>(shapes_.r_max()),
                               static_cast<std::uint64_t>(shapes_.t_max())}),
-      loops_(WilsonLoops::create(context, theory, settings, split)) {}
+      loops_(WilsonLoops::create(context, theory, settings, split)) {
+  // A step multiplies the fastest mode by 1 - 4 rho for each dimension.
+  const double largest_rho = 0.5 / (theory.geometry.dimensions - (settings.stout_in_space ? 1 : 0));
+  if (settings.stout_steps > 0 && settings.stout_rho > largest_rho) {
+    notify_(fmt::format("stout smearing with rho above {:.3g} amplifies the shortest waves",
+                        largest_rho));
+  }
+  if (settings.stout_steps == 0 &&
+      (settings.stout_in_space || settings.stout_rho != LoopSettings().stout_rho)) {
+    notify_("nothing is smeared, because there are 0 stout steps");
+  }
+}
 
 LoopResult LoopSeries::result(std::uint64_t discard) const {
   const std::span<const double> records = records_.after(discard);
@@ -51,6 +65,11 @@ LoopResult LoopSeries::result(std::uint64_t discard) const {
       loops.push_back(entry_mean(records, records_.width(), r * shapes_.t_max() + t));
       ratios.push_back(creutz_ratio(records, shapes_, r, t));
     }
+  }
+  if (is_rough(result.loops.front().front()) || is_rough(result.loops.back().back())) {
+    notify_(
+        "the loops' configurations span under 50 autocorrelation times, so their errors are only "
+        "rough ones");
   }
   return result;
 }

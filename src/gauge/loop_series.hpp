@@ -3,6 +3,7 @@
 
 #include "gauge/loop_shapes.hpp"
 #include "gauge/records.hpp"
+#include "lockstep/io/checkpoints.hpp"
 
 namespace lockstep::gauge {
 
@@ -13,7 +14,7 @@ inline constexpr const char* kLoopRecords = "loops";
 class LoopSeries {
  public:
   LoopSeries(const comm::Context& context, const Theory& theory, const LoopSettings& settings,
-             const comm::Split& split);
+             const comm::Split& split, io::Notify notify);
 
   /// Takes the links that are to be measured next.
   [[nodiscard]] GaugeField& field() const { return *loops_; }
@@ -29,6 +30,7 @@ class LoopSeries {
 
  private:
   const comm::Context* context_;
+  io::Notify notify_;
   LoopShapes shapes_;
   Records records_;
   std::unique_ptr<WilsonLoops> loops_;

@@ -37,7 +37,8 @@ Observables measure_matrices(const comm::Context& context, const Configuration& 
     kRectangle,
     kTrace,
     kWeighted,
-    kSlots = kWeighted + 2
+    kWeightedTemporal,
+    kSlots
   };
   reduce::Sums sums(context, kSlots);
   const Links<M> u{field.view()};
@@ -58,7 +59,7 @@ Observables measure_matrices(const comm::Context& context, const Configuration& 
           .rectangle = totals[kRectangle] / (N * sites * 2 * planes),
           .link_trace = totals[kTrace] / (N * sites * geometry.dimensions),
           .polyakov = PolyakovLoop<Launcher, M>(context, configuration.lattice).mean(layout, u),
-          .plaquette_weighted = (totals[kWeighted] + totals[kWeighted + 1]) /
+          .plaquette_weighted = (totals[kWeighted] + totals[kWeightedTemporal]) /
                                 (N * plaquette_count(theory_of(configuration)))};
 }
 

@@ -15,8 +15,10 @@ io::Words<Group> group_words() {
 
 io::Parameters prefixed(io::Parameters parameters, const std::string& prefix) {
   for (io::Parameter& parameter : parameters) {
+    // These two only bear on how the stored measurements are read.
+    const bool is_free = parameter.name == "reference" || parameter.name == "margin";
+    parameter.role = is_free ? io::Role::control : io::Role::physics;
     parameter.name.insert(0, prefix);
-    parameter.role = io::Role::physics;
   }
   return parameters;
 }

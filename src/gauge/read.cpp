@@ -1,5 +1,6 @@
 /// Recognises, reads and verifies a configuration.
 #include <fmt/format.h>
+#include <zlib.h>
 
 #include <algorithm>
 #include <cmath>
@@ -19,6 +20,15 @@ constexpr double kPlaquetteTolerance = 1e-5;
 constexpr double kLinkTraceTolerance = 1e-6;
 /// openQCD's plaquette is a double, and the only check that its files have.
 constexpr double kOpenqcdTolerance = 1e-10;
+
+/// Links further than this from unitary are damaged, unless a checksum says that they were written
+/// so.
+constexpr double kWreckedDeviation = 0.01;
+
+std::uint32_t fingerprint_of(std::string_view bytes) {
+  return static_cast<std::uint32_t>(
+      crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size()));
+}
 
 /// For a file whose data run to its end.
 void check_length(io::InputFile& file, const std::string& path, const Header& header) {
@@ -61,24 +71,27 @@ std::optional<Header> recognise(const comm::Context& context, const std::string&
       io::InputFile file(path);
       header = parse_lime(file, path, hints);
     });
-    return header;
+  } else {
+    header = parse_head(head, path);
+    ranks.on_root([&] {
+      io::InputFile file(path);
+      check_length(file, path, header);
+    });
   }
-  header = parse_head(head, path);
-  ranks.on_root([&] {
-    io::InputFile file(path);
-    check_length(file, path, header);
-  });
+  header.fingerprint = fingerprint_of(head);
   return header;
 }
 
 FileSummary summary_of(const Header& header) {
-  return {header.format, header.encoding.group, header.encoding.size};
+  return {header.format, header.encoding.group, header.encoding.size, comm::kAxes,
+          header.fingerprint};
 }
 
 FileSummary summary_of(const io::RunFileReader& file) {
   constexpr std::size_t kRowAxis = comm::kAxes + 1;
   const std::vector<std::uint64_t> shape = file.shape("links");
-  FileSummary summary{.format = "lockstep"};
+  FileSummary summary{.format = "lockstep",
+                      .fingerprint = fingerprint_of(io::to_text(file.get("links/checksum")))};
   if (shape.size() != kRowAxis + 3 || !io::extents(summary.size, summary.dimensions)
                                            .read(io::to_text(file.get("parameters/size")))) {
     throw DamagedFile(file.path() + ": damaged: links has the wrong shape");
@@ -182,9 +195,12 @@ LoadedFile read_foreign(const comm::Context& context, const std::string& path, c
     require_group_elements(context, file.configuration,
                            path + ": damaged, or not of this --size and --group");
   } else if (found.unitarity_deviation > kGroupTolerance) {
-    file.notices.push_back(
-        fmt::format("{}: a link is {:.2g} away from unitary; the file may be damaged", path,
-                    found.unitarity_deviation));
+    const std::string finding =
+        fmt::format("{}: a link is {:.2g} away from unitary", path, found.unitarity_deviation);
+    if (file.checksum.empty() && found.unitarity_deviation > kWreckedDeviation) {
+      throw DamagedFile(finding + ", and no checksum vouches for it: the file is damaged");
+    }
+    file.notices.push_back(finding);
   }
   return file;
 }
@@ -219,6 +235,7 @@ LoadedFile read_configuration(const comm::Context& context, const std::string& p
                     .checksum = io::to_text(file.get("links/checksum"))};
   loaded.configuration.labels[kSequenceLabel] = std::to_string(file.whole("updates_done"));
   loaded.configuration.labels[kSeedLabel] = io::to_text(file.get("parameters/seed"));
+  loaded.configuration.labels[kBetaLabel] = io::to_text(file.get("parameters/beta"));
   examine(context, path, loaded);
   return loaded;
 }

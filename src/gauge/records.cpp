@@ -103,7 +103,7 @@ PolyakovResult summarise_polyakov(const Theory& theory, std::span<const double> 
     const double deviation = modulus - result.modulus.mean;
     moments.insert(moments.end(), {deviation, deviation * deviation});
   }
-  if (moduli.size() > 1) {
+  if (moduli.size() > 2) {
     result.susceptibility = stats::estimate(moments, 2, [&](std::span<const double> means) {
       return slice_sites(theory) * (means[1] - means[0] * means[0]);
     });

@@ -51,6 +51,11 @@ std::vector<double> entries_of(std::span<const double> records, std::size_t widt
 /// The mean of one entry.
 stats::Estimate entry_mean(std::span<const double> records, std::size_t width, std::size_t entry);
 
+/// Whether it has an error, from a series too short to trust that.
+inline bool is_rough(const stats::Estimate& estimate) {
+  return estimate.error > 0 && !estimate.reliable;
+}
+
 /// From each configuration's |P|. An open lattice has no Polyakov loop.
 PolyakovResult summarise_polyakov(const Theory& theory, std::span<const double> moduli);
 

@@ -50,7 +50,7 @@ void advise(const RunResult& result, const io::Notify& notify) {
     notify(fmt::format("only {:.0f}% of the trajectories were accepted; use more --steps than {}",
                        100 * result.acceptance, settings.hmc.steps));
   }
-  if (std::isfinite(result.plaquette.error) && !result.plaquette.reliable) {
+  if (is_rough(result.plaquette)) {
     notify("the run is shorter than 50 autocorrelation times, so its error is only a rough one");
   }
 }

@@ -128,6 +128,24 @@ TEST_CASE("the heatbath and HMC agree", "[.long][gauge-long]") {
   check_agrees(by(Update::heatbath).plaquette, hmc.plaquette.mean, 1e-3, hmc.plaquette.error);
 }
 
+TEST_CASE("halos that travel beside large kernels change no bit", "[.published][gauge-large]") {
+  gauge::RunSettings settings{
+      .theory = {.size = {32, 32, 32, 32}},
+      .update = Update::heatbath,
+      .updates = 20,
+      .flow_every = 10,
+      .flow = {.kernel = GENERATE(gauge::FlowKernel::wilson, gauge::FlowKernel::zeuthen),
+               .interval = 0.1,
+               .until = 0.2}};
+  const auto digests = [&] {
+    const gauge::RunResult result = gauge::run(world(), settings);
+    return std::pair{result.digest.hex(), result.flow.value_or(gauge::FlowResult{}).digest.hex()};
+  };
+  const auto plain = digests();
+  settings.split.halo_everywhere = true;
+  CHECK(digests() == plain);
+}
+
 TEST_CASE("the plaquette has its published values", "[.published]") {
   struct Case {
     gauge::Theory theory;

@@ -225,6 +225,11 @@ TEST_CASE("each fault of these files has its own message", "[gauge]") {
   check_mentions(refusal(lime.ildg() + Lime(whole, 4).checksum()), "wrong checksum");
   check_mentions(refusal(record_of("xlf-info", "plaquette = 0.1") + lime.ildg()),
                  "wrong plaquette");
+  check_mentions(
+      refusal(record_of("grid-format", "<a><plaquette>0.1</plaquette></a>") + lime.ildg()),
+      "wrong plaquette");
+  check_mentions(refusal(record_of("ildg-format", lime.format) + changed(lime.bare(), 5000, 16)),
+                 "no checksum vouches");
   check_mentions(refusal(replaced(lime.ildg(), "su3gauge", "su4gauge")),
                  "'su4gauge', which is not supported");
   check_mentions(refusal(replaced(lime.ildg(), "su3gauge", "su2gauge")),

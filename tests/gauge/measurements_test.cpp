@@ -126,6 +126,14 @@ TEST_CASE("kept files give what the run measured, with the errors of their scatt
   CHECK(std::pow(flow.t.at(after), 2) * flow.energy.at(after).mean > 0.03);
   CHECK(std::pow(flow.t.at(after - 1), 2) * flow.energy.at(after - 1).mean < 0.03);
   CHECK(flow.t0.error > 0);
+
+  settings.theory.beta = 2;
+  settings.checkpoints.output = list.paths[2] = scratch / "other.h5";
+  gauge::run(world(), settings);
+  std::string notices;
+  gauge::measure_files(world(), list,
+                       {.notify = [&](const std::string& notice) { notices += notice; }});
+  check_mentions(notices, "other.h5 was made at beta 2");
 }
 
 TEST_CASE("a list goes on from its checkpoint, to the end that its first file set", "[gauge]") {
@@ -150,18 +158,42 @@ TEST_CASE("a list goes on from its checkpoint, to the end that its first file se
   const auto refusal = [&] {
     return message_of<InputError>([&] { gauge::measure_files(world(), list); });
   };
-  std::swap(list.paths[0], list.paths[1]);
-  check_mentions(refusal(), "doesn't start with them");
-  list.checkpoints = {};
-  list.paths[2] = list.paths[0];
-  std::string notices;
-  gauge::measure_files(world(), list,
-                       {.notify = [&](const std::string& notice) { notices += notice; }});
-  check_mentions(notices, "counts twice");
+  const auto notices = [&] {
+    std::string all;
+    gauge::measure_files(world(), list,
+                         {.notify = [&](const std::string& notice) { all += notice; }});
+    return all;
+  };
+  // Files are known by their content, and the scales may be read anew.
+  list.paths[0] = scratch.write("moved", read_file(list.paths[0]));
+  list.paths.push_back(list.paths[1]);
+  list.flow = {.step = 0.05, .until = whole.t.back(), .reference = 0.005};
+  const std::string said = notices();
+  for (const char* part : {"counts twice", "too coarse", "only rough ones"}) {
+    check_mentions(said, part);
+  }
+  gauge::write_nersc(world(), list.paths[1], configuration_of({2, {4, 4, 2, 4}, 2, 9}));
+  check_mentions(refusal(), "1 is not the file that was measured");
+
+  list.checkpoints.output = scratch / "cut.h5";
   gauge::write_nersc(world(), list.paths[1], configuration_of({2, {4, 4, 2, 4}, 1, 1, {4, true}}));
   check_mentions(refusal(), "holds su2 on 4x4x2x4, open in time, but");
+  first = list;
+  first.paths.resize(1);
+  CHECK(gauge::measure_files(world(), first).resumed_at == 1);
   gauge::write_nersc(world(), list.paths[1], configuration_of({2, {4, 4, 4, 2}, 1, 1}));
-  check_mentions(refusal(), "size 4x4x4x2, but");
+  check_mentions(refusal(), "holds su2 on 4x4x4x2, but");
+}
+
+TEST_CASE("a flow that ends just past its scales says why they lack errors", "[gauge]") {
+  gauge::RunSettings settings = measured_run(kRough, 6);
+  settings.flow = {.step = 0.02, .until = 0.3, .reference = 0.03};
+  settings.flow.until = 1.0001 * flow_in(gauge::run(world(), settings)).t0.mean;
+  std::string notices;
+  const gauge::FlowResult flow = flow_in(gauge::run(
+      world(), settings, {.notify = [&](const std::string& notice) { notices += notice; }}));
+  CHECK((flow.t0.mean > 0 && std::isnan(flow.t0.error)));
+  check_mentions(notices, "too soon");
 }
 
 TEST_CASE("an open lattice's scales leave out its margins", "[gauge]") {

@@ -75,7 +75,7 @@ std::vector<Matrix> generators(int n) {
   const Complex half_i(0, 0.5);
   std::vector<Matrix> all;
   if (n == 1) {
-    all.push_back(Matrix::unit(1) * (half_i * std::sqrt(2.0)));
+    all.push_back(Matrix::unit(1) * (half_i * std::numbers::sqrt2));
   }
   for (int j = 1; j < n; ++j) {
     Matrix diagonal{n};

@@ -21,6 +21,8 @@ struct FileSummary {
   Group group = Group::su3;
   comm::Coords size{};
   int dimensions = comm::kAxes;
+  /// A hash of the file's start, or of a run file's checksum, which tells configurations apart.
+  std::uint32_t fingerprint = 0;
 };
 
 /// Recognises a file by its content, and reads only its header.

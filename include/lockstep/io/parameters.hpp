@@ -98,7 +98,7 @@ struct Parameter {
   Role role = Role::local;
   char letter = 0;  ///< A short flag for it, if any.
   /// What a run file means by not holding it. Empty: every run file holds it.
-  std::string implied{};
+  std::string implied;
 
   /// Throws an `InputError` that starts with `where`, if the text is out of range.
   void set(std::string_view text, std::string_view where) const;

@@ -67,6 +67,7 @@ struct Header {
   std::map<std::string, std::string> labels;
   /// Checks that the file gives no means to make.
   std::vector<std::string> notices;
+  std::uint32_t fingerprint = 0;
 };
 
 /// Turns a number between the host's byte order and another.

@@ -6,6 +6,7 @@
 #include <array>
 #include <pugixml.hpp>
 #include <sstream>
+#include <tuple>
 
 #include "gauge/formats/header.hpp"
 #include "gauge/formats/lime.hpp"
@@ -37,7 +38,8 @@ class XmlRecord {
 
   /// The element's text as `parse` reads it, from lower case.
   template <class Parse>
-  auto get(std::string_view name, std::string_view expected, const Parse& parse) const {
+  [[nodiscard]] auto get(std::string_view name, std::string_view expected,
+                         const Parse& parse) const {
     if (!has(name)) {
       throw InputError(fmt::format("{} has no <{}>", where_, name));
     }
@@ -51,8 +53,8 @@ class XmlRecord {
   }
 
   template <class T>
-  T choice(std::string_view name, std::string_view expected,
-           const std::map<std::string, T>& words) const {
+  [[nodiscard]] T choice(std::string_view name, std::string_view expected,
+                         const std::map<std::string, T>& words) const {
     return get(name, expected, [&](const std::string& word) {
       return words.contains(word) ? std::optional(words.at(word)) : std::nullopt;
     });
@@ -61,8 +63,8 @@ class XmlRecord {
   /// If the element is there, it must hold this number.
   void expect(std::string_view name, int value, std::string_view meaning) const {
     if (has(name)) {
-      choice<bool>(name, fmt::format("{}, for {}", value, meaning),
-                   {{std::to_string(value), true}});
+      std::ignore = choice<bool>(name, fmt::format("{}, for {}", value, meaning),
+                                 {{std::to_string(value), true}});
     }
   }
 
@@ -163,12 +165,12 @@ const LimeRecord& data_record(const std::vector<LimeRecord>& records, const std:
   return *std::ranges::find_if(records, is_data);
 }
 
-/// tmLQCD's note starts "plaquette = 0.571077". Some writers put 0 there.
-std::optional<double> xlf_plaquette(const std::string& note) {
-  constexpr std::string_view kSpace = " \t\r\n=,";
-  std::string_view rest = note;
-  if (io::lower_case(io::next_word(rest, kSpace)) != "plaquette") {
-    return std::nullopt;
+/// tmLQCD's and Grid's notes have "plaquette = 0.571077", or the same in XML. Some writers put 0
+/// there.
+std::optional<double> noted_plaquette(const std::string& note) {
+  constexpr std::string_view kSpace = " \t\r\n=,<>";
+  std::string_view rest = io::without_mark(note);
+  while (!rest.empty() && io::lower_case(io::next_word(rest, kSpace)) != "plaquette") {
   }
   const auto plaquette = parse_mean(io::next_word(rest, kSpace));
   return plaquette == 0.0 ? std::nullopt : plaquette;
@@ -221,8 +223,8 @@ void read_notes(const std::vector<LimeRecord>& records, const std::string& path,
       constexpr std::string_view kDigits = "up to 8 hexadecimal digits";
       header.checksums.push_back(checksum_text(
           {sums.get("suma", kDigits, parse_checksum), sums.get("sumb", kDigits, parse_checksum)}));
-    } else if (record.type == "xlf-info") {
-      header.plaquette = xlf_plaquette(record.text);
+    } else if (record.type == "xlf-info" || record.type == "grid-format") {
+      header.plaquette = noted_plaquette(record.text);
     } else if (record.type == "scidac-record-xml") {
       read_own_note(record.text, header);
     } else if (record.type == "ildg-data-lfn" && !io::trimmed(record.text).empty()) {

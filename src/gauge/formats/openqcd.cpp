@@ -72,9 +72,10 @@ class OpenqcdPlaces {
     const int mu = kOpenqcdAxes[place % kRecordLinks / 2];
     std::uint64_t site = place / kRecordLinks * 2;
     Coords x{};
-    for (auto axis = kOpenqcdAxes.rbegin(); axis != kOpenqcdAxes.rend(); ++axis) {
-      x[*axis] = static_cast<int>(site % size[*axis]);
-      site /= size[*axis];
+    for (int i = kDirections - 1; i >= 0; --i) {
+      const int axis = kOpenqcdAxes[i];
+      x[axis] = static_cast<int>(site % size[axis]);
+      site /= size[axis];
     }
     x[kOpenqcdAxes.back()] += is_odd(x) ? 0 : 1;
     x[mu] = (x[mu] + size[mu] - static_cast<int>(place % 2)) % size[mu];
