@@ -69,6 +69,9 @@ if(LOCKSTEP_WITH_CUDA)
 else()
   set_source_files_properties(inflation/custom.cu PROPERTIES LANGUAGE CXX)
 endif()
+# These replace `new` and hold Catch2's runner, so they stay out of batches.
+set_source_files_properties(support/allocations.cpp support/catch_runner.cpp PROPERTIES
+  SKIP_UNITY_BUILD_INCLUSION "${CMAKE_UNITY_BUILD}")
 lockstep_warnings(lockstep_tests)
 target_include_directories(lockstep_tests PRIVATE . ${PROJECT_SOURCE_DIR}/src)
 target_compile_definitions(lockstep_tests PRIVATE
