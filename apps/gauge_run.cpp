@@ -29,11 +29,13 @@ Report describe(gauge::RunResult result, bool with_slices, double seconds) {
   report.add_estimate("plaquette", "plaquette", result.plaquette.mean, result.plaquette.error);
   report.add_estimate("tau_int", "tau int", result.plaquette.tau, result.plaquette.tau_error);
   report.json["acceptance"] = result.acceptance;
-  report.table.push_back({"acceptance", in_form("{:.3f}", result.acceptance)});
-  report.add_estimate("exp_minus_dH", "exp(-dH)", result.exp_minus_delta_h.mean,
-                      result.exp_minus_delta_h.error);
-  if (!is_hmc) {
-    report.table.resize(report.table.size() - 2);  // The JSON has the same keys for both.
+  if (is_hmc) {
+    report.table.push_back({"acceptance", in_form("{:.3f}", result.acceptance)});
+    report.add_estimate("exp_minus_dH", "exp(-dH)", result.exp_minus_delta_h.mean,
+                        result.exp_minus_delta_h.error);
+  } else {
+    report.json["exp_minus_dH"] = nullptr;
+    report.json["exp_minus_dH_error"] = nullptr;
   }
   add_polyakov(report, result.polyakov);
   if (result.flow) {
