@@ -117,9 +117,9 @@ class FieldEngine : public virtual GaugeField {
 
   /// Runs a kernel that writes `written`, and sends the new values on.
   template <class Kernel>
-  void sweep_over(comm::Halo& halo, void* written, const Kernel& kernel, int part = 0) {
-    halo.sweep(
-        written,
+  void sweep_over(const LinkField& written, const Kernel& kernel, int part = 0) {
+    halo_.sweep(
+        written.data(),
         [&](const exec::Region& region, exec::Stream stream) {
           launcher_.for_each_site(region, kernel, stream);
         },
@@ -138,8 +138,8 @@ class FieldEngine : public virtual GaugeField {
     return {(totals[0] + totals[1]) / (G::kColours * plaquette_count(theory_)), std::move(totals)};
   }
 
-  /// Calls `work.operator()<Kind>()` with the quickest kind that serves the box. Unrolling gains
-  /// the CPU nothing.
+  /// Calls `work.operator()<Kind>()` with the quickest kind that serves the box. The CPU keeps
+  /// to one kind, so that it compiles each kernel once.
   template <class Work>
   static void with_planes(const Box& box, const Work& work) {
     if constexpr (!std::is_same_v<Launcher, exec::OpenMp>) {
@@ -158,7 +158,7 @@ class FieldEngine : public virtual GaugeField {
     const int next = count == 3 && (current_ + 1) % count == kept_ ? 2 : 1;
     const Leap<G, Action, Kind> kernel{box, action, {field(0).view()}, field(next).view(), stride};
     if (stride.drift != 0) {
-      sweep_over(halo_, field(next).data(), kernel);
+      sweep_over(field(next), kernel);
       current_ = (current_ + next) % count;
     } else {
       halo_.finish();

@@ -29,7 +29,7 @@ class FlowEngine final : public Flow, public FieldEngine<Launcher, G> {
         context_(&context),
         settings_(settings),
         largest_(context.device(), 1),
-        slice_sums_(context, kSliceTerms * theory.size[kTime]) {
+        slice_sums_(context, kSliceValues * theory.size[kTime]) {
     for (int i = 0; i < flow_storage(theory, settings).algebra_fields; ++i) {
       momenta_.emplace_back(context.device(), box());
     }
@@ -72,7 +72,7 @@ class FlowEngine final : public Flow, public FieldEngine<Launcher, G> {
     const exec::TraceRange range("gauge.clover");
     using reduce::add_sites;
     add_sites<reduce::Slices::apart>(this->launcher(), slice_sums_,
-                                     kSliceTerms * box().origin[kTime], box().owned(),
+                                     kSliceValues * box().origin[kTime], box().owned(),
                                      CloverTerms<G>{box(), this->wide_links()});
     const std::vector<double> totals = slice_sums_.take();
     const Geometry& geometry = theory().geometry;
@@ -84,9 +84,10 @@ class FlowEngine final : public Flow, public FieldEngine<Launcher, G> {
       // An end slice has half the weight in space, and half of the leaves in time.
       const double planes = (spatial_planes(geometry) + temporal_planes(geometry)) *
                             (box().is_end(t - box().origin[kTime]) ? 0.5 : 1);
-      const double* terms = &totals[std::size_t{kSliceTerms} * t];
-      result.push_back({2 * (G::kColours * planes - terms[0] / sites), terms[1] / sites,
-                        has_charge ? terms[2] : std::numeric_limits<double>::quiet_NaN()});
+      const double* terms = &totals[std::size_t{kSliceValues} * t];
+      result.push_back({2 * (G::kColours * planes - terms[kPlaquetteEnergy] / sites),
+                        terms[kCloverEnergy] / sites,
+                        has_charge ? terms[kCharge] : std::numeric_limits<double>::quiet_NaN()});
     }
     return result;
   }

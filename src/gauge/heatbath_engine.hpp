@@ -36,7 +36,7 @@ class HeatbathEngine final : public Heatbath, public FieldEngine<Launcher, G> {
       for (int pass = 0; pass < sweeps * kLinkColours; ++pass) {
         const int colour = pass % kLinkColours;
         const Renew<G, Rule, Kind> kernel{this->box(), {links.view()}, LinkColour(colour), rule};
-        this->sweep_over(this->halo(), links.data(), kernel, colour);
+        this->sweep_over(links, kernel, colour);
       }
     });
     this->halo().finish();

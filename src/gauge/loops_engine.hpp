@@ -104,11 +104,13 @@ class LoopEngine final : public WilsonLoops, public FieldEngine<Launcher, G> {
     smeared.axes &= ~(static_cast<int>(settings.stout_in_space) << kTime);
     const double kick = 2 * settings.stout_rho;
     for (int step = 0; step < settings.stout_steps; ++step) {
-      // The links that a leap leaves out must be there already, in place of old lines.
-      this->halo().finish();
-      this->launcher().device->copy(field(1).data(), field(0).data(),
-                                    box().places * Base::LinkField::kSiteBytes,
-                                    exec::Stream::compute);
+      if (!smeared.is_regular()) {
+        // The links that a leap leaves out must be there already, in place of old lines.
+        this->halo().finish();
+        this->launcher().device->copy(field(1).data(), field(0).data(),
+                                      box().places * Base::LinkField::kSiteBytes,
+                                      exec::Stream::compute);
+      }
       this->wilson_leap(smeared, {momenta_.view(), momenta_.view(), true, kick, kick, 1, true});
     }
     this->halo().finish();

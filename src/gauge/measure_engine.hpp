@@ -45,22 +45,26 @@ Observables measure_matrices(const comm::Context& context, const Configuration& 
   const Geometry& geometry = configuration.geometry;
   const Box unweighted(layout, {geometry.dimensions});
   add_sites(launcher, sums, kSpatial, layout.owned(), PlaquetteTerms<Links<M>>{unweighted, u});
-  add_sites(launcher, sums, kWeighted, layout.owned(),
-            PlaquetteTerms<Links<M>>{{layout, geometry}, u});
+  const bool is_open = geometry.boundary == Boundary::open;
+  if (is_open) {
+    add_sites(launcher, sums, kWeighted, layout.owned(),
+              PlaquetteTerms<Links<M>>{{layout, geometry}, u});
+  }
   add_sites(launcher, sums, kRectangle, layout.owned(), RectangleTerms<Links<M>>{unweighted, u});
   add_sites(launcher, sums, kTrace, layout.owned(), LinkTraceTerms<M>{layout, u});
 
   const std::vector<double> totals = sums.take();
   const auto sites = static_cast<double>(exec::volume(layout.global));
   const int planes = spatial_planes(geometry) + temporal_planes(geometry);
-  return {.plaquette = (totals[kSpatial] + totals[kTemporal]) / (N * (sites * planes)),
+  const double plaquettes = totals[kSpatial] + totals[kTemporal];
+  const double weighted = is_open ? totals[kWeighted] + totals[kWeightedTemporal] : plaquettes;
+  return {.plaquette = plaquettes / (N * (sites * planes)),
           .plaquette_spatial = totals[kSpatial] / (N * sites * spatial_planes(geometry)),
           .plaquette_temporal = totals[kTemporal] / (N * sites * temporal_planes(geometry)),
           .rectangle = totals[kRectangle] / (N * sites * 2 * planes),
           .link_trace = totals[kTrace] / (N * sites * geometry.dimensions),
           .polyakov = PolyakovLoop<Launcher, M>(context, configuration.lattice).mean(layout, u),
-          .plaquette_weighted = (totals[kWeighted] + totals[kWeightedTemporal]) /
-                                (N * plaquette_count(theory_of(configuration)))};
+          .plaquette_weighted = weighted / (N * plaquette_count(theory_of(configuration)))};
 }
 
 template <class Launcher>

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "gauge/colouring.hpp"
+#include "gauge/flow_summary.hpp"
 #include "lockstep/comm/halo.hpp"
 #include "lockstep/gauge/flow.hpp"
 
@@ -52,7 +53,6 @@ inline constexpr Storage kHeatbathStorage{
     {.depth = 1, .reads = plaquettes_read, .parts = kLinkColours, .part_of = colour_of_link}};
 
 inline constexpr int kFlowStages = 3;
-inline constexpr int kSliceTerms = 3;
 
 /// An adaptive step keeps the links at its start, and each stage's exponent.
 inline Storage flow_storage(const Theory& theory, const FlowSettings& settings) {
@@ -60,7 +60,7 @@ inline Storage flow_storage(const Theory& theory, const FlowSettings& settings) 
   return {settings.kernel == FlowKernel::wilson ? kCloverReach : kRectangleReach,
           is_adaptive ? 3 : 2,
           (is_adaptive ? kFlowStages : 1) + (settings.kernel == FlowKernel::zeuthen ? 1 : 0),
-          double{kSliceTerms} * theory.size[kTime]};
+          double{kSliceValues} * theory.size[kTime]};
 }
 
 /// The links, and four fields of lines.
