@@ -5,7 +5,10 @@ add_executable(lockstep_program
   bench/md.cpp
   bench/potts.cpp
   bench/sparse.cpp
-  command_line.cpp
+  bench/steps.cpp
+  check/applications.cpp
+  check/check.cpp
+  check/links.cpp
   gauge_common.cpp
   gauge_convert.cpp
   gauge_ensemble.cpp
@@ -21,6 +24,7 @@ add_executable(lockstep_program
   md_minimize.cpp
   md_run.cpp
   outputs.cpp
+  places.cpp
   potts_fit.cpp
   potts_generate.cpp
   potts_precision.cpp
@@ -29,13 +33,16 @@ add_executable(lockstep_program
   sparse_common.cpp
   sparse_generate.cpp
   sparse_graphs.cpp
-  sparse_multiply.cpp)
+  sparse_multiply.cpp
+  water_cube.cpp)
 if(LOCKSTEP_WITH_CUDA)
   target_sources(lockstep_program PRIVATE bench/ceilings.cu)
 endif()
 lockstep_warnings(lockstep_program)
 target_include_directories(lockstep_program PRIVATE .)
 target_link_libraries(lockstep_program PRIVATE
-  lockstep CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+  lockstep fmt::fmt nlohmann_json::nlohmann_json)
 set_target_properties(lockstep_program PROPERTIES
   OUTPUT_NAME lockstep RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+configure_file(plot/lockstep_plot.py ${PROJECT_BINARY_DIR}/lockstep-plot COPYONLY)

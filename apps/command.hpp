@@ -6,18 +6,12 @@
 #include <vector>
 
 #include "lockstep/comm/context.hpp"
-#include "lockstep/io/parameters.hpp"
+#include "lockstep/io/command_line.hpp"
 #include "report.hpp"
 
 namespace lockstep::app {
 
-struct Argument {
-  std::string name;
-  std::string help;
-  std::string* value = nullptr;
-  bool required = true;
-  std::vector<std::string>* values = nullptr;  ///< In place of `value`, for the last and a list.
-};
+using io::Argument;
 
 struct Invocation {
   const comm::Context* context;
@@ -43,6 +37,7 @@ class Command {
 
 std::unique_ptr<Command> make_info();
 std::unique_ptr<Command> make_bench();
+std::unique_ptr<Command> make_check();
 std::unique_ptr<Command> make_gauge_run();
 std::unique_ptr<Command> make_gauge_measure();
 std::unique_ptr<Command> make_gauge_flow();

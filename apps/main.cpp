@@ -1,10 +1,15 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cstdio>
+#include <map>
 
-#include "command_line.hpp"
+#include "command.hpp"
 #include "lockstep/comm/world.hpp"
 #include "lockstep/error.hpp"
+#include "lockstep/exec/signals.hpp"
+#include "lockstep/io/checkpoints.hpp"
+#include "lockstep/version.hpp"
 
 namespace lockstep::app {
 namespace {
@@ -14,19 +19,31 @@ struct CommonOptions {
   bool json = false;
 };
 
+struct Menu {
+  io::Usage usage;
+  /// By their help, which unlike their names is unique.
+  std::map<std::string, std::unique_ptr<Command>> commands;
+};
+
 Menu make_menu(CommonOptions& options) {
-  using comm::BackendChoice;
-  using comm::TransportChoice;
-  constexpr int kMostThreads = 1024;
-  Menu menu{
-      .applications = {{"gauge", "Lattice gauge theory"},
-                       {"sparse", "Masked sparse products, and graph measures"},
-                       {"potts", "Potts models of sequence alignments, and contact prediction"},
-                       {"md", "Molecular dynamics in implicit solvent"},
-                       {"inflation", "Stochastic inflation"}}};
-  const auto add = [&](const char* application, const char* name, const char* help, auto make) {
-    menu.entries.push_back({application, name, help, nullptr});
-    menu.entries.back().command = make();
+  Menu menu{{.name = "lockstep",
+             .help = "Lockstep: the same bits on any number of GPUs.",
+             .commands = {{"gauge", "Lattice gauge theory"},
+                          {"sparse", "Masked sparse products, and graph measures"},
+                          {"potts", "Potts models of sequence alignments, and contact prediction"},
+                          {"md", "Molecular dynamics in implicit solvent"},
+                          {"inflation", "Stochastic inflation"}},
+             .version = "lockstep " + build().version}};
+  io::Parameters common = io::parameters_of(options.context);
+  common.push_back({"json", "Print the result as one JSON object", io::on_off(options.json)});
+  const auto add = [&](std::string_view application, const char* name, const char* help,
+                       auto make) {
+    Command& command = *(menu.commands[help] = make());
+    std::vector<io::Usage>& top = menu.usage.commands;
+    std::vector<io::Usage>& level =
+        application.empty() ? top : std::ranges::find(top, application, &io::Usage::name)->commands;
+    level.push_back({name, help, command.parameters(), command.arguments()});
+    std::ranges::copy(common, std::back_inserter(level.back().parameters));
   };
   add("gauge", "run", "Generate configurations", make_gauge_run);
   add("gauge", "measure", "Verify a configuration and measure its smallest loops",
@@ -51,19 +68,8 @@ Menu make_menu(CommonOptions& options) {
   add("inflation", "passage", "The distribution of e-folds to the end of inflation",
       make_inflation_passage);
   add("", "bench", "Time the kernels that the commands run", make_bench);
+  add("", "check", "Test an allocation's GPUs and links", make_check);
   add("", "info", "Show the build, ranks, devices and transport", make_info);
-  menu.common = {
-      {"backend", "Where to compute; auto takes the GPU if every rank has one",
-       io::choice(options.context.backend, {{"auto", BackendChoice::automatic},
-                                            {"cpu", BackendChoice::cpu},
-                                            {"cuda", BackendChoice::cuda}})},
-      {"transport", "How ranks talk; auto takes NCCL if each has a GPU of its own",
-       io::choice(options.context.transport, {{"auto", TransportChoice::automatic},
-                                              {"nccl", TransportChoice::nccl},
-                                              {"mpi", TransportChoice::mpi}})},
-      {"threads", "Host threads of a rank; 0 for OMP_NUM_THREADS or its share of the node",
-       io::whole(options.context.threads, {0, kMostThreads})},
-      {"json", "Print the result as one JSON object", io::on_off(options.json)}};
   return menu;
 }
 
@@ -82,14 +88,34 @@ void print(const comm::Context& context, Report report, bool json) {
   });
 }
 
+/// Whether a signal can stop the command at a checkpoint.
+bool keeps_run_file(const io::Selection& selection) {
+  const io::Parameters& parameters = selection.command->parameters;
+  return std::ranges::count(parameters, "resume", &io::Parameter::name) > 0 &&
+         !selection.unset.contains("output");
+}
+
+Report run_or_stop(Command& command, const Invocation& invocation) {
+  try {
+    return command.run(invocation);
+  } catch (const Stopped& stop) {
+    invocation.notify(stop.what());
+    return {.json = {{"stopped", stop.what()}, {"digest", nullptr}}, .status = 3};
+  }
+}
+
 int execute(const comm::Communicator& ranks, std::span<char*> words) {
   CommonOptions options;
   const Menu menu = make_menu(options);
-  const std::optional<Selection> selection = select(ranks, menu, words);
+  const std::optional<io::Selection> selection = read_command_line(ranks, menu.usage, words);
   if (!selection) {
     return 0;
   }
-  selection->command->adjust(options.context);
+  if (!keeps_run_file(*selection)) {
+    exec::StopSignals::release();
+  }
+  Command& command = *menu.commands.at(selection->command->help);
+  command.adjust(options.context);
   const comm::Context context(ranks, options.context);
   const Invocation invocation{&context, selection->unset, selection->input};
   const exec::Device& device = context.device();
@@ -99,21 +125,21 @@ int execute(const comm::Communicator& ranks, std::span<char*> words) {
   for (const std::string& notice : context.notices()) {
     invocation.notify(notice);
   }
-  print(context, selection->command->run(invocation), options.json);
-  return 0;
+  const Report report = run_or_stop(command, invocation);
+  print(context, report, options.json);
+  return report.status;
 }
 
 }  // namespace
 
 void Invocation::notify(const std::string& notice) const {
-  if (context->ranks().is_root()) {
-    fmt::print(stderr, "lockstep: {}\n", notice);
-  }
+  io::print_notices(context->ranks(), "lockstep")(notice);
 }
 
 }  // namespace lockstep::app
 
 int main(int argc, char** argv) {
+  const lockstep::exec::StopSignals signals;
   return lockstep::comm::run_program("lockstep", [&](const lockstep::comm::Communicator& ranks) {
     return lockstep::app::execute(ranks, std::span(argv, argc));
   });

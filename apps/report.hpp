@@ -17,6 +17,7 @@ struct Report {
   Json json = Json::object();
   std::vector<Rows> grids;  ///< Printed before the table, each with columns of its own.
   Rows table;
+  int status = 0;  ///< The program's, once this is printed.
 
   /// Adds another report's JSON under `key`, and its rows.
   void add_part(const std::string& key, const Report& part);
@@ -32,6 +33,8 @@ struct Report {
   [[nodiscard]] std::string as_json() const;
   [[nodiscard]] std::string as_table() const;
 };
+
+inline Json or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
 
 /// The values of those that a run file holds.
 Json stored_parameters(const io::Parameters& parameters);

@@ -55,10 +55,11 @@ void SparseOutput::check(const Invocation& invocation, const std::vector<std::st
   io::check_output(invocation.context->ranks(), path_, overwrite_);
 }
 
-void SparseOutput::write(const sparse::Matrix& matrix, sparse::Content content, int first_id,
+void SparseOutput::write(const sparse::Matrix& matrix, sparse::WriteOptions options,
                          Report& report) const {
   if (format_) {
-    sparse::write(matrix, path_, {format_, content, first_id});
+    options.format = format_;
+    sparse::write(matrix, path_, options);
     report.add("output", path_);
   }
 }

@@ -24,8 +24,8 @@ class SparseOutput {
   [[nodiscard]] bool is_wanted() const { return !path_.empty(); }
   /// Refuses what can't be written, or would replace an input. Call it before the work.
   void check(const Invocation& invocation, const std::vector<std::string>& inputs = {});
-  void write(const sparse::Matrix& matrix, sparse::Content content, int first_id,
-             Report& report) const;
+  /// In the format that was asked for, whatever `options` say.
+  void write(const sparse::Matrix& matrix, sparse::WriteOptions options, Report& report) const;
 
  private:
   std::string path_;

@@ -29,7 +29,7 @@ class SparseGenerate final : public Command {
     const sparse::Matrix& edges = graph.edges();
     Report report;
     add_graph(graph, "edges", report);
-    output_.write(edges, sparse::Content::edges, 0, report);
+    output_.write(edges, {.content = sparse::Content::edges}, report);
     if (!output_.is_wanted()) {
       invocation.notify("the graph is not kept, since there is no --output");
     }

@@ -30,7 +30,9 @@ class GraphCommand : public Command {
     add_graph(graph, edges_key_, report);
     const Outcome outcome = measure(invocation, graph, report);
     if (outcome.values) {
-      output_.write(*outcome.values, content_, source.first_id, report);
+      output_.write(*outcome.values,
+                    {.content = content_, .first_id = source.first_id, .profile = outcome.profile},
+                    report);
     }
     add_ending(*invocation.context, outcome.digest, report);
     return report;
@@ -40,6 +42,7 @@ class GraphCommand : public Command {
   struct Outcome {
     reduce::Digest digest;
     std::optional<sparse::Matrix> values;
+    std::vector<std::uint64_t> profile;
   };
 
   GraphCommand(std::string written, Content content, std::string edges_key = "edges")
@@ -87,8 +90,10 @@ class SparseTruss final : public GraphCommand {
       return k_ > 0 ? io::Value(k_) : io::Value("the largest that leaves an edge");
     };
     io::Parameters parameters = GraphCommand::parameters();
-    parameters.insert(parameters.begin(),
-                      {"k", "Each edge of the truss is in k - 2 of its triangles, or more", k});
+    parameters.insert(
+        parameters.begin(),
+        {{"k", "Each edge of the truss is in k - 2 of its triangles, or more", k},
+         {"profile", "Also count the edges of every k-truss", io::on_off(wants_profile_)}});
     return parameters;
   }
 
@@ -105,10 +110,23 @@ class SparseTruss final : public GraphCommand {
     const auto [k, supports] = truss(graph, options);
     report.add("k", k);
     report.add("edges", supports.entry_count());
-    return {supports.digest(), supports};
+    return {supports.digest(), supports,
+            wants_profile_ ? add_profile(graph, report) : std::vector<std::uint64_t>()};
+  }
+
+  std::vector<std::uint64_t> add_profile(const Graph& graph, Report& report) const {
+    std::vector<std::uint64_t> edges = truss_profile(graph, sharing());
+    Rows& grid = report.grids.emplace_back(Rows{{"k", "edges"}});
+    report.json["profile"] = Json::array();
+    for (std::size_t i = 0; i < edges.size(); ++i) {
+      report.json["profile"].push_back({{"k", i + 2}, {"edges", edges[i]}});
+      grid.push_back({std::to_string(i + 2), std::to_string(edges[i])});
+    }
+    return edges;
   }
 
   std::uint64_t k_ = 0;
+  bool wants_profile_ = false;
 };
 
 class SparseClustering final : public GraphCommand {

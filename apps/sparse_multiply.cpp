@@ -94,7 +94,7 @@ class SparseMultiply final : public Command {
     const bool is_whole = !is_real(c.type()) && std::abs(sum) < 0x1p53;
     report.add("sum", is_whole ? Json(static_cast<std::int64_t>(sum)) : Json(sum));
     add_workload(workload, report);
-    output_.write(c, sparse::Content::matrix, files.at(mask_).source.first_id, report);
+    output_.write(c, {.first_id = files.at(mask_).source.first_id}, report);
     add_ending(*invocation.context, c.digest(), report);
     return report;
   }

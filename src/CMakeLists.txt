@@ -14,12 +14,14 @@ add_library(lockstep STATIC
   comm/mpi_transport.cpp
   comm/nccl_transport.cpp
   comm/shuffle.cpp
+  comm/traffic.cpp
   comm/world.cpp
   exec/array.cpp
   exec/cpu_device.cpp
   exec/machine.cpp
   exec/openmp.cpp
   exec/primitives.cpp
+  exec/signals.cpp
   exec/tiling.cpp
   exec/trace.cpp
   gauge/chain.cpp
@@ -66,9 +68,13 @@ add_library(lockstep STATIC
   inflation/value_function.cpp
   inflation/worths.cpp
   io/checkpoints.cpp
+  io/command_line.cpp
+  io/duration.cpp
   io/growing_file.cpp
   io/hdf5.cpp
   io/input_file.cpp
+  io/lock.cpp
+  io/long_run.cpp
   io/output.cpp
   io/parameters.cpp
   io/raw_file.cpp
@@ -138,11 +144,11 @@ add_library(Lockstep::lockstep ALIAS lockstep)
 lockstep_warnings(lockstep)
 
 target_compile_features(lockstep PUBLIC cxx_std_20)
-target_include_directories(lockstep PUBLIC ${PROJECT_SOURCE_DIR}/include PRIVATE .)
+target_include_directories(lockstep PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> PRIVATE .)
 target_link_libraries(lockstep
   PUBLIC Random123::Random123
   PRIVATE MPI::MPI_CXX OpenMP::OpenMP_CXX HDF5::HDF5 ZLIB::ZLIB fmt::fmt tomlplusplus::tomlplusplus
-          pugixml::pugixml)
+          pugixml::pugixml $<BUILD_INTERFACE:CLI11::CLI11>)
 
 # The promise of equal bits rests on these: every fused multiply-add is one that the code wrote.
 target_compile_options(lockstep PUBLIC
@@ -176,6 +182,11 @@ if(LOCKSTEP_WITH_CUDA)
     "$<$<AND:$<COMPILE_LANGUAGE:CUDA>,$<NOT:$<BOOL:$<TARGET_PROPERTY:CUDA_STANDARD>>>>:-std=c++20>")
   # With the static runtime, the program also starts on a machine that has no CUDA.
   target_link_libraries(lockstep PUBLIC CUDA::cudart_static PRIVATE ${CMAKE_DL_LIBS})
+  # For lockstep_kernel_sources.
+  set_target_properties(lockstep PROPERTIES
+    LOCKSTEP_CUDA_COMPILER "${CMAKE_CUDA_COMPILER}"
+    LOCKSTEP_CUDA_ARCHITECTURES "${CMAKE_CUDA_ARCHITECTURES}"
+    EXPORT_PROPERTIES "LOCKSTEP_CUDA_COMPILER;LOCKSTEP_CUDA_ARCHITECTURES")
   list(JOIN CMAKE_CUDA_ARCHITECTURES " " architectures)
 endif()
 if(LOCKSTEP_WITH_NCCL)

@@ -9,12 +9,15 @@
 #include "command.hpp"
 #include "lockstep/comm/decomposition.hpp"
 #include "lockstep/error.hpp"
+#include "lockstep/md/system.hpp"
+#include "lockstep/potts/alignment.hpp"
+#include "steps.hpp"
 
 namespace lockstep::app {
 namespace {
 
-constexpr comm::Coords kGpuLattice{32, 32, 32, 32};
-constexpr comm::Coords kCpuLattice{8, 8, 8, 8};
+constexpr StepSizes kGpuSizes{{32, 32, 32, 32}, 20, 222, 25086, 81'920'000};
+constexpr StepSizes kCpuSizes{{8, 8, 8, 8}, 16, 64, 750, 409'600};
 constexpr int kLargestScale = 30;
 
 class Bench final : public Command {
@@ -34,7 +37,15 @@ class Bench final : public Command {
         {"scale", "Of the R-MAT graph; 0 is 20 and 22 on the GPU, and 16 on the CPU",
          io::whole(scale_, {0, kLargestScale})},
         {"data", "Holds the files of the potts and md rows; without it, they run on generated ones",
-         io::text(data_, "a folder")}};
+         io::text(data_, "a folder")},
+        {"columns", "Of the Potts step's alignment; auto is 222 on the GPU and 64 on the CPU",
+         io::whole(columns_, {2, potts::Alignment::kMostColumns})},
+        {"atoms", "Of the MD step's system; auto is 25,086 on the GPU and 750 on the CPU",
+         io::whole(atoms_, {6, md::kMostAtoms})},
+        {"histories", "Of the inflation step; auto is 81,920,000 on the GPU and 409,600 on the CPU",
+         io::whole(histories_, {2, std::uint64_t{1} << 40})},
+        {"steps-only", "Leave out the kernels' rows, as a scaling sweep does",
+         io::on_off(steps_only_)}};
   }
 
   Report run(const Invocation& invocation) override {
@@ -45,9 +56,30 @@ class Bench final : public Command {
     }
     const comm::Context& context = *invocation.context;
     const bool on_gpu = context.device().backend() == exec::Backend::cuda;
-    if (size_ == comm::Coords{}) {
-      size_ = on_gpu ? kGpuLattice : kCpuLattice;
+    const StepSizes& usual = on_gpu ? kGpuSizes : kCpuSizes;
+    size_ = size_ == comm::Coords{} ? usual.lattice : size_;
+
+    Report report;
+    report.add("device", context.device().name());
+    report.add("ranks", context.ranks().size());
+    report.add("transport", context.transport().name());
+    if (wants("gauge")) {
+      report.add("size", size_);
     }
+    report.json["results"] = Json::array();
+    const reduce::Digest kernels = steps_only_ ? reduce::Digest{} : add_kernels(invocation, report);
+    const StepSizes sizes{size_, scale_ > 0 ? scale_ : usual.scale,
+                          static_cast<int>(columns_.value_or(usual.columns)),
+                          static_cast<int>(atoms_.value_or(usual.atoms)),
+                          histories_.value_or(usual.histories)};
+    report.add("digest", (kernels + bench_steps(context, application_, sizes, report)).hex());
+    return report;
+  }
+
+ private:
+  reduce::Digest add_kernels(const Invocation& invocation, Report& report) const {
+    const comm::Context& context = *invocation.context;
+    const bool on_gpu = context.device().backend() == exec::Backend::cuda;
     std::vector<Result> results;
     reduce::Digest digest;
     if (wants("gauge")) {
@@ -81,22 +113,14 @@ class Bench final : public Command {
       std::ranges::move(measure_ceilings(context), std::back_inserter(results));
     }
 #endif
-
-    Report report;
-    report.add("device", context.device().name());
-    if (wants("gauge")) {
-      report.add("size", size_);
-    }
     for (const Result& result : results) {
       report.json["results"].push_back(
           {{"name", result.name}, {"value", result.value}, {"unit", result.unit}});
       report.table.push_back({result.name, fmt::format("{:.4g} {}", result.value, result.unit)});
     }
-    report.add("digest", digest.hex());
-    return report;
+    return digest;
   }
 
- private:
   [[nodiscard]] bool wants(std::string_view name) const {
     return application_.empty() || application_ == name;
   }
@@ -113,6 +137,10 @@ class Bench final : public Command {
   std::string data_;
   comm::Coords size_{};
   int scale_ = 0;
+  std::optional<std::uint64_t> columns_;
+  std::optional<std::uint64_t> atoms_;
+  std::optional<std::uint64_t> histories_;
+  bool steps_only_ = false;
 };
 
 }  // namespace

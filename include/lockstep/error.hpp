@@ -23,4 +23,10 @@ class DamagedFile : public InputError {
   using InputError::InputError;
 };
 
+/// A run was asked to stop early, and its run file holds all that it did. Exit status 3.
+class Stopped : public Error {
+ public:
+  using Error::Error;
+};
+
 }  // namespace lockstep

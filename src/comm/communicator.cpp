@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "comm/failure.hpp"
+#include "comm/meter.hpp"
 #include "comm/mpi.hpp"
 #include "lockstep/error.hpp"
 
@@ -24,6 +25,7 @@ void free_handle(const int* handle) {
 
 template <class T>
 T combine(const Communicator& ranks, T value, MPI_Datatype type, MPI_Op op) {
+  const Metered metered(ranks, sizeof value);
   check_mpi(MPI_Allreduce(MPI_IN_PLACE, &value, 1, type, op, native(ranks)), "reduce a value");
   return value;
 }
@@ -31,6 +33,7 @@ T combine(const Communicator& ranks, T value, MPI_Datatype type, MPI_Op op) {
 template <class T>
 void combine_each(const Communicator& ranks, std::span<T> values, MPI_Datatype type, MPI_Op op) {
   constexpr std::size_t kPiece = std::size_t{1} << 27;  // MPI counts are ints.
+  const Metered metered(ranks, values.size_bytes());
   for (std::size_t done = 0; done < values.size(); done += kPiece) {
     const auto count = static_cast<int>(std::min(kPiece, values.size() - done));
     check_mpi(MPI_Allreduce(MPI_IN_PLACE, &values[done], count, type, op, native(ranks)),
@@ -57,7 +60,8 @@ std::string mpi_library() {
   return description.substr(0, description.find_first_of(",\n"));
 }
 
-Communicator::Communicator(int owned_handle) : handle_(new int(owned_handle), free_handle) {
+Communicator::Communicator(int owned_handle, std::shared_ptr<Meter> meter)
+    : handle_(new int(owned_handle), free_handle), meter_(std::move(meter)) {
   MPI_Comm_set_errhandler(native(*this), MPI_ERRORS_RETURN);
   MPI_Comm_rank(native(*this), &rank_);
   MPI_Comm_size(native(*this), &size_);
@@ -66,23 +70,26 @@ Communicator::Communicator(int owned_handle) : handle_(new int(owned_handle), fr
 Communicator Communicator::duplicate(int fortran_handle) {
   MPI_Comm copy = MPI_COMM_NULL;
   check_mpi(MPI_Comm_dup(MPI_Comm_f2c(fortran_handle), &copy), "copy a communicator");
-  return Communicator(MPI_Comm_c2f(copy));
+  return {MPI_Comm_c2f(copy), std::make_shared<Meter>()};
 }
 
 Communicator Communicator::split(int colour) const {
   MPI_Comm part = MPI_COMM_NULL;
   check_mpi(MPI_Comm_split(native(*this), colour, rank_, &part), "split the ranks");
-  return Communicator(MPI_Comm_c2f(part));
+  return {MPI_Comm_c2f(part), meter_};
 }
 
 Communicator Communicator::node() const {
   MPI_Comm part = MPI_COMM_NULL;
   check_mpi(MPI_Comm_split_type(native(*this), MPI_COMM_TYPE_SHARED, rank_, MPI_INFO_NULL, &part),
             "find the ranks of this node");
-  return Communicator(MPI_Comm_c2f(part));
+  return {MPI_Comm_c2f(part), meter_};
 }
 
-void Communicator::barrier() const { check_mpi(MPI_Barrier(native(*this)), "wait for all ranks"); }
+void Communicator::barrier() const {
+  const Metered metered(*this, 0);
+  check_mpi(MPI_Barrier(native(*this)), "wait for all ranks");
+}
 
 void Communicator::sum(std::span<std::uint64_t> values) const {
   combine_each(*this, values, MPI_UINT64_T, MPI_SUM);
@@ -107,6 +114,7 @@ std::uint64_t Communicator::max_whole(std::uint64_t value) const {
 }
 
 std::string Communicator::broadcast(std::string text, int root) const {
+  const Metered metered(*this, text.size());
   std::uint64_t length = text.size();
   check_mpi(MPI_Bcast(&length, 1, MPI_UINT64_T, root, native(*this)), "broadcast");
   if (length > std::numeric_limits<int>::max()) {
@@ -119,6 +127,7 @@ std::string Communicator::broadcast(std::string text, int root) const {
 }
 
 std::vector<std::string> Communicator::gather(const std::string& text) const {
+  const Metered metered(*this, text.size());
   if (sum(text.size()) > std::numeric_limits<int>::max()) {
     throw Error("gathered texts must be under 2 GiB together");
   }
@@ -140,6 +149,7 @@ std::vector<std::string> Communicator::gather(const std::string& text) const {
 }
 
 std::vector<std::uint64_t> Communicator::offsets(std::uint64_t own_items) const {
+  const Metered metered(*this, sizeof own_items);
   std::vector<std::uint64_t> starts(size_ + 1);
   check_mpi(MPI_Allgather(&own_items, 1, MPI_UINT64_T, &starts[1], 1, MPI_UINT64_T, native(*this)),
             "gather");
@@ -148,6 +158,7 @@ std::vector<std::uint64_t> Communicator::offsets(std::uint64_t own_items) const 
 }
 
 std::vector<std::uint64_t> Communicator::all_to_all(std::span<const std::uint64_t> words) const {
+  const Metered metered(*this, words.size_bytes());
   std::vector<std::uint64_t> received(size_);
   check_mpi(
       MPI_Alltoall(words.data(), 1, MPI_UINT64_T, received.data(), 1, MPI_UINT64_T, native(*this)),

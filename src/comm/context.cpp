@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <optional>
 
+#include "comm/meter.hpp"
 #include "comm/transports.hpp"
 #include "exec/machine.hpp"
 #include "lockstep/error.hpp"
@@ -70,6 +71,7 @@ Context::Context(Communicator ranks, const ContextOptions& options)
   node_ranks_ = node.size();
   open_device(node, options);
   open_transport(node, options.transport);
+  transport_ = with_meter(ranks_, std::move(transport_));
 
   const std::string model = ranks_.broadcast(device_->name());
   std::optional<std::string> mixed;
@@ -82,6 +84,17 @@ Context::Context(Communicator ranks, const ContextOptions& options)
     notices_.push_back(*notice);
   }
 }
+
+Context::Context(Communicator lone_rank, const Context& whole)
+    : ranks_(std::move(lone_rank)),
+      host_(whole.host_),
+      bus_id_(whole.bus_id_),
+      node_ranks_(whole.node_ranks_),
+      gpu_ranks_(whole.gpu_ranks_),
+      device_(whole.device_),
+      transport_(make_mpi_transport(ranks_, *device_)) {}
+
+Context Context::alone() const { return {ranks_.split(ranks_.rank()), *this}; }
 
 void Context::open_device(const Communicator& node, const ContextOptions& options) {
   const int threads = thread_count(node, options.threads);

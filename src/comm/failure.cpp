@@ -13,6 +13,8 @@ Failure Failure::current() {
     return {Kind::damaged_file, error.what()};
   } catch (const InputError& error) {
     return {Kind::input, error.what()};
+  } catch (const Stopped& stop) {
+    return {Kind::stopped, stop.what()};
   } catch (const std::bad_alloc&) {
     return {Kind::other, "out of host memory"};
   } catch (const std::exception& error) {
@@ -26,7 +28,17 @@ Failure Failure::decode(const std::string& text) {
   return {static_cast<Kind>(text.front()), text.substr(1)};
 }
 
+int Failure::exit_status() const {
+  if (kind == Kind::stopped) {
+    return 3;
+  }
+  return kind == Kind::other ? 1 : 2;
+}
+
 void Failure::raise() const {
+  if (kind == Kind::stopped) {
+    throw Stopped(message);
+  }
   if (kind == Kind::damaged_file) {
     throw DamagedFile(message);
   }

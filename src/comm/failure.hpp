@@ -7,7 +7,7 @@
 namespace lockstep::comm {
 
 struct Failure {
-  enum class Kind : std::uint8_t { other, input, damaged_file };
+  enum class Kind : std::uint8_t { other, input, damaged_file, stopped };
 
   Kind kind = Kind::other;
   std::string message;
@@ -17,7 +17,7 @@ struct Failure {
   static Failure decode(const std::string& text);
 
   [[nodiscard]] std::string encode() const { return static_cast<char>(kind) + message; }
-  [[nodiscard]] int exit_status() const { return kind == Kind::other ? 1 : 2; }
+  [[nodiscard]] int exit_status() const;
   [[noreturn]] void raise() const;
 };
 

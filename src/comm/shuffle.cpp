@@ -5,6 +5,7 @@
 #include <numeric>
 #include <utility>
 
+#include "comm/meter.hpp"
 #include "comm/mpi.hpp"
 #include "lockstep/error.hpp"
 #include "lockstep/exec/trace.hpp"
@@ -142,6 +143,7 @@ std::vector<double> permute(const Communicator& ranks, std::vector<double> items
   }
   items = std::vector<double>();
   std::vector<double> incoming(received.total * stride);
+  const Metered metered(ranks, outgoing.size() * sizeof(double));
   MPI_Datatype item = MPI_DATATYPE_NULL;
   MPI_Type_contiguous(width + 1, MPI_DOUBLE, &item);
   MPI_Type_commit(&item);

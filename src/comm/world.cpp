@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <chrono>
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <thread>
@@ -79,7 +80,8 @@ int end_all_ranks(const Communicator& ranks, std::string_view name, const Failur
   if (all_ranks_arrive(ranks)) {
     const Failure failure = Failure::decode(ranks.broadcast(own.encode()));
     if (ranks.is_root()) {
-      fmt::print(stderr, "{}: error: {}\n", name, failure.message);
+      fmt::print(stderr, "{}: {}{}\n", name,
+                 failure.kind == Failure::Kind::stopped ? "" : "error: ", failure.message);
     }
     ranks.barrier();  // A launcher kills the job when the first rank exits.
     if (failure.kind == Failure::Kind::other) {
@@ -106,6 +108,7 @@ int run_program(std::string_view name, const std::function<int(const Communicato
   // No file here has a shared pointer, but Open MPI insists on a way to keep one. Of its three, sm
   // fails without the daemon, and lockedfile writes beside files that are only being read.
   setenv("OMPI_MCA_sharedfp", "^lockedfile,sm", 0);  // NOLINT(concurrency-mt-unsafe)
+  std::signal(SIGXFSZ, SIG_IGN);  // A limit on a file's size is then an error with a message.
   int provided = 0;
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
   int status = 0;

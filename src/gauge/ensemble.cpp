@@ -9,6 +9,7 @@
 #include "gauge/loop_series.hpp"
 #include "gauge/run_files.hpp"
 #include "lockstep/error.hpp"
+#include "lockstep/io/long_run.hpp"
 
 namespace lockstep::gauge {
 namespace {
@@ -109,15 +110,16 @@ EnsembleResult measure_files(const comm::Context& context, const EnsembleSetting
                              const EnsembleObserver& observer) {
   EnsembleSettings checked = settings;
   io::validate(measuring_parameters(checked));
-  io::Checkpoints checkpoints(context, settings.checkpoints,
-                              fmt::format("{}{}{}", kApplication, settings.flow ? " flow" : "",
-                                          settings.loops ? " loops" : ""));
+  io::LongRun job(context, settings.checkpoints,
+                  fmt::format("{}{}{}", kApplication, settings.flow ? " flow" : "",
+                              settings.loops ? " loops" : ""),
+                  observer.notify);
   FileList files(context, settings, observer.notify);
   std::unique_ptr<Survey> survey;
   const auto start = [&](const io::RunFileReader* file) {
     survey = std::make_unique<Survey>(context, settings, files, observer, file);
   };
-  if (!checkpoints.restore([&](const io::RunFileReader& file) { start(&file); }, observer.notify)) {
+  if (!job.restore([&](const io::RunFileReader& file) { start(&file); })) {
     start(nullptr);
   }
 
@@ -128,13 +130,14 @@ EnsembleResult measure_files(const comm::Context& context, const EnsembleSetting
       survey->measure_next();
     } catch (const InputError&) {
       if (files.done() > resumed_at) {
-        checkpoints.save(
-            save);  // A bad file reaches every rank, and costs none of the work before it.
+        job.save(save);  // A bad file reaches every rank, and costs none of the work before it.
       }
       throw;
     }
-    if (files.done() == files.size() || checkpoints.due(files.done())) {
-      checkpoints.save(save);
+    if (files.done() < files.size()) {
+      job.safe_point(files.done(), "files", save);
+    } else {
+      job.save(save);
     }
   }
   return survey->result(resumed_at);

@@ -7,6 +7,7 @@
 
 #include "gauge/chain.hpp"
 #include "gauge/run_files.hpp"
+#include "lockstep/io/long_run.hpp"
 
 namespace lockstep::gauge {
 namespace {
@@ -61,15 +62,15 @@ RunResult run(const comm::Context& context, const RunSettings& settings,
               const RunObserver& observer) {
   RunResult result{.settings = settings};
   io::validate(parameters_of(result.settings));
-  io::Checkpoints checkpoints(context, settings.checkpoints, kApplication);
+  io::LongRun job(context, settings.checkpoints, kApplication, observer.notify);
 
   std::unique_ptr<Chain> chain;
   const auto new_chain = [&]() -> Chain& {
     chain = std::make_unique<Chain>(context, settings, observer.notify);
     return *chain;
   };
-  const bool resumed = checkpoints.restore(
-      [&](const io::RunFileReader& file) { new_chain().resume(file); }, observer.notify);
+  const bool resumed =
+      job.restore([&](const io::RunFileReader& file) { new_chain().resume(file); });
   if (!resumed) {
     new_chain().start_afresh();
   }
@@ -80,7 +81,7 @@ RunResult run(const comm::Context& context, const RunSettings& settings,
   const std::uint64_t save_every = result.settings.save_every;
   const auto save = [&](io::RunFileWriter& file) { result.digest = chain->write_checkpoint(file); };
   if (!resumed && save_every > 0) {
-    checkpoints.save(save);  // So kept files without a run file are never this run's own.
+    job.save(save);  // So kept files without a run file are never this run's own.
   }
   observer.progress(chain->history(), total);
   for (std::uint64_t done = result.resumed_at + 1; done <= total; ++done) {
@@ -88,16 +89,16 @@ RunResult run(const comm::Context& context, const RunSettings& settings,
     if (save_every > 0 && done % save_every == 0) {
       chain->keep_configuration();
     }
-    if (done < total && checkpoints.due(done)) {
-      checkpoints.save(save);
+    if (done < total) {
+      job.safe_point(done, "updates", save);
     }
     observer.progress(chain->history(), total);
   }
   if (settings.checkpoints.output.empty() ||
-      (result.resumed_at == total && checkpoints.is_intact())) {
+      (result.resumed_at == total && job.checkpoints().is_intact())) {
     result.digest = chain->digest();
   } else {
-    checkpoints.save(save);
+    job.save(save);
   }
 
   result.history = chain->history();

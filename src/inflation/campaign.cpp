@@ -57,27 +57,25 @@ Campaign::Campaign(const comm::Context& context, std::string command, std::strin
       sampling_(&sampling),
       parameters_(&parameters),
       observer_(&observer),
-      checkpoints_(context, checked_settings(parameters, sampling), "inflation") {
+      job_(context, checked_settings(parameters, sampling), "inflation", observer.notify) {
   io::Names inherited = sampling.unset;
   for (const io::Parameter& parameter : parameters) {
     if (parameter.binding.value() == io::Value("auto")) {
       inherited.insert(parameter.name);
     }
   }
-  checkpoints_.restore(
-      [&](const io::RunFileReader& file) {
-        if (const std::string stored = io::to_text(file.get("command")); stored != command_) {
-          throw InputError(fmt::format("{}: is from inflation {}, which inflation {} can't resume",
-                                       file.path(), stored, command_));
-        }
-        io::inherit(file, parameters, inherited);
-        io::require_same_physics(file, parameters);
-        restore(file);
-        if (load) {
-          load(file);
-        }
-      },
-      observer.notify);
+  job_.restore([&](const io::RunFileReader& file) {
+    if (const std::string stored = io::to_text(file.get("command")); stored != command_) {
+      throw InputError(fmt::format("{}: is from inflation {}, which inflation {} can't resume",
+                                   file.path(), stored, command_));
+    }
+    io::inherit(file, parameters, inherited);
+    io::require_same_physics(file, parameters);
+    restore(file);
+    if (load) {
+      load(file);
+    }
+  });
 }
 
 void Campaign::restore(const io::RunFileReader& file) {
@@ -132,16 +130,15 @@ void Campaign::sample(const Sampler& sampler, std::uint64_t first, std::uint64_t
   context_->device().synchronize(exec::Stream::compute);
 }
 
-void Campaign::save(const Sampler& sampler, const Totals& totals, std::uint64_t count) {
-  checkpoints_.save([&](io::RunFileWriter& file) {
-    file.set("command", command_);
-    file.set(*parameters_);
-    file.set("samples", count);
-    file.set("samples_carried", done_);
-    file.write("carried_sums", reduce::WideSum::to_halves(carried_));
-    file.write("model_fingerprint", fingerprint_);
-    sampler.write(file, totals, count);
-  });
+void Campaign::write(io::RunFileWriter& file, const Sampler& sampler, const Totals& totals,
+                     std::uint64_t count) const {
+  file.set("command", command_);
+  file.set(*parameters_);
+  file.set("samples", count);
+  file.set("samples_carried", done_);
+  file.write("carried_sums", reduce::WideSum::to_halves(carried_));
+  file.write("model_fingerprint", fingerprint_);
+  sampler.write(file, totals, count);
 }
 
 Totals Campaign::collect(const Sampler& sampler) {
@@ -154,7 +151,7 @@ Totals Campaign::collect(const Sampler& sampler) {
   }
   carried_.resize(sampler.tally->size());
   const std::uint64_t whole = total_ / sampler.chunk * sampler.chunk;
-  const std::uint64_t every = exec::round_up(sampling_->checkpoints.every, sampler.chunk);
+  const std::uint64_t every = job_.checkpoints().round_interval(sampler.chunk);
   std::uint64_t round = sampler.batch * context_->ranks().size();
   round = static_cast<std::uint64_t>(context_->ranks().min(static_cast<std::int64_t>(round)));
 
@@ -169,9 +166,11 @@ Totals Campaign::collect(const Sampler& sampler) {
       round *= 2;
     }
     done_ = end;
-    if (done_ < total_ && (every > 0 ? done_ % every == 0 : checkpoints_.due(done_))) {
-      sampler.tally->drain_into(carried_);
-      save(sampler, carried_, done_);
+    if (done_ < total_) {
+      job_.safe_point(done_, unit_, [&](io::RunFileWriter& file) {
+        sampler.tally->drain_into(carried_);
+        write(file, sampler, carried_, done_);
+      });
     }
     if (done_ < whole) {
       observer_->progress(done_, total_);
@@ -187,8 +186,8 @@ Totals Campaign::collect(const Sampler& sampler) {
   if (total_ > effort_.resumed_at) {
     observer_->progress(total_, total_);
   }
-  if (total_ > effort_.resumed_at || !checkpoints_.is_intact()) {
-    save(sampler, totals, total_);
+  if (total_ > effort_.resumed_at || !job_.checkpoints().is_intact()) {
+    job_.save([&](io::RunFileWriter& file) { write(file, sampler, totals, total_); });
   }
   return totals;
 }

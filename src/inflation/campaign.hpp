@@ -7,6 +7,7 @@
 #include "inflation/tally.hpp"
 #include "lockstep/inflation/kernels/process.hpp"
 #include "lockstep/inflation/sampling.hpp"
+#include "lockstep/io/long_run.hpp"
 
 namespace lockstep::inflation {
 
@@ -43,7 +44,8 @@ class Campaign {
   void restore(const io::RunFileReader& file);
   /// All ranks together take the samples in [first, end).
   void sample(const Sampler& sampler, std::uint64_t first, std::uint64_t end) const;
-  void save(const Sampler& sampler, const Totals& totals, std::uint64_t count);
+  void write(io::RunFileWriter& file, const Sampler& sampler, const Totals& totals,
+             std::uint64_t count) const;
 
   const comm::Context* context_;
   std::string command_;
@@ -51,7 +53,7 @@ class Campaign {
   Sampling* sampling_;
   const io::Parameters* parameters_;
   const Observer* observer_;
-  io::Checkpoints checkpoints_;
+  io::LongRun job_;
   std::vector<double> fingerprint_;
   std::uint64_t total_ = 0;
   std::uint64_t done_ = 0;  ///< What `carried_` holds.

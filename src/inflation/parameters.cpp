@@ -8,16 +8,11 @@ namespace {
 
 constexpr io::Role kPhysics = io::Role::physics;
 
-io::Parameters joined(io::Parameters first, io::Parameters second) {
-  std::ranges::move(second, std::back_inserter(first));
-  return first;
-}
-
 io::Parameters with_sampling(io::Parameters own, Sampling& sampling, const std::string& unit) {
   own.push_back({"seed", "Selects all random numbers",
                  io::whole(sampling.seed, {0, std::numeric_limits<std::uint64_t>::max()}),
                  kPhysics});
-  own = joined(std::move(own), io::parameters_of(sampling.checkpoints));
+  own = io::joined(std::move(own), io::parameters_of(sampling.checkpoints));
   std::ranges::find(own, "checkpoint-every", &io::Parameter::name)->help =
       "How many " + unit + " lie between checkpoints; 0 for one every ten minutes";
   return own;
@@ -50,7 +45,7 @@ io::Parameters parameters_of(EnsembleSettings& settings) {
 }
 
 io::Parameters parameters_of(QuarticSettings& settings) {
-  return joined(
+  return io::joined(
       {{"lambda", "The quartic coupling", io::real(settings.lambda, {1e-16, 1}), kPhysics},
        {"r0", "The rescaled Hubble radius at the start", io::real(settings.r0, {1e-6, 1e6}),
         kPhysics},
@@ -82,7 +77,7 @@ io::Parameters parameters_of(PassageSettings& settings) {
 io::Parameters parameters_of(PassageProblem& problem) {
   using enum PassageModel;
   constexpr io::Range<double> kField{-1e6, 1e6};
-  return joined(
+  return io::joined(
       {{"model", "The process",
         io::choice(problem.model, {{"flat-well", flat_well},
                                    {"drift-diffusion", drift_diffusion},

@@ -4,6 +4,7 @@
 
 #include <filesystem>
 
+#include "exec/share.hpp"
 #include "lockstep/error.hpp"
 #include "lockstep/random/stream.hpp"
 #include "lockstep/version.hpp"
@@ -38,6 +39,14 @@ void note_changed_platform(const comm::Context& context, const RunFileReader& fi
 
 }  // namespace
 
+Notify print_notices(const comm::Communicator& ranks, std::string program) {
+  return [is_root = ranks.is_root(), program = std::move(program)](const std::string& notice) {
+    if (is_root) {
+      fmt::print(stderr, "{}: {}\n", program, notice);
+    }
+  };
+}
+
 Parameters parameters_of(CheckpointSettings& settings) {
   return {
       {"output", "The run file, which is also the checkpoint",
@@ -45,7 +54,9 @@ Parameters parameters_of(CheckpointSettings& settings) {
       {"checkpoint-every", "Updates or iterations between checkpoints; 0 for one every ten minutes",
        whole(settings.every, {0, random::kSteps})},
       {"resume", "Go on from the run file, if there is one", on_off(settings.resume)},
-      {"overwrite", "Replace existing output", on_off(settings.overwrite)}};
+      {"overwrite", "Replace existing output", on_off(settings.overwrite)},
+      {"max-time", "Save a checkpoint and stop, with status 3, before this much time is up",
+       duration(settings.max_time)}};
 }
 
 Checkpoints::Checkpoints(const comm::Context& context, CheckpointSettings settings,
@@ -56,8 +67,9 @@ Checkpoints::Checkpoints(const comm::Context& context, CheckpointSettings settin
     throw InputError("--resume keeps the run file and --overwrite replaces it: give one of them");
   }
   if (path.empty()) {
-    if (settings_.resume || settings_.every > 0) {
-      throw InputError("--resume and --checkpoint-every need a run file: give --output RUN.h5");
+    if (settings_.resume || settings_.every > 0 || settings_.max_time > 0) {
+      throw InputError(
+          "--max-time, --resume and --checkpoint-every need a run file: give --output RUN.h5");
     }
     return;
   }
@@ -110,6 +122,10 @@ bool Checkpoints::due(std::uint64_t step) const {
     return step % settings_.every == 0;
   }
   return context_->ranks().any(std::chrono::steady_clock::now() - last_saved_ > kDefaultInterval);
+}
+
+std::uint64_t Checkpoints::round_interval(std::uint64_t steps) {
+  return settings_.every = exec::round_up(settings_.every, steps);
 }
 
 void Checkpoints::save(const std::function<void(RunFileWriter&)>& write) {

@@ -6,8 +6,10 @@
 
 #include <cerrno>
 #include <filesystem>
+#include <thread>
 
-#include "lockstep/error.hpp"
+#include "exec/machine.hpp"
+#include "io/output_error.hpp"
 
 namespace lockstep::io {
 namespace {
@@ -50,6 +52,30 @@ void remove_temporary(const std::string& path) {
   }
 }
 
+/// A full disk may still take an empty file, so this one has a block. Returns the error number, or
+/// 0.
+int write_trial(const std::string& path) {
+  const std::string block(4096, '\0');
+  const int file = open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+  if (file < 0) {
+    return errno;
+  }
+  const int failure = write(file, block.data(), block.size()) < 0 ? errno : 0;
+  // A network file system may report it only now.
+  return close(file) != 0 && failure == 0 ? errno : failure;
+}
+
+/// A network file system shows another node's new file once the folder is opened again.
+bool comes_into_view(const fs::path& path) {
+  constexpr int kTries = 20;
+  std::error_code unreadable;
+  for (int i = 0; i < kTries && !fs::exists(path, unreadable); ++i) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(100));
+    const fs::directory_iterator refreshed(folder_of(path), unreadable);
+  }
+  return fs::exists(path, unreadable);
+}
+
 /// With a hard link, the final name never goes missing.
 void rotate(const std::string& path) {
   fs::remove(previous_path(path));
@@ -62,9 +88,15 @@ void rotate(const std::string& path) {
 
 }  // namespace
 
+void refuse_output(const std::string& path, int error_number) {
+  throw InputError(fmt::format("{}: cannot be written in folder {}: {}", path,
+                               folder_of(path).string(), reason(error_number)));
+}
+
 void check_output(const comm::Communicator& ranks, const std::string& path, bool may_replace) {
+  const std::string target = link_target(ranks, path);
   // Not the temporary name itself, which a running job may be writing.
-  const PendingFile trial(ranks, link_target(ranks, path) + ".trial");
+  const PendingFile trial(ranks, target + ".trial");
   ranks.on_root([&] {
     std::error_code unreadable;
     const fs::file_status status = fs::status(path, unreadable);
@@ -74,12 +106,17 @@ void check_output(const comm::Communicator& ranks, const std::string& path, bool
     if (fs::exists(status) && !may_replace) {
       throw InputError(fmt::format("{}: already exists; give --overwrite to replace it", path));
     }
-    const int file = open(trial.temporary_path().c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
-    if (file < 0) {
-      throw InputError(fmt::format("{}: cannot be written in folder {}: {}", path,
-                                   folder_of(trial.path()).string(), reason(errno)));
+    if (const int failure = write_trial(trial.temporary_path()); failure != 0) {
+      refuse_output(target, failure);
     }
-    close(file);
+  });
+  ranks.together([&] {
+    if (!comes_into_view(trial.temporary_path())) {
+      throw InputError(fmt::format(
+          "{}: rank {} on {} doesn't see what rank 0 writes in folder {}; use a file system that "
+          "all ranks share",
+          path, ranks.rank(), exec::host_name(), folder_of(target).string()));
+    }
   });
 }
 

@@ -285,6 +285,11 @@ void Parameter::set(std::string_view text, std::string_view where) const {
   }
 }
 
+Parameters joined(Parameters first, Parameters second) {
+  std::ranges::move(second, std::back_inserter(first));
+  return first;
+}
+
 void validate(const Parameters& parameters) {
   for (const Parameter& parameter : parameters) {
     if (const std::string text = to_text(parameter.binding.value()); !text.empty()) {

@@ -1,6 +1,7 @@
 /// What runs and minimisations share: their inputs, and their record in a run file.
 #pragma once
 
+#include "lockstep/io/long_run.hpp"
 #include "lockstep/md/run.hpp"
 
 namespace lockstep::md {
@@ -61,15 +62,14 @@ Settings resolved(Settings settings, const std::string& command, const io::RunFi
 template <class Worker, class Settings, class Observer>
 auto carry_out(const comm::Context& context, Settings settings, const Observer& observer) {
   io::validate(parameters_of(settings));
-  io::Checkpoints checkpoints(context, settings.job.checkpoints, kApplication);
+  io::LongRun long_run(context, settings.job.checkpoints, kApplication, observer.notify);
   std::optional<Worker> worker;
-  checkpoints.restore(
-      [&](const io::RunFileReader& file) { worker.emplace(context, settings, observer, &file); },
-      observer.notify);
+  long_run.restore(
+      [&](const io::RunFileReader& file) { worker.emplace(context, settings, observer, &file); });
   if (!worker) {
     worker.emplace(context, settings, observer, nullptr);
   }
-  return worker->finish(checkpoints);
+  return worker->finish(long_run);
 }
 
 }  // namespace lockstep::md

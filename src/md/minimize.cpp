@@ -123,20 +123,17 @@ class Descent {
     }
   }
 
-  MinimizeResult finish(io::Checkpoints& checkpoints) {
-    const auto save = [&] {
-      checkpoints.save([&](io::RunFileWriter& file) {
-        file.set(parameters_of(settings_));
-        file.set("outputs/state", place_of(context_->ranks(), settings_.job, settings_.job.state));
-        origin_.write(file);
-        store_state(context_->ranks(), file, state());
-        minimizer_.save(file);
-      });
+  MinimizeResult finish(io::LongRun& long_run) {
+    const auto store = [&](io::RunFileWriter& file) {
+      file.set(parameters_of(settings_));
+      file.set("outputs/state", place_of(context_->ranks(), settings_.job, settings_.job.state));
+      origin_.write(file);
+      store_state(context_->ranks(), file, state());
+      minimizer_.save(file);
     };
     const auto follow = [&](const optimize::Status& status) {
-      if (status.iterations > 0 && status.iterations < settings_.steps &&
-          checkpoints.due(status.iterations)) {
-        save();
+      if (status.iterations > 0 && status.iterations < settings_.steps) {
+        long_run.safe_point(status.iterations, "iterations", store);
       }
       observer_->progress(status.iterations, settings_.steps, status.value,
                           status.gradient_norm / norm_per_force_);
@@ -146,7 +143,7 @@ class Descent {
         {.evaluate = [&](std::span<const double> x,
                          std::span<double> gradient) { return landscape_.evaluate(x, gradient); },
          .progress = follow});
-    save();
+    long_run.save(store);
     MinimizeResult result{.settings = settings_,
                           .end = {molecule_.system, state()},
                           .start = start_,

@@ -72,11 +72,9 @@ class Runner {
     }
   }
 
-  RunResult finish(io::Checkpoints& checkpoints) {
+  RunResult finish(io::LongRun& long_run) {
     Dynamics dynamics(*context_, molecule_.system, settings_.integration, molecule_.state);
-    const auto save = [&] {
-      checkpoints.save([&](io::RunFileWriter& file) { write(file, dynamics); });
-    };
+    const auto store = [&](io::RunFileWriter& file) { write(file, dynamics); };
     const std::uint64_t resumed_at = done_;
     recorder_.claim_files(done_, observer_->notify);
     const bool is_fresh = recorder_.history().step.empty();
@@ -84,7 +82,7 @@ class Runner {
       recorder_.record(0, dynamics);
     }
     if (recorder_.has_new_files()) {
-      save();
+      long_run.save(store);
     }
     recorder_.begin_files();
 
@@ -93,8 +91,8 @@ class Runner {
     while (done_ < settings_.steps) {
       advance(dynamics);
       recorder_.record(done_, dynamics);
-      if (done_ < settings_.steps && checkpoints.due(done_)) {
-        save();
+      if (done_ < settings_.steps) {
+        long_run.safe_point(done_, "steps", store);
       }
       observer_->progress(done_, settings_.steps, recorder_.history());
     }
@@ -105,8 +103,8 @@ class Runner {
                      .history = recorder_.history(),
                      .resumed_at = resumed_at,
                      .frames = recorder_.frames()};
-    if (done_ > resumed_at || !checkpoints.is_intact()) {
-      save();
+    if (done_ > resumed_at || !long_run.checkpoints().is_intact()) {
+      long_run.save(store);
     }
     if (done_ > resumed_at) {
       result.ns_per_day =

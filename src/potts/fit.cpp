@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "lockstep/error.hpp"
+#include "lockstep/io/long_run.hpp"
 #include "potts/backends.hpp"
 #include "potts/memory.hpp"
 
@@ -96,7 +97,7 @@ class Fitter {
                                   settings.start.empty() ? "" : ", so the start file is not read"));
   }
 
-  FitResult run(io::Checkpoints& checkpoints) {
+  FitResult run(io::LongRun& job) {
     const auto write_state = [&](io::RunFileWriter& file) {
       write_progress(file, *alignment_, result_);
       minimizer_->save(file);
@@ -109,8 +110,8 @@ class Fitter {
              [&](const optimize::Status& status) {
                result_.objectives.push_back(status.value);
                const std::uint64_t done = status.iterations;
-               if (done > 0 && done < limit && checkpoints.due(done)) {
-                 checkpoints.save(write_state);
+               if (done > 0 && done < limit) {
+                 job.safe_point(done, "iterations", write_state);
                }
                return observer_->progress(status, limit);
              }});
@@ -122,7 +123,7 @@ class Fitter {
     result_.digest = result_.model.digest(*context_) +
                      reduce::Digest::of("objective", result_.objectives) +
                      reduce::Digest::of("scores", result_.scores.values);
-    checkpoints.save([&](io::RunFileWriter& file) {
+    job.save([&](io::RunFileWriter& file) {
       write_state(file);
       write_results(context_->ranks(), file, *alignment_, result_);
     });
@@ -193,17 +194,16 @@ FitResult fit(const comm::Context& context, const Alignment& alignment, const Fi
   FitSettings checked = settings;
   io::validate(parameters_of(checked));
   require_valid(alignment);
-  io::Checkpoints checkpoints(context, settings.checkpoints, kApplication);
+  io::LongRun job(context, settings.checkpoints, kApplication, observer.notify);
   std::unique_ptr<Fitter> fitter;
   const auto new_fitter = [&]() -> Fitter& {
     fitter = std::make_unique<Fitter>(context, alignment, settings, observer);
     return *fitter;
   };
-  if (!checkpoints.restore([&](const io::RunFileReader& file) { new_fitter().resume(file); },
-                           observer.notify)) {
+  if (!job.restore([&](const io::RunFileReader& file) { new_fitter().resume(file); })) {
     new_fitter().start_afresh();
   }
-  return fitter->run(checkpoints);
+  return fitter->run(job);
 }
 
 void write_model(const comm::Context& context, const Alignment& alignment, const FitResult& result,

@@ -97,6 +97,16 @@ Truss truss(const Graph& graph, const TrussOptions& options) {
   return {low, engine->lower_triangle(best)};
 }
 
+std::vector<std::uint64_t> truss_profile(const Graph& graph, const Sharing& sharing) {
+  const auto engine = engine_of(graph);
+  std::vector<std::uint64_t> edges;
+  for (Matrix left = engine->supports(graph.adjacency(), sharing); left.entry_count() > 0;
+       left = engine->peel(left, edges.size(), sharing)) {
+    edges.push_back(left.entry_count() / 2);
+  }
+  return edges;
+}
+
 Graph generate(const comm::Context& context, const Rmat& rmat) {
   validate(rmat);
   const Word order = Word{1} << rmat.scale;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <numeric>
 
 #include "io/raw_file.hpp"
 #include "io/text.hpp"
@@ -137,6 +138,13 @@ void write_hdf5(const Matrix& matrix, const Entries& entries, const std::string&
     } else {
       file.write_integers("value", block, values_as<std::int64_t>(entries.values, matrix.type()));
     }
+  }
+  if (!options.profile.empty()) {
+    std::vector<double> k(options.profile.size());
+    std::iota(k.begin(), k.end(), 2);
+    file.write("profile_k", k);
+    file.write("profile_edges",
+               std::vector<double>(options.profile.begin(), options.profile.end()));
   }
   file.commit();
 }

@@ -10,6 +10,8 @@
 
 namespace lockstep::comm {
 
+struct Meter;
+
 class Communicator {
  public:
   /// A private copy of the communicator with this Fortran handle (`MPI_Comm_c2f`).
@@ -55,9 +57,12 @@ class Communicator {
   void on_root(const std::function<void()>& work) const;
 
  private:
-  explicit Communicator(int owned_handle);
+  friend Meter;
+
+  Communicator(int owned_handle, std::shared_ptr<Meter> meter);
 
   std::shared_ptr<const int> handle_;
+  std::shared_ptr<Meter> meter_;
   int rank_ = 0;
   int size_ = 0;
 };

@@ -38,6 +38,9 @@ class Context {
  public:
   Context(Communicator ranks, const ContextOptions& options);
 
+  /// This rank by itself, on the same device. Every rank calls it.
+  [[nodiscard]] Context alone() const;
+
   [[nodiscard]] const Communicator& ranks() const { return ranks_; }
   [[nodiscard]] exec::Device& device() const { return *device_; }
   [[nodiscard]] Transport& transport() const { return *transport_; }
@@ -61,6 +64,8 @@ class Context {
   [[nodiscard]] bool queues_sums() const;
 
  private:
+  Context(Communicator lone_rank, const Context& whole);
+
   void open_device(const Communicator& node, const ContextOptions& options);
   void open_transport(const Communicator& node, TransportChoice choice);
 
@@ -70,7 +75,7 @@ class Context {
   int node_ranks_ = 1;
   int gpu_ranks_ = 1;
   std::vector<std::string> notices_;
-  std::unique_ptr<exec::Device> device_;
+  std::shared_ptr<exec::Device> device_;
   std::unique_ptr<Transport> transport_;
   mutable std::unique_ptr<exec::Buffer<std::uint64_t>> staged_sums_;
 };

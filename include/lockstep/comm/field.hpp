@@ -27,6 +27,7 @@ class Field {
   Field(exec::Device& device, const Layout& layout)
       : device_(&device), layout_(layout), bytes_(device, layout.places * kSiteBytes) {}
 
+  [[nodiscard]] const Layout& layout() const { return layout_; }
   [[nodiscard]] View view() const { return View(data()); }
   [[nodiscard]] void* data() const { return bytes_.data(); }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "lockstep/error.hpp"
+#include "lockstep/exec/launch.hpp"
 #include "lockstep/inflation/ensemble.hpp"
 #include "lockstep/inflation/kernels/cpu.hpp"
 #include "lockstep/inflation/kernels/process.hpp"
@@ -65,13 +66,8 @@ PassageResult passage(const comm::Context& context, const M& model, PassageSetti
   detail::Process process = detail::process_of(model);
   process.fly = [&](exec::Device& device, const detail::Flights& flights) {
     const detail::Fly<M> kernel{model, model.start(), flights};
-#ifdef __CUDACC__
-    if (device.backend() == exec::Backend::cuda) {
-      exec::Cuda{&device}.for_each(kernel.count(), kernel);
-      return;
-    }
-#endif
-    exec::OpenMp{&device}.for_each(kernel.count(), kernel);
+    exec::with_launcher(device,
+                        [&](const auto& launcher) { launcher.for_each(kernel.count(), kernel); });
   };
   return detail::passage(
       context, settings, parameters_of(settings), [&] { return process; }, observer);

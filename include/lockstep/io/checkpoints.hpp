@@ -13,17 +13,24 @@ namespace lockstep::io {
 /// Receives what a user should know, on every rank.
 using Notify = std::function<void(const std::string&)>;
 
+/// Has the root print each notice to standard error, after the program's name.
+Notify print_notices(const comm::Communicator& ranks, std::string program);
+
 struct CheckpointSettings {
   std::string output;       ///< The run file. Empty: nothing is saved.
   std::uint64_t every = 0;  ///< Steps between checkpoints. 0: ten minutes.
   bool resume = false;
   bool overwrite = false;
+  /// Seconds from `started` within which a `LongRun` is to have stopped. 0: no limit.
+  double max_time = 0;
+  std::chrono::steady_clock::time_point started = std::chrono::steady_clock::now();
 };
 
-/// `output`, `checkpoint-every`, `resume` and `overwrite`.
+/// `output`, `checkpoint-every`, `resume`, `overwrite` and `max-time`.
 Parameters parameters_of(CheckpointSettings& settings);
 
-/// A run file and the generation before it. Every rank makes every call.
+/// A run file and the generation before it. `LongRun` adds a lock and early stops. Every rank makes
+/// every call.
 class Checkpoints {
  public:
   /// Throws an `InputError` if the run file can't be written, or exists and must be left alone.
@@ -35,6 +42,9 @@ class Checkpoints {
 
   /// Whether to save now that `step` steps are done.
   [[nodiscard]] bool due(std::uint64_t step) const;
+
+  /// Makes checkpoints by count fall on multiples of `steps`, and returns their interval, or 0.
+  std::uint64_t round_interval(std::uint64_t steps);
 
   /// Whether the run file holds what was last saved or restored.
   [[nodiscard]] bool is_intact() const { return previous_ == Previous::rotate; }

@@ -8,8 +8,8 @@
 
 namespace lockstep::io {
 
-/// Throws an `InputError` on all ranks if `path` can't be written, or exists and may not be
-/// replaced. Call it before the work that the file is for.
+/// Throws an `InputError` on all ranks if `path` can't be written, lies where some rank doesn't see
+/// it, or exists and may not be replaced. Call it before the work that the file is for.
 void check_output(const comm::Communicator& ranks, const std::string& path, bool may_replace);
 
 /// The file that a symbolic link leads to, existing or not; any other path as it is.

@@ -48,6 +48,9 @@ Binding whole(std::optional<std::uint64_t>& variable, Range<std::uint64_t> range
 Binding real(std::optional<double>& variable, Range<double> range);
 /// A list, with commas or spaces between its numbers. "auto" is the empty one.
 Binding reals(std::vector<double>& variable, Range<double> range);
+/// Seconds, which may be written as 90s, 30m, 2h or 1d, or as SLURM prints them: MM:SS, H:MM:SS or
+/// D-HH:MM:SS. "none" is 0.
+Binding duration(double& seconds);
 /// X,Y,Z,T. With `all_zero`, that word stands for zeros.
 Binding extents(exec::Coords& variable, const std::string& all_zero = {});
 /// Two to four extents, of which the last is time's. The axes left out, z and then y, get 1. `axes`
@@ -106,6 +109,8 @@ struct Parameter {
 
 using Parameters = std::vector<Parameter>;
 using Names = std::set<std::string>;
+
+Parameters joined(Parameters first, Parameters second);
 
 /// Throws an `InputError` for the first variable whose value is out of its range.
 void validate(const Parameters& parameters);

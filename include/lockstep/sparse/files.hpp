@@ -60,6 +60,8 @@ struct WriteOptions {
   Content content = Content::matrix;
   /// The id for index 0 in TSV and HDF5, such as a `Source`'s. Matrix Market always counts from 1.
   int first_id = 0;
+  /// A `truss_profile`, which only an HDF5 file has room for.
+  std::vector<std::uint64_t> profile;
 };
 
 /// The file appears whole or not at all, and a text file has the same bytes on any rank count.

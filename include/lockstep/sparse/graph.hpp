@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <vector>
 
 #include "lockstep/sparse/product.hpp"
 
@@ -89,6 +90,9 @@ struct TrussOptions {
 
 /// The largest subgraph whose every edge lies in at least k - 2 of its triangles.
 Truss truss(const Graph& graph, const TrussOptions& options = {});
+
+/// The edges of the 2-truss, the 3-truss and so on, up to the last that has any.
+std::vector<std::uint64_t> truss_profile(const Graph& graph, const Sharing& sharing = {});
 
 /// Chakrabarti, Zhan and Faloutsos (2004), with the Graph 500 benchmark's defaults.
 struct Rmat {

@@ -1,24 +1,22 @@
-#include "command_line.hpp"
+#include "lockstep/io/command_line.hpp"
 
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
 
 #include "lockstep/error.hpp"
-#include "lockstep/version.hpp"
 
-namespace lockstep::app {
+namespace lockstep::io {
 namespace {
 
 /// A command as CLI11 knows it. CLI11 only collects the flags' text: the parameters judge it.
 struct Registered {
-  Command* command;
+  const Usage* command;
   CLI::App* parser;
-  io::Parameters parameters;
 };
 
-void add_flag(CLI::App& parser, const io::Parameter& parameter) {
-  const io::Binding& binding = parameter.binding;
+void add_flag(CLI::App& parser, const Parameter& parameter) {
+  const Binding& binding = parameter.binding;
   const char letter = parameter.name.size() == 1 ? parameter.name[0] : parameter.letter;
   const std::string flag =
       fmt::format("{}--{}", letter != 0 ? fmt::format("-{},", letter) : "", parameter.name);
@@ -26,7 +24,7 @@ void add_flag(CLI::App& parser, const io::Parameter& parameter) {
     parser.add_flag(flag)->description(parameter.help);
     return;
   }
-  const std::string usual = io::to_text(binding.value());
+  const std::string usual = to_text(binding.value());
   parser.add_option(flag)
       ->description(fmt::format("{}.\nTakes {}.{}", parameter.help, binding.expected,
                                 usual.empty() ? "" : " Default: " + usual))
@@ -34,26 +32,31 @@ void add_flag(CLI::App& parser, const io::Parameter& parameter) {
       ->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
 }
 
-Registered add_command(CLI::App& program, const Entry& entry, const io::Parameters& common) {
-  CLI::App* parent =
-      entry.application.empty() ? &program : program.get_subcommand(entry.application);
-  Registered added{entry.command.get(), parent->add_subcommand(entry.name, entry.help),
-                   entry.command->parameters()};
-  for (const Argument& argument : entry.command->arguments()) {
-    CLI::Option* option =
-        argument.values != nullptr
-            ? added.parser->add_option(argument.name, *argument.values, argument.help)
-            : added.parser->add_option(argument.name, *argument.value, argument.help);
+// NOLINTNEXTLINE(misc-no-recursion)
+void add_usage(CLI::App& parser, const Usage& usage, std::vector<Registered>& leaves) {
+  if (!usage.version.empty()) {
+    parser.set_version_flag("--version", usage.version);
+  }
+  if (!usage.commands.empty()) {
+    parser.require_subcommand(0, 1);
+    for (const Usage& command : usage.commands) {
+      add_usage(*parser.add_subcommand(command.name, command.help), command, leaves);
+    }
+    return;
+  }
+  for (const Argument& argument : usage.arguments) {
+    CLI::Option* option = argument.values != nullptr
+                              ? parser.add_option(argument.name, *argument.values, argument.help)
+                              : parser.add_option(argument.name, *argument.value, argument.help);
     option->required(argument.required)->type_name("");
   }
-  added.parameters.insert(added.parameters.end(), common.begin(), common.end());
-  for (const io::Parameter& parameter : added.parameters) {
-    add_flag(*added.parser, parameter);
+  for (const Parameter& parameter : usage.parameters) {
+    add_flag(parser, parameter);
   }
-  added.parser->add_option("--input")
+  parser.add_option("--input")
       ->description("A TOML file whose keys are these options' names. Flags win.")
       ->type_name("FILE");
-  return added;
+  leaves.push_back({&usage, &parser});
 }
 
 [[noreturn]] void refuse_missing_command(const CLI::App& program) {
@@ -69,7 +72,7 @@ Registered add_command(CLI::App& program, const Entry& entry, const io::Paramete
                                names));
 }
 
-void refuse_extra_words(const std::vector<std::string>& extra, io::Parameters parameters) {
+void refuse_extra_words(const std::vector<std::string>& extra, Parameters parameters) {
   if (extra.empty()) {
     return;
   }
@@ -78,7 +81,7 @@ void refuse_extra_words(const std::vector<std::string>& extra, io::Parameters pa
     throw InputError(fmt::format("unexpected argument '{}' (--help lists the options)", extra[0]));
   }
   parameters.insert(parameters.end(), {{.name = "input"}, {.name = "help"}});
-  const std::string nearest = "--" + io::nearest_name(parameters, flag.substr(2));
+  const std::string nearest = "--" + nearest_name(parameters, flag.substr(2));
   throw InputError(nearest == flag ? fmt::format("{} must come after the command's name", flag)
                                    : fmt::format("unknown option {}; the nearest known one is {}",
                                                  flag, nearest));
@@ -86,17 +89,17 @@ void refuse_extra_words(const std::vector<std::string>& extra, io::Parameters pa
 
 /// From the input file, and then from the flags in their order.
 Selection set_parameters(const comm::Communicator& ranks, const Registered& chosen) {
+  const Parameters& parameters = chosen.command->parameters;
   Selection selection{chosen.command};
-  io::Names given;
+  Names given;
   if (const CLI::Option* input = chosen.parser->get_option("--input"); input->count() > 0) {
     selection.input = input->results().back();
-    given = io::read_toml(ranks, selection.input, chosen.parameters);
+    given = read_toml(ranks, selection.input, parameters);
   }
   for (const CLI::Option* option : chosen.parser->parse_order()) {
-    const auto parameter = std::ranges::find_if(chosen.parameters, [&](const io::Parameter& known) {
-      return option->check_lname(known.name);
-    });
-    if (parameter == chosen.parameters.end()) {
+    const auto parameter = std::ranges::find_if(
+        parameters, [&](const Parameter& known) { return option->check_lname(known.name); });
+    if (parameter == parameters.end()) {
       continue;
     }
     const std::string name = "--" + parameter->name;
@@ -109,7 +112,7 @@ Selection set_parameters(const comm::Communicator& ranks, const Registered& chos
     parameter->set(text, flag);
     given.insert(parameter->name);
   }
-  for (const io::Parameter& parameter : chosen.parameters) {
+  for (const Parameter& parameter : parameters) {
     if (!given.contains(parameter.name)) {
       selection.unset.insert(parameter.name);
     }
@@ -119,19 +122,12 @@ Selection set_parameters(const comm::Communicator& ranks, const Registered& chos
 
 }  // namespace
 
-std::optional<Selection> select(const comm::Communicator& ranks, const Menu& menu,
-                                std::span<char*> words) {
-  CLI::App program("Lockstep: the same bits on any number of GPUs.", "lockstep");
-  program.set_version_flag("--version", "lockstep " + build().version);
-  program.allow_extras()->require_subcommand(0, 1);
-  for (const auto& [name, help] : menu.applications) {
-    program.add_subcommand(name, help)->require_subcommand(0, 1);
-  }
+std::optional<Selection> read_command_line(const comm::Communicator& ranks, const Usage& usage,
+                                           std::span<char*> words) {
+  CLI::App program(usage.help, usage.name);
+  program.allow_extras();
   std::vector<Registered> commands;
-  commands.reserve(menu.entries.size());
-  for (const Entry& entry : menu.entries) {
-    commands.push_back(add_command(program, entry, menu.common));
-  }
+  add_usage(program, usage, commands);
 
   try {
     program.parse(static_cast<int>(words.size()), words.data());
@@ -146,11 +142,27 @@ std::optional<Selection> select(const comm::Communicator& ranks, const Menu& men
 
   for (const Registered& candidate : commands) {
     if (candidate.parser->parsed()) {
-      refuse_extra_words(program.remaining(true), candidate.parameters);
+      refuse_extra_words(program.remaining(true), candidate.command->parameters);
       return set_parameters(ranks, candidate);
     }
   }
   refuse_missing_command(program);
 }
 
-}  // namespace lockstep::app
+Parameters parameters_of(comm::ContextOptions& options) {
+  using comm::BackendChoice;
+  using comm::TransportChoice;
+  constexpr int kMostThreads = 1024;
+  return {{"backend", "Where to compute; auto takes the GPU if every rank has one",
+           choice(options.backend, {{"auto", BackendChoice::automatic},
+                                    {"cpu", BackendChoice::cpu},
+                                    {"cuda", BackendChoice::cuda}})},
+          {"transport", "How ranks talk; auto takes NCCL if each has a GPU of its own",
+           choice(options.transport, {{"auto", TransportChoice::automatic},
+                                      {"nccl", TransportChoice::nccl},
+                                      {"mpi", TransportChoice::mpi}})},
+          {"threads", "Host threads of a rank; 0 for OMP_NUM_THREADS or its share of the node",
+           whole(options.threads, {0, kMostThreads})}};
+}
+
+}  // namespace lockstep::io

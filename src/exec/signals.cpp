@@ -1,0 +1,81 @@
+#include "lockstep/exec/signals.hpp"
+
+#include <array>
+#include <atomic>
+#include <csignal>
+#include <cstdint>
+#include <ctime>
+#include <utility>
+
+#include "lockstep/error.hpp"
+
+namespace lockstep::exec {
+namespace {
+
+constexpr std::array kStopSignals{SIGUSR1, SIGTERM, SIGINT};
+
+/// Some tools send one request both to a process and to its group.
+constexpr std::int64_t kEchoMilliseconds = 1000;
+
+/// A handler has no arguments, so this is the library's one piece of global state.
+struct SignalState {
+  std::atomic<int> received;
+  std::atomic<std::int64_t> interrupted_at;
+  bool is_caught;
+  std::array<struct sigaction, kStopSignals.size()> earlier;
+};
+// NOLINTNEXTLINE(cppcoreguidelines-avoid-non-const-global-variables)
+constinit SignalState signal_state{};
+
+void note_signal(int number) {
+  int none = 0;
+  signal_state.received.compare_exchange_strong(none, number);
+  if (number == SIGINT) {
+    timespec clock{};
+    clock_gettime(CLOCK_MONOTONIC, &clock);
+    const std::int64_t now = std::int64_t{clock.tv_sec} * 1000 + clock.tv_nsec / 1'000'000;
+    std::int64_t first = 0;
+    if (!signal_state.interrupted_at.compare_exchange_strong(first, now) &&
+        now - first >= kEchoMilliseconds) {
+      std::signal(SIGINT, SIG_DFL);
+      std::raise(SIGINT);
+    }
+  }
+}
+
+/// Returns the signal that has come, or 0.
+int restore_signals() {
+  if (std::exchange(signal_state.is_caught, false)) {
+    for (std::size_t i = 0; i < kStopSignals.size(); ++i) {
+      sigaction(kStopSignals[i], &signal_state.earlier[i], nullptr);
+    }
+  }
+  signal_state.interrupted_at = 0;
+  return signal_state.received.exchange(0);
+}
+
+}  // namespace
+
+StopSignals::StopSignals() {
+  if (std::exchange(signal_state.is_caught, true)) {
+    throw Error("a process can have only one StopSignals at a time");
+  }
+  struct sigaction action{};
+  action.sa_handler = note_signal;
+  action.sa_flags = SA_RESTART;
+  for (std::size_t i = 0; i < kStopSignals.size(); ++i) {
+    sigaction(kStopSignals[i], &action, &signal_state.earlier[i]);
+  }
+}
+
+StopSignals::~StopSignals() { restore_signals(); }
+
+void StopSignals::release() {
+  if (const int number = restore_signals(); number != 0) {
+    std::raise(number);
+  }
+}
+
+int StopSignals::received() { return signal_state.received; }
+
+}  // namespace lockstep::exec
