@@ -5,24 +5,22 @@
 #
 # Submit it again, with any number of nodes, to go on from the last checkpoint.
 #
-# Set these for your site here, or as options of sbatch:
+# Options of sbatch override these, and so does `jobscripts/submit gauge`, from site.sh.
 #SBATCH --job-name=lockstep-gauge
 #SBATCH --nodes=1
 #SBATCH --ntasks-per-node=4
 #SBATCH --gpus-per-node=4
 #SBATCH --cpus-per-task=4
 #SBATCH --time=01:00:00
-set -euo pipefail
+#SBATCH --signal=B:USR1@120
 
-# Load the modules that the program was built with here.
-program=${LOCKSTEP:-build/lockstep}
-# Or "mpirun --bind-to none". `srun --mpi=list` shows what a site offers.
-read -ra launcher <<<"${LOCKSTEP_LAUNCHER:-srun --mpi=pmix}"
+# sbatch runs a copy of this file, so SLURM is asked where the original lies.
+: "${LOCKSTEP_JOBSCRIPTS:=$(dirname "$0")}"
+[[ -f $LOCKSTEP_JOBSCRIPTS/common.sh ]] ||
+  LOCKSTEP_JOBSCRIPTS=$(squeue -h -j "${SLURM_JOB_ID:?}" -o %o | sed -E 's|/[^/]*\.sbatch.*||;q')
+# shellcheck source=common.sh
+source "$LOCKSTEP_JOBSCRIPTS/common.sh" || { echo "set LOCKSTEP_JOBSCRIPTS to its folder" >&2; exit 2; }
 
-if (($# < 2)); then
-  echo "usage: sbatch gauge.sbatch INPUT.toml RUN.h5 [more flags]" >&2
-  exit 2
-fi
-
-export SRUN_CPUS_PER_TASK=${SLURM_CPUS_PER_TASK:-1} # Some versions of srun don't inherit it.
-"${launcher[@]}" "$program" gauge run --input "$1" --output "$2" --resume "${@:3}"
+(($# >= 2)) || refuse "usage: sbatch gauge.sbatch INPUT.toml RUN.h5 [more flags]"
+prepare
+launch gauge run --input "$1" --output "$2" --resume "${@:3}"

@@ -16,6 +16,7 @@ add_library(lockstep STATIC
   comm/shuffle.cpp
   comm/traffic.cpp
   comm/world.cpp
+  error.cpp
   exec/array.cpp
   exec/cpu_device.cpp
   exec/machine.cpp

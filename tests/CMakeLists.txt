@@ -6,8 +6,11 @@ add_executable(lockstep_tests
   support/allocations.cpp
   support/catch_runner.cpp
   support/harness.cpp
+  cli/cluster_test.cpp
+  cli/faults_test.cpp
   cli/gauge_test.cpp
   cli/inflation_test.cpp
+  cli/limits_test.cpp
   cli/md_test.cpp
   cli/potts_test.cpp
   cli/program_test.cpp
@@ -16,6 +19,9 @@ add_executable(lockstep_tests
   comm/decomposition_test.cpp
   comm/halo_test.cpp
   exec/exec_test.cpp
+  fuzz/parsers.cpp
+  fuzz/replay_test.cpp
+  fuzz/seeds.cpp
   gauge/data_test.cpp
   gauge/dynamics_test.cpp
   gauge/equilibrium_test.cpp
@@ -66,9 +72,8 @@ add_executable(lockstep_tests
   stats/estimate_test.cpp)
 if(LOCKSTEP_WITH_CUDA)
   target_sources(lockstep_tests PRIVATE sparse/custom.cu support/kernels.cu)
-else()
-  set_source_files_properties(inflation/custom.cu PROPERTIES LANGUAGE CXX)
 endif()
+lockstep_kernel_sources(inflation/custom.cu)
 # These replace `new` and hold Catch2's runner, so they stay out of batches.
 set_source_files_properties(support/allocations.cpp support/catch_runner.cpp PROPERTIES
   SKIP_UNITY_BUILD_INCLUSION "${CMAKE_UNITY_BUILD}")
@@ -86,6 +91,10 @@ target_link_libraries(lockstep_tests PRIVATE lockstep Catch2::Catch2 fmt::fmt HD
 add_executable(lockstep_failing_program comm/failing_program.cpp)
 lockstep_warnings(lockstep_failing_program)
 target_link_libraries(lockstep_failing_program PRIVATE lockstep)
+
+add_library(lockstep_faulty_hardware MODULE cli/faulty_hardware.cpp)
+lockstep_warnings(lockstep_faulty_hardware)
+target_link_libraries(lockstep_faulty_hardware PRIVATE MPI::MPI_CXX ${CMAKE_DL_LIBS})
 
 # Open MPI 4 and 5: any user, more ranks than cores, and a quick start on one node.
 set(one_node
@@ -121,7 +130,17 @@ endforeach()
 lockstep_test(cuda.published COMMAND ${suite} "[published]" ENVIRONMENT LOCKSTEP_TEST_BACKEND=cuda)
 
 list(JOIN launcher " " launcher_line)
-lockstep_test(cli COMMAND ${suite} "[cli]" ENVIRONMENT
+set(program
   LOCKSTEP_TEST_PROGRAM=$<TARGET_FILE:lockstep_program>
   LOCKSTEP_TEST_FAILING_PROGRAM=$<TARGET_FILE:lockstep_failing_program>
+  LOCKSTEP_TEST_FAULTY_HARDWARE=$<TARGET_FILE:lockstep_faulty_hardware>
   "LOCKSTEP_TEST_LAUNCHER=${launcher_line}")
+lockstep_test(cli COMMAND ${suite} "[cli]" ENVIRONMENT ${program})
+lockstep_test(faults COMMAND ${suite} "[faults]" ENVIRONMENT ${program})
+lockstep_test(cuda.handover COMMAND ${suite} "[handover]" ENVIRONMENT ${program})
+lockstep_test(python COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/python/run ENVIRONMENT ${program})
+if(LOCKSTEP_INSTALL)
+  lockstep_test(package COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/run ${PROJECT_BINARY_DIR}
+    ${CMAKE_COMMAND} ${CMAKE_CPACK_COMMAND}
+    ENVIRONMENT ${program} "CXX=${CMAKE_CXX_COMPILER}" "CXXFLAGS=${CMAKE_CXX_FLAGS}")
+endif()

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdexcept>
+#include <string>
 
 namespace lockstep {
 
@@ -14,7 +15,9 @@ class Error : public std::runtime_error {
 /// Bad usage or input. Exit status 2.
 class InputError : public Error {
  public:
-  using Error::Error;
+  /// The message may quote anything. It is kept to one line of under 1,500 bytes, with control
+  /// characters as \xNN.
+  explicit InputError(const std::string& message);
 };
 
 /// A file that is truncated, or doesn't match its checksum.

@@ -97,14 +97,19 @@ std::string_view next_word(std::string_view& text, std::string_view separators) 
 std::string lower_case(std::string_view text) { return shift_letters(text, 'A', 'a'); }
 std::string upper_case(std::string_view text) { return shift_letters(text, 'a', 'A'); }
 
-std::string in_quotes(std::string_view text) {
-  constexpr std::size_t kLongest = 80;
-  std::string result = "'";
-  for (const char letter : text.substr(0, kLongest)) {
+std::string printable(std::string_view text) {
+  std::string result;
+  for (const char letter : text) {
     const auto byte = static_cast<unsigned char>(letter);
     result += byte < ' ' || byte == 0x7f ? fmt::format("\\x{:02x}", byte) : std::string(1, letter);
   }
-  return result + (text.size() > kLongest ? "...'" : "'");
+  return result;
+}
+
+std::string in_quotes(std::string_view text) {
+  constexpr std::size_t kLongest = 80;
+  return fmt::format("'{}{}'", printable(text.substr(0, kLongest)),
+                     text.size() > kLongest ? "..." : "");
 }
 
 std::optional<double> parse_real(std::string_view text) { return parse<double>(text); }

@@ -14,7 +14,9 @@ std::string_view next_word(std::string_view& text, std::string_view separators =
 std::string lower_case(std::string_view text);
 std::string upper_case(std::string_view text);
 
-/// Quoted and cut short for a message, with control characters made visible.
+/// With control characters as \xNN.
+std::string printable(std::string_view text);
+/// The same, quoted and cut short for a message.
 std::string in_quotes(std::string_view text);
 
 /// The whole text as a number, in any locale. A leading plus is allowed.

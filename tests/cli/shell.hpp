@@ -29,13 +29,15 @@ class Shell {
  public:
   Scratch folder;
 
-  /// 0 ranks: without a launcher.
+  /// 0 ranks: none.
+  static std::string launcher(int ranks) {
+    return ranks == 0 ? "" : fmt::format("{} {}", environment("LOCKSTEP_TEST_LAUNCHER"), ranks);
+  }
+
   [[nodiscard]] Outcome start(int ranks, const std::string& program,
                               const std::string& words) const {
-    const std::string launcher =
-        ranks == 0 ? "" : fmt::format("{} {}", environment("LOCKSTEP_TEST_LAUNCHER"), ranks);
     const std::string line = fmt::format("cd '{}' && {} '{}' {} </dev/null >out 2>err", folder / "",
-                                         launcher, program, words);
+                                         launcher(ranks), program, words);
     const int status = std::system(line.c_str());  // NOLINT(cert-env33-c,concurrency-mt-unsafe)
     return {WEXITSTATUS(status), read_file(folder / "out"), read_file(folder / "err")};
   }

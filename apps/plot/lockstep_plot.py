@@ -1,0 +1,521 @@
+#!/usr/bin/env python3
+"""Draw the results in a Lockstep HDF5 file."""
+
+import argparse
+import io
+import os
+import sys
+import textwrap
+import warnings
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+try:
+    import h5py
+    import matplotlib.style
+    import numpy as np
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+    from matplotlib.ticker import MaxNLocator
+    from numpy.typing import NDArray
+except ImportError as missing:
+    print(
+        f"lockstep-plot: {sys.executable} can't import {missing.name}; install Debian's "
+        "python3-h5py and python3-matplotlib, or h5py and matplotlib with pip",
+        file=sys.stderr,
+    )
+    sys.exit(2)
+
+Array = NDArray[Any]
+
+FORMAT_VERSION = 1
+PICTURE_FORMATS = (".png", ".pdf", ".svg")
+PIECE = 1 << 22  # Numbers read at a time.
+MOST_POINTS = 1 << 13  # Of a drawn history.
+MOST_CELLS = 512  # Along a contact map, so that each has a pixel.
+SEPARATION = 6  # Nearer residues touch whatever the fold.
+CLOVER_ENERGY = 1  # On the last axis of /flow.
+SU3_REFERENCE = 0.3  # t^2 E at t0: Luscher, arXiv:1006.4518.
+WINDOW_FACTOR = 1.5  # Wolff's S, as in src/stats/estimate.cpp.
+LARGEST_VALUE = 1e100  # Axes overflow well before doubles do.
+STYLE: dict[Any, Any] = {
+    "axes.formatter.useoffset": False,
+    "figure.constrained_layout.use": True,
+    "legend.fontsize": "small",
+    "lines.markersize": 4,
+    "savefig.dpi": 150,
+}
+
+
+class PlotError(Exception):
+    """Why there is no picture, in words for the user."""
+
+
+def attribute(file: h5py.File, name: str, default: object = None) -> Any:
+    group, _, key = name.rpartition("/")
+    value = file[group or "/"].attrs.get(key, default)
+    if value is None:
+        raise KeyError(f"attribute {name} is missing")
+    return value.decode(errors="replace") if isinstance(value, bytes) else value
+
+
+def pieces(dataset: h5py.Dataset, first: int = 0) -> Iterator[Array]:
+    rows = max(1, PIECE // max(1, int(np.prod(dataset.shape[1:]))))
+    for start in range(first, len(dataset), rows):
+        yield dataset[start : start + rows]
+
+
+def standard_error(series: Array) -> float:
+    """Of the mean, by the Gamma method as the program has it; NaN where that gives none."""
+    if block := len(series) // PIECE:  # Blocking keeps the error, and bounds the transform.
+        series = series[: len(series) // (block + 1) * (block + 1)].reshape(-1, block + 1).mean(1)
+    n = len(series)
+    if n < 2 or not np.ptp(series) > 0:
+        return np.nan
+    if n < 4:
+        return float(series.std(ddof=1) / np.sqrt(n))
+    power = np.abs(np.fft.rfft(series - series.mean(), 2 * n)) ** 2
+    lags = np.arange(n // 2 + 1)
+    gamma = np.fft.irfft(power)[lags] / (n - lags)
+    summed = 2 * np.cumsum(gamma) - gamma[0]
+    tau = WINDOW_FACTOR / np.log((summed + gamma[0]) / (summed - gamma[0]))
+    enough = (summed <= gamma[0]) | (np.exp(-lags / tau) < tau / np.sqrt(lags * n))
+    enough[0], enough[-1] = False, True
+    window = np.argmax(enough)
+    return float(np.sqrt(max(summed[window], gamma[0]) * (1 + (2 * window + 1) / n) / n))
+
+
+def panels(figure: Figure, count: int) -> list[Axes]:
+    figure.set_size_inches(max(6.4, 4.8 * count), 4.2)
+    return [figure.add_subplot(1, count, i + 1) for i in range(count)]
+
+
+def say(axes: Axes, text: str) -> None:
+    axes.text(0.5, 0.5, text, ha="center", color="0.4", transform=axes.transAxes)
+    axes.set(xticks=[], yticks=[])
+
+
+def legend(axes: Axes) -> None:
+    if axes.get_legend_handles_labels()[0]:
+        axes.legend()
+
+
+def history(axes: Axes, x: Array, y: Array, discarded: int | None = None) -> None:
+    """With `discarded`, shades that many leading values and marks the mean of the rest."""
+    if len(x) != len(y):
+        raise ValueError("a series has the wrong length")
+    if len(y) == 0:
+        say(axes, "nothing recorded yet")
+        return
+    shown = np.arange(min(len(y), MOST_POINTS))
+    if len(y) > MOST_POINTS:  # Each stretch's extremes, so that no spike is lost.
+        step = 2 * len(y) // MOST_POINTS + 1
+        starts = range(0, len(y), step)
+        ends = [i + pick(y[i : i + step]) for i in starts for pick in (np.argmin, np.argmax)]
+        shown = np.unique([0, *ends, len(y) - 1])
+    axes.plot(x[shown], y[shown], ".-" if len(y) <= 100 else "-", linewidth=0.9)
+    if x.dtype.kind == "i":
+        axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
+    if discarded is None:
+        return
+    if discarded > 0 and (end := x[min(discarded, len(x)) - 1]) > x[0]:
+        axes.axvspan(x[0], end, color="0.9", label="discarded")
+    if len(kept := y[discarded:]) > 0 and np.isfinite(mean := kept.mean()):
+        label = f"mean {mean:.7g}"
+        if len(kept) >= 4 and (error := standard_error(kept)) > 0:
+            digits = max(0, 1 - int(np.floor(np.log10(error))))
+            label = f"mean {mean:.{digits}f} ± {error:.{digits}f}"
+        axes.plot([x[discarded], x[-1]], [mean, mean], "C1", label=label)
+    legend(axes)
+
+
+def crossing(t: Array, curve: Array, level: float) -> float:
+    """Where the cubic through the nearest four points first reaches the level, or NaN."""
+    reached = np.flatnonzero(curve[1:] >= level)
+    if len(reached) == 0:
+        return np.nan
+    i = int(reached[0])
+    first = max(0, min(i - 1, len(t) - 4))
+    nodes = t[first : first + 4] - t[i]
+    cubic = np.linalg.solve(np.vander(nodes), curve[first : first + 4])
+    below, above = 0.0, t[i + 1] - t[i]
+    for _ in range(sys.float_info.mant_dig):
+        middle = (below + above) / 2
+        below, above = (middle, above) if np.polyval(cubic, middle) < level else (below, middle)
+    return float(t[i] + above)
+
+
+def flow(axes: Axes, file: h5py.File, first: int, prefix: str, lattice: str) -> None:
+    t = file["flow_t"][:]
+    slices = file["flow"].shape[2]
+    margin = attribute(file, f"{prefix}margin")
+    if margin == "auto":
+        margin = (slices + 1) // 4 if "open" in lattice else 0
+    bulk = slice(int(margin), slices - int(margin))
+    energies = [part[:, :, bulk, CLOVER_ENERGY].mean(2) for part in pieces(file["flow"], first)]
+    curves = t**2 * np.concatenate(energies)
+    mean, error = curves.mean(0), np.apply_along_axis(standard_error, 0, curves)
+    error[t == 0] = 0
+    label = f"mean of {len(curves)}, ± standard error" if len(curves) > 1 else "one configuration"
+    axes.plot(t, mean, ".-" if len(t) <= 50 else "-", linewidth=0.9, label=label)
+    axes.fill_between(t, mean - error, mean + error, alpha=0.3, linewidth=0)
+    reference = attribute(file, f"{prefix}reference")
+    if lattice.startswith("su3") or reference != SU3_REFERENCE:
+        axes.axhline(reference, color="0.4", linestyle="--", linewidth=0.9)
+        if np.isfinite(t0 := crossing(t, mean, reference)):
+            axes.plot([t0], [reference], "oC3", label=f"$t_0/a^2$ = {t0:.4f}")
+    axes.set(xlabel="flow time $t/a^2$", ylabel=r"$t^2 \langle E \rangle$, clover")
+    axes.legend(loc="lower right")
+
+
+def loops(axes: Axes, file: h5py.File, first: int) -> None:
+    records = file["loops"]
+    sides = np.arange(1, records.shape[2] + 1)
+    colours = matplotlib.colormaps["viridis"](np.linspace(0, 0.9, records.shape[1]))
+    for r, colour in enumerate(colours):
+        values = records[first:, r]
+        mean, error = values.mean(0), np.apply_along_axis(standard_error, 0, values)
+        mean[mean <= 0] = np.nan
+        label = f"R = {r + 1}" if r % (1 + len(colours) // 10) == 0 else None
+        axes.errorbar(sides, mean, error, fmt="o-", color=colour, linewidth=0.9, label=label)
+    axes.set(xlabel="T / a", ylabel="Wilson loop W(R, T), where positive", yscale="log")
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    legend(axes)
+
+
+def gauge(figure: Figure, file: h5py.File) -> str:
+    is_run = attribute(file, "application") == "gauge"
+    measured = [name for name in ("flow", "loops") if name in file]
+    if is_run and "plaquette" not in file and "links" in file and "digest" not in file.attrs:
+        raise PlotError("a kept configuration has nothing to plot; give its run's file")
+    if not is_run and not measured:
+        raise PlotError("holds no measurements")
+    grid = panels(figure, is_run + len(measured))
+    if is_run:
+        size = str(attribute(file, "parameters/size")).replace(",", "x")
+        lattice = f"{attribute(file, 'parameters/group')} on {size}"
+        if attribute(file, "parameters/boundary", "periodic") == "open":
+            lattice += ", open in time"
+        lattice += f", β = {attribute(file, 'parameters/beta'):g}"
+        discard = int(attribute(file, "parameters/discard"))
+        plaquette = file["plaquette"][:]
+        history(grid[0], np.arange(1, len(plaquette) + 1), plaquette, discard)
+        grid.pop(0).set(xlabel="update", ylabel="plaquette")
+    else:
+        lattice, discard = attribute(file, "lattice"), 0
+    for axes, name in zip(grid, measured, strict=True):
+        first = int(np.count_nonzero(file[f"{name}_number"][:] <= discard))
+        if first == len(file[name]):
+            say(axes, f"no {name} after the discarded updates yet")
+        elif name == "flow":
+            flow(axes, file, first, "parameters/flow-" if is_run else "parameters/", lattice)
+        else:
+            loops(axes, file, first)
+    return lattice
+
+
+def degrees(axes: Axes, lists: list[h5py.Dataset], style: str, label: str | None = None) -> None:
+    """Ids are sorted rather than used as indices, since they reach 2^63."""
+    ids, counts = np.zeros(0, np.int64), np.zeros(0)
+    for piece in (piece for dataset in lists for piece in pieces(dataset)):
+        new, repeats = np.unique(piece, return_counts=True)
+        ids, place = np.unique(np.concatenate([ids, new]), return_inverse=True)
+        counts = np.bincount(place, np.concatenate([counts, repeats])).astype(float)
+    axes.loglog(*np.unique(counts, return_counts=True), style, alpha=0.7, label=label)
+
+
+def distribution(axes: Axes, values: h5py.Dataset) -> None:
+    low, least_positive, high = np.inf, np.inf, -np.inf
+    for piece in pieces(values):
+        sane = piece[np.abs(piece) < LARGEST_VALUE].astype(float)
+        low, high = sane.min(initial=low), sane.max(initial=high)
+        least_positive = sane[sane > 1 / LARGEST_VALUE].min(initial=least_positive)
+    if low > high:
+        say(axes, "no values within range")
+        return
+    edges: Array
+    if low >= 0 and high > 1000 * least_positive:
+        edges = 2 ** np.arange(np.floor(np.log2(least_positive)), np.floor(np.log2(high)) + 2)
+        axes.set_xscale("log")
+    elif values.dtype.kind == "i" and max(-low, high) < 1e12:
+        width = (high - low) // 100 + 1  # Equally many whole numbers in each bin.
+        edges = np.arange(low - 0.5, high + width, width)
+    else:
+        room = max(-low, high) * 1e-9 if high > low else max(abs(high) / 2, 0.5)
+        edges = np.linspace(low - room, high + room, 51)
+    counts = np.sum([np.histogram(piece, edges)[0] for piece in pieces(values)], axis=0)
+    axes.stairs(counts, edges, fill=True, alpha=0.7)
+    axes.set(yscale="log", ylim=(0.5, 2 * counts.max()))
+    if left_out := len(values) - counts.sum():
+        axes.set_title(f"not shown: {left_out:,} zero, NaN or out of range", fontsize="small")
+
+
+def sparse(figure: Figure, file: h5py.File) -> str:
+    content = attribute(file, "content")
+    # The names of whole and of real values: each content has one command that writes each.
+    lists, item, whole, real = {
+        "matrix": (["row", "column"], "entries", "value", "value"),
+        "edges": (["u", "v"], "edges", "", ""),
+        "edge values": (["u", "v"], "edges", "triangles at an edge", "Jaccard similarity"),
+        "vertex values": (["vertex"], "vertices", "triangles at a vertex", "clustering"),
+    }[content]
+    ids = [file[name] for name in lists]
+    has_degrees, has_values = len(ids) == 2 and len(ids[0]) > 0, bool(whole) and len(ids[0]) > 0
+    count = has_degrees + has_values + ("profile_k" in file)
+    grid = panels(figure, max(1, count))
+    if count == 0:
+        say(grid[0], f"no {item}")
+    if has_degrees and content == "matrix":
+        degrees(grid[0], ids[:1], "o", "rows")
+        degrees(grid[0], ids[1:], "+", "columns")
+        legend(grid[0])
+        grid.pop(0).set(xlabel="entries in a row or column", ylabel="rows or columns")
+    elif has_degrees:
+        degrees(grid[0], ids, "o")
+        grid.pop(0).set(xlabel="degree, among the stored edges", ylabel="vertices")
+    if has_values:
+        distribution(grid[0], file["value"])
+        grid.pop(0).set(xlabel=whole if file["value"].dtype.kind == "i" else real, ylabel=item)
+    if "profile_k" in file:
+        k, edges = file["profile_k"][:], file["profile_edges"][:]
+        grid[0].semilogy(k[edges > 0], edges[edges > 0], "o-", linewidth=0.9)
+        if len(empty := k[edges == 0]) > 0:
+            grid[0].axvline(empty[0], color="C3", linestyle=":", label=f"none at k = {empty[0]:g}")
+        grid[0].xaxis.set_major_locator(MaxNLocator(integer=True))
+        grid[0].set(xlabel="k", ylabel="edges of the k-truss")
+        legend(grid[0])
+    return f"{len(ids[0]):,} {item}"
+
+
+def contact_map(figure: Figure, axes: Axes, file: h5py.File) -> None:
+    scores = file["scores"]
+    residues = file["residues"][:] if "residues" in file else np.arange(1, len(scores) + 1)
+    span = int(residues[-1] - residues[0])
+    separation = SEPARATION if span >= SEPARATION else 1
+    step = span // MOST_CELLS + 1
+    cell = (residues - residues[0]) // step
+    cells, starts = np.unique(cell, return_index=True)
+    image = np.full((span // step + 1,) * 2, np.nan)
+    rows = (row for piece in pieces(scores) for row in piece)
+    for row, residue, i in zip(rows, residues, cell, strict=True):
+        row[np.abs(residues - residue) < separation] = np.nan
+        image[i, cells] = np.fmax(image[i, cells], np.fmax.reduceat(row, starts))
+    # Most pairs are noise, and a few outliers shouldn't pale the other contacts.
+    ranked = np.sort(image[np.isfinite(image)])
+    low, high = (np.median(ranked), ranked[-1 - len(cells) // 10]) if len(ranked) else (0, 0)
+    ends = (residues[0] - 0.5, residues[0] - 0.5 + step * len(image))
+    drawn = axes.imshow(image, "Blues", interpolation="none", origin="lower", extent=ends * 2)
+    drawn.set_clim(low, high if high > low else low + 1)
+    figure.colorbar(drawn, label=f"score of pairs {separation} or more apart", extend="both")
+    axes.set(xlabel="residue", ylabel="residue", facecolor="0.85")
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
+
+
+def potts(figure: Figure, file: h5py.File) -> str:
+    grid = panels(figure, 1 + ("scores" in file))
+    if "scores" in file:
+        contact_map(figure, grid[0], file)
+    objective = file["objective"][:]
+    history(grid[-1], np.arange(len(objective)), objective)
+    grid[-1].set(xlabel="iteration", ylabel="objective")
+    text = f"{attribute(file, 'source')}, {attribute(file, 'neff'):,.0f} effective sequences"
+    return text if "scores" in file else f"{text}; no scores yet"
+
+
+def md_run(figure: Figure, file: h5py.File) -> str:
+    step, time, potential, kinetic = (file[n][:] for n in ("step", "time", "potential", "kinetic"))
+    discarded = int(np.count_nonzero(step - step[:1] <= attribute(file, "parameters/discard")))
+    series = {
+        "potential energy\n(kJ/mol)": potential,
+        "kinetic energy\n(kJ/mol)": kinetic,
+        "total energy\n(kJ/mol)": potential + kinetic,
+        "temperature\n(K)": file["temperature"][:],
+    }
+    figure.set_size_inches(8, 7)
+    for axes, (name, values) in zip(figure.subplots(4, sharex=True), series.items(), strict=True):
+        history(axes, time, values, discarded)
+        axes.set(xlabel="time (ps)", ylabel=name)
+        axes.label_outer()
+    figure.align_ylabels()
+    integrator = attribute(file, "parameters/integrator")
+    bath = f" at {attribute(file, 'parameters/temperature'):g} K" * (integrator == "langevin")
+    return f"{integrator}{bath}, steps of {1000 * attribute(file, 'parameters/dt'):g} fs"
+
+
+def md_minimize(figure: Figure, file: h5py.File) -> str:
+    ring, done = file["minimizer/recent_values"][:], int(attribute(file, "minimizer/iterations"))
+    iterations = np.arange(max(0, done + 1 - len(ring)), done + 1)
+    (axes,) = panels(figure, 1)
+    history(axes, iterations, ring[iterations % len(ring)])
+    axes.set(xlabel="iteration", ylabel="potential energy (kJ/mol)")
+    return f"minimisation, {done:,} iterations"
+
+
+def estimates(axes: Axes, x: Array, y: Array, error: Array, reliable: Array) -> None:
+    for chosen, style, label in ((reliable, "oC3", "reliable"), (~reliable, "xC7", "unreliable")):
+        if (shown := chosen & np.isfinite(y)).any():
+            axes.errorbar(x[shown], y[shown], error[shown], fmt=style, elinewidth=0.8, label=label)
+
+
+def inflation_run(figure: Figure, file: h5py.File) -> str:
+    t, plain, weighted = (file[name][:] for name in ("t", "mean", "weighted_mean"))
+    reliable = file["reliable"][:] != 0
+    paths, shift = panels(figure, 2)
+    for mean, variance, colour, label in (
+        (plain, "variance", "C0", "plain"),
+        (np.where(reliable, weighted, np.nan), "weighted_variance", "C3", "weighted by volume"),
+    ):
+        spread = np.sqrt(file[variance][:])
+        paths.plot(t, mean, "o-" if len(t) <= 20 else ".-", color=colour, ms=3, lw=0.9, label=label)
+        paths.fill_between(t, mean - spread, mean + spread, color=colour, alpha=0.25, linewidth=0)
+    if (doubtful := ~reliable & np.isfinite(weighted)).any():
+        paths.plot(t[doubtful], weighted[doubtful], "xC7", ms=3, label="weighted, unreliable")
+    error = np.hypot(file["mean_error"][:], file["weighted_mean_error"][:])
+    shift.axhline(0, color="C0", linewidth=0.9)
+    estimates(shift, t, weighted - plain, error, reliable)
+    for axes in (paths, shift):
+        if len(declined := t[np.isnan(weighted)]) > 0:
+            foot = axes.get_xaxis_transform()
+            axes.plot(declined, 0 * declined + 0.02, "^k", transform=foot, label="no weighted mean")
+        legend(axes)
+    paths.set(xlabel="t", ylabel="Hubble radius r: mean ± standard deviation")
+    shift.set(xlabel="t", ylabel="weighted − plain mean of r")
+    coupling, r_min, r_end = (
+        attribute(file, f"parameters/{n}") for n in ("lambda", "r-min", "r-end")
+    )
+    text = f"{attribute(file, 'samples'):,} histories, λ = {coupling:g}, r-min = {r_min:.3g}"
+    return text if r_end == "auto" else f"{text}, ending at r = {r_end:g}"
+
+
+def inflation_passage(figure: Figure, file: h5py.File) -> str:
+    efolds, density, error = (file[name][:] for name in ("efolds", "density", "density_error"))
+    (axes,) = panels(figure, 1)
+    estimates(axes, efolds, np.where(density > 0, density, np.nan), error, file["reliable"][:] != 0)
+    if (density > 0).any():
+        mean = attribute(file, "mean")
+        axes.axvline(mean, color="0.4", linestyle="--", linewidth=0.9, label=f"mean {mean:.5g}")
+        axes.set_yscale("log")
+    else:
+        say(axes, "no run ended within the bins")
+    axes.set(xlabel="e-folds N", ylabel="probability density P(N)")
+    legend(axes)
+    return f"{attribute(file, 'parameters/model')}, {attribute(file, 'samples'):,} runs"
+
+
+# By application and command. Each fills the figure, and returns what its title says of the run.
+PAINTERS: dict[str, Callable[[Figure, h5py.File], str]] = {
+    "gauge": gauge,
+    "gauge flow": gauge,
+    "gauge loops": gauge,
+    "gauge flow loops": gauge,
+    "sparse": sparse,
+    "potts": potts,
+    "md run": md_run,
+    "md minimize": md_minimize,
+    "inflation run": inflation_run,
+    "inflation passage": inflation_passage,
+}
+
+
+def printable(text: str) -> str:
+    return "".join(letter if letter.isprintable() else "?" for letter in text)
+
+
+def draw(path: Path) -> Figure:
+    """The file is opened once and not locked, so a running job may replace it meanwhile."""
+    if not path.is_file():
+        raise PlotError("not a regular file" if path.exists() else "no such file")
+    with path.open("rb") as stream:
+        if stream.read(8) != b"\x89HDF\r\n\x1a\n":
+            raise PlotError("not an HDF5 file")
+        with h5py.File(stream, "r") as file, np.errstate(all="ignore"):
+            if str(attribute(file, "format", "")) != "lockstep run":
+                raise PlotError("an HDF5 file, but not one of Lockstep's")
+            if (version := attribute(file, "format_version")) > FORMAT_VERSION:
+                raise PlotError(
+                    f"has format version {version}, and this lockstep-plot reads up to version "
+                    f"{FORMAT_VERSION}; upgrade it"
+                )
+            kind = f"{attribute(file, 'application')} {attribute(file, 'command', '')}".strip()
+            painter = PAINTERS.get(kind, PAINTERS.get(attribute(file, "application")))
+            if painter is None:
+                raise PlotError(f"unknown application '{kind}'")
+            figure = Figure()
+            title = printable(f"{path.name}: {painter(figure, file)}")
+    room = int(11 * figure.get_figwidth())  # Letters that fit on a line.
+    figure.suptitle(textwrap.fill(title, room, max_lines=3), parse_math=False)
+    return figure
+
+
+def render(path: Path, ending: str) -> bytes:
+    picture = io.BytesIO()
+    with matplotlib.style.context(["default", STYLE]), warnings.catch_warnings():
+        warnings.simplefilter(
+            "ignore"
+        )  # Of empty axes and missing glyphs, which the picture shows.
+        try:
+            draw(path).savefig(picture, format=ending[1:])
+        except PlotError:
+            raise
+        except Exception as error:  # Damage surfaces in h5py and numpy as almost any type.
+            if isinstance(error, OSError) and error.strerror:
+                raise PlotError(error.strerror) from error
+            what = "too large, or damaged" if isinstance(error, MemoryError) else "damaged"
+            raise PlotError(f"{what}: {error}") from error
+    return picture.getvalue()
+
+
+def check_output(output: Path, source: Path, overwrite: bool) -> None:
+    if output.suffix.lower() not in PICTURE_FORMATS:
+        raise PlotError("unknown picture format; end the name in .png, .pdf or .svg")
+    if output.exists():
+        if source.exists() and output.samefile(source):
+            raise PlotError("is the input; name another picture with -o")
+        if not output.is_file():
+            raise PlotError("exists, and is not a regular file")
+        if not overwrite:
+            raise PlotError("exists; give --overwrite to replace it")
+
+
+def save(picture: bytes, output: Path) -> None:
+    target = Path(os.path.realpath(output))
+    partial = target.with_name(f"lockstep-plot-{os.urandom(6).hex()}.partial")
+    try:
+        with partial.open("xb") as stream:
+            stream.write(picture)
+            stream.flush()
+            os.fsync(stream.fileno())
+        partial.replace(target)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def main(arguments: list[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(prog="lockstep-plot", description=__doc__)
+    parser.add_argument("run", metavar="RUN.h5", type=Path, help="from --output or --model")
+    parser.add_argument(
+        "-o", "--output", metavar="PICTURE", type=Path, help=".png, .pdf or .svg; default RUN.png"
+    )
+    parser.add_argument("--overwrite", action="store_true", help="replace an existing picture")
+    options = parser.parse_args(arguments)
+    output = options.output or options.run.parent / f"{options.run.stem}.png"
+    culprit = output
+    try:
+        check_output(output, options.run, options.overwrite)
+        culprit = options.run
+        picture = render(options.run, output.suffix.lower())
+        culprit = output
+        check_output(output, options.run, options.overwrite)  # A large file takes a while to draw.
+        save(picture, output)
+    except (PlotError, OSError) as error:
+        reason = f"can't be written: {error.strerror}" if isinstance(error, OSError) else error
+        print(printable(f"lockstep-plot: {culprit}: {reason}"), file=sys.stderr)
+        return 2
+    sys.stdout.buffer.write(os.fsencode(output) + b"\n")
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,44 @@
+#!/usr/bin/env bash
+# A long run that saves before the time limit and requeues itself, until it is done.
+#
+#   jobscripts/submit --nodes=2 chain gauge run --input inputs/su3-wilson.toml --output su3.h5
+#
+#SBATCH --job-name=lockstep-chain
+#SBATCH --nodes=1
+#SBATCH --signal=B:USR1@120
+#SBATCH --requeue
+#SBATCH --open-mode=append
+
+# sbatch runs a copy of this file, so SLURM is asked where the original lies.
+: "${LOCKSTEP_JOBSCRIPTS:=$(dirname "$0")}"
+[[ -f $LOCKSTEP_JOBSCRIPTS/common.sh ]] ||
+  LOCKSTEP_JOBSCRIPTS=$(squeue -h -j "${SLURM_JOB_ID:?}" -o %o | sed -E 's|/[^/]*\.sbatch.*||;q')
+# shellcheck source=common.sh
+source "$LOCKSTEP_JOBSCRIPTS/common.sh" || { echo "set LOCKSTEP_JOBSCRIPTS to its folder" >&2; exit 2; }
+
+is_long "$@" || refuse "a chain needs a command that takes --resume, such as gauge run; not '$*'"
+prepare
+restarts=${SLURM_RESTART_COUNT:-0}
+
+left=$(job_field %L) || left=unknown
+say "part $((restarts + 1)) begins at $(date '+%F %T'); time left: $left"
+limit=()
+if seconds=$(seconds_in "$left"); then
+  ((seconds > LOCKSTEP_MARGIN)) || refuse "LOCKSTEP_MARGIN, $LOCKSTEP_MARGIN s, leaves no time to run"
+  limit=(--max-time $((seconds - LOCKSTEP_MARGIN)))
+fi
+
+status=0
+launch "$@" --resume "${limit[@]}" || status=$?
+((status == stopped)) || exit "$status"
+
+# Requeueing would revive a cancelled job. A preempted one is requeued by SLURM.
+if [[ -n $terminated || $(job_field %T) != RUNNING ]]; then
+  say "not requeueing: the job was told to end"
+elif ((restarts >= LOCKSTEP_RESTARTS)); then
+  say "not requeueing: LOCKSTEP_RESTARTS is $LOCKSTEP_RESTARTS. Submit the job again to go on"
+else
+  say "requeueing"
+  scontrol requeue "$SLURM_JOB_ID" || say "SLURM refuses to requeue. Submit the job again to go on"
+fi
+exit "$stopped"

@@ -1,0 +1,142 @@
+# shellcheck shell=bash
+# What the job scripts and submit share. Settings belong in site.sh.
+set -euo pipefail
+
+jobscripts=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
+readonly stopped=3 # The program's status when it has saved and stopped early.
+
+say() { echo "jobscripts: $*" >&2; }
+
+refuse() {
+  say "$@"
+  exit 2
+}
+
+# shellcheck source=site.sh
+source "$jobscripts/site.sh" || refuse "can't read the settings"
+for setting in LOCKSTEP_{GPUS,CORES,RANKS,MARGIN,RESTARTS}; do
+  [[ ${!setting} =~ ^(0|[1-9][0-9]*)?$ ]] || refuse "$setting is '${!setting}', not a whole number"
+done
+
+# Whether this lockstep command can save, stop and resume.
+is_long() {
+  case "${1:-} ${2:-}" in
+    gauge\ run | gauge\ flow | gauge\ loops | potts\ fit | md\ run | md\ minimize) ;;
+    inflation\ run | inflation\ passage) ;;
+    *) return 1 ;;
+  esac
+}
+
+# Sets `values` from a scan's arguments.
+read_scan() {
+  read -rd '' -a values <<<"${2:-}" || true
+  if [[ ${1:-} != --?* || ${#values[@]} == 0 ]] || ! is_long "${@:4}"; then
+    refuse "usage: scan --FLAG 'VALUE...' FOLDER COMMAND..., with a command that takes --resume"
+  fi
+}
+
+# Checks the allocation, loads the modules, and sets `program`.
+prepare() {
+  # Without a trap these signals would end the shell, and with it the job, before the ranks save.
+  warned='' terminated=''
+  trap 'warned=1' USR1
+  trap 'terminated=1' TERM
+
+  if ((LOCKSTEP_GPUS > 0)) && [[ -z ${SLURM_GPUS_PER_NODE:-}${SLURM_JOB_GPUS:-} ]]; then
+    say "this job asked for no GPU, because sbatch doesn't read site.sh. Use $jobscripts/submit," \
+      "or give sbatch --gpus-per-node, or set LOCKSTEP_GPUS=0 if you mean the CPU"
+  fi
+
+  if [[ -n $LOCKSTEP_MODULES ]]; then
+    local modules
+    read -ra modules <<<"$LOCKSTEP_MODULES"
+    set +u # Module systems read unset variables.
+    module load "${modules[@]}" || refuse "can't load LOCKSTEP_MODULES: $LOCKSTEP_MODULES"
+    set -u
+  fi
+
+  local candidates=(build/lockstep "$jobscripts/../build/lockstep" lockstep) candidate
+  [[ -z $LOCKSTEP ]] || candidates=("$LOCKSTEP")
+  for candidate in "${candidates[@]}"; do
+    program=$(type -P "$candidate") && break
+  done
+  [[ -n $program ]] || refuse "found no program (tried ${candidates[*]}): set LOCKSTEP"
+
+  # Otherwise a rank would take its share of cores that the job sees but wasn't given.
+  export OMP_NUM_THREADS=${OMP_NUM_THREADS:-${SLURM_CPUS_PER_TASK:-1}}
+  # Ranks need the modules' paths even if the job was submitted with --export=NONE.
+  export SLURM_EXPORT_ENV=ALL
+}
+
+ranks_per_node() { echo "${SLURM_TASKS_PER_NODE%%[(,]*}"; }
+
+# Sets `launcher` for $1 ranks on as few nodes as hold them, or if $1 is empty for the whole job.
+choose_launcher() {
+  local ranks=$1 words options=()
+  read -ra words <<<"$LOCKSTEP_LAUNCHER"
+  case ${words[0]##*/} in
+    srun)
+      # Killing at the first bad exit would hit ranks that are still leaving with status 3, and
+      # report 137. --wait still ends the step if one rank dies.
+      options=(--kill-on-bad-exit=0 --wait=30)
+      # Some versions don't inherit the cores. NCCL needs each rank to see its peers' GPUs.
+      options+=("--cpus-per-task=${SLURM_CPUS_PER_TASK:-1}" --gpu-bind=none)
+      [[ -z $ranks ]] || options+=("--nodes=$(((ranks - 1) / $(ranks_per_node) + 1))")
+      ;;
+    mpirun* | mpiexec*)
+      # By default a rank's threads could all be bound to one core.
+      [[ $LOCKSTEP_LAUNCHER =~ -(bind-to|map-by) ]] || options=(--bind-to none)
+      ;;
+    *) export SRUN_CPUS_PER_TASK=${SLURM_CPUS_PER_TASK:-1} ;; # It may wrap srun.
+  esac
+  launcher=("${words[0]}" "${options[@]}" "${words[@]:1}")
+  [[ -z $ranks ]] || launcher+=(-n "$ranks")
+}
+
+# launch [-n RANKS] COMMAND... runs a lockstep command, and returns its status.
+#
+# SLURM warns only this shell, since mpirun's ranks on this node belong to no job step. Both
+# launchers pass SIGUSR1 on at once, whereas SIGTERM makes them kill the ranks.
+launch() {
+  local ranks='' pid='' interrupted status
+  if [[ ${1:-} == -n ]]; then
+    ranks=$2
+    shift 2
+  fi
+  (($# > 0)) || refuse "give a lockstep command, such as: gauge run --output run.h5"
+  choose_launcher "$ranks"
+
+  if is_long "$@"; then
+    trap 'warned=1 interrupted=1; kill -USR1 "$pid" 2>/dev/null || true' USR1
+    trap 'terminated=1 interrupted=1; kill -USR1 "$pid" 2>/dev/null || true' TERM
+    [[ -z $warned ]] || { say "warned before the run began" && return "$stopped"; }
+  else
+    # It has nothing to save, so it may use its time to the end.
+    trap 'interrupted=1' USR1
+    trap 'terminated=1 interrupted=1; kill -TERM "$pid" 2>/dev/null || true' TERM
+  fi
+  [[ -z $terminated ]] || return 1
+
+  say "running$(printf ' %q' "${launcher[@]}" "$program" "$@")"
+  # A trap can't run during a foreground command, but it does interrupt `wait`.
+  "${launcher[@]}" "$program" "$@" &
+  pid=$!
+  while true; do
+    interrupted='' status=0
+    wait "$pid" || status=$?
+    [[ -n $interrupted ]] || break
+  done
+  trap 'warned=1' USR1
+  trap 'terminated=1' TERM
+  return "$status"
+}
+
+# Prints a field of this job, named as in squeue's --format.
+job_field() { squeue --noheader --states=all --jobs="$SLURM_JOB_ID" --format="$1"; }
+
+# Prints the seconds in [[D-]H:]MM:SS.
+seconds_in() {
+  [[ $1 =~ ^(([0-9]+)-)?(([0-9]+):)?([0-9]+):([0-9]+)$ ]] || return 1
+  local part=("${BASH_REMATCH[@]}")
+  echo $((((10#0${part[2]} * 24 + 10#0${part[4]}) * 60 + 10#${part[5]}) * 60 + 10#${part[6]}))
+}

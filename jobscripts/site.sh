@@ -1,0 +1,26 @@
+# shellcheck shell=bash
+# Your site's settings. Edit the values after "=". A variable set in the environment wins.
+
+# The program. Empty takes the checkout's build/lockstep, or else lockstep on PATH.
+: "${LOCKSTEP=}"
+# The modules that it was built with, such as "gcc cuda openmpi hdf5".
+: "${LOCKSTEP_MODULES=}"
+# srun with its MPI plug-in (`srun --mpi=list` shows them), or mpirun. More options may follow.
+: "${LOCKSTEP_LAUNCHER:=srun --mpi=pmix}"
+
+# Empty takes the site's default.
+: "${LOCKSTEP_ACCOUNT=}"
+: "${LOCKSTEP_PARTITION=}"
+
+# What to use of a node. 0 GPUs runs on the CPU.
+: "${LOCKSTEP_GPUS:=4}"
+: "${LOCKSTEP_CORES:=16}"
+# Ranks on a node, which share its cores as threads. Empty is one for each GPU, or else each core.
+: "${LOCKSTEP_RANKS=}"
+
+# A job's time limit, as sbatch takes it.
+: "${LOCKSTEP_TIME:=01:00:00}"
+# Seconds before that limit at which a run is told to save and stop.
+: "${LOCKSTEP_MARGIN:=120}"
+# How often a chain may be requeued.
+: "${LOCKSTEP_RESTARTS:=100}"

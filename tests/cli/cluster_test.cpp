@@ -1,0 +1,85 @@
+/// `lockstep check`, and the benchmark's counts of traffic.
+#include "cli/shell.hpp"
+
+namespace lockstep::test {
+namespace {
+
+nlohmann::json faults_with(const std::string& fault, int ranks) {
+  const Outcome outcome = Shell().start(
+      ranks, "env",
+      fmt::format(
+          "{} LD_PRELOAD='{}' ASAN_OPTIONS=verify_asan_link_order=0:detect_leaks=0 '{}' check "
+          "--backend cpu --json",
+          fault, environment("LOCKSTEP_TEST_FAULTY_HARDWARE"),
+          environment("LOCKSTEP_TEST_PROGRAM")));
+  CHECK(outcome.status == 1);
+  const auto report = nlohmann::json::parse(outcome.out);
+  CHECK(report.at("verdict") == "faulty");
+  REQUIRE_FALSE(report.at("faults").empty());
+  return report.at("faults");
+}
+
+TEST_CASE("check passes a sound allocation, and measures each link", "[.cli][cluster]") {
+  const Shell shell;
+  const nlohmann::json report = shell.lockstep(3, "check --json").json();
+  CHECK(report.at("verdict") == "sound");
+  CHECK(report.at("devices").size() == 3);
+  CHECK(report.at("links").size() == 6);
+  for (const nlohmann::json& link : report.at("links")) {
+    CHECK(link.at("latency_us") > 0);
+    CHECK(link.at("bandwidth_gb_per_s") > 0);
+  }
+  CHECK(report.at("applications").size() == 5);
+  for (const nlohmann::json& application : report.at("applications")) {
+    CHECK(application.at("all_ranks").get<std::string>() == application.at("one_rank"));
+  }
+  check_mentions(shell.lockstep(0, "check").out, report.at("digest"));
+}
+
+TEST_CASE("check names the rank that miscalculates", "[.cli][cluster]") {
+  for (const nlohmann::json& fault : faults_with("FAULTY_MATHS=0", 3)) {
+    check_mentions(fault, ": rank 0 on ");
+    check_mentions(fault, "unlike 2 of the 2 others");
+  }
+  // Two can't outvote each other.
+  const std::string both = faults_with("FAULTY_MATHS=1", 2).dump();
+  check_mentions(both, "gauge: rank 0 on ");
+  check_mentions(both, "gauge: rank 1 on ");
+}
+
+TEST_CASE("check names the link that garbles", "[.cli][cluster]") {
+  const nlohmann::json faults = faults_with("FAULTY_LINK=2", 3);
+  CHECK(faults.size() == 1);
+  for (const char* part : {"the link from rank 2 on ", " to rank 0 on ", "1 of its words"}) {
+    check_mentions(faults[0], part);
+  }
+}
+
+TEST_CASE("the benchmark counts the traffic that a step must have", "[.cli][cluster]") {
+  const std::string words =
+      "bench --steps-only --size 4,4,4,16 --scale 8 --columns 12 --atoms 96 --histories 20000 "
+      "--json";
+  const nlohmann::json lone = Shell().lockstep(0, words).json();
+  const nlohmann::json four = Shell().lockstep(4, words).json();
+  CHECK(four.at("digest") == lone.at("digest"));
+  std::map<std::string, nlohmann::json> steps;
+  for (std::size_t i = 0; i < lone.at("steps").size(); ++i) {
+    for (const char* key : {"messages", "bytes", "collectives", "collective_bytes"}) {
+      CHECK(lone["steps"][i].at(key) == 0);
+    }
+    const nlohmann::json& step = four.at("steps").at(i);
+    CHECK(step.at("compute_ms") > 0);
+    CHECK(step.at("communication_ms") > 0);
+    steps[step.at("name")] = step;
+  }
+  CHECK(steps.size() == 6);
+  // From above come a slice's three spatial links, and from below all four, as two rows each.
+  CHECK(steps["gauge.heatbath"]["bytes"] == (3 + 4) * 64 * 96);
+  // A column's couplings with half of the ring, which two other ranks hold, go there and back.
+  CHECK(steps["potts.evaluation"]["messages"] == 2 * 2);
+  // Born sums, their derivatives and the forces, and a word to agree that all went well.
+  check_near(steps["md.step"]["collective_bytes"], 96 * (16 + 16 + 32), 8);
+}
+
+}  // namespace
+}  // namespace lockstep::test

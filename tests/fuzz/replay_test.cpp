@@ -1,0 +1,34 @@
+/// The fuzzer's seeds and findings, and a few mutations, on any rank count and with any compiler.
+#include <random>
+
+#include "fuzz/parsers.hpp"
+#include "support/catch.hpp"
+#include "support/harness.hpp"
+
+namespace lockstep::test::fuzz {
+namespace {
+
+TEST_CASE("each parser takes its seeds, and takes or refuses their mutations", "[fuzz]") {
+  constexpr int kMutations = 6;
+  const Scratch folder;
+  const Bench bench(world(), folder / "");
+  std::mt19937 random(3);  // NOLINT(cert-msc32-c,cert-msc51-cpp)
+  for (const Parser& parser : parsers()) {
+    const std::vector<std::string> words = dictionary_of(parser);
+    for (const std::string& seed : parser.seeds(bench)) {
+      CAPTURE(parser.name, seed);
+      CHECK(refusal_of(parser, bench, seed).empty());
+      for (int i = 0; i < kMutations; ++i) {
+        const std::size_t place = random() % std::min<std::size_t>(seed.size(), 4000);
+        const std::size_t length = random() % 4;
+        const std::string mutant =
+            std::string(seed).replace(place, length, words[random() % words.size()]);
+        CAPTURE(mutant);
+        CHECK_NOTHROW(refusal_of(parser, bench, mutant));
+      }
+    }
+  }
+}
+
+}  // namespace
+}  // namespace lockstep::test::fuzz

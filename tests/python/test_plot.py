@@ -1,0 +1,114 @@
+"""What lockstep-plot draws, against the program's own reports."""
+
+import contextlib
+import io
+import itertools
+import shutil
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+import h5py
+import numpy as np
+from support import ROOT, load, lockstep
+
+plot = load("apps/plot/lockstep_plot.py")
+GLYCOL = "{inputs}/md/glycol.xml {inputs}/md/glycol.pdb"
+
+
+def labels(axes):
+    return " ".join(axes.get_legend_handles_labels()[1])
+
+
+class Plot(unittest.TestCase):
+    def setUp(self):
+        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        self.run_file = self.folder / "run.h5"
+
+    def draw(self, words):
+        report = lockstep(f"{words} --output run.h5", self.folder)
+        return report, plot.draw(self.run_file).axes
+
+    def refusal(self, *arguments):
+        with contextlib.redirect_stderr(io.StringIO()) as message:
+            self.assertEqual(plot.main([str(argument) for argument in arguments]), 2)
+        return message.getvalue()
+
+    def test_a_gauge_run_shows_its_plaquette_and_flow(self):
+        report, (history, flow, _) = self.draw(
+            "gauge run --size 4,4,4,4 --beta 5.7 --updates 40 --discard 10 --flow-every 5 "
+            "--flow-until 0.5 --flow-step 0.1 --loops-every 5"
+        )
+        self.assertAlmostEqual(history.lines[0].get_ydata()[10:].mean(), report["plaquette"], 12)
+        error = float(labels(history).split("±")[1])
+        self.assertAlmostEqual(error / report["plaquette_error"], 1, delta=0.05)
+        t, energy = (np.array(report["flow"][key]) for key in ("t", "energy"))
+        np.testing.assert_allclose(flow.lines[0].get_ydata(), t**2 * energy, rtol=1e-12)
+
+    def test_a_graph_shows_its_degrees_and_trusses(self):
+        # A clique of five, one of four, and a lone edge.
+        cliques = (range(5), range(5, 9), (9, 2**40))
+        edges = (pair for clique in cliques for pair in itertools.combinations(clique, 2))
+        (self.folder / "edges").write_text("".join(f"{u} {v}\n" for u, v in edges))
+        _, (degrees, _, trusses) = self.draw("sparse truss edges -k 2 --profile")
+        self.assertEqual(degrees.lines[0].get_xydata().tolist(), [[1, 2], [3, 4], [4, 5]])
+        self.assertEqual(
+            trusses.lines[0].get_xydata().tolist(), [[2, 17], [3, 16], [4, 16], [5, 10]]
+        )
+
+    def test_the_contact_map_is_darkest_at_planted_pairs(self):
+        _, axes = self.draw("potts fit {inputs}/potts/planted.aln scores.mat -n 10")
+        image = axes[0].images[0].get_array().filled(-np.inf)
+        best = sorted(np.add(np.unravel_index(image.argmax(), image.shape), 1))
+        planted = np.loadtxt(ROOT / "inputs/potts/planted.contacts", usecols=(0, 1))
+        self.assertIn(best, planted.tolist())
+
+    def test_md_shows_its_energies(self):
+        report, axes = self.draw(f"md run {GLYCOL} --steps 200 --report-every 10")
+        self.assertEqual(axes[0].lines[0].get_ydata()[-1], report["total"])
+        self.run_file.unlink()
+        report, (axes,) = self.draw(f"md minimize {GLYCOL} --steps 20")
+        self.assertAlmostEqual(axes.lines[0].get_ydata()[-1], report["total"], 2)
+
+    def test_inflation_shows_its_paths_and_densities(self):
+        report, (paths, _) = self.draw("inflation run --histories 5000 --steps 32")
+        self.assertEqual(paths.lines[0].get_ydata().tolist(), report["mean"])
+        self.run_file.unlink()
+        report, (axes,) = self.draw("inflation passage --plain --runs 3000")
+        self.assertIn(np.nanmax(axes.lines[0].get_ydata()), report["density"])
+
+    def test_stored_files_and_early_checkpoints_can_be_drawn(self):
+        lockstep("gauge run --size 2,2 --updates 0 --output empty.h5", self.folder)
+        for name, words in (
+            ("potts", "potts fit {inputs}/potts/planted.aln s.mat"),
+            ("histories", "inflation run --histories 1e5 --checkpoint-every 1"),
+            ("passages", "inflation passage --plain --checkpoint-every 1"),
+        ):
+            report = lockstep(f"{words} --max-time 0.001 --output {name}.h5", self.folder)
+            self.assertIn("stopped", report)
+        stored = (ROOT / "tests/files").glob("*.h5")
+        for path in [*self.folder.glob("*.h5"), *stored]:
+            with self.subTest(path.name):
+                self.assertIn(path.name, plot.draw(path).texts[0].get_text())
+
+    def test_the_command_writes_a_picture_once(self):
+        path = self.folder / "$odd_{name$.h5"
+        shutil.copy(ROOT / "tests/files/run-v1.h5", path)
+        subprocess.run([sys.executable, plot.__file__, path], check=True, capture_output=True)
+        self.assertEqual(path.with_suffix(".png").read_bytes()[:4], b"\x89PNG")
+        self.assertIn("--overwrite", self.refusal(path))
+        self.assertIn("unknown picture format", self.refusal(path, "-o", path))
+
+    def test_bad_files_are_refused_by_cause(self):
+        self.assertIn("no such file", self.refusal(self.run_file))
+        whole = (ROOT / "tests/files/run-v1.h5").read_bytes()
+        for content, cause in ((b"beta = 6", "not an HDF5"), (whole[:3000], "damaged")):
+            self.run_file.write_bytes(content)
+            self.assertIn(cause, self.refusal(self.run_file))
+        self.run_file.write_bytes(whole)
+        with h5py.File(self.run_file, "r+") as file:
+            file.attrs["format_version"] = 99
+        self.assertIn("format version 99", self.refusal(self.run_file))
+        self.assertEqual(list(self.folder.iterdir()), [self.run_file])
