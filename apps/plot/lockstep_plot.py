@@ -278,13 +278,9 @@ def sparse(figure: Figure, file: h5py.File) -> str:
         distribution(grid[0], file["value"])
         grid.pop(0).set(xlabel=whole if file["value"].dtype.kind == "i" else real, ylabel=item)
     if "profile_k" in file:
-        k, edges = file["profile_k"][:], file["profile_edges"][:]
-        grid[0].semilogy(k[edges > 0], edges[edges > 0], "o-", linewidth=0.9)
-        if len(empty := k[edges == 0]) > 0:
-            grid[0].axvline(empty[0], color="C3", linestyle=":", label=f"none at k = {empty[0]:g}")
+        grid[0].semilogy(file["profile_k"][:], file["profile_edges"][:], "o-", linewidth=0.9)
         grid[0].xaxis.set_major_locator(MaxNLocator(integer=True))
         grid[0].set(xlabel="k", ylabel="edges of the k-truss")
-        legend(grid[0])
     return f"{len(ids[0]):,} {item}"
 
 
@@ -320,7 +316,8 @@ def potts(figure: Figure, file: h5py.File) -> str:
     objective = file["objective"][:]
     history(grid[-1], np.arange(len(objective)), objective)
     grid[-1].set(xlabel="iteration", ylabel="objective")
-    text = f"{attribute(file, 'source')}, {attribute(file, 'neff'):,.0f} effective sequences"
+    source = Path(attribute(file, "source")).name
+    text = f"{source}, {attribute(file, 'neff'):,.0f} effective sequences"
     return text if "scores" in file else f"{text}; no scores yet"
 
 
@@ -452,9 +449,7 @@ def draw(path: Path) -> Figure:
 def render(path: Path, ending: str) -> bytes:
     picture = io.BytesIO()
     with matplotlib.style.context(["default", STYLE]), warnings.catch_warnings():
-        warnings.simplefilter(
-            "ignore"
-        )  # Of empty axes and missing glyphs, which the picture shows.
+        warnings.simplefilter("ignore")  # The picture shows its empty axes and missing glyphs.
         try:
             draw(path).savefig(picture, format=ending[1:])
         except PlotError:

@@ -25,7 +25,7 @@ nodes_are_idle() { [[ $(sinfo -h -p main -t idle -o %D 2>/dev/null) == 2 ]]; }
 queue_is_empty() { [[ -z $(squeue -h 2>/dev/null) ]]; }
 
 start_cluster() {
-  local home=$1 port user node
+  local home=$1 port user
   port=$(free_ports) user=$(id -un)
   mkdir -p "$home"/{state,localhost,remote}
 
@@ -81,10 +81,11 @@ END
   wait_for 30 test -S "$home/munge.socket" || return
   slurmctld -D &>"$home/slurmctld.log" &
   daemons+=($!)
-  for node in localhost remote; do
-    slurmd -D -N "$node" &>"$home/$node.out" &
-    daemons+=($!)
-  done
+  slurmd -D -N localhost &>"$home/localhost.out" &
+  daemons+=($!)
+  # Open MPI crashes if two nodes have one host name.
+  unshare --uts sh -c 'hostname remote && exec slurmd -D -N remote' &>"$home/remote.out" &
+  daemons+=($!)
   wait_for 60 nodes_are_idle
 }
 
