@@ -1,6 +1,7 @@
 #include "potts_precision.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

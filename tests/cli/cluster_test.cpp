@@ -31,7 +31,8 @@ TEST_CASE("check passes a sound allocation, and measures each link", "[.cli][clu
   }
   CHECK(report.at("applications").size() == 5);
   for (const nlohmann::json& application : report.at("applications")) {
-    CHECK(application.at("all_ranks").get<std::string>() == application.at("one_rank"));
+    CHECK(application.at("all_ranks").is_string());
+    CHECK(application.at("all_ranks") == application.at("one_rank"));
   }
   check_mentions(shell.lockstep(0, "check").out, report.at("digest"));
 }

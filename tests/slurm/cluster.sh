@@ -84,7 +84,9 @@ END
   slurmd -D -N localhost &>"$home/localhost.out" &
   daemons+=($!)
   # Open MPI crashes if two nodes have one host name.
-  unshare --uts sh -c 'hostname remote && exec slurmd -D -N remote' &>"$home/remote.out" &
+  cat /etc/hosts - <<<'127.0.0.1 remote' >"$home/hosts"
+  unshare --uts --mount sh -c \
+    "mount --bind '$home/hosts' /etc/hosts && hostname remote && exec slurmd -D -N remote" &>"$home/remote.out" &
   daemons+=($!)
   wait_for 60 nodes_are_idle
 }
