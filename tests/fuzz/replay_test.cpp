@@ -30,5 +30,21 @@ TEST_CASE("each parser takes its seeds, and takes or refuses their mutations", "
   }
 }
 
+TEST_CASE("a refusal that quotes a file's bytes stays one short line", "[fuzz]") {
+  const Scratch folder;
+  const Bench bench(world(), folder / "");
+  const std::string header = "BEGIN_HEADER\nDIMENSION_1 = 2\nDIMENSION_2 = 2\nDIMENSION_3 = 2\n";
+  const std::vector<std::pair<std::string, std::string>> findings{
+      {"toml", R"("a\nb\u001b" = 1)"},
+      {"toml", std::string(3000, 'k') + " = 1"},
+      {"toml", R"(count = "1\r\n2")"},
+      {"nersc", header + "DIMENSION_4 = 2\nDATATYPE = \x1b[2J\nEND_HEADER\n"},
+      {"nersc", header + "DIMENSION_4 = " + std::string(3000, '9') + "\nEND_HEADER\n"}};
+  for (const auto& [parser, bytes] : findings) {
+    CAPTURE(bytes);
+    CHECK_FALSE(refusal_of(parser_named(parser), bench, bytes).empty());
+  }
+}
+
 }  // namespace
 }  // namespace lockstep::test::fuzz

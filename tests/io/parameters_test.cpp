@@ -63,6 +63,23 @@ TEST_CASE("values read as people type them", "[io]") {
   CHECK(sample.step_count == 10000);
 }
 
+TEST_CASE("a duration reads with a unit, or as squeue prints it", "[io]") {
+  double seconds = -1;
+  const io::Binding duration = io::duration(seconds);
+  const std::vector<std::pair<std::string, double>> good{
+      {"90", 90},       {"1.5 H", 5400},       {" 30min", 1800}, {"2d", 172800},      {"2:05", 125},
+      {"UNLIMITED", 0}, {"1-02:03:04", 93784}, {"none", 0},      {"36:00:00", 129600}};
+  for (const auto& [text, expected] : good) {
+    CAPTURE(text);
+    CHECK((duration.read(text) && seconds == expected));
+  }
+  // SLURM would read 1-02:03 as hours and minutes, but 02:03 as minutes and seconds.
+  for (const char* text : {"", "h", "-1", "1:60", "1:", "1-02:03", "1:2:3:4", "1h30m", "1e308d"}) {
+    CAPTURE(text);
+    CHECK((!duration.read(text) && seconds == good.back().second));
+  }
+}
+
 TEST_CASE("bad values are refused, and change nothing", "[io]") {
   const std::vector<std::vector<std::string>> bad{
       {"", "nan", "inf", "11", "1,5", "1/0", "0/0", "1 2", "+-1", "0x1"},

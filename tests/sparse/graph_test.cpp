@@ -85,14 +85,18 @@ TEST_CASE("each truss matches the reference, and so does the largest", "[sparse]
   const Graph graph = graph_on_device(edges, 50 * stride);
   const sparse::Truss largest = truss(graph, {.sharing = sharing});
   plain::Graph expected = plain::graph_of(edges);
+  std::vector<std::uint64_t> profile;
   int k = 1;
   while (!expected.empty()) {
     expected = plain::truss(expected, ++k);
     CAPTURE(seed, k);
     const sparse::Truss found = std::cmp_equal(k, largest.k) ? largest : truss(graph, {k, sharing});
     CHECK((to_plain(found.supports) == plain::supports(expected)));
+    profile.push_back(found.supports.entry_count());
   }
   CHECK(std::cmp_equal(k - 1, largest.k));
+  profile.pop_back();
+  CHECK(truss_profile(graph, sharing) == profile);
   check_mentions(message_of<InputError>([&] { truss(graph, {.k = 1}); }), "at least 2");
 }
 
@@ -117,7 +121,7 @@ TEST_CASE("a graph with no edges, or only loops, has no triangles", "[sparse]") 
        {graph_on_device({}, 0), graph_on_device({{1, {{1, 1}}}, {4, {{4, 1}}}}, 5)}) {
     CHECK(graph.edge_count() + graph.degrees().largest == 0);
     CHECK(count_triangles(graph).count + count_triangles(graph, in_batches(1)).count == 0);
-    CHECK(truss(graph).k == 0);
+    CHECK(truss(graph).k + truss_profile(graph).size() == 0);
     CHECK(truss(graph, {.k = 3}).supports.entry_count() + jaccard(graph).entry_count() == 0);
     CHECK(std::isnan(clustering(graph).average));
   }

@@ -5,6 +5,9 @@
 ///   LOCKSTEP_TEST_DATA        the folder of other programs' files, for the [data] tests
 ///   LOCKSTEP_TEST_PROGRAM     the `lockstep` program; set, the suite runs [cli] tests without MPI
 ///   LOCKSTEP_TEST_LAUNCHER    how those start it, with the rank count to follow
+///   LOCKSTEP_TEST_INPUTS      the example inputs, if the checkout has moved
+///
+/// tests/CMakeLists.txt also gives the [cli] tests the paths of two helpers.
 #pragma once
 
 #include <filesystem>
