@@ -10,6 +10,14 @@
 
 namespace lockstep::test {
 
-int run_catch(int argc, char** argv) { return Catch::Session().run(argc, argv); }
+int run_catch(int argc, char** argv) {
+  Catch::Session runner;
+#if LOCKSTEP_CATCH_VERSION >= 3
+  // Ranks must take the tests in one order, but each would shuffle them by a seed of its own.
+  runner.configData().runOrder = Catch::TestRunOrder::Declared;
+  runner.configData().rngSeed = 1;
+#endif
+  return runner.run(argc, argv);
+}
 
 }  // namespace lockstep::test
