@@ -101,9 +101,9 @@ class StepBench {
   }
 
   reduce::Digest inflation() {
-    reduce::Digest digest;
+    reduce::Digest digest;  // NOLINT(misc-const-correctness): each run sets it.
     const auto run = [&] {
-      inflation::QuarticSettings settings;
+      inflation::QuarticSettings settings;  // NOLINT(misc-const-correctness): the run sets some.
       settings.ensemble.sampling.count = sizes_.histories;
       digest = inflation::run(*context_, settings).digest;
     };

@@ -189,9 +189,10 @@ Seeds system_seeds(const Bench& /*bench*/) {
 
 Seeds coordinate_seeds(const Bench& /*bench*/) {
   const std::string inpcrd = kInpcrd;
-  return {inpcrd, inpcrd + inpcrd.substr(inpcrd.find("  -0.2")), kPdb,
-          "CRYST1 9\nATOM 1 H 0.1 0.2 0.3 1\nATOM 2 O 1.0 0.0 0.0 1\nATOM 3 O 2.0 0.0 0.0 1\n"
-          "ATOM 4 H 3.0 0.0 1.0 1\nENDMDL\nATOM 1 H 0.1 0.2 0.3 1\n",
+  const std::string loose_pdb =
+      "CRYST1 9\nATOM 1 H 0.1 0.2 0.3 1\nATOM 2 O 1.0 0.0 0.0 1\nATOM 3 O 2.0 0.0 0.0 1\n"
+      "ATOM 4 H 3.0 0.0 1.0 1\nENDMDL\nATOM 1 H 0.1 0.2 0.3 1\n";
+  return {inpcrd, inpcrd + inpcrd.substr(inpcrd.find("  -0.2")), kPdb, loose_pdb,
           R"(<State type="State" stepCount="5" time=".01"><Parameters k="100"/><Positions>
 <Position x="0" y="0" z="0"/><Position x=".1" y="0" z="0"/><Position x=".2" y=".1" z="0"/>
 <Position x=".3" y=".1" z=".1"/></Positions><Velocities/></State>)"};

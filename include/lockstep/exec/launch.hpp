@@ -8,7 +8,7 @@
 #include "lockstep/exec/cuda.cuh"
 #endif
 
-namespace lockstep::exec {
+namespace lockstep::exec {  // NOLINT(modernize-concat-nested-namespaces)
 
 // The two versions have different names, so that one program can hold both.
 #ifdef __CUDACC__
