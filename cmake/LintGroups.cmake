@@ -7,5 +7,7 @@ foreach(target lockstep lockstep_program lockstep_tests)
   get_target_property(sources ${target} SOURCES)
   list(FILTER sources INCLUDE REGEX "\\.cpp$")
   list(TRANSFORM sources PREPEND ${root}/)
+  # Options of its own would keep a source out, and only concern the optimiser.
   set_source_files_properties(${sources} TARGET_DIRECTORY ${target} PROPERTIES UNITY_GROUP UnifiedSource)
+  set_property(SOURCE ${sources} TARGET_DIRECTORY ${target} PROPERTY COMPILE_OPTIONS)
 endforeach()
