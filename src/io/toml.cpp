@@ -25,6 +25,10 @@ std::string scalar_text(const toml::node& node, std::string_view where) {
   if (const auto* boolean = node.as_boolean()) {
     return boolean->get() ? "true" : "false";
   }
+  if (const auto* clock = node.as_time()) {  // A duration without its quotes.
+    return fmt::format("{}:{:02}:{:02}", clock->get().hour, clock->get().minute,
+                       clock->get().second);
+  }
   throw InputError(
       fmt::format("{} must be a number, a text, true, false or a flat list of these", where));
 }

@@ -78,6 +78,10 @@ TEST_CASE("a duration reads with a unit, or as squeue prints it", "[io]") {
     CAPTURE(text);
     CHECK((!duration.read(text) && seconds == good.back().second));
   }
+  const Scratch folder;
+  io::read_toml(world().ranks(), folder.write("in.toml", "limit = 01:02:03"),
+                {{"limit", "", duration}});
+  CHECK(seconds == 3723);
 }
 
 TEST_CASE("bad values are refused, and change nothing", "[io]") {
