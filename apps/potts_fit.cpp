@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <filesystem>
 #include <limits>
 
 #include "lockstep/error.hpp"
@@ -145,7 +146,14 @@ class PottsFit final : public Command {
                 {scores_, raw_, model_, ranked_, mutations_, run.output,
                  run.output.empty() ? "" : io::previous_path(run.output)});
     check_apart(invocation, {settings_.start}, {scores_, model_, ranked_, mutations_, run.output});
-    const bool may_replace = run.overwrite || run.resume;
+    // Job scripts always pass --resume, so it excuses nothing until there is a run.
+    const auto exists = [&](const std::string& path) {
+      std::error_code unreadable;
+      return ranks.any(std::filesystem::exists(path, unreadable));
+    };
+    const bool may_replace =
+        run.overwrite ||
+        (run.resume && (exists(run.output) || exists(io::previous_path(run.output))));
     for (const std::string* path : {&scores_, &raw_, &model_, &ranked_, &mutations_}) {
       if (path == &scores_ ? scores_ != kNowhere : !path->empty()) {
         // CCMpred replaces its outputs, so pipelines expect that.

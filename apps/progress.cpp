@@ -45,9 +45,11 @@ void Progress::show(std::uint64_t done, std::uint64_t total, const std::string& 
   printed_ = latest_;
   const double rate = static_cast<double>(done - first_) / seconds();
   line_open_ = terminal_ && done < total;
-  fmt::print(stderr, "{}{}/{} {}, {:.4g}/s, {} left{}{}", terminal_ ? "\r\033[K" : "", done, total,
-             unit_, rate, as_clock(static_cast<double>(total - done) / rate),
-             detail.empty() ? "" : ", " + detail, line_open_ ? "" : "\n");
+  const std::string line =
+      fmt::format("{}{}/{} {}, {:.4g}/s, {} left{}{}", terminal_ ? "\r\033[K" : "", done, total,
+                  unit_, rate, as_clock(static_cast<double>(total - done) / rate),
+                  detail.empty() ? "" : ", " + detail, line_open_ ? "" : "\n");
+  std::fputs(line.c_str(), stderr);  // The run goes on even if its log is lost.
 }
 
 }  // namespace lockstep::app

@@ -16,14 +16,14 @@
 # shellcheck source=common.sh
 source "$LOCKSTEP_JOBSCRIPTS/common.sh" || { echo "set LOCKSTEP_JOBSCRIPTS to its folder" >&2; exit 2; }
 
-is_long "$@" || refuse "a chain needs a command that takes --resume, such as gauge run; not '$*'"
+check_chain "$@"
 prepare
 restarts=${SLURM_RESTART_COUNT:-0}
 
 left=$(job_field %L) || left=unknown
 say "part $((restarts + 1)) begins at $(date '+%F %T'); time left: $left"
 limit=()
-if seconds=$(seconds_in "$left"); then
+if ! has_flag --max-time "$@" && seconds=$(seconds_in "$left"); then
   ((seconds > LOCKSTEP_MARGIN)) || refuse "LOCKSTEP_MARGIN, $LOCKSTEP_MARGIN s, leaves no time to run"
   limit=(--max-time $((seconds - LOCKSTEP_MARGIN)))
 fi

@@ -33,6 +33,23 @@ read_scan() {
   if [[ ${1:-} != --?* || ${#values[@]} == 0 ]] || ! is_long "${@:4}"; then
     refuse "usage: scan --FLAG 'VALUE...' FOLDER COMMAND..., with a command that takes --resume"
   fi
+  local word before='' outputs='--trajectory|--log|--state|--raw|-r|--ranked|--mutations'
+  [[ $4 != potts ]] || outputs+='|--model'
+  for word in "${@:4}"; do
+    if [[ $word != *'{}'* && ($before =~ ^($outputs)$ || $word =~ ^($outputs)=|\.mat$) ]]; then
+      refuse "every task would write '$word': put {} into that name, for the value"
+    fi
+    before=$word
+  done
+}
+
+# has_flag FLAG WORD...
+has_flag() { [[ " ${*:2} " == *" $1"[\ =]* ]]; }
+
+check_chain() {
+  is_long "$@" || refuse "a chain needs a command that takes --resume, such as gauge run; not '$*'"
+  has_flag --output "$@" || has_flag --input "$@" || refuse "a chain needs --output RUN.h5"
+  ! has_flag --overwrite "$@" || refuse "a chain resumes, so it can't take --overwrite"
 }
 
 # Checks the allocation, loads the modules, and sets `program`.
@@ -128,6 +145,8 @@ launch() {
   done
   trap 'warned=1' USR1
   trap 'terminated=1' TERM
+  # Ranks that are warned as they start die of it, before they have done anything.
+  if [[ -n $warned ]] && ((status == 128 + $(kill -l USR1))); then status=$stopped; fi
   return "$status"
 }
 

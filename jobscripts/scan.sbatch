@@ -4,6 +4,7 @@
 #   jobscripts/submit scan --beta '5.7 5.8 5.9' runs gauge run --size 16,16,16,16
 #
 # That writes runs/beta-5.7.h5 and so on. Submit it again to go on with the unfinished ones.
+# In the command, {} stands for the value, as in --trajectory 'runs/{}.dcd'.
 #
 #SBATCH --job-name=lockstep-scan
 #SBATCH --nodes=1
@@ -22,8 +23,9 @@ flag=$1 folder=$3 task=${SLURM_ARRAY_TASK_ID:-}
 if [[ -z $task ]] || ((task >= ${#values[@]})); then
   refuse "these values need --array=0-$((${#values[@]} - 1))"
 fi
-value=${values[task]}
+value=${values[task]} words=("${@:4}")
+label=${value//\//_}
 
 prepare
 mkdir -p -- "$folder"
-launch "${@:4}" "$flag" "$value" --output "$folder/${flag#--}-${value//\//_}.h5" --resume
+launch "${words[@]//\{\}/"$label"}" "$flag" "$value" --output "$folder/${flag#--}-$label.h5" --resume

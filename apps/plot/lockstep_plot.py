@@ -20,6 +20,10 @@ try:
     from matplotlib.ticker import MaxNLocator
     from numpy.typing import NDArray
 except ImportError as missing:
+    # Debian's packages are for the system's Python, which pyenv or conda may hide.
+    SYSTEM_PYTHON = "/usr/bin/python3"
+    if __name__ == "__main__" and sys.executable != SYSTEM_PYTHON and Path(SYSTEM_PYTHON).exists():
+        os.execv(SYSTEM_PYTHON, [SYSTEM_PYTHON, *sys.argv])
     print(
         f"lockstep-plot: {sys.executable} can't import {missing.name}; install Debian's "
         "python3-h5py and python3-matplotlib, or h5py and matplotlib with pip",
@@ -39,6 +43,13 @@ CLOVER_ENERGY = 1  # On the last axis of /flow.
 SU3_REFERENCE = 0.3  # t^2 E at t0: Luscher, arXiv:1006.4518.
 WINDOW_FACTOR = 1.5  # Wolff's S, as in src/stats/estimate.cpp.
 LARGEST_VALUE = 1e100  # Axes overflow well before doubles do.
+# A run's counter, and the parameter that it is to reach.
+GOALS = (
+    ("updates_done", "updates"),
+    ("steps_done", "steps"),
+    ("samples", "histories"),
+    ("samples", "runs"),
+)
 STYLE: dict[Any, Any] = {
     "axes.formatter.useoffset": False,
     "figure.constrained_layout.use": True,
@@ -416,6 +427,15 @@ PAINTERS: dict[str, Callable[[Figure, h5py.File], str]] = {
 }
 
 
+def progress(file: h5py.File) -> str:
+    for counter, goal in GOALS:
+        if counter in file.attrs and goal in file["parameters"].attrs:
+            done, total = file.attrs[counter], file["parameters"].attrs[goal]
+            if done < total:
+                return f"; unfinished, at {done:,} of {total:,} {goal}"
+    return ""
+
+
 def printable(text: str) -> str:
     return "".join(letter if letter.isprintable() else "?" for letter in text)
 
@@ -440,7 +460,7 @@ def draw(path: Path) -> Figure:
             if painter is None:
                 raise PlotError(f"unknown application '{kind}'")
             figure = Figure()
-            title = printable(f"{path.name}: {painter(figure, file)}")
+            title = printable(f"{path.name}: {painter(figure, file)}{progress(file)}")
     room = int(11 * figure.get_figwidth())  # Letters that fit on a line.
     figure.suptitle(textwrap.fill(title, room, max_lines=3), parse_math=False)
     return figure

@@ -85,6 +85,9 @@ void simulate(const comm::Context& context, const Settings& s, const io::Paramet
     io::require_same_physics(file, parameters);
     io::read_field(file, "phi", phi);
     squares = file.read("squares");
+    if (squares.size() > s.steps) {
+      throw InputError(file.path() + " already holds more steps than --steps");
+    }
     halo.exchange(phi.data());
   });
   const auto store = [&](io::RunFileWriter& file) {

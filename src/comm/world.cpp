@@ -80,8 +80,8 @@ int end_all_ranks(const Communicator& ranks, std::string_view name, const Failur
   if (all_ranks_arrive(ranks)) {
     const Failure failure = Failure::decode(ranks.broadcast(own.encode()));
     if (ranks.is_root()) {
-      fmt::print(stderr, "{}: {}{}\n", name,
-                 failure.kind == Failure::Kind::stopped ? "" : "error: ", failure.message);
+      const char* label = failure.kind == Failure::Kind::stopped ? "" : "error: ";
+      std::fputs(fmt::format("{}: {}{}\n", name, label, failure.message).c_str(), stderr);
     }
     ranks.barrier();  // A launcher kills the job when the first rank exits.
     if (failure.kind == Failure::Kind::other) {
@@ -92,7 +92,8 @@ int end_all_ranks(const Communicator& ranks, std::string_view name, const Failur
     return failure.exit_status();
   }
   if (claim_message(ranks)) {
-    fmt::print(stderr, "{}: error: {} (rank {})\n", name, own.message, ranks.rank());
+    std::fputs(fmt::format("{}: error: {} (rank {})\n", name, own.message, ranks.rank()).c_str(),
+               stderr);
   } else {
     std::this_thread::sleep_for(kSilence);
   }

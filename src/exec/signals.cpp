@@ -12,7 +12,8 @@
 namespace lockstep::exec {
 namespace {
 
-constexpr std::array kStopSignals{SIGUSR1, SIGTERM, SIGINT};
+/// SIGPIPE is only ignored: the reader of a log may die of the signal that stops the run.
+constexpr std::array kCaughtSignals{SIGUSR1, SIGTERM, SIGINT, SIGHUP, SIGPIPE};
 
 /// Some tools send one request both to a process and to its group.
 constexpr std::int64_t kEchoMilliseconds = 1000;
@@ -22,7 +23,7 @@ struct SignalState {
   std::atomic<int> received;
   std::atomic<std::int64_t> interrupted_at;
   bool is_caught;
-  std::array<struct sigaction, kStopSignals.size()> earlier;
+  std::array<struct sigaction, kCaughtSignals.size()> earlier;
 };
 // NOLINTNEXTLINE(cppcoreguidelines-avoid-non-const-global-variables)
 constinit SignalState signal_state{};
@@ -46,8 +47,8 @@ void note_signal(int number) {
 /// Returns the signal that has come, or 0.
 int restore_signals() {
   if (std::exchange(signal_state.is_caught, false)) {
-    for (std::size_t i = 0; i < kStopSignals.size(); ++i) {
-      sigaction(kStopSignals[i], &signal_state.earlier[i], nullptr);
+    for (std::size_t i = 0; i < kCaughtSignals.size(); ++i) {
+      sigaction(kCaughtSignals[i], &signal_state.earlier[i], nullptr);
     }
   }
   signal_state.interrupted_at = 0;
@@ -61,10 +62,13 @@ StopSignals::StopSignals() {
     throw Error("a process can have only one StopSignals at a time");
   }
   struct sigaction action{};
-  action.sa_handler = note_signal;
   action.sa_flags = SA_RESTART;
-  for (std::size_t i = 0; i < kStopSignals.size(); ++i) {
-    sigaction(kStopSignals[i], &action, &signal_state.earlier[i]);
+  for (std::size_t i = 0; i < kCaughtSignals.size(); ++i) {
+    const int number = kCaughtSignals[i];
+    sigaction(number, nullptr, &signal_state.earlier[i]);
+    const bool is_nohup = number == SIGHUP && signal_state.earlier[i].sa_handler == SIG_IGN;
+    action.sa_handler = number == SIGPIPE || is_nohup ? SIG_IGN : note_signal;
+    sigaction(number, &action, nullptr);
   }
 }
 

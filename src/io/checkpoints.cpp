@@ -42,7 +42,8 @@ void note_changed_platform(const comm::Context& context, const RunFileReader& fi
 Notify print_notices(const comm::Communicator& ranks, std::string program) {
   return [is_root = ranks.is_root(), program = std::move(program)](const std::string& notice) {
     if (is_root) {
-      fmt::print(stderr, "{}: {}\n", program, notice);
+      // Unlike fmt::print, this doesn't throw, so a lost log can't end a run.
+      std::fputs(fmt::format("{}: {}\n", program, notice).c_str(), stderr);
     }
   };
 }

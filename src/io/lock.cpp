@@ -60,10 +60,11 @@ Lock::Lock(const std::string& path) : name_(path + ".lock") {
     if (exec::seconds_since(start) > kLockPatienceSeconds) {
       throw InputError(fmt::format(
           "{}: is locked: it is in use by another job{}; wait for that to end, or name another "
-          "--output",
+          "file",
           path, holder.empty() ? "" : " (" + holder + ")"));
     }
   }
+  fchmod(descriptor_, 0666);  // If this job is killed, a colleague may go on with it.
   // The name only helps a message, so a full disk may lose it.
   const std::string holder = this_process() + '\n';
   [[maybe_unused]] const bool is_named =

@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <csignal>
+#include <filesystem>
 #include <optional>
 
 #include "exec/clock.hpp"
@@ -24,18 +26,25 @@ const char* name_of_cause(std::uint64_t cause) {
       return "SIGTERM";
     case SIGINT:
       return "SIGINT";
+    case SIGHUP:
+      return "SIGHUP";
     default:
       return "--max-time";
   }
 }
 
 /// The root holds it for all.
-std::unique_ptr<Lock> lock_run_file(const comm::Communicator& ranks, const std::string& output,
-                                    const Notify& notify) {
+std::unique_ptr<Lock> lock_output(const comm::Communicator& ranks, const std::string& output,
+                                  const Notify& notify) {
   std::unique_ptr<Lock> lock;
   if (!output.empty()) {
     const std::string target = link_target(ranks, output);
-    ranks.on_root([&] { lock = std::make_unique<Lock>(target); });
+    ranks.on_root([&] {
+      // `check_output` has the better words for a device or a pipe.
+      if (std::error_code unreadable; !std::filesystem::is_other(output, unreadable)) {
+        lock = std::make_unique<Lock>(target);
+      }
+    });
     if (ranks.any(lock && !lock->is_held())) {
       notify(output + ": its file system has no locks, so nothing keeps a second job off it");
     }
@@ -46,11 +55,11 @@ std::unique_ptr<Lock> lock_run_file(const comm::Communicator& ranks, const std::
 }  // namespace
 
 struct LongRun::State {
-  /// Whether another step and a checkpoint, as long as the last ones, would pass the limit.
+  /// Whether another step and a checkpoint, as long as the longest yet, would pass the limit.
   [[nodiscard]] bool is_late() const {
-    const double step = step_began ? exec::seconds_since(*step_began) : 0;
     return settings.max_time > 0 &&
-           exec::seconds_since(settings.started) + step + saving_seconds >= settings.max_time;
+           exec::seconds_since(settings.started) + step_seconds + saving_seconds >=
+               settings.max_time;
   }
 
   const comm::Communicator* ranks;
@@ -59,12 +68,14 @@ struct LongRun::State {
   std::unique_ptr<Lock> lock;
   Checkpoints checkpoints;
   std::optional<exec::WallClock::time_point> step_began;
+  double step_seconds = 0;
   double saving_seconds = 0;
+  std::vector<std::unique_ptr<Lock>> other_locks;
 };
 
 LongRun::LongRun(const comm::Context& context, const CheckpointSettings& settings,
                  std::string application, Notify notify) {
-  auto lock = lock_run_file(context.ranks(), settings.output, notify);
+  auto lock = lock_output(context.ranks(), settings.output, notify);
   state_ = std::make_unique<State>(State{&context.ranks(),
                                          settings,
                                          std::move(notify),
@@ -75,11 +86,21 @@ LongRun::LongRun(const comm::Context& context, const CheckpointSettings& setting
 LongRun::~LongRun() = default;
 
 bool LongRun::restore(const Load& load) {
-  return state_->checkpoints.restore(load, state_->notify);
+  const exec::WallClock::time_point start = exec::WallClock::now();
+  const bool is_restored = state_->checkpoints.restore(load, state_->notify);
+  state_->saving_seconds = exec::seconds_since(start);  // The best guess, until one is saved.
+  return is_restored;
+}
+
+void LongRun::lock(const std::string& path) {
+  state_->other_locks.push_back(lock_output(*state_->ranks, path, state_->notify));
 }
 
 void LongRun::safe_point(std::uint64_t done, std::string_view unit, const Write& write) {
   State& state = *state_;
+  if (state.step_began) {
+    state.step_seconds = std::max(state.step_seconds, exec::seconds_since(*state.step_began));
+  }
   const std::uint64_t cause =
       state.ranks->max_whole(state.is_late() ? kTimeIsUp : exec::StopSignals::received());
   if (cause != 0 || state.checkpoints.due(done)) {
@@ -99,7 +120,7 @@ void LongRun::safe_point(std::uint64_t done, std::string_view unit, const Write&
 void LongRun::save(const Write& write) {
   const exec::WallClock::time_point start = exec::WallClock::now();
   state_->checkpoints.save(write);
-  state_->saving_seconds = exec::seconds_since(start);
+  state_->saving_seconds = std::max(state_->saving_seconds, exec::seconds_since(start));
 }
 
 Checkpoints& LongRun::checkpoints() { return state_->checkpoints; }

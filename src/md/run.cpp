@@ -76,6 +76,8 @@ class Runner {
     Dynamics dynamics(*context_, molecule_.system, settings_.integration, molecule_.state);
     const auto store = [&](io::RunFileWriter& file) { write(file, dynamics); };
     const std::uint64_t resumed_at = done_;
+    long_run.lock(settings_.trajectory);
+    long_run.lock(settings_.log);
     recorder_.claim_files(done_, observer_->notify);
     const bool is_fresh = recorder_.history().step.empty();
     if (is_fresh) {

@@ -177,9 +177,11 @@ TEST_CASE("every long command stops at --max-time with status 3, and goes on", "
 
 TEST_CASE("a signal to any rank, or SIGUSR1 to the launcher, stops all at a checkpoint",
           "[.faults]") {
+  std::signal(SIGHUP, SIG_DFL);  // The tests may run under nohup.
   for (const auto& [signal, name, ranks, to_launcher] : {std::tuple{SIGUSR1, "SIGUSR1", 3, true},
                                                          {SIGTERM, "SIGTERM", 3, false},
-                                                         {SIGINT, "SIGINT", 0, true}}) {
+                                                         {SIGINT, "SIGINT", 0, true},
+                                                         {SIGHUP, "SIGHUP", 0, true}}) {
     const Shell shell;
     Job job(shell, ranks, kEndlessRun);
     REQUIRE(wait_until([&] { return std::filesystem::exists(shell.folder / "run.h5.lock"); }));
@@ -220,6 +222,26 @@ TEST_CASE("a second job on a run file is refused, until the first dies", "[.faul
   job.kill_all();
   check_goes_on(shell);
   CHECK_FALSE(std::filesystem::exists(shell.folder / "run.h5.lock"));
+}
+
+TEST_CASE("two runs can't share a trajectory", "[.faults]") {
+  const Shell shell;
+  const std::string run =
+      fmt::format("md run {0}/md/glycol.xml {0}/md/glycol.pdb --steps 1e9 --trajectory t.dcd ",
+                  environment("LOCKSTEP_TEST_INPUTS", LOCKSTEP_TEST_INPUTS));
+  const Job job(shell, 0, run + "--output first.h5");
+  REQUIRE(wait_until([&] { return std::filesystem::exists(shell.folder / "t.dcd"); }));
+  check_one_error(shell.lockstep(2, run + "--output second.h5 --overwrite --max-time 1"),
+                  "t.dcd: is locked");
+}
+
+TEST_CASE("a run outlives the reader of its log", "[.faults]") {
+  const Shell shell;
+  const std::string line = fmt::format(
+      R"(-o pipefail -c "'{}' gauge run --updates 1e6 --output run.h5 --max-time 0.3 2>&1 | true")",
+      environment("LOCKSTEP_TEST_PROGRAM"));
+  CHECK(shell.start(0, "bash", line).status == 3);
+  CHECK(has_checkpoint(shell));
 }
 
 TEST_CASE("an output that can't be written is found before the work", "[.faults]") {

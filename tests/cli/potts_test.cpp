@@ -28,6 +28,8 @@ TEST_CASE("the Potts example finds its planted contacts, alike on any ranks", "[
   CHECK(read_table(shell.folder / "m.tsv").at(0).at("position") == "1");
   const std::string scores = read_file(shell.folder / "s.mat");
 
+  check_one_error(shell.lockstep(0, command + " --ranked m.tsv --output run.h5 --resume"),
+                  "m.tsv: already exists");
   CHECK(shell.lockstep(2, command + " -n 2 --output run.h5").json()["stop"] == "iterations");
   CHECK(shell.lockstep(3, command + " -n 250 --output run.h5 --resume").json()["digest"] ==
         first["digest"]);

@@ -92,6 +92,7 @@ class Plot(unittest.TestCase):
         for path in [*self.folder.glob("*.h5"), *stored]:
             with self.subTest(path.name):
                 self.assertIn(path.name, plot.draw(path).texts[0].get_text())
+        self.assertIn("unfinished", plot.draw(self.folder / "histories.h5").texts[0].get_text())
 
     def test_the_command_writes_a_picture_once(self):
         path = self.folder / "$odd_{name$.h5"

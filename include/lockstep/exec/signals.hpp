@@ -3,9 +3,9 @@
 
 namespace lockstep::exec {
 
-/// While one lives, SIGUSR1, SIGTERM and SIGINT don't end the process: they make an `io::LongRun`
-/// stop at its next safe point. Another SIGINT, a second or more later, ends the process at once.
-/// Make it first in `main`, so that it covers the start of MPI.
+/// While one lives, SIGUSR1, SIGTERM, SIGINT and SIGHUP don't end the process: they make an
+/// `io::LongRun` stop at its next safe point. Another SIGINT, a second or more later, ends the
+/// process at once. SIGPIPE is ignored. Make it first in `main`, to cover the start of MPI.
 class StopSignals {
  public:
   StopSignals();

@@ -25,6 +25,9 @@ class LongRun {
   /// If resuming, calls `load` on the newest sound checkpoint. False if the run starts afresh.
   bool restore(const Load& load);
 
+  /// Keeps other processes off a further file that the run writes as it goes. Empty does nothing.
+  void lock(const std::string& path);
+
   /// Call it wherever work remains and `write` could store the state after `done` steps, which
   /// messages call `unit`. It saves if a checkpoint is due. If any rank has had one of the
   /// `exec::StopSignals`, or another step might pass `max_time`, it saves and throws `Stopped` on
