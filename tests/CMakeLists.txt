@@ -118,10 +118,13 @@ foreach(platform cpu.mpi cuda.mpi cuda.nccl)
   string(REPLACE "." ";LOCKSTEP_TEST_TRANSPORT=" choice "LOCKSTEP_TEST_BACKEND=${platform}")
   foreach(ranks 1 2 3 4)
     lockstep_test(${platform}.${ranks} COMMAND ${launcher} ${ranks} ${suite} ENVIRONMENT ${choice})
+    # Ranks that wait for each other crawl beside another test.
+    set_tests_properties(${platform}.${ranks} PROPERTIES PROCESSORS ${ranks})
   endforeach()
   foreach(ranks 1 3)
     lockstep_test(${platform}.${ranks}.data COMMAND ${launcher} ${ranks} ${suite} "[data]"
                   ENVIRONMENT ${choice})
+    set_tests_properties(${platform}.${ranks}.data PROPERTIES PROCESSORS ${ranks})
   endforeach()
 endforeach()
 foreach(backend cpu cuda)
