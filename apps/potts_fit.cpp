@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 
-#include <filesystem>
 #include <limits>
 
 #include "lockstep/error.hpp"
@@ -147,13 +146,9 @@ class PottsFit final : public Command {
                  run.output.empty() ? "" : io::previous_path(run.output)});
     check_apart(invocation, {settings_.start}, {scores_, model_, ranked_, mutations_, run.output});
     // Job scripts always pass --resume, so it excuses nothing until there is a run.
-    const auto exists = [&](const std::string& path) {
-      std::error_code unreadable;
-      return ranks.any(std::filesystem::exists(path, unreadable));
-    };
     const bool may_replace =
-        run.overwrite ||
-        (run.resume && (exists(run.output) || exists(io::previous_path(run.output))));
+        run.overwrite || (run.resume && (io::exists(ranks, run.output) ||
+                                         io::exists(ranks, io::previous_path(run.output))));
     for (const std::string* path : {&scores_, &raw_, &model_, &ranked_, &mutations_}) {
       if (path == &scores_ ? scores_ != kNowhere : !path->empty()) {
         // CCMpred replaces its outputs, so pipelines expect that.

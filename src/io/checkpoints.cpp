@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <filesystem>
-
 #include "exec/share.hpp"
 #include "lockstep/error.hpp"
 #include "lockstep/random/stream.hpp"
@@ -13,11 +11,6 @@ namespace lockstep::io {
 namespace {
 
 constexpr std::chrono::minutes kDefaultInterval{10};
-
-bool exists(const comm::Communicator& ranks, const std::string& path) {
-  std::error_code unreadable;
-  return ranks.any(ranks.is_root() && std::filesystem::exists(path, unreadable));
-}
 
 /// The promise of equal bits holds for one version, back end and device model.
 void note_changed_platform(const comm::Context& context, const RunFileReader& file,

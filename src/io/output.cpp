@@ -120,6 +120,11 @@ void check_output(const comm::Communicator& ranks, const std::string& path, bool
   });
 }
 
+bool exists(const comm::Communicator& ranks, const std::string& path) {
+  std::error_code unreadable;
+  return ranks.any(ranks.is_root() && fs::exists(path, unreadable));
+}
+
 std::string link_target(const comm::Communicator& ranks, const std::string& path) {
   constexpr int kMostLinks = 40;
   return ranks.ask_root([&] {

@@ -139,9 +139,7 @@ void check_own_output(const comm::Communicator& ranks, const Job& job, const std
     return;
   }
   const bool is_own = !earlier.empty() && place_of(ranks, job, path) == earlier;
-  std::error_code unreadable;
-  if (job.checkpoints.resume && !is_own &&
-      ranks.any(ranks.is_root() && std::filesystem::exists(path, unreadable))) {
+  if (job.checkpoints.resume && !is_own && io::exists(ranks, path)) {
     throw InputError(path +
                      ": already exists, and is not this run's; move it away, or name another file");
   }

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <filesystem>
-
 #include "io/raw_file.hpp"
 #include "lockstep/error.hpp"
 #include "md/job.hpp"
@@ -59,12 +57,9 @@ void Recorder::claim_files(std::uint64_t done, const io::Notify& notify) {
   const std::string& path = settings.trajectory;
   check_own_output(ranks_, settings.job, settings.log, earlier_.places.log);
   check_own_output(ranks_, settings.job, settings.job.state, earlier_.places.state);
-  const auto exists = [&](const std::string& name) {
-    std::error_code unreadable;
-    return ranks_.any(ranks_.is_root() && std::filesystem::exists(name, unreadable));
-  };
   // A trajectory that has been moved is known by its last frame.
-  if (earlier_.mark.frames > 0 && !path.empty() && (path == earlier_.trajectory || exists(path))) {
+  if (earlier_.mark.frames > 0 && !path.empty() &&
+      (path == earlier_.trajectory || io::exists(ranks_, path))) {
     if (settings.trajectory_every != earlier_.trajectory_every) {
       throw InputError(
           fmt::format("{}: has a frame every {} steps, and a DCD file can't change that to {}; "

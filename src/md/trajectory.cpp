@@ -6,12 +6,12 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <filesystem>
 #include <limits>
 #include <vector>
 
 #include "io/raw_file.hpp"
 #include "lockstep/error.hpp"
+#include "lockstep/io/output.hpp"
 #include "md/amber_units.hpp"
 
 namespace lockstep::md {
@@ -59,10 +59,9 @@ std::uint64_t checksum_of(std::string_view frame) {
 /// Returns the path.
 const std::string& prepare(const comm::Communicator& ranks, const TrajectoryPlan& plan,
                            const TrajectoryMark& mark) {
-  std::error_code unreadable;
   if (mark.frames == 0) {
     io::write_text(ranks, plan.path, [&] { return header_of(plan, 0); });
-  } else if (ranks.any(ranks.is_root() && !std::filesystem::exists(plan.path, unreadable))) {
+  } else if (!io::exists(ranks, plan.path)) {
     throw InputError(
         fmt::format("{}: is missing, and held the run's {} frames; put it back, or name a new "
                     "--trajectory for the frames to come",

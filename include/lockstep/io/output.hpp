@@ -12,6 +12,9 @@ namespace lockstep::io {
 /// it, or exists and may not be replaced. Call it before the work that the file is for.
 void check_output(const comm::Communicator& ranks, const std::string& path, bool may_replace);
 
+/// Whether the root sees such a file, so that all ranks have one answer.
+bool exists(const comm::Communicator& ranks, const std::string& path);
+
 /// The file that a symbolic link leads to, existing or not; any other path as it is.
 std::string link_target(const comm::Communicator& ranks, const std::string& path);
 
