@@ -1,3 +1,13 @@
+add_library(lockstep_plain OBJECT
+  bench/plain/gauge.cpp
+  bench/plain/inflation.cpp
+  bench/plain/md.cpp
+  bench/plain/potts.cpp
+  bench/plain/sparse.cpp)
+lockstep_warnings(lockstep_plain)
+target_link_libraries(lockstep_plain PRIVATE lockstep)
+target_compile_options(lockstep_plain PRIVATE -fno-math-errno -fno-tree-vectorize -fno-tree-slp-vectorize)
+
 add_executable(lockstep_program
   bench/bench.cpp
   bench/gauge.cpp
@@ -41,7 +51,7 @@ endif()
 lockstep_warnings(lockstep_program)
 target_include_directories(lockstep_program PRIVATE .)
 target_link_libraries(lockstep_program PRIVATE
-  lockstep fmt::fmt nlohmann_json::nlohmann_json)
+  lockstep lockstep_plain fmt::fmt nlohmann_json::nlohmann_json)
 set_target_properties(lockstep_program PROPERTIES
   OUTPUT_NAME lockstep RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 

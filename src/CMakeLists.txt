@@ -25,6 +25,7 @@ add_library(lockstep STATIC
   exec/signals.cpp
   exec/tiling.cpp
   exec/trace.cpp
+  gauge/bundler.cpp
   gauge/chain.cpp
   gauge/configuration.cpp
   gauge/ensemble.cpp
@@ -156,8 +157,8 @@ target_compile_options(lockstep PUBLIC
   $<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off>
   "$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;-Xcompiler=-ffp-contract=off;--expt-relaxed-constexpr>")
 # These change no value, and let loops with comparisons and roots vectorise.
-set_source_files_properties(inflation/cpu.cpp inflation/worths.cpp md/cpu.cpp potts/cpu.cpp PROPERTIES
-  COMPILE_OPTIONS "-fno-trapping-math;-fno-math-errno")
+set_source_files_properties(gauge/cpu.cpp inflation/cpu.cpp inflation/worths.cpp md/cpu.cpp potts/cpu.cpp
+  PROPERTIES COMPILE_OPTIONS "-fno-trapping-math;-fno-math-errno")
 # A batch of sources would only slow these down: their time goes into kernels, not headers.
 set_source_files_properties(gauge/cpu.cpp sparse/cpu.cpp sparse/semirings.cpp PROPERTIES
   SKIP_UNITY_BUILD_INCLUSION "${CMAKE_UNITY_BUILD}")

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cmath>
 #include <filesystem>
 
 #include "command.hpp"
@@ -19,6 +20,27 @@ namespace {
 constexpr StepSizes kGpuSizes{{32, 32, 32, 32}, 20, 222, 25086, 81'920'000};
 constexpr StepSizes kCpuSizes{{8, 8, 8, 8}, 16, 64, 750, 409'600};
 constexpr int kLargestScale = 30;
+
+using Clock = std::chrono::steady_clock;
+
+double ms_since(Clock::time_point start) {
+  return std::chrono::duration<double, std::milli>(Clock::now() - start).count();
+}
+
+void add_row(const Result& result, Report& report) {
+  Json row{{"name", result.name}, {"value", result.value}, {"unit", result.unit}};
+  std::string text = fmt::format("{:.4g} {}", result.value, result.unit);
+  if (result.plain) {
+    const double speedup =
+        result.unit == "ms" ? *result.plain / result.value : result.value / *result.plain;
+    row["plain"] = *result.plain;
+    row["speedup"] = speedup;
+    text = fmt::format("{:14}{:.1f} times as fast as plain scalar code, {:.4g}", text, speedup,
+                       *result.plain);
+  }
+  report.json["results"].push_back(row);
+  report.table.push_back({result.name, text});
+}
 
 class Bench final : public Command {
  public:
@@ -114,9 +136,7 @@ class Bench final : public Command {
     }
 #endif
     for (const Result& result : results) {
-      report.json["results"].push_back(
-          {{"name", result.name}, {"value", result.value}, {"unit", result.unit}});
-      report.table.push_back({result.name, fmt::format("{:.4g} {}", result.value, result.unit)});
+      add_row(result, report);
     }
     return digest;
   }
@@ -145,16 +165,38 @@ class Bench final : public Command {
 
 }  // namespace
 
+bool times_plain(const comm::Context& context) {
+  return context.device().backend() == exec::Backend::cpu && context.ranks().size() == 1;
+}
+
+double plain_ms(const std::function<void()>& work) {
+  constexpr std::size_t kMostCalls = 5;
+  constexpr double kMostMs = 1000;
+  std::vector<double> times;
+  for (double spent = 0; times.size() < kMostCalls && spent < kMostMs; spent += times.back()) {
+    const Clock::time_point start = Clock::now();
+    work();
+    times.push_back(ms_since(start));
+  }
+  std::ranges::sort(times);
+  return times[(times.size() - 1) / 2];
+}
+
+void require_close(std::string_view what, double found, double expected, double tolerance) {
+  if (!(std::abs(found - expected) <= tolerance)) {
+    throw Error(fmt::format("the benchmark's {} is {}, and should be {} to within {}", what, found,
+                            expected, tolerance));
+  }
+}
+
 double median_ms(const comm::Context& context, int samples, const std::function<void()>& work) {
-  using Clock = std::chrono::steady_clock;
   const auto time = [&] {
     context.device().synchronize(exec::Stream::compute);
     context.ranks().barrier();
     const Clock::time_point start = Clock::now();
     work();
     context.device().synchronize(exec::Stream::compute);
-    return context.ranks().max(
-        std::chrono::duration<double, std::milli>(Clock::now() - start).count());
+    return context.ranks().max(ms_since(start));
   };
   time();
   std::vector<double> times(samples);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -15,7 +16,18 @@ struct Result {
   std::string name;
   double value;
   std::string unit;
+  /// The same figure for plain scalar code, where that is timed.
+  std::optional<double> plain;
 };
+
+/// Whether the plain code runs too: on the CPU, and one rank.
+bool times_plain(const comm::Context& context);
+
+/// The median time of up to five calls, and of fewer if they take over a second.
+double plain_ms(const std::function<void()>& work);
+
+/// Throws unless a result is what it should be.
+void require_close(std::string_view what, double found, double expected, double tolerance);
 
 /// The median, after a warm-up, of the slowest rank's time for `work` and all that it queues.
 double median_ms(const comm::Context& context, int samples, const std::function<void()>& work);

@@ -1,6 +1,4 @@
 /// The gauge rows. Each times the calls that the commands make, on links thermalised at beta 6.
-#include <fmt/format.h>
-
 #include <array>
 #include <cmath>
 
@@ -9,6 +7,7 @@
 #include "lockstep/gauge/flow.hpp"
 #include "lockstep/gauge/heatbath.hpp"
 #include "lockstep/gauge/hmc.hpp"
+#include "plain/plain.hpp"
 
 namespace lockstep::app {
 namespace {
@@ -26,35 +25,41 @@ constexpr int kSweepsInSample = 4;
 constexpr int kTrajectories = 7;
 constexpr int kForcesInTrajectory = 50;
 
-void require_close(std::string_view what, double found, double expected, double tolerance) {
-  if (!(std::abs(found - expected) <= tolerance)) {
-    throw Error(fmt::format("the benchmark's {} is {}, and should be {} to within {}", what, found,
-                            expected, tolerance));
-  }
-}
+/// Milliseconds, ours and the plain code's.
+struct Times {
+  double ours;
+  std::optional<double> plain;
+};
 
 class GaugeBench {
  public:
   GaugeBench(const comm::Context& context, const comm::Coords& size)
       : context_(&context), wilson_{.size = size}, links_(thermalised()) {}
 
-  double force_ms(Precision precision, double c0) {
+  template <class Real>
+  Times force(double c0) {
     const gauge::Theory theory{.size = wilson_.size, .c0 = c0};
-    const auto dynamics = loaded(theory, precision, {});
+    const auto dynamics =
+        loaded(theory, std::is_same_v<Real, float> ? Precision::fp32 : Precision::fp64, {});
     check_force(*dynamics);
+    const double kinetic = dynamics->energy().kinetic;
     dynamics->draw_momenta(1, 0);
     std::array<Move, kKicksInSample> kicks{};
     kicks.fill({.kick = 1e-3});
-    return median_ms(*context_, kSamples, [&] { dynamics->evolve(kicks); }) / kKicksInSample;
+    return {median_ms(*context_, kSamples, [&] { dynamics->evolve(kicks); }) / kKicksInSample,
+            beside<Real>([&](auto& lattice) {
+              const double ms = plain_ms([&] { lattice.kick(theory.beta, c0); });
+              require_close("plain force over ours", lattice.kinetic_energy() / kinetic, 1, 1e-5);
+              return ms;
+            })};
   }
 
-  double plaquette_ms() {
+  Times plaquette() {
     const auto dynamics = loaded(wilson_, Precision::fp64, {});
-    double plaquette = 0;
-    const double ms =
-        median_ms(*context_, kSamples * kKicksInSample, [&] { plaquette = dynamics->plaquette(); });
-    require_close("plaquette", plaquette, gauge::measure(*context_, links_).plaquette, 1e-13);
-    return ms;
+    const double exact = gauge::measure(*context_, links_).plaquette;
+    const auto check = [&](double found) { require_close("plaquette", found, exact, 1e-13); };
+    return {median_ms(*context_, kSamples * kKicksInSample, [&] { check(dynamics->plaquette()); }),
+            beside([&](auto& lattice) { return plain_ms([&] { check(lattice.plaquette()); }); })};
   }
 
   struct Steps {
@@ -81,8 +86,9 @@ class GaugeBench {
   }
 
   /// Along the flow, the action falls at the rate g0^2 |F|^2.
-  double flow_ms() {
+  Times flow() {
     constexpr double kTime = 1e-7;
+    constexpr double kStep = 0.01;
     const auto dynamics = loaded(wilson_, Precision::fp64, {});
     const auto flow = gauge::Flow::create(*context_, wilson_, {});
     flow->copy_links(dynamics->on_device());
@@ -93,13 +99,22 @@ class GaugeBench {
     dynamics->evolve(std::array{Move{.kick = 1}});
     require_close("flow's rate over the force's", slope / (2 * dynamics->energy().kinetic),
                   6 / wilson_.beta, 1e-4);
-    return median_ms(*context_, kSamples, [&] { flow->advance(0.01, kSweepsInSample); }) /
-           kSweepsInSample;
+    const auto plain = beside([&](auto& lattice) {
+      flow->copy_links(dynamics->on_device());
+      std::int64_t steps = 0;
+      const double ms = plain_ms([&] { lattice.flow(kStep), ++steps; });
+      flow->advance(kStep, steps);
+      require_close("plain flow's plaquette", lattice.plaquette(), flow->plaquette(), 1e-12);
+      return ms;
+    });
+    return {median_ms(*context_, kSamples, [&] { flow->advance(kStep, kSweepsInSample); }) /
+                kSweepsInSample,
+            plain};
   }
 
   struct Sweeps {
-    double heatbath_ms;
-    double overrelax_ms;
+    Times heatbath;
+    Times overrelax;
     reduce::Digest digest;
   };
 
@@ -113,18 +128,40 @@ class GaugeBench {
       }
     });
     const double plaquette = heatbath->plaquette();
-    // Six standard deviations, and on a narrow lattice its finite-size effect.
-    require_close("heatbath's plaquette", plaquette, kPlaquette,
-                  0.6 / std::sqrt(exec::volume(wilson_.size)) +
-                      1 / std::pow(std::ranges::min(wilson_.size), 4));
+    check_thermal(plaquette);
     const double overrelax_ms =
         median_ms(*context_, kSamples, [&] { heatbath->overrelax(kSweepsInSample); });
     require_close("plaquette after overrelaxation", heatbath->plaquette(), plaquette, 1e-13);
-    return {heatbath_ms / kSweepsInSample, overrelax_ms / kSweepsInSample,
+    const auto plain_sweep = [&](double beta) {
+      return beside([&](auto& lattice) {
+        const double ms = plain_ms([&] { lattice.sweep(beta); });
+        check_thermal(lattice.plaquette());
+        return ms;
+      });
+    };
+    return {{heatbath_ms / kSweepsInSample, plain_sweep(wilson_.beta)},
+            {overrelax_ms / kSweepsInSample, plain_sweep(0)},
             heatbath->links().digest(*context_)};
   }
 
  private:
+  /// What `time` returns for the plain code's copy of the links, if that is timed.
+  template <class Real = double, class Time>
+  [[nodiscard]] std::optional<double> beside(const Time& time) const {
+    if (!times_plain(*context_)) {
+      return std::nullopt;
+    }
+    plain::Lattice<Real> lattice(wilson_.size, links_.links);
+    return time(lattice);
+  }
+
+  /// To six standard deviations, and on a narrow lattice its finite-size effect.
+  void check_thermal(double plaquette) const {
+    require_close("heatbath's plaquette", plaquette, kPlaquette,
+                  0.6 / std::sqrt(exec::volume(wilson_.size)) +
+                      1 / std::pow(std::ranges::min(wilson_.size), 4));
+  }
+
   [[nodiscard]] gauge::Configuration thermalised() const {
     const auto dynamics = Dynamics::create(*context_, wilson_, Precision::fp64);
     gauge::Hmc hmc(*dynamics, wilson_, {});
@@ -166,32 +203,34 @@ class GaugeBench {
 reduce::Digest bench_gauge(const comm::Context& context, const comm::Coords& size,
                            std::vector<Result>& results) {
   GaugeBench bench(context, size);
-  results.push_back({"gauge.force.f64", bench.force_ms(Precision::fp64, gauge::kWilson), "ms"});
-  results.push_back({"gauge.force.f32", bench.force_ms(Precision::fp32, gauge::kWilson), "ms"});
-  results.push_back(
-      {"gauge.force_improved.f64", bench.force_ms(Precision::fp64, gauge::kSymanzik), "ms"});
-  results.push_back({"gauge.plaquette.f64", bench.plaquette_ms(), "ms"});
+  const auto add = [&](const char* name, const Times& ms) {
+    results.push_back({name, ms.ours, "ms", ms.plain});
+  };
+  add("gauge.force.f64", bench.force<double>(gauge::kWilson));
+  add("gauge.force.f32", bench.force<float>(gauge::kWilson));
+  add("gauge.force_improved.f64", bench.force<double>(gauge::kSymanzik));
+  add("gauge.plaquette.f64", bench.plaquette());
 
-  const GaugeBench::Steps plain = bench.hmc_step({});
+  const GaugeBench::Steps alone = bench.hmc_step({});
   const GaugeBench::Steps exchanged = bench.hmc_step({.halo_everywhere = true});
-  if (plain.digest != exchanged.digest) {
+  if (alone.digest != exchanged.digest) {
     throw Error("the benchmark's trajectories differ with and without halos");
   }
-  results.push_back({"gauge.hmc_step.f64", plain.ms, "ms"});
-  results.push_back({"gauge.halo_ratio", exchanged.ms / plain.ms, "ratio"});
-  results.push_back({"gauge.flow.f64", bench.flow_ms(), "ms"});
+  results.push_back({"gauge.hmc_step.f64", alone.ms, "ms"});
+  results.push_back({"gauge.halo_ratio", exchanged.ms / alone.ms, "ratio"});
+  add("gauge.flow.f64", bench.flow());
 
   GaugeBench::Sweeps sweeps{};
   if (gauge::Heatbath::obstacle({.size = size}).empty()) {
     sweeps = bench.sweeps();
-    results.push_back({"gauge.heatbath.f64", sweeps.heatbath_ms, "ms"});
-    results.push_back({"gauge.overrelax.f64", sweeps.overrelax_ms, "ms"});
+    add("gauge.heatbath.f64", sweeps.heatbath);
+    add("gauge.overrelax.f64", sweeps.overrelax);
   }
   if (context.device().backend() == exec::Backend::cuda && context.ranks().size() == 1) {
     results.push_back({"gauge.hmc_memory.f64",
-                       plain.device_bytes / static_cast<double>(exec::volume(size)), "B/site"});
+                       alone.device_bytes / static_cast<double>(exec::volume(size)), "B/site"});
   }
-  return plain.digest + sweeps.digest;
+  return alone.digest + sweeps.digest;
 }
 
 }  // namespace lockstep::app

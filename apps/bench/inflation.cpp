@@ -8,26 +8,56 @@
 #include "bench.hpp"
 #include "lockstep/error.hpp"
 #include "lockstep/inflation/ensemble.hpp"
+#include "plain/plain.hpp"
 
 namespace lockstep::app {
 namespace {
 
+constexpr double kMostErrors = 5;
+
+/// Of the noise in dr = r dt + A dW.
+double noise_squared(const inflation::QuarticSettings& settings) {
+  return std::cbrt(8 * settings.lambda / (3 * std::numbers::pi * std::numbers::pi));
+}
+
+double exact_variance(const inflation::QuarticSettings& settings, double steps) {
+  const double h = settings.ensemble.dt;
+  return noise_squared(settings) * (std::pow(1 + h, 2 * steps) - 1) / (2 + h);
+}
+
 /// Every record's mean and variance of r must meet their closed forms.
 void check_moments(const inflation::QuarticSettings& settings,
                    const inflation::EnsembleResult& result) {
-  constexpr double kMostErrors = 5;
   const double h = settings.ensemble.dt;
-  const double a2 = std::cbrt(8 * settings.lambda / (3 * std::numbers::pi * std::numbers::pi));
   const inflation::Moments& r = result.plain.front();
   for (std::size_t i = 0; i < result.t.size(); ++i) {
-    const double growth = std::pow(1 + h, std::round(result.t[i] / h));
-    const double variance = a2 * (growth * growth - 1) / (2 + h);
+    const double steps = std::round(result.t[i] / h);
+    const double growth = std::pow(1 + h, steps);
+    const double variance = exact_variance(settings, steps);
     if (!(std::abs(r.mean[i] - settings.r0 * growth) < kMostErrors * r.mean_error[i]) ||
         !(std::abs(r.variance[i] - variance) < kMostErrors * r.variance_error[i])) {
       throw Error(fmt::format("the benchmark's histories have mean {} and variance {} at t = {}",
                               r.mean[i], r.variance[i], result.t[i]));
     }
   }
+}
+
+/// In G/s.
+double plain_rate() {
+  const inflation::QuarticSettings settings;
+  const plain::Langevin run{
+      .histories = 20'000,
+      .steps = 256,
+      .dt = static_cast<float>(settings.ensemble.dt),
+      .noise = static_cast<float>(std::sqrt(noise_squared(settings))),
+      .rate = static_cast<float>(3 * std::numbers::pi /
+                                 std::cbrt(8 * std::numbers::pi * settings.lambda / 3))};
+  const double ms = plain_ms([&] {
+    require_close("plain histories' variance over the exact one",
+                  plain::langevin_variance(run) / exact_variance(settings, run.steps), 1,
+                  kMostErrors * std::sqrt(2.0 / run.histories));
+  });
+  return 1e-6 * run.histories * run.steps / ms;
 }
 
 }  // namespace
@@ -49,6 +79,9 @@ reduce::Digest bench_inflation(const comm::Context& context, std::vector<Result>
   // The first is the warm-up.
   std::sort(rates.begin() + 1, rates.end());
   results.push_back({"inflation.steps", rates[1 + kSamples / 2], "G/s"});
+  if (times_plain(context)) {
+    results.back().plain = plain_rate();
+  }
   return digest;
 }
 

@@ -8,6 +8,7 @@
 #include "lockstep/error.hpp"
 #include "lockstep/md/dynamics.hpp"
 #include "lockstep/md/files.hpp"
+#include "plain/plain.hpp"
 #include "water_cube.hpp"
 
 namespace lockstep::app {
@@ -48,20 +49,23 @@ std::vector<double> forces_in_a_step(const comm::Context& context, md::System sy
   return forces;
 }
 
-/// Where the steps end, the forces must be those of double precision, and the system still warm.
-void check_motion(const comm::Context& context, const md::System& system, md::Dynamics& dynamics) {
-  constexpr double kMedianError = 5e-6;
-  const std::vector<double> x = dynamics.state().positions;
-  const std::vector<double> found = forces_in_a_step(context, system, x);
-  const std::vector<double> exact = evaluate(context, system, x, md::Precision::fp64).forces;
+double median_error(const std::vector<double>& found, const std::vector<double>& exact) {
   std::vector<double> errors;
-  for (std::size_t i = 0; i < x.size(); i += 3) {
+  for (std::size_t i = 0; i < exact.size(); i += 3) {
     errors.push_back(
         std::hypot(found[i] - exact[i], found[i + 1] - exact[i + 1], found[i + 2] - exact[i + 2]) /
         std::hypot(exact[i], exact[i + 1], exact[i + 2]));
   }
   std::ranges::sort(errors);
-  const double error = errors[errors.size() / 2];
+  return errors[errors.size() / 2];
+}
+
+/// Where the steps end, the forces must be those of double precision, and the system still warm.
+void check_motion(const comm::Context& context, const md::System& system, md::Dynamics& dynamics) {
+  constexpr double kMedianError = 5e-6;
+  const std::vector<double> x = dynamics.state().positions;
+  const double error = median_error(forces_in_a_step(context, system, x),
+                                    evaluate(context, system, x, md::Precision::fp64).forces);
   const double warmth = dynamics.sample().temperature / kMdIntegration.temperature;
   if (error > kMedianError || warmth < 0.4 || warmth > 2) {
     throw Error(fmt::format("the benchmark's steps end with a median force error of {}, at {} K",
@@ -69,18 +73,37 @@ void check_motion(const comm::Context& context, const md::System& system, md::Dy
   }
 }
 
+double ns_per_day(double ms_a_step) {
+  constexpr double kSecondsADay = 86400;
+  return kMdIntegration.dt / ms_a_step * kSecondsADay;
+}
+
+/// The plain code has only the pairs' forces, so it stands for a step without bonds or motion.
+double plain_step_ms(const comm::Context& context, const md::Molecule& start) {
+  constexpr double kMedianError = 1e-4;
+  md::System pairs{.atoms = start.system.atoms, .solvent = start.system.solvent};
+  for (const md::Exception& exception : start.system.exceptions) {
+    pairs.exceptions.push_back({exception.atoms, 0, 0, 0});
+  }
+  const std::vector<double>& x = start.state.positions;
+  std::vector<double> forces;
+  const double ms = plain_ms([&] { forces = plain::pair_forces(pairs, x); });
+  require_close("plain forces' median error",
+                median_error(forces, evaluate(context, pairs, x, md::Precision::fp64).forces), 0,
+                kMedianError);
+  return ms;
+}
+
 /// Returns the ns/day, and the last positions.
 std::pair<double, std::vector<double>> time_steps(const comm::Context& context,
                                                   const md::Molecule& start, bool on_gpu) {
-  constexpr double kSecondsADay = 86400;
   const double pairs = std::pow(static_cast<double>(start.system.atoms.size()), 2) / 2;
   const auto steps = static_cast<std::uint64_t>(on_gpu ? std::clamp(1e11 / pairs, 200.0, 1e4)
                                                        : std::clamp(3e7 / pairs, 1.0, 20.0));
   md::Dynamics dynamics(context, start.system, kMdIntegration, start.state);
   const double ms = median_ms(context, on_gpu ? 5 : 3, [&] { dynamics.advance(steps); });
   check_motion(context, start.system, dynamics);
-  return {static_cast<double>(steps) * kMdIntegration.dt / ms * kSecondsADay,
-          dynamics.state().positions};
+  return {ns_per_day(ms / static_cast<double>(steps)), dynamics.state().positions};
 }
 
 }  // namespace
@@ -100,9 +123,12 @@ reduce::Digest bench_md(const comm::Context& context, const std::string& data,
     const md::Molecule start = data.empty()
                                    ? water_cube(on_gpu ? row.atoms : row.atoms / 10, row.cutoff)
                                    : load(context, md_files(context.ranks(), data, row));
-    const auto [ns_per_day, positions] = time_steps(context, start, on_gpu);
+    const auto [rate, positions] = time_steps(context, start, on_gpu);
     results.push_back(
-        {fmt::format("{}{}", row.name, data.empty() ? ".generated" : ""), ns_per_day, "ns/day"});
+        {fmt::format("{}{}", row.name, data.empty() ? ".generated" : ""), rate, "ns/day"});
+    if (times_plain(context) && start.system.cutoff == 0) {
+      results.back().plain = ns_per_day(plain_step_ms(context, start));
+    }
     digest = digest + reduce::Digest::of(row.name, positions);
   }
   return digest;

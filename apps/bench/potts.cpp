@@ -9,6 +9,7 @@
 #include "lockstep/exec/buffer.hpp"
 #include "lockstep/potts/fit.hpp"
 #include "lockstep/reduce/sums.hpp"
+#include "plain/plain.hpp"
 
 namespace lockstep::app {
 namespace {
@@ -44,17 +45,54 @@ void check_gradient(const comm::Context& context, potts::Objective& objective,
   }
 }
 
-double time_evaluation(const comm::Context& context, const potts::Alignment& alignment,
+/// Its value, with the penalties, must be ours.
+double time_plain(const potts::Alignment& alignment, const std::vector<double>& weights,
+                  const potts::Model& model, double value) {
+  constexpr std::size_t kStates = plain::Potts::kStates;
+  const std::size_t length = alignment.length();
+  plain::Potts dense{length, alignment.states, weights,
+                     std::vector<float>(length * length * kStates * kStates)};
+  for (std::size_t k = 0; k < dense.couplings.size(); ++k) {
+    const std::size_t a = k % kStates;
+    const std::size_t b = k / kStates % kStates;
+    const auto j = static_cast<int>(k / kStates / kStates % length);
+    const auto i = static_cast<int>(k / kStates / kStates / length);
+    if (i != j) {
+      dense.couplings[k] = model.couplings[i < j ? model.place(i, j) + a * kStates + b
+                                                 : model.place(j, i) + b * kStates + a];
+    } else if (a + 1 < kStates) {
+      dense.couplings[k] = model.fields[i * (kStates - 1) + a];
+    }
+  }
+  const auto squares = [](const std::vector<float>& x) {
+    return std::inner_product(x.begin(), x.end(), x.begin(), 0.0);
+  };
+  const potts::ObjectiveSettings usual;
+  const double penalties = usual.field_penalty * squares(model.fields) +
+                           usual.pair_factor * (model.length - 1) * squares(model.couplings);
+  std::vector<float> gradient;
+  return plain_ms([&] {
+    require_close("plain objective", dense.evaluate(gradient) + penalties, value, 1e-5 * value);
+  });
+}
+
+Result time_evaluation(const comm::Context& context, const potts::Alignment& alignment,
                        const potts::Model& model, int samples) {
   const auto objective = potts::Objective::create(context, alignment);
   const std::size_t size = objective->layout().own(context.ranks()).size();
   const exec::Buffer<float> x(context.device(), size);
   const exec::Buffer<float> gradient(context.device(), size);
   objective->start(x.span(), model);
-  const double ms =
-      median_ms(context, samples, [&] { objective->evaluate(x.span(), gradient.span()); });
+  double value = 0;
+  Result result{
+      "potts.evaluation",
+      median_ms(context, samples, [&] { value = objective->evaluate(x.span(), gradient.span()); }),
+      "ms"};
   check_gradient(context, *objective, x, gradient);
-  return ms;
+  if (times_plain(context) && alignment.alphabet == potts::Alphabet::protein) {
+    result.plain = time_plain(alignment, objective->weights(), model, value);
+  }
+  return result;
 }
 
 }  // namespace
@@ -84,8 +122,8 @@ reduce::Digest bench_potts(const comm::Context& context, const std::string& path
                             fitted.status.value, kCcmpredObjective));
   }
   const std::string suffix = is_real ? "" : ".generated";
-  results.push_back({"potts.evaluation" + suffix,
-                     time_evaluation(context, alignment, fitted.model, on_gpu ? 25 : 3), "ms"});
+  results.push_back(time_evaluation(context, alignment, fitted.model, on_gpu ? 25 : 5));
+  results.back().name += suffix;
   results.push_back({"potts.fit" + suffix, fit_ms / 1000, "s"});
   results.push_back(
       {"potts.fit_evaluations" + suffix, static_cast<double>(fitted.status.evaluations), "calls"});

@@ -3,11 +3,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "bench.hpp"
 #include "lockstep/error.hpp"
 #include "lockstep/random/stream.hpp"
 #include "lockstep/sparse/graph.hpp"
+#include "plain/plain.hpp"
 
 namespace lockstep::app {
 namespace {
@@ -17,6 +19,17 @@ using sparse::Matrix;
 using Entries = std::vector<sparse::Entry<float>>;
 
 constexpr int kSparseSamples = 9;
+
+plain::Columns plain_columns(const Matrix& matrix) {
+  plain::Columns columns{std::vector<std::size_t>(matrix.shape().columns + 1)};
+  for (const sparse::Entry<float>& entry : matrix.own_entries<float>()) {
+    ++columns.starts[entry.column + 1];
+    columns.rows.push_back(static_cast<std::uint32_t>(entry.row));
+    columns.values.push_back(entry.value);
+  }
+  std::partial_sum(columns.starts.begin(), columns.starts.end(), columns.starts.begin());
+  return columns;
+}
 
 /// A graph stores its sorted edges, each once, so degrees and orientation are timed too.
 reduce::Digest bench_triangles(const Graph& graph, int scale, std::vector<Result>& results) {
@@ -29,6 +42,13 @@ reduce::Digest bench_triangles(const Graph& graph, int scale, std::vector<Result
                             unoriented));
   }
   results.push_back({fmt::format("sparse.triangles.rmat{}", scale), ms, "ms"});
+  if (times_plain(graph.edges().context())) {
+    const plain::Columns edges = plain_columns(graph.edges());
+    results.back().plain = plain_ms([&] {
+      require_close("plain count of triangles", static_cast<double>(plain::triangles(edges)),
+                    static_cast<double>(count), 0);
+    });
+  }
   return reduce::Digest::of("triangles", std::array{static_cast<double>(count)});
 }
 
@@ -80,6 +100,13 @@ reduce::Digest bench_product(const Graph& graph, int scale, std::vector<Result>&
   const double ms = median_ms(context, kSparseSamples, [&] { product = multiply(a, a, a).matrix; });
   check_product(a.own_entries<float>(), product);
   results.push_back({fmt::format("sparse.multiply.rmat{}", scale), ms, "ms"});
+  if (times_plain(context)) {
+    const plain::Columns columns = plain_columns(a);
+    const double sum = product.sum();
+    results.back().plain = plain_ms([&] {
+      require_close("plain product's sum", plain::masked_product_sum(columns), sum, 1e-6 * sum);
+    });
+  }
   return product.digest();
 }
 

@@ -1,6 +1,7 @@
 #include "lockstep/exec/openmp.hpp"
 
 #include <algorithm>
+#include <atomic>
 
 #include "exec/share.hpp"
 
@@ -17,6 +18,17 @@ void parallel_for(const Device& device, std::int64_t count,
   for (int part = 0; part < parts; ++part) {
     work(start(part), start(part + 1));
   }
+}
+
+void in_grains(const Device& device, const Grains& grains,
+               const std::function<void(int, std::uint64_t, std::uint64_t)>& work) {
+  const auto threads = std::min<std::uint64_t>(device.threads(), pieces(grains.count, grains.size));
+  std::atomic<std::uint64_t> next = 0;
+  parallel_for(device, static_cast<int>(threads), [&](std::int64_t thread, std::int64_t /*end*/) {
+    for (std::uint64_t begin = 0; (begin = next.fetch_add(grains.size)) < grains.count;) {
+      work(static_cast<int>(thread), begin, std::min(begin + grains.size, grains.count));
+    }
+  });
 }
 
 }  // namespace lockstep::exec

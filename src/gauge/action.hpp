@@ -23,9 +23,9 @@ LOCKSTEP_HD auto rectangle(const Plane& p) {
 }
 
 /// The staples of a link's plaquettes.
-template <class Group, class Link>
-LOCKSTEP_HD typename Group::Sum plaquette_staples(const Link& u) {
-  typename Group::Sum staples{};
+template <class Link>
+LOCKSTEP_HD auto plaquette_staples(const Link& u) {
+  typename Link::Group::Sum staples{};
   u.each_half_plane([&](const auto& p) {
     staples = mul_add(p.across(0, 0) * p.along(0, 1), adjoint(p.across(1, 0)), staples);
   });
@@ -33,12 +33,11 @@ LOCKSTEP_HD typename Group::Sum plaquette_staples(const Link& u) {
 }
 
 /// Plaquettes alone. The force leaves out the factor beta / N.
-template <class Group>
 struct WilsonAction {
   template <class Link>
-  [[nodiscard]] LOCKSTEP_HD typename Group::Algebra force(const Link& u) const {
-    const typename Group::Sum staples = plaquette_staples<Group>(u);
-    return Group::project(u.along(0) * adjoint(staples));
+  [[nodiscard]] LOCKSTEP_HD auto force(const Link& u) const {
+    const auto staples = plaquette_staples(u);
+    return Link::Group::project(u.along(0) * adjoint(staples));
   }
 };
 
@@ -47,14 +46,16 @@ struct WilsonAction {
 /// Each half plane has a plaquette and three rectangles: one tall, one that reaches behind the link
 /// and one that reaches ahead. The first three staples end on the same link, and all those that
 /// reach ahead end on another. Multiplying by those links last leaves 10 products of the 14.
-template <class Group>
+template <class Real>
 struct ImprovedAction {
-  typename Group::Real c1;
-  typename Group::Real c0_over_c1;
+  Real c1;
+  Real c0_over_c1;
 
   template <class Link>
-  [[nodiscard]] LOCKSTEP_HD typename Group::Algebra force(const Link& u) const {
+  [[nodiscard]] LOCKSTEP_HD auto force(const Link& u) const {
+    using Group = typename Link::Group;
     using Sum = typename Group::Sum;
+    using T = typename Group::Real;
     Sum staples{};
     Sum ahead{};
     u.each_half_plane([&](const auto& p) {
@@ -63,13 +64,13 @@ struct ImprovedAction {
       // Three paths from (0, 0) to (1, 1): tall, straight, and round behind.
       Sum paths = up * p.across(0, 1) * p.along(0, 2) * adjoint(p.across(1, 1));
       const Group straight = up * top;
-      paths = mul_add(c0_over_c1, straight, paths);
+      paths = mul_add(T(c0_over_c1), straight, paths);
       paths = mul_add(adjoint(p.along(-1, 0)) * p.across(-1, 0) * p.along(-1, 1), top, paths);
       ahead = mul_add(straight * p.along(1, 1), adjoint(p.across(2, 0)), ahead);
       staples = mul_add(paths, adjoint(p.across(1, 0)), staples);
     });
     staples = mul_add(ahead, adjoint(u.along(1)), staples);
-    return c1 * Group::project(u.along(0) * adjoint(staples));
+    return T(c1) * Group::project(u.along(0) * adjoint(staples));
   }
 };
 

@@ -2,9 +2,8 @@
 #pragma once
 
 #include <array>
-#include <cmath>
 
-#include "lockstep/exec/portable.hpp"
+#include "gauge/real.hpp"
 
 namespace lockstep::gauge {
 
@@ -30,7 +29,7 @@ template <class T, int N>
 LOCKSTEP_HD Algebra<T, N> mul_add(T s, const Algebra<T, N>& b, Algebra<T, N> c) {
   LOCKSTEP_UNROLL
   for (int i = 0; i < N; ++i) {
-    c.x[i] = std::fma(s, b.x[i], c.x[i]);
+    c.x[i] = fma(s, b.x[i], c.x[i]);
   }
   return c;
 }
@@ -41,7 +40,7 @@ LOCKSTEP_HD Wide dot(const Algebra<T, N>& a, const Algebra<T, N>& b) {
   Wide sum = 0;
   LOCKSTEP_UNROLL
   for (int i = 0; i < N; ++i) {
-    sum = std::fma(Wide{a.x[i]}, Wide{b.x[i]}, sum);
+    sum = fma(Wide{a.x[i]}, Wide{b.x[i]}, sum);
   }
   return sum;
 }
@@ -56,7 +55,7 @@ inline constexpr int kSeriesNorm2 = 4;
 
 /// The degree that leaves a remainder under 1.155^20 / 20! = 7e-18, or 1.155^12 / 12! = 1.2e-8.
 template <class T>
-inline constexpr int kSeriesDegree = sizeof(T) == sizeof(double) ? 19 : 11;
+inline constexpr int kSeriesDegree = sizeof(Scalar<T>) == sizeof(double) ? 19 : 11;
 
 template <class T>
 constexpr std::array<T, kSeriesDegree<T> + 1> inverse_factorials() {
@@ -72,13 +71,13 @@ constexpr std::array<T, kSeriesDegree<T> + 1> inverse_factorials() {
 /// cos(a) - 1 and sin(a) / a, from their series in a^2.
 template <class T>
 LOCKSTEP_HD std::array<T, 2> circular_series(T angle2) {
-  constexpr auto kTerms = inverse_factorials<T>();
+  constexpr auto kTerms = inverse_factorials<Scalar<T>>();
   T cosine = 0;
   T sinc = 0;
   LOCKSTEP_UNROLL
   for (int k = kSeriesDegree<T>; k > 0; k -= 2) {
-    sinc = std::fma(-angle2, sinc, kTerms[k]);
-    cosine = std::fma(-angle2, cosine, k > 1 ? kTerms[k - 1] : 0);
+    sinc = fma(-angle2, sinc, kTerms[k]);
+    cosine = fma(-angle2, cosine, k > 1 ? kTerms[k - 1] : 0);
   }
   return {cosine, sinc};
 }
@@ -92,15 +91,18 @@ template <class Group>
 LOCKSTEP_HD Group exp_times(typename Group::Algebra x, const Group& u) {
   using T = typename Group::Real;
   constexpr int kMostHalvings = 64;  // Ends the loop on infinite input, which gives NaN.
-  int halvings = 0;
-  while (norm2<T>(x) > kSeriesNorm2 && halvings < kMostHalvings) {
-    x = T(0.5) * x;
-    ++halvings;
+  using Count = typename RealTraits<T>::Count;
+  Count halvings = 0;
+  for (int pass = 0; any(norm2<T>(x) > kSeriesNorm2) && pass < kMostHalvings; ++pass) {
+    const auto is_large = norm2<T>(x) > kSeriesNorm2;
+    x = where(is_large, T(0.5) * x, x);
+    halvings = where(is_large, halvings + 1, halvings);
   }
   typename Group::Sum change = Group::expm1_series(x);
   LOCKSTEP_NO_UNROLL
-  for (; halvings > 0; --halvings) {
-    change = mul_add(change, change, T(2) * change);
+  for (bool remains = any(halvings > 0); remains; remains = any(halvings > 0)) {
+    change = where(halvings > 0, mul_add(change, change, T(2) * change), change);
+    halvings -= 1;
   }
   return Group::from_sum(u + change * u);
 }

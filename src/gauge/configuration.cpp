@@ -38,7 +38,7 @@ double largest_deviation(const comm::Context& context, const Configuration& conf
   const std::int64_t count = exec::volume(configuration.lattice.extent()) * comm::kAxes;
   exec::parallel_for(context.device(), count, [&](std::int64_t begin, std::int64_t end) {
     double own = 0;
-    exec::detail::run_native([&] {
+    exec::run_native([&] {
       for (std::int64_t i = begin; i < end; ++i) {
         if (has_link(box, i)) {
           own = std::max(own, deviation2(link_at<N>(configuration.links, i)));

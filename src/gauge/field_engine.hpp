@@ -142,7 +142,7 @@ class FieldEngine : public virtual GaugeField {
   /// to one kind, so that it compiles each kernel once.
   template <class Work>
   static void with_planes(const Box& box, const Work& work) {
-    if constexpr (!std::is_same_v<Launcher, exec::OpenMp>) {
+    if constexpr (!std::is_base_of_v<exec::OpenMp, Launcher>) {
       if (box.is_regular()) {
         work.template operator()<Planes::regular>();
         return;
@@ -167,7 +167,7 @@ class FieldEngine : public virtual GaugeField {
   }
 
   void wilson_leap(const Box& box, const Stride<G>& stride) {
-    with_planes(box, [&]<Planes Kind>() { leap<Kind>(box, WilsonAction<G>{}, stride); });
+    with_planes(box, [&]<Planes Kind>() { leap<Kind>(box, WilsonAction{}, stride); });
   }
 
   void leap_under(double c0, const Stride<G>& stride) {
@@ -176,7 +176,7 @@ class FieldEngine : public virtual GaugeField {
       wilson_leap(box_, stride);
     } else {
       const double c1 = Theory{.c0 = c0}.c1();
-      leap(box_, ImprovedAction<G>{static_cast<Real>(c1), static_cast<Real>(c0 / c1)}, stride);
+      leap(box_, ImprovedAction<Real>{static_cast<Real>(c1), static_cast<Real>(c0 / c1)}, stride);
     }
   }
 

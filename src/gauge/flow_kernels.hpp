@@ -14,13 +14,17 @@ namespace lockstep::gauge {
 
 /// Z + (D* D Z) / 12, with D the covariant difference along the link, and Z the Symanzik force
 /// (Ramos and Sint, arXiv:1508.05552). A time link that meets an open boundary keeps Z.
-template <class Group>
+template <class Held>
 struct ZeuthenAction {
-  MomentumView<Group> symanzik;
+  MomentumView<Held> symanzik;
 
   template <class Link>
-  [[nodiscard]] LOCKSTEP_HD typename Group::Algebra force(const Link& u) const {
-    const auto z = [&](int i) { return symanzik.load(u.site() + u.axis()[i], u.axis().direction); };
+  [[nodiscard]] LOCKSTEP_HD auto force(const Link& u) const {
+    using Group = typename Link::Group;
+    using T = typename Group::Real;
+    const auto z = [&](int i) {
+      return load(symanzik, u.site() + u.axis()[i], u.axis().direction);
+    };
     if (u.meets_end()) {
       return z(0);
     }
@@ -30,7 +34,7 @@ struct ZeuthenAction {
     // `project` gives -1/2 of the components.
     const auto neighbours =
         Group::project(carried(u.along(0), 1) + carried(adjoint(u.along(-1)), -1));
-    return mul_add(-1.0 / 6, neighbours, 5.0 / 6 * z(0));
+    return mul_add(T(-1.0 / 6), neighbours, T(5.0 / 6) * z(0));
   }
 };
 
@@ -62,7 +66,9 @@ struct LargestCombination {
 /// The four plaquettes of a plane that meet at a site.
 template <class Group>
 struct Clover {
-  double trace = 0;                    ///< Their mean Re tr.
+  using T = typename Group::Real;
+
+  T trace = 0;                         ///< Their mean Re tr.
   typename Group::Algebra strength{};  ///< F: the algebra's part of their mean.
 
   template <class Link>
@@ -79,8 +85,8 @@ struct Clover {
     leaves = mul_add(p.along(0, 0) * p.across(1, 0) * adjoint(p.along(0, 1)), adjoint(up), leaves);
     leaves =
         mul_add(up * adjoint(p.along(-1, 1)) * adjoint(p.across(-1, 0)), p.along(-1, 0), leaves);
-    trace = std::fma(0.25, gauge::trace(to_matrix(leaves)).re, trace);
-    strength = mul_add(-0.5 * orientation, Group::project(leaves), strength);
+    trace = fma(T(0.25), gauge::trace(to_matrix(leaves)).re, trace);
+    strength = mul_add(T(-0.5 * orientation), Group::project(leaves), strength);
   }
 };
 
@@ -92,42 +98,48 @@ template <class Group>
 struct CloverTerms {
   static constexpr exec::Shape kShape{
       .lanes = kSpatialDirections, .tile_sites = 64, .resident_tiles = 2, .row_sites = 16};
+  using LaneReal = double;
   Box box;
   Links<Group> u;
 
-  LOCKSTEP_HD std::array<double, 3> operator()(const Coords& x, int lane) const {
+  template <class Where>
+  LOCKSTEP_HD auto operator()(const Where& x, int lane) const {
+    using T = At<double, Where>;
+    using Terms = std::array<T, 3>;
     constexpr double kPi = std::numbers::pi;
-    double trace = 0;
-    double energy = 0;
-    double charge = 0;
-    typename Group::Algebra other{};
+    const Coords& site = first_of(x);
+    T trace = 0;
+    T energy = 0;
+    T charge = 0;
+    typename At<Group, Where>::Algebra other{};
     LOCKSTEP_NO_UNROLL
     for (int plane = 0; plane < 2; ++plane) {
       const int mu = plane == 0 ? lane : next_in_space(lane);
       const int nu = plane == 0 ? kTime : next_in_space(mu);
       if (box.has_axis(mu) && box.has_axis(nu)) {
-        const Clover<Group> clover(Link(u, box, x, mu), nu);
-        trace += plane == 0 ? clover.trace : box.spatial_weight(x) * clover.trace;
-        energy += norm2<double>(clover.strength) / 2;
-        charge = dot<double>(other, clover.strength) * (1 / (8 * kPi * kPi));
+        const Clover<At<Group, Where>> clover(Link(u, box, x, mu), nu);
+        trace += plane == 0 ? clover.trace : box.spatial_weight(site) * clover.trace;
+        energy += norm2<T>(clover.strength) / 2;
+        charge = dot<T>(other, clover.strength) * (1 / (8 * kPi * kPi));
         other = clover.strength;
       }
     }
     if constexpr (Group::kColours == 1) {
       if (lane == 0 && !box.has_axis(1)) {
         charge = winding(Link(u, box, x, 0).template half_plane<+1>(kTime));
-        return {trace, box.is_end(x[kTime]) ? 0 : energy, box.has_link(x, kTime) ? charge : 0};
+        return Terms{trace, box.is_end(site[kTime]) ? 0 : energy,
+                     box.has_link(site, kTime) ? charge : 0};
       }
     }
-    return box.is_end(x[kTime]) ? std::array{trace, 0.0, 0.0} : std::array{trace, energy, charge};
+    return box.is_end(site[kTime]) ? Terms{trace, 0, 0} : Terms{trace, energy, charge};
   }
 
  private:
   /// U(1)'s charge in two dimensions: the plaquette's angle, in turns.
   template <class Plane>
-  LOCKSTEP_HD static double winding(const Plane& p) {
+  LOCKSTEP_HD static auto winding(const Plane& p) {
     const auto loop = p.along(0, 0) * p.across(1, 0) * adjoint(p.across(0, 0) * p.along(0, 1));
-    return std::atan2(loop(0, 0).im, loop(0, 0).re) / (2 * std::numbers::pi);
+    return atan2(loop(0, 0).im, loop(0, 0).re) / (2 * std::numbers::pi);
   }
 };
 

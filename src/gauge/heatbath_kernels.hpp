@@ -18,28 +18,30 @@ LOCKSTEP_HD auto size2_of(const Small& w) {
 /// `scale` w; or 1 if w is zero, which favours no element.
 template <class Small, class T>
 LOCKSTEP_HD Small scaled_or_unit(const Small& w, T size2, T scale) {
-  return size2 == 0 ? unit_of<Small>() : Small::from_sum(scale * w);
+  return where(size2 == 0, unit_of<Small>(), Small::from_sum(scale * w));
 }
 
 /// Draws g from its weight.
-template <class T>
+template <class Real>
 struct Thermalise {
   random::Stream stream;
   std::uint64_t step;
-  T coupling;  ///< beta / N.
+  Real coupling;  ///< beta / N.
 
+  template <class Index>
   struct AtLink {
-    Dice dice;
-    T coupling;
+    Dice<Index> dice;
+    Real coupling;
 
     template <class Small>
     LOCKSTEP_HD Small operator()(const Small& w, int subgroup) const {
+      using T = typename Small::Real;
       const T size2 = size2_of(w);
-      const T inverse = exec::inverse_root(size2);
-      const T alpha = size2 == 0 ? 0 : Small::kColours * coupling * (size2 * inverse);
+      const T inverse = inverse_root(size2);
+      const T alpha = where(size2 == 0, T(0), Small::kColours * coupling * (size2 * inverse));
       const Small back = adjoint(scaled_or_unit(w, size2, inverse));
-      Dice own = dice;
-      own.first.draw = static_cast<std::uint16_t>(subgroup * (kMostAttempts + 1));
+      Dice<Index> own = dice;
+      own.first_draw = subgroup * (kMostAttempts + 1);
       if constexpr (Small::kColours == 1) {
         return thermal_u1(alpha, own) * back;
       } else {
@@ -49,8 +51,9 @@ struct Thermalise {
   };
 
   /// In an end slice the staples come doubled.
-  [[nodiscard]] LOCKSTEP_HD AtLink at(std::uint64_t link, bool lies_in_end) const {
-    return {{stream, {link, step}}, lies_in_end ? coupling / 2 : coupling};
+  template <class Index>
+  [[nodiscard]] LOCKSTEP_HD AtLink<Index> at(const Index& link, bool lies_in_end) const {
+    return {{stream, link, step}, lies_in_end ? coupling / 2 : coupling};
   }
 };
 
@@ -62,7 +65,8 @@ struct Reflect {
     return adjoint(scaled_or_unit(w * w, size2, 1 / size2));
   }
 
-  [[nodiscard]] LOCKSTEP_HD Reflect at(std::uint64_t /*link*/, bool /*lies_in_end*/) const {
+  template <class Index>
+  [[nodiscard]] LOCKSTEP_HD Reflect at(const Index& /*link*/, bool /*lies_in_end*/) const {
     return *this;
   }
 };
@@ -104,18 +108,25 @@ LOCKSTEP_HD SU3<T> renewed(const SU3<T>& link, const Matrix<T, 3>& staples, cons
 template <class Group, class Rule, Planes Kind>
 struct Renew {
   static constexpr exec::Shape kShape{.tile_sites = 128, .resident_tiles = 3, .row_sites = 16};
+  using LaneReal = typename Group::Real;
   Box box;
   Links<Group> u;
   LinkColour colour;
   Rule rule;
 
-  LOCKSTEP_HD void operator()(const Coords& x, int /*lane*/) const {
-    const int mu = colour.direction(box.global_site(x));
-    const Link<Links<Group>, Kind> link(u, box, x, mu);
+  /// Of the link that a site renews. A bundle's sites agree in it.
+  [[nodiscard]] LOCKSTEP_HD int direction(const Coords& x) const {
+    return colour.direction(box.global_site(x));
+  }
+
+  template <class Where>
+  LOCKSTEP_HD void operator()(const Where& x, int /*lane*/) const {
+    const int mu = direction(first_of(x));
+    const Link<Links<Group>, Where, Kind> link(u, box, x, mu);
     if (link.exists()) {
-      const typename Group::Sum staples = plaquette_staples<Group>(link);
-      const auto choose = rule.at(box.link_index(x, mu), link.lies_in_end());
-      u.view.store(link.site(), mu, reunitarise(renewed(link.along(0), staples, choose)).pack());
+      const auto staples = plaquette_staples(link);
+      const auto choose = rule.at(link_index_of(box, x, mu), link.lies_in_end());
+      store(u.view, link.site(), mu, reunitarise(renewed(link.along(0), staples, choose)).pack());
     }
   }
 };

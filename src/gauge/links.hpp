@@ -1,6 +1,8 @@
 /// Links as the formulas see them: by direction and by steps within a plane.
 #pragma once
 
+#include <utility>
+
 #include "gauge/box.hpp"
 #include "lockstep/comm/field_view.hpp"
 
@@ -12,23 +14,71 @@ using LinkView = comm::FieldView<typename Group::Stored, kDirections>;
 template <class Group>
 using MomentumView = comm::FieldView<typename Group::Algebra, kDirections>;
 
-/// A field of `Held` links, read as elements of `Group`, which may have a higher precision.
-template <class Group, class Held = Group>
+// A hot kernel takes its site as a `Where`: the `Coords` of one, or on the CPU a `Bundle` of
+// several. It reaches fields through the functions here, which bundle.hpp has too.
+
+template <class Value, class Where>
+struct ValueAt {
+  using Type = Value;
+};
+
+template <class Value, class Where>
+  requires requires { typename Where::template Lanes<Value>; }
+struct ValueAt<Value, Where> {
+  using Type = typename Where::template Lanes<Value>;
+};
+
+/// A `Value` for each site.
+template <class Value, class Where>
+using At = typename ValueAt<Value, Where>::Type;
+
+LOCKSTEP_HD const Coords& first_of(const Coords& x) { return x; }
+LOCKSTEP_HD Site site_of(const Box& box, const Coords& x) { return box.site(x); }
+LOCKSTEP_HD Axis axis_of(const Box& box, const Coords& x, int mu) { return box.axis(x, mu); }
+
+LOCKSTEP_HD std::uint64_t link_index_of(const Box& box, const Coords& x, int mu) {
+  return box.link_index(x, mu);
+}
+
+template <comm::Access Policy = comm::Access::shared, class Value>
+LOCKSTEP_HD Value load(const comm::FieldView<Value, kDirections>& view, Site x, int mu) {
+  return view.template load<Policy>(x, mu);
+}
+
+template <class Value>
+LOCKSTEP_HD void store(const comm::FieldView<Value, kDirections>& view, Site x, int mu,
+                       const Value& value) {
+  view.store(x, mu, value);
+}
+
+template <class Where>
+using SiteOf = decltype(site_of(std::declval<Box>(), std::declval<Where>()));
+
+template <class Where>
+using AxisOf = decltype(axis_of(std::declval<Box>(), std::declval<Where>(), 0));
+
+/// A field of `Held` links, read as elements of `G`, which may have a higher precision.
+template <class G, class Held = G>
 struct Links {
+  using Group = G;
+
   LinkView<Held> view;
 
   /// The link from x to x + mu.
-  LOCKSTEP_HD Group operator()(Site x, int mu) const { return Group::unpack(view.load(x, mu)); }
+  template <class Place>
+  LOCKSTEP_HD At<Group, Place> operator()(const Place& x, int mu) const {
+    return At<Group, Place>::unpack(load(view, x, mu));
+  }
 };
 
 /// The mu-nu plane through a site, on one side of its mu link. Point (i, j) is x + i mu + j nu on
 /// side +1, and x + i mu - j nu on side -1.
-template <class Field, int Side>
+template <class Field, class Where, int Side>
 struct HalfPlane {
   Field u;
-  Site x;
-  Axis mu;
-  Axis nu;
+  SiteOf<Where> x;
+  AxisOf<Where> mu;
+  AxisOf<Where> nu;
 
   /// The link from (i, j) to (i + 1, j).
   [[nodiscard]] LOCKSTEP_HD auto along(int i, int j) const {
@@ -52,35 +102,37 @@ enum class Planes : std::uint8_t {
 };
 
 /// The link from x to x + mu, and the half planes that it borders.
-template <class Field, Planes Kind = Planes::any>
+template <class Field, class Where, Planes Kind = Planes::any>
 class Link {
  public:
-  LOCKSTEP_HD Link(const Field& u, const Box& box, const Coords& x, int mu)
-      : u_(u), box_(&box), x_(x), site_(box.site(x)), mu_(box.axis(x, mu)) {}
+  using Group = At<typename Field::Group, Where>;
 
-  [[nodiscard]] LOCKSTEP_HD Site site() const { return site_; }
-  [[nodiscard]] LOCKSTEP_HD const Axis& axis() const { return mu_; }
+  LOCKSTEP_HD Link(const Field& u, const Box& box, const Where& x, int mu)
+      : u_(u), box_(&box), x_(x), site_(site_of(box, x)), mu_(axis_of(box, x, mu)) {}
+
+  [[nodiscard]] LOCKSTEP_HD SiteOf<Where> site() const { return site_; }
+  [[nodiscard]] LOCKSTEP_HD const AxisOf<Where>& axis() const { return mu_; }
 
   [[nodiscard]] LOCKSTEP_HD bool exists() const {
-    return Kind == Planes::regular || box_->has_link(x_, mu_.direction);
+    return Kind == Planes::regular || box_->has_link(first_of(x_), mu_.direction);
   }
 
   /// Whether it is a spatial link on an end slice of an open lattice.
   [[nodiscard]] LOCKSTEP_HD bool lies_in_end() const {
-    return Kind == Planes::any && mu_.direction != kTime && box_->is_end(x_[kTime]);
+    return Kind == Planes::any && mu_.direction != kTime && box_->is_end(time());
   }
 
   /// Whether it is a time link from or to such a slice.
   [[nodiscard]] LOCKSTEP_HD bool meets_end() const {
-    return mu_.direction == kTime && (box_->is_end(x_[kTime]) || box_->is_end(x_[kTime] + 1));
+    return mu_.direction == kTime && (box_->is_end(time()) || box_->is_end(time() + 1));
   }
 
   /// The link from x + i mu to x + (i + 1) mu.
   [[nodiscard]] LOCKSTEP_HD auto along(int i) const { return u_(site_ + mu_[i], mu_.direction); }
 
   template <int Side>
-  [[nodiscard]] LOCKSTEP_HD HalfPlane<Field, Side> half_plane(int nu) const {
-    return {u_, site_, mu_, box_->axis(x_, nu)};
+  [[nodiscard]] LOCKSTEP_HD HalfPlane<Field, Where, Side> half_plane(int nu) const {
+    return {u_, site_, mu_, axis_of(*box_, x_, nu)};
   }
 
   /// Calls `visit` on each half plane. If the link lies in an end slice, its spatial loops count
@@ -105,6 +157,8 @@ class Link {
   }
 
  private:
+  [[nodiscard]] LOCKSTEP_HD int time() const { return first_of(x_)[kTime]; }
+
   template <class Visit>
   LOCKSTEP_HD void visit_plane(int nu, const Visit& visit) const {
     visit(half_plane<+1>(nu));
@@ -113,9 +167,9 @@ class Link {
 
   Field u_;
   const Box* box_;
-  Coords x_;
-  Site site_;
-  Axis mu_;
+  Where x_;
+  SiteOf<Where> site_;
+  AxisOf<Where> mu_;
 };
 
 }  // namespace lockstep::gauge

@@ -16,15 +16,18 @@ template <class Field>
 struct PlaquetteTerms {
   static constexpr exec::Shape kShape{
       .lanes = kSpatialDirections, .tile_sites = 32, .resident_tiles = 5};
+  using LaneReal = double;
   Box box;
   Field u;
 
-  LOCKSTEP_HD std::array<double, 2> operator()(const Coords& x, int mu) const {
+  template <class Where>
+  LOCKSTEP_HD std::array<At<double, Where>, 2> operator()(const Where& x, int mu) const {
     if (!box.has_axis(mu)) {
       return {};
     }
     const Link link(u, box, x, mu);
-    return {box.spatial_weight(x) * plaquette(link.template half_plane<+1>(next_in_space(mu))),
+    const double weight = box.spatial_weight(first_of(x));
+    return {weight * plaquette(link.template half_plane<+1>(next_in_space(mu))),
             plaquette(link.template half_plane<+1>(kTime))};
   }
 };
@@ -33,16 +36,18 @@ struct PlaquetteTerms {
 template <class Field>
 struct RectangleTerms {
   static constexpr exec::Shape kShape{.lanes = kDirections, .tile_sites = 32, .resident_tiles = 3};
+  using LaneReal = double;
   Box box;
   Field u;
 
-  LOCKSTEP_HD std::array<double, 1> operator()(const Coords& x, int mu) const {
+  template <class Where>
+  LOCKSTEP_HD std::array<At<double, Where>, 1> operator()(const Where& x, int mu) const {
     const Link link(u, box, x, mu);
-    double sum = 0;
+    At<double, Where> sum = 0;
     LOCKSTEP_NO_UNROLL
     for (int k = 1; k < kDirections; ++k) {
       if (const int nu = mu ^ k; box.has_axis(mu) && box.has_axis(nu)) {
-        const double weight = mu == kTime || nu == kTime ? 1 : box.spatial_weight(x);
+        const double weight = mu == kTime || nu == kTime ? 1 : box.spatial_weight(first_of(x));
         sum += weight * rectangle(link.template half_plane<+1>(nu));
       }
     }

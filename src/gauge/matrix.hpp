@@ -2,9 +2,8 @@
 #pragma once
 
 #include <array>
-#include <cmath>
 
-#include "lockstep/exec/portable.hpp"
+#include "gauge/real.hpp"
 
 namespace lockstep::gauge {
 
@@ -35,25 +34,24 @@ LOCKSTEP_HD Complex<T> operator*(T s, Complex<T> a) {
 
 template <class T>
 LOCKSTEP_HD Complex<T> operator*(Complex<T> a, Complex<T> b) {
-  return {std::fma(a.re, b.re, -(a.im * b.im)), std::fma(a.re, b.im, a.im * b.re)};
+  return {fma(a.re, b.re, -(a.im * b.im)), fma(a.re, b.im, a.im * b.re)};
 }
 
 /// a b + c.
 template <class T>
 LOCKSTEP_HD Complex<T> mul_add(Complex<T> a, Complex<T> b, Complex<T> c) {
-  return {std::fma(a.re, b.re, std::fma(-a.im, b.im, c.re)),
-          std::fma(a.re, b.im, std::fma(a.im, b.re, c.im))};
+  return {fma(a.re, b.re, fma(-a.im, b.im, c.re)), fma(a.re, b.im, fma(a.im, b.re, c.im))};
 }
 
 template <class T>
 LOCKSTEP_HD Complex<T> mul_add(T s, Complex<T> b, Complex<T> c) {
-  return {std::fma(s, b.re, c.re), std::fma(s, b.im, c.im)};
+  return {fma(s, b.re, c.re), fma(s, b.im, c.im)};
 }
 
 /// Re(a conj(b)) + c.
 template <class T>
 LOCKSTEP_HD T overlap_add(Complex<T> a, Complex<T> b, T c) {
-  return std::fma(a.re, b.re, std::fma(a.im, b.im, c));
+  return fma(a.re, b.re, fma(a.im, b.im, c));
 }
 
 template <class T, int N>

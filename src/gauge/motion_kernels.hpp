@@ -16,7 +16,7 @@ namespace lockstep::gauge {
 template <class Group, class Action>
 constexpr exec::Shape leap_shape() {
   constexpr bool kSingle = std::is_same_v<typename Group::Real, float>;
-  constexpr bool kPlaquettes = !std::is_same_v<Action, ImprovedAction<Group>>;
+  constexpr bool kPlaquettes = !std::is_same_v<Action, ImprovedAction<typename Group::Real>>;
   if (kSingle && kPlaquettes) {
     return {.lanes = kDirections, .tile_sites = 32, .resident_tiles = 5, .row_sites = 32};
   }
@@ -46,6 +46,7 @@ struct Stride {
 template <class Group, class Action, Planes Kind>
 struct Leap {
   static constexpr exec::Shape kShape = leap_shape<Group, Action>();
+  using LaneReal = typename Group::Real;
 
   Box box;
   Action action;
@@ -53,21 +54,22 @@ struct Leap {
   LinkView<Group> drifted;
   Stride<Group> stride;
 
-  LOCKSTEP_HD void operator()(const Coords& x, int mu) const {
-    const Link<Links<Group>, Kind> link(u, box, x, mu);
+  template <class Where>
+  LOCKSTEP_HD void operator()(const Where& x, int mu) const {
+    using T = At<LaneReal, Where>;
+    const Link<Links<Group>, Where, Kind> link(u, box, x, mu);
     if (!link.exists()) {
       return;
     }
     const auto force = action.force(link);
-    const auto before = stride.from_rest
-                            ? typename Group::Algebra{}
-                            : stride.before.template load<comm::Access::once>(link.site(), mu);
-    const auto p = mul_add(link.lies_in_end() ? stride.end_kick : stride.kick, force, before);
-    stride.after.store(link.site(), mu, p);
+    const auto before = stride.from_rest ? decltype(force){}
+                                         : load<comm::Access::once>(stride.before, link.site(), mu);
+    const auto p = mul_add(T(link.lies_in_end() ? stride.end_kick : stride.kick), force, before);
+    store(stride.after, link.site(), mu, p);
     if (stride.drift != 0) {
-      const Group moved = exp_times(stride.drift * p, link.along(0));
-      drifted.store(link.site(), mu,
-                    (stride.restores_unitarity ? reunitarise(moved) : moved).pack());
+      const auto moved = exp_times(T(stride.drift) * p, link.along(0));
+      store(drifted, link.site(), mu,
+            (stride.restores_unitarity ? reunitarise(moved) : moved).pack());
     }
   }
 };

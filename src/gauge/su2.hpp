@@ -95,7 +95,7 @@ LOCKSTEP_HD Matrix<T, 2> to_matrix(const SU2<T>& u) {
 /// Scales to determinant 1. A Gaussian row gives the Haar measure.
 template <class T>
 LOCKSTEP_HD SU2<T> reunitarise(const SU2<T>& u) {
-  return 1 / std::sqrt(T(0.5) * overlap(u, u)) * u;
+  return 1 / sqrt(T(0.5) * overlap(u, u)) * u;
 }
 
 }  // namespace lockstep::gauge

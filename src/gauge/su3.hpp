@@ -45,8 +45,8 @@ struct SU3 : Matrix<T, 3> {
            Algebra{{w(0, 1).im + w(1, 0).im, w(0, 1).re - w(1, 0).re, w(0, 0).im - w(1, 1).im,
                     w(0, 2).im + w(2, 0).im, w(0, 2).re - w(2, 0).re, w(1, 2).im + w(2, 1).im,
                     w(1, 2).re - w(2, 1).re,
-                    std::numbers::inv_sqrt3_v<T> *
-                        std::fma(T(-2), w(2, 2).im, w(0, 0).im + w(1, 1).im)}};
+                    std::numbers::inv_sqrt3_v<Scalar<T>> *
+                        fma(T(-2), w(2, 2).im, w(0, 0).im + w(1, 1).im)}};
   }
 
   /// The sum of x[a] T_a.
@@ -64,13 +64,13 @@ struct SU3 : Matrix<T, 3> {
     const T t = norm2<T>(half);
     const T d = overlap(q2, q) * T(1.0 / 3);
 
-    constexpr auto kTerms = inverse_factorials<T>();
+    constexpr auto kTerms = inverse_factorials<Scalar<T>>();
     Complex<T> f0{};
     Complex<T> f1{};
     Complex<T> f2{};
     LOCKSTEP_UNROLL
     for (int k = kSeriesDegree<T>; k >= 0; --k) {
-      const T size = k > 0 ? kTerms[k] : 0;
+      const Scalar<T> size = k > 0 ? kTerms[k] : 0;
       const T term = k % 4 < 2 ? size : -size;  // i^k / k!
       const Complex<T> top = f2;
       f2 = f1;
@@ -87,7 +87,7 @@ struct SU3 : Matrix<T, 3> {
   /// The sum of x[a] lambda_a.
   LOCKSTEP_HD static Sum hermitian(const Algebra& algebra) {
     const auto& x = algebra.x;
-    const T hyper = std::numbers::inv_sqrt3_v<T> * x[7];
+    const T hyper = std::numbers::inv_sqrt3_v<Scalar<T>> * x[7];
     return {{Row<T, 3>{{{hyper + x[2], 0}, {x[0], -x[1]}, {x[3], -x[4]}}},
              Row<T, 3>{{{x[0], x[1]}, {hyper - x[2], 0}, {x[5], -x[6]}}},
              Row<T, 3>{{{x[3], x[4]}, {x[5], x[6]}, {-2 * hyper, 0}}}}};
@@ -137,8 +137,8 @@ LOCKSTEP_HD Matrix<T, 3> mul_add(const SU3<T>& a, const SU3<T>& b, const Matrix<
 template <class T>
 LOCKSTEP_HD SU3<T> reunitarise(const SU3<T>& u) {
   const auto normalised = [](const Row<T, 3>& r) {
-    const T scale = 1 / std::sqrt(overlap_add(
-                            r[0], r[0], overlap_add(r[1], r[1], overlap_add(r[2], r[2], T(0)))));
+    const T scale =
+        1 / sqrt(overlap_add(r[0], r[0], overlap_add(r[1], r[1], overlap_add(r[2], r[2], T(0)))));
     return Row<T, 3>{scale * r[0], scale * r[1], scale * r[2]};
   };
   const Row<T, 3> a = normalised(u.rows[0]);

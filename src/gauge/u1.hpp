@@ -15,7 +15,7 @@ struct U1 : Matrix<T, 1> {
   using Stored = std::array<Row<T, 1>, 1>;
   using Wide = U1<double>;
   using Narrow = U1<float>;
-  static constexpr T kGenerator = std::numbers::sqrt2_v<T> / 2;
+  static constexpr Scalar<T> kGenerator = std::numbers::sqrt2_v<Scalar<T>> / 2;
 
   LOCKSTEP_HD static U1 of(Complex<T> z) { return {{Stored{Row<T, 1>{z}}}}; }
 
@@ -59,7 +59,7 @@ LOCKSTEP_HD U1<T> operator*(const U1<T>& u, const U1<T>& v) {
 /// Scales to modulus 1. A Gaussian number gives the Haar measure.
 template <class T>
 LOCKSTEP_HD U1<T> reunitarise(const U1<T>& u) {
-  return {1 / std::sqrt(overlap(u, u)) * u};
+  return {1 / sqrt(overlap(u, u)) * u};
 }
 
 }  // namespace lockstep::gauge

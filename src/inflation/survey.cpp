@@ -204,7 +204,7 @@ Survey::Survey(const detail::Process& process, const detail::Course& course, dou
   std::vector<Deposit> deposits;
   Slice slice{{process.start[0], process.start[0]}, 1, process.start};
   double time = 0;
-  exec::detail::run_native([&] {
+  exec::run_native([&] {
     while (slice.mass > floor_ && slices_.size() < most_steps) {
       swarm.advance(slices_.size(), deposits, slice);
       slices_.push_back(slice);

@@ -127,7 +127,7 @@ Worths::Worths(exec::Device& device, const detail::Process& process, const detai
   outlook_ = {windows.data(),      worths.data(),       payoffs.data(),
               outlook_.first_time, outlook_.time_scale, steps};
 
-  exec::detail::run_native([&] {
+  exec::run_native([&] {
     for (std::size_t step = steps - 1; step > 0; --step) {
       std::ranges::transform(node_states(survey, step - 1, windows[step - 1], course.barriers),
                              &worths[(step - 1) * kWorthNodes], [&](const detail::Point& x) {

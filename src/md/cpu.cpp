@@ -1,6 +1,5 @@
 /// The CPU's schedules. A tile runs its row's 32 atoms through vector instructions, against one
 /// atom of the column at a time.
-#include <atomic>
 
 #include "lockstep/exec/openmp.hpp"
 #include "md/kernels.hpp"
@@ -140,20 +139,17 @@ class HostStrip {
   Flags excepted_{};
 };
 
-/// Calls `work(i)` for each i below `count`. Threads take `batch` items at a time, as they come
-/// free.
+/// Calls `work(i)` for each i below `count`, in vector instructions.
 template <class Work>
-void share_out(const exec::Device& device, int count, int batch, const Work& work) {
-  std::atomic<int> next = 0;
-  exec::parallel_for(device, count / batch + 1, [&](std::int64_t /*begin*/, std::int64_t /*end*/) {
-    exec::detail::run_native([&] {
-      for (int first = next.fetch_add(batch); first < count; first = next.fetch_add(batch)) {
-        for (int i = first; i < std::min(first + batch, count); ++i) {
-          work(i);
-        }
-      }
-    });
-  });
+void share_out(const exec::Device& device, unsigned count, unsigned batch, const Work& work) {
+  exec::in_grains(device, {count, batch},
+                  [&](int /*thread*/, std::uint64_t begin, std::uint64_t end) {
+                    exec::run_native([&] {
+                      for (std::uint64_t i = begin; i < end; ++i) {
+                        work(static_cast<int>(i));
+                      }
+                    });
+                  });
 }
 
 template <class Pass>

@@ -62,7 +62,7 @@ void run_pass(exec::Device& device, const Chunks& chunks, const Pass<Real>& pass
 #endif
   const auto run_chunks = [&](std::int64_t begin, std::int64_t end) {
     std::array<reduce::ExactSum, kMostOperands> dots;
-    exec::detail::run_native([&] {
+    exec::run_native([&] {
       for (std::int64_t chunk = begin; chunk < end; ++chunk) {
         run_chunk(pass, chunks[chunk], dots);
       }

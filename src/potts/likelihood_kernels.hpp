@@ -143,6 +143,7 @@ struct Conditionals {
     for (int a = 0; a < kGap; ++a) {
       const Logit logit = logits[column * kGap + a];
       const Four product = load_four(energies.values + (column * kGap + a) * energies.stride + n);
+      LOCKSTEP_LANES
       for (int e = 0; e < 4; ++e) {
         z[a][e] = std::fma(product[e], logit.unit, logit.bias);
         top[e] = z[a][e] > top[e] ? z[a][e] : top[e];
@@ -150,11 +151,13 @@ struct Conditionals {
       }
     }
     Four total{};
+    LOCKSTEP_LANES
     for (int e = 0; e < 4; ++e) {
       total[e] = small_exp(-top[e]);
     }
     LOCKSTEP_UNROLL
     for (int a = 0; a < kGap; ++a) {
+      LOCKSTEP_LANES
       for (int e = 0; e < 4; ++e) {
         z[a][e] = small_exp(z[a][e] - top[e]);
         total[e] += z[a][e];
@@ -163,6 +166,7 @@ struct Conditionals {
     LOCKSTEP_UNROLL
     for (int a = 0; a < kGap; ++a) {
       std::array<std::int32_t, 4> residual{};
+      LOCKSTEP_LANES
       for (int e = 0; e < 4; ++e) {
         const float whole = weight[e] * kLargestInteger;
         residual[e] = to_integer(std::fma(

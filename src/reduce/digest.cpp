@@ -25,7 +25,7 @@ std::uint64_t bits_of(double value) {
 template <class T>
 std::uint64_t hash_run(std::uint64_t key, std::uint64_t position, std::span<const T> values) {
   std::uint64_t sum = 0;
-  exec::detail::run_native([&] {
+  exec::run_native([&] {
     std::uint64_t own = 0;
     for (std::size_t i = 0; i < values.size(); ++i) {
       own += random::philox({position + i, bits_of(values[i])}, key)[0];

@@ -35,6 +35,21 @@ std::vector<double> totals(const comm::Communicator& ranks, std::span<const Exac
   return values;
 }
 
+void detail::share_rows(const exec::Device& device, const Sums& sums, const Slots& slots,
+                        const exec::Region& region, const AddRows& add) {
+  const std::int64_t rows = exec::row_count(region);
+  const bool apart = slots.kept == Slices::apart;
+  const std::int64_t run = apart ? std::int64_t{region.extent[1]} * region.extent[2] : rows;
+  exec::parallel_for(device, rows, [&](std::int64_t begin, std::int64_t end) {
+    for (; begin < end; begin += run - begin % run) {
+      std::vector<ExactSum> parts(slots.terms);
+      add(begin, std::min(end, begin + run - begin % run), parts);
+      const int slice = apart ? region.time(static_cast<int>(begin / run)) : 0;
+      sums.merge(slots.first + slots.terms * slice, parts);
+    }
+  });
+}
+
 Sums::Sums(const comm::Context& context, int count)
     : context_(&context),
       count_(count),

@@ -1,5 +1,4 @@
 /// The sparse algorithms on host threads.
-#include <atomic>
 #include <numeric>
 
 #include "lockstep/exec/openmp.hpp"
@@ -16,21 +15,9 @@ struct OnCpu {
 
   const comm::Context* context;
 
-  /// Calls `work(thread, begin, end)`.
-  void in_grains(Word count, const std::function<void(Word, Word, Word)>& work) const {
-    const Word threads = std::min<Word>(context->device().threads(), (count + kGrain - 1) / kGrain);
-    std::atomic<Word> next = 0;
-    exec::parallel_for(context->device(), static_cast<std::int64_t>(threads),
-                       [&](Word thread, Word /*next*/) {
-                         for (Word begin = 0; (begin = next.fetch_add(kGrain)) < count;) {
-                           work(thread, begin, std::min(begin + kGrain, count));
-                         }
-                       });
-  }
-
   template <class Kernel>
   void for_each(Word count, const Kernel& kernel) const {
-    in_grains(count, [&](Word /*thread*/, Word begin, Word end) {
+    exec::in_grains(context->device(), {count, kGrain}, [&](int /*thread*/, Word begin, Word end) {
       const Kernel own = kernel;  // No store can change a local copy, so it stays in registers.
       for (Word i = begin; i < end; ++i) {
         own(i);
@@ -41,7 +28,7 @@ struct OnCpu {
   template <class Operation, class Kernel>
   [[nodiscard]] Word fold(Word count, Operation operation, const Kernel& kernel) const {
     std::vector<Word> partials(context->device().threads());
-    in_grains(count, [&](Word thread, Word begin, Word end) {
+    exec::in_grains(context->device(), {count, kGrain}, [&](int thread, Word begin, Word end) {
       const Kernel own = kernel;
       Word partial = partials[thread];
       for (Word i = begin; i < end; ++i) {

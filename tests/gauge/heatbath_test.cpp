@@ -59,7 +59,7 @@ void check_thermal_draws(double alpha) {
   std::array<std::vector<double>, 3> tilts;  // Of the axis of rotation, from each coordinate's.
   double clockwise = 0;
   for (std::uint64_t i = 0; i < kDraws; ++i) {
-    const gauge::Dice dice{{1, "test"}, {i}};
+    const gauge::Dice<> dice{{1, "test"}, i, 0};
     const auto g = gauge::thermal_su2(static_cast<T>(alpha), dice);
     const std::array<double, 3> axis{g.a.im, g.b.re, g.b.im};
     const double length = std::hypot(axis[0], axis[1], axis[2]);

@@ -77,6 +77,12 @@ class FieldView {
     }
   }
 
+  /// A value's first word.
+  [[nodiscard]] LOCKSTEP_HD Word<kWordBytes>* at(Site site, int component) const {
+    return first_word(words_ + std::ptrdiff_t{component} * kWordsPerValue * kSitesPerGroup, site,
+                      kWordsPerSite);
+  }
+
  private:
 #ifdef __CUDA_ARCH__
   using Native = std::conditional_t<kWordBytes == 16, double2,
@@ -84,11 +90,6 @@ class FieldView {
 #else
   using Native = Word<kWordBytes>;
 #endif
-
-  [[nodiscard]] LOCKSTEP_HD Word<kWordBytes>* at(Site site, int component) const {
-    return first_word(words_ + std::ptrdiff_t{component} * kWordsPerValue * kSitesPerGroup, site,
-                      kWordsPerSite);
-  }
 
   Word<kWordBytes>* words_;
 };

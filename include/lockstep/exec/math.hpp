@@ -99,59 +99,60 @@ LOCKSTEP_HD Real root(Real x) {
 /// Of a positive, normal number. Near 1 the GPU's error in single precision is absolute: 2^-22.
 template <class Real>
 LOCKSTEP_HD Real binary_log(Real x) {
-  if constexpr (sizeof(Real) == sizeof(float)) {
+  constexpr bool kIsFloat = sizeof(Real) == sizeof(float);
 #ifdef __CUDA_ARCH__
+  if constexpr (kIsFloat) {
     asm("lg2.approx.ftz.f32 %0, %0;" : "+f"(x));
     return x;
-#else
-    // x = 2^e m with m within a factor sqrt(2) of 1, and ln m = 2 atanh((m - 1) / (m + 1)).
-    constexpr auto kLeast = std::bit_cast<std::int32_t>(std::numbers::sqrt2_v<float> / 2);
-    const std::int32_t e = (std::bit_cast<std::int32_t>(x) - kLeast) >> 23;
-    const auto m = std::bit_cast<float>(std::bit_cast<std::int32_t>(x) - e * (1 << 23));
-    const float t = (m - 1) / (m + 1);
-    float sum = 0;
-    LOCKSTEP_UNROLL
-    for (int n = 9; n > 0; n -= 2) {
-      sum = std::fma(sum, t * t, 2 * std::numbers::log2e_v<float> / static_cast<float>(n));
-    }
-    return std::fma(sum, t, static_cast<float>(e));
-#endif
   } else {
     return std::log2(x);
   }
+#else
+  // x = 2^e m with m within a factor sqrt(2) of 1, and ln m = 2 atanh((m - 1) / (m + 1)).
+  using Bits = BitsOf<Real>;
+  constexpr int kFractionBits = kIsFloat ? 23 : 52;
+  constexpr auto kLeast = std::bit_cast<Bits>(std::numbers::sqrt2_v<Real> / 2);
+  const Bits e = (std::bit_cast<Bits>(x) - kLeast) >> kFractionBits;
+  const auto m = std::bit_cast<Real>(std::bit_cast<Bits>(x) - e * (Bits{1} << kFractionBits));
+  const Real t = (m - 1) / (m + 1);
+  Real sum = 0;
+  LOCKSTEP_UNROLL
+  for (int n = kIsFloat ? 9 : 21; n > 0; n -= 2) {
+    sum = std::fma(sum, t * t, 2 * std::numbers::log2e_v<Real> / static_cast<Real>(n));
+  }
+  return std::fma(sum, t, static_cast<Real>(static_cast<std::int32_t>(e)));
+#endif
 }
 
 /// The cosine and sine of pi (2 `word` + 1) / 2^32.
 template <class Real>
 LOCKSTEP_HD std::array<Real, 2> on_circle(std::int32_t word) {
+  constexpr bool kIsFloat = sizeof(Real) == sizeof(float);
   constexpr Real kUnit = std::numbers::pi_v<Real> / Real{0x1p31};
-  const Real angle = std::fma(static_cast<Real>(word), kUnit, kUnit / 2);
-  if constexpr (sizeof(Real) == sizeof(float)) {
 #ifdef __CUDA_ARCH__
+  if constexpr (kIsFloat) {
+    const Real angle = std::fma(static_cast<Real>(word), kUnit, kUnit / 2);
     return {__cosf(angle), __sinf(angle)};
-#else
-    // Taylor's series about the nearer of 0 and pi.
-    const bool is_far = (word ^ word << 1) < 0;
-    const float x = static_cast<float>(is_far ? word ^ INT32_MIN : word) * kUnit;
-    float cosine = 1;
-    float sine = 1;
-    LOCKSTEP_UNROLL
-    for (int n = 12; n > 0; n -= 2) {
-      cosine = std::fma(cosine, x * x * (-1 / static_cast<float>(n * (n - 1))), 1.0F);
-      sine = std::fma(sine, x * x * (-1 / static_cast<float>(n * (n + 1))), 1.0F);
-    }
-    const float sign = is_far ? -1 : 1;
-    return {sign * cosine, sign * x * sine};
-#endif
   } else {
-#ifdef __CUDA_ARCH__
     std::array<Real, 2> point;
     sincospi(std::fma(static_cast<Real>(word), 0x1p-31, 0x1p-32), &point[1], &point[0]);
     return point;
-#else
-    return {std::cos(angle), std::sin(angle)};
-#endif
   }
+#else
+  // Taylor's series about the nearer of 0 and pi. Half a unit is below a float's error.
+  const bool is_far = (word ^ word << 1) < 0;
+  const auto units = static_cast<Real>(is_far ? word ^ INT32_MIN : word);
+  const Real x = (kIsFloat ? units : units + Real{0.5}) * kUnit;
+  Real cosine = 1;
+  Real sine = 1;
+  LOCKSTEP_UNROLL
+  for (int n = kIsFloat ? 12 : 20; n > 0; n -= 2) {
+    cosine = std::fma(cosine, x * x * (-1 / static_cast<Real>(n * (n - 1))), Real{1});
+    sine = std::fma(sine, x * x * (-1 / static_cast<Real>(n * (n + 1))), Real{1});
+  }
+  const Real sign = is_far ? -1 : 1;
+  return {sign * cosine, sign * x * sine};
+#endif
 }
 
 }  // namespace lockstep::exec

@@ -14,9 +14,21 @@ namespace lockstep::exec {
 void parallel_for(const Device& device, std::int64_t count,
                   const std::function<void(std::int64_t, std::int64_t)>& work);
 
-namespace detail {
+/// Items [0, count), to be taken `size` at a time.
+struct Grains {
+  std::uint64_t count;
+  std::uint64_t size;
+};
+
+/// For items of uneven cost: each thread calls `work(thread, begin, end)` for the next grain, until
+/// none is left. `work` must not throw.
+void in_grains(const Device& device, const Grains& grains,
+               const std::function<void(int, std::uint64_t, std::uint64_t)>& work);
 
 #ifdef __x86_64__
+inline bool has_avx2() { return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"); }
+
+/// Compiles `work`, and all that it calls, for a processor that `has_avx2`.
 template <class Work>
 [[gnu::target("avx2,fma"), gnu::flatten]] void run_with_avx2(const Work& work) {
   work();
@@ -28,15 +40,13 @@ template <class Work>
 template <class Work>
 void run_native(const Work& work) {
 #ifdef __x86_64__
-  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
+  if (has_avx2()) {
     run_with_avx2(work);
     return;
   }
 #endif
   work();
 }
-
-}  // namespace detail
 
 /// Rows of a region: lines of sites along x.
 inline std::int64_t row_count(const Region& region) {
@@ -66,7 +76,7 @@ struct OpenMp {
   void for_each(std::int64_t count, const Kernel& kernel,
                 Stream /*stream*/ = Stream::compute) const {
     parallel_for(*device, count, [&](std::int64_t begin, std::int64_t end) {
-      detail::run_native([&] {
+      run_native([&] {
         for (std::int64_t i = begin; i < end; ++i) {
           kernel(i);
         }
@@ -79,7 +89,7 @@ struct OpenMp {
   void for_each_site(const Region& region, const Kernel& kernel,
                      Stream /*stream*/ = Stream::compute) const {
     parallel_for(*device, row_count(region), [&](std::int64_t begin, std::int64_t end) {
-      detail::run_native([&] {
+      run_native([&] {
         visit_rows(region, begin, end, [&](const Coords& x) {
           LOCKSTEP_NO_UNROLL
           for (int lane = 0; lane < Kernel::kShape.lanes; ++lane) {

@@ -56,35 +56,46 @@ enum class Slices : std::uint8_t {
   apart  ///< Those of the box's time slice t go N t accumulators further on.
 };
 
+namespace detail {
+
+struct Slots {
+  int first;
+  int terms;
+  Slices kept;
+};
+
+/// Adds rows [begin, end) of a region to a host thread's sums, one for each term.
+using AddRows = std::function<void(std::int64_t, std::int64_t, std::span<ExactSum>)>;
+
+/// Shares the rows among the threads, and merges their sums.
+void share_rows(const exec::Device& device, const Sums& sums, const Slots& slots,
+                const exec::Region& region, const AddRows& add);
+
+template <class Kernel>
+void add_rows(const exec::Region& region, std::int64_t begin, std::int64_t end,
+              const Kernel& kernel, std::span<ExactSum> parts) {
+  exec::visit_rows(region, begin, end, [&](const exec::Coords& x) {
+    LOCKSTEP_NO_UNROLL
+    for (int lane = 0; lane < Kernel::kShape.lanes; ++lane) {
+      const Terms<Kernel> terms = kernel(x, lane);
+      for (std::size_t i = 0; i < terms.size(); ++i) {
+        parts[i].add(terms[i]);
+      }
+    }
+  });
+}
+
+}  // namespace detail
+
 /// Adds the N terms of each `kernel(x, lane)` to the accumulators from `slot` on.
 template <Slices Kept = Slices::together, class Kernel>
 void add_sites(const exec::OpenMp& launcher, const Sums& sums, int slot, const exec::Region& region,
                const Kernel& kernel) {
-  constexpr int kTerms = std::tuple_size_v<Terms<Kernel>>;
-  const auto add_rows = [&](std::int64_t begin, std::int64_t end, int first_slot) {
-    std::array<ExactSum, kTerms> parts;
-    exec::detail::run_native([&] {
-      exec::visit_rows(region, begin, end, [&](const exec::Coords& x) {
-        LOCKSTEP_NO_UNROLL
-        for (int lane = 0; lane < Kernel::kShape.lanes; ++lane) {
-          const Terms<Kernel> terms = kernel(x, lane);
-          for (int i = 0; i < kTerms; ++i) {
-            parts[i].add(terms[i]);
-          }
-        }
-      });
-    });
-    sums.merge(first_slot, parts);
+  const auto add = [&](std::int64_t begin, std::int64_t end, std::span<ExactSum> parts) {
+    exec::run_native([&] { detail::add_rows(region, begin, end, kernel, parts); });
   };
-  const std::int64_t rows = exec::row_count(region);
-  const bool apart = Kept == Slices::apart;
-  const std::int64_t run = apart ? std::int64_t{region.extent[1]} * region.extent[2] : rows;
-  exec::parallel_for(*launcher.device, rows, [&](std::int64_t begin, std::int64_t end) {
-    for (; begin < end; begin += run - begin % run) {
-      add_rows(begin, std::min(end, begin + run - begin % run),
-               slot + (apart ? kTerms * region.time(static_cast<int>(begin / run)) : 0));
-    }
-  });
+  detail::share_rows(*launcher.device, sums, {slot, std::tuple_size_v<Terms<Kernel>>, Kept}, region,
+                     std::cref(add));
 }
 
 /// Adds the double `kernel(i)`, for each i in [0, count), to one accumulator.
@@ -93,7 +104,7 @@ void add_items(const exec::OpenMp& launcher, const Sums& sums, int slot, std::in
                const Kernel& kernel) {
   const auto add = [&](std::int64_t begin, std::int64_t end) {
     ExactSum part;
-    exec::detail::run_native([&] {
+    exec::run_native([&] {
       for (std::int64_t i = begin; i < end; ++i) {
         part.add(kernel(i));
       }

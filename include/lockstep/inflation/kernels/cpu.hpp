@@ -183,7 +183,7 @@ void walk_chunks_on_cpu(exec::Device& device, const M& model, const Walk<Real>& 
       (walk.batch.count - 1) / chunk_size(sizeof(Real), M::kComponents, kGuided) + 1;
   exec::parallel_for(device, chunks, [&](std::int64_t begin, std::int64_t end) {
     const auto work = std::make_unique<CpuChunk<M, Real, kGuided>>(model, walk);
-    exec::detail::run_native([&] {
+    exec::run_native([&] {
       for (std::int64_t chunk = begin; chunk < end; ++chunk) {
         work->run(chunk);
       }

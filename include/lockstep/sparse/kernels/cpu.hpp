@@ -2,7 +2,8 @@
 #pragma once
 
 #include <algorithm>
-#include <atomic>
+#include <bit>
+#include <span>
 #include <vector>
 
 #include "lockstep/exec/openmp.hpp"
@@ -67,23 +68,33 @@ Sum<S> merge_on_host(const Sides<S, Index>& sides) {
   return sums.total();
 }
 
-/// The bitmap sifts a stretch of rows without a branch, and only those that pass are looked for.
+/// The bitmap sifts a stretch of rows in vector lanes, and only those that pass are looked for.
 template <class S, class Index>
 Sum<S> look_up_on_host(const Sides<S, Index>& sides, const RowTable<Index>& table) {
+  const Index* rows = sides.shorter.rows;
+  const Place length = sides.shorter.length;
+  if constexpr (std::is_same_v<S, PlusPair<std::int32_t>>) {
+    if (table.is_exact()) {
+      std::int32_t count = 0;
+      for (std::size_t s = 0; s < length; ++s) {
+        count += table.guess(rows[s]).possible ? 1 : 0;
+      }
+      return {count, count > 0};
+    }
+  }
   constexpr Place kStretch = 64;
   LaneSums<S> sums;
-  std::array<Place, kStretch> passed{};
-  const Index* rows = sides.shorter.rows;
-  for (Place begin = 0; begin < sides.shorter.length; begin += kStretch) {
-    Place count = 0;
-    for (Place s = begin; s < least(begin + kStretch, sides.shorter.length); ++s) {
-      passed[count] = s;
-      count += table.guess(rows[s]).possible ? 1 : 0;
+  for (Place begin = 0; begin < length; begin += kStretch) {
+    const std::uint64_t count = least(kStretch, length - begin);
+    std::uint64_t passed = 0;
+    for (std::uint64_t s = 0; s < count; ++s) {
+      passed |= static_cast<std::uint64_t>(table.guess(rows[begin + s]).possible) << s;
     }
-    for (Place c = 0; c < count; ++c) {
-      const Place s = passed[c];
+    for (; passed != 0; passed &= passed - 1) {
+      const Place s = begin + std::countr_zero(passed);
       auto guess = table.guess(rows[s]);
-      if (table.confirm(rows[s], guess) && sums.add(s, sides.term_at(s, guess.place))) {
+      if ((table.is_exact() || table.confirm(rows[s], guess)) &&
+          sums.add(s, sides.term_at(s, guess.place))) {
         return sums.total();
       }
     }
@@ -91,13 +102,13 @@ Sum<S> look_up_on_host(const Sides<S, Index>& sides, const RowTable<Index>& tabl
   return sums.total();
 }
 
+/// The table's memory comes as zeros, and is left so.
 template <class S, class Index>
-void run_task_on_host(const Batch& batch, Place task, std::vector<std::uint32_t>& memory) {
+void run_task_on_host(const Batch& batch, Place task, std::span<std::uint32_t> memory) {
   const Place begin = batch.tasks[task];
   const auto longer = Sides<S, Index>(batch, batch.jobs[batch.order[begin]]).longer;
   const RowTable<Index> table(longer.rows, longer.length, memory.data(),
                               static_cast<Place>(memory.size()));
-  std::fill_n(memory.begin(), table.cells(), 0);
   for (Place p = 0; p < longer.length; ++p) {
     table.enter(p);
   }
@@ -107,31 +118,29 @@ void run_task_on_host(const Batch& batch, Place task, std::vector<std::uint32_t>
                                                       : look_up_on_host(sides, table))
         .store(batch, batch.order[n]);
   }
+  for (Place p = 0; p < longer.length; ++p) {
+    table.clear(p);
+  }
 }
 
 template <class S, class Index>
 void run_buckets_on_host(const exec::Device& device, const Batch& batch) {
   constexpr Place kEntriesAtOnce = 256;
-  constexpr Place kMostCells = 1 << 16;
-  const Place end = batch.buckets[kLookUp];
-  std::atomic<Place> next_entry = batch.buckets[kBothShort];
-  std::atomic<Place> next_task = 0;
-  std::vector<std::vector<std::uint32_t>> tables(device.threads(),
-                                                 std::vector<std::uint32_t>(kMostCells));
-  exec::parallel_for(device, device.threads(), [&](std::int64_t thread, std::int64_t /*next*/) {
-    exec::detail::run_native([&] {
-      for (Place task = next_task++; task < batch.tiers[kTiers]; task = next_task++) {
-        run_task_on_host<S, Index>(batch, task, tables[thread]);
-      }
-      for (Place begin = 0; (begin = next_entry.fetch_add(kEntriesAtOnce)) < end;) {
-        for (Place n = begin; n < least(begin + kEntriesAtOnce, end); ++n) {
-          const Sides<S, Index> sides(batch, batch.jobs[batch.order[n]]);
-          (n < batch.buckets[kMerge] ? step_through(sides) : merge_on_host(sides))
-              .store(batch, batch.order[n]);
-        }
-      }
-    });
+  constexpr Place kCells = (1 << 18) + 1;  // Exact for 2^22 rows, and within most L2 caches.
+  std::vector<std::vector<std::uint32_t>> tables(device.threads());
+  exec::in_grains(device, {batch.tiers[kTiers], 1}, [&](int thread, Place task, Place /*end*/) {
+    tables[thread].resize(kCells);
+    exec::run_native([&] { run_task_on_host<S, Index>(batch, task, tables[thread]); });
   });
+  const Place first = batch.buckets[kBothShort];
+  exec::in_grains(device, {batch.buckets[kLookUp] - first, kEntriesAtOnce},
+                  [&](int /*thread*/, Place begin, Place end) {
+                    for (Place n = first + begin; n < first + end; ++n) {
+                      const Sides<S, Index> sides(batch, batch.jobs[batch.order[n]]);
+                      (n < batch.buckets[kMerge] ? step_through(sides) : merge_on_host(sides))
+                          .store(batch, batch.order[n]);
+                    }
+                  });
 }
 
 template <Semiring S>

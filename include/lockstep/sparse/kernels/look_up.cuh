@@ -121,7 +121,8 @@ __global__ __launch_bounds__(kMostLookUpThreads,
   auto* cells = reinterpret_cast<std::uint32_t*>(shared);
   auto* rows = reinterpret_cast<Index*>(shared + table_words);
   auto* values = reinterpret_cast<Value*>(shared + table_words + row_words);
-  const RowTable<Index> table(longer.rows, longer.length, cells, 2 * table_words);
+  const RowTable<Index> table(longer.rows, longer.length, cells,
+                              cells_for(longer.length, 2 * table_words));
   for (Place cell = threadIdx.x; cell < table.cells(); cell += blockDim.x) {
     cells[cell] = 0;
   }

@@ -2,7 +2,7 @@
 ///
 /// It is a bitmap of the column's range of rows, made as coarse as it must be to fit. A cell holds
 /// some of its bits and the place of their first row, so counting bits gives a row's place, or one
-/// just before it where rows share a bit. Its size and the time to build it go with the column's
+/// just before it where rows share a bit. The time to build it goes with the column's
 /// length, whatever the matrix's dimension. Rows that crowd into one cell cost a binary search.
 #pragma once
 
@@ -18,8 +18,12 @@ LOCKSTEP_HD Place count_bits(std::uint32_t word) {
 #endif
 }
 
-/// More cells than this for each row gain nothing.
+/// Where a block must zero its table, more cells than this for each row gain nothing.
 inline constexpr Place kCellsForRow = 4;
+
+LOCKSTEP_HD Place cells_for(Place length, Place room) {
+  return length < room / kCellsForRow ? kCellsForRow * length : room;
+}
 
 template <class Index>
 class RowTable {
@@ -39,7 +43,6 @@ class RowTable {
     if (length > 1U << 16) {  // A place needs more of the cell.
       log_bits_ = length > 1U << 24 ? 0 : 3;
     }
-    most_cells = length < most_cells / kCellsForRow ? kCellsForRow * length : most_cells;
     Index last_bit = rows[length - 1] - first_;
     for (; (last_bit + 1) >> log_bits_ >= most_cells; last_bit /= 2) {
       ++shift_;
@@ -60,6 +63,12 @@ class RowTable {
     cells_[bit >> log_bits_] |= added;
 #endif
   }
+
+  /// Zeroes the cell that `enter(p)` wrote.
+  void clear(Place p) const { cells_[bit_of(rows_[p]) >> log_bits_] = 0; }
+
+  /// Whether each row has a bit to itself, so that no guess needs confirming.
+  [[nodiscard]] bool is_exact() const { return shift_ == 0; }
 
   /// The same table, for a copy of the rows that is short enough for the usual cells.
   [[nodiscard]] LOCKSTEP_HD RowTable on_copy(const Index* rows) const {

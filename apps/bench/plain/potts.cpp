@@ -1,0 +1,43 @@
+#include <algorithm>
+#include <cmath>
+
+#include "plain.hpp"
+
+namespace lockstep::app::plain {
+
+double Potts::evaluate(std::vector<float>& gradient) const {
+  gradient.assign(couplings.size(), 0);
+  double loss = 0;
+  for (std::size_t i = 0; i < length; ++i) {
+    for (std::size_t n = 0; n < weights.size(); ++n) {
+      const std::uint8_t* x = &sequences[n * length];
+      const auto row = [&](std::size_t j) { return ((i * length + j) * kStates + x[j]) * kStates; };
+      std::array<float, kStates> z{};
+      for (std::size_t j = 0; j < length; ++j) {
+        const float* from = &couplings[row(j)];
+        for (std::size_t a = 0; a < kStates; ++a) {
+          z[a] += from[a];
+        }
+      }
+      const float top = std::ranges::max(z);
+      const float observed = z[x[i]];
+      float total = 0;
+      for (float& value : z) {
+        total += value = std::exp(value - top);
+      }
+      loss += weights[n] * (std::log(total) + top - observed);
+      for (std::size_t a = 0; a < kStates; ++a) {
+        z[a] = static_cast<float>(weights[n]) * (z[a] / total - (a == x[i] ? 1.F : 0.F));
+      }
+      for (std::size_t j = 0; j < length; ++j) {
+        float* to = &gradient[row(j)];
+        for (std::size_t a = 0; a < kStates; ++a) {
+          to[a] += z[a];
+        }
+      }
+    }
+  }
+  return loss;
+}
+
+}  // namespace lockstep::app::plain
