@@ -38,7 +38,6 @@ add_executable(lockstep_program
   potts_fit.cpp
   potts_generate.cpp
   potts_precision.cpp
-  progress.cpp
   report.cpp
   sparse_common.cpp
   sparse_generate.cpp
@@ -50,6 +49,8 @@ if(LOCKSTEP_WITH_CUDA)
 endif()
 lockstep_warnings(lockstep_program)
 target_include_directories(lockstep_program PRIVATE .)
+# The benchmark counts traffic with a meter that is no part of the interface.
+target_include_directories(lockstep_program PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(lockstep_program PRIVATE
   lockstep lockstep_plain fmt::fmt nlohmann_json::nlohmann_json)
 set_target_properties(lockstep_program PROPERTIES

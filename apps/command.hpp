@@ -7,6 +7,7 @@
 
 #include "lockstep/comm/context.hpp"
 #include "lockstep/io/command_line.hpp"
+#include "lockstep/io/observer.hpp"
 #include "report.hpp"
 
 namespace lockstep::app {
@@ -21,7 +22,9 @@ struct Invocation {
   std::string input;
 
   /// Prints to standard error, on the root only.
-  void notify(const std::string& notice) const;
+  io::Observer console;
+
+  void notify(const std::string& notice) const { console.notify(notice); }
 };
 
 class Command {

@@ -62,7 +62,7 @@ class GaugeConvert final : public Command {
                                        {"openqcd", gauge::Format::openqcd}})},
          {"precision", "Of the numbers written", gauge::bind(options_.precision)},
          {"compact", "Leave out each matrix's last row, in NERSC", io::on_off(options_.compact)},
-         {"overwrite", "Replace an existing file", io::on_off(overwrite_)}},
+         io::overwrite_parameter(overwrite_)},
         hints_, split_);
   }
 

@@ -1,7 +1,6 @@
 /// `gauge flow` and `gauge loops`, which measure one file or a list.
 #include "gauge_common.hpp"
 #include "outputs.hpp"
-#include "progress.hpp"
 
 namespace lockstep::app {
 namespace {
@@ -16,24 +15,18 @@ class GaugeEnsemble : public Command {
   }
 
   io::Parameters parameters() final {
-    io::Parameters all = with_file_parameters(own_parameters(), settings_.hints, settings_.split);
-    std::ranges::move(io::parameters_of(settings_.checkpoints), std::back_inserter(all));
-    return all;
+    return io::joined(with_file_parameters(own_parameters(), settings_.hints, settings_.split),
+                      io::parameters_of(settings_.checkpoints));
   }
 
   Report run(const Invocation& invocation) final {
-    check_apart(invocation, settings_.paths, {settings_.checkpoints.output});
-    settings_.unset = invocation.unset;
+    prepare_run(invocation, settings_.checkpoints, settings_.paths);
     choose(settings_);
-    Progress progress(invocation.context->ranks().is_root(), "measurements");
-    const gauge::EnsembleResult result = gauge::measure_files(
-        *invocation.context, settings_,
-        {.notify = [&](const std::string& notice) { invocation.notify(notice); },
-         .progress = [&](std::uint64_t done, std::uint64_t total) { progress.show(done, total); }});
+    const gauge::EnsembleResult result =
+        gauge::measure_files(*invocation.context, settings_, invocation.console);
     Report report = describe(result);
     add_lattice(report, result.theory);
-    report.json["resumed_at"] = result.resumed_at;
-    report.json["seconds"] = progress.seconds();
+    report.add_run(result.effort, {});
     return report;
   }
 

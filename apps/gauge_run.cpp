@@ -1,16 +1,15 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <utility>
 
 #include "gauge_common.hpp"
 #include "lockstep/gauge/run.hpp"
-#include "progress.hpp"
+#include "outputs.hpp"
 
 namespace lockstep::app {
 namespace {
 
-Report describe(gauge::RunResult result, bool with_slices, double seconds) {
+Report describe(gauge::RunResult result, bool with_slices) {
   const gauge::RunSettings& settings = result.settings;
   const gauge::Theory& theory = settings.theory;
   Report report;
@@ -47,20 +46,9 @@ Report describe(gauge::RunResult result, bool with_slices, double seconds) {
   report.add("digest", result.digest.hex());
   report.json["updates"] = settings.updates;
   report.json["warm_up_updates"] = result.history.warm_up_updates;
-  report.json["resumed_at"] = result.resumed_at;
-  report.json["seconds"] = seconds;
   report.json["grid"] = settings.split.grid;
-  report.json["parameters"] = stored;
+  report.add_run(result.effort, parameters_of(result.settings));
   return report;
-}
-
-std::string latest_values(const gauge::History& history) {
-  if (history.size() == 0) {
-    return "";
-  }
-  return fmt::format(
-      "plaquette {:.6f}{}", history.plaquette.back(),
-      history.delta_h.empty() ? "" : fmt::format(", dH {:+.3g}", history.delta_h.back()));
 }
 
 class GaugeRun final : public Command {
@@ -72,25 +60,12 @@ class GaugeRun final : public Command {
   }
 
   Report run(const Invocation& invocation) override {
-    settings_.unset = invocation.unset;
+    prepare_run(invocation, settings_.checkpoints, {});
     const auto is_unset = [&](const char* name) { return invocation.unset.contains(name); };
     if (is_unset("update") && !std::ranges::all_of(gauge::kHmcParameters, is_unset)) {
       settings_.update = gauge::Update::hmc;
     }
-    Progress progress(invocation.context->ranks().is_root(), "updates");
-    bool first = true;
-    const auto show = [&](const gauge::History& history, std::uint64_t total) {
-      const std::uint64_t done = history.size();
-      if (std::exchange(first, false) && done > 0) {
-        invocation.notify(fmt::format("going on from update {}", done));
-      }
-      progress.show(done, total, latest_values(history));
-    };
-    gauge::RunResult result =
-        gauge::run(*invocation.context, settings_,
-                   {.notify = [&](const std::string& notice) { invocation.notify(notice); },
-                    .progress = show});
-    return describe(std::move(result), with_slices_, progress.seconds());
+    return describe(gauge::run(*invocation.context, settings_, invocation.console), with_slices_);
   }
 
  private:

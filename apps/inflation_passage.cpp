@@ -46,11 +46,10 @@ class InflationPassage final : public Command {
   io::Parameters parameters() override { return parameters_of(problem_); }
 
   Report run(const Invocation& invocation) override {
-    Progress progress(invocation.context->ranks().is_root(), "runs");
+    prepare_run(invocation, problem_.passage.sampling.checkpoints, {problem_.potential});
     const inflation::PassageSettings& settings = problem_.passage;
-    const inflation::PassageResult result = inflation::passage(
-        *invocation.context, problem_,
-        prepare(invocation, problem_.passage.sampling, progress, {problem_.potential}));
+    const inflation::PassageResult result =
+        inflation::passage(*invocation.context, problem_, invocation.console);
     Report report;
     add_bins(report, result, !invocation.unset.contains("bins"));
     add_warnings(report, result.warnings);
@@ -65,7 +64,8 @@ class InflationPassage final : public Command {
     report.json["capped_share"] = result.capped_share;
     report.json["share_below"] = result.share_below;
     report.json["share_above"] = result.share_above;
-    add_record(report, result.effort, result.digest, parameters());
+    report.add("digest", result.digest.hex());
+    report.add_run(result.effort, parameters());
     return report;
   }
 

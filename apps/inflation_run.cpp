@@ -73,17 +73,18 @@ class InflationRun final : public Command {
   io::Parameters parameters() override { return parameters_of(settings_); }
 
   Report run(const Invocation& invocation) override {
-    Progress progress(invocation.context->ranks().is_root(), "histories");
     inflation::Sampling& sampling = settings_.ensemble.sampling;
+    prepare_run(invocation, sampling.checkpoints, {});
     const EnsembleResult result =
-        inflation::run(*invocation.context, settings_, prepare(invocation, sampling, progress));
+        inflation::run(*invocation.context, settings_, invocation.console);
     Report report;
     add_columns(report, columns_of(result));
     add_times(report, result,
               !invocation.unset.contains("times") || !invocation.unset.contains("record-every"));
     add_warnings(report, warnings_about(result));
     report.add("histories", sampling.count.value_or(0));
-    add_record(report, result.effort, result.digest, parameters());
+    report.add("digest", result.digest.hex());
+    report.add_run(result.effort, parameters());
     return report;
   }
 

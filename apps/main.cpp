@@ -8,7 +8,6 @@
 #include "lockstep/comm/world.hpp"
 #include "lockstep/error.hpp"
 #include "lockstep/exec/signals.hpp"
-#include "lockstep/io/checkpoints.hpp"
 #include "lockstep/version.hpp"
 
 namespace lockstep::app {
@@ -79,6 +78,7 @@ void print(const comm::Context& context, Report report, bool json) {
   report.json["device"] = device.name();
   report.json["ranks"] = context.ranks().size();
   report.json["transport"] = context.transport().name();
+  report.json["peak_bytes"] = context.ranks().max_whole(device.peak_bytes());
   context.ranks().on_root([&] {
     const std::string text = json ? report.as_json() : report.as_table();
     if (std::fwrite(text.data(), 1, text.size(), stdout) < text.size() ||
@@ -96,6 +96,12 @@ bool keeps_run_file(const io::Selection& selection) {
 }
 
 Report run_or_stop(Command& command, const Invocation& invocation) {
+  const comm::Context& context = *invocation.context;
+  const exec::Device& device = context.device();
+  invocation.notify(fmt::format("{} on {}; ranks: {}, threads a rank: {}, transport: {}",
+                                to_string(device.backend()), device.name(), context.ranks().size(),
+                                device.threads(), context.transport().name()));
+  std::ranges::for_each(context.notices(), invocation.console.notify);
   try {
     return command.run(invocation);
   } catch (const Stopped& stop) {
@@ -117,24 +123,13 @@ int execute(const comm::Communicator& ranks, std::span<char*> words) {
   Command& command = *menu.commands.at(selection->command->help);
   command.adjust(options.context);
   const comm::Context context(ranks, options.context);
-  const Invocation invocation{&context, selection->unset, selection->input};
-  const exec::Device& device = context.device();
-  invocation.notify(fmt::format("{} on {}; ranks: {}, threads a rank: {}, transport: {}",
-                                to_string(device.backend()), device.name(), ranks.size(),
-                                device.threads(), context.transport().name()));
-  for (const std::string& notice : context.notices()) {
-    invocation.notify(notice);
-  }
-  const Report report = run_or_stop(command, invocation);
+  const Report report = run_or_stop(
+      command, {&context, selection->unset, selection->input, io::console(ranks, "lockstep")});
   print(context, report, options.json);
   return report.status;
 }
 
 }  // namespace
-
-void Invocation::notify(const std::string& notice) const {
-  io::print_notices(context->ranks(), "lockstep")(notice);
-}
 
 }  // namespace lockstep::app
 

@@ -1,6 +1,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "lockstep/io/output.hpp"
 #include "md_common.hpp"
 
 namespace lockstep::app {
@@ -14,9 +15,8 @@ class MdEnergy final : public Command {
     io::Parameters parameters{md::precision_parameter(precision_),
                               {"forces", "Write each atom's force here, in kJ/mol/nm",
                                io::text(forces_, "a file name such as forces.txt")},
-                              {"overwrite", "Replace existing output", io::on_off(overwrite_)}};
-    std::ranges::move(parameters_of(inputs_), std::back_inserter(parameters));
-    return parameters;
+                              io::overwrite_parameter(overwrite_)};
+    return io::joined(std::move(parameters), parameters_of(inputs_));
   }
 
   Report run(const Invocation& invocation) override {
@@ -25,8 +25,7 @@ class MdEnergy final : public Command {
     if (!forces_.empty()) {
       io::check_output(context.ranks(), forces_, overwrite_);
     }
-    const auto [system, state] =
-        load(context, inputs_, [&](const std::string& notice) { invocation.notify(notice); });
+    const auto [system, state] = load(context, inputs_, invocation.console.notify);
     const auto [energy, forces] = evaluate(context, system, state.positions, precision_);
     if (!forces_.empty()) {
       md::write_vectors(context.ranks(), forces_, forces);

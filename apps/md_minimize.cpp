@@ -1,7 +1,4 @@
-#include <fmt/format.h>
-
 #include "md_common.hpp"
-#include "progress.hpp"
 
 namespace lockstep::app {
 namespace {
@@ -16,14 +13,7 @@ class MdMinimize final : public Command {
     if (settings_.job.state.empty() && settings_.job.checkpoints.output.empty()) {
       invocation.notify("without --state or --output, the minimised positions aren't kept");
     }
-    Progress progress(invocation.context->ranks().is_root(), "iterations");
-    const auto show = [&](std::uint64_t done, std::uint64_t limit, double energy, double force) {
-      progress.show(done, limit, fmt::format("energy {:.8g}, rms force {:.3g}", energy, force));
-    };
-    md::MinimizeResult result =
-        md::minimize(*invocation.context, settings_,
-                     {.notify = [&](const std::string& notice) { invocation.notify(notice); },
-                      .progress = show});
+    md::MinimizeResult result = md::minimize(*invocation.context, settings_, invocation.console);
     Report report = describe_energy(result.end.system, result.energy);
     report.add("total_start", result.start.total());
     report.add("rms_force", result.rms_force);
@@ -31,8 +21,7 @@ class MdMinimize final : public Command {
     report.add("evaluations", result.status.evaluations);
     report.add("stop", to_string(result.status.stop));
     report.add("digest", result.digest.hex());
-    report.json["seconds"] = progress.seconds();
-    report.json["parameters"] = stored_parameters(parameters_of(result.settings));
+    report.add_run(result.effort, parameters_of(result.settings));
     return report;
   }
 

@@ -1,9 +1,6 @@
 #include <fmt/format.h>
 
-#include <utility>
-
 #include "md_common.hpp"
-#include "progress.hpp"
 
 namespace lockstep::app {
 namespace {
@@ -31,8 +28,7 @@ Report describe_run(md::RunResult result) {
   report.add_rounded("ns_per_day", "ns/day", result.ns_per_day, "{:.5g}");
   report.add("digest", result.digest.hex());
   report.json["degrees_of_freedom"] = degrees_of_freedom(result.end.system);
-  report.json["resumed_at"] = result.resumed_at;
-  report.json["parameters"] = stored;
+  report.add_run(result.effort, parameters_of(result.settings));
   return report;
 }
 
@@ -42,25 +38,8 @@ class MdRun final : public Command {
   io::Parameters parameters() override { return md::parameters_of(settings_); }
 
   Report run(const Invocation& invocation) override {
-    const comm::Context& context = *invocation.context;
     prepare(invocation, settings_.job, {settings_.log, settings_.trajectory});
-    Progress progress(context.ranks().is_root(), "steps");
-    bool first = true;
-    const auto show = [&](std::uint64_t done, std::uint64_t total, const md::History& history) {
-      if (std::exchange(first, false) && done > 0) {
-        invocation.notify(fmt::format("going on from step {}", done));
-      }
-      progress.show(done, total,
-                    fmt::format("{:.1f} K, potential {:.1f}", history.temperature.back(),
-                                history.potential.back()));
-    };
-    Report report = describe_run(
-        md::run(context, settings_,
-                {.notify = [&](const std::string& notice) { invocation.notify(notice); },
-                 .progress = show}));
-    report.json["seconds"] = progress.seconds();
-    report.json["peak_bytes"] = context.ranks().max_whole(context.device().peak_bytes());
-    return report;
+    return describe_run(md::run(*invocation.context, settings_, invocation.console));
   }
 
  private:

@@ -40,4 +40,13 @@ void check_apart(const Invocation& invocation, std::vector<std::string> inputs,
   });
 }
 
+void prepare_run(const Invocation& invocation, io::CheckpointSettings& run,
+                 std::vector<std::string> inputs, std::vector<std::string> outputs) {
+  run.unset = invocation.unset;
+  if (!run.output.empty()) {
+    outputs.insert(outputs.end(), {run.output, io::previous_path(run.output)});
+  }
+  check_apart(invocation, std::move(inputs), std::move(outputs));
+}
+
 }  // namespace lockstep::app

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "command.hpp"
+#include "lockstep/io/long_run.hpp"
 
 namespace lockstep::app {
 
@@ -12,5 +13,10 @@ namespace lockstep::app {
 /// were gzipped. Empty names don't count.
 void check_apart(const Invocation& invocation, std::vector<std::string> inputs,
                  std::vector<std::string> outputs);
+
+/// The same for a long run, whose run file and the generation before it are outputs too. It also
+/// tells the run which parameters are unset.
+void prepare_run(const Invocation& invocation, io::CheckpointSettings& run,
+                 std::vector<std::string> inputs, std::vector<std::string> outputs = {});
 
 }  // namespace lockstep::app

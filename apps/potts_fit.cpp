@@ -1,12 +1,9 @@
-#include <fmt/format.h>
-
 #include <limits>
 
 #include "lockstep/error.hpp"
 #include "lockstep/potts/fit.hpp"
 #include "outputs.hpp"
 #include "potts_precision.hpp"
-#include "progress.hpp"
 
 namespace lockstep::app {
 namespace {
@@ -55,8 +52,7 @@ class DeviceFlags {
   int threads_ = 0;
 };
 
-Report describe_fit(const comm::Context& context, const potts::Alignment& alignment,
-                    potts::FitResult& result) {
+Report describe_fit(const potts::Alignment& alignment, potts::FitResult& result) {
   Report report;
   report.add("sequences", alignment.depth());
   report.add("columns", alignment.length());
@@ -69,9 +65,7 @@ Report describe_fit(const comm::Context& context, const potts::Alignment& alignm
   report.add("stop", to_string(result.status.stop));
   report.json["source"] = alignment.source;
   report.json["states"] = letters(alignment.alphabet);
-  report.json["resumed_at"] = result.resumed_at;
-  report.json["peak_bytes"] = context.ranks().max_whole(context.device().peak_bytes());
-  report.json["parameters"] = stored_parameters(parameters_of(result.settings));
+  report.add_run(result.effort, parameters_of(result.settings));
   return report;
 }
 
@@ -83,8 +77,7 @@ class PottsFit final : public Command {
   }
 
   io::Parameters parameters() override {
-    io::Parameters parameters = parameters_of(settings_);
-    std::ranges::move(parameters_of(reading_), std::back_inserter(parameters));
+    io::Parameters parameters = io::joined(parameters_of(settings_), parameters_of(reading_));
     const auto file = [](std::string& path) { return io::text(path, "a file's name"); };
     parameters.insert(
         parameters.end(),
@@ -106,7 +99,7 @@ class PottsFit final : public Command {
   Report run(const Invocation& invocation) override {
     const comm::Context& context = *invocation.context;
     check_outputs(invocation);
-    const auto notify = [&](const std::string& notice) { invocation.notify(notice); };
+    const io::Notify& notify = invocation.console.notify;
     const potts::LoadedAlignment loaded = read_alignment(context, alignment_, reading_);
     const potts::Alignment& alignment = loaded.alignment;
     std::ranges::for_each(loaded.notices, notify);
@@ -117,33 +110,25 @@ class PottsFit final : public Command {
     }
     precision_.read(invocation, loaded);
 
-    settings_.unset = invocation.unset;
-    Progress progress(context.ranks().is_root(), "iterations at most");
-    const auto show = [&](const optimize::Status& status, std::uint64_t limit) {
-      progress.show(status.iterations, limit, fmt::format("objective {:.9g}", status.value));
-      return true;
-    };
-    potts::FitResult result = fit(context, alignment, settings_, {notify, show});
+    potts::FitResult result = fit(context, alignment, settings_, invocation.console);
     write_outputs(context, alignment, result);
 
-    Report report = describe_fit(context, alignment, result);
+    Report report = describe_fit(alignment, result);
     precision_.add(result.scores, alignment, report);
-    report.json["seconds"] = progress.seconds();
     report.add("digest", result.digest.hex());
     return report;
   }
 
  private:
-  void check_outputs(const Invocation& invocation) const {
+  void check_outputs(const Invocation& invocation) {
     const comm::Communicator& ranks = invocation.context->ranks();
     if (!msgpack_.empty()) {
       throw InputError(
           "-b: the MessagePack format is not supported; use -r for text, or --model for HDF5");
     }
-    const io::CheckpointSettings& run = settings_.checkpoints;
-    check_apart(invocation, {alignment_, precision_.path()},
-                {scores_, raw_, model_, ranked_, mutations_, run.output,
-                 run.output.empty() ? "" : io::previous_path(run.output)});
+    io::CheckpointSettings& run = settings_.checkpoints;
+    prepare_run(invocation, run, {alignment_, precision_.path()},
+                {scores_, raw_, model_, ranked_, mutations_});
     check_apart(invocation, {settings_.start}, {scores_, model_, ranked_, mutations_, run.output});
     // Job scripts always pass --resume, so it excuses nothing until there is a run.
     const bool may_replace =

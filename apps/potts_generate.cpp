@@ -14,10 +14,9 @@ class PottsGenerate final : public Command {
 
   io::Parameters parameters() override {
     io::Parameters parameters = parameters_of(planting_);
-    parameters.insert(
-        parameters.end(),
-        {{"contacts", "Write the planted pairs here", io::text(contacts_, "a file's name")},
-         {"overwrite", "Replace existing files", io::on_off(overwrite_)}});
+    parameters.insert(parameters.end(), {{"contacts", "Write the planted pairs here",
+                                          io::text(contacts_, "a file's name")},
+                                         io::overwrite_parameter(overwrite_)});
     return parameters;
   }
 

@@ -66,6 +66,14 @@ void Report::add_rounded(const std::string& key, const std::string& label, doubl
   table.push_back({label, in_form(form, value)});
 }
 
+void Report::add_run(const io::Effort& effort, const io::Parameters& parameters) {
+  json["resumed_at"] = effort.resumed_at;
+  json["seconds"] = effort.seconds;
+  if (!parameters.empty()) {
+    json["parameters"] = stored_parameters(parameters);
+  }
+}
+
 std::string Report::as_json() const {
   // A file's name need not be UTF-8. NaN and infinity come out as null.
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';

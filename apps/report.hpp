@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "lockstep/io/parameters.hpp"
+#include "lockstep/io/long_run.hpp"
 
 namespace lockstep::app {
 
@@ -29,6 +29,9 @@ struct Report {
   /// Adds a value whole to the JSON, and to the table `in_form`.
   void add_rounded(const std::string& key, const std::string& label, double value,
                    std::string_view form);
+
+  /// Ends a long run's JSON: `resumed_at`, `seconds`, and the `parameters` that a run file holds.
+  void add_run(const io::Effort& effort, const io::Parameters& parameters);
 
   [[nodiscard]] std::string as_json() const;
   [[nodiscard]] std::string as_table() const;

@@ -29,13 +29,12 @@ void SparseInput::declare(io::Parameters& parameters) {
 }
 
 void SparseOutput::declare(io::Parameters& parameters, const std::string& help) {
-  parameters.insert(parameters.end(),
-                    {{"output", help, io::text(path_, "a file's name")},
-                     {"format", "Of the output; auto goes by the name's ending",
-                      io::choice_or_auto(format_, {{"mtx", Format::matrix_market},
-                                                   {"tsv", Format::tsv},
-                                                   {"hdf5", Format::hdf5}})},
-                     {"overwrite", "Replace an existing file", io::on_off(overwrite_)}});
+  parameters.insert(parameters.end(), {{"output", help, io::text(path_, "a file's name")},
+                                       {"format", "Of the output; auto goes by the name's ending",
+                                        io::choice_or_auto(format_, {{"mtx", Format::matrix_market},
+                                                                     {"tsv", Format::tsv},
+                                                                     {"hdf5", Format::hdf5}})},
+                                       io::overwrite_parameter(overwrite_)});
 }
 
 void SparseOutput::check(const Invocation& invocation, const std::vector<std::string>& inputs) {
@@ -92,11 +91,6 @@ void add_workload(const sparse::Workload& workload, Report& report) {
                             {"merged", workload.merged},
                             {"looked_up", workload.looked_up}};
   report.json["work_imbalance"] = workload.imbalance;
-}
-
-void add_ending(const comm::Context& context, reduce::Digest digest, Report& report) {
-  report.json["peak_bytes"] = context.ranks().max_whole(context.device().peak_bytes());
-  report.add("digest", digest.hex());
 }
 
 }  // namespace lockstep::app

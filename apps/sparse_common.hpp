@@ -39,7 +39,4 @@ void announce(const Invocation& invocation, const std::string& path, const spars
 /// `edges_key` names the count of the graph's edges.
 void add_graph(const sparse::Graph& graph, const std::string& edges_key, Report& report);
 void add_workload(const sparse::Workload& workload, Report& report);
-/// The busiest rank's peak memory, and the digest.
-void add_ending(const comm::Context& context, reduce::Digest digest, Report& report);
-
 }  // namespace lockstep::app

@@ -1,5 +1,3 @@
-#include <limits>
-
 #include "sparse_common.hpp"
 
 namespace lockstep::app {
@@ -17,8 +15,7 @@ class SparseGenerate final : public Command {
         {"a", "The chance of the upper left quadrant", io::real(rmat_.a, {0, 1})},
         {"b", "The chance of the upper right quadrant", io::real(rmat_.b, {0, 1})},
         {"c", "The chance of the lower left quadrant", io::real(rmat_.c, {0, 1})},
-        {"seed", "Of the edges and of the vertices' order",
-         io::whole(rmat_.seed, {0, std::numeric_limits<std::uint64_t>::max()})}};
+        io::seed_parameter(rmat_.seed)};
     output_.declare(parameters, "The file for the graph");
     return parameters;
   }
@@ -33,7 +30,7 @@ class SparseGenerate final : public Command {
     if (!output_.is_wanted()) {
       invocation.notify("the graph is not kept, since there is no --output");
     }
-    add_ending(*invocation.context, edges.digest(), report);
+    report.add("digest", edges.digest().hex());
     return report;
   }
 

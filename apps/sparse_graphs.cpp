@@ -34,7 +34,7 @@ class GraphCommand : public Command {
                     {.content = content_, .first_id = source.first_id, .profile = outcome.profile},
                     report);
     }
-    add_ending(*invocation.context, outcome.digest, report);
+    report.add("digest", outcome.digest.hex());
     return report;
   }
 

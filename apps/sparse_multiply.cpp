@@ -95,7 +95,7 @@ class SparseMultiply final : public Command {
     report.add("sum", is_whole ? Json(static_cast<std::int64_t>(sum)) : Json(sum));
     add_workload(workload, report);
     output_.write(c, {.first_id = files.at(mask_).source.first_id}, report);
-    add_ending(*invocation.context, c.digest(), report);
+    report.add("digest", c.digest().hex());
     return report;
   }
 

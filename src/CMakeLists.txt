@@ -19,6 +19,7 @@ add_library(lockstep STATIC
   error.cpp
   exec/array.cpp
   exec/cpu_device.cpp
+  exec/host_memory.cpp
   exec/machine.cpp
   exec/openmp.cpp
   exec/primitives.cpp
@@ -71,6 +72,7 @@ add_library(lockstep STATIC
   inflation/worths.cpp
   io/checkpoints.cpp
   io/command_line.cpp
+  io/console.cpp
   io/duration.cpp
   io/growing_file.cpp
   io/hdf5.cpp
@@ -80,10 +82,12 @@ add_library(lockstep STATIC
   io/output.cpp
   io/parameters.cpp
   io/raw_file.cpp
+  io/resuming.cpp
   io/run_file.cpp
   io/text.cpp
   io/text_file.cpp
   io/toml.cpp
+  io/write_behind.cpp
   md/checks.cpp
   md/coordinates.cpp
   md/custom_forces.cpp
@@ -123,6 +127,7 @@ add_library(lockstep STATIC
   potts/model.cpp
   potts/model_files.cpp
   potts/objective.cpp
+  potts/parameters.cpp
   potts/plan.cpp
   potts/read.cpp
   potts/records.cpp
@@ -159,6 +164,8 @@ target_compile_options(lockstep PUBLIC
 # These change no value, and let loops with comparisons and roots vectorise.
 set_source_files_properties(gauge/cpu.cpp inflation/cpu.cpp inflation/worths.cpp md/cpu.cpp potts/cpu.cpp
   PROPERTIES COMPILE_OPTIONS "-fno-trapping-math;-fno-math-errno")
+# GCC would note that it has passed vectors in another way before version 4.6.
+set_property(SOURCE gauge/cpu.cpp APPEND PROPERTY COMPILE_OPTIONS -Wno-psabi)
 # A batch of sources would only slow these down: their time goes into kernels, not headers.
 set_source_files_properties(gauge/cpu.cpp sparse/cpu.cpp sparse/semirings.cpp PROPERTIES
   SKIP_UNITY_BUILD_INCLUSION "${CMAKE_UNITY_BUILD}")

@@ -22,6 +22,7 @@ add_executable(lockstep_tests
   fuzz/parsers.cpp
   fuzz/replay_test.cpp
   fuzz/seeds.cpp
+  gauge/bundle_test.cpp
   gauge/data_test.cpp
   gauge/dynamics_test.cpp
   gauge/equilibrium_test.cpp
@@ -41,6 +42,7 @@ add_executable(lockstep_tests
   inflation/potential_test.cpp
   inflation/reference.cpp
   inflation/resume_test.cpp
+  io/long_run_test.cpp
   io/parameters_test.cpp
   io/run_file_test.cpp
   md/data_test.cpp
@@ -84,7 +86,7 @@ target_compile_definitions(lockstep_tests PRIVATE
   LOCKSTEP_TEST_FILES="${CMAKE_CURRENT_SOURCE_DIR}/files"
   LOCKSTEP_TEST_INPUTS="${PROJECT_SOURCE_DIR}/inputs")
 # The tests' own code runs briefly, and compiles much faster this way.
-target_compile_options(lockstep_tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
+target_compile_options(lockstep_tests PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-O1;-Wno-psabi>")
 target_link_libraries(lockstep_tests PRIVATE lockstep Catch2::Catch2 fmt::fmt HDF5::HDF5
                       MPI::MPI_CXX nlohmann_json::nlohmann_json ZLIB::ZLIB)
 

@@ -64,12 +64,11 @@ double plain_rate() {
 
 reduce::Digest bench_inflation(const comm::Context& context, std::vector<Result>& results) {
   constexpr int kSamples = 5;
-  const inflation::Observer quiet;
   std::vector<double> rates;
   reduce::Digest digest;
   for (int sample = 0; sample <= kSamples; ++sample) {
     inflation::QuarticSettings settings;
-    const inflation::EnsembleResult result = inflation::run(context, settings, quiet);
+    const inflation::EnsembleResult result = inflation::run(context, settings);
     check_moments(settings, result);
     digest = result.digest;
     const std::uint64_t steps =

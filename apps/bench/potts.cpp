@@ -95,6 +95,12 @@ Result time_evaluation(const comm::Context& context, const potts::Alignment& ali
   return result;
 }
 
+/// A fit's iterates don't depend on its limit, so one with this limit ends just under the goal.
+std::uint64_t iterations_to_goal(const comm::Context& context, const potts::Alignment& alignment) {
+  const std::vector<double> values = fit(context, alignment, {}).objectives;
+  return std::ranges::count_if(values, [](double value) { return value > kCcmpredObjective; });
+}
+
 }  // namespace
 
 reduce::Digest bench_potts(const comm::Context& context, const std::string& path,
@@ -108,16 +114,12 @@ reduce::Digest bench_potts(const comm::Context& context, const std::string& path
                                              : generate(context, stand_in).alignment;
 
   // A generated alignment has no known goal, so it gets three iterations.
-  const potts::FitSettings settings =
-      is_real ? potts::FitSettings{} : potts::FitSettings{.iterations = 3};
-  const auto falls_short = [&](const optimize::Status& status, std::uint64_t /*limit*/) {
-    return !is_real || !(status.value <= kCcmpredObjective);
-  };
+  const potts::FitSettings settings{.iterations =
+                                        is_real ? iterations_to_goal(context, alignment) : 3};
   potts::FitResult fitted;  // NOLINT(misc-const-correctness): each sample sets it.
-  const double fit_ms = median_ms(context, on_gpu ? 9 : 1, [&] {
-    fitted = fit(context, alignment, settings, {.progress = falls_short});
-  });
-  if (is_real && falls_short(fitted.status, 0)) {
+  const double fit_ms =
+      median_ms(context, on_gpu ? 9 : 1, [&] { fitted = fit(context, alignment, settings); });
+  if (is_real && !(fitted.status.value <= kCcmpredObjective)) {
     throw Error(fmt::format("the benchmark's fit ends at {}, above CCMpred's {}",
                             fitted.status.value, kCcmpredObjective));
   }

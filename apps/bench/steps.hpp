@@ -1,8 +1,8 @@
 /// Each application's typical step, on generated input of any size: its time and its traffic.
 #pragma once
 
+#include "comm/traffic.hpp"
 #include "lockstep/comm/layout.hpp"
-#include "lockstep/comm/traffic.hpp"
 #include "lockstep/reduce/digest.hpp"
 #include "report.hpp"
 

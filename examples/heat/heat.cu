@@ -27,9 +27,9 @@ io::Parameters declare(Settings& s) {
       {{"size", "The lattice, in 2 to 4 dimensions", io::extents(s.size, s.axes), physics},
        {"mass2", "The rate of decay, m^2", io::real(s.mass2, {0, 1}), physics},
        {"dt", "The time step", io::real(s.dt, {1e-6, 0.11}), physics},
-       {"seed", "Of the noise", io::whole(s.seed, {0, UINT64_MAX}), physics},
+       io::seed_parameter(s.seed),
        {"steps", "In all, with those done before", io::whole(s.steps, {1, 1 << 27}), control}},
-      io::joined(io::parameters_of(s.checkpoints), io::parameters_of(s.context)));
+      io::parameters_of(s.checkpoints), io::parameters_of(s.context));
 }
 
 struct Step {
@@ -68,7 +68,7 @@ struct Square {
 };
 
 void simulate(const comm::Context& context, const Settings& s, const io::Parameters& parameters) {
-  io::LongRun run(context, s.checkpoints, "heat", io::print_notices(context.ranks(), "heat"));
+  io::LongRun run(context, s.checkpoints, {"heat", "steps"}, io::console(context.ranks(), "heat"));
 
   const comm::Decomposition lattice(s.size, {}, context.ranks());
   const comm::Reach reach{.depth = 1};
@@ -81,20 +81,20 @@ void simulate(const comm::Context& context, const Settings& s, const io::Paramet
   const random::Stream noise(s.seed, "heat.noise");
   std::vector<double> squares;  // The mean of phi^2, after each step.
 
-  run.restore([&](const io::RunFileReader& file) {
-    io::require_same_physics(file, parameters);
-    io::read_field(file, "phi", phi);
-    squares = file.read("squares");
-    if (squares.size() > s.steps) {
-      throw InputError(file.path() + " already holds more steps than --steps");
+  run.open([&](const io::RunFileReader* file) {
+    if (file != nullptr) {
+      io::require_same_physics(*file, parameters);
+      io::read_field(*file, "phi", phi);
+      squares = file->read("squares");
+      halo.exchange(phi.data());
     }
-    halo.exchange(phi.data());
   });
   const auto store = [&](io::RunFileWriter& file) {
     file.set(parameters);
     io::write_field(file, "phi", phi);
     file.write("squares", squares);
   };
+  run.begin({.done = squares.size(), .total = s.steps, .write = store});
 
   exec::with_launcher(context.device(), [&](const auto& launcher) {
     while (squares.size() < s.steps) {
@@ -107,12 +107,10 @@ void simulate(const comm::Context& context, const Settings& s, const io::Paramet
 
       reduce::add_sites(launcher, sums, 0, layout.owned(), Square{layout, phi.view()});
       squares.push_back(sums.take()[0] / static_cast<double>(exec::volume(s.size)));
-      if (squares.size() < s.steps) {
-        run.safe_point(squares.size(), "steps", store);
-      }
+      run.reached(squares.size());
     }
   });
-  run.save(store);
+  run.finish();
 
   const stats::Estimate late = stats::estimate(std::span(squares).subspan(squares.size() / 2));
   const reduce::Digest digest =

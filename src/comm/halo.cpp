@@ -12,17 +12,9 @@ namespace {
 using exec::Stream;
 
 void pack(exec::Device& device, const Packing& packing) {
-  if (packing.count == 0) {
-    return;
+  if (packing.count > 0) {
+    launch(device, packing);
   }
-#if LOCKSTEP_WITH_CUDA
-  if (device.backend() == exec::Backend::cuda) {
-    pack_cuda(device, packing);
-    return;
-  }
-#endif
-  with_pack_kernel(
-      packing, [&](const auto& kernel) { exec::OpenMp{&device}.for_each(packing.count, kernel); });
 }
 
 std::vector<ValueIndex> joined(const ValuesByPeer& lists) {

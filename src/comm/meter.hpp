@@ -3,8 +3,8 @@
 
 #include <memory>
 
+#include "comm/traffic.hpp"
 #include "exec/clock.hpp"
-#include "lockstep/comm/traffic.hpp"
 
 namespace lockstep::comm {
 

@@ -21,7 +21,7 @@ __global__ __launch_bounds__(kThreads, 2) void run_pack(const __grid_constant__ 
 
 }  // namespace
 
-void pack_cuda(exec::Device& device, const Packing& packing) {
+void launch_on_gpu(exec::Device& device, const Packing& packing) {
   const auto blocks =
       static_cast<unsigned>(std::min(kMostBlocks, (packing.count - 1) / kThreads + 1));
   with_pack_kernel(packing, [&](const auto& kernel) {

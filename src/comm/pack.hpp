@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <limits>
 
+#include "exec/dispatch.hpp"
 #include "lockstep/comm/field.hpp"
 
 namespace lockstep::comm {
@@ -72,7 +73,12 @@ void with_pack_kernel(const Packing& packing, const Launch& launch) {
   }
 }
 
-/// Queues the copy in the GPU's transfer stream.
-void pack_cuda(exec::Device& device, const Packing& packing);
+inline void launch_on_cpu(exec::Device& device, const Packing& packing) {
+  with_pack_kernel(
+      packing, [&](const auto& kernel) { exec::OpenMp{&device}.for_each(packing.count, kernel); });
+}
+
+/// Queues the copy in the transfer stream.
+void launch_on_gpu(exec::Device& device, const Packing& packing);
 
 }  // namespace lockstep::comm

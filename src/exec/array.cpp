@@ -18,19 +18,23 @@ Place checked(Word size) {
 
 }  // namespace
 
+void HostWords::assign(std::span<const Word> words, int width) {
+  size_ = words.size();
+  width_ = width;
+  bytes_.resize(words.size() * width);
+  const View view{bytes_.data(), width, 0};
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    view.set(i, words[i]);
+  }
+}
+
 Array::Array(Device& device, Word size, int width) : device_(&device), size_(checked(size)) {
   memory_ = std::make_shared<Buffer<std::byte>>(device, size * width, Memory::pooled);
   view_ = {memory_->data(), width, 0};
 }
 
-Array::Array(Device& device, std::span<const Word> words, int width)
-    : Array(device, words.size(), width) {
-  std::vector<std::byte> narrowed(bytes());
-  const View host{narrowed.data(), width, 0};
-  for (Place i = 0; i < size_; ++i) {
-    host.set(i, words[i]);
-  }
-  memory_->upload(narrowed);
+Array::Array(Device& device, const HostWords& words) : Array(device, words.size_, words.width_) {
+  memory_->upload(words.bytes_);
 }
 
 Array Array::constant(Word size, Word word) {
@@ -56,12 +60,19 @@ Array Array::clone() const {
   return copy;
 }
 
-std::vector<Word> Array::download() const {
-  std::vector<std::byte> narrow;
+HostWords Array::on_host() const {
+  HostWords words;
+  words.size_ = size_;
+  words.width_ = width();
+  words.constant_ = view_.constant;
   if (bytes() > 0) {
-    narrow = exec::download(*device_, std::span(data<std::byte>(), bytes()));
+    words.bytes_ = exec::download(*device_, std::span(data<std::byte>(), bytes()));
   }
-  const View host{narrow.data(), width(), view_.constant};
+  return words;
+}
+
+std::vector<Word> Array::download() const {
+  const HostWords host = on_host();
   std::vector<Word> words(size_);
   for (Place i = 0; i < size_; ++i) {
     words[i] = host[i];

@@ -63,6 +63,29 @@ struct View {
   }
 };
 
+/// An array's words on the host, at its width.
+class HostWords {
+ public:
+  HostWords() = default;
+  HostWords(std::span<const Word> words, int width) { assign(words, width); }
+
+  /// It keeps its memory for the next words.
+  void assign(std::span<const Word> words, int width);
+
+  [[nodiscard]] Word size() const { return size_; }
+  Word operator[](Word i) const {
+    return View{const_cast<std::byte*>(bytes_.data()), width_, constant_}[i];
+  }
+
+ private:
+  friend class Array;
+
+  std::vector<std::byte> bytes_;
+  Word size_ = 0;
+  int width_ = 0;
+  Word constant_ = 0;
+};
+
 /// Unsigned words of 1, 4 or 8 bytes. Copies share their memory, which is pooled.
 class Array {
  public:
@@ -70,7 +93,9 @@ class Array {
   /// Not initialised.
   Array(Device& device, Word size, int width);
   /// A device copy of host words.
-  Array(Device& device, std::span<const Word> words, int width);
+  Array(Device& device, const HostWords& words);
+  Array(Device& device, std::span<const Word> words, int width)
+      : Array(device, HostWords(words, width)) {}
 
   /// One word, repeated. It has width 0, and takes no memory.
   static Array constant(Word size, Word word);
@@ -94,6 +119,7 @@ class Array {
   [[nodiscard]] Array clone() const;
 
   /// These wait for the compute stream.
+  [[nodiscard]] HostWords on_host() const;
   [[nodiscard]] std::vector<Word> download() const;
   [[nodiscard]] Word at(Word place) const { return slice(place, place + 1).download()[0]; }
 

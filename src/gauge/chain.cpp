@@ -23,10 +23,16 @@ constexpr std::array kSeries{
 
 }  // namespace
 
-Chain::Chain(const comm::Context& context, RunSettings settings, io::Notify notify)
+Chain::Chain(const comm::Context& context, RunSettings settings, io::Notify notify,
+             const io::RunFileReader* checkpoint)
     : context_(&context), notify_(std::move(notify)), settings_(std::move(settings)) {
   if (const std::string word = io::lower_case(settings_.start); !names_file(word)) {
     settings_.start = word;
+  }
+  if (checkpoint != nullptr) {
+    resume(*checkpoint);
+  } else {
+    start_afresh();
   }
 }
 
@@ -45,7 +51,7 @@ void Chain::start_afresh() {
 }
 
 void Chain::resume(const io::RunFileReader& file) {
-  io::inherit(file, parameters_of(settings_), settings_.unset);
+  io::inherit(file, parameters_of(settings_), settings_.checkpoints.unset);
   start_digest_ = file.has("start_digest") ? io::to_text(file.get("start_digest")) : "";
   // The start file isn't needed again, but another path may lead to the same links.
   const std::string first = io::to_text(file.get("parameters/start"));
@@ -154,7 +160,9 @@ GaugeField& Chain::field() const {
 
 void Chain::start_from_file() {
   Theory& theory = settings_.theory;
-  const auto is_given = [&](const char* name) { return !settings_.unset.contains(name); };
+  const auto is_given = [&](const char* name) {
+    return !settings_.checkpoints.unset.contains(name);
+  };
   const LoadedFile file =
       read_configuration(*context_, settings_.start, settings_.split,
                          {is_given("group") ? std::optional(theory.group) : std::nullopt,
@@ -199,7 +207,7 @@ void Chain::create_updater() {
 /// What a checkpoint holds is carried on, even if no more of it is asked for.
 void Chain::create_measurements(const io::RunFileReader* checkpoint) {
   const auto create = [&](auto& series, const std::string& name, std::uint64_t every, auto& own) {
-    const bool is_stored = checkpoint != nullptr && Records::are_in(*checkpoint, name);
+    const bool is_stored = checkpoint != nullptr && checkpoint->has_array(name);
     if (is_stored) {
       io::require_same_physics(*checkpoint, parameters_of(own, name + '-'));
     } else if (every == 0) {
@@ -209,7 +217,8 @@ void Chain::create_measurements(const io::RunFileReader* checkpoint) {
     if (is_stored) {
       made.read(*checkpoint);
     }
-    made.require_room(every > 0 ? settings_.updates / every - history_.size() / every : 0);
+    const std::uint64_t last = std::max(settings_.updates, history_.size());
+    made.require_room(every > 0 ? last / every - history_.size() / every : 0);
   };
   create(flow_, kFlowRecords, settings_.flow_every, settings_.flow);
   create(loops_, kLoopRecords, settings_.loops_every, settings_.loops);
@@ -220,13 +229,9 @@ void Chain::read_history(const io::RunFileReader& file) {
     throw InputError(file.path() + ": holds a kept configuration, not a run; use it with --start");
   }
   const std::uint64_t done = file.whole("updates_done");
-  if (done > settings_.updates) {
-    throw InputError(fmt::format("{}: already holds {} updates, more than the {} asked for",
-                                 file.path(), done, settings_.updates));
-  }
   history_.warm_up_updates = file.whole("warm_up_updates");
   for (const auto& [name, series] : kSeries) {
-    if (Records::are_in(file, name)) {
+    if (file.has_array(name)) {
       history_.*series = file.read(name);
     }
   }

@@ -13,16 +13,15 @@ namespace lockstep::gauge {
 
 inline bool names_file(const std::string& start) { return start != "cold" && start != "hot"; }
 
-/// Every rank makes every call. One of `start_afresh` and `resume` comes first.
+/// Every rank makes every call.
 class Chain {
  public:
-  Chain(const comm::Context& context, RunSettings settings, io::Notify notify);
+  /// `checkpoint` is null for a fresh chain.
+  Chain(const comm::Context& context, RunSettings settings, io::Notify notify,
+        const io::RunFileReader* checkpoint);
 
   [[nodiscard]] const RunSettings& settings() const { return settings_; }
   [[nodiscard]] const History& history() const { return history_; }
-
-  void start_afresh();
-  void resume(const io::RunFileReader& file);
 
   /// With the flow and loops that are due after it.
   void update();
@@ -35,6 +34,8 @@ class Chain {
 
  private:
   [[nodiscard]] GaugeField& field() const;
+  void start_afresh();
+  void resume(const io::RunFileReader& file);
   void start_from_file();
   void create_updater();
   void create_measurements(const io::RunFileReader* checkpoint);

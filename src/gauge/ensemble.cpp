@@ -9,32 +9,28 @@
 #include "gauge/loop_series.hpp"
 #include "gauge/run_files.hpp"
 #include "lockstep/error.hpp"
-#include "lockstep/io/long_run.hpp"
 
 namespace lockstep::gauge {
 namespace {
 
 io::Parameters measuring_parameters(EnsembleSettings& settings) {
-  io::Parameters all = settings.flow ? parameters_of(*settings.flow) : io::Parameters();
-  if (settings.loops) {
-    std::ranges::move(parameters_of(*settings.loops), std::back_inserter(all));
-  }
-  return all;
+  return io::joined(settings.flow ? parameters_of(*settings.flow) : io::Parameters(),
+                    settings.loops ? parameters_of(*settings.loops) : io::Parameters());
 }
 
 /// The measurements of a list's files so far.
 class Survey {
  public:
   Survey(const comm::Context& context, EnsembleSettings settings, FileList& files,
-         const EnsembleObserver& observer, const io::RunFileReader* checkpoint)
+         const io::Observer& observer, const io::RunFileReader* checkpoint)
       : files_(&files), observer_(&observer), settings_(std::move(settings)) {
     if (checkpoint != nullptr) {
       files.read(*checkpoint);
       if (settings_.flow && !settings_.flow->until) {
-        settings_.unset.insert("until");
+        settings_.checkpoints.unset.insert("until");
       }
-      io::inherit(*checkpoint, measuring_parameters(settings_), settings_.unset);
-      io::require_same_physics(*checkpoint, measuring_parameters(settings_));
+      io::resume_parameters(*checkpoint, measuring_parameters(settings_),
+                            settings_.checkpoints.unset);
     }
     if (settings_.flow) {
       flow_.emplace(context, files.theory(), *settings_.flow, settings_.split, observer.notify);
@@ -75,8 +71,8 @@ class Survey {
     each_series([&](const auto& series) { series.write(file); });
   }
 
-  [[nodiscard]] EnsembleResult result(std::uint64_t resumed_at) const {
-    return {files_->theory(), resumed_at, files_->polyakov(),
+  [[nodiscard]] EnsembleResult result(const io::Effort& effort) const {
+    return {files_->theory(), effort, files_->polyakov(),
             flow_ ? std::optional(flow_->result(0)) : std::nullopt,
             loops_ ? std::optional(loops_->result(0)) : std::nullopt};
   }
@@ -94,11 +90,11 @@ class Survey {
 
   void show(std::size_t points) const {
     const std::uint64_t each = flow_ ? flow_->points() : 1;
-    observer_->progress(files_->done() * each + points, files_->size() * each);
+    observer_->progress({files_->done() * each + points, files_->size() * each, "measurements"});
   }
 
   FileList* files_;
-  const EnsembleObserver* observer_;
+  const io::Observer* observer_;
   EnsembleSettings settings_;
   std::optional<FlowSeries> flow_;
   std::optional<LoopSeries> loops_;
@@ -107,40 +103,34 @@ class Survey {
 }  // namespace
 
 EnsembleResult measure_files(const comm::Context& context, const EnsembleSettings& settings,
-                             const EnsembleObserver& observer) {
+                             const io::Observer& observer) {
   EnsembleSettings checked = settings;
   io::validate(measuring_parameters(checked));
-  io::LongRun job(context, settings.checkpoints,
-                  fmt::format("{}{}{}", kApplication, settings.flow ? " flow" : "",
-                              settings.loops ? " loops" : ""),
-                  observer.notify);
+  const io::RunKind kind{fmt::format("{}{}{}", kApplication, settings.flow ? " flow" : "",
+                                     settings.loops ? " loops" : ""),
+                         "files"};
+  // The survey reports its own, finer progress.
+  io::LongRun job(context, settings.checkpoints, kind, {.notify = observer.notify});
   FileList files(context, settings, observer.notify);
   std::unique_ptr<Survey> survey;
-  const auto start = [&](const io::RunFileReader* file) {
+  job.open([&](const io::RunFileReader* file) {
     survey = std::make_unique<Survey>(context, settings, files, observer, file);
-  };
-  if (!job.restore([&](const io::RunFileReader& file) { start(&file); })) {
-    start(nullptr);
-  }
+  });
 
   const std::uint64_t resumed_at = files.done();
-  const auto save = [&](io::RunFileWriter& file) { survey->write(file); };
+  job.begin({resumed_at, files.size(), [&](io::RunFileWriter& file) { survey->write(file); }});
   while (files.done() < files.size()) {
     try {
       survey->measure_next();
     } catch (const InputError&) {
       if (files.done() > resumed_at) {
-        job.save(save);  // A bad file reaches every rank, and costs none of the work before it.
+        job.save();  // A bad file reaches every rank, and costs none of the work before it.
       }
       throw;
     }
-    if (files.done() < files.size()) {
-      job.safe_point(files.done(), "files", save);
-    } else {
-      job.save(save);
-    }
+    job.reached(files.done());
   }
-  return survey->result(resumed_at);
+  return survey->result(job.finish());
 }
 
 }  // namespace lockstep::gauge

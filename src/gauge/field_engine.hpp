@@ -54,7 +54,7 @@ class FieldEngine : public virtual GaugeField {
   [[nodiscard]] Configuration links() const final {
     Configuration result{theory_.group,
                          lattice_,
-                         std::vector<double>(link_count() * kMatrixReals),
+                         exec::host_vector<double>(*launcher_.device, link_count() * kMatrixReals),
                          {},
                          theory_.geometry};
     fields_[current_].download([&](std::int64_t index, const typename G::Stored& stored) {

@@ -1,6 +1,7 @@
 /// Makes each kind of `GaugeField`, once it is known to fit.
 #include <fmt/format.h>
 
+#include "exec/dispatch.hpp"
 #include "gauge/backends.hpp"
 #include "gauge/counts.hpp"
 #include "gauge/host_links.hpp"
@@ -22,13 +23,8 @@ Ground prepare(const comm::Context& context, const Theory& theory, const comm::S
 
 }  // namespace
 
-Backend backend_of([[maybe_unused]] const comm::Context& context) {
-#if LOCKSTEP_WITH_CUDA
-  if (context.device().backend() == exec::Backend::cuda) {
-    return cuda_backend();
-  }
-#endif
-  return cpu_backend();
+Backend backend_of(const comm::Context& context) {
+  return exec::on_backend(context.device(), cpu_backend, [] { return cuda_backend(); });
 }
 
 comm::MemoryNeed memory_for(const Storage& storage, Group group, Precision precision,

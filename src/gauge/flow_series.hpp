@@ -5,7 +5,7 @@
 
 #include "gauge/records.hpp"
 #include "lockstep/gauge/flow.hpp"
-#include "lockstep/io/checkpoints.hpp"
+#include "lockstep/io/long_run.hpp"
 
 namespace lockstep::gauge {
 

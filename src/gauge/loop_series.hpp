@@ -3,7 +3,7 @@
 
 #include "gauge/loop_shapes.hpp"
 #include "gauge/records.hpp"
-#include "lockstep/io/checkpoints.hpp"
+#include "lockstep/io/long_run.hpp"
 
 namespace lockstep::gauge {
 

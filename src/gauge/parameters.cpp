@@ -1,5 +1,3 @@
-#include <limits>
-
 #include "lockstep/gauge/run.hpp"
 
 namespace lockstep::gauge {
@@ -176,8 +174,7 @@ io::Parameters parameters_of(RunSettings& settings) {
        io::choice(settings.warm_up,
                   {{"auto", true}, {"off", false}, {"true", true}, {"false", false}}),
        physics},
-      {"seed", "Selects all random numbers",
-       io::whole(hmc.seed, {0, std::numeric_limits<std::uint64_t>::max()}), physics},
+      io::seed_parameter(hmc.seed),
       {"start", "Unit links, random links, or a configuration",
        io::text(settings.start, "cold, hot, or a file"), physics},
       {"updates", "Updates in all, the discarded ones included",
@@ -201,10 +198,7 @@ io::Parameters parameters_of(RunSettings& settings) {
                   {"loops-every", "Updates between measurements of Wilson loops; 0 for none",
                    io::whole(settings.loops_every, {0, kMostUpdates})},
                   parameters_of(settings.loops, "loops-"));
-  for (io::Parameter& parameter : io::parameters_of(settings.checkpoints)) {
-    parameters.push_back(std::move(parameter));
-  }
-  return parameters;
+  return io::joined(std::move(parameters), io::parameters_of(settings.checkpoints));
 }
 
 }  // namespace lockstep::gauge

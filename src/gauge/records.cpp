@@ -23,10 +23,6 @@ Records::Records(std::string name, std::vector<std::uint64_t> shape)
       width_(std::accumulate(shape_.begin(), shape_.end(), std::uint64_t{1}, std::multiplies<>())) {
 }
 
-bool Records::are_in(const io::RunFileReader& file, const std::string& name) {
-  return file.has(name + "/checksum");
-}
-
 void Records::require_room(std::uint64_t more) const {
   if (count() + more > kMostRecorded / width_) {
     throw InputError(

@@ -15,8 +15,6 @@ class Records {
  public:
   Records(std::string name, std::vector<std::uint64_t> shape);
 
-  static bool are_in(const io::RunFileReader& file, const std::string& name);
-
   [[nodiscard]] std::size_t width() const { return width_; }
   [[nodiscard]] std::size_t count() const { return numbers_.size(); }
 

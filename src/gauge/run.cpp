@@ -7,7 +7,6 @@
 
 #include "gauge/chain.hpp"
 #include "gauge/run_files.hpp"
-#include "lockstep/io/long_run.hpp"
 
 namespace lockstep::gauge {
 namespace {
@@ -56,52 +55,49 @@ void advise(const RunResult& result, const io::Notify& notify) {
   }
 }
 
+std::string latest_values(const History& history) {
+  return fmt::format(
+      "plaquette {:.6f}{}", history.plaquette.back(),
+      history.delta_h.empty() ? "" : fmt::format(", dH {:+.3g}", history.delta_h.back()));
+}
+
 }  // namespace
 
 RunResult run(const comm::Context& context, const RunSettings& settings,
-              const RunObserver& observer) {
+              const io::Observer& observer) {
   RunResult result{.settings = settings};
   io::validate(parameters_of(result.settings));
-  io::LongRun job(context, settings.checkpoints, kApplication, observer.notify);
-
+  io::LongRun job(context, settings.checkpoints, {kApplication, "updates"}, observer);
   std::unique_ptr<Chain> chain;
-  const auto new_chain = [&]() -> Chain& {
-    chain = std::make_unique<Chain>(context, settings, observer.notify);
-    return *chain;
-  };
-  const bool resumed =
-      job.restore([&](const io::RunFileReader& file) { new_chain().resume(file); });
-  if (!resumed) {
-    new_chain().start_afresh();
-  }
+  bool is_fresh = true;
+  job.open([&](const io::RunFileReader* file) {
+    chain = std::make_unique<Chain>(context, settings, observer.notify, file);
+    is_fresh = file == nullptr;
+  });
   result.settings = chain->settings();
-  result.resumed_at = chain->history().size();
 
-  const std::uint64_t total = result.settings.updates;
+  const History& history = chain->history();
   const std::uint64_t save_every = result.settings.save_every;
-  const auto save = [&](io::RunFileWriter& file) { result.digest = chain->write_checkpoint(file); };
-  if (!resumed && save_every > 0) {
-    job.save(save);  // So kept files without a run file are never this run's own.
+  std::optional<reduce::Digest> saved;  // Writing a state hashes it too.
+  job.begin({.done = history.size(),
+             .total = result.settings.updates,
+             .write = [&](io::RunFileWriter& file) { saved = chain->write_checkpoint(file); },
+             .describe = [&] { return latest_values(history); }});
+  if (is_fresh && save_every > 0) {
+    job.save();  // So kept files without a run file are never this run's own.
   }
-  observer.progress(chain->history(), total);
-  for (std::uint64_t done = result.resumed_at + 1; done <= total; ++done) {
+  while (history.size() < result.settings.updates) {
     chain->update();
-    if (save_every > 0 && done % save_every == 0) {
+    saved.reset();
+    if (save_every > 0 && history.size() % save_every == 0) {
       chain->keep_configuration();
     }
-    if (done < total) {
-      job.safe_point(done, "updates", save);
-    }
-    observer.progress(chain->history(), total);
+    job.reached(history.size());
   }
-  if (settings.checkpoints.output.empty() ||
-      (result.resumed_at == total && job.checkpoints().is_intact())) {
-    result.digest = chain->digest();
-  } else {
-    job.save(save);
-  }
+  result.effort = job.finish();
+  result.digest = saved ? *saved : chain->digest();
 
-  result.history = chain->history();
+  result.history = history;
   chain->summarise_measurements(result);
   average(result);
   advise(result, observer.notify);

@@ -34,7 +34,7 @@ void note_idle_parameters(RunSettings& settings, const io::Notify& notify) {
   for (std::size_t i = 0; i < parameters.size(); ++i) {
     const std::string& name = parameters[i].name;
     const std::string_view reason = idle_reason(name, settings);
-    if (!reason.empty() && !settings.unset.contains(name) &&
+    if (!reason.empty() && !settings.checkpoints.unset.contains(name) &&
         parameters[i].binding.value() != defaults[i].binding.value()) {
       notify(fmt::format("--{} has no effect {}", name, reason));
     }

@@ -81,10 +81,4 @@ reduce::Digest write_configuration(const comm::Context& context, const std::stri
   return stored.digest(context);
 }
 
-reduce::Digest write_nersc(const comm::Context& context, const std::string& path,
-                           const Configuration& configuration, const NerscOptions& options) {
-  return write_configuration(context, path, configuration,
-                             {Format::nersc, options.precision, options.compact});
-}
-
 }  // namespace lockstep::gauge

@@ -2,16 +2,12 @@
 
 #include <fmt/format.h>
 
-#include "exec/clock.hpp"
 #include "exec/share.hpp"
 #include "lockstep/error.hpp"
 #include "lockstep/exec/trace.hpp"
 
 namespace lockstep::inflation {
 namespace {
-
-using exec::seconds_since;
-using exec::WallClock;
 
 /// Validates first, so that a bad value is named before any file is looked at.
 io::CheckpointSettings checked_settings(const io::Parameters& parameters,
@@ -48,42 +44,34 @@ bool is_same_number(double a, double b) {
 
 }  // namespace
 
-Campaign::Campaign(const comm::Context& context, std::string command, std::string unit,
-                   Sampling& sampling, const io::Parameters& parameters, const Observer& observer,
+Campaign::Campaign(const comm::Context& context, const io::RunKind& kind, Sampling& sampling,
+                   const io::Parameters& parameters, const io::Observer& observer,
                    const std::function<void(const io::RunFileReader&)>& load)
     : context_(&context),
-      command_(std::move(command)),
-      unit_(std::move(unit)),
+      unit_(kind.unit),
       sampling_(&sampling),
       parameters_(&parameters),
       observer_(&observer),
-      job_(context, checked_settings(parameters, sampling), "inflation", observer.notify) {
-  io::Names inherited = sampling.unset;
+      job_(context, checked_settings(parameters, sampling), kind, observer) {
+  io::Names inherited = sampling.checkpoints.unset;
   for (const io::Parameter& parameter : parameters) {
     if (parameter.binding.value() == io::Value("auto")) {
       inherited.insert(parameter.name);
     }
   }
-  job_.restore([&](const io::RunFileReader& file) {
-    if (const std::string stored = io::to_text(file.get("command")); stored != command_) {
-      throw InputError(fmt::format("{}: is from inflation {}, which inflation {} can't resume",
-                                   file.path(), stored, command_));
-    }
-    io::inherit(file, parameters, inherited);
-    io::require_same_physics(file, parameters);
-    restore(file);
-    if (load) {
-      load(file);
+  job_.open([&](const io::RunFileReader* file) {
+    if (file != nullptr) {
+      io::resume_parameters(*file, parameters, inherited);
+      restore(*file);
+      if (load) {
+        load(*file);
+      }
     }
   });
 }
 
 void Campaign::restore(const io::RunFileReader& file) {
   effort_.resumed_at = file.whole("samples");
-  if (const std::uint64_t asked = sampling_->count.value_or(0); asked < effort_.resumed_at) {
-    throw InputError(fmt::format("{}: already holds {} {}, more than the {} asked for", file.path(),
-                                 effort_.resumed_at, unit_, asked));
-  }
   done_ = file.whole("samples_carried");
   carried_ = reduce::WideSum::from_halves(file.read("carried_sums"));
   fingerprint_ = file.read("model_fingerprint");
@@ -132,7 +120,6 @@ void Campaign::sample(const Sampler& sampler, std::uint64_t first, std::uint64_t
 
 void Campaign::write(io::RunFileWriter& file, const Sampler& sampler, const Totals& totals,
                      std::uint64_t count) const {
-  file.set("command", command_);
   file.set(*parameters_);
   file.set("samples", count);
   file.set("samples_carried", done_);
@@ -142,54 +129,41 @@ void Campaign::write(io::RunFileWriter& file, const Sampler& sampler, const Tota
 }
 
 Totals Campaign::collect(const Sampler& sampler) {
-  constexpr double kShortRound = 0.2;
-  if (effort_.resumed_at > 0) {
-    if (carried_.size() != sampler.tally->size() || done_ % sampler.chunk != 0 || done_ > total_) {
-      throw DamagedFile(sampling_->checkpoints.output + ": damaged: its sums don't fit its run");
-    }
-    observer_->notify(fmt::format("going on from {} {}", effort_.resumed_at, unit_));
+  if (effort_.resumed_at > 0 && (carried_.size() != sampler.tally->size() ||
+                                 done_ % sampler.chunk != 0 || done_ > effort_.resumed_at)) {
+    throw DamagedFile(sampling_->checkpoints.output + ": damaged: its sums don't fit its run");
   }
   carried_.resize(sampler.tally->size());
+  const comm::Communicator& ranks = context_->ranks();
+  std::optional<Totals> all;
+  const auto store = [&](io::RunFileWriter& file) {
+    if (!all) {
+      sampler.tally->drain_into(carried_);
+    }
+    write(file, sampler, all ? *all : carried_, all ? total_ : done_);
+  };
+  job_.begin({.done = effort_.resumed_at,
+              .total = total_,
+              .write = store,
+              .grain = sampler.chunk,
+              .first_stride = static_cast<std::uint64_t>(
+                  ranks.min(static_cast<std::int64_t>(sampler.batch)) * ranks.size())});
   const std::uint64_t whole = total_ / sampler.chunk * sampler.chunk;
-  const std::uint64_t every = job_.checkpoints().round_interval(sampler.chunk);
-  std::uint64_t round = sampler.batch * context_->ranks().size();
-  round = static_cast<std::uint64_t>(context_->ranks().min(static_cast<std::int64_t>(round)));
-
-  const WallClock::time_point start = WallClock::now();
-  observer_->progress(done_, total_);
   while (done_ < whole) {
-    const WallClock::time_point round_start = WallClock::now();
-    const std::uint64_t stop = every > 0 ? std::min(whole, (done_ / every + 1) * every) : whole;
-    const std::uint64_t end = std::min(done_ + round, stop);
+    const std::uint64_t end = std::min(job_.next_stop(done_), whole);
     sample(sampler, done_, end);
-    if (context_->ranks().max(seconds_since(round_start)) < kShortRound && end == done_ + round) {
-      round *= 2;
-    }
     done_ = end;
-    if (done_ < total_) {
-      job_.safe_point(done_, unit_, [&](io::RunFileWriter& file) {
-        sampler.tally->drain_into(carried_);
-        write(file, sampler, carried_, done_);
-      });
-    }
-    if (done_ < whole) {
-      observer_->progress(done_, total_);
-    }
+    job_.reached(done_);
   }
   sampler.tally->drain_into(carried_);
-  Totals totals = carried_;
+  all = carried_;
   if (whole < total_) {
     sample(sampler, whole, total_);
-    sampler.tally->drain_into(totals);
+    sampler.tally->drain_into(*all);
   }
-  effort_.seconds = context_->ranks().max(seconds_since(start));
-  if (total_ > effort_.resumed_at) {
-    observer_->progress(total_, total_);
-  }
-  if (total_ > effort_.resumed_at || !job_.checkpoints().is_intact()) {
-    job_.save([&](io::RunFileWriter& file) { write(file, sampler, totals, total_); });
-  }
-  return totals;
+  job_.reached(total_);
+  effort_ = job_.finish();
+  return *all;
 }
 
 void write_columns(io::RunFileWriter& file, const std::vector<Column>& columns,

@@ -11,6 +11,8 @@
 
 namespace lockstep::inflation {
 
+inline constexpr const char* kApplication = "inflation";
+
 struct Sampler {
   const Tally* tally;
   std::uint64_t chunk;  ///< Samples that must stay together.
@@ -24,10 +26,9 @@ struct Sampler {
 /// Every rank makes every call.
 class Campaign {
  public:
-  /// `command` is "run" or "passage", and `unit` what it counts. If the run resumes, this gives the
-  /// unset parameters their stored values, and calls `load`.
-  Campaign(const comm::Context& context, std::string command, std::string unit, Sampling& sampling,
-           const io::Parameters& parameters, const Observer& observer,
+  /// If the run resumes, this gives the unset parameters their stored values, and calls `load`.
+  Campaign(const comm::Context& context, const io::RunKind& kind, Sampling& sampling,
+           const io::Parameters& parameters, const io::Observer& observer,
            const std::function<void(const io::RunFileReader&)>& load = {});
 
   /// Checks a model's start and barriers, and that a resumed run had the same model.
@@ -38,7 +39,7 @@ class Campaign {
 
   Totals collect(const Sampler& sampler);
 
-  [[nodiscard]] Effort effort() const { return effort_; }
+  [[nodiscard]] io::Effort effort() const { return effort_; }
 
  private:
   void restore(const io::RunFileReader& file);
@@ -48,17 +49,16 @@ class Campaign {
              std::uint64_t count) const;
 
   const comm::Context* context_;
-  std::string command_;
   std::string unit_;
   Sampling* sampling_;
   const io::Parameters* parameters_;
-  const Observer* observer_;
+  const io::Observer* observer_;
   io::LongRun job_;
   std::vector<double> fingerprint_;
   std::uint64_t total_ = 0;
   std::uint64_t done_ = 0;  ///< What `carried_` holds.
   Totals carried_;
-  Effort effort_;
+  io::Effort effort_;
 };
 
 /// Writes the columns, and the digest of the result that they belong to.

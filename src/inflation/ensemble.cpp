@@ -218,7 +218,7 @@ class Walker {
   exec::Buffer<double> partials_;
 };
 
-void note_overflow(const EnsembleResult& result, const Observer& observer) {
+void note_overflow(const EnsembleResult& result, const io::Observer& observer) {
   for (std::size_t record = 0; record < result.t.size(); ++record) {
     const auto overflows = [&](const Moments& moments) {
       return !std::isfinite(moments.variance[record]) || std::isinf(moments.variance_error[record]);
@@ -237,10 +237,10 @@ void note_overflow(const EnsembleResult& result, const Observer& observer) {
 
 EnsembleResult detail::run(const comm::Context& context, EnsembleSettings& settings,
                            const io::Parameters& parameters, const MakeProcess& make,
-                           const Observer& observer) {
+                           const io::Observer& observer) {
   std::vector<Guide> guides;
-  Campaign campaign(context, "run", "histories", settings.sampling, parameters, observer,
-                    [&](const io::RunFileReader& file) { guides = stored_guides(file); });
+  Campaign campaign(context, {kApplication, "histories", "run"}, settings.sampling, parameters,
+                    observer, [&](const io::RunFileReader& file) { guides = stored_guides(file); });
   const Process process = make();
   campaign.adopt(process);
   std::vector<RoutePlan> plans = plans_for(settings);
@@ -257,17 +257,21 @@ EnsembleResult detail::run(const comm::Context& context, EnsembleSettings& setti
   const std::uint64_t histories = campaign.settle_count(kClassicHistories, kClassicHistories / 100);
   const Walker walker(context, process, routes, histories);
   Summary summary(process, settings, routes);
+  std::optional<EnsembleResult> last;  // A summary takes tens of milliseconds.
   const auto write = [&](io::RunFileWriter& file, const Totals& totals, std::uint64_t count) {
     file.set("guides", guides.size());
     for (std::size_t i = 0; i < guides.size(); ++i) {
       file.write(guide_name(i), guides[i].flattened());
     }
-    const EnsembleResult so_far = summary.of(totals, count);
+    EnsembleResult so_far = summary.of(totals, count);
     write_columns(file, columns_of(so_far), so_far.digest);
+    if (count == histories) {
+      last = std::move(so_far);
+    }
   };
-  EnsembleResult result = summary.of(
-      campaign.collect({&walker.tally(), kCommonChunk, walker.batch(), std::cref(walker), write}),
-      histories);
+  const Totals totals =
+      campaign.collect({&walker.tally(), kCommonChunk, walker.batch(), std::cref(walker), write});
+  EnsembleResult result = last ? std::move(*last) : summary.of(totals, histories);
   result.effort = campaign.effort();
   note_overflow(result, observer);
   return result;

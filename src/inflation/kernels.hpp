@@ -1,8 +1,9 @@
-/// Every kernel that the library compiles, and the one way to launch them.
+/// Every kernel that the library compiles.
 #pragma once
 
 #include <variant>
 
+#include "exec/dispatch.hpp"
 #include "inflation/passage_models.hpp"
 #include "inflation/quartic.hpp"
 #include "inflation/tally.hpp"
@@ -19,18 +20,8 @@ using Kernel = std::variant<QuarticWalk<float>, QuarticWalk<double>, detail::Fly
                             detail::Fly<SlowRoll>, detail::Fly<UltraSlowRoll>, AddPartials,
                             AddArrivals, FoldCopies>;
 
+/// For `exec::launch`, in the compute stream.
 void launch_on_cpu(exec::Device& device, const Kernel& kernel);
 void launch_on_gpu(exec::Device& device, const Kernel& kernel);
-
-/// In the compute stream.
-inline void launch(exec::Device& device, const Kernel& kernel) {
-#if LOCKSTEP_WITH_CUDA
-  if (device.backend() == exec::Backend::cuda) {
-    launch_on_gpu(device, kernel);
-    return;
-  }
-#endif
-  launch_on_cpu(device, kernel);
-}
 
 }  // namespace lockstep::inflation

@@ -9,9 +9,7 @@ namespace {
 constexpr io::Role kPhysics = io::Role::physics;
 
 io::Parameters with_sampling(io::Parameters own, Sampling& sampling, const std::string& unit) {
-  own.push_back({"seed", "Selects all random numbers",
-                 io::whole(sampling.seed, {0, std::numeric_limits<std::uint64_t>::max()}),
-                 kPhysics});
+  own.push_back(io::seed_parameter(sampling.seed));
   own = io::joined(std::move(own), io::parameters_of(sampling.checkpoints));
   std::ranges::find(own, "checkpoint-every", &io::Parameter::name)->help =
       "How many " + unit + " lie between checkpoints; 0 for one every ten minutes";

@@ -36,7 +36,7 @@ struct FlightPlan {
   std::vector<std::string> warnings;
 
   FlightPlan(exec::Device& device, const detail::Process& process, PassageSettings& settings,
-             const Observer& observer)
+             const io::Observer& observer)
       : worths(device) {
     const double dt = checked_step(process, settings.dt);
     const double tail = settings.tail.value_or(settings.plain ? 1e-6 : 1e-20);
@@ -59,7 +59,7 @@ struct FlightPlan {
 
   /// Told at once as well, since the runs that are left may take long.
   void note_cut_tail(const Survey& survey, const PassageSettings& settings, double horizon,
-                     const Observer& observer) {
+                     const io::Observer& observer) {
     const double left = survey.after(horizon);
     if (left <= settings.tail) {
       return;
@@ -184,8 +184,9 @@ std::vector<std::string> doubts_about(const PassageResult& result, const Totals&
 
 PassageResult detail::passage(const comm::Context& context, PassageSettings& settings,
                               const io::Parameters& parameters, const MakeProcess& make,
-                              const Observer& observer) {
-  Campaign campaign(context, "passage", "runs", settings.sampling, parameters, observer);
+                              const io::Observer& observer) {
+  Campaign campaign(context, {kApplication, "runs", "passage"}, settings.sampling, parameters,
+                    observer);
   const Process process = make();
   campaign.adopt(process);
   check_passable(process);

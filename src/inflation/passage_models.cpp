@@ -186,7 +186,7 @@ class Inflaton {
 }  // namespace
 
 PassageResult passage(const comm::Context& context, PassageProblem& problem,
-                      const Observer& observer) {
+                      const io::Observer& observer) {
   std::optional<Inflaton> inflaton;
   const auto make = [&] {
     const bool has_field =

@@ -8,7 +8,7 @@
 namespace lockstep::inflation {
 namespace {
 
-Quartic resolved_model(QuarticSettings& settings, bool is_given, const Observer& observer) {
+Quartic resolved_model(QuarticSettings& settings, bool is_given, const io::Observer& observer) {
   const double r_min = settings.r_min.value_or(Quartic::planck_radius(settings.lambda));
   settings.r_min = r_min;
   if (settings.r0 < r_min) {
@@ -25,7 +25,7 @@ Quartic resolved_model(QuarticSettings& settings, bool is_given, const Observer&
 }  // namespace
 
 EnsembleResult run(const comm::Context& context, QuarticSettings& settings,
-                   const Observer& observer) {
+                   const io::Observer& observer) {
   const bool is_given = settings.r_min.has_value();
   const auto make = [&] {
     const Quartic model = resolved_model(settings, is_given, observer);

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "lockstep/inflation/kernels/process.hpp"
-#include "lockstep/io/checkpoints.hpp"
+#include "lockstep/io/long_run.hpp"
 
 namespace lockstep::inflation {
 

@@ -1,16 +1,13 @@
-#include "lockstep/io/checkpoints.hpp"
+#include "io/checkpoints.hpp"
 
 #include <fmt/format.h>
 
-#include "exec/share.hpp"
+#include "io/pending_file.hpp"
 #include "lockstep/error.hpp"
-#include "lockstep/random/stream.hpp"
 #include "lockstep/version.hpp"
 
 namespace lockstep::io {
 namespace {
-
-constexpr std::chrono::minutes kDefaultInterval{10};
 
 /// The promise of equal bits holds for one version, back end and device model.
 void note_changed_platform(const comm::Context& context, const RunFileReader& file,
@@ -31,27 +28,6 @@ void note_changed_platform(const comm::Context& context, const RunFileReader& fi
 }
 
 }  // namespace
-
-Notify print_notices(const comm::Communicator& ranks, std::string program) {
-  return [is_root = ranks.is_root(), program = std::move(program)](const std::string& notice) {
-    if (is_root) {
-      // Unlike fmt::print, this doesn't throw, so a lost log can't end a run.
-      std::fputs(fmt::format("{}: {}\n", program, notice).c_str(), stderr);
-    }
-  };
-}
-
-Parameters parameters_of(CheckpointSettings& settings) {
-  return {
-      {"output", "The run file, which is also the checkpoint",
-       text(settings.output, "a file name such as run.h5")},
-      {"checkpoint-every", "Updates or iterations between checkpoints; 0 for one every ten minutes",
-       whole(settings.every, {0, random::kSteps})},
-      {"resume", "Go on from the run file, if there is one", on_off(settings.resume)},
-      {"overwrite", "Replace existing output", on_off(settings.overwrite)},
-      {"max-time", "Save a checkpoint and stop, with status 3, before this much time is up",
-       duration(settings.max_time)}};
-}
 
 Checkpoints::Checkpoints(const comm::Context& context, CheckpointSettings settings,
                          std::string application)
@@ -108,21 +84,7 @@ bool Checkpoints::restore(const std::function<void(const RunFileReader&)>& load,
   return false;
 }
 
-bool Checkpoints::due(std::uint64_t step) const {
-  if (settings_.output.empty()) {
-    return false;
-  }
-  if (settings_.every > 0) {
-    return step % settings_.every == 0;
-  }
-  return context_->ranks().any(std::chrono::steady_clock::now() - last_saved_ > kDefaultInterval);
-}
-
-std::uint64_t Checkpoints::round_interval(std::uint64_t steps) {
-  return settings_.every = exec::round_up(settings_.every, steps);
-}
-
-void Checkpoints::save(const std::function<void(RunFileWriter&)>& write) {
+void Checkpoints::save(const WriteState& write) {
   if (settings_.output.empty()) {
     return;
   }
@@ -130,40 +92,6 @@ void Checkpoints::save(const std::function<void(RunFileWriter&)>& write) {
   write(file);
   file.commit(previous_);
   previous_ = Previous::rotate;
-  last_saved_ = std::chrono::steady_clock::now();
-}
-
-void inherit(const RunFileReader& file, const Parameters& parameters, const Names& names) {
-  for (const Parameter& parameter : parameters) {
-    const std::string name = "parameters/" + parameter.name;
-    if (parameter.role != Role::local && names.contains(parameter.name) && file.has(name)) {
-      // An empty text means that none was given.
-      if (const std::string text = to_text(file.get(name)); !text.empty()) {
-        parameter.set(text, fmt::format("{}: {}", file.path(), parameter.name));
-      }
-    }
-  }
-}
-
-void require_same_physics(const RunFileReader& file, const Parameters& parameters) {
-  std::string changes;
-  for (const Parameter& parameter : parameters) {
-    if (parameter.role != Role::physics) {
-      continue;
-    }
-    const std::string name = "parameters/" + parameter.name;
-    const bool is_implied = !parameter.implied.empty() && !file.has(name);
-    const std::string stored = is_implied ? parameter.implied : to_text(file.get(name));
-    const std::string asked = to_text(parameter.binding.value());
-    if (stored != asked) {
-      changes += fmt::format("{}{} was {} and is now {}", changes.empty() ? "" : "; ",
-                             parameter.name, stored, asked);
-    }
-  }
-  if (!changes.empty()) {
-    throw InputError(
-        fmt::format("{}: cannot resume with changed physics: {}", file.path(), changes));
-  }
 }
 
 }  // namespace lockstep::io

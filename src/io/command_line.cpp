@@ -4,6 +4,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "io/toml.hpp"
 #include "lockstep/error.hpp"
 
 namespace lockstep::io {

@@ -7,6 +7,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <string_view>
 
 namespace lockstep::io {
 
@@ -42,5 +43,10 @@ class InputFile {
 /// Throws an `InputError` that names the format, if a file's first bytes are those of an archive
 /// other than gzip.
 void refuse_packed(const std::string& path, std::string_view head);
+
+inline constexpr std::string_view kHdf5Signature = "\x89HDF\r\n\x1a\n";
+
+/// By a file's first bytes.
+inline bool looks_like_hdf5(std::string_view head) { return head.starts_with(kHdf5Signature); }
 
 }  // namespace lockstep::io

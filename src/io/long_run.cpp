@@ -5,15 +5,24 @@
 #include <algorithm>
 #include <csignal>
 #include <filesystem>
-#include <optional>
 
 #include "exec/clock.hpp"
+#include "exec/share.hpp"
+#include "io/checkpoints.hpp"
 #include "io/lock.hpp"
+#include "io/pending_file.hpp"
 #include "lockstep/error.hpp"
 #include "lockstep/exec/signals.hpp"
 
 namespace lockstep::io {
 namespace {
+
+using exec::seconds_since;
+using exec::WallClock;
+
+constexpr double kDefaultIntervalSeconds = 600;
+/// A stride that is quicker than this doubles.
+constexpr double kShortStrideSeconds = 0.2;
 
 /// Causes of a stop are signals' numbers, and this.
 constexpr int kTimeIsUp = 1000;
@@ -58,71 +67,164 @@ struct LongRun::State {
   /// Whether another step and a checkpoint, as long as the longest yet, would pass the limit.
   [[nodiscard]] bool is_late() const {
     return settings.max_time > 0 &&
-           exec::seconds_since(settings.started) + step_seconds + saving_seconds >=
-               settings.max_time;
+           seconds_since(settings.started) + step_seconds + saving_seconds >= settings.max_time;
   }
+
+  [[nodiscard]] bool is_checkpoint_due() const {
+    if (settings.every > 0) {
+      return done % settings.every == 0;
+    }
+    return !settings.output.empty() &&
+           ranks->any(seconds_since(last_saved) > kDefaultIntervalSeconds);
+  }
+
+  void save(const WriteState& write) {
+    const WallClock::time_point start = WallClock::now();
+    checkpoints.save([&](RunFileWriter& file) {
+      if (!kind.command.empty()) {
+        file.set("command", kind.command);
+      }
+      write(file);
+    });
+    saving_seconds = std::max(saving_seconds, seconds_since(start));
+    last_saved = WallClock::now();
+    saved_at = done;
+  }
+
+  void save_or_stop() {
+    const std::uint64_t cause =
+        ranks->max_whole(is_late() ? kTimeIsUp : exec::StopSignals::received());
+    if (cause != 0 || is_checkpoint_due()) {
+      save(course.write);
+    }
+    if (cause != 0 && settings.output.empty()) {
+      throw Error(
+          fmt::format("ended by {}, and without --output nothing is kept", name_of_cause(cause)));
+    }
+    if (cause != 0) {
+      throw Stopped(
+          fmt::format("stopped by {} after {} {}, at a checkpoint in {}; --resume goes on",
+                      name_of_cause(cause), done, kind.unit, settings.output));
+    }
+  }
+
+  [[nodiscard]] Effort effort() const { return {course.done, ranks->max(seconds)}; }
 
   const comm::Communicator* ranks;
   CheckpointSettings settings;
-  Notify notify;
+  RunKind kind;
+  Observer observer;
   std::unique_ptr<Lock> lock;
   Checkpoints checkpoints;
-  std::optional<exec::WallClock::time_point> step_began;
+  std::vector<std::unique_ptr<Lock>> other_locks;
+  std::string resumed_from;  ///< Empty for a fresh run.
+
+  Course course;
+  std::uint64_t done = 0;
+  std::uint64_t saved_at = 0;
+  std::uint64_t stride = 1;
+  std::uint64_t stride_end = 0;  ///< Where the last `next_stop` would have been, if not cut short.
+
+  WallClock::time_point began;
+  WallClock::time_point step_began;
+  WallClock::time_point last_saved = WallClock::now();
+  double seconds = 0;
   double step_seconds = 0;
   double saving_seconds = 0;
-  std::vector<std::unique_ptr<Lock>> other_locks;
 };
 
-LongRun::LongRun(const comm::Context& context, const CheckpointSettings& settings,
-                 std::string application, Notify notify) {
-  auto lock = lock_output(context.ranks(), settings.output, notify);
-  state_ = std::make_unique<State>(State{&context.ranks(),
-                                         settings,
-                                         std::move(notify),
-                                         std::move(lock),
-                                         {context, settings, std::move(application)}});
+LongRun::LongRun(const comm::Context& context, const CheckpointSettings& settings, RunKind kind,
+                 Observer observer) {
+  auto lock = lock_output(context.ranks(), settings.output, observer.notify);
+  Checkpoints checkpoints(context, settings, kind.application);
+  state_ =
+      std::make_unique<State>(State{&context.ranks(), settings, std::move(kind),
+                                    std::move(observer), std::move(lock), std::move(checkpoints)});
 }
 
 LongRun::~LongRun() = default;
 
-bool LongRun::restore(const Load& load) {
-  const exec::WallClock::time_point start = exec::WallClock::now();
-  const bool is_restored = state_->checkpoints.restore(load, state_->notify);
-  state_->saving_seconds = exec::seconds_since(start);  // The best guess, until one is saved.
-  return is_restored;
+void LongRun::open(const std::function<void(const RunFileReader*)>& start) {
+  const RunKind& kind = state_->kind;
+  const auto resume = [&](const RunFileReader& file) {
+    if (const std::string stored = kind.command.empty() ? "" : to_text(file.get("command"));
+        stored != kind.command) {
+      throw InputError(fmt::format("{0}: is from {1} {2}, which {1} {3} can't resume", file.path(),
+                                   kind.application, stored, kind.command));
+    }
+    start(&file);
+    state_->resumed_from = file.path();
+  };
+  const WallClock::time_point before = WallClock::now();
+  const bool is_resumed = state_->checkpoints.restore(resume, state_->observer.notify);
+  state_->saving_seconds = seconds_since(before);  // The best guess, until one is saved.
+  if (!is_resumed) {
+    start(nullptr);
+  }
 }
 
 void LongRun::lock(const std::string& path) {
-  state_->other_locks.push_back(lock_output(*state_->ranks, path, state_->notify));
+  state_->other_locks.push_back(lock_output(*state_->ranks, path, state_->observer.notify));
 }
 
-void LongRun::safe_point(std::uint64_t done, std::string_view unit, const Write& write) {
+void LongRun::begin(Course course) {
   State& state = *state_;
-  if (state.step_began) {
-    state.step_seconds = std::max(state.step_seconds, exec::seconds_since(*state.step_began));
+  const std::string& unit = state.kind.unit;
+  if (course.done > course.total) {
+    throw InputError(fmt::format("{}: already holds {} {}, more than the {} asked for",
+                                 state.resumed_from, course.done, unit, course.total));
   }
-  const std::uint64_t cause =
-      state.ranks->max_whole(state.is_late() ? kTimeIsUp : exec::StopSignals::received());
-  if (cause != 0 || state.checkpoints.due(done)) {
-    save(write);
+  if (course.done > 0) {
+    state.observer.notify(fmt::format("going on from {} {}", course.done, unit));
   }
-  if (cause != 0 && state.settings.output.empty()) {
-    throw Error(
-        fmt::format("ended by {}, and without --output nothing is kept", name_of_cause(cause)));
-  }
-  if (cause != 0) {
-    throw Stopped(fmt::format("stopped by {} after {} {}, at a checkpoint in {}; --resume goes on",
-                              name_of_cause(cause), done, unit, state.settings.output));
-  }
-  state.step_began = exec::WallClock::now();
+  state.settings.every = exec::round_up(state.settings.every, course.grain);
+  state.done = state.saved_at = course.done;
+  state.stride = course.first_stride;
+  state.course = std::move(course);
+  state.observer.progress({state.done, state.course.total, unit, ""});
+  state.began = state.step_began = WallClock::now();
 }
 
-void LongRun::save(const Write& write) {
-  const exec::WallClock::time_point start = exec::WallClock::now();
-  state_->checkpoints.save(write);
-  state_->saving_seconds = std::max(state_->saving_seconds, exec::seconds_since(start));
+std::uint64_t LongRun::next_stop(std::uint64_t done) {
+  const std::uint64_t every = state_->settings.every;
+  const std::uint64_t total = state_->course.total;
+  state_->stride_end = done + state_->stride;
+  return std::min({state_->stride_end, total, every > 0 ? (done / every + 1) * every : total});
 }
 
-Checkpoints& LongRun::checkpoints() { return state_->checkpoints; }
+void LongRun::reached(std::uint64_t done) {
+  State& state = *state_;
+  state.seconds = seconds_since(state.began);
+  if (done <= state.done) {
+    return;
+  }
+  const double seconds = seconds_since(state.step_began);
+  if (state.done > state.course.done) {  // The first step also warms up.
+    state.step_seconds = std::max(state.step_seconds, seconds);
+  }
+  if (done == state.stride_end && state.ranks->max(seconds) < kShortStrideSeconds) {
+    state.stride *= 2;
+  }
+  state.done = done;
+  if (done < state.course.total) {
+    state.save_or_stop();
+  }
+  state.observer.progress({done, state.course.total, state.kind.unit, state.course.describe()});
+  state.step_began = WallClock::now();
+}
+
+void LongRun::save() { state_->save(state_->course.write); }
+
+Effort LongRun::finish() {
+  if (state_->done > state_->saved_at || !state_->checkpoints.is_intact()) {
+    save();
+  }
+  return state_->effort();
+}
+
+Effort LongRun::finish(const WriteState& write) {
+  state_->save(write);
+  return state_->effort();
+}
 
 }  // namespace lockstep::io

@@ -10,6 +10,8 @@
 
 #include "exec/machine.hpp"
 #include "io/output_error.hpp"
+#include "io/pending_file.hpp"
+#include "io/write_behind.hpp"
 
 namespace lockstep::io {
 namespace {
@@ -148,7 +150,8 @@ PendingFile::~PendingFile() {
   }
 }
 
-bool PendingFile::reserve(std::uint64_t bytes) const {
+bool PendingFile::reserve(std::uint64_t bytes) {
+  constexpr std::uint64_t kLargeBytes = 64 << 20;
   int failure = 0;
   ranks_.on_root([&] {
     std::error_code unknown;
@@ -159,11 +162,15 @@ bool PendingFile::reserve(std::uint64_t bytes) const {
       throw Error(
           fmt::format("{}: no space left for {} more bytes: {}", path_, bytes, reason(failure)));
     }
+    if (bytes >= kLargeBytes && !write_behind_.joinable()) {
+      write_behind_ = write_behind(temporary_path());
+    }
   });
   return !ranks_.any(failure != 0);
 }
 
 void PendingFile::commit(Previous previous) {
+  write_behind_ = {};
   ranks_.barrier();
   ranks_.on_root([&] {
     sync(temporary_path());

@@ -9,6 +9,7 @@
 #include <optional>
 
 #include "io/text.hpp"
+#include "io/toml.hpp"
 #include "lockstep/error.hpp"
 
 namespace lockstep::io {
@@ -285,9 +286,19 @@ void Parameter::set(std::string_view text, std::string_view where) const {
   }
 }
 
-Parameters joined(Parameters first, Parameters second) {
+Parameters joined(Parameters first, Parameters second, Parameters third) {
   std::ranges::move(second, std::back_inserter(first));
+  std::ranges::move(third, std::back_inserter(first));
   return first;
+}
+
+Parameter seed_parameter(std::uint64_t& seed) {
+  return {"seed", "Selects all random numbers",
+          whole(seed, {0, std::numeric_limits<std::uint64_t>::max()}), Role::physics};
+}
+
+Parameter overwrite_parameter(bool& overwrite) {
+  return {"overwrite", "Replace existing output", on_off(overwrite)};
 }
 
 void validate(const Parameters& parameters) {

@@ -7,8 +7,8 @@
 
 #include "comm/mpi.hpp"
 #include "io/input_file.hpp"
+#include "io/pending_file.hpp"
 #include "lockstep/error.hpp"
-#include "lockstep/io/output.hpp"
 
 namespace lockstep::io {
 namespace {
@@ -44,6 +44,48 @@ void write_at(MPI_File file, const std::string& action, std::uint64_t offset,
   }
 }
 
+/// What the root writes before and after the ranks' bytes.
+struct Ends {
+  std::string_view header;
+  std::string_view trailer;
+};
+
+/// Takes bytes, and their offset from the header's end.
+using PutAt = std::function<void(std::uint64_t, std::span<const std::byte>)>;
+
+void write_together(const comm::Communicator& ranks, const std::string& path, const Ends& ends,
+                    std::uint64_t own_bytes, const std::function<void(const PutAt&)>& write_own) {
+  const std::string action = "write " + path;
+  const std::uint64_t offset = ranks.sum(ranks.is_root() ? ends.header.size() : 0);
+  PendingFile pending(ranks, path);
+
+  MPI_File file = MPI_FILE_NULL;
+  ranks.together([&] {
+    comm::check_mpi(MPI_File_open(comm::native(ranks), pending.temporary_path().c_str(),
+                                  MPI_MODE_CREATE | MPI_MODE_WRONLY, MPI_INFO_NULL, &file),
+                    action);
+  });
+  try {
+    const std::uint64_t end = offset + ranks.sum(own_bytes);
+    pending.reserve(end + ranks.sum(ranks.is_root() ? ends.trailer.size() : 0));
+    ranks.together([&] {
+      if (ranks.is_root()) {
+        write_at(file, action, 0, std::as_bytes(std::span(ends.header)));
+        write_at(file, action, end, std::as_bytes(std::span(ends.trailer)));
+      }
+      write_own([&](std::uint64_t at, std::span<const std::byte> run) {
+        write_at(file, action, offset + at, run);
+      });
+    });
+    ranks.together([&] { comm::check_mpi(MPI_File_sync(file), action); });
+  } catch (...) {
+    MPI_File_close(&file);
+    throw;
+  }
+  ranks.together([&] { comm::check_mpi(MPI_File_close(&file), action); });
+  pending.commit();
+}
+
 }  // namespace
 
 void read_block(const comm::Communicator& ranks, const std::string& path, std::uint64_t offset,
@@ -58,35 +100,23 @@ void read_block(const comm::Communicator& ranks, const std::string& path, std::u
 void write_blocks(const comm::Communicator& ranks, const std::string& path,
                   const std::string& header, const reduce::Block& block,
                   std::span<const std::byte> bytes, const std::string& trailer) {
-  const std::string action = "write " + path;
-  const std::uint64_t offset = ranks.sum(ranks.is_root() ? header.size() : 0);
-  PendingFile pending(ranks, path);
+  write_together(ranks, path, {header, trailer}, bytes.size(),
+                 [&](const PutAt& put) { each_run(block, bytes, put); });
+}
 
-  MPI_File file = MPI_FILE_NULL;
-  ranks.together([&] {
-    comm::check_mpi(MPI_File_open(comm::native(ranks), pending.temporary_path().c_str(),
-                                  MPI_MODE_CREATE | MPI_MODE_WRONLY, MPI_INFO_NULL, &file),
-                    action);
-  });
-  try {
-    const std::uint64_t end = offset + ranks.sum(bytes.size());
-    pending.reserve(end + ranks.sum(ranks.is_root() ? trailer.size() : 0));
-    ranks.together([&] {
-      if (ranks.is_root()) {
-        write_at(file, action, 0, std::as_bytes(std::span(header)));
-        write_at(file, action, end, std::as_bytes(std::span(trailer)));
-      }
-      each_run(block, bytes, [&](std::uint64_t at, std::span<const std::byte> run) {
-        write_at(file, action, offset + at, run);
-      });
-    });
-    ranks.together([&] { comm::check_mpi(MPI_File_sync(file), action); });
-  } catch (...) {
-    MPI_File_close(&file);
-    throw;
+void write_pieces(const comm::Communicator& ranks, const std::string& path,
+                  const std::string& header, std::span<const std::string> pieces) {
+  std::uint64_t own_bytes = 0;
+  for (const std::string& piece : pieces) {
+    own_bytes += piece.size();
   }
-  ranks.together([&] { comm::check_mpi(MPI_File_close(&file), action); });
-  pending.commit();
+  std::uint64_t at = ranks.offsets(own_bytes)[ranks.rank()];
+  write_together(ranks, path, {header, {}}, own_bytes, [&](const PutAt& put) {
+    for (const std::string& piece : pieces) {
+      put(at, std::as_bytes(std::span(piece)));
+      at += piece.size();
+    }
+  });
 }
 
 void write_in_turns(const comm::Communicator& ranks, const std::string& path,

@@ -19,6 +19,10 @@ void write_blocks(const comm::Communicator& ranks, const std::string& path,
                   const std::string& header, const reduce::Block& block,
                   std::span<const std::byte> bytes, const std::string& trailer = {});
 
+/// The same for text: each rank's pieces follow those of the rank before it.
+void write_pieces(const comm::Communicator& ranks, const std::string& path,
+                  const std::string& header, std::span<const std::string> pieces);
+
 using Put = std::function<void(std::string_view)>;
 
 /// Writes, atomically, what each rank in its turn puts. For text too long to hold.

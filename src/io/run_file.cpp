@@ -6,7 +6,9 @@
 
 #include "io/hdf5.hpp"
 #include "io/input_file.hpp"
+#include "io/pending_file.hpp"
 #include "io/text.hpp"
+#include "lockstep/exec/buffer.hpp"
 #include "lockstep/exec/trace.hpp"
 #include "lockstep/version.hpp"
 
@@ -14,7 +16,6 @@ namespace lockstep::io {
 namespace {
 
 constexpr const char* kFormatName = "lockstep run";
-constexpr std::string_view kSignature = "\x89HDF\r\n\x1a\n";
 
 /// Room for all but the arrays. HDF5 gives back the rest on closing the file.
 constexpr std::uint64_t kMetadataBytes = 1 << 16;
@@ -53,8 +54,6 @@ double element_count(const std::vector<std::uint64_t>& shape) {
 
 }  // namespace
 
-bool looks_like_hdf5(std::string_view head) { return head.starts_with(kSignature); }
-
 struct RunFileWriter::State {
   State(const comm::Context& context, const std::string& path)
       : context(&context), pending(context.ranks(), path), file(naming<Error>(prefix(), [&] {
@@ -68,7 +67,7 @@ struct RunFileWriter::State {
 
   template <class T>
   void write(const std::string& name, const reduce::Block& block, std::span<const T> values,
-             reduce::Digest checksum) const {
+             reduce::Digest checksum) {
     // Open MPI's collective write hangs if it fails, so it is used only where it has room for sure.
     const bool collective = pending.reserve(
         kMetadataBytes + static_cast<std::uint64_t>(element_count(block.shape)) * sizeof(T));
@@ -168,7 +167,7 @@ struct RunFileReader::State {
       throw DamagedFile(fmt::format("{}: damaged: {} has the wrong shape", path, name));
     }
     std::vector<T> values;
-    guard([&] { values.resize(block.size()); });
+    guard([&] { values = exec::host_vector<T>(context->device(), block.size()); });
     guard([&] { hdf5::read_dataset(file, name, block, native_type<T>(), values.data()); });
     return values;
   }
@@ -190,7 +189,7 @@ RunFileReader::RunFileReader(const comm::Context& context, const std::string& pa
                              const std::string& application) {
   context.ranks().on_root([&] {
     InputFile file(path);
-    if (!looks_like_hdf5(file.head(kSignature.size()))) {
+    if (!looks_like_hdf5(file.head(kHdf5Signature.size()))) {
       throw DamagedFile(path + ": not a run file: it doesn't start with HDF5's signature");
     }
     if (file.is_packed()) {
@@ -244,6 +243,8 @@ std::uint64_t RunFileReader::whole(const std::string& name) const {
   }
   throw DamagedFile(fmt::format("{}: damaged: attribute {} is not a whole number", path(), name));
 }
+
+bool RunFileReader::has_array(const std::string& name) const { return has(name + "/checksum"); }
 
 std::vector<std::uint64_t> RunFileReader::shape(const std::string& name) const {
   std::vector<std::uint64_t> shape;

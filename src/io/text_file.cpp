@@ -11,6 +11,9 @@ namespace lockstep::io {
 
 TextFile::TextFile(const std::string& path) : path_(path), file_(path) {
   file_.size(0);  // It refuses a pipe.
+  // On the heap, so that swapping them doesn't move a piece's text.
+  buffer_.reserve(2 * sizeof(std::string));
+  earlier_.reserve(2 * sizeof(std::string));
   const std::string head = file_.head(8);
   refuse_packed(path, head);
   mark_bytes_ = head.size() - without_mark(head).size();
@@ -66,7 +69,8 @@ void TextFile::select(std::uint64_t begin, std::uint64_t end) {
 }
 
 TextFile::Piece TextFile::next(std::size_t letters) {
-  buffer_.erase(0, given_);
+  earlier_.assign(buffer_, given_);
+  std::swap(buffer_, earlier_);
   offset_ += given_;
   given_ = 0;
   const std::size_t wanted = std::min<std::uint64_t>(letters, end_ - std::min(end_, offset_));

@@ -22,7 +22,8 @@ class TextFile {
 
   struct Piece {
     std::uint64_t offset;
-    /// Empty at the end. Otherwise it ends with a line end, and lasts until the next call.
+    /// Empty at the end. Otherwise it ends with a line end, and lasts through the next call of
+    /// `next`.
     std::string_view text;
     /// Whether that line end was added, because the file stops without one.
     bool is_cut;
@@ -57,6 +58,7 @@ class TextFile {
   bool big_endian_ = false;
 
   std::string buffer_;
+  std::string earlier_;       ///< Holds the piece before.
   std::uint64_t offset_ = 0;  ///< Of the buffer.
   std::size_t given_ = 0;     ///< The part of the buffer that is done with.
   std::uint64_t end_ = kEnd;

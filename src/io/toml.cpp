@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "io/text.hpp"
+#include "io/toml.hpp"
 #include "lockstep/error.hpp"
 #include "lockstep/io/parameters.hpp"
 

@@ -80,8 +80,10 @@ LOCKSTEP_HD BornRadius born_radius(SolventModel model, double offset_radius, dou
     const double radius = offset_radius / (1 - offset_radius * sum);
     return {radius, radius * radius};
   }
-  const auto [alpha, beta, gamma] =
-      model == SolventModel::obc1 ? Vec{0.8, 0, 2.909125} : Vec{1, 0.8, 4.85};
+  // The paper's fits I and II of tanh(alpha psi - beta psi^2 + gamma psi^3).
+  constexpr Vec kObc1{0.8, 0, 2.909125};
+  constexpr Vec kObc2{1, 0.8, 4.85};
+  const auto [alpha, beta, gamma] = model == SolventModel::obc1 ? kObc1 : kObc2;
   const double ratio = offset_radius / (offset_radius + kRadiusOffset);
   const double psi = offset_radius * sum;
   const double t = std::tanh(psi * (alpha + psi * (gamma * psi - beta)));

@@ -20,17 +20,6 @@ reduce::Block root_rows(const comm::Communicator& ranks, std::uint64_t atoms) {
 
 }  // namespace
 
-void resume_parameters(const io::RunFileReader& file, const std::string& command,
-                       const io::Parameters& parameters, const Job& job) {
-  if (const std::string stored = io::to_text(file.get("command")); stored != command) {
-    throw InputError(
-        fmt::format("{}: is from md {}, which md {} can't resume; it can be given as COORDINATES",
-                    file.path(), stored, command));
-  }
-  io::inherit(file, parameters, job.unset);
-  io::require_same_physics(file, parameters);
-}
-
 void refuse_extensions(const std::string& path, std::initializer_list<std::string_view> others,
                        std::string_view instead) {
   const std::string extension = io::lower_case(std::filesystem::path(path).extension().string());
@@ -54,8 +43,7 @@ Molecule molecule_of(const comm::Context& context, const Job& job, const io::Not
   return *job.molecule;
 }
 
-Origin::Origin(std::string command, const Molecule& start)
-    : command_(std::move(command)), digests_(digests_of(start.system)) {
+Origin::Origin(const Molecule& start) : digests_(digests_of(start.system)) {
   digests_["starting state"] =
       digest_of(start.state) +
       reduce::Digest::of("clock",
@@ -82,7 +70,6 @@ void Origin::require_same(const io::RunFileReader& file) const {
 }
 
 void Origin::write(io::RunFileWriter& file) const {
-  file.set("command", command_);
   for (const auto& [part, digest] : digests_) {
     file.set("inputs/" + part, digest.hex());
   }

@@ -8,11 +8,6 @@ namespace lockstep::md {
 
 inline constexpr const char* kApplication = "md";
 
-/// Gives the job's unset parameters their stored values. Throws an `InputError` for changed
-/// physics, or another command's file.
-void resume_parameters(const io::RunFileReader& file, const std::string& command,
-                       const io::Parameters& parameters, const Job& job);
-
 /// Throws an `InputError` if the name of an output promises one of these other formats.
 void refuse_extensions(const std::string& path, std::initializer_list<std::string_view> others,
                        std::string_view instead);
@@ -24,17 +19,15 @@ Molecule molecule_of(const comm::Context& context, const Job& job, const io::Not
 std::vector<std::string> changed_parts(const io::RunFileReader& file,
                                        const std::map<std::string, reduce::Digest>& digests);
 
-/// What a job is and what it began with, so that resuming can name a change.
+/// What a job began with, so that resuming can name a change.
 class Origin {
  public:
-  /// `command` is "run" or "minimize".
-  Origin(std::string command, const Molecule& start);
+  explicit Origin(const Molecule& start);
 
   void require_same(const io::RunFileReader& file) const;
   void write(io::RunFileWriter& file) const;
 
  private:
-  std::string command_;
   std::map<std::string, reduce::Digest> digests_;
 };
 
@@ -49,26 +42,25 @@ std::string place_of(const comm::Communicator& ranks, const Job& job, const std:
 void check_own_output(const comm::Communicator& ranks, const Job& job, const std::string& path,
                       const std::string& earlier);
 
-/// The settings that hold after `resume_parameters`, if there is a file.
+/// With what a run file supplies, if there is one.
 template <class Settings>
-Settings resolved(Settings settings, const std::string& command, const io::RunFileReader* file) {
+Settings resolved(Settings settings, const io::RunFileReader* file) {
   if (file != nullptr) {
-    resume_parameters(*file, command, parameters_of(settings), settings.job);
+    io::resume_parameters(*file, parameters_of(settings), settings.job.checkpoints.unset);
   }
   return settings;
 }
 
 /// Makes a `Worker` from the newest sound checkpoint, or else afresh, and has it finish.
-template <class Worker, class Settings, class Observer>
-auto carry_out(const comm::Context& context, Settings settings, const Observer& observer) {
+template <class Worker, class Settings>
+auto carry_out(const comm::Context& context, Settings settings, const io::Observer& observer) {
   io::validate(parameters_of(settings));
-  io::LongRun long_run(context, settings.job.checkpoints, kApplication, observer.notify);
-  std::optional<Worker> worker;
-  long_run.restore(
-      [&](const io::RunFileReader& file) { worker.emplace(context, settings, observer, &file); });
-  if (!worker) {
-    worker.emplace(context, settings, observer, nullptr);
-  }
+  io::LongRun long_run(context, settings.job.checkpoints,
+                       {kApplication, Worker::kUnit, Worker::kCommand}, observer);
+  std::unique_ptr<Worker> worker;
+  long_run.open([&](const io::RunFileReader* file) {
+    worker = std::make_unique<Worker>(context, settings, observer.notify, file);
+  });
   return worker->finish(long_run);
 }
 

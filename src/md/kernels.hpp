@@ -1,8 +1,9 @@
-/// Every kernel that the back ends compile, and the one way to launch them.
+/// Every kernel that the back ends compile.
 #pragma once
 
 #include <variant>
 
+#include "exec/dispatch.hpp"
 #include "md/motion_kernels.hpp"
 #include "md/projection.hpp"
 
@@ -25,18 +26,8 @@ using Kernel = std::variant<
     Tick, EachCluster<Step>, EachCluster<Settle>, EachCluster<Thermalise>, EachCluster<AddKinetic>,
     EachCluster<Project>, EachCluster<PullBack>, Spread>;
 
+/// For `exec::launch`, in the compute stream.
 void launch_on_cpu(exec::Device& device, const Kernel& kernel);
 void launch_on_gpu(exec::Device& device, const Kernel& kernel);
-
-/// In the compute stream.
-inline void launch(exec::Device& device, const Kernel& kernel) {
-#if LOCKSTEP_WITH_CUDA
-  if (device.backend() == exec::Backend::cuda) {
-    launch_on_gpu(device, kernel);
-    return;
-  }
-#endif
-  launch_on_cpu(device, kernel);
-}
 
 }  // namespace lockstep::md

@@ -9,6 +9,10 @@
 namespace lockstep::md {
 namespace {
 
+/// How rough rounding leaves the energy, as a share of it.
+constexpr double kMixedNoise = 1e-6;
+constexpr double kDoubleNoise = 1e-11;
+
 /// The energy as a function of the minimiser's vector: see `projection.hpp`.
 class Landscape {
  public:
@@ -96,21 +100,25 @@ class Landscape {
 /// A minimisation from its start or from its checkpoint to its end.
 class Descent {
  public:
+  static constexpr const char* kCommand = "minimize";
+  static constexpr const char* kUnit = "iterations";
+
   /// `file` is null for a fresh one.
-  Descent(const comm::Context& context, const MinimizeSettings& settings,
-          const MinimizeObserver& observer, const io::RunFileReader* file)
+  Descent(const comm::Context& context, const MinimizeSettings& settings, io::Notify notify,
+          const io::RunFileReader* file)
       : context_(&context),
-        observer_(&observer),
-        settings_(resolved(settings, "minimize", file)),
-        molecule_(molecule_of(context, settings_.job, observer.notify)),
-        origin_("minimize", molecule_),
+        notify_(std::move(notify)),
+        settings_(resolved(settings, file)),
+        molecule_(molecule_of(context, settings_.job, notify_)),
+        origin_(molecule_),
         landscape_(context, molecule_.system, settings_.precision),
         norm_per_force_(kMinimizerUnit *
                         std::sqrt(static_cast<double>(landscape_.layout().length))),
-        minimizer_(context, landscape_.layout(),
-                   {.value_noise = settings_.precision == Precision::mixed ? 1e-6 : 1e-11,
-                    .gradient_tolerance = settings_.tolerance * norm_per_force_,
-                    .iterations = settings_.steps}) {
+        minimizer_(
+            context, landscape_.layout(),
+            {.value_noise = settings_.precision == Precision::mixed ? kMixedNoise : kDoubleNoise,
+             .gradient_tolerance = settings_.tolerance * norm_per_force_,
+             .iterations = settings_.steps}) {
     check_own_output(context.ranks(), settings_.job, settings_.job.state,
                      file != nullptr ? io::to_text(file->get("outputs/state")) : "");
     if (file != nullptr) {
@@ -120,6 +128,7 @@ class Descent {
     start_ = landscape_.energy_at(minimizer_.x());
     if (file != nullptr) {
       minimizer_.load(*file);
+      resumed_at_ = file->whole("minimizer/iterations");
     }
   }
 
@@ -131,31 +140,34 @@ class Descent {
       store_state(context_->ranks(), file, state());
       minimizer_.save(file);
     };
+    optimize::Status latest;
+    long_run.begin({resumed_at_, settings_.steps, store, [&] {
+                      return fmt::format("energy {:.8g}, rms force {:.3g}", latest.value,
+                                         latest.gradient_norm / norm_per_force_);
+                    }});
     const auto follow = [&](const optimize::Status& status) {
-      if (status.iterations > 0 && status.iterations < settings_.steps) {
-        long_run.safe_point(status.iterations, "iterations", store);
-      }
-      observer_->progress(status.iterations, settings_.steps, status.value,
-                          status.gradient_norm / norm_per_force_);
+      latest = status;
+      long_run.reached(status.iterations);
       return true;
     };
     const optimize::Status status = minimizer_.run(
         {.evaluate = [&](std::span<const double> x,
                          std::span<double> gradient) { return landscape_.evaluate(x, gradient); },
          .progress = follow});
-    long_run.save(store);
+    const io::Effort effort = long_run.finish(store);
     MinimizeResult result{.settings = settings_,
                           .end = {molecule_.system, state()},
                           .start = start_,
                           .energy = landscape_.energy_at(minimizer_.x()),
                           .rms_force = status.gradient_norm / norm_per_force_,
-                          .status = status};
+                          .status = status,
+                          .effort = effort};
     result.digest = digest_of(result.end.state);
     if (!settings_.job.state.empty()) {
       write_state(context_->ranks(), settings_.job.state, result.end.state);
     }
     if (status.stop != optimize::Stop::gradient && status.stop != optimize::Stop::iterations) {
-      observer_->notify(
+      notify_(
           fmt::format("the forces stay at {:.3g} kJ/mol/nm, above the tolerance: rounding or a "
                       "cut-off's steps hide any further decrease",
                       result.rms_force));
@@ -171,7 +183,7 @@ class Descent {
   }
 
   const comm::Context* context_;
-  const MinimizeObserver* observer_;
+  io::Notify notify_;
   MinimizeSettings settings_;
   Molecule molecule_;
   Origin origin_;
@@ -179,12 +191,13 @@ class Descent {
   double norm_per_force_;  ///< The gradient's norm over the root mean square force.
   optimize::Minimizer<double> minimizer_;
   Energy start_;
+  std::uint64_t resumed_at_ = 0;
 };
 
 }  // namespace
 
 MinimizeResult minimize(const comm::Context& context, const MinimizeSettings& settings,
-                        const MinimizeObserver& observer) {
+                        const io::Observer& observer) {
   return carry_out<Descent>(context, settings, observer);
 }
 

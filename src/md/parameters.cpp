@@ -1,5 +1,3 @@
-#include <limits>
-
 #include "lockstep/md/run.hpp"
 
 namespace lockstep::md {
@@ -7,15 +5,10 @@ namespace {
 
 using io::Role;
 
-void append(io::Parameters& parameters, io::Parameters more) {
-  std::ranges::move(more, std::back_inserter(parameters));
-}
-
-void append_job(io::Parameters& parameters, Job& job) {
-  parameters.push_back({"state", "Write the final state here, as OpenMM's XML",
-                        io::text(job.state, "a file name such as end.xml"), Role::control});
-  append(parameters, io::parameters_of(job.checkpoints));
-  append(parameters, parameters_of(job.inputs));
+io::Parameters job_parameters(Job& job) {
+  return io::joined({{"state", "Write the final state here, as OpenMM's XML",
+                      io::text(job.state, "a file name such as end.xml"), Role::control}},
+                    io::parameters_of(job.checkpoints), parameters_of(job.inputs));
 }
 
 io::Words<bool> on_or_off() {
@@ -63,59 +56,55 @@ io::Parameter precision_parameter(Precision& precision) {
 }
 
 io::Parameters parameters_of(Integration& integration) {
-  return {
-      {"integrator", "Langevin's middle scheme, or leapfrog Verlet",
-       io::choice(integration.integrator, {{"langevin", Integrator::langevin},
-                                           {"verlet", Integrator::verlet},
-                                           {"langevin-middle", Integrator::langevin},
-                                           {"leapfrog", Integrator::verlet}}),
-       Role::physics},
-      {"dt", "The time step, in ps; without constraints the default is 0.001",
-       io::real(integration.dt, {1e-7, 0.1}), Role::physics},
-      {"temperature", "Of the thermostat and of drawn velocities, in K",
-       io::real(integration.temperature, {0, 1e6}), Role::physics},
-      {"friction", "Of the thermostat, in 1/ps", io::real(integration.friction, {0, 1e6}),
-       Role::physics},
-      {"seed", "Selects all random numbers",
-       io::whole(integration.seed, {0, std::numeric_limits<std::uint64_t>::max()}), Role::physics},
-      precision_parameter(integration.precision)};
+  return {{"integrator", "Langevin's middle scheme, or leapfrog Verlet",
+           io::choice(integration.integrator, {{"langevin", Integrator::langevin},
+                                               {"verlet", Integrator::verlet},
+                                               {"langevin-middle", Integrator::langevin},
+                                               {"leapfrog", Integrator::verlet}}),
+           Role::physics},
+          {"dt", "The time step, in ps; without constraints the default is 0.001",
+           io::real(integration.dt, {1e-7, 0.1}), Role::physics},
+          {"temperature", "Of the thermostat and of drawn velocities, in K",
+           io::real(integration.temperature, {0, 1e6}), Role::physics},
+          {"friction", "Of the thermostat, in 1/ps", io::real(integration.friction, {0, 1e6}),
+           Role::physics},
+          io::seed_parameter(integration.seed),
+          precision_parameter(integration.precision)};
 }
 
 io::Parameters parameters_of(RunSettings& settings) {
-  io::Parameters parameters{{"steps", "Time steps in all, the discarded ones included",
-                             io::whole(settings.steps, {0, kMostSteps}), Role::control}};
-  append(parameters, parameters_of(settings.integration));
-  append(parameters,
-         {{"velocities", "At the start; auto takes the file's, or thermal ones if it has none",
-           io::choice(settings.velocities, {{"auto", Velocities::automatic},
-                                            {"thermal", Velocities::thermal},
-                                            {"zero", Velocities::zero}}),
-           Role::physics},
-          {"remove-motion",
-           "Hold the centre of mass still; auto does for a prmtop or a CMMotionRemover",
-           io::choice_or_auto(settings.remove_motion, on_or_off()), Role::physics},
-          {"discard", "Leading steps to leave out of the averages",
-           io::whole(settings.discard, {0, kMostSteps}), Role::control},
-          {"report-every", "Steps between energy reports; a shorter run's default is 100, 10 or 1",
-           io::whole(settings.report_every, {1, kMostSteps}), Role::control},
-          {"log", "Write the reports here, as CSV",
-           io::text(settings.log, "a file name such as energies.csv"), Role::control},
-          {"trajectory", "Write the frames here",
-           io::text(settings.trajectory, "a file name such as run.dcd"), Role::control},
-          {"trajectory-every", "Steps between frames; a shorter run's default is 100, 10 or 1",
-           io::whole(settings.trajectory_every, {1, 1'000'000'000}), Role::control}});
-  append_job(parameters, settings.job);
-  return parameters;
+  io::Parameters own = io::joined(
+      {{"steps", "Time steps in all, the discarded ones included",
+        io::whole(settings.steps, {0, kMostSteps}), Role::control}},
+      parameters_of(settings.integration),
+      {{"velocities", "At the start; auto takes the file's, or thermal ones if it has none",
+        io::choice(settings.velocities, {{"auto", Velocities::automatic},
+                                         {"thermal", Velocities::thermal},
+                                         {"zero", Velocities::zero}}),
+        Role::physics},
+       {"remove-motion",
+        "Hold the centre of mass still; auto does for a prmtop or a CMMotionRemover",
+        io::choice_or_auto(settings.remove_motion, on_or_off()), Role::physics},
+       {"discard", "Leading steps to leave out of the averages",
+        io::whole(settings.discard, {0, kMostSteps}), Role::control},
+       {"report-every", "Steps between energy reports; a shorter run's default is 100, 10 or 1",
+        io::whole(settings.report_every, {1, kMostSteps}), Role::control},
+       {"log", "Write the reports here, as CSV",
+        io::text(settings.log, "a file name such as energies.csv"), Role::control},
+       {"trajectory", "Write the frames here",
+        io::text(settings.trajectory, "a file name such as run.dcd"), Role::control},
+       {"trajectory-every", "Steps between frames; a shorter run's default is 100, 10 or 1",
+        io::whole(settings.trajectory_every, {1, 1'000'000'000}), Role::control}});
+  return io::joined(std::move(own), job_parameters(settings.job));
 }
 
 io::Parameters parameters_of(MinimizeSettings& settings) {
-  io::Parameters parameters{
+  io::Parameters own{
       {"steps", "The most iterations", io::whole(settings.steps, {0, kMostSteps}), Role::control},
       {"tolerance", "Stop at this root mean square of the forces' components, in kJ/mol/nm",
        io::real(settings.tolerance, {0, 1e9}), Role::control},
       precision_parameter(settings.precision)};
-  append_job(parameters, settings.job);
-  return parameters;
+  return io::joined(std::move(own), job_parameters(settings.job));
 }
 
 }  // namespace lockstep::md

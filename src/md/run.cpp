@@ -5,7 +5,6 @@
 #include <cmath>
 #include <numeric>
 
-#include "exec/clock.hpp"
 #include "lockstep/error.hpp"
 #include "md/checks.hpp"
 #include "md/job.hpp"
@@ -17,14 +16,15 @@ namespace {
 /// The history is held whole on every rank, at 40 bytes a report.
 constexpr std::uint64_t kMostReports = 10'000'000;
 
-using exec::seconds_since;
-using exec::WallClock;
+constexpr double kUnconstrainedDt = 0.001;
+constexpr double kPsInNs = 1000;
+constexpr double kSecondsInDay = 86400;
 
 /// Fills in the defaults that depend on the system or on the run's length.
 void choose_defaults(RunSettings& settings, const System& system) {
-  const io::Names& unset = settings.job.unset;
+  const io::Names& unset = settings.job.checkpoints.unset;
   if (unset.contains("dt") && system.constraints.empty()) {
-    settings.integration.dt = 0.001;
+    settings.integration.dt = kUnconstrainedDt;
   }
   for (const auto& [name, every] : {std::pair{"report-every", &settings.report_every},
                                     {"trajectory-every", &settings.trajectory_every}}) {
@@ -53,14 +53,17 @@ void check_lengths(const RunSettings& settings, std::uint64_t first_step) {
 /// A run from its start or from its checkpoint to its end.
 class Runner {
  public:
+  static constexpr const char* kCommand = "run";
+  static constexpr const char* kUnit = "steps";
+
   /// `file` is null for a fresh run.
-  Runner(const comm::Context& context, const RunSettings& settings, const RunObserver& observer,
+  Runner(const comm::Context& context, const RunSettings& settings, io::Notify notify,
          const io::RunFileReader* file)
       : context_(&context),
-        observer_(&observer),
-        settings_(resolved(settings, "run", file)),
+        notify_(std::move(notify)),
+        settings_(resolved(settings, file)),
         molecule_(starting_molecule()),
-        origin_("run", molecule_),
+        origin_(molecule_),
         recorder_(context.ranks(), settings_, molecule_.state) {
     if (file == nullptr) {
       choose_defaults(settings_, molecule_.system);
@@ -74,43 +77,43 @@ class Runner {
 
   RunResult finish(io::LongRun& long_run) {
     Dynamics dynamics(*context_, molecule_.system, settings_.integration, molecule_.state);
-    const auto store = [&](io::RunFileWriter& file) { write(file, dynamics); };
-    const std::uint64_t resumed_at = done_;
+    const History& history = recorder_.history();
+    long_run.begin({.done = done_,
+                    .total = settings_.steps,
+                    .write = [&](io::RunFileWriter& file) { write(file, dynamics); },
+                    .describe =
+                        [&] {
+                          return fmt::format("{:.1f} K, potential {:.1f}",
+                                             history.temperature.back(), history.potential.back());
+                        },
+                    .first_stride = 5});
     long_run.lock(settings_.trajectory);
     long_run.lock(settings_.log);
-    recorder_.claim_files(done_, observer_->notify);
-    const bool is_fresh = recorder_.history().step.empty();
-    if (is_fresh) {
+    recorder_.claim_files(done_, notify_);
+    if (history.step.empty()) {
       recorder_.record(0, dynamics);
     }
     if (recorder_.has_new_files()) {
-      long_run.save(store);
+      long_run.save();
     }
     recorder_.begin_files();
 
-    const WallClock::time_point start = WallClock::now();
-    observer_->progress(done_, settings_.steps, recorder_.history());
     while (done_ < settings_.steps) {
-      advance(dynamics);
+      const std::uint64_t stop = std::min(long_run.next_stop(done_), recorder_.next_after(done_));
+      dynamics.advance(stop - done_);
+      done_ = stop;
       recorder_.record(done_, dynamics);
-      if (done_ < settings_.steps) {
-        long_run.safe_point(done_, "steps", store);
-      }
-      observer_->progress(done_, settings_.steps, recorder_.history());
+      long_run.reached(done_);
     }
-    const double days = context_->ranks().max(seconds_since(start)) / 86400;
-    // A state whose forces aren't finite must not displace the last checkpoint.
+    // Sampling comes first: a state whose forces aren't finite must not displace a checkpoint.
     RunResult result{.settings = settings_,
                      .last = dynamics.sample(),
-                     .history = recorder_.history(),
-                     .resumed_at = resumed_at,
+                     .history = history,
+                     .effort = long_run.finish(),
                      .frames = recorder_.frames()};
-    if (done_ > resumed_at || !long_run.checkpoints().is_intact()) {
-      long_run.save(store);
-    }
-    if (done_ > resumed_at) {
-      result.ns_per_day =
-          static_cast<double>(done_ - resumed_at) * settings_.integration.dt / 1000 / days;
+    if (const auto [resumed_at, seconds] = result.effort; done_ > resumed_at) {
+      result.ns_per_day = static_cast<double>(done_ - resumed_at) * settings_.integration.dt /
+                          kPsInNs * kSecondsInDay / seconds;
     }
     result.end = {molecule_.system, state_of(dynamics)};
     result.digest = digest_of(result.end.state);
@@ -122,13 +125,13 @@ class Runner {
 
  private:
   [[nodiscard]] Molecule starting_molecule() const {
-    Molecule molecule = molecule_of(*context_, settings_.job, observer_->notify);
+    Molecule molecule = molecule_of(*context_, settings_.job, notify_);
     if (settings_.velocities != Velocities::automatic) {
       molecule.state.velocities.assign(
           settings_.velocities == Velocities::zero ? molecule.state.positions.size() : 0, 0.0);
     } else if (const std::vector<double>& v = molecule.state.velocities;
                !v.empty() && std::ranges::count(v, 0) == std::ssize(v)) {
-      observer_->notify(
+      notify_(
           "the starting velocities are all zero; --velocities thermal draws them at the "
           "temperature");
     }
@@ -143,25 +146,6 @@ class Runner {
     recorder_.restore(file);
     molecule_.state = stored_state(context_->ranks(), file);
     done_ = molecule_.state.step - first_step_;
-    if (done_ > settings_.steps) {
-      throw InputError(fmt::format("{}: already holds {} steps, more than the {} asked for",
-                                   file.path(), done_, settings_.steps));
-    }
-  }
-
-  /// To the next step at which something is due, but for about half a second at most.
-  void advance(Dynamics& dynamics) {
-    constexpr double kShortest = 0.2;
-    const std::uint64_t every = settings_.job.checkpoints.every;
-    const std::uint64_t stop = std::min({settings_.steps, recorder_.next_after(done_),
-                                         every > 0 ? next_multiple(done_, every) : kMostSteps});
-    const std::uint64_t steps = std::min(stop - done_, stride_);
-    const WallClock::time_point start = WallClock::now();
-    dynamics.advance(steps);
-    done_ += steps;
-    if (steps == stride_ && context_->ranks().max(seconds_since(start)) < kShortest) {
-      stride_ *= 2;
-    }
   }
 
   [[nodiscard]] State state_of(const Dynamics& dynamics) const {
@@ -179,14 +163,13 @@ class Runner {
   }
 
   const comm::Context* context_;
-  const RunObserver* observer_;
+  io::Notify notify_;
   RunSettings settings_;
   Molecule molecule_;  ///< Where this call starts.
   Origin origin_;
   Recorder recorder_;
   std::uint64_t first_step_ = 0;
   std::uint64_t done_ = 0;
-  std::uint64_t stride_ = 5;
 };
 
 /// By least squares.
@@ -220,7 +203,7 @@ void summarise(RunResult& result) {
   if (integration.integrator == Integrator::verlet) {
     std::vector<double> totals(history.step.size());
     std::ranges::transform(history.potential, history.kinetic, totals.begin(), std::plus<>());
-    result.drift = 1000 * slope_of(kept(history.time), kept(totals)) /
+    result.drift = kPsInNs * slope_of(kept(history.time), kept(totals)) /
                    (kBoltzmann * integration.temperature * degrees_of_freedom(result.end.system));
   }
 }
@@ -228,7 +211,7 @@ void summarise(RunResult& result) {
 }  // namespace
 
 RunResult run(const comm::Context& context, const RunSettings& settings,
-              const RunObserver& observer) {
+              const io::Observer& observer) {
   RunResult result = carry_out<Runner>(context, settings, observer);
   summarise(result);
   return result;

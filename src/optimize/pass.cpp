@@ -1,6 +1,7 @@
 #include "optimize/pass.hpp"
 
 #include <cmath>
+#include "exec/dispatch.hpp"
 
 namespace lockstep::optimize {
 namespace {
@@ -54,12 +55,6 @@ void run_chunk(const Pass<Real>& pass, Chunks::Extent chunk, std::span<reduce::E
 template <class Real>
 void run_pass(exec::Device& device, const Chunks& chunks, const Pass<Real>& pass,
               const reduce::Sums& sums) {
-#if LOCKSTEP_WITH_CUDA
-  if (device.backend() == exec::Backend::cuda) {
-    launch_pass(device, chunks, pass, sums);
-    return;
-  }
-#endif
   const auto run_chunks = [&](std::int64_t begin, std::int64_t end) {
     std::array<reduce::ExactSum, kMostOperands> dots;
     exec::run_native([&] {
@@ -69,7 +64,9 @@ void run_pass(exec::Device& device, const Chunks& chunks, const Pass<Real>& pass
     });
     sums.merge(0, std::span(dots).first(pass.partner_count));
   };
-  exec::parallel_for(device, chunks.count(), std::cref(run_chunks));
+  exec::on_backend(
+      device, [&] { exec::parallel_for(device, chunks.count(), std::cref(run_chunks)); },
+      [&] { launch_pass(device, chunks, pass, sums); });
 }
 
 }  // namespace

@@ -69,7 +69,7 @@ class Engine final : public Objective {
   }
 
   Model model(std::span<const float> x) override {
-    Model model = Model::zero(context_->ranks(), alphabet_, shard_.length);
+    Model model = Model::zero(*context_, alphabet_, shard_.length);
     require_size(x, shard_);
     const Pairs<const float> pairs = spread(x.data());
     each_panel([&](Range panel) {

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "lockstep/error.hpp"
-#include "lockstep/io/long_run.hpp"
 #include "potts/backends.hpp"
 #include "potts/memory.hpp"
 
@@ -52,10 +51,52 @@ void write_results(const comm::Communicator& ranks, io::RunFileWriter& file,
 /// A fit under way.
 class Fitter {
  public:
+  /// `checkpoint` is null for a fresh one.
   Fitter(const comm::Context& context, const Alignment& alignment, const FitSettings& settings,
-         const FitObserver& observer)
-      : context_(&context), alignment_(&alignment), observer_(&observer), result_{settings} {}
+         io::Notify notify, const io::RunFileReader* checkpoint)
+      : context_(&context), alignment_(&alignment), notify_(std::move(notify)), result_{settings} {
+    if (checkpoint != nullptr) {
+      resume(*checkpoint);
+    } else {
+      start_afresh();
+    }
+  }
 
+  FitResult run(io::LongRun& job) {
+    const auto write_state = [&](io::RunFileWriter& file) {
+      write_progress(file, *alignment_, result_);
+      minimizer_->save(file);
+    };
+    std::vector<double>& objectives = result_.objectives;
+    job.begin({.done = objectives.empty() ? 0 : objectives.size() - 1,
+               .total = result_.settings.iterations,
+               .write = write_state,
+               .describe = [&] { return fmt::format("objective {:.9g}", objectives.back()); }});
+    const auto follow = [&](const optimize::Status& status) {
+      objectives.push_back(status.value);
+      job.reached(status.iterations);
+      return true;
+    };
+    result_.status = minimizer_->run(
+        {.evaluate = [&](auto x, auto gradient) { return objective_->evaluate(x, gradient); },
+         .precondition = [&](auto vector) { objective_->precondition(vector); },
+         .progress = follow});
+    if (result_.status.stop == optimize::Stop::not_finite) {
+      throw InputError(result_.settings.start + ": the objective overflows at this start");
+    }
+    result_.model = objective_->model(minimizer_->x());
+    result_.scores = score(*context_, result_.model, result_.settings.scores);
+    result_.digest = result_.model.digest(*context_) +
+                     reduce::Digest::of("objective", result_.objectives) +
+                     reduce::Digest::of("scores", result_.scores.values);
+    result_.effort = job.finish([&](io::RunFileWriter& file) {
+      write_state(file);
+      write_results(context_->ranks(), file, *alignment_, result_);
+    });
+    return std::move(result_);
+  }
+
+ private:
   void start_afresh() {
     resolve();
     create();
@@ -79,58 +120,20 @@ class Fitter {
           "{}: cannot resume with a changed alignment: it had {}, from '{}', and now has {}",
           file.path(), stored, io::to_text(file.get("source")), given));
     }
-    io::inherit(file, parameters_of(settings), settings.unset);
+    io::inherit(file, parameters_of(settings), settings.checkpoints.unset);
     resolve();
     io::require_same_physics(file, parameters_of(settings));
     result_.objectives = file.read("objective");
-    result_.resumed_at = file.whole("minimizer/iterations");
-    if (result_.objectives.size() != result_.resumed_at + 1) {
+    if (result_.objectives.size() != file.whole("minimizer/iterations") + 1) {
       throw DamagedFile(file.path() + ": damaged: objective has the wrong length");
-    }
-    if (result_.resumed_at > settings.iterations) {
-      throw InputError(fmt::format("{}: already holds {} iterations, more than the {} asked for",
-                                   file.path(), result_.resumed_at, settings.iterations));
     }
     create();
     minimizer_->load(file);
-    observer_->notify(fmt::format("going on from iteration {}{}", result_.resumed_at,
-                                  settings.start.empty() ? "" : ", so the start file is not read"));
-  }
-
-  FitResult run(io::LongRun& job) {
-    const auto write_state = [&](io::RunFileWriter& file) {
-      write_progress(file, *alignment_, result_);
-      minimizer_->save(file);
-    };
-    const std::uint64_t limit = result_.settings.iterations;
-    result_.status = minimizer_->run(
-        {.evaluate = [&](auto x, auto gradient) { return objective_->evaluate(x, gradient); },
-         .precondition = [&](auto vector) { objective_->precondition(vector); },
-         .progress =
-             [&](const optimize::Status& status) {
-               result_.objectives.push_back(status.value);
-               const std::uint64_t done = status.iterations;
-               if (done > 0 && done < limit) {
-                 job.safe_point(done, "iterations", write_state);
-               }
-               return observer_->progress(status, limit);
-             }});
-    if (result_.status.stop == optimize::Stop::not_finite) {
-      throw InputError(result_.settings.start + ": the objective overflows at this start");
+    if (!settings.start.empty()) {
+      notify_("the fit resumes, so the start file is not read");
     }
-    result_.model = objective_->model(minimizer_->x());
-    result_.scores = score(*context_, result_.model, result_.settings.scores);
-    result_.digest = result_.model.digest(*context_) +
-                     reduce::Digest::of("objective", result_.objectives) +
-                     reduce::Digest::of("scores", result_.scores.values);
-    job.save([&](io::RunFileWriter& file) {
-      write_state(file);
-      write_results(context_->ranks(), file, *alignment_, result_);
-    });
-    return std::move(result_);
   }
 
- private:
   void resolve() {
     int& history = result_.settings.history;
     history = history > 0 ? history : usual_history(*alignment_);
@@ -138,7 +141,7 @@ class Fitter {
 
   void create() {
     const FitSettings& settings = result_.settings;
-    require_fit_memory(*context_, *alignment_, settings, observer_->notify);
+    require_fit_memory(*context_, *alignment_, settings, notify_);
     objective_ = Objective::create(*context_, *alignment_, settings.objective);
     result_.neff = objective_->neff();
     minimizer_ = std::make_unique<optimize::Minimizer<float>>(
@@ -155,7 +158,7 @@ class Fitter {
 
   const comm::Context* context_;
   const Alignment* alignment_;
-  const FitObserver* observer_;
+  io::Notify notify_;
   FitResult result_;
   std::unique_ptr<Objective> objective_;
   std::unique_ptr<optimize::Minimizer<float>> minimizer_;
@@ -163,46 +166,16 @@ class Fitter {
 
 }  // namespace
 
-io::Parameters parameters_of(FitSettings& settings) {
-  using enum io::Role;
-  using optimize::Settings;
-  constexpr std::uint64_t kMostIterations = 100'000'000;
-  io::Parameters parameters{
-      {"iterations", "The most to take", io::whole(settings.iterations, {0, kMostIterations}),
-       control, 'n'},
-      {"tolerance", "Stop once a window of iterations gains under this part of the objective",
-       io::real(settings.tolerance, {0, 1e9}), control, 'e'},
-      {"window", "That window, in iterations",
-       io::whole(settings.window, {1, Settings::kLongestWindow}), control, 'k'},
-      {"method", "L-BFGS, or a kind of conjugate gradients, which need less memory",
-       bind(settings.method), physics},
-      {"line-search", "How each step's length is found", bind(settings.line_search), physics},
-      {"history", "Pairs of vectors that L-BFGS keeps; 0 is 8, or down to 3 for long alignments",
-       io::whole(settings.history, {0, Settings::kMostHistory}), physics},
-      {"start", "Start from this model", io::text(settings.start, "a .raw file"), local, 'i'},
-      {"no-apc", "Leave out the scores' average-product correction",
-       io::on_off(settings.scores.uncorrected), control, 'A'},
-      {"rescale", "Map the scores onto [0, 1]", io::on_off(settings.scores.rescaled), control,
-       'R'}};
-  std::ranges::move(parameters_of(settings.objective), std::back_inserter(parameters));
-  std::ranges::move(io::parameters_of(settings.checkpoints), std::back_inserter(parameters));
-  return parameters;
-}
-
 FitResult fit(const comm::Context& context, const Alignment& alignment, const FitSettings& settings,
-              const FitObserver& observer) {
+              const io::Observer& observer) {
   FitSettings checked = settings;
   io::validate(parameters_of(checked));
   require_valid(alignment);
-  io::LongRun job(context, settings.checkpoints, kApplication, observer.notify);
+  io::LongRun job(context, settings.checkpoints, {kApplication, "iterations"}, observer);
   std::unique_ptr<Fitter> fitter;
-  const auto new_fitter = [&]() -> Fitter& {
-    fitter = std::make_unique<Fitter>(context, alignment, settings, observer);
-    return *fitter;
-  };
-  if (!job.restore([&](const io::RunFileReader& file) { new_fitter().resume(file); })) {
-    new_fitter().start_afresh();
-  }
+  job.open([&](const io::RunFileReader* file) {
+    fitter = std::make_unique<Fitter>(context, alignment, settings, observer.notify, file);
+  });
   return fitter->run(job);
 }
 

@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <limits>
 #include <numeric>
 
 #include "lockstep/error.hpp"
@@ -43,8 +42,7 @@ io::Parameters parameters_of(Planting& planting) {
           {"strength", "How often a pair's first column sets its second",
            io::real(planting.strength, {0, 1})},
           {"alphabet", "Of the sequences", io::choice(planting.alphabet, alphabet_words())},
-          {"seed", "Selects all random numbers",
-           io::whole(planting.seed, {0, std::numeric_limits<std::uint64_t>::max()})}};
+          io::seed_parameter(planting.seed)};
 }
 
 PlantedAlignment generate(const comm::Context& context, const Planting& planting) {

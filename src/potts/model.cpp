@@ -73,11 +73,12 @@ void subtract_average_product(Scores& scores) {
 
 }  // namespace
 
-Model Model::zero(const comm::Communicator& ranks, Alphabet alphabet, int length) {
+Model Model::zero(const comm::Context& context, Alphabet alphabet, int length) {
+  const comm::Communicator& ranks = context.ranks();
   const Range own = columns_of(length, ranks.rank(), ranks.size());
   Model model{alphabet, length, own.begin, own.end};
   model.fields.resize(field_block(model).size());
-  model.couplings.resize(coupling_block(model).size());
+  model.couplings = exec::host_vector<float>(context.device(), coupling_block(model).size());
   return model;
 }
 

@@ -184,7 +184,7 @@ void write_raw(const comm::Context& context, const Model& model, const std::stri
 
 Model read_raw(const comm::Context& context, const std::string& path, Alphabet alphabet,
                int length) {
-  Model model = Model::zero(context.ranks(), alphabet, length);
+  Model model = Model::zero(context, alphabet, length);
   context.ranks().together([&] {
     RawReader reader(path, model);
     reader.finish(io::each_line(

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "exec/dispatch.hpp"
 #include "lockstep/error.hpp"
 #include "lockstep/exec/trace.hpp"
 #include "lockstep/reduce/exact_sum.hpp"
@@ -84,12 +85,9 @@ std::unique_ptr<Objective> Objective::create(const comm::Context& context,
   const exec::Backend backend = context.device().backend();
   const Plan plan(alignment, settings, backend, context.ranks().rank(), context.ranks().size());
   context.require_memory({.device = plan.device_bytes()}, "the objective");
-#if LOCKSTEP_WITH_CUDA
-  if (backend == exec::Backend::cuda) {
-    return make_cuda_objective(context, alignment, settings, plan);
-  }
-#endif
-  return make_cpu_objective(context, alignment, settings, plan);
+  return exec::on_backend(
+      context.device(), [&] { return make_cpu_objective(context, alignment, settings, plan); },
+      [&] { return make_cuda_objective(context, alignment, settings, plan); });
 }
 
 }  // namespace lockstep::potts

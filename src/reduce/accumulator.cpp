@@ -93,15 +93,7 @@ void Accumulator::merge(std::span<double> result, double scale, bool adds) const
                                  items * components_, result.size()));
   }
   sum_over_ranks();
-  exec::Device& device = context_->device();
-  const Merge kernel{partials_, components_, result.data(), scale, adds};
-#if LOCKSTEP_WITH_CUDA
-  if (device.backend() == exec::Backend::cuda) {
-    merge_cuda(device, items, kernel);
-    return;
-  }
-#endif
-  exec::OpenMp{&device}.for_each(items, kernel);
+  launch(context_->device(), Merge{items, partials_, components_, result.data(), scale, adds});
 }
 
 }  // namespace lockstep::reduce

@@ -4,12 +4,12 @@
 
 namespace lockstep::reduce {
 
-void fold_cuda(exec::Device& device, std::int64_t count, const Fold& fold) {
-  exec::Cuda{&device}.for_each(count, fold);
+void launch_on_gpu(exec::Device& device, const Fold& fold) {
+  exec::Cuda{&device}.for_each(fold.count, fold);
 }
 
-void merge_cuda(exec::Device& device, std::int64_t items, const Merge& merge) {
-  exec::Cuda{&device}.for_each(items, merge);
+void launch_on_gpu(exec::Device& device, const Merge& merge) {
+  exec::Cuda{&device}.for_each(merge.count, merge);
 }
 
 }  // namespace lockstep::reduce

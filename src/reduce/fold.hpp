@@ -1,6 +1,7 @@
 /// Merges the replicas of accumulators, ready for the sum over ranks.
 #pragma once
 
+#include "exec/dispatch.hpp"
 #include "lockstep/reduce/sums.hpp"
 
 namespace lockstep::reduce {
@@ -8,6 +9,7 @@ namespace lockstep::reduce {
 /// Item i is one limb of one accumulator. Its digit and its carry are kept apart, so that no sum
 /// over ranks can overflow. The replicas are cleared as they are read.
 struct Fold {
+  std::int64_t count;
   std::int64_t* limbs;
   std::uint64_t* folded;
 
@@ -26,6 +28,10 @@ struct Fold {
   }
 };
 
-void fold_cuda(exec::Device& device, std::int64_t count, const Fold& fold);
+inline void launch_on_cpu(exec::Device& device, const Fold& fold) {
+  exec::OpenMp{&device}.for_each(fold.count, fold);
+}
+
+void launch_on_gpu(exec::Device& device, const Fold& fold);
 
 }  // namespace lockstep::reduce

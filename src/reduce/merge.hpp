@@ -1,11 +1,13 @@
 /// Takes an accumulator's items into an array.
 #pragma once
 
+#include "exec/dispatch.hpp"
 #include "lockstep/reduce/accumulator.hpp"
 
 namespace lockstep::reduce {
 
 struct Merge {
+  std::int64_t count;
   Partials partials;
   int components;
   double* result;
@@ -31,6 +33,10 @@ struct Merge {
   }
 };
 
-void merge_cuda(exec::Device& device, std::int64_t items, const Merge& merge);
+inline void launch_on_cpu(exec::Device& device, const Merge& merge) {
+  exec::OpenMp{&device}.for_each(merge.count, merge);
+}
+
+void launch_on_gpu(exec::Device& device, const Merge& merge);
 
 }  // namespace lockstep::reduce

@@ -6,19 +6,6 @@
 #include "reduce/fold.hpp"
 
 namespace lockstep::reduce {
-namespace {
-
-void fold_replicas(exec::Device& device, std::int64_t count, const Fold& fold) {
-#if LOCKSTEP_WITH_CUDA
-  if (device.backend() == exec::Backend::cuda) {
-    fold_cuda(device, count, fold);
-    return;
-  }
-#endif
-  exec::OpenMp{&device}.for_each(count, fold);
-}
-
-}  // namespace
 
 std::vector<double> totals(const comm::Communicator& ranks, std::span<const ExactSum> parts) {
   std::vector<std::uint64_t> words;
@@ -73,7 +60,7 @@ std::vector<double> Sums::take() {
 }
 
 void Sums::take(std::span<double> values) {
-  fold_replicas(context_->device(), std::ssize(values) * kLimbs, {limbs_.data(), folded_.data()});
+  launch(context_->device(), Fold{std::ssize(values) * kLimbs, limbs_.data(), folded_.data()});
   context_->transport().sum(folded_.data(), {totals_.data(), values.size() * 2 * kLimbs});
 
   const std::uint64_t* total = totals_.data();

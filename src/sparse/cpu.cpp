@@ -1,7 +1,7 @@
 /// The sparse algorithms on host threads.
 #include <numeric>
 
-#include "lockstep/exec/openmp.hpp"
+#include "exec/dispatch.hpp"
 #include "sparse/engine_on.hpp"
 
 namespace lockstep::sparse {
@@ -43,12 +43,10 @@ struct OnCpu {
 }  // namespace
 
 std::unique_ptr<Engine> engine_for(const comm::Context& context) {
-#if LOCKSTEP_WITH_CUDA
-  if (context.device().backend() == exec::Backend::cuda) {
-    return make_gpu_engine(context);
-  }
-#endif
-  return std::make_unique<EngineOn<OnCpu>>(context);
+  return exec::on_backend(
+      context.device(),
+      [&]() -> std::unique_ptr<Engine> { return std::make_unique<EngineOn<OnCpu>>(context); },
+      [&] { return make_gpu_engine(context); });
 }
 
 }  // namespace lockstep::sparse

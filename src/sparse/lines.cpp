@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "io/text.hpp"
 #include "sparse/fields.hpp"
 
@@ -119,15 +121,31 @@ void HostEntries::clear() {
   values.clear();
 }
 
+void NarrowEntries::assign(const HostEntries& entries) {
+  highest_id = 0;
+  has_id_zero = false;
+  for (const auto& [ids, narrow] :
+       {std::pair{&entries.rows, &rows}, {&entries.columns, &columns}}) {
+    if (!ids->empty()) {
+      const Word highest = std::ranges::max(*ids);
+      narrow->assign(*ids, exec::width_for(highest));
+      highest_id = std::max(highest_id, highest);
+      has_id_zero |= std::ranges::min(*ids) == 0;
+    }
+  }
+  values.assign(entries.values, sizeof(Word));
+}
+
 void parse_lines(const Header& header, Purpose purpose, std::string_view text, Parsed& parsed) {
   // On this thread's stack, since the next thread's `Parsed` may share a cache line.
-  Parsed own{std::move(parsed.entries)};
+  Parsed own{std::move(parsed.entries), std::move(parsed.narrow)};
   own.entries.clear();
   LineParser parser(header, purpose, text);
   try {
     for (; parser.fields().next_line(); ++own.lines) {
       parser.parse(own.entries);
     }
+    own.narrow.assign(own.entries);
   } catch (const std::exception& fault) {
     own.fault = {static_cast<std::size_t>(parser.fields().position() - text.data()), fault.what()};
   }

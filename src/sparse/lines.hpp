@@ -4,6 +4,7 @@
 #include <limits>
 #include <optional>
 
+#include "exec/array.hpp"
 #include "sparse/header.hpp"
 
 namespace lockstep::sparse {
@@ -26,6 +27,17 @@ struct HostEntries {
   void clear();
 };
 
+/// Entries as the device takes them.
+struct NarrowEntries {
+  exec::HostWords rows;
+  exec::HostWords columns;
+  exec::HostWords values;
+  std::uint64_t highest_id = 0;
+  bool has_id_zero = false;
+
+  void assign(const HostEntries& entries);
+};
+
 struct Fault {
   std::size_t offset;  ///< In the text.
   std::string cause;
@@ -34,6 +46,7 @@ struct Fault {
 struct Parsed {
   /// An array's have values alone, one for each line.
   HostEntries entries;
+  NarrowEntries narrow;
   std::uint64_t lines = 0;
   std::optional<Fault> fault;  ///< Parsing stops at the first.
 };

@@ -5,7 +5,7 @@
 #include <bit>
 
 #include "lockstep/error.hpp"
-#include "lockstep/reduce/exact_sum.hpp"
+#include "lockstep/reduce/sums.hpp"
 #include "sparse/cast.hpp"
 #include "sparse/engine.hpp"
 
@@ -144,18 +144,27 @@ Matrix Matrix::enlarged(Shape shape) const {
 }
 
 double Matrix::sum() const {
-  constexpr Word kPiece = 1 << 20;
+  constexpr Word kValuesForThread = 1 << 18;
+  const exec::Device& device = context().device();
   const Array& values = data_->own.values;
-  reduce::ExactSum own;
-  for (Word begin = 0; begin < values.size(); begin += kPiece) {
-    for (const Word bits :
-         values.slice(begin, std::min<Word>(begin + kPiece, values.size())).download()) {
-      add_exactly(own, bits, type());
-    }
+  const Word round = kValuesForThread * device.threads();
+  std::vector<reduce::ExactSum> parts(device.threads());
+  for (Word first = 0; first < values.size(); first += round) {
+    const exec::HostWords bits =
+        values.slice(first, std::min<Word>(first + round, values.size())).on_host();
+    exec::in_grains(device, {bits.size(), kValuesForThread}, [&](int thread, Word begin, Word end) {
+      reduce::ExactSum part = parts[thread];
+      for (Word p = begin; p < end; ++p) {
+        add_exactly(part, bits[p], data_->type);
+      }
+      parts[thread] = part;
+    });
   }
-  auto limbs = std::bit_cast<std::array<Word, reduce::kLimbs>>(own.limbs());
-  context().ranks().sum(limbs);
-  return reduce::ExactSum(std::bit_cast<reduce::ExactSum::Limbs>(limbs)).value();
+  reduce::ExactSum::Limbs limbs{};
+  for (const reduce::ExactSum& part : parts) {
+    std::ranges::transform(limbs, part.limbs(), limbs.begin(), std::plus<>());
+  }
+  return reduce::totals(context().ranks(), std::array{reduce::ExactSum(limbs)})[0];
 }
 
 reduce::Digest Matrix::digest() const { return engine_for(context())->digest(*this); }

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <future>
 #include <utility>
 
 #include "lockstep/error.hpp"
@@ -128,7 +129,10 @@ class Reader {
     const std::size_t threads = context_->device().threads();
     std::vector<Parsed> parts(threads);
     file.select(begin, end);
-    for (TextFile::Piece piece{}; !(piece = file.next(threads * kLettersForThread)).text.empty();) {
+    const auto next = [&] { return file.next(threads * kLettersForThread); };
+    for (TextFile::Piece piece = next(); !piece.text.empty();) {
+      // The next piece is read, and unpacked, while this one is parsed.
+      std::future<TextFile::Piece> following = std::async(std::launch::async, next);
       const std::string_view text = piece.text;
       const auto cut = [&](Word part) {
         return part == 0 ? 0
@@ -143,6 +147,7 @@ class Reader {
         if (const auto& fault = parts[part].fault) {
           const std::size_t at = cut(part) + fault->offset;
           const bool is_last = text.find_first_of("\r\n", at) == text.size() - 1;
+          following.wait();
           const std::string message =
               fmt::format("line {}: {}", file.line_at(piece.offset + at), fault->cause);
           if (!piece.is_cut || !is_last) {
@@ -151,30 +156,24 @@ class Reader {
           cut_line_ = message;
           return;
         }
-        keep(parts[part].entries);
+        keep(parts[part].entries, parts[part].narrow);
       }
+      piece = following.get();
     }
   }
 
-  void keep(const HostEntries& entries) {
+  void keep(const HostEntries& entries, const NarrowEntries& narrow) {
     if (entries.rows.empty()) {
       array_values_.insert(array_values_.end(), entries.values.begin(), entries.values.end());
       return;
     }
-    const auto upload = [&](const std::vector<Word>& ids) {
-      Word highest = 0;
-      for (const Word id : ids) {
-        highest = std::max(highest, id);
-        has_id_zero_ |= id == 0;
-      }
-      highest_ = std::max(highest_, highest);
-      return Array(context_->device(), ids, exec::width_for(highest));
-    };
+    highest_ = std::max(highest_, narrow.highest_id);
+    has_id_zero_ |= narrow.has_id_zero;
     mirrored_upper_ |= entries.mirrored_upper;
     mirrored_lower_ |= entries.mirrored_lower;
-    pieces_.rows.push_back(upload(entries.rows));
-    pieces_.columns.push_back(upload(entries.columns));
-    pieces_.values.emplace_back(context_->device(), entries.values, sizeof(Word));
+    pieces_.rows.emplace_back(context_->device(), narrow.rows);
+    pieces_.columns.emplace_back(context_->device(), narrow.columns);
+    pieces_.values.emplace_back(context_->device(), narrow.values);
   }
 
   void check_count(Word found) const {
@@ -221,7 +220,9 @@ class Reader {
       }
       entries.add(header_, purpose_, ++row, column + 1, value);
     }
-    keep(entries);
+    NarrowEntries narrow;
+    narrow.assign(entries);
+    keep(entries, narrow);
   }
 
   void settle_ids(const ReadOptions& options, Source& source) {

@@ -68,59 +68,56 @@ char* put_value(char* at, Word bits, Type type) {
   return fmt::format_to(at, FMT_COMPILE("{}"), std::isnan(value) ? std::abs(value) : value);
 }
 
-std::string own_lines(const Matrix& matrix, const Entries& entries, const WriteOptions& options) {
-  constexpr Word kPiece = 1 << 20;
+/// In pieces, each from one thread.
+std::vector<std::string> own_lines(const Matrix& matrix, const Entries& entries,
+                                   const WriteOptions& options) {
+  constexpr Word kLinesForThread = 1 << 16;
   constexpr std::size_t kLongestLine = 80;
   const bool is_market = options.format == Format::matrix_market;
   const Word first_id = is_market ? 1 : options.first_id;
   const exec::Device& device = matrix.context().device();
-  std::string text;
-  for (Word begin = 0; begin < entries.size(); begin += kPiece) {
-    const Word end = std::min(begin + kPiece, entries.size());
-    std::vector<std::vector<Word>> indices;
+  std::vector<std::string> pieces(exec::pieces<Word>(entries.size(), kLinesForThread));
+  std::vector<std::string> rooms(device.threads());
+  const Word round = kLinesForThread * device.threads();
+  for (Word first = 0; first < entries.size(); first += round) {
+    const Word last = std::min(first + round, entries.size());
+    std::vector<exec::HostWords> indices;
     for (const auto& [name, list] : index_lists(entries, options)) {
-      indices.push_back(list.slice(begin, end).download());
+      indices.push_back(list.slice(first, last).on_host());
     }
-    const std::vector<Word> values = entries.values.slice(begin, end).download();
-    std::vector<std::string> parts(device.threads());
-    exec::parallel_for(device, std::ssize(parts), [&](Word part, Word next) {
-      std::string lines;
-      std::array<char, kLongestLine> line{};
-      for (Word p = share(end - begin, part, parts.size());
-           p < share(end - begin, next, parts.size()); ++p) {
-        char* at = line.data();
-        for (const std::vector<Word>& ids : indices) {
+    const exec::HostWords values = entries.values.slice(first, last).on_host();
+    exec::in_grains(device, {last - first, kLinesForThread}, [&](int thread, Word begin, Word end) {
+      rooms[thread].resize((end - begin) * kLongestLine);
+      char* at = rooms[thread].data();
+      for (Word p = begin; p < end; ++p) {
+        for (const exec::HostWords& ids : indices) {
           at = fmt::format_to(at, FMT_COMPILE("{}{}"), ids[p] + first_id, is_market ? ' ' : '\t');
         }
         at = options.content == Content::edges ? at - 1 : put_value(at, values[p], matrix.type());
-        *at = '\n';
-        lines.append(line.data(), at + 1);
+        *at++ = '\n';
       }
-      parts[part] = std::move(lines);
+      pieces[(first + begin) / kLinesForThread].assign(rooms[thread].data(), at);
     });
-    for (const std::string& part : parts) {
-      text += part;
-    }
-    if (begin == 0) {  // Later ids are longer, but seldom by half.
-      text.reserve(text.size() * 3 / 2 * entries.size() / end);
-    }
   }
-  return text;
+  return pieces;
 }
 
 template <class T>
-std::vector<T> values_as(const Array& values, Type type, T added = 0) {
-  const std::vector<Word> words = values.download();
-  std::vector<T> converted(words.size());
-  for (Word p = 0; p < words.size(); ++p) {
-    converted[p] = added == 0 ? value_as<T>(words[p], type) : value_as<T>(words[p], type) + added;
-  }
+std::vector<T> values_as(const exec::Device& device, const Array& values, Type type, T added = 0) {
+  const exec::HostWords words = values.on_host();
+  auto converted = exec::host_vector<T>(device, words.size());
+  exec::parallel_for(device, std::ssize(converted), [&](Word begin, Word end) {
+    for (Word p = begin; p < end; ++p) {
+      converted[p] = added == 0 ? value_as<T>(words[p], type) : value_as<T>(words[p], type) + added;
+    }
+  });
   return converted;
 }
 
 void write_hdf5(const Matrix& matrix, const Entries& entries, const std::string& path,
                 const WriteOptions& options) {
   constexpr std::array kContents{"matrix", "edges", "edge values", "vertex values"};
+  const exec::Device& device = matrix.context().device();
   const reduce::Block block = own_block(matrix.context().ranks(), entries.size());
   io::RunFileWriter file(matrix.context(), path, "sparse");
   file.set("content", kContents.at(static_cast<int>(options.content)));
@@ -130,13 +127,15 @@ void write_hdf5(const Matrix& matrix, const Entries& entries, const std::string&
   file.set("first_id", static_cast<Word>(options.first_id));
   file.set("digest", matrix.digest().hex());
   for (const auto& [name, list] : index_lists(entries, options)) {
-    file.write_integers(name, block, values_as<std::int64_t>(list, Type::int64, options.first_id));
+    file.write_integers(name, block,
+                        values_as<std::int64_t>(device, list, Type::int64, options.first_id));
   }
   if (options.content != Content::edges) {
     if (is_real(matrix.type())) {
-      file.write("value", block, values_as<double>(entries.values, matrix.type()));
+      file.write("value", block, values_as<double>(device, entries.values, matrix.type()));
     } else {
-      file.write_integers("value", block, values_as<std::int64_t>(entries.values, matrix.type()));
+      file.write_integers("value", block,
+                          values_as<std::int64_t>(device, entries.values, matrix.type()));
     }
   }
   if (!options.profile.empty()) {
@@ -183,10 +182,9 @@ void write(const Matrix& matrix, const std::string& path, WriteOptions options) 
     write_hdf5(matrix, entries, path, options);
     return;
   }
-  const std::string text = own_lines(matrix, entries, options);
-  io::write_blocks(ranks, path,
+  io::write_pieces(ranks, path,
                    options.format == Format::matrix_market ? banner(matrix, options.content) : "",
-                   own_block(ranks, text.size()), std::as_bytes(std::span(text)));
+                   own_lines(matrix, entries, options));
 }
 
 }  // namespace lockstep::sparse

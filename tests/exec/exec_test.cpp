@@ -4,6 +4,7 @@
 
 #include "exec/machine.hpp"
 #include "lockstep/exec/buffer.hpp"
+#include "lockstep/exec/math.hpp"
 #include "lockstep/exec/openmp.hpp"
 #include "lockstep/exec/tiling.hpp"
 #include "support/catch.hpp"
@@ -73,6 +74,23 @@ TEST_CASE("threads share out any count", "[exec]") {
       std::for_each(hits.begin() + begin, hits.begin() + end, [](int& hit) { ++hit; });
     });
     CHECK(hits == std::vector<int>(count, 1));
+    exec::in_grains(context.device(), {hits.size(), 7}, [&](int, int begin, int end) {
+      std::for_each(hits.begin() + begin, hits.begin() + end, [](int& hit) { ++hit; });
+    });
+    CHECK(hits == std::vector<int>(count, 2));
+  }
+}
+
+TEST_CASE("the host's logarithm, cosine and sine are the library's, to rounding", "[exec]") {
+  std::mt19937_64 generator(1);
+  for (int trial = 0; trial < 2000; ++trial) {
+    const auto word = static_cast<std::int32_t>(generator());
+    const long double angle = std::numbers::pi_v<long double> * (word + 0.5L) / 0x1p31L;
+    const auto [cosine, sine] = exec::on_circle<double>(word);
+    check_near(cosine, static_cast<double>(std::cos(angle)), 5e-16);
+    check_near(sine, static_cast<double>(std::sin(angle)), 5e-16);
+    const double x = std::exp2(word / (trial % 2 == 0 ? 0x1p22 : 0x1p32));
+    check_near(exec::binary_log(x) / std::log2(x), 1, 1e-15);
   }
 }
 

@@ -10,6 +10,7 @@
 #include "inflation/potential.hpp"
 #include "io/text.hpp"
 #include "io/text_file.hpp"
+#include "io/toml.hpp"
 #include "lockstep/error.hpp"
 #include "lockstep/gauge/files.hpp"
 #include "lockstep/md/files.hpp"

@@ -87,7 +87,7 @@ TEST_CASE("a step's error is of fourth order, and its estimate of third", "[gaug
 
 TEST_CASE("an adaptive flow keeps to its tolerance, and ends where it is told", "[gauge]") {
   const Scratch scratch;
-  gauge::write_nersc(world(), scratch / "file", configuration_of(sample_lattice(2)));
+  gauge::write_configuration(world(), scratch / "file", configuration_of(sample_lattice(2)));
   const auto flowed = [&](const gauge::FlowSettings& settings) {
     return gauge::measure_files(world(), {.paths = {scratch / "file"}, .flow = settings})
         .flow.value_or(gauge::FlowResult{});

@@ -141,7 +141,8 @@ TEST_CASE("a list goes on from its checkpoint, to the end that its first file se
   gauge::EnsembleSettings list{.flow = gauge::FlowSettings{.step = 0.05, .reference = 0.03}};
   for (unsigned seed = 0; seed < 3; ++seed) {
     list.paths.push_back(scratch / std::to_string(seed));
-    gauge::write_nersc(world(), list.paths.back(), configuration_of({2, {4, 4, 2, 4}, 2, seed}));
+    gauge::write_configuration(world(), list.paths.back(),
+                               configuration_of({2, {4, 4, 2, 4}, 2, seed}));
   }
   const gauge::FlowResult whole = flow_in(gauge::measure_files(world(), list));
   const double later = std::max(whole.t0.mean, whole.w0.mean * whole.w0.mean);
@@ -152,7 +153,7 @@ TEST_CASE("a list goes on from its checkpoint, to the end that its first file se
   first.paths.pop_back();
   gauge::measure_files(world(), first);
   const gauge::EnsembleResult resumed = gauge::measure_files(world(), list);
-  CHECK(resumed.resumed_at == 2);
+  CHECK(resumed.effort.resumed_at == 2);
   CHECK(flow_in(resumed).digest == whole.digest);
 
   const auto refusal = [&] {
@@ -172,16 +173,17 @@ TEST_CASE("a list goes on from its checkpoint, to the end that its first file se
   for (const char* part : {"counts twice", "too coarse", "only rough ones"}) {
     check_mentions(said, part);
   }
-  gauge::write_nersc(world(), list.paths[1], configuration_of({2, {4, 4, 2, 4}, 2, 9}));
+  gauge::write_configuration(world(), list.paths[1], configuration_of({2, {4, 4, 2, 4}, 2, 9}));
   check_mentions(refusal(), "1 is not the file that was measured");
 
   list.checkpoints.output = scratch / "cut.h5";
-  gauge::write_nersc(world(), list.paths[1], configuration_of({2, {4, 4, 2, 4}, 1, 1, {4, true}}));
+  gauge::write_configuration(world(), list.paths[1],
+                             configuration_of({2, {4, 4, 2, 4}, 1, 1, {4, true}}));
   check_mentions(refusal(), "holds su2 on 4x4x2x4, open in time, but");
   first = list;
   first.paths.resize(1);
-  CHECK(gauge::measure_files(world(), first).resumed_at == 1);
-  gauge::write_nersc(world(), list.paths[1], configuration_of({2, {4, 4, 4, 2}, 1, 1}));
+  CHECK(gauge::measure_files(world(), first).effort.resumed_at == 1);
+  gauge::write_configuration(world(), list.paths[1], configuration_of({2, {4, 4, 4, 2}, 1, 1}));
   check_mentions(refusal(), "holds su2 on 4x4x4x2, but");
 }
 
@@ -215,10 +217,10 @@ TEST_CASE("a version 1 run file with flows and loops opens whole", "[gauge]") {
   gauge::RunSettings settings{
       .checkpoints = {.output = scratch.write("run.h5", read_file(stored)), .resume = true}};
   for (const io::Parameter& parameter : parameters_of(settings)) {
-    settings.unset.insert(parameter.name);
+    settings.checkpoints.unset.insert(parameter.name);
   }
   const gauge::RunResult result = gauge::run(world(), settings);
-  CHECK(result.resumed_at == 4);
+  CHECK(result.effort.resumed_at == 4);
   CHECK(describe_lattice(result.settings.theory) == "u1 on 4x4, open in time");
   CHECK(all_digests(result) == "910dd41cdd5278bd dd515948a84254c9 989175d8563ffacd");
 }

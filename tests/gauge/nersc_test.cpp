@@ -151,9 +151,9 @@ TEST_CASE("what is written is the format's bytes, with the labels passed on", "[
       nersc_file(whole, {whole.colours() - (compact ? 1 : 0),
                          precision == Precision::fp64 ? "IEEE64BIG" : "IEEE32BIG"});
   for (const comm::Coords& grid : all_grids(whole.size())) {
-    const reduce::Digest digest = gauge::write_nersc(
+    const reduce::Digest digest = gauge::write_configuration(
         world(), out, gauge::read_configuration(world(), in, {grid}).configuration,
-        {precision, compact});
+        {.precision = precision, .compact = compact});
     CHECK(read_file(out).ends_with("END_HEADER\n" + expected.data));
     const gauge::LoadedFile back = gauge::read_configuration(world(), out);
     CHECK(back.notices.empty());
@@ -168,8 +168,8 @@ TEST_CASE("a row that the others don't determine is never dropped", "[gauge]") {
   reference::Lattice whole = sample();
   whole.links().back().entries[2][0] += 0.01;
   check_mentions(message_of<InputError>([&] {
-                   gauge::write_nersc(world(), scratch / "out", configuration_of(whole),
-                                      {.compact = true});
+                   gauge::write_configuration(world(), scratch / "out", configuration_of(whole),
+                                              {.compact = true});
                  }),
                  "cannot leave out the last row");
   CHECK(scratch.names().empty());

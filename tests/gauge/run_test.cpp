@@ -79,7 +79,7 @@ TEST_CASE("a run resumed on other rank counts has the uninterrupted bits", "[gau
   }
   settings.updates = whole.history.size();
   const gauge::RunResult resumed = gauge::run(world(), settings);
-  CHECK(resumed.resumed_at == 11);
+  CHECK(resumed.effort.resumed_at == 11);
   CHECK(resumed.digest == whole.digest);
   CHECK(resumed.plaquette.error == whole.plaquette.error);
   CHECK(digest_of(world(), settings) == whole.digest.hex());
@@ -110,7 +110,7 @@ TEST_CASE("resuming refuses changed physics by name, and fills in what is unset"
   CHECK(read_file(scratch / "run.h5") == before);
 
   RunSettings bare{.updates = 12, .checkpoints = {.output = scratch / "run.h5", .resume = true}};
-  bare.unset = {"size", "beta", "integrator", "length", "steps", "seed", "start"};
+  bare.checkpoints.unset = {"size", "beta", "integrator", "length", "steps", "seed", "start"};
   CHECK(digest_of(world(), bare) == digest_of(world(), short_run()));
 }
 
@@ -142,16 +142,17 @@ TEST_CASE("a run starts from a file, which sets its group and size", "[gauge]") 
   const Scratch scratch;
   reference::Lattice whole(2, {4, 3, 2, 5}, 0.5, 1);
   RunSettings settings{.hmc = {.length = 1e-6}, .start = scratch / "start", .updates = 1};
-  gauge::write_nersc(world(), settings.start, configuration_of(whole), {Precision::fp32});
+  gauge::write_configuration(world(), settings.start, configuration_of(whole),
+                             {.precision = Precision::fp32});
   const auto refusal = [&] {
     return message_of<InputError>([&] { gauge::run(world(), settings); });
   };
   check_mentions(refusal(), "has group su2 and size 4x3x2x5");
-  settings.unset = {"group", "size"};
+  settings.checkpoints.unset = {"group", "size"};
   check_near(gauge::run(world(), settings).plaquette.mean, whole.plaquette(), 1e-6);
 
   whole.links()[9] = whole.links()[9] * reference::Complex(0, 1);  // Unitary, with determinant -1.
-  gauge::write_nersc(world(), settings.start, configuration_of(whole));
+  gauge::write_configuration(world(), settings.start, configuration_of(whole));
   check_mentions(refusal(), "away from SU(2)");
 }
 
@@ -168,7 +169,7 @@ TEST_CASE("resuming knows the start file by its links, and a reused seed gets a 
   check_mentions(notices, "give another --seed");
 
   settings.start = scratch.write("moved.h5", read_file(settings.start));
-  CHECK(gauge::run(world(), settings).resumed_at == 1);
+  CHECK(gauge::run(world(), settings).effort.resumed_at == 1);
   settings.start = scratch / "other.h5";
   check_mentions(message_of<InputError>([&] { gauge::run(world(), settings); }), "start was");
 }
@@ -180,16 +181,16 @@ TEST_CASE("a run file of format version 1 opens whole", "[gauge]") {
   const gauge::LoadedFile file = gauge::read_configuration(world(), path);
   RunSettings settings{.checkpoints = {.output = path, .resume = true}};
   for (const io::Parameter& parameter : parameters_of(settings)) {
-    settings.unset.insert(parameter.name);
+    settings.checkpoints.unset.insert(parameter.name);
   }
   const gauge::RunResult result = gauge::run(world(), settings);
-  CHECK(result.resumed_at == 6);
+  CHECK(result.effort.resumed_at == 6);
   CHECK(result.settings.theory.beta == 2.3);
   CHECK(result.digest.hex() == "7d42dac5d05bde3b");
   check_near(file.observables.plaquette, result.history.plaquette.back(), 1e-14);
 
   // It has no Polyakov loops, and gets them from here on.
-  settings.unset.erase("updates");
+  settings.checkpoints.unset.erase("updates");
   for (const std::uint64_t updates : {7, 9}) {
     settings.updates = updates;
     CHECK(gauge::run(world(), settings).history.polyakov_re.size() == updates - 6);

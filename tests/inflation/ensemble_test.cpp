@@ -156,8 +156,9 @@ TEST_CASE("a count past 2^32 is sharded once over, in whole chunks", "[inflation
   constexpr std::uint64_t kCount = (std::uint64_t{1} << 33) + 12'345;
   inflation::Sampling sampling{kCount};
   const io::Parameters none;
-  const inflation::Observer observer;
-  inflation::Campaign campaign(world(), "run", "histories", sampling, none, observer);
+  const io::Observer observer;
+  inflation::Campaign campaign(world(), {"inflation", "histories", "run"}, sampling, none,
+                               observer);
   campaign.settle_count(1, 1);
   const inflation::Tally tally(world(), 1, 1);
   std::uint64_t taken = 0;

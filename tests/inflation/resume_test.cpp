@@ -7,8 +7,8 @@
 namespace lockstep::test {
 namespace {
 
-using inflation::Observer;
 using inflation::Sampling;
+using io::Observer;
 
 using SampledRun = std::function<reduce::Digest(const comm::Context&, Sampling, const Observer&)>;
 
@@ -53,15 +53,15 @@ TEST_CASE("inflation has the same bits on any ranks, resumed or extended",
   Sampling sampling{4096 + 5, 1, {.output = folder / "run.h5", .every = 3000, .resume = true}};
   CHECK(sampled(world(), sampling, {}) != expected);
   sampling.count = kCount;
-  const Observer interrupter{.progress = [](std::uint64_t done, std::uint64_t) {
-    if (done > 10'000) {
+  const Observer interrupter{.progress = [](const io::Progress& progress) {
+    if (progress.done > 10'000) {
       throw Interrupted{};
     }
   }};
   CHECK_THROWS_AS(sampled(world(), sampling, interrupter), Interrupted);
   std::uint64_t resumed_at = 0;
-  const Observer watcher{.progress = [&](std::uint64_t done, std::uint64_t) {
-    resumed_at = resumed_at == 0 ? done : resumed_at;
+  const Observer watcher{.progress = [&](const io::Progress& progress) {
+    resumed_at = resumed_at == 0 ? progress.done : resumed_at;
   }};
   CHECK(sampled(world(), sampling, watcher) == expected);
   CHECK(resumed_at > 8000);

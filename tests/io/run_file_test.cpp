@@ -1,8 +1,8 @@
 #include <filesystem>
 #include <numeric>
 
+#include "io/checkpoints.hpp"
 #include "io/hdf5.hpp"
-#include "lockstep/io/checkpoints.hpp"
 #include "support/catch.hpp"
 #include "support/harness.hpp"
 

@@ -70,8 +70,8 @@ TEST_CASE("a stopped run goes on to the same files, on other ranks", "[md][excha
 
   // The frames of steps 9 and 12 are written after the last checkpoint.
   const Scratch parts;
-  const auto stop_at_12 = [](std::uint64_t done, std::uint64_t, const md::History&) {
-    if (done == 12) {
+  const auto stop_at_12 = [](const io::Progress& progress) {
+    if (progress.done == 12) {
       throw Stopped{};
     }
   };
@@ -80,7 +80,7 @@ TEST_CASE("a stopped run goes on to the same files, on other ranks", "[md][excha
     CHECK_THROWS_AS(run(single, recorded_run(parts, 24), {.progress = stop_at_12}), Stopped);
   }
   world().ranks().barrier();
-  CHECK(run(world(), recorded_run(parts, 17, true)).resumed_at == 7);
+  CHECK(run(world(), recorded_run(parts, 17, true)).effort.resumed_at == 7);
   const md::RunResult resumed = run(world(), recorded_run(parts, 24, true));
   CHECK(resumed.digest == expected.digest);
   CHECK(resumed.frames == 8);
@@ -156,7 +156,7 @@ TEST_CASE("stored MD files of format version 1 go on", "[md]") {
                            .report_every = 5};
   const md::RunResult resumed = run(world(), settings);
   settings.job.checkpoints = {};
-  CHECK(resumed.resumed_at == 10);
+  CHECK(resumed.effort.resumed_at == 10);
   CHECK(largest_difference(resumed.history.potential, run(world(), settings).history.potential) <
         1e-8);
 

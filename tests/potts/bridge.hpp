@@ -40,10 +40,10 @@ inline Alignment random_alignment(Alphabet alphabet, int depth, int length,
 }
 
 /// The same on any ranks. Values are normal, times `size`.
-inline potts::Model random_model(const comm::Communicator& ranks, const Alignment& alignment,
+inline potts::Model random_model(const comm::Context& context, const Alignment& alignment,
                                  double size, std::uint64_t seed = 1) {
   const random::Stream stream(seed, "test.model");
-  potts::Model model = potts::Model::zero(ranks, alignment.alphabet, alignment.length());
+  potts::Model model = potts::Model::zero(context, alignment.alphabet, alignment.length());
   const std::uint64_t q = state_count(alignment.alphabet);
   const auto fill = [&](std::vector<float>& values, std::uint64_t index, std::uint64_t kind) {
     for (float& value : values) {

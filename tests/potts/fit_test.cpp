@@ -67,11 +67,11 @@ TEST_CASE("a fit has one digest on any ranks, and across a resume", "[potts][exc
   for (const std::string name : {"run.h5", "run.h5.previous"}) {
     const std::string own = folder / (name + std::to_string(world().ranks().rank()));
     std::filesystem::copy_file(folder / name, own);
-    const FitResult resumed = fit(single, alignment,
-                                  {.iterations = 4,
-                                   .checkpoints = {.output = own, .resume = true},
-                                   .unset = {"history", "tolerance"}});
-    CHECK(resumed.resumed_at == (name == "run.h5" ? 3 : 2));
+    const FitResult resumed =
+        fit(single, alignment,
+            {.iterations = 4,
+             .checkpoints = {.output = own, .resume = true, .unset = {"history", "tolerance"}}});
+    CHECK(resumed.effort.resumed_at == (name == "run.h5" ? 3 : 2));
     CHECK(resumed.digest == whole.digest);
     CHECK(resumed.status.evaluations == whole.status.evaluations);
   }
@@ -113,9 +113,10 @@ TEST_CASE("a stored run of format version 1 goes on to the minimum", "[potts]") 
   const FitResult resumed =
       fit(world(), alignment,
           {.tolerance = 1e-7,
-           .checkpoints = {.output = folder.write("run.h5", read_file(stored)), .resume = true},
-           .unset = {"history"}});
-  CHECK(resumed.resumed_at == 2);
+           .checkpoints = {.output = folder.write("run.h5", read_file(stored)),
+                           .resume = true,
+                           .unset = {"history"}}});
+  CHECK(resumed.effort.resumed_at == 2);
   check_near(resumed.status.value / fit(world(), alignment, {.tolerance = 1e-7}).status.value, 1,
              1e-5);
 }

@@ -9,7 +9,7 @@ namespace {
 
 TEST_CASE("scores are the plain formula's", "[potts]") {
   for (const Alphabet alphabet : {Alphabet::protein, Alphabet::rna}) {
-    const potts::Model model = random_model(world().ranks(), random_alignment(alphabet, 1, 7), 1);
+    const potts::Model model = random_model(world(), random_alignment(alphabet, 1, 7), 1);
     plain::Potts whole = plain_model(world().ranks(), model);
     for (const bool corrected : {true, false}) {
       std::vector<double> expected = plain::scores(whole, corrected);
@@ -31,7 +31,7 @@ TEST_CASE("scores are the plain formula's", "[potts]") {
 
 TEST_CASE("a model without couplings scores zero", "[potts]") {
   for (const int length : {1, 2, 5}) {
-    const potts::Model model = potts::Model::zero(world().ranks(), Alphabet::protein, length);
+    const potts::Model model = potts::Model::zero(world(), Alphabet::protein, length);
     CHECK(score(world(), model, {.rescaled = true}).values ==
           std::vector<double>(std::size_t(length) * length));
   }
@@ -39,7 +39,7 @@ TEST_CASE("a model without couplings scores zero", "[potts]") {
 
 TEST_CASE("a mutation's effect is the change of the whole sequence's log-probability", "[potts]") {
   const Alignment alignment = random_alignment(Alphabet::protein, 1, 9);
-  const potts::Model model = random_model(world().ranks(), alignment, 1);
+  const potts::Model model = random_model(world(), alignment, 1);
   plain::Potts whole = plain_model(world().ranks(), model);
   const std::vector<int> original = rows_of(alignment)[0];
   std::vector<double> expected;
@@ -91,8 +91,7 @@ TEST_CASE("the text files have CCMpred's layout, and the tables their titles", "
 
 TEST_CASE("a .raw brings back every bit, however it was saved", "[potts]") {
   const Scratch folder;
-  const potts::Model model =
-      random_model(world().ranks(), random_alignment(Alphabet::protein, 1, 5), 1);
+  const potts::Model model = random_model(world(), random_alignment(Alphabet::protein, 1, 5), 1);
   write_raw(world(), model, folder / "a.raw");
   const std::string text = read_file(folder / "a.raw");
   const std::string odd =

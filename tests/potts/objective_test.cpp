@@ -92,7 +92,7 @@ TEST_CASE("the objective is the plain formula's, at the start and anywhere", "[p
     check_near(found.value() / expected(plain::start(rows_of(alignment), state_count(alphabet))), 1,
                2e-7);
     for (const double size : {0.1, 30.0}) {
-      const potts::Model model = random_model(world().ranks(), alignment, size);
+      const potts::Model model = random_model(world(), alignment, size);
       check_near(found.at(model) / expected(plain_model(world().ranks(), model)), 1, 2e-7);
     }
   }
@@ -105,7 +105,7 @@ TEST_CASE("the gradient matches finite differences of the plain objective", "[po
     const Alignment alignment = random_alignment(alphabet, depth, length);
     const plain::Rows rows = rows_of(alignment);
     Evaluated found(context, alignment, {.field_penalty = 0.3, .batch = 512, .panel = 2});
-    const potts::Model model = random_model(context.ranks(), alignment, 0.3);
+    const potts::Model model = random_model(context, alignment, 0.3);
     CHECK(found.at(model) > 0);
     const std::vector<float> gradient = found.gradient.download();
 
@@ -139,8 +139,8 @@ TEST_CASE("value and gradient have the same bits on any ranks, threads, batches 
     const Alignment alignment = random_alignment(alphabet, depth, length);
     const Evaluated expected(host, alignment, {.panel = 1024});
     const Evaluated found(world(), alignment, {.batch = 512, .panel = 3});
-    CHECK(found.at(random_model(world().ranks(), alignment, 0.2)) ==
-          expected.at(random_model(host.ranks(), alignment, 0.2)));
+    CHECK(found.at(random_model(world(), alignment, 0.2)) ==
+          expected.at(random_model(host, alignment, 0.2)));
     CHECK(found.gradient_digest() == expected.gradient_digest());
     found.objective->precondition(found.gradient.span());
     expected.objective->precondition(expected.gradient.span());
@@ -155,7 +155,7 @@ TEST_CASE("the largest batch of the largest residuals is summed without overflow
   const comm::Context context = alone();
   const Evaluated found(context, alignment,
                         {.identity = 1, .field_penalty = 1e-9, .batch = 1 << 16});
-  potts::Model model = potts::Model::zero(context.ranks(), Alphabet::rna, 2);
+  potts::Model model = potts::Model::zero(context, Alphabet::rna, 2);
   model.fields[0] = model.fields[4] = 40;  // Sure of a state that no sequence has.
   check_near(found.at(model) / (2.0 * kDepth * 40), 1, 1e-7);
   const std::vector<float> gradient = found.gradient.download();
@@ -168,7 +168,7 @@ TEST_CASE("the largest batch of the largest residuals is summed without overflow
 TEST_CASE("a model comes back from the vector as it went in", "[potts][exchange]") {
   const Alignment alignment = random_alignment(Alphabet::protein, 20, 8);
   const Evaluated found(world(), alignment, {.panel = 2});
-  const potts::Model model = random_model(world().ranks(), alignment, 1);
+  const potts::Model model = random_model(world(), alignment, 1);
   CHECK(found.at(model) > 0);
   const potts::Model back = found.objective->model(found.x.span());
   CHECK(back.couplings == model.couplings);
@@ -180,9 +180,9 @@ TEST_CASE("parameters that overflow never give a finite objective", "[potts]") {
   const Alignment alignment = random_alignment(Alphabet::rna, 20, 5);
   const Evaluated found(world(), alignment, {.pair_factor = 0});
   for (const double size : {1e30, HUGE_VAL, std::numeric_limits<double>::quiet_NaN()}) {
-    CHECK_FALSE(std::isfinite(found.at(random_model(world().ranks(), alignment, size))));
+    CHECK_FALSE(std::isfinite(found.at(random_model(world(), alignment, size))));
   }
-  CHECK(std::isfinite(found.at(random_model(world().ranks(), alignment, 1e-42))));
+  CHECK(std::isfinite(found.at(random_model(world(), alignment, 1e-42))));
 }
 
 TEST_CASE("the kernels' exp and log are good to a float's rounding", "[potts]") {
@@ -208,9 +208,8 @@ TEST_CASE("an objective refuses what doesn't fit together", "[potts]") {
   check_mentions(refusal(Alignment::of(Alphabet::rna, 2, {0, 5})), "outside its alphabet");
   check_mentions(refusal(Alignment::of(Alphabet::rna, 2, {0, 1}), {.identity = 2}), "identity");
   const Evaluated found(world(), Alignment::of(Alphabet::rna, 2, {0, 1}));
-  check_mentions(message_of<InputError>([&] {
-                   return found.at(potts::Model::zero(world().ranks(), Alphabet::rna, 3));
-                 }),
+  check_mentions(message_of<InputError>(
+                     [&] { return found.at(potts::Model::zero(world(), Alphabet::rna, 3)); }),
                  "not for this alignment");
 }
 

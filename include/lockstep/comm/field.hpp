@@ -35,7 +35,7 @@ class Field {
   /// with x fastest. The halo is left zero. Several host threads call `source`.
   template <class Source>
   void upload(const Source& source) {
-    std::vector<std::byte> host(bytes_.size());
+    auto host = exec::host_vector<std::byte>(*device_, bytes_.size());
     each_value([&](Site site, int component, std::int64_t index) {
       View(host.data()).store(site, component, source(index));
     });

@@ -10,10 +10,28 @@
 
 namespace lockstep::exec {
 
+namespace detail {
+
+/// Has the host's threads map a large range's pages, as huge ones where the system allows.
+void populate(const Device& device, void* memory, std::size_t bytes);
+
+}  // namespace detail
+
+/// Zeros on the host. A large one comes several times as fast as from the constructor, which takes
+/// a page fault for each 4 kB.
+template <class T>
+std::vector<T> host_vector(const Device& device, std::size_t size) {
+  std::vector<T> values;
+  values.reserve(size);
+  detail::populate(device, values.data(), size * sizeof(T));
+  values.resize(size);
+  return values;
+}
+
 /// A host copy of device memory, after all that the compute stream holds.
 template <class T>
 std::vector<std::remove_const_t<T>> download(Device& device, std::span<T> values) {
-  std::vector<std::remove_const_t<T>> copy(values.size());
+  auto copy = host_vector<std::remove_const_t<T>>(device, values.size());
   device.copy(copy.data(), values.data(), values.size_bytes(), Stream::compute);
   device.synchronize(Stream::compute);
   return copy;

@@ -60,15 +60,7 @@ void require_writable(const Theory& theory, const WriteOptions& options);
 /// Writes a file atomically, replacing any of that name, and returns the digest of the links as a
 /// reader will find them.
 reduce::Digest write_configuration(const comm::Context& context, const std::string& path,
-                                   const Configuration& configuration, const WriteOptions& options);
-
-struct NerscOptions {
-  Precision precision = Precision::fp64;
-  bool compact = false;
-};
-
-/// The same for NERSC.
-reduce::Digest write_nersc(const comm::Context& context, const std::string& path,
-                           const Configuration& configuration, const NerscOptions& options = {});
+                                   const Configuration& configuration,
+                                   const WriteOptions& options = {});
 
 }  // namespace lockstep::gauge

@@ -3,7 +3,6 @@
 
 #include <array>
 #include <cstdint>
-#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -12,7 +11,7 @@
 #include "lockstep/gauge/flow.hpp"
 #include "lockstep/gauge/hmc.hpp"
 #include "lockstep/gauge/loops.hpp"
-#include "lockstep/io/checkpoints.hpp"
+#include "lockstep/io/long_run.hpp"
 #include "lockstep/stats/estimate.hpp"
 
 namespace lockstep::gauge {
@@ -36,12 +35,9 @@ struct RunSettings {
   std::uint64_t discard = 0;
   std::uint64_t save_every = 0;
   SaveFormat save_format = SaveFormat::hdf5;
+  /// A start file supplies `group`, `size` and `boundary` if they are `unset`.
   io::CheckpointSettings checkpoints;
   comm::Split split;
-
-  /// Parameters that the user left out. A checkpoint supplies these, and a start file supplies
-  /// `group`, `size` and `boundary`; any others must agree with the file.
-  io::Names unset;
 
   int overrelax = 4;
   std::uint64_t flow_every = 0;
@@ -78,7 +74,7 @@ struct History {
 struct RunResult {
   RunSettings settings;  ///< With every default resolved.
   History history;
-  std::uint64_t resumed_at = 0;  ///< Updates that the checkpoint held.
+  io::Effort effort;
   /// Over the updates after the discarded ones.
   stats::Estimate plaquette;
   stats::Estimate exp_minus_delta_h;
@@ -91,16 +87,8 @@ struct RunResult {
   std::optional<LoopResult> loops;
 };
 
-/// Called on every rank.
-struct RunObserver {
-  io::Notify notify = [](const std::string& /*notice*/) {};
-  /// Before the first update and after each, with the total that is asked for.
-  std::function<void(const History&, std::uint64_t)> progress = [](const History& /*history*/,
-                                                                   std::uint64_t /*total*/) {};
-};
-
 /// Every rank calls it, with the same settings.
 RunResult run(const comm::Context& context, const RunSettings& settings,
-              const RunObserver& observer = {});
+              const io::Observer& observer = {});
 
 }  // namespace lockstep::gauge

@@ -19,10 +19,10 @@ namespace detail {
 /// `parameters` are bound to `settings` and to what `make` reads.
 EnsembleResult run(const comm::Context& context, EnsembleSettings& settings,
                    const io::Parameters& parameters, const MakeProcess& make,
-                   const Observer& observer);
+                   const io::Observer& observer);
 PassageResult passage(const comm::Context& context, PassageSettings& settings,
                       const io::Parameters& parameters, const MakeProcess& make,
-                      const Observer& observer);
+                      const io::Observer& observer);
 
 }  // namespace detail
 
@@ -44,7 +44,7 @@ inline void require_kernels([[maybe_unused]] const comm::Context& context) {
 
 template <WeightedModel M>
 EnsembleResult run(const comm::Context& context, const M& model, EnsembleSettings settings,
-                   const Observer& observer = {}) {
+                   const io::Observer& observer = {}) {
   require_kernels(context);
   detail::Process process = detail::process_of(model);
   process.walk = [&](exec::Device& device, const detail::AnyWalk& any) {
@@ -61,7 +61,7 @@ EnsembleResult run(const comm::Context& context, const M& model, EnsembleSetting
 
 template <Model M>
 PassageResult passage(const comm::Context& context, const M& model, PassageSettings settings,
-                      const Observer& observer = {}) {
+                      const io::Observer& observer = {}) {
   require_kernels(context);
   detail::Process process = detail::process_of(model);
   process.fly = [&](exec::Device& device, const detail::Flights& flights) {

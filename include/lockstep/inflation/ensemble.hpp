@@ -53,7 +53,7 @@ struct EnsembleResult {
   std::vector<double> effective_samples;
   std::vector<Verdict> verdicts;
   std::uint64_t steps_per_history = 0;  ///< Over all its ensembles.
-  Effort effort;
+  io::Effort effort;
   reduce::Digest digest;  ///< Of the columns.
 };
 
@@ -75,6 +75,6 @@ io::Parameters parameters_of(QuarticSettings& settings);
 
 /// Leaves `settings` as resolved. `custom.hpp` runs other models.
 EnsembleResult run(const comm::Context& context, QuarticSettings& settings,
-                   const Observer& observer = {});
+                   const io::Observer& observer = {});
 
 }  // namespace lockstep::inflation

@@ -41,7 +41,7 @@ struct PassageResult {
   std::vector<bool> reliable;
   /// What casts doubt on the result, each with its remedy.
   std::vector<std::string> warnings;
-  Effort effort;
+  io::Effort effort;
   reduce::Digest digest;  ///< Of the columns and the figures above them.
 };
 
@@ -73,6 +73,6 @@ io::Parameters parameters_of(PassageProblem& problem);
 
 /// Leaves `problem` as resolved. `custom.hpp` runs other models.
 PassageResult passage(const comm::Context& context, PassageProblem& problem,
-                      const Observer& observer = {});
+                      const io::Observer& observer = {});
 
 }  // namespace lockstep::inflation

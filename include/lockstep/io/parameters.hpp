@@ -110,17 +110,14 @@ struct Parameter {
 using Parameters = std::vector<Parameter>;
 using Names = std::set<std::string>;
 
-Parameters joined(Parameters first, Parameters second);
+/// One list after the other.
+Parameters joined(Parameters first, Parameters second, Parameters third = {});
+
+/// `seed` and `overwrite`, as all commands have them.
+Parameter seed_parameter(std::uint64_t& seed);
+Parameter overwrite_parameter(bool& overwrite);
 
 /// Throws an `InputError` for the first variable whose value is out of its range.
 void validate(const Parameters& parameters);
-
-/// Sets parameters from a TOML file, which only the root reads, and returns their names. In keys,
-/// letter case doesn't count and `_` is `-`. An unknown key is an error.
-Names read_toml(const comm::Communicator& ranks, const std::string& path,
-                const Parameters& parameters);
-
-/// The name that is fewest edits from `name`.
-std::string nearest_name(const Parameters& parameters, std::string_view name);
 
 }  // namespace lockstep::io

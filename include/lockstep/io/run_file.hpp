@@ -71,6 +71,7 @@ class RunFileReader {
   [[nodiscard]] Value get(const std::string& name) const;
   [[nodiscard]] std::uint64_t whole(const std::string& name) const;
 
+  [[nodiscard]] bool has_array(const std::string& name) const;
   [[nodiscard]] std::vector<std::uint64_t> shape(const std::string& name) const;
   /// A one-dimensional array, whole on every rank.
   [[nodiscard]] std::vector<double> read(const std::string& name) const;
@@ -82,8 +83,5 @@ class RunFileReader {
   struct State;
   std::unique_ptr<State> state_;
 };
-
-/// Whether a file's first bytes are HDF5's signature.
-bool looks_like_hdf5(std::string_view head);
 
 }  // namespace lockstep::io

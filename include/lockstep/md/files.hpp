@@ -5,7 +5,8 @@
 
 #include <string>
 
-#include "lockstep/io/checkpoints.hpp"
+#include "lockstep/io/observer.hpp"
+#include "lockstep/io/parameters.hpp"
 #include "lockstep/md/system.hpp"
 
 namespace lockstep::md {

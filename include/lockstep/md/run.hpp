@@ -1,10 +1,10 @@
 /// Whole runs and minimisations, with their files. Every rank makes every call.
 #pragma once
 
-#include <functional>
 #include <limits>
 #include <optional>
 
+#include "lockstep/io/long_run.hpp"
 #include "lockstep/md/dynamics.hpp"
 #include "lockstep/md/files.hpp"
 #include "lockstep/optimize/settings.hpp"
@@ -19,8 +19,6 @@ struct Job {
   std::optional<Molecule> molecule;
   std::string state;  ///< For the final State XML. Empty: none.
   io::CheckpointSettings checkpoints;
-  /// Parameters that a resumed job takes from its run file.
-  io::Names unset;
 };
 
 enum class Velocities : std::uint8_t {
@@ -58,13 +56,6 @@ struct History {
   std::vector<double> temperature;
 };
 
-struct RunObserver {
-  io::Notify notify = [](const std::string&) {};
-  /// Before the first step, and a few times a second.
-  std::function<void(std::uint64_t done, std::uint64_t total, const History&)> progress =
-      [](std::uint64_t, std::uint64_t, const History&) {};
-};
-
 struct RunResult {
   RunSettings settings;  ///< As resolved.
   Molecule end;
@@ -78,14 +69,14 @@ struct RunResult {
   double drift = std::numeric_limits<double>::quiet_NaN();
   /// Of this call's steps, with their output.
   double ns_per_day = std::numeric_limits<double>::quiet_NaN();
-  std::uint64_t resumed_at = 0;
+  io::Effort effort;
   std::uint64_t frames = 0;
   /// Of the final positions and velocities, so that it doesn't depend on what was reported.
   reduce::Digest digest;
 };
 
 RunResult run(const comm::Context& context, const RunSettings& settings,
-              const RunObserver& observer = {});
+              const io::Observer& observer = {});
 
 struct MinimizeSettings {
   Job job;
@@ -97,12 +88,6 @@ struct MinimizeSettings {
 
 io::Parameters parameters_of(MinimizeSettings& settings);
 
-struct MinimizeObserver {
-  io::Notify notify = [](const std::string&) {};
-  std::function<void(std::uint64_t done, std::uint64_t limit, double energy, double rms_force)>
-      progress = [](std::uint64_t, std::uint64_t, double, double) {};
-};
-
 struct MinimizeResult {
   MinimizeSettings settings;  ///< As resolved.
   Molecule end;               ///< Without velocities.
@@ -110,11 +95,12 @@ struct MinimizeResult {
   Energy energy;
   double rms_force = 0;
   optimize::Status status;
+  io::Effort effort;
   reduce::Digest digest;
 };
 
 /// By L-BFGS. The result meets the constraints to rounding.
 MinimizeResult minimize(const comm::Context& context, const MinimizeSettings& settings,
-                        const MinimizeObserver& observer = {});
+                        const io::Observer& observer = {});
 
 }  // namespace lockstep::md

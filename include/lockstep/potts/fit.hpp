@@ -1,7 +1,7 @@
 /// Fits a Potts model to an alignment, with checkpoints. Every rank makes every call.
 #pragma once
 
-#include "lockstep/io/checkpoints.hpp"
+#include "lockstep/io/long_run.hpp"
 #include "lockstep/potts/objective.hpp"
 
 namespace lockstep::potts {
@@ -23,18 +23,9 @@ struct FitSettings {
   std::string start;
   ScoreOptions scores;
   io::CheckpointSettings checkpoints;
-  /// Parameters that take their stored values on resuming.
-  io::Names unset;
 };
 
 io::Parameters parameters_of(FitSettings& settings);
-
-struct FitObserver {
-  io::Notify notify = [](const std::string&) {};
-  /// At the start and after each iteration, with their limit. False ends the fit there.
-  std::function<bool(const optimize::Status&, std::uint64_t)> progress =
-      [](const optimize::Status&, std::uint64_t) { return true; };
-};
 
 struct FitResult {
   FitSettings settings;  ///< As resolved.
@@ -42,7 +33,7 @@ struct FitResult {
   /// At the start, and after each iteration.
   std::vector<double> objectives;
   optimize::Status status;
-  std::uint64_t resumed_at = 0;
+  io::Effort effort;
   Model model;
   Scores scores;
   /// Of the objectives, the model and the scores.
@@ -51,7 +42,7 @@ struct FitResult {
 
 /// Says what memory it needs before it starts, and throws an `InputError` if that isn't there.
 FitResult fit(const comm::Context& context, const Alignment& alignment, const FitSettings& settings,
-              const FitObserver& observer = {});
+              const io::Observer& observer = {});
 
 /// The run file, without the minimiser's state.
 void write_model(const comm::Context& context, const Alignment& alignment, const FitResult& result,

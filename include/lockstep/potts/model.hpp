@@ -22,7 +22,7 @@ struct Model {
   std::vector<float> couplings;
 
   /// This rank's part of a model of zeros.
-  static Model zero(const comm::Communicator& ranks, Alphabet alphabet, int length);
+  static Model zero(const comm::Context& context, Alphabet alphabet, int length);
 
   [[nodiscard]] bool holds(int column) const { return begin <= column && column < end; }
 

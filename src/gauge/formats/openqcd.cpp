@@ -15,6 +15,7 @@
 #include "gauge/formats/header.hpp"
 #include "io/raw_file.hpp"
 #include "lockstep/error.hpp"
+#include "lockstep/exec/buffer.hpp"
 
 namespace lockstep::gauge {
 namespace {
@@ -142,7 +143,7 @@ Header parse_openqcd(std::string_view head, const std::string& path) {
 Configuration read_openqcd(const comm::Context& context, const std::string& path,
                            const Header& header, const comm::Decomposition& lattice) {
   const OpenqcdPlaces places(context.ranks(), lattice);
-  std::vector<double> stretch(places.block().size() * kOpenqcdReals);
+  auto stretch = exec::host_vector<double>(context.device(), places.block().size() * kOpenqcdReals);
   io::read_block(context.ranks(), path, header.offset, places.block(),
                  std::as_writable_bytes(std::span(stretch)));
   reorder_openqcd(stretch);

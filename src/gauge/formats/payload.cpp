@@ -6,6 +6,7 @@
 #include <atomic>
 
 #include "gauge/host_links.hpp"
+#include "lockstep/exec/buffer.hpp"
 #include "lockstep/exec/openmp.hpp"
 
 namespace lockstep::gauge {
@@ -65,7 +66,8 @@ Payload::Payload(const comm::Context& context, const Encoding& encoding,
     : context_(&context),
       encoding_(encoding),
       lattice_(lattice),
-      bytes_(exec::volume(lattice.extent()) * encoding.site_bytes()) {}
+      bytes_(exec::host_vector<std::byte>(
+          context.device(), exec::volume(lattice.extent()) * encoding.site_bytes())) {}
 
 reduce::Block Payload::block() const { return site_block(lattice_); }
 
@@ -115,7 +117,7 @@ void Payload::fill(const Configuration& configuration) {
 
 Configuration Payload::configuration() const {
   Configuration result{encoding_.group, lattice_};
-  result.links.resize(result.block().size());
+  result.links = exec::host_vector<double>(context_->device(), result.block().size());
   const auto read = encoding_.precision == Precision::fp32 ? decode<float> : decode<double>;
   each_real([&](std::size_t number, std::size_t byte) {
     result.links[number] = read(&bytes_[byte], encoding_.order);

@@ -1,0 +1,33 @@
+/// How long work tells its caller what is going on.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+
+#include "lockstep/comm/communicator.hpp"
+
+namespace lockstep::io {
+
+/// Receives what a user should know.
+using Notify = std::function<void(const std::string&)>;
+
+struct Progress {
+  std::uint64_t done;
+  std::uint64_t total;
+  std::string unit;    ///< What those count, such as "updates".
+  std::string detail;  ///< The latest values, such as "plaquette 0.593". It may be empty.
+};
+
+/// Called on every rank. To end the work, throw on all of them.
+struct Observer {
+  Notify notify = [](const std::string& /*notice*/) {};
+  /// Before the first step, and then after each, or a few times a second if they are short.
+  std::function<void(const Progress&)> progress = [](const Progress& /*progress*/) {};
+};
+
+/// Has the root print to standard error: notices after the program's name, and progress with its
+/// rate and the time left. That is one line that updates on a terminal, and plain lines elsewhere.
+Observer console(const comm::Communicator& ranks, std::string program);
+
+}  // namespace lockstep::io
