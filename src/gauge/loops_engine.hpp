@@ -44,20 +44,22 @@ struct WidenLoops {
 template <class Group>
 struct RaiseLoops {
   static constexpr exec::Shape kShape = kStreaming;
+  using LaneReal = double;
   Box box;
   LoopPass pass;
   Links<Group> u, lines, posts, arches;
   LinkView<Group> new_arches;
 
-  LOCKSTEP_HD std::array<double, 1> operator()(const Coords& x, int mu) const {
+  template <class Where>
+  LOCKSTEP_HD std::array<At<double, Where>, 1> operator()(const Where& x, int mu) const {
     if (!pass.has(mu)) {
       return {};
     }
     const int nu = mu ^ pass.k;
-    const Site here = box.site(x);
-    const Group arch =
-        u(here, nu) * arches(here + box.axis(x, nu)[1], mu) * adjoint(posts(here, mu));
-    new_arches.store(here, mu, arch.pack());
+    const auto here = site_of(box, x);
+    const auto arch =
+        u(here, nu) * arches(here + axis_of(box, x, nu)[1], mu) * adjoint(posts(here, mu));
+    store(new_arches, here, mu, arch.pack());
     return {overlap(lines(here, mu), arch)};
   }
 };

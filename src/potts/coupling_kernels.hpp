@@ -166,6 +166,7 @@ struct MakeOperand {
       const int b = 4 * k % kGap;
       const int feature = (at.i - panel.begin) * kGap + a;
       std::array<std::int32_t, 4> values{};
+      LOCKSTEP_LANES
       for (int e = 0; e < 4; ++e) {
         values[e] = to_integer((block.d(a, b + e) - block.d(a, kGap)) * logits[feature].per_unit);
       }

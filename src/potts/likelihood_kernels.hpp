@@ -133,7 +133,8 @@ struct Conditionals {
     const int groups = batch.size() / 4;
     const int column = static_cast<int>(item) / groups;
     const int n = static_cast<int>(item) % groups * 4;
-    const auto state = load_four(sequences.column(panel.begin + column) + batch.begin + n);
+    const auto bytes = load_four(sequences.column(panel.begin + column) + batch.begin + n);
+    const std::array<int, 4> state{bytes[0], bytes[1], bytes[2], bytes[3]};
     const Four weight = load_four(weights + batch.begin + n);
 
     std::array<Four, kGap> z{};
@@ -163,14 +164,22 @@ struct Conditionals {
         total[e] += z[a][e];
       }
     }
+    Four whole{};
+    Four scale{};
+    Four shift{};
+    LOCKSTEP_LANES
+    for (int e = 0; e < 4; ++e) {
+      whole[e] = weight[e] * kLargestInteger;
+      scale[e] = whole[e] / total[e];
+      shift[e] = dither(batch.begin + n + e);
+    }
     LOCKSTEP_UNROLL
     for (int a = 0; a < kGap; ++a) {
       std::array<std::int32_t, 4> residual{};
       LOCKSTEP_LANES
       for (int e = 0; e < 4; ++e) {
-        const float whole = weight[e] * kLargestInteger;
-        residual[e] = to_integer(std::fma(
-            z[a][e], whole / total[e], dither(batch.begin + n + e) - (state[e] == a ? whole : 0)));
+        const float own = whole[e];
+        residual[e] = to_integer(std::fma(z[a][e], scale[e], shift[e] - (state[e] == a ? own : 0)));
       }
       residuals.store(column * kGap + a, n, residual);
     }
