@@ -11,6 +11,7 @@ install(PROGRAMS ${PROJECT_BINARY_DIR}/lockstep-plot TYPE BIN)
 install(TARGETS lockstep EXPORT LockstepTargets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY include/lockstep TYPE INCLUDE)
 install(DIRECTORY examples inputs jobscripts DESTINATION ${data_folder} USE_SOURCE_PERMISSIONS)
+install(PROGRAMS scripts/compare-openmm scripts/scaling-model DESTINATION ${data_folder}/scripts)
 install(DIRECTORY docs DESTINATION ${data_folder})
 install(FILES LICENSE README.md DESTINATION ${data_folder})
 

@@ -120,7 +120,7 @@ class GaugeBench {
 
   Sweeps sweeps() {
     const auto heatbath = gauge::Heatbath::create(*context_, wilson_, Precision::fp64);
-    heatbath->set_links(links_, false);
+    heatbath->set_links(links_, gauge::Unitarity::as_given);
     std::uint64_t step = kThermalisingUpdates;
     const double heatbath_ms = median_ms(*context_, kSamples, [&] {
       for (int i = 0; i < kSweepsInSample; ++i) {
@@ -174,7 +174,7 @@ class GaugeBench {
   [[nodiscard]] std::unique_ptr<Dynamics> loaded(const gauge::Theory& theory, Precision precision,
                                                  const comm::Split& split) const {
     auto dynamics = Dynamics::create(*context_, theory, precision, split);
-    dynamics->set_links(links_, false);
+    dynamics->set_links(links_, gauge::Unitarity::as_given);
     return dynamics;
   }
 

@@ -60,19 +60,18 @@ Array Array::clone() const {
   return copy;
 }
 
-HostWords Array::on_host() const {
-  HostWords words;
+void Array::download(HostWords& words) const {
   words.size_ = size_;
   words.width_ = width();
   words.constant_ = view_.constant;
   if (bytes() > 0) {
-    words.bytes_ = exec::download(*device_, std::span(data<std::byte>(), bytes()));
+    exec::download(*device_, std::span(data<std::byte>(), bytes()), words.bytes_);
   }
-  return words;
 }
 
 std::vector<Word> Array::download() const {
-  const HostWords host = on_host();
+  HostWords host;
+  download(host);
   std::vector<Word> words(size_);
   for (Place i = 0; i < size_; ++i) {
     words[i] = host[i];

@@ -63,13 +63,12 @@ struct View {
   }
 };
 
-/// An array's words on the host, at its width.
+/// An array's words on the host, at its width. It keeps its memory for the next ones.
 class HostWords {
  public:
   HostWords() = default;
   HostWords(std::span<const Word> words, int width) { assign(words, width); }
 
-  /// It keeps its memory for the next words.
   void assign(std::span<const Word> words, int width);
 
   [[nodiscard]] Word size() const { return size_; }
@@ -119,7 +118,7 @@ class Array {
   [[nodiscard]] Array clone() const;
 
   /// These wait for the compute stream.
-  [[nodiscard]] HostWords on_host() const;
+  void download(HostWords& words) const;
   [[nodiscard]] std::vector<Word> download() const;
   [[nodiscard]] Word at(Word place) const { return slice(place, place + 1).download()[0]; }
 

@@ -68,7 +68,7 @@ void Chain::resume(const io::RunFileReader& file) {
   const Theory& theory = settings_.theory;
   field().set_links(read_links(file, theory.group, theory.geometry,
                                {theory.size, settings_.split, context_->ranks()}),
-                    false);
+                    Unitarity::as_given);
   create_measurements(&file);
 }
 
@@ -192,7 +192,7 @@ void Chain::start_from_file() {
   std::ranges::for_each(file.notices, notify_);
   require_group_elements(*context_, file.configuration, settings_.start);
   create_updater();
-  field().set_links(file.configuration, true);
+  field().set_links(file.configuration, Unitarity::restored);
 }
 
 void Chain::create_updater() {

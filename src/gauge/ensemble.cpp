@@ -48,7 +48,7 @@ class Survey {
     const Configuration& links = files_->load_next();
     each_series([&](auto& series) {
       series.require_room(files_->size() - files_->done());
-      series.field().set_links(links, true);
+      series.field().set_links(links, Unitarity::restored);
     });
     show(0);
     if (flow_ && settings_.flow) {

@@ -23,14 +23,14 @@ class FieldEngine : public virtual GaugeField {
  public:
   void randomise(std::uint64_t seed) final { start(seed, true); }
 
-  void set_links(const Configuration& configuration, bool restore_unitarity) final {
+  void set_links(const Configuration& configuration, Unitarity unitarity) final {
     require_match(theory_of(configuration),
                   configuration.lattice.grid() == lattice_.grid() &&
                       configuration.links.size() == link_count() * kMatrixReals);
     field(0).upload([&](std::int64_t index) {
       const Wide u = Wide::from_matrix(link_at<G::kColours>(configuration.links, index));
       return has_link(box_, index)
-                 ? G::unpack((restore_unitarity ? reunitarise(u) : u).pack()).pack()
+                 ? G::unpack((unitarity == Unitarity::restored ? reunitarise(u) : u).pack()).pack()
                  : typename G::Stored{};
     });
     finish_setting_links();

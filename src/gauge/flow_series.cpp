@@ -110,7 +110,11 @@ void FlowSeries::advance(double time, double& step) {
       throw Error("the flow's links hold NaN");
     }
     time -= error <= settings_.tolerance ? size : 0;
-    step = size * std::clamp(0.95 * std::cbrt(settings_.tolerance / error), 0.2, 3.0);
+    constexpr double kSafety = 0.95;
+    constexpr double kLeastGrowth = 0.2;
+    constexpr double kMostGrowth = 3;
+    step = size *
+           std::clamp(kSafety * std::cbrt(settings_.tolerance / error), kLeastGrowth, kMostGrowth);
   }
 }
 

@@ -112,9 +112,12 @@ class GuideSolver {
       return HUGE_VAL;
     }
     const Step there = step_from(wall_);
+    constexpr int kMostHalvings = 40;
+    constexpr double kGainChange = 0.01;
     double spacing = there.to.spread / 8;
-    for (int halvings = 0; halvings < 40; ++halvings, spacing /= 2) {
-      if (std::abs(step_from(wall_ + spacing).gain - there.gain) <= 0.01 * std::abs(there.gain)) {
+    for (int halvings = 0; halvings < kMostHalvings; ++halvings, spacing /= 2) {
+      if (std::abs(step_from(wall_ + spacing).gain - there.gain) <=
+          kGainChange * std::abs(there.gain)) {
         break;
       }
     }
@@ -260,8 +263,9 @@ class GuideSolver {
       front = advanced(front, guide.rows.back(), next);
       guide.path.push_back(front.whole().mean);
 
+      constexpr double kNegligibleMass = 1e-10;
       const double outside = front.packets.front().mass + front.packets.back().mass;
-      suited = suited && outside < 1e-10 && spans[n].width() < 4 * front.span.width();
+      suited = suited && outside < kNegligibleMass && spans[n].width() < 4 * front.span.width();
       const double margin = front.span.width() / 8;
       spans[n] = {std::max(wall_, front.span.low - margin), front.span.high + margin};
     }

@@ -163,8 +163,11 @@ std::vector<std::string> doubts_about(const PassageResult& result, const Totals&
         "the step shifts the e-folds by about {:.1g}, more than the mean's error; lower --dt",
         bias));
   }
+  constexpr double kErrors = 5;
+  constexpr double kRounding = 1e-9;
+  constexpr std::uint64_t kFewestRuns = 1000;  // For the error to mean something.
   if (const auto [total, error] = total_probability(totals, runs);
-      std::abs(total - 1) > 5 * error + 1e-9 && runs >= 1000) {
+      std::abs(total - 1) > kErrors * error + kRounding && runs >= kFewestRuns) {
     doubts.push_back(fmt::format(
         "the weights add up to {:.4g} +- {:.1g}, not 1, so the importance sampling has failed; "
         "give --plain",

@@ -14,9 +14,12 @@ constexpr int kMostCheckedSteps = 1024;
 bool contradicts(const Reading& reading, const Guide::Forecast& grid, const Goal& goal) {
   constexpr double kErrors = 5;
   constexpr double kGridError = 0.02;
+  // In the log-weight that error counts a few times, and once more for each so many steps.
+  constexpr double kCounts = 2.5;
+  constexpr double kStepsForCount = 100;
   const Spread& found = reading.weighted[0];
   if (grid.log_weight - reading.log_weight >
-      kErrors * reading.log_weight_error + kGridError * (2.5 + goal.steps / 100.0)) {
+      kErrors * reading.log_weight_error + kGridError * (kCounts + goal.steps / kStepsForCount)) {
     return true;
   }
   return !goal.end && (std::abs(grid.mean - found.mean) >

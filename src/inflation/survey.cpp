@@ -113,8 +113,11 @@ class Survey::Swarm {
 
   std::vector<Cell> cells_between(double low, double high) {
     // About as wide as a step, where that is affordable.
+    constexpr double kFewestCells = 32;
+    constexpr double kMostCells = 384;
     const double steps_across = (high - low) / moves_[0].leap.spread;
-    const auto count = static_cast<std::size_t>(std::clamp(2 * steps_across, 32.0, 384.0));
+    const auto count =
+        static_cast<std::size_t>(std::clamp(2 * steps_across, kFewestCells, kMostCells));
     std::vector<Cell> cells(count);
     least_ = most_ = state_of(children_[0]);
     for (const Child& child : children_) {
@@ -195,12 +198,16 @@ class Survey::Swarm {
   detail::Point most_{};
 };
 
+/// The least probability that is followed, over the tail that is asked for.
+constexpr double kFloorOverTail = 1e-9;
+
 Survey::Survey(const detail::Process& process, const detail::Course& course, double tail,
                std::uint64_t most_steps, const io::Notify& notify)
-    : floor_(tail * 1e-9), components_(process.components) {
+    : floor_(tail * kFloorOverTail), components_(process.components) {
   constexpr std::size_t kStepsBetweenNotices = 16'384;
   // What is dropped at each step must stay far below the floor.
-  Swarm swarm(process, course, floor_ * 1e-6);
+  constexpr double kDroppedOverFloor = 1e-6;
+  Swarm swarm(process, course, floor_ * kDroppedOverFloor);
   std::vector<Deposit> deposits;
   Slice slice{{process.start[0], process.start[0]}, 1, process.start};
   double time = 0;

@@ -95,9 +95,13 @@ double checked_step(const detail::Process& process, std::optional<double> given)
   }
 
   // Where nothing reflects, the tail is long, and its length sets the step.
-  const double passage = is_closed
-                             ? std::min(way.drifting, all.diffusing) / kStepsPerScale
-                             : (std::min(way.drifting, 10 * way.diffusing) + 100 * way.tail) / 2000;
+  constexpr double kDiffusionTimes = 10;
+  constexpr double kTailTimes = 100;
+  constexpr double kStepsInLongest = 2000;
+  const double longest =
+      std::min(way.drifting, kDiffusionTimes * way.diffusing) + kTailTimes * way.tail;
+  const double passage = is_closed ? std::min(way.drifting, all.diffusing) / kStepsPerScale
+                                   : longest / kStepsInLongest;
   const double rate = std::max(all.change, relaxation_rate(process));
   const double step = 1.001 * std::min(passage, 1 / (kStepsPerScale * rate));
   if (!(step > 0) || !std::isfinite(step)) {

@@ -109,8 +109,9 @@ void note_torn_bond(const Text& file, const System& system, std::span<const doub
   for (const Bond& bond : system.bonds) {
     bonds.push_back({bond.atoms, bond.length});
   }
+  constexpr double kMostStrain = 0.4;
   const auto torn = std::ranges::find_if(bonds, [&](const Constraint& bond) {
-    return std::abs(distance(bond) - bond.length) > 0.4 * bond.length;
+    return std::abs(distance(bond) - bond.length) > kMostStrain * bond.length;
   });
   if (torn != bonds.end()) {
     notify(

@@ -46,7 +46,8 @@ PairLaws<double> laws_of(const System& system) {
 /// With a margin for the rounding of a tile's gap.
 template <class Real>
 Reach<Real> reach_of(double far_squared, double cutoff_squared) {
-  return {static_cast<Real>(far_squared), static_cast<Real>(cutoff_squared * 1.0001)};
+  constexpr double kMargin = 1.0001;
+  return {static_cast<Real>(far_squared), static_cast<Real>(cutoff_squared * kMargin)};
 }
 
 /// The most contributions that an atom's sum gets: one from each atom, tile, strip and bonded term.

@@ -6,11 +6,12 @@
 /// shared memory, and their sums follow by shuffles. So each load and shuffle serves four pairs.
 #pragma once
 
+#include "lockstep/exec/cuda.cuh"
 #include "md/tiles.hpp"
 
 namespace lockstep::md {
 
-inline constexpr unsigned kAllLanes = ~0U;
+using exec::kWholeWarp;
 inline constexpr int kGroupLanes = 8;
 inline constexpr int kLaneAtoms = kBlockAtoms / kGroupLanes;
 
@@ -115,8 +116,8 @@ class WarpStrip {
       Real high = fmax(fmax(row_[0][c], row_[1][c]), fmax(row_[2][c], row_[3][c]));
       LOCKSTEP_UNROLL
       for (int distance = 1; distance < kGroupLanes; distance *= 2) {
-        low = fmin(low, __shfl_xor_sync(kAllLanes, low, distance));
-        high = fmax(high, __shfl_xor_sync(kAllLanes, high, distance));
+        low = fmin(low, __shfl_xor_sync(kWholeWarp, low, distance));
+        high = fmax(high, __shfl_xor_sync(kWholeWarp, high, distance));
       }
       box_.low[c] = low;
       box_.high[c] = high;
@@ -125,7 +126,7 @@ class WarpStrip {
 
   __device__ __forceinline__ void add_tile(int column, const Words& other) {
     const Real gap = box_.squared_gap(other);
-    if (Pass::kHasCutoff && __all_sync(kAllLanes, gap > pass_.reach.none) != 0) {
+    if (Pass::kHasCutoff && __all_sync(kWholeWarp, gap > pass_.reach.none) != 0) {
       return;
     }
     __syncwarp();
@@ -148,7 +149,7 @@ class WarpStrip {
   }
 
   [[nodiscard]] __device__ __forceinline__ bool is_far(Real squared) const {
-    return __all_sync(kAllLanes, squared >= pass_.reach.far) != 0;
+    return __all_sync(kWholeWarp, squared >= pass_.reach.far) != 0;
   }
 
   /// The least squared distance from the lane's atoms of the row.
@@ -200,7 +201,7 @@ class WarpStrip {
       }
       pass_on(sums);
     }
-    if (!Pass::kHasExceptions && __all_sync(kAllLanes, close == 0) == 0) {
+    if (!Pass::kHasExceptions && __all_sync(kWholeWarp, close == 0) == 0) {
       add_close(column, close);
     }
   }
@@ -210,10 +211,10 @@ class WarpStrip {
     int end = __popc(close);
     LOCKSTEP_UNROLL
     for (int distance = 1; distance < kBlockAtoms; distance *= 2) {
-      const int before = __shfl_up_sync(kAllLanes, end, distance);
+      const int before = __shfl_up_sync(kWholeWarp, end, distance);
       end += lane_ >= distance ? before : 0;
     }
-    const int count = __shfl_sync(kAllLanes, end, kBlockAtoms - 1);
+    const int count = __shfl_sync(kWholeWarp, end, kBlockAtoms - 1);
     for (; close != 0; close &= close - 1) {
       const int bit = __ffs(close) - 1;
       shared_.close[--end] =
@@ -233,7 +234,7 @@ class WarpStrip {
   __device__ __forceinline__ void pass_on(Sums& sums) const {
     LOCKSTEP_UNROLL
     for (int k = 0; k < kSums; ++k) {
-      sums[k] = __shfl_sync(kAllLanes, sums[k], column_atom(1));
+      sums[k] = __shfl_sync(kWholeWarp, sums[k], column_atom(1));
     }
   }
 
@@ -243,7 +244,7 @@ class WarpStrip {
     for (int slot = 1; slot < kLaneAtoms; ++slot) {
       LOCKSTEP_UNROLL
       for (int k = 0; k < kSums; ++k) {
-        sums[k] += __shfl_xor_sync(kAllLanes, row_sums_[slot][k], slot * kGroupLanes);
+        sums[k] += __shfl_xor_sync(kWholeWarp, row_sums_[slot][k], slot * kGroupLanes);
       }
     }
     pass_.commit(strip_.row * kBlockAtoms + lane_, sums);

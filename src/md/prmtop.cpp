@@ -272,10 +272,13 @@ class Prmtop {
   }
 
   void add_solvent(const AmberOptions& options) {
-    // Debye's inverse length at 298.15 K, times 0.73 for the layer that ions can't enter
-    // (Srinivasan and others, Theor. Chem. Acc. 101, 426, 1999).
-    const double kappa =
-        0.73 * 503.3355 * std::sqrt(options.salt / (options.solvent_dielectric * 298.15));
+    // Debye's inverse length, scaled for the layer that ions can't enter (Srinivasan and others,
+    // Theor. Chem. Acc. 101, 426, 1999).
+    constexpr double kIonExclusion = 0.73;
+    constexpr double kDebye = 503.3355;  // In 1/nm, for mol/l and K.
+    constexpr double kRoomTemperature = 298.15;
+    const double kappa = kIonExclusion * kDebye *
+                         std::sqrt(options.salt / (options.solvent_dielectric * kRoomTemperature));
     constexpr double kCustomSurface = 28.3919551 / (4 * std::numbers::pi);
     Solvent& solvent = system_.solvent;
     solvent = {.model = options.solvent,

@@ -24,16 +24,18 @@ class Saver final : public Archive<Real> {
   }
 
   void vector(const std::string& name, Vector<Real>& values) override {
+    values.download(on_host_);
     if constexpr (std::is_same_v<Real, float>) {
-      file_->write_floats(stored_name(name), own_, values.download());
+      file_->write_floats(stored_name(name), own_, on_host_);
     } else {
-      file_->write(stored_name(name), own_, values.download());
+      file_->write(stored_name(name), own_, on_host_);
     }
   }
 
  private:
   io::RunFileWriter* file_;
   reduce::Block own_;
+  std::vector<Real> on_host_;
 };
 
 template <class Real>

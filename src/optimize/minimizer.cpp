@@ -76,7 +76,8 @@ class Minimizer<Real>::Engine {
                         ? make_lbfgs<Real>(context.device(), size_, settings.history)
                         : make_conjugate_gradients<Real>(context.device(), size_, settings)) {
     if (settings_.value_noise == 0) {
-      settings_.value_noise = std::is_same_v<Real, float> ? 1e-6 : 1e-12;
+      constexpr double kUsualNoise = std::is_same_v<Real, float> ? 1e-6 : 1e-12;
+      settings_.value_noise = kUsualNoise;
     }
   }
 

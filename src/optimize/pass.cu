@@ -38,7 +38,7 @@ struct ChunkKernel {
     }
 #pragma unroll
     for (int half = kLanes / 2; half > 0; half /= 2) {
-      sum += __shfl_xor_sync(reduce::detail::kWholeWarp, sum, half);
+      sum += __shfl_xor_sync(exec::kWholeWarp, sum, half);
     }
     return sum;
   }

@@ -30,11 +30,16 @@ std::string Alignment::text(int n) const {
 }
 
 reduce::Digest Alignment::digest() const {
+  constexpr int kStateBits = 5;
   constexpr std::size_t kStatesInDouble = 10;
   std::vector<double> packed(exec::pieces(states.size(), kStatesInDouble));
-  for (std::size_t k = 0; k < states.size(); ++k) {
-    double& word = packed[k / kStatesInDouble];
-    word = word * 32 + states[k];
+  for (std::size_t k = 0; k < packed.size(); ++k) {
+    std::int64_t word = 0;
+    for (std::size_t i = k * kStatesInDouble;
+         i < std::min((k + 1) * kStatesInDouble, states.size()); ++i) {
+      word = word << kStateBits | states[i];
+    }
+    packed[k] = static_cast<double>(word);
   }
   return reduce::Digest::of("states", packed);
 }

@@ -7,10 +7,10 @@
 
 namespace lockstep::potts {
 
+using exec::kWarp;
+
 template <class Kernel>
 struct WarpTeams {
-  static constexpr int kWarp = 32;
-
   struct Team {
     float* block;
 
@@ -50,7 +50,7 @@ class GpuProducts {
 
   template <class Kernel>
   void for_each_team(std::int64_t count, const Kernel& kernel) const {
-    launcher_.for_each(count * WarpTeams<Kernel>::kWarp, WarpTeams<Kernel>{kernel});
+    launcher_.for_each(count * kWarp, WarpTeams<Kernel>{kernel});
   }
 
  private:

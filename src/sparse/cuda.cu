@@ -8,7 +8,7 @@ namespace lockstep::sparse {
 
 namespace {
 
-constexpr int kWarp = 32;
+using exec::kWarp;
 constexpr int kFoldThreads = 256;
 constexpr Word kMostFoldBlocks = 4096;
 
@@ -24,7 +24,7 @@ __global__ __launch_bounds__(kFoldThreads) void fold_items(Word count, Operation
     partial = operation(partial, kernel(i));
   }
   for (int offset = kWarp / 2; offset > 0; offset /= 2) {
-    partial = operation(partial, __shfl_xor_sync(~0U, partial, offset));
+    partial = operation(partial, __shfl_xor_sync(exec::kWholeWarp, partial, offset));
   }
   if (threadIdx.x % kWarp == 0) {
     of_warps[threadIdx.x / kWarp] = partial;

@@ -149,9 +149,9 @@ double Matrix::sum() const {
   const Array& values = data_->own.values;
   const Word round = kValuesForThread * device.threads();
   std::vector<reduce::ExactSum> parts(device.threads());
+  exec::HostWords bits;
   for (Word first = 0; first < values.size(); first += round) {
-    const exec::HostWords bits =
-        values.slice(first, std::min<Word>(first + round, values.size())).on_host();
+    values.slice(first, std::min<Word>(first + round, values.size())).download(bits);
     exec::in_grains(device, {bits.size(), kValuesForThread}, [&](int thread, Word begin, Word end) {
       reduce::ExactSum part = parts[thread];
       for (Word p = begin; p < end; ++p) {

@@ -20,7 +20,7 @@ using Kind = Header::Kind;
 using io::TextFile;
 
 /// A thread's text and numbers then stay in its cache.
-constexpr std::size_t kLettersForThread = 1 << 19;
+constexpr std::size_t kLettersForPart = 1 << 19;
 
 struct Contents {
   Entries entries;
@@ -126,28 +126,32 @@ class Reader {
   }
 
   void parse(TextFile& file, Word begin, Word end) {
-    const std::size_t threads = context_->device().threads();
-    std::vector<Parsed> parts(threads);
+    constexpr std::size_t kPartsForThread = 2;
+    std::vector<Parsed> parts(context_->device().threads() * kPartsForThread);
+    const auto next = [&] { return file.next(parts.size() * kLettersForPart); };
     file.select(begin, end);
-    const auto next = [&] { return file.next(threads * kLettersForThread); };
     for (TextFile::Piece piece = next(); !piece.text.empty();) {
-      // The next piece is read, and unpacked, while this one is parsed.
-      std::future<TextFile::Piece> following = std::async(std::launch::async, next);
       const std::string_view text = piece.text;
       const auto cut = [&](Word part) {
-        return part == 0 ? 0
-                         : text.find_first_of("\r\n", share(text.size() - 1, part, threads)) + 1;
+        return part == 0
+                   ? 0
+                   : text.find_first_of("\r\n", share(text.size() - 1, part, parts.size())) + 1;
       };
-      exec::parallel_for(context_->device(), std::ssize(parts), [&](Word part, Word /*next*/) {
-        parse_lines(header_, purpose_, text.substr(cut(part), cut(part + 1) - cut(part)),
-                    parts[part]);
+      // One thread reads and unpacks the next piece meanwhile.
+      std::packaged_task<TextFile::Piece()> read_ahead(next);
+      exec::in_grains(context_->device(), {parts.size() + 1, 1}, [&](int, Word task, Word) {
+        if (task == 0) {
+          read_ahead();
+        } else {
+          parse_lines(header_, purpose_, text.substr(cut(task - 1), cut(task) - cut(task - 1)),
+                      parts[task - 1]);
+        }
       });
-      for (Word part = 0; part < threads; ++part) {
+      for (Word part = 0; part < parts.size(); ++part) {
         lines_ += parts[part].lines;
         if (const auto& fault = parts[part].fault) {
           const std::size_t at = cut(part) + fault->offset;
           const bool is_last = text.find_first_of("\r\n", at) == text.size() - 1;
-          following.wait();
           const std::string message =
               fmt::format("line {}: {}", file.line_at(piece.offset + at), fault->cause);
           if (!piece.is_cut || !is_last) {
@@ -158,7 +162,7 @@ class Reader {
         }
         keep(parts[part].entries, parts[part].narrow);
       }
-      piece = following.get();
+      piece = read_ahead.get_future().get();
     }
   }
 

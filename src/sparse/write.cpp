@@ -78,14 +78,16 @@ std::vector<std::string> own_lines(const Matrix& matrix, const Entries& entries,
   const exec::Device& device = matrix.context().device();
   std::vector<std::string> pieces(exec::pieces<Word>(entries.size(), kLinesForThread));
   std::vector<std::string> rooms(device.threads());
+  const auto lists = index_lists(entries, options);
+  std::vector<exec::HostWords> indices(lists.size());
+  exec::HostWords values;
   const Word round = kLinesForThread * device.threads();
   for (Word first = 0; first < entries.size(); first += round) {
     const Word last = std::min(first + round, entries.size());
-    std::vector<exec::HostWords> indices;
-    for (const auto& [name, list] : index_lists(entries, options)) {
-      indices.push_back(list.slice(first, last).on_host());
+    for (std::size_t i = 0; i < lists.size(); ++i) {
+      lists[i].second.slice(first, last).download(indices[i]);
     }
-    const exec::HostWords values = entries.values.slice(first, last).on_host();
+    entries.values.slice(first, last).download(values);
     exec::in_grains(device, {last - first, kLinesForThread}, [&](int thread, Word begin, Word end) {
       rooms[thread].resize((end - begin) * kLongestLine);
       char* at = rooms[thread].data();
@@ -104,7 +106,8 @@ std::vector<std::string> own_lines(const Matrix& matrix, const Entries& entries,
 
 template <class T>
 std::vector<T> values_as(const exec::Device& device, const Array& values, Type type, T added = 0) {
-  const exec::HostWords words = values.on_host();
+  exec::HostWords words;
+  values.download(words);
   auto converted = exec::host_vector<T>(device, words.size());
   exec::parallel_for(device, std::ssize(converted), [&](Word begin, Word end) {
     for (Word p = begin; p < end; ++p) {

@@ -13,7 +13,7 @@ constexpr double kBeta = 2.7;
 std::unique_ptr<gauge::Dynamics> dynamics_of(const reference::Lattice& whole, double c0,
                                              Precision precision = Precision::fp64) {
   auto dynamics = gauge::Dynamics::create(world(), theory_of(whole, kBeta, c0), precision);
-  dynamics->set_links(configuration_of(whole), false);
+  dynamics->set_links(configuration_of(whole), gauge::Unitarity::as_given);
   return dynamics;
 }
 
@@ -189,10 +189,12 @@ TEST_CASE("SU(3) Wilson HMC in double precision takes at most 2.5 kB a site", "[
 
 TEST_CASE("links of another theory are refused", "[gauge]") {
   const auto dynamics = dynamics_of({3, {4, 2, 2, 3}, 1, 7}, gauge::kWilson);
-  CHECK_THROWS_AS(dynamics->set_links(configuration_of({2, {4, 2, 2, 3}, 1, 7}), false),
-                  InputError);
-  CHECK_THROWS_AS(dynamics->set_links(configuration_of({3, {3, 2, 2, 4}, 1, 7}), false),
-                  InputError);
+  CHECK_THROWS_AS(
+      dynamics->set_links(configuration_of({2, {4, 2, 2, 3}, 1, 7}), gauge::Unitarity::as_given),
+      InputError);
+  CHECK_THROWS_AS(
+      dynamics->set_links(configuration_of({3, {3, 2, 2, 4}, 1, 7}), gauge::Unitarity::as_given),
+      InputError);
 }
 
 }  // namespace

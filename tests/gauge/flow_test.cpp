@@ -13,7 +13,7 @@ using gauge::FlowKernel;
 std::unique_ptr<gauge::Flow> flow_of(const reference::Lattice& whole,
                                      const gauge::FlowSettings& settings) {
   auto flow = gauge::Flow::create(world(), theory_of(whole), settings);
-  flow->set_links(configuration_of(whole), false);
+  flow->set_links(configuration_of(whole), gauge::Unitarity::as_given);
   return flow;
 }
 

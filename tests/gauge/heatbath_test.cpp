@@ -93,7 +93,7 @@ TEST_CASE("overrelaxation moves the links and keeps the action", "[gauge][kernel
        {std::pair{gauge::Precision::fp64, 1e-14}, {gauge::Precision::fp32, 1e-6}}) {
     CAPTURE(sample, precision);
     const auto heatbath = gauge::Heatbath::create(world(), theory_of(whole), precision);
-    heatbath->set_links(configuration_of(whole), true);
+    heatbath->set_links(configuration_of(whole), gauge::Unitarity::restored);
     const std::vector<double> before = heatbath->links().links;
     heatbath->overrelax(1);
     const std::vector<double> after = heatbath->links().links;
@@ -114,10 +114,10 @@ TEST_CASE("a link whose staples cancel is still renewed", "[gauge]") {
     whole.links()[4 * site + 0] = whole.links()[4 * site + 0] * (site / 4 < 2 ? 1.0 : -1.0);
   }
   const auto heatbath = gauge::Heatbath::create(world(), theory_of(whole), gauge::Precision::fp64);
-  heatbath->set_links(configuration_of(whole), false);
+  heatbath->set_links(configuration_of(whole), gauge::Unitarity::as_given);
   heatbath->overrelax(1);
   check_near(heatbath->plaquette(), whole.plaquette(), 1e-14);
-  heatbath->set_links(configuration_of(whole), false);
+  heatbath->set_links(configuration_of(whole), gauge::Unitarity::as_given);
   heatbath->sweep(1, 0);
   CHECK(gauge::measure(world(), heatbath->links()).unitarity_deviation < 1e-14);
 }

@@ -18,7 +18,8 @@ gauge::Theory small_theory(Group group, double c0) {
 std::unique_ptr<gauge::Dynamics> warm(const gauge::Theory& theory,
                                       Precision precision = Precision::fp64) {
   auto dynamics = gauge::Dynamics::create(world(), theory, precision);
-  dynamics->set_links(configuration_of({colours(theory.group), theory.size, 0.5, 1}), true);
+  dynamics->set_links(configuration_of({colours(theory.group), theory.size, 0.5, 1}),
+                      gauge::Unitarity::restored);
   return dynamics;
 }
 

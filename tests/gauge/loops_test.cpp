@@ -25,7 +25,7 @@ TEST_CASE("smeared Wilson loops match the reference's", "[gauge][kernels]") {
   const gauge::LoopSettings& settings = c.settings;
   const auto loops = gauge::WilsonLoops::create(world(), theory_of(c.whole), settings);
   const auto measured = [&] {
-    loops->set_links(configuration_of(c.whole), false);
+    loops->set_links(configuration_of(c.whole), gauge::Unitarity::as_given);
     return loops->smear_and_measure();
   };
   const std::vector<double> found = measured();

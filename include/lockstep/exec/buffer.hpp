@@ -28,12 +28,22 @@ std::vector<T> host_vector(const Device& device, std::size_t size) {
   return values;
 }
 
-/// A host copy of device memory, after all that the compute stream holds.
+/// Copies device memory to the host, after all that the compute stream holds. `copy` keeps its
+/// memory, if that is large enough.
 template <class T>
-std::vector<std::remove_const_t<T>> download(Device& device, std::span<T> values) {
-  auto copy = host_vector<std::remove_const_t<T>>(device, values.size());
+void download(Device& device, std::span<T> values, std::vector<std::remove_const_t<T>>& copy) {
+  if (copy.capacity() < values.size()) {
+    copy = host_vector<std::remove_const_t<T>>(device, values.size());
+  }
+  copy.resize(values.size());
   device.copy(copy.data(), values.data(), values.size_bytes(), Stream::compute);
   device.synchronize(Stream::compute);
+}
+
+template <class T>
+std::vector<std::remove_const_t<T>> download(Device& device, std::span<T> values) {
+  std::vector<std::remove_const_t<T>> copy;
+  download(device, values, copy);
   return copy;
 }
 
@@ -71,6 +81,7 @@ class Buffer {
 
   /// Copies the values out, after all that the compute stream holds.
   [[nodiscard]] std::vector<T> download() const { return exec::download(device(), span()); }
+  void download(std::vector<T>& copy) const { exec::download(device(), span(), copy); }
 
  private:
   struct Release {

@@ -11,6 +11,10 @@
 
 namespace lockstep::exec {
 
+inline constexpr int kWarp = 32;
+/// The mask of all its lanes.
+inline constexpr unsigned kWholeWarp = ~0U;
+
 /// Throws if the last launch failed.
 void check_launch();
 

@@ -16,6 +16,11 @@ struct DeviceLinks {
   Theory theory;
 };
 
+enum class Unitarity : std::uint8_t {
+  as_given,  ///< For what `GaugeField::links` gave, which is taken back exactly.
+  restored   ///< For anything else.
+};
+
 /// Starts with unit links. Every rank makes every call.
 class GaugeField {
  public:
@@ -23,9 +28,8 @@ class GaugeField {
 
   /// Draws each link from the Haar measure.
   virtual void randomise(std::uint64_t seed) = 0;
-  /// Takes the links of a configuration with this group, geometry and decomposition. What `links`
-  /// gave is taken back exactly; `reunitarise` is for anything else.
-  virtual void set_links(const Configuration& configuration, bool reunitarise) = 0;
+  /// Takes the links of a configuration with this group, geometry and decomposition.
+  virtual void set_links(const Configuration& configuration, Unitarity unitarity) = 0;
   /// Takes another such field's links, of either precision, on the device. They are reunitarised.
   virtual void copy_links(const DeviceLinks& other) = 0;
   [[nodiscard]] virtual Configuration links() const = 0;

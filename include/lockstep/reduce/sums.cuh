@@ -7,8 +7,8 @@
 namespace lockstep::reduce {
 namespace detail {
 
-inline constexpr unsigned kWholeWarp = 0xffffffff;
-inline constexpr int kWarpSize = 32;
+using exec::kWarp;
+using exec::kWholeWarp;
 
 /// The sum of a signed digit over the warp.
 __device__ __forceinline__ std::int64_t warp_total(std::int64_t digit) {
@@ -17,7 +17,7 @@ __device__ __forceinline__ std::int64_t warp_total(std::int64_t digit) {
   const int high = __reduce_add_sync(kWholeWarp, static_cast<int>(digit >> 16));
   return std::int64_t{high} * 0x10000 + low;
 #else
-  for (int distance = kWarpSize / 2; distance > 0; distance /= 2) {
+  for (int distance = kWarp / 2; distance > 0; distance /= 2) {
     digit += __shfl_xor_sync(kWholeWarp, digit, distance);
   }
   return digit;
@@ -29,7 +29,7 @@ __device__ __forceinline__ std::int64_t warp_total(std::int64_t digit) {
 __device__ __forceinline__ void warp_add(std::int64_t* limbs, double value, int offset = 0) {
   Digits digits = digits_of(value);
   digits.first_limb += offset;
-  const unsigned lane = threadIdx.x % kWarpSize;
+  const unsigned lane = threadIdx.x % kWarp;
   unsigned waiting = __ballot_sync(kWholeWarp, value != 0);
   while (waiting != 0) {
     const int limb = __shfl_sync(kWholeWarp, digits.first_limb, __ffs(waiting) - 1);
@@ -82,7 +82,7 @@ struct AddItems {
 template <class Kernel>
 void add_items(const exec::Cuda& launcher, const Sums& sums, int slot, std::int64_t count,
                const Kernel& kernel) {
-  launcher.for_each((count + detail::kWarpSize - 1) / detail::kWarpSize * detail::kWarpSize,
+  launcher.for_each((count + exec::kWarp - 1) / exec::kWarp * exec::kWarp,
                     detail::AddItems<Kernel>{kernel, count, sums.limbs(slot)});
 }
 

@@ -10,6 +10,9 @@
 
 namespace lockstep::inflation::detail {
 
+using exec::kWarp;
+using exec::kWholeWarp;
+
 inline constexpr int kChunkThreads = 256;
 
 template <class M, class Real, bool kGuided>
@@ -17,7 +20,6 @@ class GpuChunk {
  public:
   static constexpr int kSize = chunk_size(sizeof(Real), M::kComponents, kGuided);
   static constexpr int kSums = sum_count(M::kComponents);
-  static constexpr int kWarp = 32;
   static constexpr int kWarps = kChunkThreads / kWarp;
   /// Sums that a warp transposes at a time.
   static constexpr int kRows = std::min<int>(kSums, 96 / sizeof(Real));
@@ -67,7 +69,6 @@ class GpuChunk {
 
  private:
   static constexpr int kOwn = kSize / kChunkThreads;
-  static constexpr unsigned kAllLanes = 0xffffffff;
   using One = History<Real, M::kComponents>;
 
   __device__ __forceinline__ void advance(const Stage<Real>& stage, int step) {
@@ -130,7 +131,7 @@ class GpuChunk {
     }
     LOCKSTEP_UNROLL
     for (int distance = kWarp / 2; distance > 0; distance /= 2) {
-      top = fmax(top, __shfl_xor_sync(kAllLanes, top, distance));
+      top = fmax(top, __shfl_xor_sync(kWholeWarp, top, distance));
     }
     exponent_ = std::ceil(top);
   }

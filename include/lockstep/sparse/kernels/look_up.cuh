@@ -28,7 +28,6 @@ __device__ __forceinline__ Sum<S> look_up_in_warp(const Target<S, Index, Copied>
                                                   const Column<Index, typename S::Value>& shorter,
                                                   int lane) {
   constexpr int kLoads = kReadsValues<S> && sizeof(Index) + sizeof(typename S::Value) <= 8 ? 8 : 4;
-  constexpr int kWarp = kLanes;
   Sum<S> sum;
   const Index* next_row = shorter.rows + lane;
   const bool has_values = kReadsValues<S> && shorter.values != nullptr;

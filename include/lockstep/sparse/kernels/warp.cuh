@@ -1,11 +1,14 @@
 /// Sums that the lanes of a warp form together.
 #pragma once
 
+#include "lockstep/exec/cuda.cuh"
 #include "lockstep/sparse/kernels/dot.hpp"
 
 namespace lockstep::sparse::detail {
 
-inline constexpr unsigned kWholeWarp = ~0U;
+using exec::kWarp;
+using exec::kWholeWarp;
+static_assert(kLanes == kWarp);
 
 /// Whether a lane's sum ends the dot product. The whole warp calls it.
 template <class S>
