@@ -1,14 +1,18 @@
 #include "io/input_file.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cerrno>
 #include <filesystem>
 #include <system_error>
 #include <vector>
 
 #include "lockstep/error.hpp"
+#include "lockstep/exec/openmp.hpp"
 
 namespace lockstep::io {
 
@@ -79,6 +83,26 @@ std::uint64_t InputFile::size(std::uint64_t most) {
 std::size_t InputFile::read_some(std::uint64_t offset, std::span<std::byte> bytes) {
   seek(offset);
   return read(bytes);
+}
+
+std::size_t InputFile::read_some(std::uint64_t offset, std::span<std::byte> bytes,
+                                 const exec::Device& device) {
+  constexpr std::size_t kGrainBytes = 1 << 19;
+  if (is_packed() || bytes.size() <= kGrainBytes) {
+    return read_some(offset, bytes);
+  }
+  std::atomic<bool> is_whole = true;
+  const int file = open(path_.c_str(), O_RDONLY | O_CLOEXEC);
+  exec::in_grains(
+      device, {bytes.size(), kGrainBytes}, [&](int, std::size_t begin, std::size_t end) {
+        if (pread(file, &bytes[begin], end - begin, static_cast<off_t>(offset + begin)) !=
+            static_cast<ssize_t>(end - begin)) {
+          is_whole = false;
+        }
+      });
+  close(file);
+  // One thread sorts out the file's end, and any error.
+  return is_whole ? bytes.size() : read_some(offset, bytes);
 }
 
 void InputFile::read_at(std::uint64_t offset, std::span<std::byte> bytes) {

@@ -9,6 +9,8 @@
 #include <string>
 #include <string_view>
 
+#include "lockstep/exec/device.hpp"
+
 namespace lockstep::io {
 
 /// Offsets and sizes count the bytes after unpacking. A gzip file can only be unpacked from its
@@ -28,6 +30,10 @@ class InputFile {
 
   /// Returns the count of bytes, which is short only at the file's end.
   std::size_t read_some(std::uint64_t offset, std::span<std::byte> bytes);
+
+  /// The same, with the device's host threads sharing a long stretch of a plain file.
+  std::size_t read_some(std::uint64_t offset, std::span<std::byte> bytes,
+                        const exec::Device& device);
 
   /// Throws a `DamagedFile` if the file ends first.
   void read_at(std::uint64_t offset, std::span<std::byte> bytes);

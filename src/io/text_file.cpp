@@ -9,11 +9,9 @@
 
 namespace lockstep::io {
 
-TextFile::TextFile(const std::string& path) : path_(path), file_(path) {
+TextFile::TextFile(const std::string& path, const exec::Device* device)
+    : path_(path), file_(path), device_(device) {
   file_.size(0);  // It refuses a pipe.
-  // On the heap, so that swapping them doesn't move a piece's text.
-  buffer_.reserve(2 * sizeof(std::string));
-  earlier_.reserve(2 * sizeof(std::string));
   const std::string head = file_.head(8);
   refuse_packed(path, head);
   mark_bytes_ = head.size() - without_mark(head).size();
@@ -28,9 +26,10 @@ std::uint64_t TextFile::size() { return (file_.size(kEnd) - mark_bytes_) / lette
 std::size_t TextFile::append(std::size_t letters) {
   const std::size_t old = buffer_.size();
   buffer_.resize(old + letters * letter_bytes_);
+  const std::uint64_t at = mark_bytes_ + (offset_ + old) * letter_bytes_;
+  const auto room = std::as_writable_bytes(std::span(buffer_).subspan(old));
   const std::size_t found =
-      file_.read_some(mark_bytes_ + (offset_ + old) * letter_bytes_,
-                      std::as_writable_bytes(std::span(buffer_).subspan(old))) /
+      (device_ != nullptr ? file_.read_some(at, room, *device_) : file_.read_some(at, room)) /
       letter_bytes_;
   for (std::size_t i = 0; letter_bytes_ == 2 && i < found; ++i) {
     const auto low = static_cast<unsigned char>(buffer_[old + 2 * i + (big_endian_ ? 1 : 0)]);
@@ -69,8 +68,7 @@ void TextFile::select(std::uint64_t begin, std::uint64_t end) {
 }
 
 TextFile::Piece TextFile::next(std::size_t letters) {
-  earlier_.assign(buffer_, given_);
-  std::swap(buffer_, earlier_);
+  buffer_.erase(0, given_);
   offset_ += given_;
   given_ = 0;
   const std::size_t wanted = std::min<std::uint64_t>(letters, end_ - std::min(end_, offset_));

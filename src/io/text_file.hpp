@@ -22,15 +22,15 @@ class TextFile {
 
   struct Piece {
     std::uint64_t offset;
-    /// Empty at the end. Otherwise it ends with a line end, and lasts through the next call of
-    /// `next`.
+    /// Empty at the end. Otherwise it ends with a line end, and lasts until the next call.
     std::string_view text;
     /// Whether that line end was added, because the file stops without one.
     bool is_cut;
   };
 
-  /// Throws an `InputError` that says why the file can't be read.
-  explicit TextFile(const std::string& path);
+  /// Throws an `InputError` that says why the file can't be read. With a device, its host threads
+  /// share the reading.
+  explicit TextFile(const std::string& path, const exec::Device* device = nullptr);
 
   [[nodiscard]] bool is_packed() const { return file_.is_packed(); }
   /// For a gzip file, this unpacks all of it.
@@ -53,12 +53,12 @@ class TextFile {
 
   std::string path_;
   InputFile file_;
+  const exec::Device* device_;
   std::size_t mark_bytes_ = 0;
   std::size_t letter_bytes_ = 1;
   bool big_endian_ = false;
 
   std::string buffer_;
-  std::string earlier_;       ///< Holds the piece before.
   std::uint64_t offset_ = 0;  ///< Of the buffer.
   std::size_t given_ = 0;     ///< The part of the buffer that is done with.
   std::uint64_t end_ = kEnd;

@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <future>
 #include <utility>
 
 #include "lockstep/error.hpp"
@@ -38,7 +37,7 @@ class Reader {
     const exec::TraceRange range("sparse.read");
     std::unique_ptr<TextFile> file;
     ranks().together([&] {
-      file = std::make_unique<TextFile>(path_);
+      file = std::make_unique<TextFile>(path_, &context_->device());
       header_ = read_header(*file, path_);
       check_purpose();
     });
@@ -128,24 +127,17 @@ class Reader {
   void parse(TextFile& file, Word begin, Word end) {
     constexpr std::size_t kPartsForThread = 2;
     std::vector<Parsed> parts(context_->device().threads() * kPartsForThread);
-    const auto next = [&] { return file.next(parts.size() * kLettersForPart); };
     file.select(begin, end);
-    for (TextFile::Piece piece = next(); !piece.text.empty();) {
+    for (TextFile::Piece piece{};
+         !(piece = file.next(parts.size() * kLettersForPart)).text.empty();) {
       const std::string_view text = piece.text;
       const auto cut = [&](Word part) {
         return part == 0
                    ? 0
                    : text.find_first_of("\r\n", share(text.size() - 1, part, parts.size())) + 1;
       };
-      // One thread reads and unpacks the next piece meanwhile.
-      std::packaged_task<TextFile::Piece()> read_ahead(next);
-      exec::in_grains(context_->device(), {parts.size() + 1, 1}, [&](int, Word task, Word) {
-        if (task == 0) {
-          read_ahead();
-        } else {
-          parse_lines(header_, purpose_, text.substr(cut(task - 1), cut(task) - cut(task - 1)),
-                      parts[task - 1]);
-        }
+      exec::in_grains(context_->device(), {parts.size(), 1}, [&](int, Word part, Word next) {
+        parse_lines(header_, purpose_, text.substr(cut(part), cut(next) - cut(part)), parts[part]);
       });
       for (Word part = 0; part < parts.size(); ++part) {
         lines_ += parts[part].lines;
@@ -162,7 +154,6 @@ class Reader {
         }
         keep(parts[part].entries, parts[part].narrow);
       }
-      piece = read_ahead.get_future().get();
     }
   }
 
