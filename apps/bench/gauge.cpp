@@ -88,7 +88,7 @@ class GaugeBench {
   /// Along the flow, the action falls at the rate g0^2 |F|^2.
   Times flow() {
     constexpr double kTime = 1e-7;
-    constexpr double kStep = 0.01;
+    constexpr double kFlowSize = 0.01;
     const auto dynamics = loaded(wilson_, Precision::fp64, {});
     const auto flow = gauge::Flow::create(*context_, wilson_, {});
     flow->copy_links(dynamics->on_device());
@@ -102,12 +102,12 @@ class GaugeBench {
     const auto plain = beside([&](auto& lattice) {
       flow->copy_links(dynamics->on_device());
       std::int64_t steps = 0;
-      const double ms = plain_ms([&] { lattice.flow(kStep), ++steps; });
-      flow->advance(kStep, steps);
+      const double ms = plain_ms([&] { lattice.flow(kFlowSize), ++steps; });
+      flow->advance(kFlowSize, steps);
       require_close("plain flow's plaquette", lattice.plaquette(), flow->plaquette(), 1e-12);
       return ms;
     });
-    return {median_ms(*context_, kSamples, [&] { flow->advance(kStep, kSweepsInSample); }) /
+    return {median_ms(*context_, kSamples, [&] { flow->advance(kFlowSize, kSweepsInSample); }) /
                 kSweepsInSample,
             plain};
   }

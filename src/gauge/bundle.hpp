@@ -4,7 +4,9 @@
 #pragma once
 
 #include "exec/simd.hpp"
+#include "gauge/algebra.hpp"
 #include "gauge/links.hpp"
+#include "gauge/matrix.hpp"
 
 namespace lockstep::gauge {
 
@@ -19,9 +21,13 @@ template <template <class> class Value, class Old, class T>
 struct Rebound<Value<Old>, T> {
   using Type = Value<T>;
 };
-template <template <class, int> class Value, class Old, int N, class T>
-struct Rebound<Value<Old, N>, T> {
-  using Type = Value<T, N>;
+template <class Old, int N, class T>
+struct Rebound<Matrix<Old, N>, T> {
+  using Type = Matrix<T, N>;
+};
+template <class Old, int N, class T>
+struct Rebound<Algebra<Old, N>, T> {
+  using Type = Algebra<T, N>;
 };
 template <class Item, std::size_t N, class T>
 struct Rebound<std::array<Item, N>, T> {

@@ -15,10 +15,13 @@ concept TakesBundles = requires { typename Kernel::LaneReal; };
 template <class Kernel, class Work>
 void visit_bundles(const exec::Region& region, std::int64_t begin, std::int64_t end,
                    const Kernel& kernel, const Work& work) {
-  KindOfSite kind_of;
-  if constexpr (requires { kernel.direction(Coords{}); }) {
-    kind_of = [&](const Coords& x) { return kernel.direction(x); };
-  }
+  const auto kind_of = [&]([[maybe_unused]] const Coords& x) {
+    if constexpr (requires { kernel.direction(x); }) {
+      return kernel.direction(x);
+    } else {
+      return 0;
+    }
+  };
   using Real = typename Kernel::LaneReal;
   each_bundle(region, begin, end, kind_of, Simd<Real>::kLanes, [&](std::span<const Coords> sites) {
     const auto count = static_cast<int>(sites.size());

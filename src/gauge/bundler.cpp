@@ -22,7 +22,7 @@ void each_bundle(const exec::Region& region, std::int64_t begin, std::int64_t en
   };
   std::array<Queue, kDirections> queues;
   exec::visit_rows(region, begin, end, [&](const Coords& x) {
-    Queue& queue = queues[kind_of ? kind_of(x) : 0];
+    Queue& queue = queues[kind_of(x)];
     if (queue.count > 0 && queue.sites[0][kTime] != x[kTime]) {
       flush(queue);
     }

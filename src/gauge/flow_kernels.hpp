@@ -107,7 +107,7 @@ struct CloverTerms {
     using T = At<double, Where>;
     using Terms = std::array<T, 3>;
     constexpr double kPi = std::numbers::pi;
-    const Coords& site = first_of(x);
+    const Coords site = first_of(x);
     T trace = 0;
     T energy = 0;
     T charge = 0;

@@ -32,7 +32,7 @@ struct ValueAt<Value, Where> {
 template <class Value, class Where>
 using At = typename ValueAt<Value, Where>::Type;
 
-LOCKSTEP_HD const Coords& first_of(const Coords& x) { return x; }
+LOCKSTEP_HD Coords first_of(const Coords& x) { return x; }
 LOCKSTEP_HD Site site_of(const Box& box, const Coords& x) { return box.site(x); }
 LOCKSTEP_HD Axis axis_of(const Box& box, const Coords& x, int mu) { return box.axis(x, mu); }
 

@@ -73,11 +73,11 @@ class Console {
 
 }  // namespace
 
-Observer console(const comm::Communicator& ranks, std::string program) {
+Observer console(const comm::Communicator& ranks, const std::string& program) {
   if (!ranks.is_root()) {
     return {};
   }
-  const auto shared = std::make_shared<Console>(std::move(program));
+  const auto shared = std::make_shared<Console>(program);
   return {[shared](const std::string& notice) { shared->notify(notice); },
           [shared](const Progress& progress) { shared->show(progress); }};
 }

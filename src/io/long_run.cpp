@@ -209,7 +209,9 @@ void LongRun::reached(std::uint64_t done) {
   if (done < state.course.total) {
     state.save_or_stop();
   }
-  state.observer.progress({done, state.course.total, state.kind.unit, state.course.describe()});
+  const Course& course = state.course;
+  state.observer.progress(
+      {done, course.total, state.kind.unit, course.describe ? course.describe() : ""});
   state.step_began = WallClock::now();
 }
 

@@ -152,5 +152,27 @@ TEST_CASE("overlapped sweeps never read a halo too early", "[comm][exchange]") {
   }
 }
 
+TEST_CASE("a field past the GPU's 32-bit index is refused before it is allocated", "[comm]") {
+  struct NamedGpu final : exec::Device {
+    NamedGpu() : Device(exec::Backend::cuda, "none", 1) {}
+    [[nodiscard]] std::uint64_t free_bytes() const override { return 0; }
+    void* allocate(std::size_t /*bytes*/, exec::Memory /*memory*/) override {
+      throw Error("asked");
+    }
+    void release(void* /*pointer*/, exec::Memory /*memory*/) noexcept override {}
+    void copy(void* /*to*/, const void* /*from*/, std::size_t /*bytes*/,
+              exec::Stream /*stream*/) override {}
+    void synchronize(exec::Stream /*stream*/) override {}
+    std::unique_ptr<exec::Event> make_event() override { return {}; }
+    [[nodiscard]] void* native(exec::Stream /*stream*/) const override { return nullptr; }
+  } gpu;
+  const auto outcome = [&](comm::Site places) {
+    return message_of<Error>(
+        [&] { comm::Field<std::array<double, 2>, 4>(gpu, {.places = places}); });
+  };
+  CHECK(outcome((1 << 30) - 8) == "asked");
+  check_mentions(outcome(1 << 30), "the limit is 64");
+}
+
 }  // namespace
 }  // namespace lockstep::test

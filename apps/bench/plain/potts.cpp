@@ -4,6 +4,26 @@
 #include "plain.hpp"
 
 namespace lockstep::app::plain {
+namespace {
+
+constexpr std::size_t kStates = Potts::kStates;
+
+/// Turns logits into weighted residuals, and returns the weighted loss.
+double to_residuals(std::array<float, kStates>& z, std::size_t observed, double weight) {
+  const float top = std::ranges::max(z);
+  const float shortfall = top - z[observed];
+  float total = 0;
+  for (float& value : z) {
+    total += value = std::exp(value - top);
+  }
+  z[observed] -= total;
+  for (float& value : z) {
+    value *= static_cast<float>(weight) / total;
+  }
+  return weight * (std::log(total) + shortfall);
+}
+
+}  // namespace
 
 double Potts::evaluate(std::vector<float>& gradient) const {
   gradient.assign(couplings.size(), 0);
@@ -19,16 +39,7 @@ double Potts::evaluate(std::vector<float>& gradient) const {
           z[a] += from[a];
         }
       }
-      const float top = std::ranges::max(z);
-      const float observed = z[x[i]];
-      float total = 0;
-      for (float& value : z) {
-        total += value = std::exp(value - top);
-      }
-      loss += weights[n] * (std::log(total) + top - observed);
-      for (std::size_t a = 0; a < kStates; ++a) {
-        z[a] = static_cast<float>(weights[n]) * (z[a] / total - (a == x[i] ? 1.F : 0.F));
-      }
+      loss += to_residuals(z, x[i], weights[n]);
       for (std::size_t j = 0; j < length; ++j) {
         float* to = &gradient[row(j)];
         for (std::size_t a = 0; a < kStates; ++a) {

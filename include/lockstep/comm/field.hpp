@@ -2,9 +2,12 @@
 #pragma once
 
 #include <cstddef>
+#include <limits>
+#include <string>
 #include <vector>
 
 #include "lockstep/comm/field_view.hpp"
+#include "lockstep/error.hpp"
 #include "lockstep/exec/buffer.hpp"
 #include "lockstep/exec/openmp.hpp"
 
@@ -24,8 +27,9 @@ class Field {
   static constexpr SiteFormat kFormat{View::kWordBytes, View::kWordsPerValue, Components};
   static constexpr std::size_t kSiteBytes = sizeof(Value) * Components;
 
+  /// Throws an `InputError` if it would have 16-byte words, and over 64 GiB on a GPU.
   Field(exec::Device& device, const Layout& layout)
-      : device_(&device), layout_(layout), bytes_(device, layout.places * kSiteBytes) {}
+      : device_(&device), layout_(layout), bytes_(device, checked_bytes(device, layout)) {}
 
   [[nodiscard]] const Layout& layout() const { return layout_; }
   [[nodiscard]] View view() const { return View(data()); }
@@ -52,6 +56,16 @@ class Field {
   }
 
  private:
+  static std::size_t checked_bytes(const exec::Device& device, const Layout& layout) {
+    const std::size_t bytes = layout.places * kSiteBytes;
+    if (View::kHasNarrowIndex && device.backend() == exec::Backend::cuda &&
+        bytes / View::kWordBytes > std::numeric_limits<std::uint32_t>::max()) {
+      throw InputError("a field would take " + std::to_string(bytes >> 30) +
+                       " GiB of one GPU, and the limit is 64; use more ranks");
+    }
+    return bytes;
+  }
+
   template <class Visit>
   void each_value(const Visit& visit) const {
     const exec::Region region = layout_.owned();

@@ -42,6 +42,8 @@ class FieldView {
   static constexpr int kWordBytes = std::gcd(sizeof(Value), 16);
   static constexpr int kWordsPerValue = sizeof(Value) / kWordBytes;
   static constexpr int kWordsPerSite = kWordsPerValue * Components;
+  /// The GPU then counts words in 32 bits, which reach 64 GiB and save a stencil up to 5%.
+  static constexpr bool kHasNarrowIndex = kWordBytes == 16;
 
   explicit FieldView(void* words) : words_(static_cast<Word<kWordBytes>*>(words)) {}
 
@@ -79,8 +81,16 @@ class FieldView {
 
   /// A value's first word.
   [[nodiscard]] LOCKSTEP_HD Word<kWordBytes>* at(Site site, int component) const {
-    return first_word(words_ + std::ptrdiff_t{component} * kWordsPerValue * kSitesPerGroup, site,
-                      kWordsPerSite);
+    constexpr int kComponentWords = kWordsPerValue * kSitesPerGroup;
+#ifdef __CUDA_ARCH__
+    if constexpr (kHasNarrowIndex) {
+      constexpr unsigned kSkipped = (kWordsPerSite - 1) * kSitesPerGroup;
+      const auto place = static_cast<unsigned>(site);
+      return words_ + (place / kSitesPerGroup * kSkipped + place +
+                       static_cast<unsigned>(component * kComponentWords));
+    }
+#endif
+    return first_word(words_ + std::ptrdiff_t{component} * kComponentWords, site, kWordsPerSite);
   }
 
  private:

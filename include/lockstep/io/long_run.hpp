@@ -49,8 +49,8 @@ struct Course {
   std::uint64_t total = 0;
   /// Stores the state that was last `reached`.
   WriteState write;
-  /// For `Progress::detail`.
-  std::function<std::string()> describe = [] { return std::string(); };
+  /// For `Progress::detail`. It may be left out.
+  std::function<std::string()> describe;
   /// The interval between checkpoints is rounded up to a multiple of this.
   std::uint64_t grain = 1;
   /// The steps to the first `next_stop`.

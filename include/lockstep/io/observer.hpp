@@ -19,15 +19,22 @@ struct Progress {
   std::string detail;  ///< The latest values, such as "plaquette 0.593". It may be empty.
 };
 
+namespace detail {
+
+inline void ignore_notice(const std::string& /*notice*/) {}
+inline void ignore_progress(const Progress& /*progress*/) {}
+
+}  // namespace detail
+
 /// Called on every rank. To end the work, throw on all of them.
 struct Observer {
-  Notify notify = [](const std::string& /*notice*/) {};
+  Notify notify = detail::ignore_notice;
   /// Before the first step, and then after each, or a few times a second if they are short.
-  std::function<void(const Progress&)> progress = [](const Progress& /*progress*/) {};
+  std::function<void(const Progress&)> progress = detail::ignore_progress;
 };
 
 /// Has the root print to standard error: notices after the program's name, and progress with its
 /// rate and the time left. That is one line that updates on a terminal, and plain lines elsewhere.
-Observer console(const comm::Communicator& ranks, std::string program);
+Observer console(const comm::Communicator& ranks, const std::string& program);
 
 }  // namespace lockstep::io
