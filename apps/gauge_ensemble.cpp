@@ -16,7 +16,7 @@ class GaugeEnsemble : public Command {
 
   io::Parameters parameters() final {
     return io::joined(with_file_parameters(own_parameters(), settings_.hints, settings_.split),
-                      io::parameters_of(settings_.checkpoints));
+                      io::parameters_of(settings_.checkpoints, "files"));
   }
 
   Report run(const Invocation& invocation) final {

@@ -60,7 +60,8 @@ class GaugeRun final : public Command {
   }
 
   Report run(const Invocation& invocation) override {
-    prepare_run(invocation, settings_.checkpoints, {});
+    prepare_run(invocation, settings_.checkpoints,
+                {gauge::names_file(settings_.start) ? settings_.start : ""});
     const auto is_unset = [&](const char* name) { return invocation.unset.contains(name); };
     if (is_unset("update") && !std::ranges::all_of(gauge::kHmcParameters, is_unset)) {
       settings_.update = gauge::Update::hmc;

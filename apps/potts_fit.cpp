@@ -129,7 +129,8 @@ class PottsFit final : public Command {
     io::CheckpointSettings& run = settings_.checkpoints;
     prepare_run(invocation, run, {alignment_, precision_.path()},
                 {scores_, raw_, model_, ranked_, mutations_});
-    check_apart(invocation, {settings_.start}, {scores_, model_, ranked_, mutations_, run.output});
+    // Only -r may replace the start.
+    prepare_run(invocation, run, {settings_.start}, {scores_, model_, ranked_, mutations_});
     // Job scripts always pass --resume, so it excuses nothing until there is a run.
     const bool may_replace =
         run.overwrite || (run.resume && (io::exists(ranks, run.output) ||

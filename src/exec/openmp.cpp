@@ -2,10 +2,18 @@
 
 #include <algorithm>
 #include <atomic>
+#include <exception>
 
 #include "exec/share.hpp"
 
 namespace lockstep::exec {
+
+#ifdef __x86_64__
+bool& detail::uses_avx2() {
+  static bool uses = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
+  return uses;
+}
+#endif
 
 void parallel_for(const Device& device, std::int64_t count,
                   const std::function<void(std::int64_t, std::int64_t)>& work) {
@@ -14,9 +22,18 @@ void parallel_for(const Device& device, std::int64_t count,
     return;
   }
   const auto start = [&](int part) { return static_cast<std::int64_t>(share(count, part, parts)); };
+  std::exception_ptr failure;
 #pragma omp parallel for num_threads(parts) schedule(static) if (parts > 1)
   for (int part = 0; part < parts; ++part) {
-    work(start(part), start(part + 1));
+    try {
+      work(start(part), start(part + 1));
+    } catch (...) {
+#pragma omp critical
+      failure = std::current_exception();
+    }
+  }
+  if (failure) {
+    std::rethrow_exception(failure);
   }
 }
 

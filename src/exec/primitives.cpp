@@ -4,6 +4,7 @@
 #include <numeric>
 #include <utility>
 
+#include "exec/dispatch.hpp"
 #include "exec/share.hpp"
 #include "lockstep/exec/openmp.hpp"
 
@@ -77,35 +78,14 @@ void scan(const Parts& parts, T* words) {
   });
 }
 
-}  // namespace
-
-void sort_pairs(Device& device, Array& keys, Array& tags, int bits) {
-  if (keys.size() < 2 || bits == 0) {
-    return;
-  }
-  for (Array* array : {&keys, &tags}) {
-    if (array->is_shared()) {
-      *array = array->clone();
-    }
-  }
-  Array spare_keys(device, keys.size(), keys.width());
-  Array spare_tags(device, keys.size(), kPlaceBytes);
-  const auto take_spares = [&] {
-    std::swap(keys, spare_keys);
-    std::swap(tags, spare_tags);
-  };
-#if LOCKSTEP_WITH_CUDA
-  if (device.backend() == Backend::cuda) {
-    if (gpu::sort_pairs(device, keys, tags, spare_keys, spare_tags, bits)) {
-      take_spares();
-    }
-    return;
-  }
-#endif
+/// Returns whether the result is in the spares.
+bool sort_on_cpu(const Device& device, Array keys, Array tags, Array spare_keys, Array spare_tags,
+                 int bits) {
   constexpr int kMostDigitBits = 11;
   const int passes = (bits - 1) / kMostDigitBits + 1;
   const int digit_bits = (bits - 1) / passes + 1;
   const Parts parts(device, keys.size());
+  bool is_swapped = false;
   for (int shift = 0; shift < bits; shift += digit_bits) {
     if (keys.width() == kPlaceBytes) {
       sort_digit(parts, keys.data(), tags.data(), spare_keys.data(), spare_tags.data(), shift,
@@ -114,17 +94,14 @@ void sort_pairs(Device& device, Array& keys, Array& tags, int bits) {
       sort_digit(parts, keys.data<Word>(), tags.data(), spare_keys.data<Word>(), spare_tags.data(),
                  shift, digit_bits);
     }
-    take_spares();
+    std::swap(keys, spare_keys);
+    std::swap(tags, spare_tags);
+    is_swapped = !is_swapped;
   }
+  return is_swapped;
 }
 
-void exclusive_scan(Device& device, const Array& words) {
-#if LOCKSTEP_WITH_CUDA
-  if (device.backend() == Backend::cuda && !words.empty()) {
-    gpu::exclusive_scan(device, words);
-    return;
-  }
-#endif
+void scan_on_cpu(const Device& device, const Array& words) {
   const Parts parts(device, words.size());
   if (words.width() == kPlaceBytes) {
     scan(parts, words.data());
@@ -133,12 +110,7 @@ void exclusive_scan(Device& device, const Array& words) {
   }
 }
 
-Array flagged(Device& device, const Array& flags) {
-#if LOCKSTEP_WITH_CUDA
-  if (device.backend() == Backend::cuda && !flags.empty()) {
-    return gpu::flagged(device, flags);
-  }
-#endif
+Array flagged_on_cpu(Device& device, const Array& flags) {
   const Parts parts(device, flags.size());
   const auto* bytes = flags.data<std::uint8_t>();
   std::vector<Word> before(parts.count() + 1);
@@ -155,6 +127,43 @@ Array flagged(Device& device, const Array& flags) {
     }
   });
   return places;
+}
+
+}  // namespace
+
+void sort_pairs(Device& device, Array& keys, Array& tags, int bits) {
+  if (keys.size() < 2 || bits == 0) {
+    return;
+  }
+  for (Array* array : {&keys, &tags}) {
+    if (array->is_shared()) {
+      *array = array->clone();
+    }
+  }
+  Array spare_keys(device, keys.size(), keys.width());
+  Array spare_tags(device, keys.size(), kPlaceBytes);
+  if (on_backend(
+          device, [&] { return sort_on_cpu(device, keys, tags, spare_keys, spare_tags, bits); },
+          [&] { return gpu::sort_pairs(device, keys, tags, spare_keys, spare_tags, bits); })) {
+    keys = std::move(spare_keys);
+    tags = std::move(spare_tags);
+  }
+}
+
+void exclusive_scan(Device& device, const Array& words) {
+  if (!words.empty()) {
+    on_backend(
+        device, [&] { scan_on_cpu(device, words); }, [&] { gpu::exclusive_scan(device, words); });
+  }
+}
+
+Array flagged(Device& device, const Array& flags) {
+  if (flags.empty()) {
+    return {device, 0, kPlaceBytes};
+  }
+  return on_backend(
+      device, [&] { return flagged_on_cpu(device, flags); },
+      [&] { return gpu::flagged(device, flags); });
 }
 
 }  // namespace lockstep::exec

@@ -131,7 +131,8 @@ At<Value, Sites<T>> load(const comm::FieldView<Value, kDirections>& view, const 
   PerLane<T, const Held*> first;
   LOCKSTEP_UNROLL
   for (int lane = 0; lane < Simd<T>::kLanes; ++lane) {
-    first[lane] = reinterpret_cast<const Held*>(view.at(sites.each[lane], mu));
+    first[lane] =
+        reinterpret_cast<const Held*>(comm::detail::FieldWords::at(view, sites.each[lane], mu));
   }
   constexpr bool kWholeWords = std::is_same_v<Held, T> && Reals::View::kWordBytes == 16;
   std::array<Simd<T>, Reals::kCount> x{};
@@ -159,7 +160,7 @@ void store(const comm::FieldView<Value, kDirections>& view, const Sites<T>& site
   const auto x = std::bit_cast<exec::Numbers<T, decltype(values)>>(values);
   LOCKSTEP_NO_UNROLL
   for (int lane = 0; lane < Simd<T>::kLanes; ++lane) {
-    T* first = reinterpret_cast<T*>(view.at(sites.each[lane], mu));
+    T* first = reinterpret_cast<T*>(comm::detail::FieldWords::at(view, sites.each[lane], mu));
     LOCKSTEP_UNROLL
     for (int i = 0; i < Reals::kCount; ++i) {
       first[Reals::offset(i)] = x[i][lane];

@@ -11,8 +11,6 @@
 
 namespace lockstep::gauge {
 
-inline bool names_file(const std::string& start) { return start != "cold" && start != "hot"; }
-
 /// Every rank makes every call.
 class Chain {
  public:

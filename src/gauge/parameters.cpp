@@ -198,7 +198,7 @@ io::Parameters parameters_of(RunSettings& settings) {
                   {"loops-every", "Updates between measurements of Wilson loops; 0 for none",
                    io::whole(settings.loops_every, {0, kMostUpdates})},
                   parameters_of(settings.loops, "loops-"));
-  return io::joined(std::move(parameters), io::parameters_of(settings.checkpoints));
+  return io::joined(std::move(parameters), io::parameters_of(settings.checkpoints, "updates"));
 }
 
 }  // namespace lockstep::gauge

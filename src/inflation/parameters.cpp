@@ -10,10 +10,7 @@ constexpr io::Role kPhysics = io::Role::physics;
 
 io::Parameters with_sampling(io::Parameters own, Sampling& sampling, const std::string& unit) {
   own.push_back(io::seed_parameter(sampling.seed));
-  own = io::joined(std::move(own), io::parameters_of(sampling.checkpoints));
-  std::ranges::find(own, "checkpoint-every", &io::Parameter::name)->help =
-      "How many " + unit + " lie between checkpoints; 0 for one every ten minutes";
-  return own;
+  return io::joined(std::move(own), io::parameters_of(sampling.checkpoints, unit));
 }
 
 }  // namespace

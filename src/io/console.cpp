@@ -34,7 +34,7 @@ class Console {
 
   /// The first call starts the clock.
   void show(const Progress& progress) {
-    const auto& [done, total, unit, detail] = progress;
+    const auto& [done, total, unit, detail, may_end_early] = progress;
     if (!first_ || done < *first_) {
       first_ = done;
       start_ = printed_ = exec::WallClock::now();
@@ -49,10 +49,10 @@ class Console {
     printed_ = exec::WallClock::now();
     const double rate = static_cast<double>(done - *first_) / seconds;
     is_line_open_ = is_terminal_ && done < total;
-    const std::string line =
-        fmt::format("{}{}/{} {}, {:.4g}/s, {} left{}{}", is_terminal_ ? "\r\033[K" : "", done,
-                    total, unit, rate, as_clock(static_cast<double>(total - done) / rate),
-                    detail.empty() ? "" : ", " + detail, is_line_open_ ? "" : "\n");
+    const std::string line = fmt::format(
+        "{}{}/{} {}, {:.4g}/s, {}{} left{}{}", is_terminal_ ? "\r\033[K" : "", done, total, unit,
+        rate, may_end_early ? "at most " : "", as_clock(static_cast<double>(total - done) / rate),
+        detail.empty() ? "" : ", " + detail, is_line_open_ ? "" : "\n");
     std::fputs(line.c_str(), stderr);
   }
 

@@ -108,6 +108,17 @@ struct LongRun::State {
     }
   }
 
+  /// What comes before the first step is set-up, and isn't timed.
+  void hold_clock_until_first_step() {
+    if (done == course.done) {
+      began = step_began = WallClock::now();
+    }
+  }
+
+  void show(std::string detail) const {
+    observer.progress({done, course.total, kind.unit, std::move(detail), course.may_end_early});
+  }
+
   [[nodiscard]] Effort effort() const { return {course.done, ranks->max(seconds)}; }
 
   const comm::Communicator* ranks;
@@ -170,6 +181,9 @@ void LongRun::lock(const std::string& path) {
 void LongRun::begin(Course course) {
   State& state = *state_;
   const std::string& unit = state.kind.unit;
+  if (!course.write || course.grain == 0 || course.first_stride == 0) {
+    throw Error("a long run's course needs a `write`, and a grain and a first stride above 0");
+  }
   if (course.done > course.total) {
     throw InputError(fmt::format("{}: already holds {} {}, more than the {} asked for",
                                  state.resumed_from, course.done, unit, course.total));
@@ -181,13 +195,14 @@ void LongRun::begin(Course course) {
   state.done = state.saved_at = course.done;
   state.stride = course.first_stride;
   state.course = std::move(course);
-  state.observer.progress({state.done, state.course.total, unit, ""});
-  state.began = state.step_began = WallClock::now();
+  state.show("");
+  state.hold_clock_until_first_step();
 }
 
 std::uint64_t LongRun::next_stop(std::uint64_t done) {
   const std::uint64_t every = state_->settings.every;
   const std::uint64_t total = state_->course.total;
+  state_->hold_clock_until_first_step();
   state_->stride_end = done + state_->stride;
   return std::min({state_->stride_end, total, every > 0 ? (done / every + 1) * every : total});
 }
@@ -209,13 +224,14 @@ void LongRun::reached(std::uint64_t done) {
   if (done < state.course.total) {
     state.save_or_stop();
   }
-  const Course& course = state.course;
-  state.observer.progress(
-      {done, course.total, state.kind.unit, course.describe ? course.describe() : ""});
+  state.show(state.course.describe ? state.course.describe() : "");
   state.step_began = WallClock::now();
 }
 
-void LongRun::save() { state_->save(state_->course.write); }
+void LongRun::save() {
+  state_->save(state_->course.write);
+  state_->hold_clock_until_first_step();
+}
 
 Effort LongRun::finish() {
   if (state_->done > state_->saved_at || !state_->checkpoints.is_intact()) {

@@ -7,16 +7,16 @@
 
 namespace lockstep::io {
 
-Parameters parameters_of(CheckpointSettings& settings) {
-  return {
-      {"output", "The run file, which is also the checkpoint",
-       text(settings.output, "a file name such as run.h5")},
-      {"checkpoint-every", "Updates or iterations between checkpoints; 0 for one every ten minutes",
-       whole(settings.every, {0, random::kSteps})},
-      {"resume", "Go on from the run file, if there is one", on_off(settings.resume)},
-      overwrite_parameter(settings.overwrite),
-      {"max-time", "Save a checkpoint and stop, with status 3, before this much time is up",
-       duration(settings.max_time)}};
+Parameters parameters_of(CheckpointSettings& settings, const std::string& unit) {
+  return {{"output", "The run file, which is also the checkpoint",
+           text(settings.output, "a file name such as run.h5")},
+          {"checkpoint-every",
+           "How many " + unit + " lie between checkpoints; 0 for one every ten minutes",
+           whole(settings.every, {0, random::kSteps})},
+          {"resume", "Go on from the run file, if there is one", on_off(settings.resume)},
+          overwrite_parameter(settings.overwrite),
+          {"max-time", "Save a checkpoint and stop, with status 3, before this much time is up",
+           duration(settings.max_time)}};
 }
 
 void inherit(const RunFileReader& file, const Parameters& parameters, const Names& names) {

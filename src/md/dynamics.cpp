@@ -4,6 +4,7 @@
 
 #include <numeric>
 
+#include "exec/dispatch.hpp"
 #include "exec/machine.hpp"
 #include "lockstep/error.hpp"
 #include "lockstep/exec/trace.hpp"
@@ -165,13 +166,10 @@ class Dynamics::Engine {
 
   /// Sums that pass through the host can't be part of a graph.
   [[nodiscard]] std::function<void()> record() const {
-    const auto work = [this] { queue_steps(kGraphSteps); };
-#if LOCKSTEP_WITH_CUDA
-    if (device_->backend() == exec::Backend::cuda && context_->queues_sums()) {
-      return exec::record_graph(*device_, work);
-    }
-#endif
-    return work;
+    const std::function<void()> work = [this] { queue_steps(kGraphSteps); };
+    return exec::on_backend(
+        *device_, [&] { return work; },
+        [&] { return context_->queues_sums() ? exec::record_graph(*device_, work) : work; });
   }
 
   /// Steps are counted from 1 in messages.

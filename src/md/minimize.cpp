@@ -141,10 +141,15 @@ class Descent {
       minimizer_.save(file);
     };
     optimize::Status latest;
-    long_run.begin({resumed_at_, settings_.steps, store, [&] {
-                      return fmt::format("energy {:.8g}, rms force {:.3g}", latest.value,
-                                         latest.gradient_norm / norm_per_force_);
-                    }});
+    const auto describe = [&] {
+      return fmt::format("energy {:.8g}, rms force {:.3g}", latest.value,
+                         latest.gradient_norm / norm_per_force_);
+    };
+    long_run.begin({.done = resumed_at_,
+                    .total = settings_.steps,
+                    .write = store,
+                    .describe = describe,
+                    .may_end_early = true});
     const auto follow = [&](const optimize::Status& status) {
       latest = status;
       long_run.reached(status.iterations);

@@ -71,7 +71,8 @@ class Fitter {
     job.begin({.done = objectives.empty() ? 0 : objectives.size() - 1,
                .total = result_.settings.iterations,
                .write = write_state,
-               .describe = [&] { return fmt::format("objective {:.9g}", objectives.back()); }});
+               .describe = [&] { return fmt::format("objective {:.9g}", objectives.back()); },
+               .may_end_early = true});
     const auto follow = [&](const optimize::Status& status) {
       objectives.push_back(status.value);
       job.reached(status.iterations);

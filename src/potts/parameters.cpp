@@ -25,7 +25,7 @@ io::Parameters parameters_of(FitSettings& settings) {
       {"rescale", "Map the scores onto [0, 1]", io::on_off(settings.scores.rescaled), control,
        'R'}};
   return io::joined(std::move(parameters), parameters_of(settings.objective),
-                    io::parameters_of(settings.checkpoints));
+                    io::parameters_of(settings.checkpoints, "iterations"));
 }
 
 }  // namespace lockstep::potts

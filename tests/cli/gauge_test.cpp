@@ -28,6 +28,8 @@ TEST_CASE("the heatbath is the default where it applies, and a notice says where
         {"run --flow-every 1 --flow-until 10 --updates 1e6", "the limit is 2^27"},
         {"flow a --tolerance 1e-20", "from 1e-12"},
         {"flow a.h5 --output a.h5", "is an input too"},
+        {"run --start a.ildg --output a.ildg --overwrite", "is an input too"},
+        {"run --start a.h5.previous --output a.h5 --overwrite", "is an input too"},
         {"convert a b.ildg --format openqcd", "can't end in .ildg"}}) {
     check_one_error(shell.lockstep(0, fmt::format("gauge {}", words)), cause);
   }

@@ -86,6 +86,7 @@ TEST_CASE("bad Potts input gives one error, and loses no file", "[.cli][potts-cl
   refuses(0, "a.aln s.mat --focus 1 --contacts mine.tsv --contacts-by residue",
           "outside the fitted residues");
   refuses(0, "a.aln ./a.aln --overwrite", "is an input too");
+  refuses(0, "a.aln s.mat -i r.h5.previous --output r.h5 --overwrite", "is an input too");
   refuses(0, "a.aln s.mat -r ./s.mat", "two outputs");
   refuses(0, "a.aln s.mat --ranked none/r.tsv", "none/r.tsv");
   refuses(0, "a.aln s.mat -b m.braw", "MessagePack");

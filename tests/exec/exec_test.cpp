@@ -81,6 +81,15 @@ TEST_CASE("threads share out any count", "[exec]") {
   }
 }
 
+TEST_CASE("a thread's exception reaches the caller", "[exec]") {
+  const auto fail_last = [](std::int64_t /*begin*/, std::int64_t end) {
+    if (end == 3) {
+      throw std::bad_alloc();
+    }
+  };
+  CHECK_THROWS_AS(exec::parallel_for(alone(3).device(), 3, fail_last), std::bad_alloc);
+}
+
 TEST_CASE("the host's logarithm, cosine and sine are the library's, to rounding", "[exec]") {
   std::mt19937_64 generator(1);
   for (int trial = 0; trial < 2000; ++trial) {

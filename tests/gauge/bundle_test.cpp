@@ -5,6 +5,7 @@
 #ifdef __x86_64__
 #include "gauge/bundle_thermal.hpp"
 #include "lockstep/exec/openmp.hpp"
+#include "lockstep/gauge/run.hpp"
 
 namespace lockstep::test {
 namespace {
@@ -33,7 +34,7 @@ void check_lanes(std::uint64_t trial) {
         exponents[lane], thermal_su2(alphas[lane], lane_of(dice, static_cast<int>(lane)))));
   }
   bool agrees = false;
-  exec::run_with_avx2([&] {
+  exec::detail::run_with_avx2([&] {
     const auto found =
         reunitarise(exp_times(interleaved(exponents), thermal_su2(exec::Simd<T>(alphas), dice)));
     agrees = has_same_bits(found, interleaved(expected));
@@ -42,7 +43,7 @@ void check_lanes(std::uint64_t trial) {
 }
 
 TEST_CASE("each vector lane has the bits of the scalar formula", "[gauge]") {
-  if (!exec::has_avx2()) {
+  if (!exec::detail::uses_avx2()) {
     skip("this processor has no AVX2");
     return;
   }
@@ -50,6 +51,49 @@ TEST_CASE("each vector lane has the bits of the scalar formula", "[gauge]") {
     check_lanes<double>(trial);
     check_lanes<float>(trial);
   }
+}
+
+/// While it lives, kernels run as on a processor without AVX2.
+struct WithoutAvx2 {
+  WithoutAvx2() { exec::detail::uses_avx2() = false; }
+  WithoutAvx2(const WithoutAvx2&) = delete;
+  WithoutAvx2& operator=(const WithoutAvx2&) = delete;
+  ~WithoutAvx2() { exec::detail::uses_avx2() = true; }
+};
+
+TEST_CASE("a run has the same bits without vector instructions", "[gauge]") {
+  if (!exec::detail::uses_avx2() || world().device().backend() != exec::Backend::cpu) {
+    skip("the kernels don't run in AVX2");
+    return;
+  }
+  const auto [update, c0] = GENERATE(std::pair{gauge::Update::heatbath, gauge::kWilson},
+                                     std::pair{gauge::Update::hmc, gauge::kWilson},
+                                     std::pair{gauge::Update::hmc, gauge::kSymanzik});
+  const gauge::RunSettings settings{
+      .theory = {GENERATE(gauge::Group::u1, gauge::Group::su2, gauge::Group::su3),
+                 {6, 2, 4, 4},
+                 2.5,
+                 c0},
+      .precision = GENERATE(gauge::Precision::fp64, gauge::Precision::fp32),
+      .update = update,
+      .hmc = {.length = 0.1, .steps = 2},
+      .start = "hot",
+      .updates = 2,
+      .overrelax = 1,
+      .flow_every = 2,
+      .flow = {.step = 0.1, .until = 0.2},
+      .loops_every = 2,
+      .loops = {.r_max = 1, .stout_steps = 1}};
+  const auto digest = [&] {
+    const gauge::RunResult result = gauge::run(alone(1), settings);
+    return (result.digest + result.flow.value_or(gauge::FlowResult{}).digest +
+            result.loops.value_or(gauge::LoopResult{}).digest)
+        .hex();
+  };
+  const std::string in_lanes = digest();
+  const WithoutAvx2 scalar;
+  CAPTURE(settings.theory.group, settings.precision, update, c0);
+  CHECK(digest() == in_lanes);
 }
 
 }  // namespace

@@ -57,5 +57,30 @@ TEST_CASE("a long run stops at each checkpoint, and writes no state twice", "[io
                  "is from test up, which test down can't resume");
 }
 
+TEST_CASE("a long run refuses a course that it could not follow", "[io]") {
+  io::LongRun run(world(), {}, {"test", "beads"}, {});
+  const auto write = [](io::RunFileWriter& /*file*/) {};
+  for (const io::Course& course : {io::Course{.total = 1},
+                                   {.total = 1, .write = write, .grain = 0},
+                                   {.total = 1, .write = write, .first_stride = 0}}) {
+    check_mentions(message_of<Error>([&] { run.begin(course); }), "course needs");
+  }
+}
+
+TEST_CASE("a long run's seconds leave out a save before the first step", "[io]") {
+  using Clock = std::chrono::steady_clock;
+  const Scratch folder;
+  Clock::time_point written;
+  const comm::Context context = alone(1);
+  io::LongRun run(context, {.output = folder / std::to_string(world().ranks().rank())},
+                  {"test", "beads"}, {});
+  run.open([](const io::RunFileReader* /*file*/) {});
+  run.begin({.total = 1, .write = [&](io::RunFileWriter& /*file*/) { written = Clock::now(); }});
+  run.save();
+  run.reached(1);
+  const std::chrono::duration<double> since_written = Clock::now() - written;
+  CHECK(run.finish().seconds <= since_written.count());
+}
+
 }  // namespace
 }  // namespace lockstep::test

@@ -58,7 +58,7 @@ class Field {
  private:
   static std::size_t checked_bytes(const exec::Device& device, const Layout& layout) {
     const std::size_t bytes = layout.places * kSiteBytes;
-    if (View::kHasNarrowIndex && device.backend() == exec::Backend::cuda &&
+    if (detail::FieldWords::kHasNarrowIndex<View> && device.backend() == exec::Backend::cuda &&
         bytes / View::kWordBytes > std::numeric_limits<std::uint32_t>::max()) {
       throw InputError("a field would take " + std::to_string(bytes >> 30) +
                        " GiB of one GPU, and the limit is 64; use more ranks");

@@ -34,6 +34,21 @@ enum class Access : std::uint8_t {
   once     ///< No other site needs the value: keep it from displacing those that are shared.
 };
 
+namespace detail {
+
+/// Where a view's words lie, for the library's own code.
+struct FieldWords {
+  template <class View>
+  static constexpr bool kHasNarrowIndex = View::kHasNarrowIndex;
+
+  template <class View>
+  static auto* at(const View& view, Site site, int component) {
+    return view.at(site, component);
+  }
+};
+
+}  // namespace detail
+
 /// `Components` values at each site.
 template <class Value, int Components = 1>
   requires(std::is_trivially_copyable_v<Value> && sizeof(Value) % 4 == 0)
@@ -42,8 +57,6 @@ class FieldView {
   static constexpr int kWordBytes = std::gcd(sizeof(Value), 16);
   static constexpr int kWordsPerValue = sizeof(Value) / kWordBytes;
   static constexpr int kWordsPerSite = kWordsPerValue * Components;
-  /// The GPU then counts words in 32 bits, which reach 64 GiB and save a stencil up to 5%.
-  static constexpr bool kHasNarrowIndex = kWordBytes == 16;
 
   explicit FieldView(void* words) : words_(static_cast<Word<kWordBytes>*>(words)) {}
 
@@ -79,6 +92,12 @@ class FieldView {
     }
   }
 
+ private:
+  friend struct detail::FieldWords;
+
+  /// The GPU then counts words in 32 bits, which reach 64 GiB and save a stencil up to 5%.
+  static constexpr bool kHasNarrowIndex = kWordBytes == 16;
+
   /// A value's first word.
   [[nodiscard]] LOCKSTEP_HD Word<kWordBytes>* at(Site site, int component) const {
     constexpr int kComponentWords = kWordsPerValue * kSitesPerGroup;
@@ -93,7 +112,6 @@ class FieldView {
     return first_word(words_ + std::ptrdiff_t{component} * kComponentWords, site, kWordsPerSite);
   }
 
- private:
 #ifdef __CUDA_ARCH__
   using Native = std::conditional_t<kWordBytes == 16, double2,
                                     std::conditional_t<kWordBytes == 8, double, float>>;

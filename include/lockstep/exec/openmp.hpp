@@ -10,7 +10,7 @@
 namespace lockstep::exec {
 
 /// Splits [0, count) among the device's host threads and calls `work(begin, end)` for each part.
-/// `work` must not throw.
+/// If any throw, one of their exceptions is thrown on, once all have ended.
 void parallel_for(const Device& device, std::int64_t count,
                   const std::function<void(std::int64_t, std::int64_t)>& work);
 
@@ -21,18 +21,23 @@ struct Grains {
 };
 
 /// For items of uneven cost: each thread calls `work(thread, begin, end)` for the next grain, until
-/// none is left. `work` must not throw.
+/// none is left.
 void in_grains(const Device& device, const Grains& grains,
                const std::function<void(int, std::uint64_t, std::uint64_t)>& work);
 
 #ifdef __x86_64__
-inline bool has_avx2() { return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"); }
+namespace detail {
 
-/// Compiles `work`, and all that it calls, for a processor that `has_avx2`.
+/// Whether the processor has AVX2 and FMA. A test clears it, to run what other processors do.
+bool& uses_avx2();
+
+/// Compiles `work`, and all that it calls, for those instructions.
 template <class Work>
 [[gnu::target("avx2,fma"), gnu::flatten]] void run_with_avx2(const Work& work) {
   work();
 }
+
+}  // namespace detail
 #endif
 
 /// Calls `work` compiled for the instructions that this processor has. Since every fused
@@ -40,8 +45,8 @@ template <class Work>
 template <class Work>
 void run_native(const Work& work) {
 #ifdef __x86_64__
-  if (has_avx2()) {
-    run_with_avx2(work);
+  if (detail::uses_avx2()) {
+    detail::run_with_avx2(work);
     return;
   }
 #endif

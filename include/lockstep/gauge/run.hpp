@@ -48,6 +48,9 @@ struct RunSettings {
 
 io::Parameters parameters_of(RunSettings& settings);
 
+/// Whether a `start` is a file's name.
+inline bool names_file(const std::string& start) { return start != "cold" && start != "hot"; }
+
 /// Those that only HMC uses.
 inline constexpr std::array kHmcParameters{"integrator", "length", "steps", "warm-up"};
 

@@ -18,12 +18,13 @@ struct CheckpointSettings {
   /// Seconds from `started` within which a `LongRun` is to have stopped. 0: no limit.
   double max_time = 0;
   std::chrono::steady_clock::time_point started = std::chrono::steady_clock::now();
-  /// The run's parameters that its user left out. A resumed run takes them from its file.
+  /// The run's parameters that its user left out. A resumed run takes them from its file, and a
+  /// fresh one may choose them to suit its inputs.
   Names unset;
 };
 
-/// `output`, `checkpoint-every`, `resume`, `overwrite` and `max-time`.
-Parameters parameters_of(CheckpointSettings& settings);
+/// `output`, `checkpoint-every`, `resume`, `overwrite` and `max-time`. `unit` is for the help.
+Parameters parameters_of(CheckpointSettings& settings, const std::string& unit = "steps");
 
 /// Gives the stored values to the parameters in `names`.
 void inherit(const RunFileReader& file, const Parameters& parameters, const Names& names);
@@ -55,6 +56,8 @@ struct Course {
   std::uint64_t grain = 1;
   /// The steps to the first `next_stop`.
   std::uint64_t first_stride = 1;
+  /// Whether `total` is only a limit, as for a minimiser.
+  bool may_end_early = false;
 };
 
 /// Of one call of a run.
@@ -69,7 +72,7 @@ struct Effort {
 class LongRun {
  public:
   /// Throws an `InputError` if the run file can't be written, exists and must be left alone, or is
-  /// in use by another process.
+  /// in use by another process. `context` must outlive the run.
   LongRun(const comm::Context& context, const CheckpointSettings& settings, RunKind kind,
           Observer observer);
   LongRun(const LongRun&) = delete;
@@ -83,7 +86,8 @@ class LongRun {
   /// Keeps other processes off a further file that the run writes as it goes. Empty does nothing.
   void lock(const std::string& path);
 
-  /// Throws an `InputError` if more steps are done than are asked for.
+  /// Throws an `InputError` if more steps are done than are asked for, and an `Error` if the course
+  /// has no `write`, or a grain or stride of 0.
   void begin(Course course);
 
   /// For steps too short to take one by one: how far to go from `done` before the next `reached`.

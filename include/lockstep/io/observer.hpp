@@ -15,8 +15,9 @@ using Notify = std::function<void(const std::string&)>;
 struct Progress {
   std::uint64_t done;
   std::uint64_t total;
-  std::string unit;    ///< What those count, such as "updates".
-  std::string detail;  ///< The latest values, such as "plaquette 0.593". It may be empty.
+  std::string unit;            ///< What those count, such as "updates".
+  std::string detail;          ///< The latest values, such as "plaquette 0.593". It may be empty.
+  bool may_end_early = false;  ///< Whether `total` is only a limit.
 };
 
 namespace detail {
