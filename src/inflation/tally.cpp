@@ -11,7 +11,8 @@ std::int64_t copies_for(const exec::Device& device, std::int64_t size, std::int6
   constexpr std::int64_t kMostCopies = 4096;
   constexpr std::int64_t kMostSums = (std::int64_t{128} << 20) / sizeof(reduce::WideSum);
   const std::int64_t wanted = device.backend() == exec::Backend::cuda ? kGpuThreads / threads : 1;
-  return std::clamp<std::int64_t>(std::min(wanted, kMostSums / size), 1, kMostCopies);
+  const std::int64_t fitting = kMostSums / std::max<std::int64_t>(size, 1);
+  return std::clamp<std::int64_t>(std::min(wanted, fitting), 1, kMostCopies);
 }
 
 }  // namespace

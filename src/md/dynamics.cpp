@@ -166,7 +166,7 @@ class Dynamics::Engine {
 
   /// Sums that pass through the host can't be part of a graph.
   [[nodiscard]] std::function<void()> record() const {
-    const std::function<void()> work = [this] { queue_steps(kGraphSteps); };
+    std::function<void()> work = [this] { queue_steps(kGraphSteps); };
     return exec::on_backend(
         *device_, [&] { return work; },
         [&] { return context_->queues_sums() ? exec::record_graph(*device_, work) : work; });
