@@ -27,35 +27,29 @@ struct Packing {
 /// Item i copies the i-th listed value.
 template <class W>
 struct Pack {
-  static constexpr int kLoadsInFlight = 6;
+  /// A value's first words.
+  struct Ends {
+    const W* from;
+    W* to;
+  };
+
   Packing packing;
 
-  LOCKSTEP_HD void operator()(std::int64_t i) const {
-    const ValueIndex value = packing.values[i];
-    if (value == kNoValue) {
-      return;
-    }
+  [[nodiscard]] LOCKSTEP_HD Ends ends(std::int64_t i, ValueIndex value) const {
     const int words = packing.format.words;
     const auto components = static_cast<ValueIndex>(packing.format.components);
     W* in_field = first_word(
         static_cast<W*>(packing.field) + std::int64_t{value % components} * words * kSitesPerGroup,
         static_cast<Site>(value / components), words * packing.format.components);
     W* in_buffer = first_word(static_cast<W*>(packing.buffer), i, words);
-    const W* from = packing.into_field ? in_buffer : in_field;
-    W* to = packing.into_field ? in_field : in_buffer;
-    for (std::ptrdiff_t first = 0; first < words; first += kLoadsInFlight) {
-      std::array<W, kLoadsInFlight> held{};
-      LOCKSTEP_UNROLL
-      for (int k = 0; k < kLoadsInFlight; ++k) {
-        if (first + k < words) {
-          held[k] = from[(first + k) * kSitesPerGroup];
-        }
-      }
-      LOCKSTEP_UNROLL
-      for (int k = 0; k < kLoadsInFlight; ++k) {
-        if (first + k < words) {
-          to[(first + k) * kSitesPerGroup] = held[k];
-        }
+    return packing.into_field ? Ends{in_buffer, in_field} : Ends{in_field, in_buffer};
+  }
+
+  void operator()(std::int64_t i) const {
+    if (const ValueIndex value = packing.values[i]; value != kNoValue) {
+      const auto [from, to] = ends(i, value);
+      for (std::ptrdiff_t w = 0; w < packing.format.words; ++w) {
+        to[w * kSitesPerGroup] = from[w * kSitesPerGroup];
       }
     }
   }
