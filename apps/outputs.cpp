@@ -41,12 +41,15 @@ void check_apart(const Invocation& invocation, std::vector<std::string> inputs,
 }
 
 void prepare_run(const Invocation& invocation, io::CheckpointSettings& run,
-                 std::vector<std::string> inputs, std::vector<std::string> outputs) {
+                 const std::vector<std::string>& inputs, std::vector<std::string> outputs) {
   run.unset = invocation.unset;
+  outputs.push_back(run.output);
+  check_apart(invocation, inputs, outputs);
+  // One at a time, since a kill while the generations rotate leaves them as links to one file.
   if (!run.output.empty()) {
-    outputs.insert(outputs.end(), {run.output, io::previous_path(run.output)});
+    outputs.back() = io::previous_path(run.output);
+    check_apart(invocation, inputs, outputs);
   }
-  check_apart(invocation, std::move(inputs), std::move(outputs));
 }
 
 }  // namespace lockstep::app

@@ -17,6 +17,6 @@ void check_apart(const Invocation& invocation, std::vector<std::string> inputs,
 /// The same for a long run, whose run file and the generation before it are outputs too. It also
 /// tells the run which parameters are unset.
 void prepare_run(const Invocation& invocation, io::CheckpointSettings& run,
-                 std::vector<std::string> inputs, std::vector<std::string> outputs = {});
+                 const std::vector<std::string>& inputs, std::vector<std::string> outputs = {});
 
 }  // namespace lockstep::app

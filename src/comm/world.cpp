@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <array>
 #include <chrono>
 #include <csignal>
 #include <cstdio>
@@ -101,11 +103,22 @@ int end_all_ranks(const Communicator& ranks, std::string_view name, const Failur
   return own.exit_status();
 }
 
+bool has_launcher() {
+  constexpr std::array kMarks{"OMPI_COMM_WORLD_SIZE", "PMIX_RANK", "PMI_RANK", "SLURM_STEP_ID"};
+  return std::ranges::any_of(kMarks, [](const char* name) {
+    return std::getenv(name) != nullptr;  // NOLINT(concurrency-mt-unsafe)
+  });
+}
+
 }  // namespace
 
 int run_program(std::string_view name, const std::function<int(const Communicator&)>& program) {
   // Started without a launcher, Open MPI 4 would spawn a daemon, which needs ssh and 0.3 s.
   setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);  // NOLINT(concurrency-mt-unsafe)
+  if (!has_launcher()) {
+    // All such processes would share one folder, and remove it under each other. None needs it.
+    setenv("OMPI_MCA_orte_create_session_dirs", "0", 0);  // NOLINT(concurrency-mt-unsafe)
+  }
   // No file here has a shared pointer, but Open MPI insists on a way to keep one. Of its three, sm
   // fails without the daemon, and lockedfile writes beside files that are only being read.
   setenv("OMPI_MCA_sharedfp", "^lockedfile,sm", 0);  // NOLINT(concurrency-mt-unsafe)

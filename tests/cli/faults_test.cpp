@@ -235,6 +235,26 @@ TEST_CASE("two runs can't share a trajectory", "[.faults]") {
                   "t.dcd: is locked");
 }
 
+TEST_CASE("a run goes on after a kill that left both generations as one file", "[.faults]") {
+  const Shell shell;
+  const std::string run = "gauge run --size 4,4,4,4 --output run.h5 --resume --json --updates ";
+  CHECK(shell.lockstep(0, run + "1").status == 0);
+  std::filesystem::create_hard_link(shell.folder / "run.h5", shell.folder / "run.h5.previous");
+  CHECK(shell.lockstep(0, run + "2").json()["resumed_at"] == 1);
+}
+
+TEST_CASE("a lone process needs no temporary folder, which another might remove", "[.faults]") {
+  const Shell shell;
+  shell.folder.write("file", "");
+  const Outcome outcome = shell.start(
+      0, "env",
+      fmt::format(
+          "-u SLURM_STEP_ID TMPDIR='{}' '{}' gauge run --size 4,4,4,4 --updates 1 --output run.h5",
+          shell.folder / "file", environment("LOCKSTEP_TEST_PROGRAM")));
+  CAPTURE(outcome.err);
+  CHECK(outcome.status == 0);
+}
+
 TEST_CASE("a run outlives the reader of its log", "[.faults]") {
   const Shell shell;
   const std::string line = fmt::format(
