@@ -54,8 +54,6 @@ template <class T>
 __device__ T __ldg(const T*);
 template <class T>
 __device__ T __ldcs(const T*);
-template <class T>
-__device__ void __stcs(T*, T);
 template <class Kernel>
 cudaError_t cudaFuncSetAttribute(Kernel*, cudaFuncAttribute, int) {
   return cudaSuccess;

@@ -6,11 +6,10 @@
 namespace lockstep::comm {
 namespace {
 
-/// The words in flight fill the registers that one block of the Wilson force leaves free.
 constexpr int kThreads = 512;
-constexpr int kValuesInFlight = 1;
+/// An SU(3) link. Two to four for each of fewer threads are no faster.
 constexpr int kWordsInFlight = 6;
-/// On an H100, these keep up with that force, and more slow it down.
+/// On an H100, 19 blocks keep up with the Wilson force, and more than these slow it down.
 constexpr std::int64_t kMostBlocks = 24;
 
 /// A word, as one load or store takes it.
@@ -18,32 +17,21 @@ template <class W>
 using Native =
     std::conditional_t<sizeof(W) == 16, double2, std::conditional_t<sizeof(W) == 8, double, float>>;
 
-using Values = std::array<ValueIndex, kValuesInFlight>;
-
-/// Items i, i + stride, and so on.
-__device__ __forceinline__ Values listed(const Packing& packing, std::int64_t i, int stride) {
-  Values values;
-  LOCKSTEP_UNROLL
-  for (ValueIndex& value : values) {
-    value = i < packing.count ? packing.values[i] : kNoValue;
-    i += stride;
-  }
-  return values;
-}
-
-/// Calls `visit(k, from, to)` for the k-th word in flight. Those of each value begin at `first`.
-template <class W, class Visit>
-__device__ __forceinline__ void each_word(const Pack<W>& pack, std::int64_t i, int stride,
-                                          const Values& values, int first, const Visit& visit) {
-  LOCKSTEP_UNROLL
-  for (int v = 0; v < kValuesInFlight; ++v, i += stride) {
-    const auto [from, to] = pack.ends(i, values[v]);
+/// The loads leave the caches to the stencil.
+template <class Bits>
+__device__ __forceinline__ void copy_value(const Bits* from, Bits* to, int words) {
+  for (std::ptrdiff_t first = 0; first < words; first += kWordsInFlight) {
+    std::array<Bits, kWordsInFlight> held{};
     LOCKSTEP_UNROLL
-    for (int w = 0; w < kWordsInFlight; ++w) {
-      if (values[v] != kNoValue && first + w < pack.packing.format.words) {
-        const std::ptrdiff_t offset = (std::ptrdiff_t{first} + w) * kSitesPerGroup;
-        visit(v * kWordsInFlight + w, reinterpret_cast<const Native<W>*>(from + offset),
-              reinterpret_cast<Native<W>*>(to + offset));
+    for (int k = 0; k < kWordsInFlight; ++k) {
+      if (first + k < words) {
+        held[k] = __ldcs(from + (first + k) * kSitesPerGroup);
+      }
+    }
+    LOCKSTEP_UNROLL
+    for (int k = 0; k < kWordsInFlight; ++k) {
+      if (first + k < words) {
+        to[(first + k) * kSitesPerGroup] = held[k];
       }
     }
   }
@@ -51,18 +39,19 @@ __device__ __forceinline__ void each_word(const Pack<W>& pack, std::int64_t i, i
 
 template <class W>
 __global__ __launch_bounds__(kThreads, 2) void run_pack(const __grid_constant__ Pack<W> pack) {
-  const auto stride = static_cast<int>(gridDim.x * kThreads);
-  const int step = kValuesInFlight * stride;
-  std::int64_t i = blockIdx.x * kThreads + threadIdx.x;
-  for (Values next = listed(pack.packing, i, stride); i < pack.packing.count; i += step) {
-    const Values values = next;
-    next = listed(pack.packing, i + step, stride);  // So the list adds no wait of its own.
-    for (int first = 0; first < pack.packing.format.words; first += kWordsInFlight) {
-      std::array<Native<W>, std::size_t{kValuesInFlight} * kWordsInFlight> held{};
-      each_word(pack, i, stride, values, first,
-                [&](int k, const auto* from, auto* /*to*/) { held[k] = __ldcs(from); });
-      each_word(pack, i, stride, values, first,
-                [&](int k, const auto* /*from*/, auto* to) { *to = held[k]; });
+  const Packing& packing = pack.packing;
+  const auto listed = [&](std::int64_t i) {
+    return i < packing.count ? packing.values[i] : kNoValue;
+  };
+  const std::int64_t stride = std::int64_t{gridDim.x} * kThreads;
+  std::int64_t i = std::int64_t{blockIdx.x} * kThreads + threadIdx.x;
+  for (ValueIndex next = listed(i); i < packing.count; i += stride) {
+    const ValueIndex value = next;
+    next = listed(i + stride);  // So the list adds no wait of its own.
+    if (value != kNoValue) {
+      const auto [from, to] = pack.ends(i, value);
+      copy_value(reinterpret_cast<const Native<W>*>(from), reinterpret_cast<Native<W>*>(to),
+                 packing.format.words);
     }
   }
 }
