@@ -1,5 +1,6 @@
 #include "lockstep/io/long_run.hpp"
 
+#include "lockstep/error.hpp"
 #include "support/catch.hpp"
 #include "support/harness.hpp"
 

@@ -5,6 +5,7 @@
 
 #include <string>
 
+#include "lockstep/comm/context.hpp"
 #include "lockstep/io/observer.hpp"
 #include "lockstep/io/parameters.hpp"
 #include "lockstep/md/system.hpp"

@@ -6,6 +6,8 @@
 /// barrier too, where no shifted Gaussian is. The worths only steer: any table gives right answers.
 #pragma once
 
+#include <algorithm>
+
 #include "lockstep/inflation/kernels/lanes.hpp"
 #include "lockstep/inflation/kernels/move.hpp"
 
