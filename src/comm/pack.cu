@@ -12,11 +12,6 @@ constexpr int kWordsInFlight = 6;
 /// On an H100, 19 blocks keep up with the Wilson force, and more than these slow it down.
 constexpr std::int64_t kMostBlocks = 24;
 
-/// A word, as one load or store takes it.
-template <class W>
-using Native =
-    std::conditional_t<sizeof(W) == 16, double2, std::conditional_t<sizeof(W) == 8, double, float>>;
-
 /// The loads leave the caches to the stencil.
 template <class Bits>
 __device__ __forceinline__ void copy_value(const Bits* from, Bits* to, int words) {
@@ -39,6 +34,7 @@ __device__ __forceinline__ void copy_value(const Bits* from, Bits* to, int words
 
 template <class W>
 __global__ __launch_bounds__(kThreads, 2) void run_pack(const __grid_constant__ Pack<W> pack) {
+  using Bits = detail::GpuWord<sizeof(W)>;
   const Packing& packing = pack.packing;
   const auto listed = [&](std::int64_t i) {
     return i < packing.count ? packing.values[i] : kNoValue;
@@ -50,7 +46,7 @@ __global__ __launch_bounds__(kThreads, 2) void run_pack(const __grid_constant__ 
     next = listed(i + stride);  // So the list adds no wait of its own.
     if (value != kNoValue) {
       const auto [from, to] = pack.ends(i, value);
-      copy_value(reinterpret_cast<const Native<W>*>(from), reinterpret_cast<Native<W>*>(to),
+      copy_value(reinterpret_cast<const Bits*>(from), reinterpret_cast<Bits*>(to),
                  packing.format.words);
     }
   }

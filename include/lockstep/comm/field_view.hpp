@@ -36,6 +36,13 @@ enum class Access : std::uint8_t {
 
 namespace detail {
 
+#ifdef __CUDACC__
+/// A word, as one of the GPU's loads or stores takes it.
+template <int Bytes>
+using GpuWord =
+    std::conditional_t<Bytes == 16, double2, std::conditional_t<Bytes == 8, double, float>>;
+#endif
+
 /// Where a view's words lie, for the library's own code.
 struct FieldWords {
   template <class View>
@@ -113,8 +120,7 @@ class FieldView {
   }
 
 #ifdef __CUDA_ARCH__
-  using Native = std::conditional_t<kWordBytes == 16, double2,
-                                    std::conditional_t<kWordBytes == 8, double, float>>;
+  using Native = detail::GpuWord<kWordBytes>;
 #else
   using Native = Word<kWordBytes>;
 #endif
