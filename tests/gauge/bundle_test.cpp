@@ -62,8 +62,8 @@ struct WithoutAvx2 {
 };
 
 TEST_CASE("a run has the same bits without vector instructions", "[gauge]") {
-  if (!exec::detail::uses_avx2() || world().device().backend() != exec::Backend::cpu) {
-    skip("the kernels don't run in AVX2");
+  if (!exec::detail::uses_avx2()) {
+    skip("this processor has no AVX2");
     return;
   }
   const auto [update, c0] = GENERATE(std::pair{gauge::Update::heatbath, gauge::kWilson},
@@ -84,8 +84,9 @@ TEST_CASE("a run has the same bits without vector instructions", "[gauge]") {
       .flow = {.step = 0.1, .until = 0.2},
       .loops_every = 2,
       .loops = {.r_max = 1, .stout_steps = 1}};
+  const comm::Context on_cpu(alone().ranks(), {.backend = comm::BackendChoice::cpu, .threads = 1});
   const auto digest = [&] {
-    const gauge::RunResult result = gauge::run(alone(1), settings);
+    const gauge::RunResult result = gauge::run(on_cpu, settings);
     return (result.digest + result.flow.value_or(gauge::FlowResult{}).digest +
             result.loops.value_or(gauge::LoopResult{}).digest)
         .hex();
