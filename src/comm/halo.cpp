@@ -1,9 +1,13 @@
 #include "lockstep/comm/halo.hpp"
 
+#include <algorithm>
+#include <iterator>
+#include <limits>
 #include <utility>
 
 #include "comm/halo_plan.hpp"
 #include "exec/share.hpp"
+#include "lockstep/error.hpp"
 #include "lockstep/exec/trace.hpp"
 
 namespace lockstep::comm {
@@ -11,69 +15,95 @@ namespace {
 
 using exec::Stream;
 
-void pack(exec::Device& device, const Packing& packing) {
-  if (packing.count > 0) {
-    launch(device, packing);
+/// From a field to a buffer in which each peer's message starts on a new group.
+std::vector<Hop> hops_to_buffer(const ValuesByPeer& lists) {
+  std::vector<Hop> hops;
+  std::size_t place = 0;
+  for (const auto& [peer, values] : lists) {
+    if (place + values.size() > std::numeric_limits<ValueIndex>::max()) {
+      throw InputError("a rank's halo messages have 2^32 values or more; use more ranks");
+    }
+    for (const ValueIndex value : values) {
+      hops.push_back({.from = value, .to = static_cast<ValueIndex>(place++)});
+    }
+    place = exec::round_up(place, kSitesPerGroup);
   }
+  return hops;
 }
 
-std::vector<ValueIndex> joined(const ValuesByPeer& lists) {
-  std::vector<ValueIndex> all;
-  for (const auto& [peer, values] : lists) {
-    all.insert(all.end(), values.begin(), values.end());
-    all.resize(exec::round_up(all.size(), kSitesPerGroup), kNoValue);
+/// The way back, in the field's order. A row's two halos along x come in different messages, and
+/// this order has neighbouring threads write them, as whole sectors. Whole groups come first, so
+/// that warps stay aligned with them.
+std::vector<Hop> hops_to_field(const ValuesByPeer& lists) {
+  std::vector<Hop> hops = hops_to_buffer(lists);
+  for (Hop& hop : hops) {
+    std::swap(hop.from, hop.to);
   }
-  return all;
+  std::ranges::sort(hops, {}, &Hop::to);
+  std::vector<Hop> whole;
+  std::vector<Hop> partial;
+  for (auto first = hops.begin(); first != hops.end();) {
+    const auto end = std::find_if(first, hops.end(), [&](Hop hop) {
+      return hop.to / kSitesPerGroup != first->to / kSitesPerGroup;
+    });
+    std::copy(first, end, std::back_inserter(end - first == kSitesPerGroup ? whole : partial));
+    first = end;
+  }
+  whole.insert(whole.end(), partial.begin(), partial.end());
+  return whole;
+}
+
+std::vector<Message> messages_of(const ValuesByPeer& lists, SiteFormat format) {
+  const auto value_bytes = static_cast<std::size_t>(format.word_bytes) * format.words;
+  std::vector<Message> messages;
+  std::size_t offset = 0;
+  for (const auto& [peer, values] : lists) {
+    messages.push_back({peer, offset, exec::round_up(values.size(), kSitesPerGroup) * value_bytes});
+    offset += messages.back().bytes;
+  }
+  return messages;
 }
 
 /// The values that go one way in one stage, and the buffer that they pass through.
 class Cargo {
  public:
-  Cargo(exec::Device& device, const ValuesByPeer& lists, SiteFormat format)
+  Cargo(exec::Device& device, const ValuesByPeer& lists, const std::vector<Hop>& hops,
+        SiteFormat format)
       : device_(&device),
         format_(format),
-        values_(device, joined(lists)),
-        buffer_(device, values_.size() * value_bytes()) {
-    std::size_t offset = 0;
-    for (const auto& [peer, values] : lists) {
-      messages_.push_back(
-          {peer, offset, exec::round_up(values.size(), kSitesPerGroup) * value_bytes()});
-      offset += messages_.back().bytes;
-    }
-  }
+        messages_(messages_of(lists, format)),
+        hops_(device, hops),
+        buffer_(device, empty() ? 0 : messages_.back().offset + messages_.back().bytes) {}
 
   [[nodiscard]] bool empty() const { return messages_.empty(); }
   [[nodiscard]] Parcel parcel() const { return {buffer_.data(), messages_}; }
 
-  void load(void* field) { move(field, false); }
-  void unload(void* field) { move(field, true); }
+  void load(const void* field) { copy(field, buffer_.data()); }
+  void unload(void* field) { copy(buffer_.data(), field); }
 
  private:
-  [[nodiscard]] std::size_t value_bytes() const {
-    return static_cast<std::size_t>(format_.word_bytes) * format_.words;
-  }
-
-  void move(void* field, bool into_field) {
-    pack(*device_, {.field = field,
-                    .buffer = buffer_.data(),
-                    .values = values_.data(),
-                    .count = static_cast<std::int64_t>(values_.size()),
-                    .format = format_,
-                    .into_field = into_field});
+  void copy(const void* from, void* to) {
+    if (!empty()) {
+      launch(*device_, Packing{.from = from,
+                               .to = to,
+                               .hops = hops_.data(),
+                               .count = static_cast<std::int64_t>(hops_.size()),
+                               .format = format_});
+    }
   }
 
   exec::Device* device_;
   SiteFormat format_;
-  exec::Buffer<ValueIndex> values_;
-  exec::Buffer<std::byte> buffer_;
   std::vector<Message> messages_;
+  exec::Buffer<Hop> hops_;
+  exec::Buffer<std::byte> buffer_;
 };
 
 struct Stage {
   Stage(const Context& context, const StagePlan& plan, SiteFormat format)
       : region(plan.region),
-        outgoing(context.device(), plan.sent, format),
-        incoming(context.device(), plan.received, format),
+        outgoing(context.device(), plan.sent, hops_to_buffer(plan.sent), format),
+        incoming(context.device(), plan.received, hops_to_field(plan.received), format),
         route(context.transport().connect(outgoing.parcel(), incoming.parcel())) {}
 
   [[nodiscard]] bool has_sites() const { return exec::volume(region.extent) > 0; }
@@ -181,8 +211,7 @@ void Halo::exchange(void* field) {
 }
 
 MemoryNeed Halo::memory(const Decomposition& lattice, Reach reach, SiteFormat format) {
-  const double value_bytes =
-      format.word_bytes * format.words + static_cast<int>(sizeof(ValueIndex));
+  const double value_bytes = format.word_bytes * format.words + static_cast<int>(sizeof(Hop));
   // Both directions, on the device and perhaps pinned.
   const double bytes = 2 * lattice.halo_sites(reach.depth) * format.components * value_bytes;
   return {.device = bytes, .host = bytes};

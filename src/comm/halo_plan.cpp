@@ -1,6 +1,7 @@
 #include "comm/halo_plan.hpp"
 
 #include <algorithm>
+#include <limits>
 
 #include "lockstep/error.hpp"
 
@@ -130,7 +131,7 @@ constexpr End kSender{owned_runs, &Run::holder, &Run::owned_start, &StagePlan::s
 
 std::array<StagePlan, kStages> plan_halo(const Decomposition& lattice, Reach reach, int components,
                                          int part) {
-  if (lattice.places(reach.depth) * components >= kNoValue) {
+  if (lattice.places(reach.depth) * components >= std::numeric_limits<ValueIndex>::max()) {
     throw InputError("a rank's field has 2^32 values or more, halo included; use more ranks");
   }
   const Layout layout = lattice.layout(reach.depth);
@@ -152,8 +153,7 @@ std::array<StagePlan, kStages> plan_halo(const Decomposition& lattice, Reach rea
                                .first = t};
       exec::visit_rows(slice, 0, exec::row_count(slice), [&](const Coords& x) {
         if (is_in_part(reach, first, x, component, part)) {
-          lists[peer].push_back(static_cast<ValueIndex>(corner + layout.site(x)) * components +
-                                component);
+          lists[peer].push_back(value_index(corner + layout.site(x), component, components));
         }
       });
     }

@@ -1,5 +1,8 @@
 /// Bound by memory latency. Each block takes the place of one of the stencil's, so few blocks run,
 /// each with many loads in flight, and the rest of the GPU goes on computing.
+#include <algorithm>
+#include <array>
+
 #include "comm/pack.hpp"
 #include "lockstep/exec/cuda.cuh"
 
@@ -36,19 +39,14 @@ template <class W>
 __global__ __launch_bounds__(kThreads, 2) void run_pack(const __grid_constant__ Pack<W> pack) {
   using Bits = detail::GpuWord<sizeof(W)>;
   const Packing& packing = pack.packing;
-  const auto listed = [&](std::int64_t i) {
-    return i < packing.count ? packing.values[i] : kNoValue;
-  };
+  const auto listed = [&](std::int64_t i) { return i < packing.count ? packing.hops[i] : Hop{}; };
   const std::int64_t stride = std::int64_t{gridDim.x} * kThreads;
   std::int64_t i = std::int64_t{blockIdx.x} * kThreads + threadIdx.x;
-  for (ValueIndex next = listed(i); i < packing.count; i += stride) {
-    const ValueIndex value = next;
+  for (Hop next = listed(i); i < packing.count; i += stride) {
+    const Hop hop = next;
     next = listed(i + stride);  // So the list adds no wait of its own.
-    if (value != kNoValue) {
-      const auto [from, to] = pack.ends(i, value);
-      copy_value(reinterpret_cast<const Bits*>(from), reinterpret_cast<Bits*>(to),
-                 packing.format.words);
-    }
+    copy_value(reinterpret_cast<const Bits*>(pack.source(hop)),
+               reinterpret_cast<Bits*>(pack.target(hop)), packing.format.words);
   }
 }
 

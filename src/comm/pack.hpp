@@ -1,56 +1,53 @@
 /// Copies listed values between a field and a message buffer.
 #pragma once
 
-#include <array>
 #include <cstdint>
-#include <limits>
 
 #include "exec/dispatch.hpp"
 #include "lockstep/comm/field.hpp"
 
 namespace lockstep::comm {
 
-/// site * components + component.
+/// Counts values in the order of their first words in memory. A message buffer interleaves its
+/// values' words as a field does.
 using ValueIndex = std::uint32_t;
-/// Pads a message to whole groups.
-inline constexpr ValueIndex kNoValue = std::numeric_limits<ValueIndex>::max();
 
-struct Packing {
-  void* field;
-  void* buffer;  ///< Interleaves the listed values' words as a field does.
-  const ValueIndex* values;
-  std::int64_t count;
-  SiteFormat format;
-  bool into_field;
+inline ValueIndex value_index(Site site, int component, int components) {
+  const auto group = static_cast<ValueIndex>(site / kSitesPerGroup);
+  return (group * components + component) * kSitesPerGroup + site % kSitesPerGroup;
+}
+
+/// One value's way.
+struct alignas(2 * sizeof(ValueIndex)) Hop {
+  ValueIndex from;
+  ValueIndex to;
 };
 
-/// Item i copies the i-th listed value.
+struct Packing {
+  const void* from;
+  void* to;
+  const Hop* hops;
+  std::int64_t count;
+  SiteFormat format;
+};
+
+/// Item i makes the i-th hop.
 template <class W>
 struct Pack {
-  /// A value's first words.
-  struct Ends {
-    const W* from;
-    W* to;
-  };
-
   Packing packing;
 
-  [[nodiscard]] LOCKSTEP_HD Ends ends(std::int64_t i, ValueIndex value) const {
-    const int words = packing.format.words;
-    const auto components = static_cast<ValueIndex>(packing.format.components);
-    W* in_field = first_word(
-        static_cast<W*>(packing.field) + std::int64_t{value % components} * words * kSitesPerGroup,
-        static_cast<Site>(value / components), words * packing.format.components);
-    W* in_buffer = first_word(static_cast<W*>(packing.buffer), i, words);
-    return packing.into_field ? Ends{in_buffer, in_field} : Ends{in_field, in_buffer};
+  [[nodiscard]] LOCKSTEP_HD const W* source(Hop hop) const {
+    return first_word(static_cast<const W*>(packing.from), hop.from, packing.format.words);
+  }
+  [[nodiscard]] LOCKSTEP_HD W* target(Hop hop) const {
+    return first_word(static_cast<W*>(packing.to), hop.to, packing.format.words);
   }
 
   void operator()(std::int64_t i) const {
-    if (const ValueIndex value = packing.values[i]; value != kNoValue) {
-      const auto [from, to] = ends(i, value);
-      for (std::ptrdiff_t w = 0; w < packing.format.words; ++w) {
-        to[w * kSitesPerGroup] = from[w * kSitesPerGroup];
-      }
+    const W* from = source(packing.hops[i]);
+    W* to = target(packing.hops[i]);
+    for (std::ptrdiff_t w = 0; w < packing.format.words; ++w) {
+      to[w * kSitesPerGroup] = from[w * kSitesPerGroup];
     }
   }
 };
