@@ -25,6 +25,8 @@ struct Invocation {
   io::Observer console;
 
   void notify(const std::string& notice) const { console.notify(notice); }
+  /// What it is warned of, like what `console` is, also goes into the JSON.
+  [[nodiscard]] io::Log log() const { return io::Log(console); }
 };
 
 class Command {

@@ -102,6 +102,7 @@ Report run_or_stop(Command& command, const Invocation& invocation) {
                                 to_string(device.backend()), device.name(), context.ranks().size(),
                                 device.threads(), context.transport().name()));
   std::ranges::for_each(context.notices(), invocation.console.notify);
+  invocation.log().warn(context.warnings());
   try {
     return command.run(invocation);
   } catch (const Stopped& stop) {
@@ -123,8 +124,16 @@ int execute(const comm::Communicator& ranks, std::span<char*> words) {
   Command& command = *menu.commands.at(selection->command->help);
   command.adjust(options.context);
   const comm::Context context(ranks, options.context);
-  const Report report = run_or_stop(
-      command, {&context, selection->unset, selection->input, io::console(ranks, "lockstep")});
+  std::vector<std::string> warnings;
+  io::Observer console = io::console(ranks, "lockstep");
+  console.warn = [&warnings, print = console.warn](const std::string& warning) {
+    if (print && std::ranges::count(warnings, warning) == 0) {
+      warnings.push_back(warning);
+      print(warning);
+    }
+  };
+  Report report = run_or_stop(command, {&context, selection->unset, selection->input, console});
+  report.json["warnings"] = warnings;
   print(context, report, options.json);
   return report.status;
 }

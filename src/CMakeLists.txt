@@ -78,12 +78,15 @@ add_library(lockstep STATIC
   io/hdf5.cpp
   io/input_file.cpp
   io/lock.cpp
+  io/log.cpp
   io/long_run.cpp
   io/output.cpp
+  io/output_claim.cpp
   io/parameters.cpp
   io/raw_file.cpp
   io/resuming.cpp
   io/run_file.cpp
+  io/side_outputs.cpp
   io/text.cpp
   io/text_file.cpp
   io/toml.cpp
@@ -146,6 +149,7 @@ add_library(lockstep STATIC
   sparse/read.cpp
   sparse/write.cpp
   stats/estimate.cpp
+  stats/thermalisation.cpp
   version.cpp)
 add_library(Lockstep::lockstep ALIAS lockstep)
 lockstep_warnings(lockstep)

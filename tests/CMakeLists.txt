@@ -94,6 +94,17 @@ add_executable(lockstep_failing_program comm/failing_program.cpp)
 lockstep_warnings(lockstep_failing_program)
 target_link_libraries(lockstep_failing_program PRIVATE lockstep)
 
+add_executable(lockstep_library_calls
+  cli/library_calls/gauge.cpp
+  cli/library_calls/inflation.cpp
+  cli/library_calls/main.cpp
+  cli/library_calls/md.cpp
+  cli/library_calls/potts.cpp
+  cli/library_calls/sparse.cpp)
+lockstep_warnings(lockstep_library_calls)
+target_include_directories(lockstep_library_calls PRIVATE .)
+target_link_libraries(lockstep_library_calls PRIVATE lockstep)
+
 add_library(lockstep_faulty_hardware MODULE cli/faulty_hardware.cpp)
 lockstep_warnings(lockstep_faulty_hardware)
 target_link_libraries(lockstep_faulty_hardware PRIVATE MPI::MPI_CXX ${CMAKE_DL_LIBS})
@@ -138,6 +149,7 @@ list(JOIN launcher " " launcher_line)
 set(program
   LOCKSTEP_TEST_PROGRAM=$<TARGET_FILE:lockstep_program>
   LOCKSTEP_TEST_FAILING_PROGRAM=$<TARGET_FILE:lockstep_failing_program>
+  LOCKSTEP_TEST_LIBRARY_CALLS=$<TARGET_FILE:lockstep_library_calls>
   LOCKSTEP_TEST_FAULTY_HARDWARE=$<TARGET_FILE:lockstep_faulty_hardware>
   "LOCKSTEP_TEST_LAUNCHER=${launcher_line}")
 lockstep_test(cli COMMAND ${suite} "[cli]" ENVIRONMENT ${program})

@@ -13,6 +13,7 @@
 #include "lockstep/reduce/accumulator.hpp"
 #include "lockstep/reduce/sums.hpp"
 #include "lockstep/stats/estimate.hpp"
+#include "lockstep/stats/thermalisation.hpp"
 
 #ifdef __CUDACC__
 #include "lockstep/reduce/sums.cuh"

@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 #include <sched.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <optional>
 
@@ -49,6 +51,25 @@ int thread_count(const Communicator& node, int asked) {
   return set > 0 ? set : share;
 }
 
+bool is_batch_job() {
+  return std::ranges::any_of(std::array{"SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID", "FLUX_JOB_ID"},
+                             [](const char* name) { return !environment(name).empty(); });
+}
+
+bool was_granted_gpus() {
+  return std::strtol(environment("SLURM_GPUS_ON_NODE").c_str(), nullptr, 10) > 0;
+}
+
+/// Whether Open MPI has bound this rank to one core, as it does by default for one or two ranks,
+/// although the launcher has at least twice what the node's ranks were given.
+bool is_starved(const Communicator& node, int asked_threads) {
+  constexpr std::size_t kMostCoreThreads = 2;
+  const std::size_t own = exec::allowed_cpus().size();
+  return asked_threads == 0 && environment("OMP_NUM_THREADS").empty() &&
+         !environment("OMPI_COMM_WORLD_SIZE").empty() && own <= kMostCoreThreads &&
+         2 * own * node.size() <= exec::allowed_cpus(getppid()).size();
+}
+
 /// The lowest rank's text among those that have one.
 std::optional<std::string> first_of(const Communicator& ranks,
                                     const std::optional<std::string>& own) {
@@ -81,7 +102,7 @@ Context::Context(Communicator ranks, const ContextOptions& options)
         model, ranks_.rank(), device_->name());
   }
   if (const auto notice = first_of(ranks_, mixed)) {
-    notices_.push_back(*notice);
+    warnings_.push_back(*notice);
   }
 }
 
@@ -115,9 +136,20 @@ void Context::open_device(const Communicator& node, const ContextOptions& option
     if (options.backend == BackendChoice::cuda) {
       throw InputError(fmt::format("backend cuda was asked for, but {}", *obstacle));
     }
-    if (ranks_.any(gpu.present)) {
-      notices_.push_back(fmt::format("all ranks use the CPU, because {}", *obstacle));
+    // Nobody watches a batch job's log, and it would spend its GPUs' hours on the CPU.
+    const bool is_present = ranks_.any(gpu.present);
+    if (ranks_.any(was_granted_gpus() || (is_present && is_batch_job()))) {
+      throw InputError(
+          fmt::format("this job has GPUs, but {}; --backend cpu runs without them", *obstacle));
     }
+    if (is_present) {
+      warnings_.push_back(fmt::format("all ranks use the CPU, because {}", *obstacle));
+    }
+  }
+  if (ranks_.any(is_starved(node, options.threads))) {
+    notices_.emplace_back(
+        "the launcher has bound each rank to one core, and others are idle; give mpirun --bind-to "
+        "none to use them");
   }
   device_ = exec::open_cpu(threads);
 }

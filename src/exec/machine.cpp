@@ -53,9 +53,9 @@ std::string host_name() {
 
 std::string cpu_model() { return table_entry("/proc/cpuinfo", "model name").value_or("CPU"); }
 
-std::vector<int> allowed_cpus() {
+std::vector<int> allowed_cpus(int process) {
   cpu_set_t mask;
-  if (sched_getaffinity(0, sizeof mask, &mask) != 0) {
+  if (sched_getaffinity(process, sizeof mask, &mask) != 0) {
     return {0};
   }
   std::vector<int> cpus;
@@ -94,11 +94,13 @@ std::uint64_t free_host_bytes() {
 }
 
 std::optional<std::uint64_t> address_space_limit() {
-  rlimit limit{};
-  if (getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) {
-    return std::nullopt;
+  rlim_t least = RLIM_INFINITY;
+  for (const auto resource : {RLIMIT_AS, RLIMIT_DATA}) {
+    if (rlimit limit{}; getrlimit(resource, &limit) == 0) {
+      least = std::min(least, limit.rlim_cur);
+    }
   }
-  return limit.rlim_cur;
+  return least != RLIM_INFINITY ? std::optional(least) : std::nullopt;
 }
 
 #if !LOCKSTEP_WITH_CUDA

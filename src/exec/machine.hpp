@@ -15,8 +15,8 @@ namespace lockstep::exec {
 std::string host_name();
 std::string cpu_model();
 
-/// The CPUs that this process may run on.
-std::vector<int> allowed_cpus();
+/// The CPUs that a process may run on. Process 0 is this one.
+std::vector<int> allowed_cpus(int process = 0);
 
 /// A control group's limit on CPU time, in CPUs.
 std::optional<double> cpu_quota();
@@ -24,7 +24,7 @@ std::optional<double> cpu_quota();
 /// Host memory that can still be had: the least of what is available and a control group's limit.
 std::uint64_t free_host_bytes();
 
-/// This process's own limit on address space (`ulimit -v`).
+/// This process's own limit on address space or data (`ulimit -v` and `-d`), whichever is less.
 std::optional<std::uint64_t> address_space_limit();
 
 /// Such as "1.5 GB".

@@ -13,13 +13,15 @@ class Checkpoints {
 
   /// If resuming, calls `load` on the newest generation for which it throws no `DamagedFile`.
   /// False if the run starts afresh.
-  bool restore(const std::function<void(const RunFileReader&)>& load, const Notify& notify);
+  bool restore(const std::function<void(const RunFileReader&)>& load, const Log& log);
 
   /// Whether the run file holds what was last saved or restored.
   [[nodiscard]] bool is_intact() const { return previous_ == Previous::rotate; }
 
   /// Does nothing without a run file.
   void save(const WriteState& write);
+  /// The same for a run's start, which is not worth keeping as a generation of its own.
+  void save_start(const WriteState& write);
 
  private:
   const comm::Context* context_;

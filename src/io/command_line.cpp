@@ -6,6 +6,7 @@
 
 #include "io/toml.hpp"
 #include "lockstep/error.hpp"
+#include "lockstep/io/output.hpp"
 
 namespace lockstep::io {
 namespace {
@@ -88,6 +89,27 @@ void refuse_extra_words(const std::vector<std::string>& extra, Parameters parame
                                                  flag, nearest));
 }
 
+/// No option or argument may name the input file, since an output would replace it.
+void guard_input_file(const comm::Communicator& ranks, const Selection& selection) {
+  std::vector<std::string> names;
+  for (const Parameter& parameter : selection.command->parameters) {
+    // A plain text is a file's name. A choice, such as "auto", only happens to be spelt like one.
+    if (parameter.binding.is_given && !parameter.binding.mark_given && parameter.is_given()) {
+      names.push_back(to_text(parameter.binding.value()));
+    }
+  }
+  for (const Argument& argument : selection.command->arguments) {
+    names.push_back(argument.value != nullptr ? *argument.value : "");
+  }
+  ranks.on_root([&] {
+    for (const std::string& name : names) {
+      if (is_same_file(name, selection.input)) {
+        throw InputError(name + ": is an input too, as the file of --input; name another file");
+      }
+    }
+  });
+}
+
 /// From the input file, and then from the flags in their order.
 Selection set_parameters(const comm::Communicator& ranks, const Registered& chosen) {
   const Parameters& parameters = chosen.command->parameters;
@@ -110,13 +132,16 @@ Selection set_parameters(const comm::Communicator& ranks, const Registered& chos
     if (text.starts_with("--")) {
       throw InputError(fmt::format("{} needs a value, and is followed by {}", flag, text));
     }
-    parameter->set(text, flag);
+    parameter->give(text, flag);
     given.insert(parameter->name);
   }
   for (const Parameter& parameter : parameters) {
     if (!given.contains(parameter.name)) {
       selection.unset.insert(parameter.name);
     }
+  }
+  if (!selection.input.empty()) {
+    guard_input_file(ranks, selection);
   }
   return selection;
 }

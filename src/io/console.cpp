@@ -79,7 +79,8 @@ Observer console(const comm::Communicator& ranks, const std::string& program) {
   }
   const auto shared = std::make_shared<Console>(program);
   return {[shared](const std::string& notice) { shared->notify(notice); },
-          [shared](const Progress& progress) { shared->show(progress); }};
+          [shared](const Progress& progress) { shared->show(progress); },
+          [shared](const std::string& warning) { shared->notify("warning: " + warning); }};
 }
 
 }  // namespace lockstep::io

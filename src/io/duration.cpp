@@ -37,24 +37,28 @@ std::optional<double> parse_clock(std::string_view text) {
 }
 
 std::optional<double> parse_duration(std::string_view text) {
-  if (text == "none" || text == "unlimited") {
+  if (text == "none" || text == "unlimited" || text == "0") {
     return 0;
   }
   if (text.find(':') != std::string_view::npos) {
     return parse_clock(text);
   }
-  constexpr std::array<std::pair<std::string_view, double>, 6> kUnits{
-      {{"s", 1}, {"min", kMinute}, {"m", kMinute}, {"h", kHour}, {"d", kDay}, {"", 1}}};
-  const auto& [unit, seconds] =
-      *std::ranges::find_if(kUnits, [&](const auto& known) { return text.ends_with(known.first); });
-  const auto count = parse_real(trimmed(text.substr(0, text.size() - unit.size())));
-  return count ? std::optional(*count * seconds) : std::nullopt;
+  constexpr std::array<std::pair<std::string_view, double>, 5> kUnits{
+      {{"s", 1}, {"min", kMinute}, {"m", kMinute}, {"h", kHour}, {"d", kDay}}};
+  for (const auto& [unit, seconds] : kUnits) {
+    if (text.ends_with(unit)) {
+      const auto count = parse_real(text.substr(0, text.size() - unit.size()));
+      return count ? std::optional(*count * seconds) : std::nullopt;
+    }
+  }
+  return std::nullopt;
 }
 
 }  // namespace
 
 Binding duration(double& seconds) {
-  return {.expected = "seconds, or a time such as 30m, 2h, MM:SS, H:MM:SS or D-HH:MM:SS, or none",
+  return {.expected =
+              "a time with its unit, such as 90s, 30m, 2h, MM:SS, H:MM:SS or D-HH:MM:SS, or none",
           .read =
               [&seconds](std::string_view text) {
                 const double found = parse_duration(lower_case(trimmed(text))).value_or(-1);
@@ -62,7 +66,7 @@ Binding duration(double& seconds) {
                 seconds = is_valid ? found : seconds;
                 return is_valid;
               },
-          .value = [&seconds] { return seconds == 0 ? Value("none") : Value(seconds); }};
+          .value = [&seconds] { return seconds == 0 ? "none" : to_text(seconds) + "s"; }};
 }
 
 }  // namespace lockstep::io

@@ -18,6 +18,7 @@ namespace {
 
 /// A job that was just killed may take a moment to let go.
 constexpr double kLockPatienceSeconds = 2;
+constexpr std::string_view kHolderPrefix = "process ";
 
 /// The last holder may have removed the file after this process opened it.
 bool still_named(int descriptor, const std::string& name) {
@@ -29,7 +30,7 @@ bool still_named(int descriptor, const std::string& name) {
 
 std::string this_process() {
   const char* job = std::getenv("SLURM_JOB_ID");  // NOLINT(concurrency-mt-unsafe)
-  return fmt::format("process {} on {}{}{}", getpid(), exec::host_name(),
+  return fmt::format("{}{} on {}{}{}", kHolderPrefix, getpid(), exec::host_name(),
                      job != nullptr ? ", SLURM job " : "", job != nullptr ? job : "");
 }
 
@@ -64,11 +65,28 @@ Lock::Lock(const std::string& path) : name_(path + ".lock") {
           path, holder.empty() ? "" : " (" + holder + ")"));
     }
   }
+  if (const std::string last = holder_in(descriptor_);
+      !last.empty() && !last.starts_with(kHolderPrefix)) {
+    close(descriptor_);
+    throw InputError(
+        fmt::format("{}: is not Lockstep's, and the lock on {} needs that name", name_, path));
+  }
   fchmod(descriptor_, 0666);  // If this job is killed, a colleague may go on with it.
   // The name only helps a message, so a full disk may lose it.
   const std::string holder = this_process() + '\n';
   [[maybe_unused]] const bool is_named =
       ftruncate(descriptor_, 0) == 0 && pwrite(descriptor_, holder.data(), holder.size(), 0) > 0;
+}
+
+bool Lock::seems_free(const std::string& path) {
+  const int descriptor = open((path + ".lock").c_str(), O_RDONLY | O_CLOEXEC | O_NOFOLLOW);
+  if (descriptor < 0) {
+    return false;
+  }
+  struct flock whole{.l_type = F_RDLCK, .l_whence = SEEK_SET};
+  const bool is_free = fcntl(descriptor, F_GETLK, &whole) == 0 && whole.l_type == F_UNLCK;
+  close(descriptor);
+  return is_free;
 }
 
 Lock::~Lock() {

@@ -15,6 +15,10 @@ class Lock {
   Lock& operator=(const Lock&) = delete;
   ~Lock();
 
+  /// Whether the lock file is there, and this process sees no other's lock on it. The holder must
+  /// not ask, since closing any descriptor of the file releases its lock.
+  static bool seems_free(const std::string& path);
+
   /// False on a file system without locks.
   [[nodiscard]] bool is_held() const { return is_held_; }
 

@@ -4,13 +4,13 @@
 
 #include <algorithm>
 #include <csignal>
-#include <filesystem>
+#include <optional>
 
 #include "exec/clock.hpp"
 #include "exec/share.hpp"
 #include "io/checkpoints.hpp"
-#include "io/lock.hpp"
 #include "io/pending_file.hpp"
+#include "io/side_outputs.hpp"
 #include "lockstep/error.hpp"
 #include "lockstep/exec/signals.hpp"
 
@@ -23,6 +23,9 @@ using exec::WallClock;
 constexpr double kDefaultIntervalSeconds = 600;
 /// A stride that is quicker than this doubles.
 constexpr double kShortStrideSeconds = 0.2;
+/// A run stops this much of `max_time` early, up to the limit below.
+constexpr double kReservedShare = 0.05;
+constexpr double kLongestReserveSeconds = 300;
 
 /// Causes of a stop are signals' numbers, and this.
 constexpr int kTimeIsUp = 1000;
@@ -42,32 +45,49 @@ const char* name_of_cause(std::uint64_t cause) {
   }
 }
 
-/// The root holds it for all.
-std::unique_ptr<Lock> lock_output(const comm::Communicator& ranks, const std::string& output,
-                                  const Notify& notify) {
-  std::unique_ptr<Lock> lock;
-  if (!output.empty()) {
-    const std::string target = link_target(ranks, output);
-    ranks.on_root([&] {
-      // `check_output` has the better words for a device or a pipe.
-      if (std::error_code unreadable; !std::filesystem::is_other(output, unreadable)) {
-        lock = std::make_unique<Lock>(target);
-      }
-    });
-    if (ranks.any(lock && !lock->is_held())) {
-      notify(output + ": its file system has no locks, so nothing keeps a second job off it");
-    }
+/// Empty if there is no run file.
+std::optional<OutputClaim> claim_run_file(const comm::Communicator& ranks,
+                                          const std::string& output,
+                                          const std::vector<std::string>& inputs, const Log& log) {
+  if (output.empty()) {
+    return std::nullopt;
   }
-  return lock;
+  check_apart(ranks, inputs, {output});
+  check_apart(ranks, inputs, {previous_path(output)});
+  return OutputClaim(ranks, output, true, log);
+}
+
+/// Whether the user said enough for `--resume` without a run file to mean a new run, and not a
+/// mistyped name.
+bool describes_a_run(const Parameters& parameters, const std::vector<std::string>& inputs) {
+  const bool has_inputs =
+      std::ranges::any_of(inputs, [](const std::string& path) { return !path.empty(); });
+  return std::ranges::any_of(parameters, [&](const Parameter& parameter) {
+    return parameter.is_given() &&
+           (parameter.role == Role::physics || (parameter.role == Role::control && has_inputs));
+  });
 }
 
 }  // namespace
 
 struct LongRun::State {
-  /// Whether another step and a checkpoint, as long as the longest yet, would pass the limit.
+  State(const comm::Context& context, const CheckpointSettings& settings, RunKind run_kind,
+        Observer run_observer)
+      : ranks(&context.ranks()),
+        settings(settings),
+        kind(std::move(run_kind)),
+        observer(std::move(run_observer)),
+        log(observer),
+        claim(claim_run_file(*ranks, settings.output, kind.inputs, log)),
+        checkpoints(context, settings, kind.application),
+        outputs(*ranks, settings, kind.inputs, log) {}
+
+  /// Whether another step and a checkpoint might pass the limit. They may take longer than any yet,
+  /// and a measurement that hasn't come up may take much longer.
   [[nodiscard]] bool is_late() const {
-    return settings.max_time > 0 &&
-           seconds_since(settings.started) + step_seconds + saving_seconds >= settings.max_time;
+    const double reserve = 2 * (step_seconds + saving_seconds) +
+                           std::min(kReservedShare * settings.max_time, kLongestReserveSeconds);
+    return settings.max_time > 0 && seconds_since(settings.started) + reserve >= settings.max_time;
   }
 
   [[nodiscard]] bool is_checkpoint_due() const {
@@ -78,14 +98,21 @@ struct LongRun::State {
            ranks->any(seconds_since(last_saved) > kDefaultIntervalSeconds);
   }
 
-  void save(const WriteState& write) {
+  void save(const WriteState& write, bool is_start = false) {
     const WallClock::time_point start = WallClock::now();
-    checkpoints.save([&](RunFileWriter& file) {
+    const auto write_all = [&](RunFileWriter& file) {
       if (!kind.command.empty()) {
         file.set("command", kind.command);
       }
       write(file);
-    });
+      outputs.write(file);
+    };
+    if (is_start) {
+      checkpoints.save_start(write_all);
+    } else {
+      checkpoints.save(write_all);
+    }
+    outputs.commit();
     saving_seconds = std::max(saving_seconds, seconds_since(start));
     last_saved = WallClock::now();
     saved_at = done;
@@ -125,9 +152,11 @@ struct LongRun::State {
   CheckpointSettings settings;
   RunKind kind;
   Observer observer;
-  std::unique_ptr<Lock> lock;
+  Log log;
+  std::optional<OutputClaim> claim;
   Checkpoints checkpoints;
-  std::vector<std::unique_ptr<Lock>> other_locks;
+  SideOutputs outputs;
+  std::vector<OutputClaim> other_locks;
   std::string resumed_from;  ///< Empty for a fresh run.
 
   Course course;
@@ -145,13 +174,8 @@ struct LongRun::State {
 };
 
 LongRun::LongRun(const comm::Context& context, const CheckpointSettings& settings, RunKind kind,
-                 Observer observer) {
-  auto lock = lock_output(context.ranks(), settings.output, observer.notify);
-  Checkpoints checkpoints(context, settings, kind.application);
-  state_ =
-      std::make_unique<State>(State{&context.ranks(), settings, std::move(kind),
-                                    std::move(observer), std::move(lock), std::move(checkpoints)});
-}
+                 Observer observer)
+    : state_(std::make_unique<State>(context, settings, std::move(kind), std::move(observer))) {}
 
 LongRun::~LongRun() = default;
 
@@ -163,20 +187,49 @@ void LongRun::open(const std::function<void(const RunFileReader*)>& start) {
       throw InputError(fmt::format("{0}: is from {1} {2}, which {1} {3} can't resume", file.path(),
                                    kind.application, stored, kind.command));
     }
+    state_->outputs.read(file);
     start(&file);
     state_->resumed_from = file.path();
   };
   const WallClock::time_point before = WallClock::now();
-  const bool is_resumed = state_->checkpoints.restore(resume, state_->observer.notify);
+  const bool is_resumed = state_->checkpoints.restore(resume, state_->log);
   state_->saving_seconds = seconds_since(before);  // The best guess, until one is saved.
   if (!is_resumed) {
+    if (state_->settings.resumes()) {
+      state_->log.note(state_->settings.output + " doesn't exist yet, so the run starts afresh");
+    }
     start(nullptr);
   }
 }
 
-void LongRun::lock(const std::string& path) {
-  state_->other_locks.push_back(lock_output(*state_->ranks, path, state_->observer.notify));
+void LongRun::open(const Parameters& parameters,
+                   const std::function<void(const RunFileReader*)>& start) {
+  const CheckpointSettings& settings = state_->settings;
+  const bool is_bare = settings.resume && !settings.resume_or_start &&
+                       !describes_a_run(parameters, state_->kind.inputs);
+  if (is_bare && !exists(*state_->ranks, settings.output) &&
+      !exists(*state_->ranks, previous_path(link_target(*state_->ranks, settings.output)))) {
+    throw InputError(settings.output +
+                     ": doesn't exist, so there is nothing to resume; check the name, or give "
+                     "--resume-or-start to start a new run there");
+  }
+  open(start);
 }
+
+void LongRun::lock(const std::string& path) {
+  if (!path.empty()) {
+    state_->other_locks.emplace_back(*state_->ranks, path, true, state_->log);
+  }
+}
+
+ClaimedOutput LongRun::claim(const SideOutput& output) { return state_->outputs.claim(output); }
+
+void LongRun::write_output(const std::string& name,
+                           const std::function<void(const std::string&)>& write) {
+  state_->outputs.stage(name, write);
+}
+
+const Log& LongRun::log() const { return state_->log; }
 
 void LongRun::begin(Course course) {
   State& state = *state_;
@@ -189,12 +242,17 @@ void LongRun::begin(Course course) {
                                  state.resumed_from, course.done, unit, course.total));
   }
   if (course.done > 0) {
-    state.observer.notify(fmt::format("going on from {} {}", course.done, unit));
+    state.log.note(fmt::format("going on from {} {}", course.done, unit));
   }
   state.settings.every = exec::round_up(state.settings.every, course.grain);
   state.done = state.saved_at = course.done;
   state.stride = course.first_stride;
   state.course = std::move(course);
+  if (state.resumed_from.empty() && state.done < state.course.total) {
+    state.save(state.course.write, true);
+  } else if (state.outputs.has_news()) {
+    state.save(state.course.write);
+  }
   state.show("");
   state.hold_clock_until_first_step();
 }
@@ -234,9 +292,11 @@ void LongRun::save() {
 }
 
 Effort LongRun::finish() {
-  if (state_->done > state_->saved_at || !state_->checkpoints.is_intact()) {
+  if (state_->done > state_->saved_at || !state_->checkpoints.is_intact() ||
+      state_->outputs.has_news()) {
     save();
   }
+  state_->outputs.commit();
   return state_->effort();
 }
 

@@ -146,7 +146,8 @@ Binding bind_optional(std::optional<T>& variable, const Bind& bind) {
                 variable = is_valid ? number : variable;
                 return is_valid;
               },
-          .value = [&variable] { return variable ? Value(*variable) : Value("auto"); }};
+          .value = [&variable] { return variable ? Value(*variable) : Value("auto"); },
+          .is_given = [&variable] { return variable.has_value(); }};
 }
 
 std::size_t edit_distance(std::string_view a, std::string_view b) {
@@ -214,9 +215,11 @@ Binding reals(std::vector<double>& variable, Range<double> range) {
   return {.expected = fmt::format("numbers from {} to {} with commas between them, or auto",
                                   range.least, range.most),
           .read = read,
-          .value = [&variable] {
-            return variable.empty() ? "auto" : fmt::format("{}", fmt::join(variable, ","));
-          }};
+          .value =
+              [&variable] {
+                return variable.empty() ? "auto" : fmt::format("{}", fmt::join(variable, ","));
+              },
+          .is_given = [&variable] { return !variable.empty(); }};
 }
 
 Binding extents(exec::Coords& variable, const std::string& all_zero) {
@@ -246,7 +249,8 @@ Binding text(std::string& variable, std::string expected) {
                 return !text.empty() && text.find('\0') == std::string_view::npos &&
                        assign<std::string>(variable, std::string(text));
               },
-          .value = [&variable] { return variable; }};
+          .value = [&variable] { return variable; },
+          .is_given = [&variable] { return !variable.empty(); }};
 }
 
 Binding on_off(bool& variable) {
@@ -286,6 +290,13 @@ void Parameter::set(std::string_view text, std::string_view where) const {
   }
 }
 
+void Parameter::give(std::string_view text, std::string_view where) const {
+  set(text, where);
+  if (binding.mark_given) {
+    binding.mark_given();
+  }
+}
+
 Parameters joined(Parameters first, Parameters second, Parameters third) {
   std::ranges::move(second, std::back_inserter(first));
   std::ranges::move(third, std::back_inserter(first));
@@ -297,6 +308,12 @@ Parameter seed_parameter(std::uint64_t& seed) {
           whole(seed, {0, std::numeric_limits<std::uint64_t>::max()}), Role::physics};
 }
 
+Parameter seed_parameter(Setting<std::uint64_t>& seed) {
+  Parameter parameter = seed_parameter(seed.storage());
+  parameter.binding = tracked(seed, std::move(parameter.binding));
+  return parameter;
+}
+
 Parameter overwrite_parameter(bool& overwrite) {
   return {"overwrite", "Replace existing output", on_off(overwrite)};
 }
@@ -305,6 +322,24 @@ void validate(const Parameters& parameters) {
   for (const Parameter& parameter : parameters) {
     if (const std::string text = to_text(parameter.binding.value()); !text.empty()) {
       parameter.set(text, parameter.name);
+    }
+  }
+}
+
+Names left_out(const Parameters& parameters) {
+  Names names;
+  for (const Parameter& parameter : parameters) {
+    if (!parameter.is_given()) {
+      names.insert(parameter.name);
+    }
+  }
+  return names;
+}
+
+void refuse_idle(const Parameters& parameters, const Names& names, std::string_view reason) {
+  for (const Parameter& parameter : parameters) {
+    if (names.contains(parameter.name) && parameter.is_given()) {
+      throw InputError(fmt::format("--{} has no effect {}", parameter.name, reason));
     }
   }
 }

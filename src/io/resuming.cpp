@@ -13,7 +13,9 @@ Parameters parameters_of(CheckpointSettings& settings, const std::string& unit) 
           {"checkpoint-every",
            "How many " + unit + " lie between checkpoints; 0 for one every ten minutes",
            whole(settings.every, {0, random::kSteps})},
-          {"resume", "Go on from the run file, if there is one", on_off(settings.resume)},
+          {"resume", "Go on from the run file", on_off(settings.resume)},
+          {"resume-or-start", "Go on from the run file if there is one, and otherwise start",
+           on_off(settings.resume_or_start)},
           overwrite_parameter(settings.overwrite),
           {"max-time", "Save a checkpoint and stop, with status 3, before this much time is up",
            duration(settings.max_time)}};
@@ -56,6 +58,28 @@ void resume_parameters(const RunFileReader& file, const Parameters& parameters,
                        const Names& unset) {
   inherit(file, parameters, unset);
   require_same_physics(file, parameters);
+}
+
+void resume_parameters(const RunFileReader& file, const Parameters& parameters) {
+  resume_parameters(file, parameters, left_out(parameters));
+}
+
+std::uint64_t random_key(const Parameters& parameters, reduce::Digest start, const Names& except) {
+  std::set<std::string> lines;  // Sorted, so that the order of the declarations doesn't matter.
+  for (const Parameter& parameter : parameters) {
+    const std::string text = to_text(parameter.binding.value());
+    if (parameter.role == Role::physics && !except.contains(parameter.name) &&
+        text != parameter.implied) {
+      lines.insert(fmt::format("{}={}", parameter.name, text));
+    }
+  }
+  return random::make_key(start.value, fmt::format("{}", fmt::join(lines, "\n")));
+}
+
+void store_key(RunFileWriter& file, std::uint64_t key) { file.set("random_key", key); }
+
+std::uint64_t stored_key(const RunFileReader& file) {
+  return file.whole(file.has("random_key") ? "random_key" : "parameters/seed");
 }
 
 }  // namespace lockstep::io

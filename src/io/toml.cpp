@@ -12,6 +12,8 @@ namespace lockstep::io {
 namespace {
 
 constexpr std::size_t kLongestFile = std::size_t{1} << 20;
+/// Each dot in a key nests a table, and toml++ walks its tables by recursion.
+constexpr std::ptrdiff_t kMostDots = 10'000;
 
 std::string scalar_text(const toml::node& node, std::string_view where) {
   if (const auto* text = node.as_string()) {
@@ -55,6 +57,11 @@ std::string_view line_of(std::string_view text, std::size_t number) {
 }
 
 toml::table parse(const std::string& text, const std::string& path) {
+  if (std::ranges::count(text, '.') > kMostDots) {
+    throw InputError(fmt::format(
+        "{}: has more than the limit of {} dots; keys go at the top level, and are not dotted",
+        path, kMostDots));
+  }
   try {
     return toml::parse(text);
   } catch (const toml::parse_error& error) {
@@ -72,6 +79,9 @@ Names read_toml(const comm::Communicator& ranks, const std::string& path,
                 const Parameters& parameters) {
   const toml::table table =
       parse(ranks.ask_root([&] { return read_text(path, kLongestFile); }), path);
+  if (table.empty()) {
+    throw InputError(path + ": is empty: an input file must set at least one option");
+  }
   Names given;
   for (const auto& [key, node] : table) {
     const std::string where = fmt::format("{}:{}:", path, key.source().begin.line);
@@ -90,7 +100,7 @@ Names read_toml(const comm::Communicator& ranks, const std::string& path,
     if (!given.insert(name).second) {
       throw InputError(subject + " is set twice, in different spellings");
     }
-    parameter->set(flag_text(node, subject), subject);
+    parameter->give(flag_text(node, subject), subject);
   }
   return given;
 }

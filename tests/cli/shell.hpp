@@ -45,6 +45,14 @@ class Shell {
   [[nodiscard]] Outcome lockstep(int ranks, const std::string& words) const {
     return start(ranks, environment("LOCKSTEP_TEST_PROGRAM"), words);
   }
+
+  /// Of a C++ call in cli/library_calls, such as "gauge run".
+  [[nodiscard]] std::string library_digest(const std::string& words) const {
+    const Outcome outcome = start(0, environment("LOCKSTEP_TEST_LIBRARY_CALLS"), words);
+    INFO(outcome.err);
+    REQUIRE(outcome.status == 0);
+    return outcome.out;
+  }
 };
 
 inline void check_one_error(const Outcome& outcome, const std::string& cause, int status = 2) {

@@ -7,7 +7,7 @@
 ///   LOCKSTEP_TEST_LAUNCHER    how those start it, with the rank count to follow
 ///   LOCKSTEP_TEST_INPUTS      the example inputs, if the checkout has moved
 ///
-/// tests/CMakeLists.txt also gives the [cli] tests the paths of two helpers.
+/// tests/CMakeLists.txt also gives the [cli] tests the paths of three helpers.
 #pragma once
 
 #include <filesystem>

@@ -17,7 +17,7 @@ enum class BackendChoice : std::uint8_t { automatic, cpu, cuda };
 enum class TransportChoice : std::uint8_t { automatic, nccl, mpi };
 
 struct ContextOptions {
-  /// Automatic: CUDA if every rank has a GPU.
+  /// Automatic: CUDA if every rank has a GPU. In a batch job, one that is unusable is an error.
   BackendChoice backend = BackendChoice::automatic;
   /// Automatic: NCCL if it is there and every rank has a GPU of its own.
   TransportChoice transport = TransportChoice::automatic;
@@ -49,7 +49,9 @@ class Context {
   [[nodiscard]] const std::string& host() const { return host_; }
   [[nodiscard]] const std::string& bus_id() const { return bus_id_; }
 
-  /// What the user should know about the choices made, such as mixed hardware.
+  /// What bears on the results' bits, such as mixed hardware.
+  [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
+  /// What else the user should know about the choices made.
   [[nodiscard]] const std::vector<std::string>& notices() const { return notices_; }
 
   /// This rank's share of its device's free memory.
@@ -74,6 +76,7 @@ class Context {
   std::string bus_id_;
   int node_ranks_ = 1;
   int gpu_ranks_ = 1;
+  std::vector<std::string> warnings_;
   std::vector<std::string> notices_;
   std::shared_ptr<exec::Device> device_;
   std::unique_ptr<Transport> transport_;

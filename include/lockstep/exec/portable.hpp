@@ -4,6 +4,10 @@
 /// is written, with `std::fma` where it wants one, so all its instantiations give the same bits.
 #pragma once
 
+#if defined(__FAST_MATH__) || (defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__)
+#error "-ffast-math, -Ofast and -ffinite-math-only break Lockstep's exact sums and its NaN checks"
+#endif
+
 #ifdef __CUDACC__
 #define LOCKSTEP_HD __host__ __device__ __forceinline__
 #else

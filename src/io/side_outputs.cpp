@@ -1,0 +1,168 @@
+#include "io/side_outputs.hpp"
+
+#include <fmt/format.h>
+#include <zlib.h>
+
+#include <filesystem>
+#include <utility>
+
+#include "io/input_file.hpp"
+#include "io/pending_file.hpp"
+#include "io/text.hpp"
+#include "lockstep/error.hpp"
+
+namespace lockstep::io {
+namespace {
+
+std::filesystem::path canonical_name(const std::filesystem::path& path) {
+  std::error_code unreadable;
+  return std::filesystem::weakly_canonical(std::filesystem::absolute(path, unreadable), unreadable);
+}
+
+}  // namespace
+
+SideOutputs::SideOutputs(comm::Communicator ranks, CheckpointSettings settings,
+                         std::vector<std::string> inputs, Log log)
+    : ranks_(std::move(ranks)),
+      settings_(std::move(settings)),
+      inputs_(std::move(inputs)),
+      log_(std::move(log)) {}
+
+SideOutputs::~SideOutputs() {
+  for (const auto& [name, entry] : entries_) {
+    if (std::error_code gone; ranks_.is_root() && !entry.staged.empty()) {
+      std::filesystem::remove(entry.staged, gone);
+    }
+  }
+}
+
+void SideOutputs::read(const RunFileReader& file) {
+  entries_.clear();
+  const std::string list = file.has("outputs") ? to_text(file.get("outputs")) : "";
+  std::string_view rest = list;
+  for (std::string name(next_word(rest)); !name.empty(); name = next_word(rest)) {
+    entries_[name] = {to_text(file.get("outputs/" + name)),
+                      to_text(file.get(fmt::format("outputs/{}.fingerprints", name)))};
+  }
+}
+
+ClaimedOutput SideOutputs::claim(const SideOutput& output) {
+  if (output.path.empty() && !entries_.contains(output.name)) {
+    return {};
+  }
+  Entry& entry = entries_[output.name];
+  entry.claim.reset();
+  entry.path.clear();
+  const std::string path = output.path.empty() ? path_of(entry.place) : output.path;
+  keep_apart(path);
+  // Once it is locked, no other job can change what is found here.
+  entry.claim.emplace(ranks_, path, true, log_);
+  const std::string place = place_of(path);
+  const bool is_there = exists(ranks_, path);
+  bool is_own = is_there && place == entry.place;
+  std::string found;
+  if (is_own && !output.grows) {
+    found = fingerprint_of(path);
+    is_own = entry.fingerprints.find(found) != std::string::npos;
+  }
+  if (is_there && !is_own && !settings_.overwrite &&
+      !(output.may_replace && output.may_replace(path))) {
+    throw InputError(path + (settings_.resumes()
+                                 ? ": already exists, and is not this run's; move it away, or name "
+                                   "another file"
+                                 : ": already exists; give --overwrite to replace it"));
+  }
+  has_news_ = has_news_ || place != entry.place;
+  entry.place = place;
+  entry.fingerprints = is_own ? found : "";
+  entry.path = path;
+  return {path, is_own};
+}
+
+void SideOutputs::stage(const std::string& name,
+                        const std::function<void(const std::string&)>& write) {
+  const auto found = entries_.find(name);
+  if (found == entries_.end() || found->second.path.empty()) {
+    return;
+  }
+  Entry& entry = found->second;
+  if (settings_.output.empty()) {
+    write(entry.path);
+    return;
+  }
+  // The name keeps its ending, from which a writer may take the format.
+  std::filesystem::path staged = link_target(ranks_, entry.path);
+  staged.replace_filename(".partial." + std::filesystem::path(entry.path).filename().string());
+  entry.staged = staged.string();
+  write(entry.staged);
+  if (const std::string fingerprint = fingerprint_of(entry.staged);
+      entry.fingerprints.find(fingerprint) == std::string::npos) {
+    entry.fingerprints += fingerprint;
+    has_news_ = true;
+  }
+}
+
+void SideOutputs::write(RunFileWriter& file) {
+  std::string list;
+  for (const auto& [name, entry] : entries_) {
+    list += (list.empty() ? "" : " ") + name;
+    file.set("outputs/" + name, entry.place);
+    file.set(fmt::format("outputs/{}.fingerprints", name), entry.fingerprints);
+  }
+  if (!list.empty()) {
+    file.set("outputs", list);
+  }
+  has_news_ = false;
+}
+
+void SideOutputs::commit() {
+  for (auto& named : entries_) {
+    Entry& entry = named.second;
+    if (!entry.staged.empty()) {
+      PendingFile pending(ranks_, entry.path);
+      ranks_.on_root([&] { std::filesystem::rename(entry.staged, pending.temporary_path()); });
+      entry.staged.clear();
+      pending.commit();
+    }
+  }
+}
+
+std::string SideOutputs::place_of(const std::string& path) const {
+  return ranks_.ask_root([&] {
+    return canonical_name(path)
+        .lexically_proximate(canonical_name(settings_.output).parent_path())
+        .string();
+  });
+}
+
+std::string SideOutputs::path_of(const std::string& place) const {
+  return ranks_.ask_root([&] {
+    return (canonical_name(settings_.output).parent_path() / place)
+        .lexically_normal()
+        .lexically_proximate(canonical_name("."))
+        .string();
+  });
+}
+
+std::string SideOutputs::fingerprint_of(const std::string& path) const {
+  constexpr std::size_t kHashedBytes = std::size_t{16} << 20;
+  return ranks_.ask_root([&] {
+    const std::string head = InputFile(path).head(kHashedBytes);
+    return fmt::format("({} bytes, CRC {:08x})", std::filesystem::file_size(path),
+                       crc32_z(0, reinterpret_cast<const Bytef*>(head.data()), head.size()));
+  });
+}
+
+void SideOutputs::keep_apart(const std::string& path) const {
+  std::vector<std::string> outputs{path, settings_.output};
+  for (const auto& [name, entry] : entries_) {
+    outputs.push_back(entry.path);
+  }
+  check_apart(ranks_, inputs_, outputs);
+  // By itself, since a kill while the generations rotate leaves them as links to one file.
+  if (!settings_.output.empty()) {
+    check_apart(ranks_, {}, {path, previous_path(settings_.output)});
+  }
+}
+
+}  // namespace lockstep::io

@@ -1,0 +1,21 @@
+/// The library's side of the tests that compare it with the commands. Each function makes the calls
+/// that a user's program would, for the case that its words name, and returns the digest that the
+/// command reports. A case states no setting but those that its command states too.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "lockstep/reduce/digest.hpp"
+
+namespace lockstep::test {
+
+using Words = std::vector<std::string>;
+
+reduce::Digest call_gauge(const comm::Context& context, const Words& words);
+reduce::Digest call_inflation(const comm::Context& context, const Words& words);
+reduce::Digest call_md(const comm::Context& context, const Words& words);
+reduce::Digest call_potts(const comm::Context& context, const Words& words);
+reduce::Digest call_sparse(const comm::Context& context, const Words& words);
+
+}  // namespace lockstep::test
