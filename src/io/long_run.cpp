@@ -237,6 +237,9 @@ void LongRun::begin(Course course) {
   if (!course.write || course.grain == 0 || course.first_stride == 0) {
     throw Error("a long run's course needs a `write`, and a grain and a first stride above 0");
   }
+  if (state.settings.overwrite && state.settings.output.empty() && state.outputs.empty()) {
+    throw InputError("--overwrite has no effect without an output");
+  }
   if (course.done > course.total) {
     throw InputError(fmt::format("{}: already holds {} {}, more than the {} asked for",
                                  state.resumed_from, course.done, unit, course.total));

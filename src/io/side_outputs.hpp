@@ -28,6 +28,7 @@ class SideOutputs {
   void stage(const std::string& name, const std::function<void(const std::string&)>& write);
   /// Whether the run file lacks a record that `write` would give it.
   [[nodiscard]] bool has_news() const { return has_news_; }
+  [[nodiscard]] bool empty() const { return entries_.empty(); }
   void write(RunFileWriter& file);
   /// Gives the staged files their own names.
   void commit();

@@ -2,14 +2,22 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <limits>
+#include <numeric>
+#include <vector>
+
+#include "lockstep/stats/estimate.hpp"
 
 namespace lockstep::stats {
 namespace {
 
-constexpr std::size_t kFewestToJudge = 8;
 /// A start this many standard deviations from the rest is no fluctuation.
 constexpr double kFarDeviations = 5;
+/// In units of its error, a slope that is no fluctuation, and one that isn't to be trusted after a
+/// drift in its direction.
+constexpr double kSureTrend = 8;
+constexpr double kSuspectTrend = 2.5;
 
 struct Truncation {
   std::size_t at = 0;
@@ -37,27 +45,78 @@ Truncation least_error_cut(std::span<const double> series, std::size_t latest) {
   return best;
 }
 
+/// Whether the values before the cut lie further from those after it than fluctuations would: one
+/// of them by itself, or their mean.
+bool differs_before(std::span<const double> series, const Truncation& cut) {
+  if (cut.at == 0) {
+    return false;
+  }
+  const std::span<const double> head = series.first(cut.at);
+  const std::span<const double> tail = series.subspan(cut.at);
+  const auto tail_count = static_cast<double>(tail.size());
+  const double tau = std::fmax(estimate(tail).tau, 0.5);
+  // The cut favours a quiet tail, and a few independent values understate the scatter.
+  const double deviations = kFarDeviations * (1 + 12 * tau / tail_count);
+  const double scatter = std::sqrt(cut.variance);
+  const auto head_count = static_cast<double>(head.size());
+  const double head_mean = std::accumulate(head.begin(), head.end(), 0.0) / head_count;
+  return std::abs(head_mean - cut.mean) >
+             deviations * scatter * std::sqrt(2 * tau * (1 / head_count + 1 / tail_count)) ||
+         std::ranges::any_of(
+             head, [&](double value) { return std::abs(value - cut.mean) > deviations * scatter; });
+}
+
+/// The slope of a straight line through the series, in units of its error. That allows for the
+/// autocorrelation of what the line leaves.
+double trend(std::span<const double> series) {
+  const auto count = static_cast<double>(series.size());
+  const double mean = std::accumulate(series.begin(), series.end(), 0.0) / count;
+  const auto from_middle = [&](std::size_t i) { return static_cast<double>(i) - (count - 1) / 2; };
+  const double spread = count * (count * count - 1) / 12;
+  double slope = 0;
+  for (std::size_t i = 0; i < series.size(); ++i) {
+    slope += from_middle(i) * (series[i] - mean) / spread;
+  }
+  std::vector<double> residuals(series.size());
+  for (std::size_t i = 0; i < series.size(); ++i) {
+    residuals[i] = series[i] - mean - slope * from_middle(i);
+  }
+  // The error is NaN if the line leaves nothing.
+  const double error = std::fmax(estimate(residuals).error, 0) * std::sqrt(count / spread);
+  return slope == 0 ? 0 : slope / error;
+}
+
+/// Whether the first values all go one way, which one independent start in 20,000 does. A smooth
+/// relaxation shows so, where it fills a series that is too short for the other tests.
+bool starts_monotonic(std::span<const double> series) {
+  const std::span<const double> start = series.first(kFewestToShowDrift);
+  return std::ranges::adjacent_find(start, std::less_equal()) == start.end() ||
+         std::ranges::adjacent_find(start, std::greater_equal()) == start.end();
+}
+
 }  // namespace
 
 Thermalisation thermalisation(std::span<const double> series) {
   const std::size_t count = series.size();
-  if (count < kFewestToJudge) {
+  if (count < kFewestToShowDrift) {
     return {};
   }
-  const std::size_t latest = count - std::max(count / 4, kFewestToJudge / 2);
-  const Truncation cut = least_error_cut(series, latest);
-  const bool starts_far = std::ranges::any_of(series.first(cut.at), [&](double value) {
-    return std::abs(value - cut.mean) > kFarDeviations * std::sqrt(cut.variance);
-  });
-  if (!starts_far) {
-    // A late cut then only picks a quiet stretch.
-    return {least_error_cut(series, count / 2).at};
-  }
-  if (cut.at == latest) {
-    return {count, false};
+  const Truncation cut = least_error_cut(series, count / 2);
+  if (!differs_before(series, cut) && std::abs(trend(series)) < kSureTrend &&
+      !starts_monotonic(series)) {
+    return {};
   }
   // At the cut the drift has only sunk to the noise of one value, which the mean's error is below.
-  return {cut.at + std::min(cut.at, (count - cut.at) / 3)};
+  // And a slower mode may be left, which would go on the same way.
+  const double direction = cut.mean > series.front() ? 1 : -1;
+  const std::size_t fewest_left = std::max(count / 4, kFewestToShowDrift / 2);
+  for (std::size_t discard = cut.at + std::min(cut.at, (count - cut.at) / 3);
+       cut.at < count / 2 && count - discard >= fewest_left; discard += (count - discard + 2) / 3) {
+    if (direction * trend(series.subspan(discard)) < kSuspectTrend) {
+      return {discard};
+    }
+  }
+  return {count, false};
 }
 
 }  // namespace lockstep::stats

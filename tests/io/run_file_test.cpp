@@ -53,7 +53,7 @@ Restored restore(io::Checkpoints& checkpoints) {
         CHECK(table == cells(share(1)));
         found.step = file.whole("step");
       },
-      [&](const std::string& notice) { found.notices += notice; });
+      io::Log({[&](const std::string& notice) { found.notices += notice; }}));
   return found;
 }
 

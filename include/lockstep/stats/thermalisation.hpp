@@ -6,6 +6,9 @@
 
 namespace lockstep::stats {
 
+/// A shorter series loses no value.
+inline constexpr std::size_t kFewestToShowDrift = 8;
+
 struct Thermalisation {
   /// The leading values to leave out of averages.
   std::size_t discard = 0;
@@ -14,8 +17,7 @@ struct Thermalisation {
 };
 
 /// By the marginal standard error rule (White, Simulation 69 (1997) 323), with a margin for the
-/// part of the drift that the noise hides. A series of under eight values can't show a drift, and
-/// loses none.
+/// part of the drift that the noise hides. A series whose start is like the rest loses none.
 Thermalisation thermalisation(std::span<const double> series);
 
 }  // namespace lockstep::stats
