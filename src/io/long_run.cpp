@@ -116,6 +116,7 @@ struct LongRun::State {
     saving_seconds = std::max(saving_seconds, seconds_since(start));
     last_saved = WallClock::now();
     saved_at = done;
+    has_new_controls = false;
   }
 
   void save_or_stop() {
@@ -159,6 +160,8 @@ struct LongRun::State {
   std::vector<OutputClaim> other_locks;
   std::string resumed_from;  ///< Empty for a fresh run.
 
+  /// Whether a resumed run was given a control parameter that its file lacks, such as a `discard`.
+  bool has_new_controls = false;
   Course course;
   std::uint64_t done = 0;
   std::uint64_t saved_at = 0;
@@ -213,7 +216,15 @@ void LongRun::open(const Parameters& parameters,
                      ": doesn't exist, so there is nothing to resume; check the name, or give "
                      "--resume-or-start to start a new run there");
   }
-  open(start);
+  open([&](const RunFileReader* file) {
+    state_->has_new_controls =
+        file != nullptr && std::ranges::any_of(parameters, [&](const Parameter& parameter) {
+          const std::string name = "parameters/" + parameter.name;
+          return parameter.role == Role::control && parameter.is_given() &&
+                 !(file->has(name) && file->get(name) == parameter.binding.value());
+        });
+    start(file);
+  });
 }
 
 void LongRun::lock(const std::string& path) {
@@ -296,7 +307,7 @@ void LongRun::save() {
 
 Effort LongRun::finish() {
   if (state_->done > state_->saved_at || !state_->checkpoints.is_intact() ||
-      state_->outputs.has_news()) {
+      state_->has_new_controls || state_->outputs.has_news()) {
     save();
   }
   state_->outputs.commit();

@@ -1,5 +1,8 @@
 #include "lockstep/io/long_run.hpp"
 
+#include <set>
+
+#include "io/raw_file.hpp"
 #include "lockstep/error.hpp"
 #include "support/catch.hpp"
 #include "support/harness.hpp"
@@ -42,7 +45,7 @@ TEST_CASE("a long run stops at each checkpoint, and writes no state twice", "[io
   const Scratch folder;
   const io::CheckpointSettings settings{.output = folder / "run.h5", .every = 7, .resume = true};
   const Counted first = count_to(19, settings);
-  CHECK(first.written == Steps{8, 16, 19});
+  CHECK(first.written == Steps{0, 8, 16, 19});
   CHECK(first.shown == Steps{0, 8, 16, 19});
 
   const Counted second = count_to(32, settings);
@@ -56,6 +59,99 @@ TEST_CASE("a long run stops at each checkpoint, and writes no state twice", "[io
                  "run.h5: already holds 32 beads, more than the 31 asked for");
   check_mentions(message_of<InputError>([&] { count_to(40, settings, "down"); }),
                  "is from test up, which test down can't resume");
+}
+
+TEST_CASE("a long run refuses a run file that it could not or may not write", "[io]") {
+  const Scratch folder;
+  const std::string input = folder.write("in.h5", "data");
+  folder.write("mine.h5.lock", "a note");
+  const auto refusal = [&](const io::CheckpointSettings& settings) {
+    return message_of<InputError>(
+        [&] { io::LongRun(world(), settings, {"test", "beads", "", {input}}, {}); });
+  };
+  check_mentions(refusal({.output = folder / "absent/run.h5"}), "cannot be written");
+  check_mentions(refusal({.output = folder / ".", .overwrite = true}), "regular file");
+  check_mentions(refusal({.output = input, .overwrite = true}), "is an input too");
+  check_mentions(refusal({.output = folder / "mine.h5"}), "mine.h5.lock: is not Lockstep's");
+  CHECK(read_file(folder / "mine.h5.lock") == "a note");
+  check_mentions(message_of<InputError>([&] { count_to(1, {.overwrite = true}); }), "no effect");
+}
+
+TEST_CASE("resuming nothing is refused, unless the settings describe a run", "[io]") {
+  const Scratch folder;
+  io::Setting<double> mass;
+  io::Setting<std::uint64_t> steps;
+  const io::Parameters parameters{{"mass", "", io::real(mass, {0, 1}), io::Role::physics},
+                                  {"steps", "", io::whole(steps, {0, 9}), io::Role::control}};
+  const auto starts = [&](const std::string& input, bool or_start = false) {
+    io::LongRun run(world(),
+                    {.output = folder / "run.h5", .resume = true, .resume_or_start = or_start},
+                    {"test", "beads", "", {input}}, {});
+    const auto open = [&] { run.open(parameters, [](const io::RunFileReader* /*file*/) {}); };
+    return message_of<InputError>(open).find("nothing to resume") == std::string::npos;
+  };
+  CHECK((!starts("") && !starts("input") && starts("", true)));
+  steps = 5;
+  CHECK((!starts("") && starts("input")));
+  mass = 0;
+  CHECK(starts(""));
+}
+
+TEST_CASE("a key follows the physics and the start, and nothing else", "[io]") {
+  double mass = 1;
+  int steps = 1;
+  int newer = 0;
+  const io::Parameter physics{"mass", "", io::real(mass, {0, 9}), io::Role::physics};
+  const io::Parameters all{{"steps", "", io::whole(steps, {0, 9}), io::Role::control},
+                           {"newer", "", io::whole(newer, {0, 9}), io::Role::physics, 0, "0"},
+                           physics};
+  std::set keys{io::random_key({physics})};
+  steps = 2;
+  CHECK(keys.contains(io::random_key(all)));
+  CHECK(keys.insert(io::random_key(all, {1})).second);
+  newer = 1;
+  CHECK(keys.contains(io::random_key(all, {}, {"newer"})));
+  CHECK(keys.insert(io::random_key(all)).second);
+  mass = std::nextafter(mass, 2);
+  CHECK(keys.insert(io::random_key(all)).second);
+}
+
+/// One step, and then a further output that holds `text`. Returns where that lies.
+std::string write_beside(const io::CheckpointSettings& settings, const std::string& path,
+                         const std::string& text) {
+  io::LongRun run(world(), settings, {"test", "beads"}, {});
+  run.open([](const io::RunFileReader* /*file*/) {});
+  std::string claimed = run.claim({"note", path}).path;
+  run.begin({.total = 1, .write = [](io::RunFileWriter& /*file*/) {}});
+  run.reached(1);
+  run.write_output("note", [&](const std::string& name) {
+    io::write_text(world().ranks(), name, [&] { return text; });
+  });
+  run.finish();
+  return claimed;
+}
+
+TEST_CASE("a run replaces only the further output that it wrote, wherever they have moved",
+          "[io]") {
+  const Scratch folder;
+  world().ranks().on_root([&] { std::filesystem::create_directory(folder / "old"); });
+  write_beside({.output = folder / "old/run.h5"}, folder / "old/note", "first");
+  world().ranks().on_root([&] { std::filesystem::rename(folder / "old", folder / "new"); });
+  const io::CheckpointSettings resumed{.output = folder / "new/run.h5", .resume = true};
+  CHECK(io::is_same_file(write_beside(resumed, "", "second"), folder / "new/note"));
+  CHECK(read_file(folder / "new/note") == "second");
+
+  const auto refusal = [&](const std::string& path) {
+    return message_of<InputError>([&] { write_beside(resumed, path, "third"); });
+  };
+  check_mentions(refusal(folder.write("other", "second")), "is not this run's");
+  check_mentions(refusal(resumed.output), "is named for two outputs");
+  world().ranks().barrier();
+  folder.write("new/note", "edited");
+  check_mentions(refusal(""), "is not this run's");
+  CHECK(read_file(folder / "new/note") == "edited");
+  write_beside({.output = resumed.output, .overwrite = true}, folder / "new/note", "fourth");
+  CHECK(read_file(folder / "new/note") == "fourth");
 }
 
 TEST_CASE("a long run refuses a course that it could not follow", "[io]") {

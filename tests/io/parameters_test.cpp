@@ -48,6 +48,29 @@ TEST_CASE("optional numbers and lists take auto, and keep their value on bad tex
   CHECK((list.read("auto") && times.empty()));
 }
 
+TEST_CASE("a setting is given by its user alone, even at its default", "[io]") {
+  io::Setting<double> weight = io::Default(2);
+  io::Setting<std::optional<std::uint64_t>> count;
+  std::string name;
+  const io::Parameters all{{"weight", "", io::real(weight, {0, 9})},
+                           {"count", "", io::whole(count, {0, 9})},
+                           {"name", "", io::text(name, "a name")}};
+  io::validate(all);
+  all[0].set("3", "a stored weight");
+  weight.set_default(4);
+  CHECK(weight == 4);
+  CHECK(io::left_out(all) == io::Names{"weight", "count", "name"});
+  io::refuse_idle(all, {"weight", "count", "name"}, "here");
+
+  weight = 2;
+  weight.set_default(5);
+  all[1].give("auto", "--count");
+  CHECK((weight == 2 && !count->has_value()));
+  CHECK(io::left_out(all) == io::Names{"name"});
+  CHECK(message_of<InputError>([&] { io::refuse_idle(all, {"count"}, "here"); }) ==
+        "--count has no effect here");
+}
+
 TEST_CASE("values read as people type them", "[io]") {
   Sample sample;
   const io::Parameters all = parameters_of(sample);
@@ -68,14 +91,15 @@ TEST_CASE("a duration reads with a unit, or as squeue prints it", "[io]") {
   double seconds = -1;
   const io::Binding duration = io::duration(seconds);
   const std::vector<std::pair<std::string, double>> good{
-      {"90", 90},       {"1.5 H", 5400},       {" 30min", 1800}, {"2d", 172800},      {"2:05", 125},
+      {"90s", 90},      {"1.5 H", 5400},       {" 30min", 1800}, {"2d", 172800},      {"2:05", 125},
       {"UNLIMITED", 0}, {"1-02:03:04", 93784}, {"none", 0},      {"36:00:00", 129600}};
   for (const auto& [text, expected] : good) {
     CAPTURE(text);
     CHECK((duration.read(text) && seconds == expected));
   }
   // SLURM would read 1-02:03 as hours and minutes, but 02:03 as minutes and seconds.
-  for (const char* text : {"", "h", "-1", "1:60", "1:", "1-02:03", "1:2:3:4", "1h30m", "1e308d"}) {
+  for (const char* text :
+       {"", "h", "90", "-1s", "1:60", "1:", "1-02:03", "1:2:3:4", "1h30m", "1e308d"}) {
     CAPTURE(text);
     CHECK((!duration.read(text) && seconds == good.back().second));
   }
@@ -147,6 +171,16 @@ TEST_CASE("an input file's errors name the line", "[io]") {
   check_mentions(refusal("weight = 1\nWEIGHT = 2"), "set twice");
   check_mentions(refusal("[run]\nweight = 1"), "in.toml:1: table 'run' is not supported");
   check_mentions(refusal("size = [[1, 2], [3, 4]]"), "flat list");
+  check_mentions(refusal(""), "in.toml: is empty");
+  check_mentions(refusal("# weight = 1\n"), "in.toml: is empty");
+  std::string dotted;
+  for (int i = 0; i < 100'000; ++i) {
+    dotted += "a.";
+  }
+  for (const std::string& text :
+       {dotted + "a = 1", '[' + dotted + "a]", "a = {" + dotted + "a = 1}"}) {
+    check_mentions(refusal(text), "limit of 10000 dots");
+  }
   check_mentions(refusal(std::string(2 << 20, ' ')), "longer than the limit");
   check_mentions(message_of<InputError>([&] { read(scratch / "absent.toml"); }), "No such file");
 }

@@ -126,6 +126,10 @@ TEST_CASE("a damaged checkpoint gives way to the one before", "[io]") {
     CHECK(read_file(io::previous_path(path)) == previous);
   }
 
+  world().ranks().on_root([&] { std::filesystem::remove(path); });
+  io::Checkpoints orphaned = resuming(path);
+  check_mentions(restore(orphaned).notices, "is missing; going on from " + io::previous_path(path));
+
   scratch.write("run.h5", flipped);
   scratch.write("run.h5.previous", "");
   io::Checkpoints hopeless = resuming(path);
@@ -144,8 +148,6 @@ TEST_CASE("an existing run is left alone unless asked", "[io]") {
   check_mentions(refusal({.output = path}), "already exists");
   check_mentions(refusal({.output = path, .resume = true, .overwrite = true}), "give one of them");
   check_mentions(refusal({.resume = true}), "--output");
-  check_mentions(refusal({.output = scratch / "absent/run.h5"}), "cannot be written");
-  check_mentions(refusal({.output = scratch / ".", .overwrite = true}), "regular file");
 
   io::Checkpoints second(world(), {.output = path, .overwrite = true}, "test");
   CHECK(restore(second).step == 0);

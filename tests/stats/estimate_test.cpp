@@ -3,6 +3,7 @@
 #include <random>
 #include <vector>
 
+#include "lockstep/stats/thermalisation.hpp"
 #include "support/catch.hpp"
 
 namespace lockstep::test {
@@ -18,6 +19,50 @@ std::vector<double> autoregressive(double rho, int count, std::mt19937& random) 
     value = 3 + x;
   }
   return series;
+}
+
+/// The same, with a start that lies `offset` off and relaxes over `time` values.
+std::vector<double> relaxing(int count, double offset, double time, std::mt19937& random) {
+  std::vector<double> series = autoregressive(0.6, count, random);
+  for (int i = 0; i < count; ++i) {
+    series[i] += offset * std::exp(-i / time);
+  }
+  return series;
+}
+
+TEST_CASE("what is left after thermalisation has the true mean, within its error", "[stats]") {
+  constexpr int kTrials = 100;
+  const double offset = GENERATE(0, -20, 1000);
+  const double time = GENERATE(1, 20);
+  CAPTURE(offset, time);
+  std::mt19937 random(7);
+  std::vector<double> pulls;
+  std::vector<double> squares;
+  double discarded = 0;
+  for (int trial = 0; trial < kTrials; ++trial) {
+    const std::vector<double> series = relaxing(1000, offset, time, random);
+    const stats::Thermalisation found = stats::thermalisation(series);
+    REQUIRE(found.is_settled);
+    const stats::Estimate rest = stats::estimate(std::span(series).subspan(found.discard));
+    pulls.push_back((rest.mean - 3) / rest.error);
+    squares.push_back(pulls.back() * pulls.back());
+    discarded += static_cast<double>(found.discard) / kTrials;
+  }
+  check_near(stats::estimate(pulls).mean, 0, 3.5 / std::sqrt(kTrials));
+  check_near(stats::estimate(squares).mean, 1, 0.5);
+  // Twice what the offset takes to sink to a tenth of the scatter, and 2% for false alarms.
+  CHECK(discarded <= 2 * time * std::log1p(10 * std::abs(offset)) + 20);
+}
+
+TEST_CASE("a series that still drifts has nothing to keep", "[stats]") {
+  std::mt19937 random(8);
+  for (const int count : {8, 12, 30, 200}) {
+    CAPTURE(count);
+    const stats::Thermalisation found =
+        stats::thermalisation(relaxing(count, 500, count / 3.0, random));
+    CHECK((!found.is_settled && found.discard == static_cast<std::size_t>(count)));
+  }
+  CHECK(stats::thermalisation(std::vector(50, 1.0)).discard == 0);
 }
 
 TEST_CASE("the autocorrelation time and error match an autoregressive chain's", "[stats]") {
