@@ -133,6 +133,7 @@ Report flow_report(const gauge::FlowResult& flow, bool with_slices) {
          std::isfinite(susceptibility.error)
              ? fmt::format("{:.4g} +- {:.2g}", susceptibility.mean, susceptibility.error)
              : in_form("{:.4g}", susceptibility.mean)});
+    report.table.back().back() += flow.is_frozen ? " (Q is frozen)" : "";
     report.json["topological_charges"] = flow.charges;
     report.add_estimate("t0_tau_int", "tau int of t0", flow.t0.tau, flow.t0.tau_error);
     report.add_estimate("topological_charge_tau_int", "tau int of Q", flow.charge.back().tau,
@@ -151,7 +152,7 @@ Report flow_report(const gauge::FlowResult& flow, bool with_slices) {
 Report loop_report(const gauge::LoopResult& loops) {
   Report report = start_report(loops, "loops", "planes");
   const std::uint64_t count = loops.configurations;
-  report.table.push_back({"stout steps", std::to_string(loops.settings.stout_steps)});
+  report.table.push_back({"stout steps", std::to_string(*loops.settings.stout_steps)});
   add_means(report, "wilson_loops", loops.loops, count);
   add_means(report, "creutz_ratios", loops.creutz_ratios, count);
   Rows& rows = report.grids.emplace_back(Rows{{"R", "T", "Wilson loop", "Creutz ratio"}});

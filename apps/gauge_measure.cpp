@@ -16,9 +16,7 @@ class GaugeMeasure final : public Command {
   Report run(const Invocation& invocation) override {
     const gauge::LoadedFile file =
         gauge::read_configuration(*invocation.context, path_, split_, hints_);
-    for (const std::string& notice : file.notices) {
-      invocation.notify(notice);
-    }
+    invocation.log().warn(file.warnings);
     const gauge::Observables& found = file.observables;
     const double re = found.polyakov.real();
     const double im = found.polyakov.imag();
@@ -37,10 +35,7 @@ class GaugeMeasure final : public Command {
     report.table.push_back({"polyakov", fmt::format("{:.14g} {:+.14g}i", re, im)});
     report.add("unitarity_deviation", found.unitarity_deviation);
     report.add("checksum", file.checksum.empty() ? Json() : Json(file.checksum));
-    const std::array means{found.plaquette, found.rectangle, found.link_trace, re, im};
-    report.add("digest", (file.configuration.digest(*invocation.context) +
-                          reduce::Digest::of("observables", means))
-                             .hex());
+    report.add("digest", file.digest(*invocation.context).hex());
     return report;
   }
 

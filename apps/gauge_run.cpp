@@ -4,28 +4,30 @@
 
 #include "gauge_common.hpp"
 #include "lockstep/gauge/run.hpp"
-#include "outputs.hpp"
 
 namespace lockstep::app {
 namespace {
 
-Report describe(gauge::RunResult result, bool with_slices) {
+Report describe(gauge::RunResult result) {
   const gauge::RunSettings& settings = result.settings;
-  const gauge::Theory& theory = settings.theory;
+  const gauge::Theory theory = settings.theory;
   Report report;
   const Json stored = stored_parameters(parameters_of(result.settings));
   const bool is_hmc = settings.update == gauge::Update::hmc;
   const std::string update =
-      is_hmc ? fmt::format("HMC, {} steps of {}, length {}", settings.hmc.steps,
-                           stored["integrator"].get<std::string>(), settings.hmc.length)
-             : fmt::format("heatbath and {} overrelaxation sweeps", settings.overrelax);
+      is_hmc ? fmt::format("HMC, {} steps of {}, length {}", result.steps,
+                           to_string(settings.hmc.integrator), *settings.hmc.length)
+             : fmt::format("heatbath and {} overrelaxation sweeps", *settings.overrelax);
   report.table = {
       {"theory",
        fmt::format("{}, beta {}, c0 {:.6g}", describe_lattice(theory), theory.beta, theory.c0)},
       {"update", fmt::format("{}, {} precision", update, stored["precision"].get<std::string>())},
-      {"updates", fmt::format("{}, of which {} discarded", settings.updates, settings.discard)},
+      {"updates", fmt::format("{}, of which {} discarded", *settings.updates, result.discarded)},
       {"grid", comm::to_string(settings.split.grid)}};
   report.add_estimate("plaquette", "plaquette", result.plaquette.mean, result.plaquette.error);
+  if (result.discarded == settings.updates) {
+    report.table.back().back() += " (no update is known to be in equilibrium)";
+  }
   report.add_estimate("tau_int", "tau int", result.plaquette.tau, result.plaquette.tau_error);
   report.json["acceptance"] = result.acceptance;
   if (is_hmc) {
@@ -38,13 +40,15 @@ Report describe(gauge::RunResult result, bool with_slices) {
   }
   add_polyakov(report, result.polyakov);
   if (result.flow) {
-    report.add_part("flow", flow_report(*result.flow, with_slices));
+    report.add_part("flow", flow_report(*result.flow, settings.flow_slices));
   }
   if (result.loops) {
     report.add_part("loops", loop_report(*result.loops));
   }
   report.add("digest", result.digest.hex());
-  report.json["updates"] = settings.updates;
+  report.json["updates"] = *settings.updates;
+  report.json["discarded"] = result.discarded;
+  report.json["steps"] = is_hmc ? Json(result.steps) : Json();
   report.json["warm_up_updates"] = result.history.warm_up_updates;
   report.json["grid"] = settings.split.grid;
   report.add_run(result.effort, parameters_of(result.settings));
@@ -53,25 +57,14 @@ Report describe(gauge::RunResult result, bool with_slices) {
 
 class GaugeRun final : public Command {
  public:
-  io::Parameters parameters() override {
-    io::Parameters all = gauge::parameters_of(settings_);
-    all.push_back({"flow-slices", "Report the flow's time slices too", io::on_off(with_slices_)});
-    return all;
-  }
+  io::Parameters parameters() override { return gauge::parameters_of(settings_); }
 
   Report run(const Invocation& invocation) override {
-    prepare_run(invocation, settings_.checkpoints,
-                {gauge::names_file(settings_.start) ? settings_.start : ""});
-    const auto is_unset = [&](const char* name) { return invocation.unset.contains(name); };
-    if (is_unset("update") && !std::ranges::all_of(gauge::kHmcParameters, is_unset)) {
-      settings_.update = gauge::Update::hmc;
-    }
-    return describe(gauge::run(*invocation.context, settings_, invocation.console), with_slices_);
+    return describe(gauge::run(*invocation.context, settings_, invocation.console));
   }
 
  private:
-  gauge::RunSettings settings_{.update = gauge::Update::automatic};
-  bool with_slices_ = false;
+  gauge::RunSettings settings_;
 };
 
 }  // namespace

@@ -29,9 +29,12 @@ add_library(lockstep STATIC
   gauge/bundler.cpp
   gauge/chain.cpp
   gauge/configuration.cpp
+  gauge/convert.cpp
+  gauge/discard.cpp
   gauge/ensemble.cpp
   gauge/fields.cpp
   gauge/file_list.cpp
+  gauge/file_order.cpp
   gauge/flow_series.cpp
   gauge/flow_summary.cpp
   gauge/formats/header.cpp
@@ -46,11 +49,13 @@ add_library(lockstep STATIC
   gauge/loop_series.cpp
   gauge/loop_shapes.cpp
   gauge/parameters.cpp
+  gauge/provenance.cpp
   gauge/read.cpp
   gauge/records.cpp
   gauge/run.cpp
   gauge/run_choices.cpp
   gauge/scales.cpp
+  gauge/start_file.cpp
   gauge/theory.cpp
   gauge/write.cpp
   inflation/campaign.cpp

@@ -22,6 +22,7 @@ add_executable(lockstep_tests
   fuzz/parsers.cpp
   fuzz/replay_test.cpp
   fuzz/seeds.cpp
+  gauge/averages_test.cpp
   gauge/bundle_test.cpp
   gauge/data_test.cpp
   gauge/dynamics_test.cpp
@@ -34,7 +35,9 @@ add_executable(lockstep_tests
   gauge/measurements_test.cpp
   gauge/nersc_test.cpp
   gauge/reference.cpp
+  gauge/released_test.cpp
   gauge/run_test.cpp
+  gauge/start_test.cpp
   inflation/custom.cu
   inflation/ensemble_test.cpp
   inflation/guided_test.cpp

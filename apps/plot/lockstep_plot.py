@@ -71,9 +71,9 @@ def attribute(file: h5py.File, name: str, default: object = None) -> Any:
     return value.decode(errors="replace") if isinstance(value, bytes) else value
 
 
-def pieces(dataset: h5py.Dataset, first: int = 0) -> Iterator[Array]:
+def pieces(dataset: h5py.Dataset) -> Iterator[Array]:
     rows = max(1, PIECE // max(1, int(np.prod(dataset.shape[1:]))))
-    for start in range(first, len(dataset), rows):
+    for start in range(0, len(dataset), rows):
         yield dataset[start : start + rows]
 
 
@@ -157,15 +157,17 @@ def crossing(t: Array, curve: Array, level: float) -> float:
     return float(t[i] + above)
 
 
-def flow(axes: Axes, file: h5py.File, first: int, prefix: str, lattice: str) -> None:
+def flow(axes: Axes, file: h5py.File, places: Array, prefix: str, lattice: str) -> None:
     t = file["flow_t"][:]
     slices = file["flow"].shape[2]
     margin = attribute(file, f"{prefix}margin")
     if margin == "auto":
         margin = (slices + 1) // 4 if "open" in lattice else 0
     bulk = slice(int(margin), slices - int(margin))
-    energies = [part[:, :, bulk, CLOVER_ENERGY].mean(2) for part in pieces(file["flow"], first)]
-    curves = t**2 * np.concatenate(energies)
+    energies = [part[:, :, bulk, CLOVER_ENERGY].mean(2) for part in pieces(file["flow"])]
+    curves = t**2 * np.concatenate(energies)[places]
+    common = np.isfinite(curves).all(0)  # Each flow may have an end of its own.
+    t, curves = t[common], curves[:, common]
     mean, error = curves.mean(0), np.apply_along_axis(standard_error, 0, curves)
     error[t == 0] = 0
     label = f"mean of {len(curves)}, ± standard error" if len(curves) > 1 else "one configuration"
@@ -180,12 +182,12 @@ def flow(axes: Axes, file: h5py.File, first: int, prefix: str, lattice: str) -> 
     axes.legend(loc="lower right")
 
 
-def loops(axes: Axes, file: h5py.File, first: int) -> None:
+def loops(axes: Axes, file: h5py.File, places: Array) -> None:
     records = file["loops"]
     sides = np.arange(1, records.shape[2] + 1)
     colours = matplotlib.colormaps["viridis"](np.linspace(0, 0.9, records.shape[1]))
     for r, colour in enumerate(colours):
-        values = records[first:, r]
+        values = records[:, r][places]
         mean, error = values.mean(0), np.apply_along_axis(standard_error, 0, values)
         mean[mean <= 0] = np.nan
         label = f"R = {r + 1}" if r % (1 + len(colours) // 10) == 0 else None
@@ -209,20 +211,22 @@ def gauge(figure: Figure, file: h5py.File) -> str:
         if attribute(file, "parameters/boundary", "periodic") == "open":
             lattice += ", open in time"
         lattice += f", β = {attribute(file, 'parameters/beta'):g}"
-        discard = int(attribute(file, "parameters/discard"))
+        discard = int(attribute(file, "discarded", attribute(file, "parameters/discard")))
         plaquette = file["plaquette"][:]
         history(grid[0], np.arange(1, len(plaquette) + 1), plaquette, discard)
         grid.pop(0).set(xlabel="update", ylabel="plaquette")
     else:
         lattice, discard = attribute(file, "lattice"), 0
     for axes, name in zip(grid, measured, strict=True):
-        first = int(np.count_nonzero(file[f"{name}_number"][:] <= discard))
-        if first == len(file[name]):
+        numbers = file[f"{name}_number"][:]
+        averaged = file.get(f"{name}_averaged", numbers[numbers > discard])[:]
+        places = np.searchsorted(numbers, averaged)
+        if len(places) == 0:
             say(axes, f"no {name} after the discarded updates yet")
         elif name == "flow":
-            flow(axes, file, first, "parameters/flow-" if is_run else "parameters/", lattice)
+            flow(axes, file, places, "parameters/flow-" if is_run else "parameters/", lattice)
         else:
-            loops(axes, file, first)
+            loops(axes, file, places)
     return lattice
 
 

@@ -5,10 +5,11 @@
 #include <algorithm>
 #include <array>
 
-#include "gauge/counts.hpp"
+#include "gauge/discard.hpp"
 #include "gauge/kept_files.hpp"
 #include "gauge/run_choices.hpp"
 #include "gauge/run_files.hpp"
+#include "gauge/start_file.hpp"
 #include "io/text.hpp"
 #include "lockstep/error.hpp"
 
@@ -21,13 +22,18 @@ constexpr std::array kSeries{
     std::pair{"accepted", &History::accepted}, std::pair{"polyakov_re", &History::polyakov_re},
     std::pair{"polyakov_im", &History::polyakov_im}};
 
+/// Steps are tuned within so many of a chain's first updates, after so many rejections in a row. At
+/// 90% acceptance that happens to one chain in fifty, and at 60% to nearly all.
+constexpr std::uint64_t kTuningUpdates = 200;
+constexpr std::uint64_t kRejectionsToTune = 4;
+
 }  // namespace
 
-Chain::Chain(const comm::Context& context, RunSettings settings, io::Notify notify,
+Chain::Chain(const comm::Context& context, RunSettings settings, io::Log log,
              const io::RunFileReader* checkpoint)
-    : context_(&context), notify_(std::move(notify)), settings_(std::move(settings)) {
-  if (const std::string word = io::lower_case(settings_.start); !names_file(word)) {
-    settings_.start = word;
+    : context_(&context), log_(std::move(log)), settings_(std::move(settings)) {
+  if (const std::string word = io::lower_case(*settings_.start); !names_file(word)) {
+    settings_.start.storage() = word;
   }
   if (checkpoint != nullptr) {
     resume(*checkpoint);
@@ -37,35 +43,76 @@ Chain::Chain(const comm::Context& context, RunSettings settings, io::Notify noti
 }
 
 void Chain::start_afresh() {
-  check_earlier_kept_files(context_->ranks(), settings_, notify_);
   if (names_file(settings_.start)) {
     start_from_file();
   } else {
-    resolve(settings_, context_->ranks(), notify_);
+    const bool tunes = settings_.hmc.steps == 0;
+    resolve(settings_, context_->ranks(), log_, nullptr);
+    state_ = {.key = new_key({}), .tuned_steps = tunes ? *settings_.hmc.steps : 0};
     create_updater();
     if (settings_.start == "hot") {
-      field().randomise(settings_.hmc.seed);
+      field().randomise(state_.key);
     }
   }
   create_measurements(nullptr);
+  set_aside_earlier_files(context_->ranks(), settings_, log_);
+}
+
+void Chain::start_from_file() {
+  const StartFile file(*context_, settings_, log_);
+  const bool tunes =
+      settings_.hmc.steps == 0 || (!settings_.hmc.steps.is_given() && file.has_tuned_steps());
+  resolve(settings_, context_->ranks(), log_, nullptr);
+  start_digest_ = file.digest().hex();
+  const std::optional<ChainState> continuation = file.continuation(settings_);
+  if (continuation) {
+    log_.note(fmt::format(
+        "the run goes on with the chain of {}, after its update {}; another --seed makes an "
+        "independent branch",
+        *settings_.start, continuation->first_update));
+  }
+  state_ = continuation.value_or(
+      ChainState{.key = new_key(file.digest()), .tuned_steps = tunes ? *settings_.hmc.steps : 0});
+  state_.starts_thermalised = file.is_thermalised(settings_.theory);
+  create_updater();
+  field().set_links(file.configuration(), continuation ? Unitarity::as_given : Unitarity::restored);
+}
+
+std::uint64_t Chain::new_key(reduce::Digest start) {
+  return io::random_key(parameters_of(settings_), start,
+                        names_file(settings_.start) ? io::Names{"start"} : io::Names());
 }
 
 void Chain::resume(const io::RunFileReader& file) {
-  io::inherit(file, parameters_of(settings_), settings_.checkpoints.unset);
+  if (!file.has("warm_up_updates")) {
+    throw InputError(file.path() +
+                     ": holds a kept configuration, not a run; --start goes on with its chain");
+  }
+  const io::Parameters parameters = parameters_of(settings_);
+  io::inherit(file, parameters, io::left_out(parameters));
+  if (!file.has("discarded") && settings_.discard->value_or(0) == 0) {
+    settings_.discard.set_default(std::nullopt);  // Such a file has 0 where none was given.
+  }
+  state_ = stored_provenance(file).state;
   start_digest_ = file.has("start_digest") ? io::to_text(file.get("start_digest")) : "";
   // The start file isn't needed again, but another path may lead to the same links.
   const std::string first = io::to_text(file.get("parameters/start"));
-  if (first != settings_.start && names_file(first) && names_file(settings_.start)) {
+  if (first != *settings_.start && names_file(first) && names_file(settings_.start)) {
     const LoadedFile start = read_configuration(*context_, settings_.start, settings_.split,
-                                                {settings_.theory.group, settings_.theory.size});
-    settings_.start =
-        start.configuration.digest(*context_).hex() == start_digest_ ? first : settings_.start;
+                                                {*settings_.theory.group, *settings_.theory.size});
+    if (start.configuration.digest(*context_).hex() == start_digest_) {
+      settings_.start = first;
+    }
   }
-  resolve(settings_, context_->ranks(), notify_);
-  io::require_same_physics(file, parameters_of(settings_));
+  if (settings_.update == Update::automatic) {
+    io::inherit(file, parameters, {"update"});
+  }
+  resolve(settings_, context_->ranks(), log_, &file);
+  io::require_same_physics(file, parameters);
   read_history(file);
+  check_kept_files(*context_, settings_, state_.key, history_.size());
   create_updater();
-  const Theory& theory = settings_.theory;
+  const Theory theory = settings_.theory;
   field().set_links(read_links(file, theory.group, theory.geometry,
                                {theory.size, settings_.split, context_->ranks()}),
                     Unitarity::as_given);
@@ -73,18 +120,19 @@ void Chain::resume(const io::RunFileReader& file) {
 }
 
 void Chain::update() {
-  const std::uint64_t index = history_.size();
+  const std::uint64_t index = state_.first_update + history_.size();
   if (heatbath_) {
-    heatbath_->sweep(settings_.hmc.seed, index);
+    heatbath_->sweep(state_.key, index);
     heatbath_->overrelax(settings_.overrelax);
     history_.plaquette.push_back(heatbath_->plaquette());
   } else {
-    const Trajectory trajectory =
-        hmc_->update(index, settings_.warm_up && history_.warm_up_updates == index);
+    const Trajectory trajectory = hmc_->update(index, settings_.warm_up && state_.is_warming_up);
     history_.plaquette.push_back(trajectory.plaquette);
     history_.delta_h.push_back(trajectory.delta_h);
     history_.accepted.push_back(trajectory.accepted ? 1 : 0);
     history_.warm_up_updates += trajectory.warm_up ? 1 : 0;
+    state_.is_warming_up = trajectory.warm_up;
+    tune_steps(trajectory);
   }
   if (settings_.theory.geometry.boundary == Boundary::periodic) {
     const std::complex<double> loop = field().polyakov();
@@ -101,33 +149,56 @@ void Chain::update() {
   measure(loops_, settings_.loops_every);
 }
 
+void Chain::tune_steps(const Trajectory& trajectory) {
+  state_.rejections = trajectory.accepted ? 0 : state_.rejections + 1;
+  if (state_.tuned_steps > 0 && state_.rejections >= kRejectionsToTune &&
+      state_.first_update + history_.size() <= kTuningUpdates) {
+    // Steps are no cure for a chain that rejects even at this many.
+    const int most = std::min(kMostSteps, 16 * settings_.hmc.steps);
+    if (state_.tuned_steps < most) {
+      state_.tuned_steps = std::min(most, state_.tuned_steps + (state_.tuned_steps + 1) / 2);
+      state_.rejections = 0;
+      state_.tuned_at = history_.size();
+      create_hmc();
+    }
+  }
+}
+
+Provenance Chain::provenance() const {
+  return {state_, history_.size(), discarded_updates(settings_, history_, state_)};
+}
+
+Selection Chain::selection(const Records& records, std::uint64_t discarded) const {
+  return {records.after(discarded), !settings_.discard->has_value()};
+}
+
 void Chain::keep_configuration() {
   const std::string path = kept_path(settings_, history_.size());
+  Configuration links = field().links();
+  check_replaceable(*context_, path, links, state_.key);
   if (const auto format = kept_format(settings_)) {
-    Configuration links = field().links();
-    links.labels[kSequenceLabel] = std::to_string(history_.size());
-    links.labels[kSeedLabel] = std::to_string(settings_.hmc.seed);
-    links.labels[kBetaLabel] = io::to_text(settings_.theory.beta);
+    links.labels = labels_of(settings_, provenance(), links.digest(*context_));
     write_configuration(*context_, path, links, {*format});
     return;
   }
   io::RunFileWriter file(*context_, path, kApplication);
-  write_state(file);
+  write_state(file, links, provenance());
   file.commit();
 }
 
 reduce::Digest Chain::write_checkpoint(io::RunFileWriter& file) {
-  reduce::Digest digest = write_state(file);
+  const Provenance now = provenance();
+  reduce::Digest digest = write_state(file, field().links(), now);
   for (const auto& [name, series] : kSeries) {
     if (series == &History::plaquette || !(history_.*series).empty()) {
       digest = digest + file.write(name, history_.*series);
     }
   }
   if (flow_) {
-    flow_->write(file);
+    flow_->write(file, selection(flow_->records(), now.discarded));
   }
   if (loops_) {
-    loops_->write(file);
+    loops_->write(file, selection(loops_->records(), now.discarded));
   }
   file.set("warm_up_updates", history_.warm_up_updates);
   if (!start_digest_.empty()) {
@@ -147,52 +218,15 @@ reduce::Digest Chain::digest() const {
 
 void Chain::summarise_measurements(RunResult& result) const {
   if (flow_) {
-    result.flow = flow_->result(settings_.discard);
+    result.flow = flow_->result(selection(flow_->records(), result.discarded));
   }
   if (loops_) {
-    result.loops = loops_->result(settings_.discard);
+    result.loops = loops_->result(selection(loops_->records(), result.discarded));
   }
 }
 
 GaugeField& Chain::field() const {
   return heatbath_ ? static_cast<GaugeField&>(*heatbath_) : *dynamics_;
-}
-
-void Chain::start_from_file() {
-  Theory& theory = settings_.theory;
-  const auto is_given = [&](const char* name) {
-    return !settings_.checkpoints.unset.contains(name);
-  };
-  const LoadedFile file =
-      read_configuration(*context_, settings_.start, settings_.split,
-                         {is_given("group") ? std::optional(theory.group) : std::nullopt,
-                          is_given("size") ? std::optional(theory.size) : std::nullopt});
-  const Theory found = theory_of(file.configuration);
-  theory.group = found.group;
-  theory.size = found.size;
-  theory.geometry = {is_given("size") ? theory.geometry.dimensions : found.geometry.dimensions,
-                     is_given("boundary") ? theory.geometry.boundary : found.geometry.boundary};
-  if (!same_lattice(theory, found)) {
-    throw InputError(fmt::format("{}: holds {}, but the run asks for {}", settings_.start,
-                                 describe_lattice(found), describe_lattice(theory)));
-  }
-  resolve(settings_, context_->ranks(), notify_);
-
-  start_digest_ = file.configuration.digest(*context_).hex();
-  if (const std::string beta = label_of(file, kBetaLabel);
-      !is_given("beta") && !beta.empty() && beta != io::to_text(theory.beta)) {
-    notify_(fmt::format("{} was made at beta {}, and without --beta this run has {}",
-                        settings_.start, beta, theory.beta));
-  }
-  if (label_of(file, kSeedLabel) == std::to_string(settings_.hmc.seed)) {
-    notify_(settings_.start +
-            " came from a chain with this seed, whose random numbers would be used again; give "
-            "another --seed");
-  }
-  std::ranges::for_each(file.notices, notify_);
-  require_group_elements(*context_, file.configuration, settings_.start);
-  create_updater();
-  field().set_links(file.configuration, Unitarity::restored);
 }
 
 void Chain::create_updater() {
@@ -201,7 +235,14 @@ void Chain::create_updater() {
     return;
   }
   dynamics_ = Dynamics::create(*context_, settings_.theory, settings_.precision, settings_.split);
-  hmc_ = std::make_unique<Hmc>(*dynamics_, settings_.theory, settings_.hmc);
+  create_hmc();
+}
+
+void Chain::create_hmc() {
+  HmcSettings hmc = settings_.hmc;
+  hmc.seed = state_.key;
+  hmc.steps = std::max(*hmc.steps, state_.tuned_steps);
+  hmc_ = std::make_unique<Hmc>(*dynamics_, settings_.theory, hmc);
 }
 
 /// What a checkpoint holds is carried on, even if no more of it is asked for.
@@ -213,11 +254,11 @@ void Chain::create_measurements(const io::RunFileReader* checkpoint) {
     } else if (every == 0) {
       return;
     }
-    auto& made = series.emplace(*context_, settings_.theory, own, settings_.split, notify_);
+    auto& made = series.emplace(*context_, settings_.theory, own, settings_.split, log_);
     if (is_stored) {
       made.read(*checkpoint);
     }
-    const std::uint64_t last = std::max(settings_.updates, history_.size());
+    const std::uint64_t last = std::max(*settings_.updates, history_.size());
     made.require_room(every > 0 ? last / every - history_.size() / every : 0);
   };
   create(flow_, kFlowRecords, settings_.flow_every, settings_.flow);
@@ -225,9 +266,6 @@ void Chain::create_measurements(const io::RunFileReader* checkpoint) {
 }
 
 void Chain::read_history(const io::RunFileReader& file) {
-  if (!file.has("warm_up_updates")) {
-    throw InputError(file.path() + ": holds a kept configuration, not a run; use it with --start");
-  }
   const std::uint64_t done = file.whole("updates_done");
   history_.warm_up_updates = file.whole("warm_up_updates");
   for (const auto& [name, series] : kSeries) {
@@ -243,10 +281,10 @@ void Chain::read_history(const io::RunFileReader& file) {
   }
 }
 
-reduce::Digest Chain::write_state(io::RunFileWriter& file) {
+reduce::Digest Chain::write_state(io::RunFileWriter& file, const Configuration& links,
+                                  const Provenance& provenance) {
   file.set(parameters_of(settings_));
-  file.set("updates_done", history_.size());
-  const Configuration links = field().links();
+  store_provenance(file, provenance);
   return file.write("links", links.block(), links.links);
 }
 

@@ -6,6 +6,7 @@
 
 #include "gauge/flow_series.hpp"
 #include "gauge/loop_series.hpp"
+#include "gauge/provenance.hpp"
 #include "lockstep/gauge/heatbath.hpp"
 #include "lockstep/gauge/run.hpp"
 
@@ -15,11 +16,12 @@ namespace lockstep::gauge {
 class Chain {
  public:
   /// `checkpoint` is null for a fresh chain.
-  Chain(const comm::Context& context, RunSettings settings, io::Notify notify,
+  Chain(const comm::Context& context, RunSettings settings, io::Log log,
         const io::RunFileReader* checkpoint);
 
   [[nodiscard]] const RunSettings& settings() const { return settings_; }
   [[nodiscard]] const History& history() const { return history_; }
+  [[nodiscard]] const ChainState& state() const { return state_; }
 
   /// With the flow and loops that are due after it.
   void update();
@@ -28,6 +30,7 @@ class Chain {
   /// Returns the digest.
   reduce::Digest write_checkpoint(io::RunFileWriter& file);
   [[nodiscard]] reduce::Digest digest() const;
+  /// Over the updates after `result.discarded`.
   void summarise_measurements(RunResult& result) const;
 
  private:
@@ -35,15 +38,23 @@ class Chain {
   void start_afresh();
   void resume(const io::RunFileReader& file);
   void start_from_file();
+  /// Of a new chain.
+  [[nodiscard]] std::uint64_t new_key(reduce::Digest start);
   void create_updater();
+  void create_hmc();
+  void tune_steps(const Trajectory& trajectory);
+  [[nodiscard]] Provenance provenance() const;
+  [[nodiscard]] Selection selection(const Records& records, std::uint64_t discarded) const;
   void create_measurements(const io::RunFileReader* checkpoint);
   void read_history(const io::RunFileReader& file);
-  reduce::Digest write_state(io::RunFileWriter& file);
+  reduce::Digest write_state(io::RunFileWriter& file, const Configuration& links,
+                             const Provenance& provenance);
 
   const comm::Context* context_;
-  io::Notify notify_;
+  io::Log log_;
   RunSettings settings_;
   History history_;
+  ChainState state_;
   std::string start_digest_;  ///< Of a start file's links.
 
   std::unique_ptr<Dynamics> dynamics_;

@@ -13,32 +13,30 @@
 namespace lockstep::gauge {
 namespace {
 
-io::Parameters measuring_parameters(EnsembleSettings& settings) {
-  return io::joined(settings.flow ? parameters_of(*settings.flow) : io::Parameters(),
-                    settings.loops ? parameters_of(*settings.loops) : io::Parameters());
-}
-
 /// The measurements of a list's files so far.
 class Survey {
  public:
   Survey(const comm::Context& context, EnsembleSettings settings, FileList& files,
-         const io::Observer& observer, const io::RunFileReader* checkpoint)
+         const io::Observer& observer, const io::Log& log, const io::RunFileReader* checkpoint)
       : files_(&files), observer_(&observer), settings_(std::move(settings)) {
+    const io::Parameters parameters = parameters_of(settings_);
     if (checkpoint != nullptr) {
       files.read(*checkpoint);
-      if (settings_.flow && !settings_.flow->until) {
-        settings_.checkpoints.unset.insert("until");
-      }
-      io::resume_parameters(*checkpoint, measuring_parameters(settings_),
-                            settings_.checkpoints.unset);
+      io::resume_parameters(*checkpoint, parameters);
+    }
+    if (const std::uint64_t discard = settings_.discard->value_or(0); discard > files.size()) {
+      throw InputError(fmt::format("discard is {}, more than the {} files", discard, files.size()));
     }
     if (settings_.flow) {
-      flow_.emplace(context, files.theory(), *settings_.flow, settings_.split, observer.notify);
+      flow_.emplace(context, files.theory(), *settings_.flow, settings_.split, log);
     }
     if (settings_.loops) {
-      loops_.emplace(context, files.theory(), *settings_.loops, settings_.split, observer.notify);
+      if (settings_.loops->stout_steps == 0) {
+        io::refuse_idle(parameters, {"stout-rho", "stout-in-space"}, "without --stout-steps");
+      }
+      loops_.emplace(context, files.theory(), *settings_.loops, settings_.split, log);
     }
-    if (checkpoint != nullptr) {
+    if (checkpoint != nullptr && files.done() > 0) {
       each_series([&](auto& series) { series.read(*checkpoint); });
     }
   }
@@ -51,9 +49,8 @@ class Survey {
       series.field().set_links(links, Unitarity::restored);
     });
     show(0);
-    if (flow_ && settings_.flow) {
+    if (flow_) {
       flow_->measure(files_->done() + 1, [&](std::size_t points) { show(points); });
-      settings_.flow->until = flow_->until();
     }
     if (loops_) {
       loops_->measure(files_->done() + 1);
@@ -65,16 +62,22 @@ class Survey {
   }
 
   void write(io::RunFileWriter& file) {
-    file.set(measuring_parameters(settings_));
+    file.set(parameters_of(settings_));
     file.set("lattice", describe_lattice(files_->theory()));
     files_->write(file);
-    each_series([&](const auto& series) { series.write(file); });
+    const Selection selection = files_->selection(settings_.discard);
+    each_series([&](const auto& series) { series.write(file, selection); });
   }
 
   [[nodiscard]] EnsembleResult result(const io::Effort& effort) const {
-    return {files_->theory(), effort, files_->polyakov(),
-            flow_ ? std::optional(flow_->result(0)) : std::nullopt,
-            loops_ ? std::optional(loops_->result(0)) : std::nullopt};
+    const Selection selection = files_->selection(settings_.discard);
+    const std::uint64_t discarded = files_->explain(selection);
+    return {files_->theory(),
+            effort,
+            files_->polyakov(selection),
+            flow_ ? std::optional(flow_->result(selection)) : std::nullopt,
+            loops_ ? std::optional(loops_->result(selection)) : std::nullopt,
+            discarded};
   }
 
  private:
@@ -105,16 +108,18 @@ class Survey {
 EnsembleResult measure_files(const comm::Context& context, const EnsembleSettings& settings,
                              const io::Observer& observer) {
   EnsembleSettings checked = settings;
-  io::validate(measuring_parameters(checked));
+  const io::Parameters parameters = parameters_of(checked);
+  io::validate(parameters);
   const io::RunKind kind{fmt::format("{}{}{}", kApplication, settings.flow ? " flow" : "",
                                      settings.loops ? " loops" : ""),
-                         "files"};
+                         "files", "", settings.paths};
   // The survey reports its own, finer progress.
-  io::LongRun job(context, settings.checkpoints, kind, {.notify = observer.notify});
-  FileList files(context, settings, observer.notify);
+  io::LongRun job(context, settings.checkpoints, kind,
+                  {.notify = observer.notify, .warn = observer.warn});
+  FileList files(context, settings, job.log());
   std::unique_ptr<Survey> survey;
-  job.open([&](const io::RunFileReader* file) {
-    survey = std::make_unique<Survey>(context, settings, files, observer, file);
+  job.open(parameters, [&](const io::RunFileReader* file) {
+    survey = std::make_unique<Survey>(context, settings, files, observer, job.log(), file);
   });
 
   const std::uint64_t resumed_at = files.done();
@@ -130,7 +135,9 @@ EnsembleResult measure_files(const comm::Context& context, const EnsembleSetting
     }
     job.reached(files.done());
   }
-  return survey->result(job.finish());
+  EnsembleResult result = survey->result(job.finish());
+  result.warnings = job.log().warnings();
+  return result;
 }
 
 }  // namespace lockstep::gauge

@@ -4,54 +4,45 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 
 #include "gauge/counts.hpp"
+#include "gauge/provenance.hpp"
 #include "gauge/run_files.hpp"
-#include "io/text.hpp"
 #include "lockstep/error.hpp"
 
 namespace lockstep::gauge {
 namespace {
 
-std::vector<std::uint32_t> check_headers(const comm::Context& context,
-                                         const EnsembleSettings& settings) {
+std::vector<FileSummary> check_headers(const comm::Context& context,
+                                       const EnsembleSettings& settings) {
   if (settings.paths.empty()) {
     throw InputError("there is no file to measure");
   }
-  std::vector<std::uint32_t> fingerprints;
-  FileSummary first;
+  std::vector<FileSummary> files;
   for (const std::string& path : settings.paths) {
-    const FileSummary file = inspect(context, path, settings.hints);
-    first = fingerprints.empty() ? file : first;
+    const FileSummary& file = files.emplace_back(inspect(context, path, settings.hints));
+    const FileSummary& first = files.front();
     if (file.group != first.group || file.size != first.size) {
       throw InputError(fmt::format("{}: holds {}, but {} holds {}", path, describe_lattice(file),
                                    settings.paths.front(), describe_lattice(first)));
     }
-    fingerprints.push_back(file.fingerprint);
   }
-  return fingerprints;
-}
-
-/// Its number in its chain; 0 if it doesn't say.
-double sequence_number(const LoadedFile& file) {
-  return static_cast<double>(io::parse_whole(label_of(file, kSequenceLabel)).value_or(0));
+  return files;
 }
 
 }  // namespace
 
-FileList::FileList(const comm::Context& context, const EnsembleSettings& settings,
-                   io::Notify notify)
+FileList::FileList(const comm::Context& context, const EnsembleSettings& settings, io::Log log)
     : context_(&context),
       settings_(&settings),
-      notify_(std::move(notify)),
-      fingerprints_(check_headers(context, settings)),
+      log_(std::move(log)),
+      summaries_(check_headers(context, settings)),
+      order_(order_files(context, settings.paths, summaries_)),
       loaded_(read_configuration(context, settings.paths.front(), settings.split, settings.hints)),
-      theory_(theory_of(loaded_.configuration)),
-      first_beta_(label_of(loaded_, kBetaLabel)) {}
+      theory_(theory_of(loaded_.configuration)) {}
 
-double FileList::entry(std::uint64_t file, Entry which) const {
-  return records_.after(0)[file * kEntries + which];
-}
+double FileList::entry(std::uint64_t file, Entry which) const { return records_.at(file)[which]; }
 
 const Configuration& FileList::load_next() {
   const std::string& path = settings_->paths[done()];
@@ -64,50 +55,78 @@ const Configuration& FileList::load_next() {
                                  settings_->paths.front(), describe_lattice(theory_)));
   }
   require_group_elements(*context_, loaded_.configuration, path);
-  warn_of_loaded();
+  log_.warn(loaded_.warnings);
   return loaded_.configuration;
-}
-
-void FileList::warn_of_loaded() const {
-  const std::vector<std::string>& paths = settings_->paths;
-  const std::string& path = paths[done()];
-  std::ranges::for_each(loaded_.notices, notify_);
-  if (const std::string beta = label_of(loaded_, kBetaLabel);
-      !beta.empty() && !first_beta_.empty() && beta != first_beta_) {
-    notify_(fmt::format("{} was made at beta {}, and {} at {}", path, beta, paths.front(),
-                        first_beta_));
-  }
-  const Observables& found = loaded_.observables;
-  for (std::uint64_t file = 0; file < done(); ++file) {
-    if (entry(file, kPlaquette) == found.plaquette && entry(file, kLinkTrace) == found.link_trace) {
-      notify_(fmt::format("{} repeats the configuration in {}, which so counts twice", path,
-                          paths[file]));
-      return;
-    }
-  }
-  const double number = sequence_number(loaded_);
-  if (done() > 0 && number > 0 && number < entry(done() - 1, kSequence)) {
-    notify_(fmt::format(
-        "{} is number {} of its chain, and follows number {}; errors need the chain's order", path,
-        number, entry(done() - 1, kSequence)));
-  }
 }
 
 void FileList::finish() {
   const Observables& found = loaded_.observables;
-  records_.add(done() + 1,
-               std::array{sequence_number(loaded_), found.plaquette, found.link_trace,
-                          std::abs(found.polyakov), static_cast<double>(fingerprints_[done()])});
+  const FileSummary& summary = summaries_[done()];
+  records_.add(done() + 1, std::array{static_cast<double>(sequence_number(summary.labels)),
+                                      found.plaquette, found.link_trace, std::abs(found.polyakov),
+                                      static_cast<double>(summary.fingerprint)});
 }
 
-PolyakovResult FileList::polyakov() const {
-  return summarise_polyakov(theory_, entries_of(records_.after(0), kEntries, {kModulus}));
+Selection FileList::selection(std::optional<std::uint64_t> discard) const {
+  // One configuration is measured for its own sake, and is no average.
+  const bool is_automatic = !discard && size() > 1;
+  Selection selection{.drops_drift = is_automatic};
+  for (std::size_t i = discard.value_or(0); i < order_.places.size(); ++i) {
+    const std::size_t place = order_.places[i];
+    if (place < done() && !(is_automatic && order_.is_discarded[place])) {
+      selection.places.push_back(place);
+    }
+  }
+  selection.places =
+      without_drift(selection, [&](std::size_t place) { return entry(place, kPlaquette); });
+  return selection;
+}
+
+std::uint64_t FileList::explain(const Selection& selection) const {
+  const std::vector<std::string>& paths = settings_->paths;
+  for (const auto& [repeat, original] : order_.repeats) {
+    log_.note(fmt::format("{} repeats the configuration in {}, which counts once", paths[repeat],
+                          paths[original]));
+  }
+  warn_of_equal_links(selection);
+  const std::uint64_t discarded = order_.places.size() - selection.places.size();
+  if (selection.places.empty()) {
+    log_.warn(
+        "all the files are discarded as thermalisation, so there are no averages; --discard 0 "
+        "takes "
+        "them as they are");
+  } else if (discarded > 0) {
+    log_.note(fmt::format("the averages leave out {} files as thermalisation", discarded));
+  }
+  return discarded;
+}
+
+/// A rejected trajectory repeats the links just before it. Without numbers, so may a copy.
+void FileList::warn_of_equal_links(const Selection& selection) const {
+  std::map<std::pair<double, double>, std::size_t> last_seen;
+  for (std::size_t i = 0; i < selection.places.size(); ++i) {
+    const std::size_t place = selection.places[i];
+    const auto [last, is_new] =
+        last_seen.try_emplace({entry(place, kPlaquette), entry(place, kLinkTrace)}, i);
+    if (!is_new && (last->second + 1 < i || entry(place, kSequence) == 0)) {
+      log_.warn(fmt::format("{} has the links of {}, which so count twice", settings_->paths[place],
+                            settings_->paths[selection.places[last->second]]));
+    }
+    last->second = i;
+  }
+}
+
+PolyakovResult FileList::polyakov(const Selection& selection) const {
+  return summarise_polyakov(
+      theory_, entries_of(records_.gather(selection.places, kEntries), kEntries, {kModulus}));
 }
 
 void FileList::read(const io::RunFileReader& file) {
-  records_.read(file, context_->ranks());
+  if (file.has_array("files")) {
+    records_.read(file, context_->ranks());
+  }
   for (std::uint64_t i = 0; i < done(); ++i) {
-    if (i == size() || entry(i, kFingerprint) != fingerprints_[i]) {
+    if (i == size() || entry(i, kFingerprint) != summaries_[i].fingerprint) {
       throw InputError(fmt::format(
           "{}: holds the measurements of {} files, and this list doesn't start with them: {}",
           file.path(), done(),

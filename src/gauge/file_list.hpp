@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "gauge/file_order.hpp"
 #include "gauge/records.hpp"
 #include "lockstep/gauge/ensemble.hpp"
 
@@ -12,19 +13,23 @@ namespace lockstep::gauge {
 class FileList {
  public:
   /// Checks all headers, so that a bad one ends the job before any work, and reads the first file.
-  FileList(const comm::Context& context, const EnsembleSettings& settings, io::Notify notify);
+  FileList(const comm::Context& context, const EnsembleSettings& settings, io::Log log);
 
   [[nodiscard]] const Theory& theory() const { return theory_; }
-  [[nodiscard]] std::uint64_t size() const { return fingerprints_.size(); }
+  [[nodiscard]] std::uint64_t size() const { return summaries_.size(); }
   [[nodiscard]] std::uint64_t done() const { return records_.count(); }
 
   /// The first file that isn't done. Throws an `InputError` unless it holds group elements on the
-  /// first's lattice, and warns if it would make the errors mislead.
+  /// first's lattice.
   const Configuration& load_next();
   /// Counts that file as done.
   void finish();
 
-  [[nodiscard]] PolyakovResult polyakov() const;
+  /// Of the files that are done, those that averages are over. `discard` counts leading ones.
+  [[nodiscard]] Selection selection(std::optional<std::uint64_t> discard) const;
+  /// Says which files a selection leaves out, and returns how many are thermalisation.
+  [[nodiscard]] std::uint64_t explain(const Selection& selection) const;
+  [[nodiscard]] PolyakovResult polyakov(const Selection& selection) const;
 
   void write(io::RunFileWriter& file) const { records_.write(file, context_->ranks()); }
   /// Throws an `InputError` unless the list starts with the files that were done.
@@ -35,15 +40,15 @@ class FileList {
   enum Entry : std::uint8_t { kSequence, kPlaquette, kLinkTrace, kModulus, kFingerprint, kEntries };
 
   [[nodiscard]] double entry(std::uint64_t file, Entry which) const;
-  void warn_of_loaded() const;
+  void warn_of_equal_links(const Selection& selection) const;
 
   const comm::Context* context_;
   const EnsembleSettings* settings_;
-  io::Notify notify_;
-  std::vector<std::uint32_t> fingerprints_;
+  io::Log log_;
+  std::vector<FileSummary> summaries_;
+  FileOrder order_;
   LoadedFile loaded_;
   Theory theory_;
-  std::string first_beta_;
   Records records_{"files", {kEntries}};
 };
 

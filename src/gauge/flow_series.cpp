@@ -4,10 +4,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "gauge/box.hpp"
 #include "gauge/counts.hpp"
-#include "gauge/flow_summary.hpp"
 #include "gauge/scales.hpp"
 #include "lockstep/error.hpp"
 
@@ -18,10 +18,8 @@ constexpr double kAdaptiveInterval = 0.1;
 constexpr double kMostFlowPoints = 1e5;
 constexpr double kMostFlowSteps = 1e7;
 
-/// An automatic end lies this far past the first configuration's scales, so that the mean's come
-/// first.
-constexpr double kPastScales = 1.25;
-
+/// An automatic end lies this far past a configuration's scales, so that the mean's come first.
+constexpr double kPastScales = 1.5;
 /// With fewer measurements before a scale, its interpolation may be off by a per cent.
 constexpr double kFewestBeforeScale = 4;
 
@@ -34,17 +32,34 @@ double stable_step(const Theory& theory, FlowKernel kernel) {
   return 2.51 / (4 * theory.geometry.dimensions * (kernel == FlowKernel::wilson ? 1 : 4.0 / 3));
 }
 
-/// Where the flow's radius sqrt(8 t) is half of the shortest spatial extent, within reason.
-double latest_end(const Theory& theory) {
+/// The settings' step, unless steps of that size would be unstable. It is then halved until it is
+/// as accurate as the usual one.
+double usable_step(const Theory& theory, const FlowSettings& settings) {
+  double step = settings.step;
+  const double interval = settings.interval.value_or(step);
+  if (settings.tolerance == 0 &&
+      interval / parts_of(interval, step) > stable_step(theory, settings.kernel)) {
+    while (step > FlowSettings::kUsualStep) {
+      step /= 2;
+    }
+  }
+  return step;
+}
+
+/// The flow time at which the flow's radius sqrt(8 t) is the shortest spatial extent.
+double time_across(const Theory& theory) {
   const double extent =
       std::ranges::min(std::span(theory.size).first(temporal_planes(theory.geometry)));
-  return std::clamp(extent * extent / 32, 1.0, 50.0);
+  return extent * extent / 8;
 }
+
+/// Where a flow that never reaches its scales gives up.
+double latest_end(const Theory& theory) { return std::clamp(time_across(theory), 1.0, 50.0); }
 
 int margin_of(const Theory& theory, const FlowSettings& settings) {
   const std::uint64_t slices = theory.size[kTime];
   const bool is_open = theory.geometry.boundary == Boundary::open;
-  const std::uint64_t margin = settings.margin.value_or(is_open ? (slices + 1) / 4 : 0);
+  const std::uint64_t margin = settings.margin->value_or(is_open ? (slices + 1) / 4 : 0);
   if (2 * margin >= slices) {
     throw InputError(fmt::format("a margin of {} at each end leaves none of the {} time slices",
                                  margin, slices));
@@ -55,28 +70,28 @@ int margin_of(const Theory& theory, const FlowSettings& settings) {
 }  // namespace
 
 FlowSeries::FlowSeries(const comm::Context& context, const Theory& theory,
-                       const FlowSettings& settings, const comm::Split& split, io::Notify notify)
+                       const FlowSettings& settings, const comm::Split& split, io::Log log)
     : context_(&context),
       theory_(theory),
       settings_(settings),
-      notify_(std::move(notify)),
-      interval_(
-          settings.interval.value_or(settings.tolerance > 0 ? kAdaptiveInterval : settings.step)),
-      margin_(margin_of(theory, settings)),
-      longest_step_(stable_step(theory, settings.kernel)) {
-  end_at(settings.until.value_or(latest_end(theory)));
-  if (settings.tolerance == 0 && interval_ / parts_of(interval_, settings.step) > longest_step_) {
-    notify_(
-        fmt::format("the flow is unstable with steps above {:.3f}, so its results will be wrong; "
-                    "take a smaller step, or a tolerance",
-                    longest_step_));
+      log_(std::move(log)),
+      step_(usable_step(theory, settings)),
+      interval_(settings.interval.value_or(settings.tolerance > 0 ? kAdaptiveInterval : step_)),
+      margin_(margin_of(theory, settings)) {
+  plan_times();
+  if (step_ != settings.step) {
+    log_.note(
+        fmt::format("a flow step of {} would be unstable, so it is subdivided into steps of {}",
+                    *settings.step, step_));
   }
   flow_ = Flow::create(context, theory, settings, split);
 }
 
-void FlowSeries::end_at(double until) {
+void FlowSeries::plan_times() {
+  const double until = settings_.until.value_or(latest_end(theory_));
   const double intervals = until > 0 ? parts_of(until, interval_) : 0;
-  const double steps = until / (settings_.tolerance > 0 ? longest_step_ : settings_.step);
+  const double steps =
+      until / (settings_.tolerance > 0 ? stable_step(theory_, settings_.kernel) : step_);
   if (intervals > kMostFlowPoints || steps > kMostFlowSteps) {
     throw InputError(fmt::format(
         "a flow to t = {} takes {:.0f} measurements and {:.0f} steps, and the limits are "
@@ -88,12 +103,8 @@ void FlowSeries::end_at(double until) {
     times_.push_back(i / (1 / interval_));  // So that the third tenth is 0.3.
   }
   times_.push_back(until);
-  records_ = Records(
-      kFlowRecords, {times_.size(), static_cast<std::uint64_t>(theory_.size[kTime]), kSliceValues});
-}
-
-void FlowSeries::require_room(std::uint64_t more) const {
-  records_.require_room(settings_.until ? more : std::min<std::uint64_t>(more, 1));
+  records_ = Records(kFlowRecords, {settings_.until ? times_.size() : 1,
+                                    static_cast<std::uint64_t>(theory_.size[kTime]), kSliceValues});
 }
 
 /// An adaptive `step` is carried from one interval to the next.
@@ -104,7 +115,8 @@ void FlowSeries::advance(double time, double& step) {
     return;
   }
   while (time > 0) {
-    const double size = time / parts_of(time, std::min(step, longest_step_));
+    const double size =
+        time / parts_of(time, std::min(step, stable_step(theory_, settings_.kernel)));
     const double error = flow_->try_step(size);
     if (std::isnan(error)) {
       throw Error("the flow's links hold NaN");
@@ -118,28 +130,41 @@ void FlowSeries::advance(double time, double& step) {
   }
 }
 
-void FlowSeries::look_for_end(std::span<const double> record) {
-  const FlowRecord flowed(theory_, margin_, record);
-  const std::size_t last = flowed.points() - 1;
-  if (times_[last] * times_[last] * flowed.bulk_energy(last) < settings_.reference) {
-    return;
+FlowRecord FlowSeries::view(std::span<const double> record) const {
+  return {theory_, margin_, record};
+}
+
+std::optional<std::size_t> FlowSeries::scales_passed(const FlowRecord& record) const {
+  const std::size_t points = record.measured_points();
+  if (points == 0 ||
+      std::pow(times_[points - 1], 2) * record.bulk_energy(points - 1) < settings_.reference) {
+    return std::nullopt;
   }
-  std::vector<double> energy(last + 1);
-  for (std::size_t i = 0; i <= last; ++i) {
-    energy[i] = flowed.bulk_energy(i);
+  std::vector<double> energy(points);
+  for (std::size_t i = 0; i < points; ++i) {
+    energy[i] = record.bulk_energy(i);
   }
-  const double w0 = find_w0(std::span(times_).first(last + 1), energy, settings_.reference);
-  if (!std::isnan(w0)) {
-    const auto end = std::lower_bound(times_.begin(), times_.end() - 1, kPastScales * times_[last]);
-    settings_.until = *end;
-    end_at(*end);
-  }
+  const double w0 = find_w0(std::span(times_).first(points), energy, settings_.reference);
+  return std::isnan(w0) ? std::nullopt : std::optional(points - 1);
+}
+
+// Averages end with the shortest flow, so none may stop far short of what is typical. The median
+// forgets the flows of a chain's start, whose scales may be anything.
+std::size_t FlowSeries::points_for(std::size_t passed_at) const {
+  std::vector<std::size_t> all = passed_at_;
+  all.push_back(passed_at);
+  const auto middle = all.begin() + std::ssize(all) / 2;
+  std::ranges::nth_element(all, middle);
+  const double end = kPastScales * times_[std::max(passed_at, *middle)];
+  return std::lower_bound(times_.begin(), times_.end() - 1, end) - times_.begin() + 1;
 }
 
 void FlowSeries::measure(std::uint64_t number, const std::function<void(std::size_t)>& passed) {
   std::vector<double> record;
-  double step = settings_.step;
-  for (std::size_t i = 0; i < times_.size(); ++i) {
+  double step = step_;
+  std::size_t points = times_.size();
+  std::optional<std::size_t> passed_at;
+  for (std::size_t i = 0; i < points; ++i) {
     if (i > 0) {
       // A whole interval is the same number wherever the flow ends.
       const double time = times_[i] - times_[i - 1];
@@ -148,38 +173,88 @@ void FlowSeries::measure(std::uint64_t number, const std::function<void(std::siz
     for (const FlowSlice& slice : flow_->slices()) {
       record.insert(record.end(), {slice.plaquette_energy, slice.energy, slice.charge});
     }
-    if (!settings_.until) {
-      look_for_end(record);
+    if (!settings_.until && !passed_at) {
+      passed_at = scales_passed(view(record));
+      points = passed_at ? points_for(*passed_at) : points;
     }
     if (passed) {
-      passed(i + 1);
+      passed(i + 1 < points ? i + 1 : times_.size());
     }
   }
-  settings_.until = times_.back();
+  if (!settings_.until) {
+    passed_at_.push_back(passed_at.value_or(points - 1));
+  }
+  if (record.size() > records_.width()) {
+    records_.lengthen(points);
+  }
+  record.resize(records_.width(), std::numeric_limits<double>::quiet_NaN());
   records_.add(number, record);
 }
 
-void FlowSeries::write(io::RunFileWriter& file) const {
+void FlowSeries::write(io::RunFileWriter& file, const Selection& selection) const {
   if (records_.count() > 0) {
-    file.write("flow_t", times_);
+    file.write("flow_t", std::span(times_).first(view(records_.at(0)).points()));
+    file.set("flow_step", step_);
+  }
+  if (!passed_at_.empty()) {
+    file.write("flow_scales_passed", std::vector<double>(passed_at_.begin(), passed_at_.end()));
   }
   records_.write(file, context_->ranks());
+  records_.write_averaged(file, averaged(selection));
 }
 
 void FlowSeries::read(const io::RunFileReader& file) {
   const std::vector<double> times = file.read("flow_t");
-  settings_.until = times.at(times.size() - 1);
-  end_at(times.back());
+  // A series is flowed alike throughout, even if it began without subdividing its step.
+  if (step_ != settings_.step &&
+      !(file.has("flow_step") && file.get("flow_step") == io::Value(step_))) {
+    step_ = settings_.step;
+    interval_ = settings_.interval.value_or(step_);
+    plan_times();
+    log_.warn(fmt::format("{}: its flows took unstable steps of {}, and are wrong; measure afresh",
+                          file.path(), step_));
+  }
+  if (times.empty() || times.size() > times_.size()) {
+    throw DamagedFile(file.path() + ": damaged: flow_t has the wrong length");
+  }
+  records_.lengthen(times.size());
   records_.read(file, context_->ranks());
+  if (!settings_.until) {
+    for (const double point : file.read("flow_scales_passed")) {
+      passed_at_.push_back(std::min(static_cast<std::size_t>(point), times.size() - 1));
+    }
+  }
 }
 
-FlowResult FlowSeries::result(std::uint64_t discard) const {
+std::size_t FlowSeries::common_points(const std::vector<std::size_t>& places) const {
+  std::size_t points = records_.count() > 0 ? view(records_.at(0)).points() : 1;
+  for (const std::size_t place : places) {
+    points = std::min(points, view(records_.at(place)).measured_points());
+  }
+  return settings_.until ? times_.size() : points;
+}
+
+/// The energy at the latest time is the slowest to settle.
+std::vector<std::size_t> FlowSeries::averaged(const Selection& selection) const {
+  const std::size_t last = common_points(selection.places) - 1;
+  return without_drift(
+      selection, [&](std::size_t place) { return view(records_.at(place)).bulk_energy(last); });
+}
+
+FlowResult FlowSeries::result(const Selection& selection) const {
+  const std::vector<std::size_t> places = averaged(selection);
   FlowResult result{.settings = settings_, .t = times_, .digest = records_.digest()};
+  result.t.resize(common_points(places));
   result.settings.interval = interval_;
-  result.settings.margin = margin_;
-  summarise_flow(theory_, records_.after(discard), result);
-  if (result.configurations > 0) {
+  result.settings.until = result.t.back();
+  result.settings.margin.storage() = margin_;
+  summarise_flow(theory_,
+                 records_.gather(places, result.t.size() * theory_.size[kTime] * kSliceValues),
+                 result);
+  if (!places.empty()) {
     advise(result);
+  } else if (!selection.places.empty()) {
+    log_.warn("the flowed energy still drifts, so the flow has no averages");
   }
   return result;
 }
@@ -188,20 +263,30 @@ void FlowSeries::advise(const FlowResult& result) const {
   const auto lacks_error = [&](const stats::Estimate& scale) {
     return result.configurations > 1 && std::isnan(scale.error);
   };
+  const double w0_squared = std::pow(result.w0.mean, 2);
   if (std::isnan(result.t0.mean) || std::isnan(result.w0.mean)) {
-    notify_(fmt::format("the flow ends at t = {}, before it reaches {}", until(),
-                        std::isnan(result.t0.mean) ? "t0" : "w0"));
+    log_.warn(fmt::format("the flow ends at t = {}, before it reaches {}", result.t.back(),
+                          std::isnan(result.t0.mean) ? "t0" : "w0"));
   } else if (lacks_error(result.t0) || lacks_error(result.w0)) {
-    notify_(fmt::format("the flow ends at t = {}, too soon after t0 and w0^2 to give both errors",
-                        until()));
+    log_.warn(fmt::format("the flow ends at t = {}, too soon after t0 and w0^2 to give both errors",
+                          result.t.back()));
   }
-  if (std::fmin(result.t0.mean, std::pow(result.w0.mean, 2)) < kFewestBeforeScale * interval_) {
-    notify_(fmt::format(
+  if (4 * std::fmax(result.t0.mean, w0_squared) > time_across(theory_)) {
+    log_.warn(
+        "at t0 or w0^2 the flow's radius is over half the lattice, so the volume affects them");
+  }
+  if (std::fmin(result.t0.mean, w0_squared) < kFewestBeforeScale * interval_) {
+    log_.warn(fmt::format(
         "an interval of {} between measurements is too coarse to interpolate t0 and w0 well",
         interval_));
   }
+  if (result.is_frozen) {
+    log_.warn(
+        "the topological charge is frozen: it changed its sector too seldom to have an error or a "
+        "susceptibility");
+  }
   if (is_rough(result.t0) || is_rough(result.charge.back()) || is_rough(result.energy.back())) {
-    notify_(
+    log_.warn(
         "the flowed configurations span under 50 autocorrelation times, so their errors are only "
         "rough ones");
   }

@@ -2,11 +2,45 @@
 
 #include <functional>
 
+#include <algorithm>
+#include <cmath>
+
 #include "gauge/counts.hpp"
 #include "gauge/records.hpp"
 #include "gauge/scales.hpp"
 
 namespace lockstep::gauge {
+namespace {
+
+/// Whether a periodic lattice's Q stayed in one sector, or in a long series left it only a few
+/// times. The clover's Q is only near a whole number, so a jump is told by its size.
+bool is_frozen(const std::vector<double>& charges) {
+  constexpr double kLeastJump = 0.6;
+  constexpr std::size_t kFewestJumps = 5;
+  constexpr std::size_t kLongSeries = 20;
+  if (charges.size() < 2 || std::isnan(charges.front())) {
+    return false;
+  }
+  std::size_t jumps = 0;
+  double sector = charges.front();
+  for (const double charge : charges) {
+    if (std::abs(charge - sector) > kLeastJump) {
+      sector = charge;
+      ++jumps;
+    }
+  }
+  return jumps < (charges.size() < kLongSeries ? 1 : kFewestJumps);
+}
+
+}  // namespace
+
+std::size_t FlowRecord::measured_points() const {
+  std::size_t count = points();
+  while (count > 0 && std::isnan(numbers_[(count - 1) * slices_ * kSliceValues])) {
+    --count;
+  }
+  return count;
+}
 
 double FlowRecord::sum(std::size_t point, SliceValue value, std::size_t margin) const {
   double sum = 0;
@@ -26,7 +60,7 @@ void summarise_flow(const Theory& theory, std::span<const double> records, FlowR
   const auto table = [&](const std::function<double(const FlowRecord&, std::size_t)>& value) {
     std::vector<double> values;
     for (std::size_t first = 0; first < records.size(); first += width) {
-      const FlowRecord record(theory, static_cast<int>(result.settings.margin.value_or(0)),
+      const FlowRecord record(theory, static_cast<int>(result.settings.margin->value_or(0)),
                               records.subspan(first, width));
       for (std::size_t i = 0; i < points; ++i) {
         values.push_back(value(record, i));
@@ -68,6 +102,13 @@ void summarise_flow(const Theory& theory, std::span<const double> records, FlowR
   result.charge = curve(charges);
   result.susceptibility = curve(charges, [&](double q) { return q * q / (sites * slices); });
   result.charges = entries_of(charges, points, {points - 1});
+  result.is_frozen = theory.geometry.boundary == Boundary::periodic && is_frozen(result.charges);
+  if (result.is_frozen) {
+    result.susceptibility.assign(points, {});
+    for (stats::Estimate& charge : result.charge) {
+      charge = {.mean = charge.mean};
+    }
+  }
 
   const std::vector<double> clover = in_bulk(kCloverEnergy);
   const std::vector<double> plaquette = in_bulk(kPlaquetteEnergy);

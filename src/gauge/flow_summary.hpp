@@ -18,6 +18,8 @@ class FlowRecord {
 
   [[nodiscard]] std::size_t points() const { return numbers_.size() / (slices_ * kSliceValues); }
 
+  /// Those before the flow's own end.
+  [[nodiscard]] std::size_t measured_points() const;
   [[nodiscard]] double total(std::size_t point, SliceValue value) const {
     return sum(point, value, 0);
   }

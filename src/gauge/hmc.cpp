@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "lockstep/error.hpp"
@@ -72,6 +73,10 @@ constexpr double kWarmUpErrorShare = 0.1;
 
 }  // namespace
 
+std::string to_string(Integrator integrator) {
+  return std::array{"leapfrog", "omelyan2", "omelyan4"}.at(static_cast<std::size_t>(integrator));
+}
+
 int default_steps(const Theory& theory, Integrator integrator, double length) {
   const ErrorLaw law = error_law(integrator);
   const double phase = std::pow(
@@ -108,7 +113,7 @@ Hmc::Hmc(Dynamics& dynamics, const Theory& theory, const HmcSettings& settings)
       seed_(settings.seed),
       moves_(trajectory_moves(settings.integrator, settings.length,
                               settings.steps != 0
-                                  ? settings.steps
+                                  ? *settings.steps
                                   : default_steps(theory, settings.integrator, settings.length))) {}
 
 Trajectory Hmc::update(std::uint64_t index, bool may_warm_up) {

@@ -34,9 +34,9 @@ stats::Estimate creutz_ratio(std::span<const double> records, const LoopShapes& 
 }  // namespace
 
 LoopSeries::LoopSeries(const comm::Context& context, const Theory& theory,
-                       const LoopSettings& settings, const comm::Split& split, io::Notify notify)
+                       const LoopSettings& settings, const comm::Split& split, io::Log log)
     : context_(&context),
-      notify_(std::move(notify)),
+      log_(std::move(log)),
       shapes_(theory, settings),
       records_(kLoopRecords, {static_cast<std::uint64_t>(shapes_.r_max()),
                               static_cast<std::uint64_t>(shapes_.t_max())}),
@@ -44,17 +44,26 @@ LoopSeries::LoopSeries(const comm::Context& context, const Theory& theory,
   // A step multiplies the fastest mode by 1 - 4 rho for each dimension.
   const double largest_rho = 0.5 / (theory.geometry.dimensions - (settings.stout_in_space ? 1 : 0));
   if (settings.stout_steps > 0 && settings.stout_rho > largest_rho) {
-    notify_(fmt::format("stout smearing with rho above {:.3g} amplifies the shortest waves",
-                        largest_rho));
-  }
-  if (settings.stout_steps == 0 &&
-      (settings.stout_in_space || settings.stout_rho != LoopSettings().stout_rho)) {
-    notify_("nothing is smeared, because there are 0 stout steps");
+    log_.warn(fmt::format("stout smearing with rho above {:.3g} amplifies the shortest waves",
+                          largest_rho));
   }
 }
 
-LoopResult LoopSeries::result(std::uint64_t discard) const {
-  const std::span<const double> records = records_.after(discard);
+/// The largest loop is the slowest to settle.
+std::vector<std::size_t> LoopSeries::averaged(const Selection& selection) const {
+  return without_drift(selection, [&](std::size_t place) { return records_.at(place).back(); });
+}
+
+void LoopSeries::write(io::RunFileWriter& file, const Selection& selection) const {
+  records_.write(file, context_->ranks());
+  records_.write_averaged(file, averaged(selection));
+}
+
+LoopResult LoopSeries::result(const Selection& selection) const {
+  const std::vector<double> records = records_.gather(averaged(selection), records_.width());
+  if (records.empty() && !selection.places.empty()) {
+    log_.warn("the largest Wilson loop still drifts, so the loops have no averages");
+  }
   LoopResult result{.settings = shapes_.settings(),
                     .configurations = records.size() / records_.width(),
                     .digest = records_.digest()};
@@ -67,7 +76,7 @@ LoopResult LoopSeries::result(std::uint64_t discard) const {
     }
   }
   if (is_rough(result.loops.front().front()) || is_rough(result.loops.back().back())) {
-    notify_(
+    log_.warn(
         "the loops' configurations span under 50 autocorrelation times, so their errors are only "
         "rough ones");
   }

@@ -14,7 +14,7 @@ inline constexpr const char* kLoopRecords = "loops";
 class LoopSeries {
  public:
   LoopSeries(const comm::Context& context, const Theory& theory, const LoopSettings& settings,
-             const comm::Split& split, io::Notify notify);
+             const comm::Split& split, io::Log log);
 
   /// Takes the links that are to be measured next.
   [[nodiscard]] GaugeField& field() const { return *loops_; }
@@ -22,15 +22,17 @@ class LoopSeries {
 
   void measure(std::uint64_t number) { records_.add(number, loops_->smear_and_measure()); }
 
-  void write(io::RunFileWriter& file) const { records_.write(file, context_->ranks()); }
+  [[nodiscard]] const Records& records() const { return records_; }
+  void write(io::RunFileWriter& file, const Selection& selection) const;
   void read(const io::RunFileReader& file) { records_.read(file, context_->ranks()); }
 
-  /// Over the configurations whose number is above `discard`.
-  [[nodiscard]] LoopResult result(std::uint64_t discard) const;
+  [[nodiscard]] LoopResult result(const Selection& selection) const;
 
  private:
+  [[nodiscard]] std::vector<std::size_t> averaged(const Selection& selection) const;
+
   const comm::Context* context_;
-  io::Notify notify_;
+  io::Log log_;
   LoopShapes shapes_;
   Records records_;
   std::unique_ptr<WilsonLoops> loops_;

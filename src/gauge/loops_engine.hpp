@@ -103,7 +103,7 @@ class LoopEngine final : public WilsonLoops, public FieldEngine<Launcher, G> {
   void smear() {
     const LoopSettings& settings = shapes_.settings();
     Box smeared = box();
-    smeared.axes &= ~(static_cast<int>(settings.stout_in_space) << kTime);
+    smeared.axes &= ~(static_cast<int>(*settings.stout_in_space) << kTime);
     const double kick = 2 * settings.stout_rho;
     for (int step = 0; step < settings.stout_steps; ++step) {
       if (!smeared.is_regular()) {

@@ -1,3 +1,4 @@
+#include "lockstep/gauge/ensemble.hpp"
 #include "lockstep/gauge/run.hpp"
 
 namespace lockstep::gauge {
@@ -84,16 +85,16 @@ io::Parameters parameters_of(FlowSettings& settings, const std::string& prefix) 
         io::choice(settings.kernel, {{"wilson", FlowKernel::wilson},
                                      {"symanzik", FlowKernel::symanzik},
                                      {"zeuthen", FlowKernel::zeuthen}})},
-       {"step", "The Runge-Kutta step in t/a^2; with a tolerance, the first one",
+       {"step",
+        "The Runge-Kutta step in t/a^2, subdivided if it would be unstable; with a tolerance, the "
+        "first one",
         io::real(settings.step, {1e-6, 1})},
        {"tolerance",
         "The error that an adaptive step may make in a link, such as 1e-5; 0 fixes the step",
         tolerance},
        {"interval", "Flow time between measurements; auto is the step, or 0.1 with a tolerance",
         io::real(settings.interval, {1e-6, 1e4})},
-       {"until",
-        "Where the flow ends, in t/a^2; for files, auto is a quarter past the first one's t0 and "
-        "w0^2",
+       {"until", "Where the flow ends, in t/a^2; auto is half as far again as t0 and w0^2",
         io::real(settings.until, {0, 1e4})},
        {"reference", "The value of t^2 E that defines t0, and of t d/dt (t^2 E) that defines w0",
         io::real(settings.reference, {1e-6, 1e3})},
@@ -123,21 +124,22 @@ io::Parameters parameters_of(LoopSettings& settings, const std::string& prefix) 
 
 io::Parameters parameters_of(RunSettings& settings) {
   using enum io::Role;
-  Theory& theory = settings.theory;
+  TheorySettings& theory = settings.theory;
   HmcSettings& hmc = settings.hmc;
   io::Parameters parameters{
       {"group", "The gauge group; a start file sets it", io::choice(theory.group, group_words()),
        physics},
       {"size", "The extents in sites, of four, three or two dimensions; a start file sets them",
-       io::extents(theory.size, theory.geometry.dimensions), physics},
+       io::tracked(theory.size, io::extents(theory.size.storage(), theory.geometry.dimensions)),
+       physics},
       {.name = "boundary",
        .help = "In time; a start file sets it",
        .binding = io::choice(theory.geometry.boundary,
                              {{"periodic", Boundary::periodic}, {"open", Boundary::open}}),
        .role = physics,
        .implied = "periodic"},
-      {"beta", "The coupling: 2 N / g0^2, or 1 / e^2 for U(1)", io::real(theory.beta, {0, 1e6}),
-       physics},
+      {"beta", "The coupling: 2 N / g0^2, or 1 / e^2 for U(1); a start file may state it",
+       io::real(theory.beta, {0, 1e6}), physics},
       {"c0", "The weight of plaquettes; rectangles get (1 - c0) / 8",
        io::real(theory.c0, {-1e3, 1e3},
                 {{"wilson", kWilson},
@@ -146,8 +148,8 @@ io::Parameters parameters_of(RunSettings& settings) {
                  {"iwasaki", kIwasaki},
                  {"dbw2", kDbw2}}),
        physics},
-      {"precision", "Of links and momenta; energies are always double", bind(settings.precision),
-       physics},
+      {"precision", "Of links and momenta; energies are always double",
+       io::tracked(settings.precision, bind(settings.precision.storage())), physics},
       {"update",
        "The algorithm; auto takes the heatbath where it applies, unless HMC's options are given",
        io::choice(
@@ -168,18 +170,20 @@ io::Parameters parameters_of(RunSettings& settings) {
        physics},
       {"length", "A trajectory's length, in molecular-dynamics time",
        io::real(hmc.length, {1e-6, 100}), physics},
-      {"steps", "Integrator steps in a trajectory; 0 picks them for about 90% acceptance",
+      {"steps", "Integrator steps in a trajectory; 0 picks and tunes them for about 90% acceptance",
        io::whole(hmc.steps, {0, kMostSteps}), physics},
       {"warm-up", "Skip the Metropolis test until the start is near equilibrium",
        io::choice(settings.warm_up,
                   {{"auto", true}, {"off", false}, {"true", true}, {"false", false}}),
        physics},
       io::seed_parameter(hmc.seed),
-      {"start", "Unit links, random links, or a configuration",
+      {"start",
+       "Unit links, random links, or a configuration, whose physics the run takes unless told "
+       "otherwise",
        io::text(settings.start, "cold, hot, or a file"), physics},
       {"updates", "Updates in all, the discarded ones included",
        io::whole(settings.updates, {0, kMostUpdates}), control},
-      {"discard", "Leading updates to leave out of the averages",
+      {"discard", "Leading updates to leave out of the averages; auto finds them from the series",
        io::whole(settings.discard, {0, kMostUpdates}), control},
       {"save-every", "Updates between kept configurations, RUN.000010.h5 and so on; 0 keeps none",
        io::whole(settings.save_every, {0, kMostUpdates}), control},
@@ -198,7 +202,18 @@ io::Parameters parameters_of(RunSettings& settings) {
                   {"loops-every", "Updates between measurements of Wilson loops; 0 for none",
                    io::whole(settings.loops_every, {0, kMostUpdates})},
                   parameters_of(settings.loops, "loops-"));
+  parameters.push_back(
+      {"flow-slices", "Report the flow's time slices too", io::on_off(settings.flow_slices)});
   return io::joined(std::move(parameters), io::parameters_of(settings.checkpoints, "updates"));
+}
+
+io::Parameters parameters_of(EnsembleSettings& settings) {
+  return io::joined(settings.flow ? parameters_of(*settings.flow) : io::Parameters(),
+                    settings.loops ? parameters_of(*settings.loops) : io::Parameters(),
+                    {{"discard",
+                      "Leading files to leave out of the averages; auto leaves out those that "
+                      "their run discarded, or that still drift",
+                      io::whole(settings.discard, {0, kMostUpdates}), io::Role::control}});
 }
 
 }  // namespace lockstep::gauge

@@ -3,12 +3,15 @@
 #include <zlib.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "gauge/backends.hpp"
 #include "gauge/formats/payload.hpp"
 #include "gauge/host_links.hpp"
+#include "gauge/provenance.hpp"
 #include "gauge/run_files.hpp"
+#include "io/input_file.hpp"
 #include "io/raw_file.hpp"
 #include "lockstep/error.hpp"
 
@@ -67,10 +70,7 @@ std::optional<Header> recognise(const comm::Context& context, const std::string&
   }
   Header header;
   if (looks_like_lime(head)) {
-    ranks.together([&] {
-      io::InputFile file(path);
-      header = parse_lime(file, path, hints);
-    });
+    header = parse_lime(ranks, path, hints);
   } else {
     header = parse_head(head, path);
     ranks.on_root([&] {
@@ -83,15 +83,16 @@ std::optional<Header> recognise(const comm::Context& context, const std::string&
 }
 
 FileSummary summary_of(const Header& header) {
-  return {header.format, header.encoding.group, header.encoding.size, comm::kAxes,
-          header.fingerprint};
+  return {header.format, header.encoding.group, header.encoding.size,
+          comm::kAxes,   header.fingerprint,    header.labels};
 }
 
 FileSummary summary_of(const io::RunFileReader& file) {
   constexpr std::size_t kRowAxis = comm::kAxes + 1;
   const std::vector<std::uint64_t> shape = file.shape("links");
   FileSummary summary{.format = "lockstep",
-                      .fingerprint = fingerprint_of(io::to_text(file.get("links/checksum")))};
+                      .fingerprint = fingerprint_of(io::to_text(file.get("links/checksum"))),
+                      .labels = labels_of(file)};
   if (shape.size() != kRowAxis + 3 || !io::extents(summary.size, summary.dimensions)
                                            .read(io::to_text(file.get("parameters/size")))) {
     throw DamagedFile(file.path() + ": damaged: links has the wrong shape");
@@ -173,7 +174,7 @@ LoadedFile read_foreign(const comm::Context& context, const std::string& path, c
       .format = header.format,
       .configuration = (is_openqcd ? read_openqcd : read_payload)(context, path, header, lattice),
       .checksum = header.checksums.empty() ? "" : header.checksums.front(),
-      .notices = header.notices};
+      .warnings = header.warnings};
   file.configuration.labels = header.labels;
   examine(context, path, file);
   if (header.says_open && file.configuration.geometry.boundary != Boundary::open) {
@@ -200,7 +201,7 @@ LoadedFile read_foreign(const comm::Context& context, const std::string& path, c
     if (file.checksum.empty() && found.unitarity_deviation > kWreckedDeviation) {
       throw DamagedFile(finding + ", and no checksum vouches for it: the file is damaged");
     }
-    file.notices.push_back(finding);
+    file.warnings.push_back(finding);
   }
   return file;
 }
@@ -212,6 +213,12 @@ Configuration read_links(const io::RunFileReader& file, Group group, const Geome
   Configuration configuration{.group = group, .lattice = lattice, .geometry = geometry};
   configuration.links = file.read("links", configuration.block());
   return configuration;
+}
+
+reduce::Digest LoadedFile::digest(const comm::Context& context) const {
+  const std::array means{observables.plaquette, observables.rectangle, observables.link_trace,
+                         observables.polyakov.real(), observables.polyakov.imag()};
+  return configuration.digest(context) + reduce::Digest::of("observables", means);
 }
 
 FileSummary inspect(const comm::Context& context, const std::string& path, const FileHints& hints) {
@@ -233,9 +240,7 @@ LoadedFile read_configuration(const comm::Context& context, const std::string& p
                     .configuration = read_links(file, summary.group, {summary.dimensions},
                                                 make_room(context, summary, split)),
                     .checksum = io::to_text(file.get("links/checksum"))};
-  loaded.configuration.labels[kSequenceLabel] = std::to_string(file.whole("updates_done"));
-  loaded.configuration.labels[kSeedLabel] = io::to_text(file.get("parameters/seed"));
-  loaded.configuration.labels[kBetaLabel] = io::to_text(file.get("parameters/beta"));
+  loaded.configuration.labels = summary.labels;
   examine(context, path, loaded);
   return loaded;
 }

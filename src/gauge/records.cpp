@@ -4,10 +4,13 @@
 
 #include <algorithm>
 #include <cstring>
+#include <iterator>
+#include <limits>
 #include <numeric>
 
 #include "gauge/counts.hpp"
 #include "lockstep/error.hpp"
+#include "lockstep/stats/thermalisation.hpp"
 
 namespace lockstep::gauge {
 namespace {
@@ -37,9 +40,42 @@ void Records::add(std::uint64_t number, std::span<const double> record) {
   values_.insert(values_.end(), record.begin(), record.end());
 }
 
-std::span<const double> Records::after(std::uint64_t number) const {
+void Records::lengthen(std::uint64_t length) {
+  const std::size_t width = width_ / shape_.front() * length;
+  std::vector<double> values(count() * width, std::numeric_limits<double>::quiet_NaN());
+  for (std::size_t place = 0; place < count(); ++place) {
+    std::ranges::copy(at(place), &values[place * width]);
+  }
+  shape_.front() = length;
+  width_ = width;
+  values_ = std::move(values);
+}
+
+std::vector<std::size_t> Records::after(std::uint64_t number) const {
   const auto first = std::ranges::upper_bound(numbers_, static_cast<double>(number));
-  return std::span(values_).subspan((first - numbers_.begin()) * width_);
+  std::vector<std::size_t> places(numbers_.end() - first);
+  std::iota(places.begin(), places.end(), first - numbers_.begin());
+  return places;
+}
+
+std::vector<double> Records::gather(const std::vector<std::size_t>& places,
+                                    std::size_t width) const {
+  std::vector<double> chosen;
+  chosen.reserve(places.size() * width);
+  for (const std::size_t place : places) {
+    std::ranges::copy(at(place).first(width), std::back_inserter(chosen));
+  }
+  return chosen;
+}
+
+void Records::write_averaged(io::RunFileWriter& file,
+                             const std::vector<std::size_t>& places) const {
+  if (count() > 0) {
+    std::vector<double> numbers(places.size());
+    std::ranges::transform(places, numbers.begin(),
+                           [&](std::size_t place) { return numbers_[place]; });
+    file.write(name_ + "_averaged", numbers);
+  }
 }
 
 reduce::Block Records::block(const comm::Communicator& ranks) const {
@@ -70,6 +106,18 @@ void Records::read(const io::RunFileReader& file, const comm::Communicator& rank
 
 reduce::Digest Records::digest() const {
   return reduce::Digest::of(name_ + "_number", numbers_) + reduce::Digest::of(name_, values_);
+}
+
+std::vector<std::size_t> without_drift(const Selection& selection,
+                                       const std::function<double(std::size_t)>& value) {
+  std::vector<std::size_t> places = selection.places;
+  if (selection.drops_drift) {
+    std::vector<double> series(places.size());
+    std::ranges::transform(places, series.begin(), value);
+    const auto drifting = static_cast<std::ptrdiff_t>(stats::thermalisation(series).discard);
+    places.erase(places.begin(), places.begin() + drifting);
+  }
+  return places;
 }
 
 std::vector<double> entries_of(std::span<const double> records, std::size_t width,

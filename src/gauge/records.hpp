@@ -10,7 +10,15 @@
 
 namespace lockstep::gauge {
 
-/// In a run file they are dataset NAME, and the configurations' numbers are NAME_number.
+/// The records that averages are to be over.
+struct Selection {
+  std::vector<std::size_t> places;  ///< From 0, in their chains' order.
+  /// Whether to leave out further leading ones, over which the measurement itself still drifts.
+  bool drops_drift = false;
+};
+
+/// In a run file they are dataset NAME, and the configurations' numbers are NAME_number. Those
+/// that the averages are over are NAME_averaged.
 class Records {
  public:
   Records(std::string name, std::vector<std::uint64_t> shape);
@@ -22,10 +30,19 @@ class Records {
   void require_room(std::uint64_t more) const;
   /// The numbers must ascend.
   void add(std::uint64_t number, std::span<const double> record);
-  /// Those whose number is above this one, end to end.
-  [[nodiscard]] std::span<const double> after(std::uint64_t number) const;
+  /// Gives each record this length along its first axis, by appending NaN.
+  void lengthen(std::uint64_t length);
+  [[nodiscard]] std::span<const double> at(std::size_t place) const {
+    return std::span(values_).subspan(place * width_, width_);
+  }
+  /// The places of those whose number is above this one.
+  [[nodiscard]] std::vector<std::size_t> after(std::uint64_t number) const;
+  /// The first `width` numbers of each of these, end to end.
+  [[nodiscard]] std::vector<double> gather(const std::vector<std::size_t>& places,
+                                           std::size_t width) const;
 
-  /// Every rank makes these two calls.
+  /// Every rank makes these three calls.
+  void write_averaged(io::RunFileWriter& file, const std::vector<std::size_t>& places) const;
   void write(io::RunFileWriter& file, const comm::Communicator& ranks) const;
   void read(const io::RunFileReader& file, const comm::Communicator& ranks);
 
@@ -41,6 +58,10 @@ class Records {
   std::vector<double> numbers_;
   std::vector<double> values_;
 };
+
+/// A selection's places, less any over which `value` drifts, if it asks for that.
+std::vector<std::size_t> without_drift(const Selection& selection,
+                                       const std::function<double(std::size_t place)>& value);
 
 /// The given entries of each record, end to end.
 std::vector<double> entries_of(std::span<const double> records, std::size_t width,

@@ -6,52 +6,56 @@
 #include <cmath>
 
 #include "gauge/chain.hpp"
+#include "gauge/discard.hpp"
 #include "gauge/run_files.hpp"
+#include "lockstep/stats/thermalisation.hpp"
 
 namespace lockstep::gauge {
 namespace {
 
 void average(RunResult& result) {
   const History& history = result.history;
-  const std::uint64_t kept = history.size() - result.settings.discard;
+  const std::uint64_t kept = history.size() - result.discarded;
   const auto last = [&](const std::vector<double>& series) {
     return std::span(series).last(std::min<std::size_t>(kept, series.size()));
   };
   std::vector<double> weights(history.delta_h.size());
   std::ranges::transform(history.delta_h, weights.begin(),
                          [](double change) { return std::exp(-change); });
-  std::vector<double> moduli(history.polyakov_re.size());
-  std::ranges::transform(history.polyakov_re, history.polyakov_im, moduli.begin(),
-                         [](double re, double im) { return std::hypot(re, im); });
   result.plaquette = stats::estimate(last(history.plaquette));
   result.exp_minus_delta_h = stats::estimate(last(weights));
   result.acceptance =
-      result.settings.update == Update::hmc ? stats::estimate(last(history.accepted)).mean : 1;
-  result.polyakov = summarise_polyakov(result.settings.theory, last(moduli));
+      result.settings.update == Update::hmc
+          ? stats::estimate(kept > 0 ? last(history.accepted) : std::span(history.accepted)).mean
+          : 1;
+  result.polyakov = summarise_polyakov(result.settings.theory, last(polyakov_moduli(history)));
 }
 
-void advise(const RunResult& result, const io::Notify& notify) {
+void advise(const RunResult& result, const ChainState& state, const io::Log& log) {
   constexpr double kPoorAcceptance = 0.5;
-  const RunSettings& settings = result.settings;
-  if (result.history.warm_up_updates > settings.discard) {
-    notify(fmt::format(
-        "the first {} updates were far from equilibrium and skipped the Metropolis "
-        "test, yet the averages include {} of them; raise --discard well above that",
-        result.history.warm_up_updates, result.history.warm_up_updates - settings.discard));
-  }
-  if (settings.update == Update::heatbath && settings.discard == 0 && settings.updates > 0 &&
-      !names_file(settings.start)) {
-    notify(
-        fmt::format("the averages include the way from the {} start to equilibrium; leave it out "
-                    "with --discard",
-                    settings.start));
+  const History& history = result.history;
+  const std::optional<std::uint64_t> asked = result.settings.discard;
+  if (result.discarded == history.size() && result.discarded > asked.value_or(0)) {
+    log.warn(fmt::format(
+        "after {} updates the chain isn't seen to be in equilibrium, so there are no averages; run "
+        "more --updates",
+        history.size()));
+  } else if (asked && result.discarded > *asked) {
+    log.note(fmt::format("{} updates are discarded, since HMC was warming up or tuning its steps",
+                         result.discarded));
+  } else if (asked &&
+             stats::thermalisation(std::span(history.plaquette).subspan(*asked)).discard > 0) {
+    log.warn(
+        "the plaquette still drifts after the discarded updates; --discard auto finds where it "
+        "settles");
   }
   if (result.acceptance < kPoorAcceptance) {
-    notify(fmt::format("only {:.0f}% of the trajectories were accepted; use more --steps than {}",
-                       100 * result.acceptance, settings.hmc.steps));
+    log.warn(fmt::format("only {:.0f}% of the trajectories were accepted, with {} steps each{}",
+                         100 * result.acceptance, result.steps,
+                         state.tuned_steps == 0 ? "; --steps 0 would tune them" : ""));
   }
   if (is_rough(result.plaquette)) {
-    notify("the run is shorter than 50 autocorrelation times, so its error is only a rough one");
+    log.warn("the run is shorter than 50 autocorrelation times, so its error is only a rough one");
   }
 }
 
@@ -66,13 +70,13 @@ std::string latest_values(const History& history) {
 RunResult run(const comm::Context& context, const RunSettings& settings,
               const io::Observer& observer) {
   RunResult result{.settings = settings};
-  io::validate(parameters_of(result.settings));
-  io::LongRun job(context, settings.checkpoints, {kApplication, "updates"}, observer);
+  const io::Parameters parameters = parameters_of(result.settings);
+  io::validate(parameters);
+  const std::string start = names_file(settings.start) ? *settings.start : "";
+  io::LongRun job(context, settings.checkpoints, {kApplication, "updates", "", {start}}, observer);
   std::unique_ptr<Chain> chain;
-  bool is_fresh = true;
-  job.open([&](const io::RunFileReader* file) {
-    chain = std::make_unique<Chain>(context, settings, observer.notify, file);
-    is_fresh = file == nullptr;
+  job.open(parameters, [&](const io::RunFileReader* file) {
+    chain = std::make_unique<Chain>(context, settings, job.log(), file);
   });
   result.settings = chain->settings();
 
@@ -83,9 +87,6 @@ RunResult run(const comm::Context& context, const RunSettings& settings,
              .total = result.settings.updates,
              .write = [&](io::RunFileWriter& file) { saved = chain->write_checkpoint(file); },
              .describe = [&] { return latest_values(history); }});
-  if (is_fresh && save_every > 0) {
-    job.save();  // So kept files without a run file are never this run's own.
-  }
   while (history.size() < result.settings.updates) {
     chain->update();
     saved.reset();
@@ -98,9 +99,12 @@ RunResult run(const comm::Context& context, const RunSettings& settings,
   result.digest = saved ? *saved : chain->digest();
 
   result.history = history;
+  result.discarded = discarded_updates(result.settings, history, chain->state());
+  result.steps = std::max(*result.settings.hmc.steps, chain->state().tuned_steps);
   chain->summarise_measurements(result);
   average(result);
-  advise(result, observer.notify);
+  advise(result, chain->state(), job.log());
+  result.warnings = job.log().warnings();
   return result;
 }
 

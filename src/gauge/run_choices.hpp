@@ -5,8 +5,12 @@
 
 namespace lockstep::gauge {
 
+/// Whether one of those that only HMC uses is given.
+bool gives_hmc_settings(const RunSettings& settings);
+
 /// Fills in the grid, the algorithm and its steps. Throws an `InputError` for settings that
-/// contradict each other, and gives notice of those that have no effect.
-void resolve(RunSettings& settings, const comm::Communicator& ranks, const io::Notify& notify);
+/// contradict each other or have no effect. `checkpoint` is null for a fresh run.
+void resolve(RunSettings& settings, const comm::Communicator& ranks, const io::Log& log,
+             const io::RunFileReader* checkpoint);
 
 }  // namespace lockstep::gauge

@@ -5,7 +5,7 @@
 
 #include "gauge/backends.hpp"
 #include "gauge/formats/payload.hpp"
-#include "gauge/run_files.hpp"
+#include "gauge/provenance.hpp"
 #include "io/raw_file.hpp"
 #include "lockstep/error.hpp"
 

@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include <cerrno>
+#include <cstring>
 #include <fstream>
+#include <optional>
 
 #include "comm/mpi.hpp"
 #include "io/input_file.hpp"
@@ -86,10 +88,51 @@ void write_together(const comm::Communicator& ranks, const std::string& path, co
   pending.commit();
 }
 
+/// A gzip file can only be unpacked from its start, so the root does that once for all, and each
+/// rank takes its own bytes from one piece after another.
+void read_packed_block(const comm::Communicator& ranks, const std::string& path,
+                       std::uint64_t offset, const reduce::Block& block,
+                       std::span<std::byte> bytes) {
+  constexpr std::uint64_t kPieceBytes = std::uint64_t{8} << 20;
+  const std::uint64_t total = ranks.sum(bytes.size());
+  std::optional<InputFile> file;
+  std::string piece;
+  std::uint64_t piece_start = 0;
+  const auto next_piece = [&] {
+    piece_start += piece.size();
+    piece = ranks.ask_root([&] {
+      std::string unpacked(std::min(kPieceBytes, total - piece_start), '\0');
+      (file ? *file : file.emplace(path))
+          .read_at(offset + piece_start, std::as_writable_bytes(std::span(unpacked)));
+      return unpacked;
+    });
+  };
+  each_run(block, bytes, [&](std::uint64_t at, std::span<std::byte> run) {
+    while (!run.empty()) {
+      while (at >= piece_start + piece.size()) {
+        next_piece();
+      }
+      const std::size_t count = std::min(run.size(), piece_start + piece.size() - at);
+      std::memcpy(run.data(), &piece[at - piece_start], count);
+      run = run.subspan(count);
+      at += count;
+    }
+  });
+  while (piece_start + piece.size() < total) {
+    next_piece();
+  }
+}
+
 }  // namespace
 
 void read_block(const comm::Communicator& ranks, const std::string& path, std::uint64_t offset,
                 const reduce::Block& block, std::span<std::byte> bytes) {
+  bool is_packed = false;
+  ranks.on_root([&] { is_packed = InputFile(path).is_packed(); });
+  if (ranks.size() > 1 && ranks.any(is_packed)) {
+    read_packed_block(ranks, path, offset, block, bytes);
+    return;
+  }
   ranks.together([&] {
     InputFile file(path);
     each_run(block, bytes,

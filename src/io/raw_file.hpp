@@ -9,7 +9,8 @@
 
 namespace lockstep::io {
 
-/// Reads this rank's block of the array that starts at byte `offset`. Every rank calls it.
+/// Reads this rank's block of the array that starts at byte `offset`. Every rank calls it, and
+/// their blocks cover the array once.
 void read_block(const comm::Communicator& ranks, const std::string& path, std::uint64_t offset,
                 const reduce::Block& block, std::span<std::byte> bytes);
 

@@ -46,14 +46,19 @@ class Study {
         checkpoints_(fmt::format("--checkpoint-every {} ", resumable.checkpoint_every)) {
     if (command_.find("kept.") != std::string::npos) {
       REQUIRE(
-          shell.lockstep(0, "gauge run --size 4,4,6 --updates 30 --save-every 1 --output kept.h5")
+          shell
+              .lockstep(
+                  0,
+                  "gauge run --size 4,4,6 --updates 30 --discard 0 --save-every 1 --output kept.h5")
               .status == 0);
     }
     inputs_ = shell.folder.names();
   }
 
   [[nodiscard]] std::string whole() const { return command_ + " --json --output run.h5 "; }
-  [[nodiscard]] std::string resumed() const { return whole() + "--resume " + checkpoints_; }
+  [[nodiscard]] std::string resumed() const {
+    return whole() + "--resume-or-start " + checkpoints_;
+  }
 
   /// Tells one checkpoint from the next.
   [[nodiscard]] std::pair<ino_t, std::int64_t> generation() const {
@@ -166,7 +171,7 @@ TEST_CASE("every long command stops at --max-time with status 3, and goes on", "
     CAPTURE(resumable.command);
     const Study study(resumable);
     const auto expected = study.harvest(study.shell.lockstep(0, study.whole()));
-    const Outcome stopped = study.shell.lockstep(0, study.resumed() + "--max-time 0.001");
+    const Outcome stopped = study.shell.lockstep(0, study.resumed() + "--max-time 0.001s");
     CHECK(stopped.status == 3);
     check_mentions(nlohmann::json::parse(stopped.out).at("stopped"), "stopped by --max-time after");
     const Outcome rest = study.shell.lockstep(2, study.whole() + "--resume --max-time 1:00:00");
@@ -231,7 +236,7 @@ TEST_CASE("two runs can't share a trajectory", "[.faults]") {
                   environment("LOCKSTEP_TEST_INPUTS", LOCKSTEP_TEST_INPUTS));
   const Job job(shell, 0, run + "--output first.h5");
   REQUIRE(wait_until([&] { return std::filesystem::exists(shell.folder / "t.dcd"); }));
-  check_one_error(shell.lockstep(2, run + "--output second.h5 --overwrite --max-time 1"),
+  check_one_error(shell.lockstep(2, run + "--output second.h5 --overwrite --max-time 1s"),
                   "t.dcd: is locked");
 }
 
@@ -258,7 +263,7 @@ TEST_CASE("a lone process needs no temporary folder, which another might remove"
 TEST_CASE("a run outlives the reader of its log", "[.faults]") {
   const Shell shell;
   const std::string line = fmt::format(
-      R"(-o pipefail -c "'{}' gauge run --updates 1e6 --output run.h5 --max-time 0.3 2>&1 | true")",
+      R"(-o pipefail -c "'{}' gauge run --updates 1e6 --output run.h5 --max-time 0.3s 2>&1 | true")",
       environment("LOCKSTEP_TEST_PROGRAM"));
   CHECK(shell.start(0, "bash", line).status == 3);
   CHECK(has_checkpoint(shell));
@@ -341,7 +346,8 @@ TEST_CASE("a run from the GPU goes on on the CPU, with a notice", "[.handover]")
   for (const Resumable& resumable : kResumables) {
     CAPTURE(resumable.command);
     const Study study(resumable);
-    CHECK(study.shell.lockstep(0, study.resumed() + "--backend cuda --max-time 0.001").status == 3);
+    CHECK(study.shell.lockstep(0, study.resumed() + "--backend cuda --max-time 0.001s").status ==
+          3);
     const Outcome rest = study.shell.lockstep(2, study.whole() + "--resume --backend cpu");
     CHECK(rest.json().at("digest").is_string());
     check_mentions(rest.err, "with cuda on");

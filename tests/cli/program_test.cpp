@@ -5,7 +5,7 @@ namespace lockstep::test {
 namespace {
 
 constexpr const char* kSmallRun =
-    "gauge run --size 4,4,3,5 --beta 5.7 --start hot --steps 2 --json ";
+    "gauge run --size 4,4,3,5 --beta 5.7 --start hot --steps 2 --warm-up off --discard 0 --json ";
 
 TEST_CASE("the digest is the same on 1 to 4 ranks, and across a resume", "[.cli]") {
   const Shell shell;
@@ -47,12 +47,61 @@ TEST_CASE("a run file converts to NERSC, and both measure alike", "[.cli]") {
   check_one_error(shell.lockstep(3, "gauge run --start short"), "truncated");
 }
 
+TEST_CASE("the JSON has each warning that is printed, and none if all is well", "[.cli]") {
+  const Shell shell;
+  const Outcome outcome = shell.lockstep(2, "gauge run --size 4,4,4,1 --updates 2 --json");
+  const nlohmann::json warnings = outcome.json().at("warnings");
+  CHECK(warnings.size() == 2);
+  for (const std::string warning : warnings) {
+    check_mentions(outcome.err, "lockstep: warning: " + warning + '\n');
+  }
+  for (const char* words : {"info", "gauge run --size 4,4 --group u1 --beta 1 --updates 300"}) {
+    CHECK(shell.lockstep(0, fmt::format("{} --backend cpu --json", words)).json().at("warnings") ==
+          nlohmann::json::array());
+  }
+}
+
+TEST_CASE("a job that was given GPUs doesn't fall back to the CPU", "[.cli]") {
+  const Shell shell;
+  const std::string job = fmt::format("SLURM_GPUS_ON_NODE=4 CUDA_VISIBLE_DEVICES= '{}' info",
+                                      environment("LOCKSTEP_TEST_PROGRAM"));
+  check_one_error(shell.start(0, "env", job), "this job has GPUs, but");
+  CHECK(shell.start(0, "env", job + " --backend cpu").status == 0);
+}
+
+TEST_CASE("a rank that is bound to one core of several says so", "[.cli]") {
+  const Shell shell;
+  if (shell.lockstep(0, "info --backend cpu --json").json()["devices"][0]["threads"] < 2) {
+    skip("there is only one core");
+    return;
+  }
+  const std::string info =
+      fmt::format("'{}' info --backend cpu", environment("LOCKSTEP_TEST_PROGRAM"));
+  const std::string first_cpu = "$(awk '/Cpus_allowed_list/ { print $2 + 0 }' /proc/self/status)";
+  check_mentions(shell.start(1, "taskset", fmt::format("-c {} {}", first_cpu, info)).err,
+                 "--bind-to none");
+  CHECK(shell.start(1, "env", info).err.find("--bind-to") == std::string::npos);
+}
+
+TEST_CASE("the memory check counts a limit on data", "[.cli]") {
+#ifdef __SANITIZE_ADDRESS__
+  skip("the address sanitizer can't run under a cap on memory");
+  return;
+#endif
+  const std::string capped =
+      fmt::format(R"(-c "ulimit -d 500000; exec '{}' gauge run --size 32,32,32,32 --backend cpu")",
+                  environment("LOCKSTEP_TEST_PROGRAM"));
+  check_one_error(Shell().start(0, "bash", capped), "too big for memory");
+}
+
 TEST_CASE("flags win over the input file", "[.cli]") {
   const Shell shell;
   shell.folder.write("in.toml", "size = [2, 2, 2, 2]\nbeta = 1\nupdates = 1\njson = true\n");
   const nlohmann::json found = shell.lockstep(2, "gauge run --beta 2 --input in.toml").json();
   CHECK(found["parameters"]["beta"] == 2);
   CHECK(found["parameters"]["size"] == "2,2,2,2");
+  check_one_error(shell.lockstep(2, "gauge run --input in.toml --output in.toml --overwrite"),
+                  "is an input too");
 }
 
 TEST_CASE("every example input runs", "[.cli]") {

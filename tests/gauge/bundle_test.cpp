@@ -69,21 +69,24 @@ TEST_CASE("a run has the same bits without vector instructions", "[gauge]") {
   const auto [update, c0] = GENERATE(std::pair{gauge::Update::heatbath, gauge::kWilson},
                                      std::pair{gauge::Update::hmc, gauge::kWilson},
                                      std::pair{gauge::Update::hmc, gauge::kSymanzik});
-  const gauge::RunSettings settings{
+  gauge::RunSettings settings{
       .theory = {GENERATE(gauge::Group::u1, gauge::Group::su2, gauge::Group::su3),
                  {6, 2, 4, 4},
                  2.5,
                  c0},
       .precision = GENERATE(gauge::Precision::fp64, gauge::Precision::fp32),
       .update = update,
-      .hmc = {.length = 0.1, .steps = 2},
       .start = "hot",
       .updates = 2,
-      .overrelax = 1,
       .flow_every = 2,
       .flow = {.step = 0.1, .until = 0.2},
       .loops_every = 2,
       .loops = {.r_max = 1, .stout_steps = 1}};
+  if (update == gauge::Update::hmc) {
+    settings.hmc = {.length = 0.1, .steps = 2};
+  } else {
+    settings.overrelax = 1;
+  }
   const comm::Context on_cpu(alone().ranks(), {.backend = comm::BackendChoice::cpu, .threads = 1});
   const auto digest = [&] {
     const gauge::RunResult result = gauge::run(on_cpu, settings);

@@ -117,9 +117,10 @@ TEST_CASE("the heatbath and HMC agree", "[.long][gauge-long]") {
                gauge::Theory{Group::su2, {4, 4, 1, 4}, 4, 1, {3, Boundary::open}},
                gauge::Theory{Group::u1, {4, 4, 4, 4}, 0.8});
   const auto by = [&](Update update) {
-    return gauge::run(
-        alone(1),
-        {.theory = theory, .update = update, .updates = 2000, .discard = 100, .overrelax = 2});
+    gauge::RunSettings settings{
+        .theory = theory, .update = update, .updates = 2000, .discard = 100};
+    settings.overrelax.set_default(2);
+    return gauge::run(alone(1), settings);
   };
   CAPTURE(describe_lattice(theory));
   const gauge::RunResult hmc = by(Update::hmc);

@@ -160,7 +160,7 @@ TEST_CASE("each format reads right by its content, on every grid", "[gauge]") {
       CAPTURE(colours, name, split.grid);
       const gauge::LoadedFile file = gauge::read_configuration(world(), path, split, hints);
       CHECK(file.format == name);
-      CHECK(file.checksum.empty() == !file.notices.empty());
+      CHECK(file.checksum.empty() == !file.warnings.empty());
       CHECK(file.checksum.empty() == (name == "lime" || name == "openqcd"));
       CHECK(largest_difference(file.configuration.links, configuration_of(whole, split).links) <=
             most);
@@ -186,11 +186,11 @@ TEST_CASE("ILDG records may be untidy, in any order, or lack a checksum", "[gaug
       record_of("xlf-info", fmt::format("plaquette = {:.6f}\n", whole.plaquette())) + lime.bare() +
       record_of("ildg-format", untidy);
   CHECK(gauge::read_configuration(world(), scratch.write("file", lime.checksum() + rest))
-            .notices.empty());
+            .warnings.empty());
   const gauge::LoadedFile file = gauge::read_configuration(world(), scratch.write("file", rest));
   CHECK(largest_difference(file.configuration.links, configuration_of(whole).links) == 0);
-  REQUIRE(file.notices.size() == 1);
-  check_mentions(file.notices[0], "no checksum");
+  REQUIRE(file.warnings.size() == 1);
+  check_mentions(file.warnings[0], "no checksum");
 }
 
 TEST_CASE("each fault of these files has its own message", "[gauge]") {

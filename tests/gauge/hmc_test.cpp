@@ -123,8 +123,11 @@ TEST_CASE("the defaults thermalise from either start, and accept well", "[gauge]
   const gauge::Theory theory = GENERATE(gauge::Theory{Group::su3, {4, 4, 4, 4}, 5.0},
                                         gauge::Theory{Group::su2, {4, 4, 4, 4}, 0.4, gauge::kDbw2});
   const auto from = [&](const std::string& start) {
-    const gauge::RunResult result =
-        gauge::run(world(), {.theory = theory, .start = start, .updates = 110, .discard = 50});
+    const gauge::RunResult result = gauge::run(world(), {.theory = theory,
+                                                         .update = gauge::Update::hmc,
+                                                         .start = start,
+                                                         .updates = 110,
+                                                         .discard = 50});
     CHECK(result.acceptance > 0.75);
     CHECK((result.history.warm_up_updates > 0 && result.history.warm_up_updates < 20));
     return result.plaquette;

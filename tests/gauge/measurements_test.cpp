@@ -13,6 +13,7 @@ gauge::RunSettings measured_run(const gauge::Theory& theory, std::uint64_t updat
           .update = gauge::Update::heatbath,
           .start = "hot",
           .updates = updates,
+          .discard = 0,
           .overrelax = 1,
           .flow_every = 2,
           .flow = {.step = 0.1, .until = 0.2},
@@ -130,13 +131,11 @@ TEST_CASE("kept files give what the run measured, with the errors of their scatt
   settings.theory.beta = 2;
   settings.checkpoints.output = list.paths[2] = scratch / "other.h5";
   gauge::run(world(), settings);
-  std::string notices;
-  gauge::measure_files(world(), list,
-                       {.notify = [&](const std::string& notice) { notices += notice; }});
-  check_mentions(notices, "other.h5 was made at beta 2");
+  check_mentions(message_of<InputError>([&] { gauge::measure_files(world(), list); }),
+                 "other.h5: was made at beta 2");
 }
 
-TEST_CASE("a list goes on from its checkpoint, to the end that its first file set", "[gauge]") {
+TEST_CASE("a list goes on from its checkpoint, and its flows end past their scales", "[gauge]") {
   const Scratch scratch;
   gauge::EnsembleSettings list{.flow = gauge::FlowSettings{.step = 0.05, .reference = 0.03}};
   for (unsigned seed = 0; seed < 3; ++seed) {
@@ -146,7 +145,7 @@ TEST_CASE("a list goes on from its checkpoint, to the end that its first file se
   }
   const gauge::FlowResult whole = flow_in(gauge::measure_files(world(), list));
   const double later = std::max(whole.t0.mean, whole.w0.mean * whole.w0.mean);
-  CHECK((whole.t.back() > later && whole.t.back() < 2 * later));
+  CHECK((whole.t.back() > later && whole.t.back() <= 1.5 * (later + 0.05) + 0.05));
 
   list.checkpoints = {.output = scratch / "flow.h5", .resume = true};
   gauge::EnsembleSettings first = list;
@@ -168,9 +167,11 @@ TEST_CASE("a list goes on from its checkpoint, to the end that its first file se
   // Files are known by their content, and the scales may be read anew.
   list.paths[0] = scratch.write("moved", read_file(list.paths[0]));
   list.paths.push_back(list.paths[1]);
-  list.flow = {.step = 0.05, .until = whole.t.back(), .reference = 0.005};
+  list.flow = {.step = 0.05};
+  CHECK(flow_in(gauge::measure_files(world(), list)).t0.mean == whole.t0.mean);
+  list.flow = {.reference = 0.005};
   const std::string said = notices();
-  for (const char* part : {"counts twice", "too coarse", "only rough ones"}) {
+  for (const char* part : {"counts once", "too coarse", "only rough ones"}) {
     check_mentions(said, part);
   }
   gauge::write_configuration(world(), list.paths[1], configuration_of({2, {4, 4, 2, 4}, 2, 9}));
@@ -216,9 +217,6 @@ TEST_CASE("a version 1 run file with flows and loops opens whole", "[gauge]") {
       environment("LOCKSTEP_TEST_FILES", LOCKSTEP_TEST_FILES) + "/heatbath-v1.h5";
   gauge::RunSettings settings{
       .checkpoints = {.output = scratch.write("run.h5", read_file(stored)), .resume = true}};
-  for (const io::Parameter& parameter : parameters_of(settings)) {
-    settings.checkpoints.unset.insert(parameter.name);
-  }
   const gauge::RunResult result = gauge::run(world(), settings);
   CHECK(result.effort.resumed_at == 4);
   CHECK(describe_lattice(result.settings.theory) == "u1 on 4x4, open in time");

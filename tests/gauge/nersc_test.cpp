@@ -135,8 +135,8 @@ TEST_CASE("a file without a checksum is read, with a notice", "[gauge]") {
   const gauge::LoadedFile file = gauge::read_configuration(
       world(), scratch.write("file", replaced(header, "CHECKSUM", "OTHER") + data));
   CHECK(file.checksum.empty());
-  REQUIRE(file.notices.size() == 1);
-  check_mentions(file.notices[0], "no CHECKSUM");
+  REQUIRE(file.warnings.size() == 1);
+  check_mentions(file.warnings[0], "no CHECKSUM");
 }
 
 TEST_CASE("what is written is the format's bytes, with the labels passed on", "[gauge]") {
@@ -156,7 +156,7 @@ TEST_CASE("what is written is the format's bytes, with the labels passed on", "[
         {.precision = precision, .compact = compact});
     CHECK(read_file(out).ends_with("END_HEADER\n" + expected.data));
     const gauge::LoadedFile back = gauge::read_configuration(world(), out);
-    CHECK(back.notices.empty());
+    CHECK(back.warnings.empty());
     CHECK(back.configuration.digest(world()) == digest);
     CHECK(back.configuration.labels.at("CREATOR") == "a = {b}");
   }

@@ -47,13 +47,13 @@ TEST_CASE("trajectories have the same bits on every grid and thread count", "[ga
   CHECK(lone.acceptance > 0);
   CHECK(digest_of(alone(3), settings) == expected);
   for (const comm::Coords& grid : all_grids(settings.theory.size)) {
-    CAPTURE(settings.theory.group, settings.theory.c0, settings.precision, grid);
+    CAPTURE(*settings.theory.group, *settings.theory.c0, *settings.precision, grid);
     settings.split = {.grid = grid, .overlap_sites = 0};
     CHECK(digest_of(world(), settings) == expected);
   }
   settings.split = {.halo_everywhere = true};
   CHECK(digest_of(world(), settings) == expected);
-  settings.hmc.seed += 1;
+  settings.hmc.seed = settings.hmc.seed + 1;
   CHECK(digest_of(world(), settings) != expected);
 }
 
@@ -63,7 +63,8 @@ TEST_CASE("a run resumed on other rank counts has the uninterrupted bits", "[gau
   RunSettings settings = short_run();
   settings.precision = precision;
   const gauge::RunResult whole = gauge::run(world(), settings);
-  CHECK((whole.acceptance > 0 && whole.acceptance < 1));
+  CHECK(std::ranges::count(whole.history.accepted, 0) > 0);
+  CHECK(std::ranges::count(whole.history.accepted, 1) > 0);
   CHECK(whole.history.warm_up_updates > 1);
 
   const comm::Communicator& ranks = world().ranks();
@@ -81,11 +82,11 @@ TEST_CASE("a run resumed on other rank counts has the uninterrupted bits", "[gau
   const gauge::RunResult resumed = gauge::run(world(), settings);
   CHECK(resumed.effort.resumed_at == 11);
   CHECK(resumed.digest == whole.digest);
-  CHECK(resumed.plaquette.error == whole.plaquette.error);
+  CHECK(resumed.discarded == whole.discarded);
   CHECK(digest_of(world(), settings) == whole.digest.hex());
 }
 
-TEST_CASE("resuming refuses changed physics by name, and fills in what is unset", "[gauge]") {
+TEST_CASE("resuming refuses changed physics by name, and fills in what is left out", "[gauge]") {
   const Scratch scratch;
   gauge::run(world(), saved_run(scratch / "run.h5", 2));
   const std::string before = read_file(scratch / "run.h5");
@@ -101,7 +102,7 @@ TEST_CASE("resuming refuses changed physics by name, and fills in what is unset"
                                                         {"integrator", "omelyan2"}}) {
     RunSettings changed = saved_run(scratch / "run.h5", 4);
     const io::Parameters parameters = parameters_of(changed);
-    std::ranges::find(parameters, name, &io::Parameter::name)->set(value, name);
+    std::ranges::find(parameters, name, &io::Parameter::name)->give(value, name);
     check_mentions(message_of<InputError>([&] { gauge::run(world(), changed); }), name + " was");
   }
   check_mentions(
@@ -110,7 +111,9 @@ TEST_CASE("resuming refuses changed physics by name, and fills in what is unset"
   CHECK(read_file(scratch / "run.h5") == before);
 
   RunSettings bare{.updates = 12, .checkpoints = {.output = scratch / "run.h5", .resume = true}};
-  bare.checkpoints.unset = {"size", "beta", "integrator", "length", "steps", "seed", "start"};
+  bare.theory.beta = gauge::Theory().beta;
+  check_mentions(message_of<InputError>([&] { gauge::run(world(), bare); }), "beta was 5.5");
+  bare.theory = {};
   CHECK(digest_of(world(), bare) == digest_of(world(), short_run()));
 }
 
@@ -122,11 +125,11 @@ TEST_CASE("kept configurations are the chain's, and keeping them changes no bit"
   settings.save_format =
       GENERATE(gauge::SaveFormat::hdf5, gauge::SaveFormat::nersc, gauge::SaveFormat::ildg);
   const std::string ending =
-      std::array{".h5", ".nersc", ".ildg"}.at(static_cast<int>(settings.save_format));
+      std::array{".h5", ".nersc", ".ildg"}.at(static_cast<int>(*settings.save_format));
   const gauge::RunResult result = gauge::run(world(), settings);
   CHECK(result.digest.hex() == digest_of(world(), short_run()));
-  CHECK(scratch.names() == std::vector<std::string>{"run.000005" + ending, "run.000010" + ending,
-                                                    "run.h5", "run.h5.previous"});
+  CHECK(scratch.names() ==
+        std::vector<std::string>{"run.000005" + ending, "run.000010" + ending, "run.h5"});
   const auto plaquette = [&](const std::string& name) {
     return gauge::read_configuration(world(), scratch / name).observables.plaquette;
   };
@@ -141,23 +144,29 @@ TEST_CASE("kept configurations are the chain's, and keeping them changes no bit"
 TEST_CASE("a run starts from a file, which sets its group and size", "[gauge]") {
   const Scratch scratch;
   reference::Lattice whole(2, {4, 3, 2, 5}, 0.5, 1);
-  RunSettings settings{.hmc = {.length = 1e-6}, .start = scratch / "start", .updates = 1};
+  RunSettings settings{.theory = {.group = Group::su3},
+                       .hmc = {.length = 1e-6},
+                       .start = scratch / "start",
+                       .updates = 1};
   gauge::write_configuration(world(), settings.start, configuration_of(whole),
                              {.precision = Precision::fp32});
   const auto refusal = [&] {
     return message_of<InputError>([&] { gauge::run(world(), settings); });
   };
   check_mentions(refusal(), "has group su2 and size 4x3x2x5");
-  settings.checkpoints.unset = {"group", "size"};
-  check_near(gauge::run(world(), settings).plaquette.mean, whole.plaquette(), 1e-6);
+  settings.theory = {};
+  check_mentions(refusal(), "doesn't state its beta; give --beta");
+  settings.theory.beta = 6;
+  const gauge::RunResult result = gauge::run(world(), settings);
+  check_near(result.history.plaquette.at(0), whole.plaquette(), 1e-6);
+  check_mentions(result.warnings.at(0), "doesn't state its action, so the run takes Wilson's");
 
   whole.links()[9] = whole.links()[9] * reference::Complex(0, 1);  // Unitary, with determinant -1.
   gauge::write_configuration(world(), settings.start, configuration_of(whole));
   check_mentions(refusal(), "away from SU(2)");
 }
 
-TEST_CASE("resuming knows the start file by its links, and a reused seed gets a notice",
-          "[gauge]") {
+TEST_CASE("resuming knows the start file by its links", "[gauge]") {
   const Scratch scratch;
   gauge::run(world(), saved_run(scratch / "first.h5", 1));
   gauge::run(world(), saved_run(scratch / "other.h5", 2));
@@ -166,7 +175,6 @@ TEST_CASE("resuming knows the start file by its links, and a reused seed gets a 
   std::string notices;
   gauge::run(world(), settings, {.notify = [&](const std::string& notice) { notices += notice; }});
   check_mentions(notices, "starts afresh");
-  check_mentions(notices, "give another --seed");
 
   settings.start = scratch.write("moved.h5", read_file(settings.start));
   CHECK(gauge::run(world(), settings).effort.resumed_at == 1);
@@ -180,9 +188,6 @@ TEST_CASE("a run file of format version 1 opens whole", "[gauge]") {
       "run.h5", read_file(environment("LOCKSTEP_TEST_FILES", LOCKSTEP_TEST_FILES) + "/run-v1.h5"));
   const gauge::LoadedFile file = gauge::read_configuration(world(), path);
   RunSettings settings{.checkpoints = {.output = path, .resume = true}};
-  for (const io::Parameter& parameter : parameters_of(settings)) {
-    settings.checkpoints.unset.insert(parameter.name);
-  }
   const gauge::RunResult result = gauge::run(world(), settings);
   CHECK(result.effort.resumed_at == 6);
   CHECK(result.settings.theory.beta == 2.3);
@@ -190,7 +195,6 @@ TEST_CASE("a run file of format version 1 opens whole", "[gauge]") {
   check_near(file.observables.plaquette, result.history.plaquette.back(), 1e-14);
 
   // It has no Polyakov loops, and gets them from here on.
-  settings.checkpoints.unset.erase("updates");
   for (const std::uint64_t updates : {7, 9}) {
     settings.updates = updates;
     CHECK(gauge::run(world(), settings).history.polyakov_re.size() == updates - 6);

@@ -47,6 +47,16 @@ class Plot(unittest.TestCase):
         t, energy = (np.array(report["flow"][key]) for key in ("t", "energy"))
         np.testing.assert_allclose(flow.lines[0].get_ydata(), t**2 * energy, rtol=1e-12)
 
+    def test_a_gauge_picture_averages_what_the_program_did(self):
+        report, (history, flow) = self.draw(
+            "gauge run --size 4,4,4,4 --group su2 --beta 1.9 --updates 40 --flow-every 1 "
+            "--flow-step 0.1 --flow-reference 0.05"
+        )
+        self.assertGreater(report["discarded"], 0)
+        self.assertAlmostEqual(history.lines[1].get_ydata()[0], report["plaquette"], 12)
+        t, energy = (np.array(report["flow"][key]) for key in ("t", "energy"))
+        np.testing.assert_allclose(flow.lines[0].get_ydata(), t**2 * energy, rtol=1e-12)
+
     def test_a_graph_shows_its_degrees_and_trusses(self):
         # A clique of five, one of four, and a lone edge.
         cliques = (range(5), range(5, 9), (9, 2**40))
@@ -86,7 +96,7 @@ class Plot(unittest.TestCase):
             ("histories", "inflation run --histories 1e5 --checkpoint-every 1"),
             ("passages", "inflation passage --plain --checkpoint-every 1"),
         ):
-            report = lockstep(f"{words} --max-time 0.001 --output {name}.h5", self.folder)
+            report = lockstep(f"{words} --max-time 0.001s --output {name}.h5", self.folder)
             self.assertIn("stopped", report)
         stored = (ROOT / "tests/files").glob("*.h5")
         for path in [*self.folder.glob("*.h5"), *stored]:

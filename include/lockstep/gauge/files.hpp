@@ -23,6 +23,8 @@ struct FileSummary {
   int dimensions = comm::kAxes;
   /// A hash of the file's start, or of a run file's checksum, which tells configurations apart.
   std::uint32_t fingerprint = 0;
+  /// As in `Configuration`.
+  std::map<std::string, std::string> labels;
 };
 
 /// Recognises a file by its content, and reads only its header.
@@ -36,7 +38,10 @@ struct LoadedFile {
   /// The verified checksum, in hexadecimal; empty if the file has none.
   std::string checksum;
   /// Checks that the file gave no means to make.
-  std::vector<std::string> notices;
+  std::vector<std::string> warnings;
+
+  /// Of the links and the observables. Every rank calls it.
+  [[nodiscard]] reduce::Digest digest(const comm::Context& context) const;
 };
 
 /// Reads a file of any of those formats, gzip or not; measures it; and verifies its checksums and

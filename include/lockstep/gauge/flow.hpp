@@ -15,13 +15,15 @@ enum class FlowKernel : std::uint8_t { wilson, symanzik, zeuthen };
 
 /// `parameters_of` gives each field's meaning and range. Times are in lattice units, t / a^2.
 struct FlowSettings {
-  FlowKernel kernel = FlowKernel::wilson;
-  double step = 0.02;
-  double tolerance = 0;
+  static constexpr double kUsualStep = 0.02;
+
+  io::Setting<FlowKernel> kernel = io::Default(FlowKernel::wilson);
+  io::Setting<double> step = io::Default(kUsualStep);
+  io::Setting<double> tolerance = io::Default(0);
   std::optional<double> interval;
   std::optional<double> until;
-  double reference = 0.3;
-  std::optional<std::uint64_t> margin;
+  io::Setting<double> reference = io::Default(0.3);
+  io::Setting<std::optional<std::uint64_t>> margin;
 };
 
 /// Each name starts with `prefix`.
@@ -65,6 +67,9 @@ struct FlowResult {
   std::vector<Curve> plaquette_energy_slices, energy_slices, charge_slices;
   /// Each configuration's, at the last t.
   std::vector<double> charges;
+  /// Whether Q changed its sector too seldom for its distribution to be known. Then it has no error
+  /// and no tau, and `susceptibility` is NaN.
+  bool is_frozen = false;
 
   /// Where t^2 E, and t d/dt of it, first rise through the reference: t0 and w0^2. NaN if never.
   stats::Estimate t0, w0;

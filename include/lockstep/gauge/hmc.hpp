@@ -11,13 +11,17 @@ namespace lockstep::gauge {
 /// With 1, 2 and 5 force evaluations a step, and errors of order 2, 2 and 4.
 enum class Integrator : std::uint8_t { leapfrog, omelyan2, omelyan4 };
 
+std::string to_string(Integrator integrator);
+
 inline constexpr int kMostSteps = 1'000'000;
 
 struct HmcSettings {
-  Integrator integrator = Integrator::omelyan4;
-  double length = 1;  ///< Of a trajectory, in molecular-dynamics time.
-  int steps = 0;      ///< In a trajectory. 0 stands for `default_steps`.
-  std::uint64_t seed = 1;
+  io::Setting<Integrator> integrator = io::Default(Integrator::omelyan4);
+  /// Of a trajectory, in molecular-dynamics time.
+  io::Setting<double> length = io::Default(1);
+  /// In a trajectory. 0 stands for `default_steps`.
+  io::Setting<int> steps = io::Default(0);
+  io::Setting<std::uint64_t> seed = io::Default(1);
 };
 
 /// Steps that accept about nine trajectories in ten, from a fit to measured energy errors.

@@ -21,10 +21,10 @@ enum class LoopPlanes : std::uint8_t {
 struct LoopSettings {
   std::optional<std::uint64_t> r_max;
   std::optional<std::uint64_t> t_max;
-  LoopPlanes planes = LoopPlanes::all;
-  int stout_steps = 0;
-  double stout_rho = 0.1;
-  bool stout_in_space = false;
+  io::Setting<LoopPlanes> planes = io::Default(LoopPlanes::all);
+  io::Setting<int> stout_steps = io::Default(0);
+  io::Setting<double> stout_rho = io::Default(0.1);
+  io::Setting<bool> stout_in_space = io::Default(false);
 };
 
 /// Each name starts with `prefix`.

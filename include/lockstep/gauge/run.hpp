@@ -19,40 +19,36 @@ namespace lockstep::gauge {
 enum class Update : std::uint8_t {
   hmc,
   heatbath,  ///< One sweep, and then those of overrelaxation.
-  automatic  ///< The heatbath where it applies.
+  automatic  ///< The heatbath where it applies, unless one of HMC's settings is given.
 };
 enum class SaveFormat : std::uint8_t { hdf5, nersc, ildg, openqcd };
 
 /// `parameters_of` gives each field's name, meaning and range.
 struct RunSettings {
-  Theory theory;
-  Precision precision = Precision::fp64;
-  Update update = Update::hmc;
+  TheorySettings theory;
+  io::Setting<Precision> precision = io::Default(Precision::fp64);
+  io::Setting<Update> update = io::Default(Update::automatic);
   HmcSettings hmc;  ///< Its seed is the heatbath's too.
-  bool warm_up = true;
-  std::string start = "cold";
-  std::uint64_t updates = 100;
-  std::uint64_t discard = 0;
-  std::uint64_t save_every = 0;
-  SaveFormat save_format = SaveFormat::hdf5;
-  /// A start file supplies `group`, `size` and `boundary` if they are `unset`.
+  io::Setting<bool> warm_up = io::Default(true);
+  io::Setting<std::string> start = io::Default("cold");
+  io::Setting<std::uint64_t> updates = io::Default(100);
+  io::Setting<std::optional<std::uint64_t>> discard;  ///< None: found from the series.
+  io::Setting<std::uint64_t> save_every = io::Default(0);
+  io::Setting<SaveFormat> save_format = io::Default(SaveFormat::hdf5);
   io::CheckpointSettings checkpoints;
   comm::Split split;
-
-  int overrelax = 4;
-  std::uint64_t flow_every = 0;
+  io::Setting<int> overrelax = io::Default(4);
+  io::Setting<std::uint64_t> flow_every = io::Default(0);
   FlowSettings flow;
-  std::uint64_t loops_every = 0;
+  io::Setting<std::uint64_t> loops_every = io::Default(0);
   LoopSettings loops;
+  io::Setting<bool> flow_slices;  ///< For a report; the result has the slices in any case.
 };
 
 io::Parameters parameters_of(RunSettings& settings);
 
 /// Whether a `start` is a file's name.
 inline bool names_file(const std::string& start) { return start != "cold" && start != "hot"; }
-
-/// Those that only HMC uses.
-inline constexpr std::array kHmcParameters{"integrator", "length", "steps", "warm-up"};
 
 /// Parameters that other commands share with a run.
 io::Parameter grid_parameter(comm::Split& split);
@@ -78,16 +74,20 @@ struct RunResult {
   RunSettings settings;  ///< With every default resolved.
   History history;
   io::Effort effort;
-  /// Over the updates after the discarded ones.
+  /// The leading updates that the averages leave out: all, if the chain is not yet in equilibrium.
+  std::uint64_t discarded = 0;
+  /// Over the updates after those.
   stats::Estimate plaquette;
   stats::Estimate exp_minus_delta_h;
-  double acceptance = 0;
+  double acceptance = 0;  ///< Over all the updates, if none is left.
+  int steps = 0;          ///< In HMC's last trajectory, as tuned.
   /// Of the final links and the history. Flows and loops have their own, and don't change it.
   reduce::Digest digest;
 
   PolyakovResult polyakov;
   std::optional<FlowResult> flow;
   std::optional<LoopResult> loops;
+  std::vector<std::string> warnings;
 };
 
 /// Every rank calls it, with the same settings.

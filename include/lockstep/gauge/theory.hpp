@@ -2,6 +2,7 @@
 #pragma once
 
 #include "lockstep/gauge/configuration.hpp"
+#include "lockstep/io/setting.hpp"
 
 namespace lockstep::gauge {
 
@@ -10,6 +11,8 @@ inline constexpr double kWilson = 1;
 inline constexpr double kSymanzik = 5.0 / 3;
 inline constexpr double kIwasaki = 3.648;
 inline constexpr double kDbw2 = 12.2536;
+
+struct TheorySettings;
 
 /// S = beta * sum of [c0 (1 - Re tr P / N) over plaquettes + c1 (1 - Re tr R / N) over rectangles].
 struct Theory {
@@ -22,7 +25,32 @@ struct Theory {
   [[nodiscard]] double c1() const { return (1 - c0) / 8; }
   /// The number of real momentum components on the lattice.
   [[nodiscard]] double degrees_of_freedom() const;
+  /// With all of it given.
+  operator TheorySettings() const;  // NOLINT(google-explicit-constructor)
 };
+
+/// A theory as a run is asked for it: a start file or a run file supplies what is left out.
+struct TheorySettings {
+  struct GeometrySettings {
+    int dimensions = comm::kAxes;  ///< It counts as given together with `size`.
+    io::Setting<Boundary> boundary = io::Default(Geometry().boundary);
+  };
+
+  io::Setting<Group> group = io::Default(Theory().group);
+  io::Setting<comm::Coords> size = io::Default(Theory().size);
+  io::Setting<double> beta = io::Default(Theory().beta);
+  io::Setting<double> c0 = io::Default(Theory().c0);
+  GeometrySettings geometry;
+
+  // NOLINTNEXTLINE(google-explicit-constructor)
+  operator Theory() const {
+    return {group, size, beta, c0, {geometry.dimensions, geometry.boundary}};
+  }
+};
+
+inline Theory::operator TheorySettings() const {
+  return {group, size, beta, c0, {geometry.dimensions, geometry.boundary}};
+}
 
 /// With the configuration's group, size and geometry, and the default action.
 Theory theory_of(const Configuration& configuration);

@@ -10,7 +10,6 @@
 #include <string_view>
 #include <vector>
 
-#include "io/input_file.hpp"
 #include "lockstep/gauge/files.hpp"
 
 namespace lockstep::gauge {
@@ -66,7 +65,7 @@ struct Header {
   /// What doesn't describe the data.
   std::map<std::string, std::string> labels;
   /// Checks that the file gives no means to make.
-  std::vector<std::string> notices;
+  std::vector<std::string> warnings;
   std::uint32_t fingerprint = 0;
 };
 
@@ -104,8 +103,8 @@ bool looks_like_milc(std::string_view head);
 Header parse_milc(std::string_view head, const std::string& path);
 
 bool looks_like_lime(std::string_view head);
-/// ILDG, SciDAC or bare. It checks the file's length too.
-Header parse_lime(io::InputFile& file, const std::string& path, const FileHints& hints);
+/// ILDG, SciDAC or bare. It checks the file's length too. Every rank calls it.
+Header parse_lime(const comm::Communicator& ranks, const std::string& path, const FileHints& hints);
 /// The records before the data, with the data's own record header, and those after.
 std::pair<std::string, std::string> ildg_records(const Header& header);
 

@@ -232,14 +232,15 @@ void read_notes(const std::vector<LimeRecord>& records, const std::string& path,
     }
   }
   if (header.checksums.empty()) {
-    header.notices.push_back(path + ": has no checksum to verify");
+    header.warnings.push_back(path + ": has no checksum to verify");
   }
 }
 
 }  // namespace
 
-Header parse_lime(io::InputFile& file, const std::string& path, const FileHints& hints) {
-  const std::vector<LimeRecord> records = read_lime_records(file, path);
+Header parse_lime(const comm::Communicator& ranks, const std::string& path,
+                  const FileHints& hints) {
+  const std::vector<LimeRecord> records = read_lime_records(ranks, path);
   const LimeRecord& data = data_record(records, path);
   const auto find = [&](std::string_view type) {
     return std::ranges::find(records, type, &LimeRecord::type);
@@ -260,7 +261,7 @@ Header parse_lime(io::InputFile& file, const std::string& path, const FileHints&
   } else {
     header.format = "lime";
     header.encoding = bare_encoding(data.length, {hints.group, size ? size : hints.size}, path);
-    header.notices.push_back(
+    header.warnings.push_back(
         path + ": doesn't say its size, so nothing can verify the order of the extents given");
   }
   if (size && *size != header.encoding.size) {

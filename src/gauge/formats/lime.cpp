@@ -4,6 +4,7 @@
 
 #include "exec/share.hpp"
 #include "gauge/formats/header.hpp"
+#include "io/input_file.hpp"
 #include "io/text.hpp"
 #include "lockstep/error.hpp"
 
@@ -29,11 +30,8 @@ std::string before_nul(std::string_view text) {
   return std::string(text.substr(0, text.find('\0')));
 }
 
-}  // namespace
-
-bool looks_like_lime(std::string_view head) { return head.starts_with(kLimeMagic); }
-
-std::vector<LimeRecord> read_lime_records(io::InputFile& file, const std::string& path) {
+std::vector<LimeRecord> walk_records(const std::string& path) {
+  io::InputFile file(path);
   const std::uint64_t size = file.size(UINT64_MAX - 1);
   std::vector<LimeRecord> records;
   for (std::uint64_t at = 0; at < size;) {
@@ -62,6 +60,22 @@ std::vector<LimeRecord> read_lime_records(io::InputFile& file, const std::string
     }
     at = record.offset + exec::round_up(record.length, kLimeAlignment);
     records.push_back(std::move(record));
+  }
+  return records;
+}
+
+}  // namespace
+
+bool looks_like_lime(std::string_view head) { return head.starts_with(kLimeMagic); }
+
+std::vector<LimeRecord> read_lime_records(const comm::Communicator& ranks,
+                                          const std::string& path) {
+  std::vector<LimeRecord> records;
+  ranks.on_root([&] { records = walk_records(path); });
+  records.resize(ranks.sum(records.size()));
+  for (LimeRecord& record : records) {
+    record = {ranks.broadcast(record.type), ranks.sum(record.offset), ranks.sum(record.length),
+              ranks.broadcast(record.text)};
   }
   return records;
 }

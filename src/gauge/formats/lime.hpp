@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "io/input_file.hpp"
+#include "lockstep/comm/communicator.hpp"
 
 namespace lockstep::gauge {
 
@@ -22,8 +22,8 @@ inline constexpr std::uint64_t kLongestLimeText = 1 << 16;
 inline constexpr std::size_t kMostLimeRecords = 1000;
 
 /// Throws a `DamagedFile` unless the records fill the file. Writers disagree on the flags that
-/// group records into messages, so those are ignored.
-std::vector<LimeRecord> read_lime_records(io::InputFile& file, const std::string& path);
+/// group records into messages, so those are ignored. The root reads them for all ranks.
+std::vector<LimeRecord> read_lime_records(const comm::Communicator& ranks, const std::string& path);
 
 /// Where a record stands in its message.
 enum class LimePlace : std::uint16_t { first = 0x8000, middle = 0, last = 0x4000 };

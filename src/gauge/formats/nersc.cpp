@@ -158,7 +158,7 @@ Header parse_nersc(std::string_view head, const std::string& path) {
   const auto stated = [&](const std::string& key, std::string_view expected, const auto& parse) {
     const auto value = entries.take(key, expected, parse);
     if (!value) {
-      header.notices.push_back(fmt::format("{}: the header has no {} to verify", path, key));
+      header.warnings.push_back(fmt::format("{}: the header has no {} to verify", path, key));
     }
     return value;
   };

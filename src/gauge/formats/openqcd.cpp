@@ -136,7 +136,7 @@ Header parse_openqcd(std::string_view head, const std::string& path) {
         fmt::format("{}: starts like an openQCD file of size {}, but those have even extents", path,
                     comm::to_string(header.encoding.size)));
   }
-  header.notices = {path + ": openQCD files have no checksum, so only the plaquette is verified"};
+  header.warnings = {path + ": openQCD files have no checksum, so only the plaquette is verified"};
   return header;
 }
 

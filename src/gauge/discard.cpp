@@ -1,0 +1,45 @@
+#include "gauge/discard.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "lockstep/stats/thermalisation.hpp"
+
+namespace lockstep::gauge {
+
+std::vector<double> polyakov_moduli(const History& history) {
+  std::vector<double> moduli(history.polyakov_re.size());
+  std::ranges::transform(history.polyakov_re, history.polyakov_im, moduli.begin(),
+                         [](double re, double im) { return std::hypot(re, im); });
+  return moduli;
+}
+
+std::uint64_t thermalisation_updates(const History& history, const ChainState& state) {
+  if (history.size() < stats::kFewestToShowDrift) {
+    return state.starts_thermalised ? 0 : history.size();
+  }
+  const stats::Thermalisation plaquette = stats::thermalisation(history.plaquette);
+  // The Polyakov loop is slower. But near the transition it jumps between the phases in
+  // equilibrium too, so it may only add to a first half.
+  const std::vector<double> moduli = polyakov_moduli(history);
+  const std::uint64_t slower =
+      moduli.size() == history.size() ? stats::thermalisation(moduli).discard : 0;
+  const std::uint64_t shown =
+      std::max<std::uint64_t>(plaquette.discard, slower <= history.size() / 2 ? slower : 0);
+  if (shown > 0 || state.starts_thermalised) {
+    return shown;
+  }
+  // A start that isn't known to be in equilibrium may be off by less than the noise of one update.
+  constexpr double kTausToForget = 6;
+  const double tau = std::fmax(stats::estimate(history.plaquette).tau, 0);
+  return std::min(history.size() / 4, static_cast<std::uint64_t>(std::ceil(kTausToForget * tau)));
+}
+
+std::uint64_t discarded_updates(const RunSettings& settings, const History& history,
+                                const ChainState& state) {
+  const std::optional<std::uint64_t> asked = settings.discard;
+  return std::max({asked ? *asked : thermalisation_updates(history, state), history.warm_up_updates,
+                   state.tuned_at});
+}
+
+}  // namespace lockstep::gauge
