@@ -3,6 +3,7 @@
 #include <iomanip>
 #include <iostream>
 #include <lockstep/framework.hpp>
+#include <memory>
 
 namespace {
 
@@ -10,12 +11,12 @@ using namespace lockstep;
 using Field = comm::Field<double>;
 
 struct Settings {
-  comm::Coords size{64, 1, 1, 64};
+  io::Setting<comm::Coords> size = io::Default(comm::Coords{64, 1, 1, 64});
   int axes = 2;
-  double mass2 = 0.5;
-  double dt = 0.1;
-  std::uint64_t seed = 1;
-  std::uint64_t steps = 1000;
+  io::Setting<double> mass2 = io::Default(0.5);
+  io::Setting<double> dt = io::Default(0.1);
+  io::Setting<std::uint64_t> seed = io::Default(1);
+  io::Setting<std::uint64_t> steps = io::Default(1000);
   io::CheckpointSettings checkpoints;
   comm::ContextOptions context;
 };
@@ -24,7 +25,8 @@ struct Settings {
 io::Parameters declare(Settings& s) {
   using enum io::Role;
   return io::joined(
-      {{"size", "The lattice, in 2 to 4 dimensions", io::extents(s.size, s.axes), physics},
+      {{"size", "The lattice, in 2 to 4 dimensions",
+        io::tracked(s.size, io::extents(s.size.storage(), s.axes)), physics},
        {"mass2", "The rate of decay, m^2", io::real(s.mass2, {0, 1}), physics},
        {"dt", "The time step", io::real(s.dt, {1e-6, 0.11}), physics},
        io::seed_parameter(s.seed),
@@ -67,30 +69,50 @@ struct Square {
   }
 };
 
+constexpr comm::Reach kReach{.depth = 1};
+
+struct Fields {
+  Fields(const comm::Context& context, const comm::Decomposition& lattice)
+      : phi(context.device(), lattice.layout(kReach.depth)),
+        next(context.device(), phi.layout()),
+        halo(context, lattice, kReach, Field::kFormat) {}
+
+  Field phi;
+  Field next;
+  comm::Halo halo;
+};
+
 void simulate(const comm::Context& context, const Settings& s, const io::Parameters& parameters) {
   io::LongRun run(context, s.checkpoints, {"heat", "steps"}, io::console(context.ranks(), "heat"));
-
-  const comm::Decomposition lattice(s.size, {}, context.ranks());
-  const comm::Reach reach{.depth = 1};
-  context.require_memory({.device = 2 * sizeof(double) * lattice.places(reach.depth)}, "the field");
-  const comm::Layout layout = lattice.layout(reach.depth);
-  Field phi(context.device(), layout);
-  Field next(context.device(), layout);
-  comm::Halo halo(context, lattice, reach, Field::kFormat);
-  reduce::Sums sums(context, 1);
-  const random::Stream noise(s.seed, "heat.noise");
+  std::unique_ptr<Fields> fields;
+  std::uint64_t key = 0;
   std::vector<double> squares;  // The mean of phi^2, after each step.
 
-  run.open([&](const io::RunFileReader* file) {
+  run.open(parameters, [&](const io::RunFileReader* file) {
     if (file != nullptr) {
-      io::require_same_physics(*file, parameters);
-      io::read_field(*file, "phi", phi);
+      io::resume_parameters(*file, parameters);
+    }
+    key = file != nullptr ? io::stored_key(*file) : io::random_key(parameters);
+    const comm::Decomposition lattice(s.size, {}, context.ranks());
+    context.require_memory({.device = 2 * sizeof(double) * lattice.places(kReach.depth)},
+                           "the field");
+    fields = std::make_unique<Fields>(context, lattice);
+    if (file != nullptr) {
+      io::read_field(*file, "phi", fields->phi);
       squares = file->read("squares");
-      halo.exchange(phi.data());
+      fields->halo.exchange(fields->phi.data());
     }
   });
+  Field& phi = fields->phi;
+  Field& next = fields->next;
+  comm::Halo& halo = fields->halo;
+  const comm::Layout layout = phi.layout();
+  const random::Stream noise(key, "heat.noise");
+  reduce::Sums sums(context, 1);
+
   const auto store = [&](io::RunFileWriter& file) {
     file.set(parameters);
+    io::store_key(file, key);
     io::write_field(file, "phi", phi);
     file.write("squares", squares);
   };
@@ -106,13 +128,14 @@ void simulate(const comm::Context& context, const Settings& s, const io::Paramet
       std::swap(phi, next);
 
       reduce::add_sites(launcher, sums, 0, layout.owned(), Square{layout, phi.view()});
-      squares.push_back(sums.take()[0] / static_cast<double>(exec::volume(s.size)));
+      squares.push_back(sums.take()[0] / static_cast<double>(exec::volume(*s.size)));
       run.reached(squares.size());
     }
   });
   run.finish();
 
-  const stats::Estimate late = stats::estimate(std::span(squares).subspan(squares.size() / 2));
+  const stats::Estimate late =
+      stats::estimate(std::span(squares).subspan(stats::thermalisation(squares).discard));
   const reduce::Digest digest =
       io::digest_of(context, "phi", phi) + reduce::Digest::of("squares", squares);
   if (context.ranks().is_root()) {
