@@ -1,6 +1,6 @@
 # For scripts/lint: one unit for each target's C++ sources. The static analyser follows included
 # sources only from a file that has "UnifiedSource" in its name.
-foreach(target lockstep lockstep_plain lockstep_program lockstep_tests)
+foreach(target lockstep lockstep_plain lockstep_program lockstep_tests lockstep_library_calls)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP
     UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")
   get_target_property(root ${target} SOURCE_DIR)
