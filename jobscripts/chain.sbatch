@@ -12,24 +12,23 @@
 # sbatch runs a copy of this file, so SLURM is asked where the original lies.
 : "${LOCKSTEP_JOBSCRIPTS:=$(dirname "$0")}"
 [[ -f $LOCKSTEP_JOBSCRIPTS/common.sh ]] ||
-  LOCKSTEP_JOBSCRIPTS=$(squeue -h -j "${SLURM_JOB_ID:?}" -o %o | sed -E 's|/[^/]*\.sbatch.*||;q')
+  LOCKSTEP_JOBSCRIPTS=$(squeue -h -j "${SLURM_JOB_ID:?}" -o %o | sed -E 's|/[^/]*\.sbatch( .*)?$||;q')
 # shellcheck source=common.sh
 source "$LOCKSTEP_JOBSCRIPTS/common.sh" || { echo "set LOCKSTEP_JOBSCRIPTS to its folder" >&2; exit 2; }
 
-check_chain "$@"
+read_chain "$@"
 prepare
 restarts=${SLURM_RESTART_COUNT:-0}
 
 left=$(job_field %L) || left=unknown
 say "part $((restarts + 1)) begins at $(date '+%F %T'); time left: $left"
-limit=()
-if ! has_flag --max-time "$@" && seconds=$(seconds_in "$left"); then
+if ! is_given --max-time && seconds=$(seconds_in "$left"); then
   ((seconds > LOCKSTEP_MARGIN)) || refuse "LOCKSTEP_MARGIN, $LOCKSTEP_MARGIN s, leaves no time to run"
-  limit=(--max-time $((seconds - LOCKSTEP_MARGIN)))
+  add_flags --max-time "$((seconds - LOCKSTEP_MARGIN))s"
 fi
 
 status=0
-launch "$@" --resume "${limit[@]}" || status=$?
+launch "${command[@]}" || status=$?
 ((status == stopped)) || exit "$status"
 
 # Requeueing would revive a cancelled job. A preempted one is requeued by SLURM.

@@ -18,38 +18,24 @@ for setting in LOCKSTEP_{GPUS,CORES,RANKS,MARGIN,RESTARTS}; do
   [[ ${!setting} =~ ^(0|[1-9][0-9]*)?$ ]] || refuse "$setting is '${!setting}', not a whole number"
 done
 
-# Whether this lockstep command can save, stop and resume.
-is_long() {
-  case "${1:-} ${2:-}" in
-    gauge\ run | gauge\ flow | gauge\ loops | potts\ fit | md\ run | md\ minimize) ;;
-    inflation\ run | inflation\ passage) ;;
-    *) return 1 ;;
-  esac
+# split_words WHAT TEXT sets `words`. Quotes and backslashes keep a blank within a word.
+split_words() {
+  xargs true <<<"$2" 2>/dev/null || refuse "$1 has a quote that isn't closed: $2"
+  mapfile -d '' words < <(xargs -r printf '%s\0' <<<"$2")
+  ((${#words[@]} > 0)) || refuse "$1 is empty"
 }
 
-# Sets `values` from a scan's arguments.
-read_scan() {
-  read -rd '' -a values <<<"${2:-}" || true
-  if [[ ${1:-} != --?* || ${#values[@]} == 0 ]] || ! is_long "${@:4}"; then
-    refuse "usage: scan --FLAG 'VALUE...' FOLDER COMMAND..., with a command that takes --resume"
-  fi
-  local word before='' outputs='--trajectory|--log|--state|--raw|-r|--ranked|--mutations'
-  [[ $4 != potts ]] || outputs+='|--model'
-  for word in "${@:4}"; do
-    if [[ $word != *'{}'* && ($before =~ ^($outputs)$ || $word =~ ^($outputs)=|\.mat$) ]]; then
-      refuse "every task would write '$word': put {} into that name, for the value"
-    fi
-    before=$word
+# shellcheck source=arguments.sh
+source "$jobscripts/arguments.sh"
+
+# Whether the job has GPUs. A request reads 4 or a100:4, and SLURM_JOB_GPUS lists indices from 0.
+has_gpus() {
+  local request
+  for request in SLURM_GPUS{,_PER_NODE,_PER_SOCKET,_PER_TASK}; do
+    [[ ! ${!request:-} =~ (^|:)[1-9][0-9]*(,|$) ]] || return 0
   done
-}
-
-# has_flag FLAG WORD...
-has_flag() { [[ " ${*:2} " == *" $1"[\ =]* ]]; }
-
-check_chain() {
-  is_long "$@" || refuse "a chain needs a command that takes --resume, such as gauge run; not '$*'"
-  has_flag --output "$@" || has_flag --input "$@" || refuse "a chain needs --output RUN.h5"
-  ! has_flag --overwrite "$@" || refuse "a chain resumes, so it can't take --overwrite"
+  # A whole node comes with its GPUs, even to a job that is meant for the CPU.
+  ((LOCKSTEP_GPUS > 0)) && [[ -n ${SLURM_JOB_GPUS:-} || ${SLURM_GPUS_ON_NODE:-0} != 0 ]]
 }
 
 # Checks the allocation, loads the modules, and sets `program`.
@@ -59,7 +45,7 @@ prepare() {
   trap 'warned=1' USR1
   trap 'terminated=1' TERM
 
-  if ((LOCKSTEP_GPUS > 0)) && [[ -z ${SLURM_GPUS_PER_NODE:-}${SLURM_JOB_GPUS:-} ]]; then
+  if ((LOCKSTEP_GPUS > 0)) && [[ -z ${SLURM_GPUS_PER_NODE:-} ]] && ! has_gpus; then
     say "this job asked for no GPU, because sbatch doesn't read site.sh. Use $jobscripts/submit," \
       "or give sbatch --gpus-per-node, or set LOCKSTEP_GPUS=0 if you mean the CPU"
   fi
@@ -83,30 +69,38 @@ prepare() {
   export OMP_NUM_THREADS=${OMP_NUM_THREADS:-${SLURM_CPUS_PER_TASK:-1}}
   # Ranks need the modules' paths even if the job was submitted with --export=NONE.
   export SLURM_EXPORT_ENV=ALL
+  # Killing at the first bad exit would hit ranks that are still leaving with status 3, and report
+  # 137. The wait still ends the step if one rank dies. These reach an srun inside any launcher.
+  export SLURM_KILL_BAD_EXIT=0 SLURM_WAIT=${SLURM_WAIT:-30}
 }
 
 ranks_per_node() { echo "${SLURM_TASKS_PER_NODE%%[(,]*}"; }
 
 # Sets `launcher` for $1 ranks on as few nodes as hold them, or if $1 is empty for the whole job.
 choose_launcher() {
-  local ranks=$1 words options=()
-  read -ra words <<<"$LOCKSTEP_LAUNCHER"
-  case ${words[0]##*/} in
+  local ranks=$1 words word at options=()
+  split_words LOCKSTEP_LAUNCHER "$LOCKSTEP_LAUNCHER"
+  # A command such as env may come first. The user's options come last, and so win.
+  for at in "${!words[@]}"; do
+    [[ ! ${words[at]##*/} =~ ^(srun|(mpirun|mpiexec)[^=]*)$ || ${words[at]} == *=* ]] || break
+  done
+  case ${words[at]##*/} in
     srun)
-      # Killing at the first bad exit would hit ranks that are still leaving with status 3, and
-      # report 137. --wait still ends the step if one rank dies.
-      options=(--kill-on-bad-exit=0 --wait=30)
+      options=(--kill-on-bad-exit=0 "--wait=$SLURM_WAIT")
       # Some versions don't inherit the cores. NCCL needs each rank to see its peers' GPUs.
       options+=("--cpus-per-task=${SLURM_CPUS_PER_TASK:-1}" --gpu-bind=none)
       [[ -z $ranks ]] || options+=("--nodes=$(((ranks - 1) / $(ranks_per_node) + 1))")
       ;;
     mpirun* | mpiexec*)
       # By default a rank's threads could all be bound to one core.
-      [[ $LOCKSTEP_LAUNCHER =~ -(bind-to|map-by) ]] || options=(--bind-to none)
+      options=(--bind-to none)
+      for word in "${words[@]:at}"; do
+        [[ ! $word =~ ^--?(bind-to|map-by) ]] || options=()
+      done
       ;;
     *) export SRUN_CPUS_PER_TASK=${SLURM_CPUS_PER_TASK:-1} ;; # It may wrap srun.
   esac
-  launcher=("${words[0]}" "${options[@]}" "${words[@]:1}")
+  launcher=("${words[@]:0:at+1}" "${options[@]}" "${words[@]:at+1}")
   [[ -z $ranks ]] || launcher+=(-n "$ranks")
 }
 
@@ -122,6 +116,10 @@ launch() {
   fi
   (($# > 0)) || refuse "give a lockstep command, such as: gauge run --output run.h5"
   choose_launcher "$ranks"
+  # Left to choose, the program could take the CPU, and the job's GPUs would be paid for in vain.
+  local command=("$@")
+  read_command "$@"
+  if has_gpus && ! names_backend; then add_flags --backend cuda; fi
 
   if is_long "$@"; then
     trap 'warned=1 interrupted=1; kill -USR1 "$pid" 2>/dev/null || true' USR1
@@ -134,9 +132,9 @@ launch() {
   fi
   [[ -z $terminated ]] || return 1
 
-  say "running$(printf ' %q' "${launcher[@]}" "$program" "$@")"
+  say "running$(printf ' %q' "${launcher[@]}" "$program" "${command[@]}")"
   # A trap can't run during a foreground command, but it does interrupt `wait`.
-  "${launcher[@]}" "$program" "$@" &
+  "${launcher[@]}" "$program" "${command[@]}" &
   pid=$!
   while true; do
     interrupted='' status=0

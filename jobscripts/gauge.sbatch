@@ -17,10 +17,10 @@
 # sbatch runs a copy of this file, so SLURM is asked where the original lies.
 : "${LOCKSTEP_JOBSCRIPTS:=$(dirname "$0")}"
 [[ -f $LOCKSTEP_JOBSCRIPTS/common.sh ]] ||
-  LOCKSTEP_JOBSCRIPTS=$(squeue -h -j "${SLURM_JOB_ID:?}" -o %o | sed -E 's|/[^/]*\.sbatch.*||;q')
+  LOCKSTEP_JOBSCRIPTS=$(squeue -h -j "${SLURM_JOB_ID:?}" -o %o | sed -E 's|/[^/]*\.sbatch( .*)?$||;q')
 # shellcheck source=common.sh
 source "$LOCKSTEP_JOBSCRIPTS/common.sh" || { echo "set LOCKSTEP_JOBSCRIPTS to its folder" >&2; exit 2; }
 
-(($# >= 2)) || refuse "usage: sbatch gauge.sbatch INPUT.toml RUN.h5 [more flags]"
+read_gauge "$@"
 prepare
-launch gauge run --input "$1" --output "$2" --resume "${@:3}"
+launch "${command[@]}"

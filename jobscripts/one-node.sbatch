@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Any command, with a rank for each GPU of one node.
 #
-#   jobscripts/submit one-node gauge run --input inputs/su3-wilson.toml --output su3.h5 --resume
+#   jobscripts/submit one-node gauge run --input inputs/su3-wilson.toml --output su3.h5 --resume-or-start
 #
 #SBATCH --job-name=lockstep-one-node
 #SBATCH --nodes=1
@@ -10,7 +10,7 @@
 # sbatch runs a copy of this file, so SLURM is asked where the original lies.
 : "${LOCKSTEP_JOBSCRIPTS:=$(dirname "$0")}"
 [[ -f $LOCKSTEP_JOBSCRIPTS/common.sh ]] ||
-  LOCKSTEP_JOBSCRIPTS=$(squeue -h -j "${SLURM_JOB_ID:?}" -o %o | sed -E 's|/[^/]*\.sbatch.*||;q')
+  LOCKSTEP_JOBSCRIPTS=$(squeue -h -j "${SLURM_JOB_ID:?}" -o %o | sed -E 's|/[^/]*\.sbatch( .*)?$||;q')
 # shellcheck source=common.sh
 source "$LOCKSTEP_JOBSCRIPTS/common.sh" || { echo "set LOCKSTEP_JOBSCRIPTS to its folder" >&2; exit 2; }
 

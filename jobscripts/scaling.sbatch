@@ -11,7 +11,7 @@
 # sbatch runs a copy of this file, so SLURM is asked where the original lies.
 : "${LOCKSTEP_JOBSCRIPTS:=$(dirname "$0")}"
 [[ -f $LOCKSTEP_JOBSCRIPTS/common.sh ]] ||
-  LOCKSTEP_JOBSCRIPTS=$(squeue -h -j "${SLURM_JOB_ID:?}" -o %o | sed -E 's|/[^/]*\.sbatch.*||;q')
+  LOCKSTEP_JOBSCRIPTS=$(squeue -h -j "${SLURM_JOB_ID:?}" -o %o | sed -E 's|/[^/]*\.sbatch( .*)?$||;q')
 # shellcheck source=common.sh
 source "$LOCKSTEP_JOBSCRIPTS/common.sh" || { echo "set LOCKSTEP_JOBSCRIPTS to its folder" >&2; exit 2; }
 
@@ -32,6 +32,10 @@ if [[ ${1:--} != -* ]]; then
   shift
 fi
 [[ $size =~ ^[1-9][0-9]*(,[1-9][0-9]*)*$ ]] || refuse "'$size' is no value for $flag"
+split_command "$@"
+for given in "${flags[@]}"; do
+  [[ $given != "$flag"=* ]] || refuse "the sweep sets $flag: give the first size after the folder"
+done
 
 # Prints the size that is 2^$1 times the work.
 grown() {

@@ -5,7 +5,7 @@
 : "${LOCKSTEP=}"
 # The modules that it was built with, such as "gcc cuda openmpi hdf5".
 : "${LOCKSTEP_MODULES=}"
-# srun with its MPI plug-in (`srun --mpi=list` shows them), or mpirun. More options may follow.
+# srun with its MPI plug-in (`srun --mpi=list` shows them), mpirun, or a wrapper. Options may follow.
 : "${LOCKSTEP_LAUNCHER:=srun --mpi=pmix}"
 
 # Empty takes the site's default.

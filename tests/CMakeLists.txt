@@ -143,6 +143,9 @@ set(program
 lockstep_test(cli COMMAND ${suite} "[cli]" ENVIRONMENT ${program})
 lockstep_test(faults COMMAND ${suite} "[faults]" ENVIRONMENT ${program})
 lockstep_test(cuda.handover COMMAND ${suite} "[handover]" ENVIRONMENT ${program})
+lockstep_test(jobscripts COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/jobscripts/run)
+lockstep_test(jobscripts.program COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/jobscripts/run program
+              ENVIRONMENT ${program})
 lockstep_test(python COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/python/run ENVIRONMENT ${program})
 if(LOCKSTEP_INSTALL)
   lockstep_test(package COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/run ${PROJECT_BINARY_DIR}

@@ -1,0 +1,102 @@
+# shellcheck shell=bash
+# Turns the arguments of chain, gauge and scan into lockstep commands. submit reads them too, so
+# that a mistake is refused before the job waits in the queue.
+
+# shellcheck source=command.sh
+source "$(dirname "${BASH_SOURCE[0]}")/command.sh"
+
+# Options that name a file which the command writes.
+declare -rA outputs_of=([potts]='--raw --model --ranked --mutations' [md]='--state --log --trajectory')
+
+# make_resumable SCRIPT makes `command` go on from its run file. A user's own --resume says that the
+# file exists, so that a mistyped name is refused instead of started.
+make_resumable() {
+  read_command "${command[@]}"
+  ! is_on --overwrite || refuse "$1 resumes, so it can't take --overwrite"
+  is_on --resume || add_flags --resume-or-start
+}
+
+# Sets `command` from a chain's arguments.
+read_chain() {
+  is_long "$@" || refuse "a chain needs a command that takes --resume, such as gauge run; not '$*'"
+  command=("$@")
+  make_resumable "a chain"
+  # An earlier job may yet write the input file.
+  is_given --output || { is_given --input && [[ ! -e ${option[--input]} ]]; } ||
+    refuse "a chain needs --output RUN.h5"
+}
+
+# Sets `command` from gauge.sbatch's arguments.
+read_gauge() {
+  [[ ${1:--} != -* && ${2:--} != -* ]] || refuse "usage: gauge INPUT.toml RUN.h5 [options of gauge run]"
+  command=(gauge run --input "$1" --output "$2" "${@:3}")
+  make_resumable "the gauge script"
+}
+
+# Sets `scanned`, `values`, `folder` and `template` from --FLAG VALUE... FOLDER COMMAND...
+split_scan() {
+  local start=4
+  while ((start < $#)) && ! is_long "${@:start:2}"; do start=$((start + 1)); done
+  if [[ ! ${1:-} =~ ^--[[:alnum:]-]+$ ]] || ((start >= $#)); then
+    refuse "usage: scan --FLAG VALUE... FOLDER COMMAND..., with a command that takes --resume"
+  fi
+  scanned=$1 values=("${@:2:start-3}") folder=${*:start-1:1} template=("${@:start}")
+  # One word is a list, unless it names a file, as when a pattern matches only one.
+  if ((${#values[@]} == 1)) && [[ ! -e ${values[0]} ]]; then
+    split_words "the list of values" "${values[0]}"
+    values=("${words[@]}")
+  fi
+  local value
+  for value in "${values[@]}"; do
+    [[ -n $value && $value != --* ]] || refuse "'$value' is no value for $scanned; options follow the command"
+  done
+  [[ -n $folder && $folder != --* ]] || refuse "'$folder' is no folder for the scan's run files"
+}
+
+# Sets `command` for the value $1.
+make_task() {
+  local label=${1//\//_}
+  command=("${template[@]//\{\}/"$label"}")
+  add_flags "$scanned" "$1" --output "$folder/${scanned#--}-$label.h5"
+  make_resumable "a scan"
+}
+
+# Adds what the task of value number $1 writes to `paths`, with its `writers` and their `sources`.
+list_outputs() {
+  local name path
+  make_task "${values[$1]}"
+  for name in --output SCORES ${outputs_of[${template[0]}]:-}; do
+    path=${option[$name]:-}
+    if [[ $name == SCORES && ${template[0]} == potts ]]; then
+      ((${#operands[@]} == 4)) || refuse "potts fit takes an alignment and a scores file, not: ${operands[*]:2}"
+      path=${operands[3]}
+    fi
+    if [[ -n $path && $path != /dev/null ]]; then paths+=("$path") writers+=("$1") sources+=("$name"); fi
+  done
+}
+
+refuse_shared_outputs() {
+  local i first paths=() writers=() sources=() files
+  local -A first_use=()
+  for i in "${!values[@]}"; do list_outputs "$i"; done
+  mapfile -d '' files < <(printf '%s\0' "${paths[@]}" | xargs -0 realpath -mz --)
+  for i in "${!paths[@]}"; do
+    first=${first_use[${files[i]}]:=$i}
+    ((writers[first] != writers[i])) || continue
+    local clash="the tasks for '${values[writers[first]]}' and '${values[writers[i]]}' would both write '${paths[i]}'"
+    [[ ${sources[i]} != --output ]] || refuse "$clash: give each value once"
+    refuse "$clash: put {}, for the value, into the name that the command line gives for ${sources[i]}"
+  done
+}
+
+read_scan() {
+  split_scan "$@"
+  [[ $scanned != --output ]] || refuse "a scan names its run files itself, so it can't scan --output"
+  split_command "${template[@]}"
+  local flag
+  for flag in "${flags[@]}"; do
+    [[ $flag != --output=* ]] || refuse "a scan names its run files itself, in '$folder': leave out --output"
+    [[ $flag != "$scanned"=* ]] || refuse "the scan sets $scanned: leave it out of the command"
+  done
+  refuse_shared_outputs
+}
