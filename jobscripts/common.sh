@@ -28,14 +28,13 @@ split_words() {
 # shellcheck source=arguments.sh
 source "$jobscripts/arguments.sh"
 
-# Whether the job has GPUs. A request reads 4 or a100:4, and SLURM_JOB_GPUS lists indices from 0.
+# Whether the job has GPUs. A count reads 4 or a100:4, and SLURM_JOB_GPUS lists indices from 0.
 has_gpus() {
-  local request
-  for request in SLURM_GPUS{,_PER_NODE,_PER_SOCKET,_PER_TASK}; do
-    [[ ! ${!request:-} =~ (^|:)[1-9][0-9]*(,|$) ]] || return 0
+  local count
+  for count in SLURM_GPUS{,_ON_NODE,_PER_NODE,_PER_SOCKET,_PER_TASK}; do
+    [[ ! ${!count:-} =~ (^|:)[1-9][0-9]*(,|$) ]] || return 0
   done
-  # A whole node comes with its GPUs, even to a job that is meant for the CPU.
-  ((LOCKSTEP_GPUS > 0)) && [[ -n ${SLURM_JOB_GPUS:-} || ${SLURM_GPUS_ON_NODE:-0} != 0 ]]
+  [[ -n ${SLURM_JOB_GPUS:-} ]]
 }
 
 # Checks the allocation, loads the modules, and sets `program`.

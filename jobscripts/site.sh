@@ -12,7 +12,7 @@
 : "${LOCKSTEP_ACCOUNT=}"
 : "${LOCKSTEP_PARTITION=}"
 
-# What to use of a node. 0 GPUs runs on the CPU.
+# What to use of a node. A job without GPUs runs on the CPU.
 : "${LOCKSTEP_GPUS:=4}"
 : "${LOCKSTEP_CORES:=16}"
 # Ranks on a node, which share its cores as threads. Empty is one for each GPU, or else each core.

@@ -46,7 +46,7 @@ recorded lockstep 'bench|md|--atoms|25086|--steps-only|--json|--backend|cuda|'
 
 # What counts is what the job was given, by whichever option.
 for given in SLURM_JOB_GPUS=0 SLURM_GPUS_ON_NODE=2 SLURM_GPUS=a100:2 SLURM_GPUS_PER_TASK=1; do
-  LOCKSTEP_GPUS=4 attempt env "$given" sbatch "${jobscripts:?}/one-node.sbatch" check
+  attempt env "$given" sbatch "${jobscripts:?}/one-node.sbatch" check
   ran 'check|--backend|cuda|'
 done
 submit --gpus-per-node 2 one-node check
@@ -55,8 +55,6 @@ for none in 0 a100:0; do
   LOCKSTEP_GPUS=4 submit --gpus-per-node "$none" one-node check
   ran 'check|'
 done
-SLURM_JOB_GPUS=0,1 submit --exclusive one-node check
-ran 'check|'
 
 # launches LAUNCHER LINE
 launches() {

@@ -40,7 +40,7 @@ owns() {
 
 owns --seed 777 888 "${small[@]}" --save-every 2
 owns --seed 777 888 md run "$inputs"/md/glycol.{xml,pdb} --steps 10
-owns --iterations 777 888 md minimize "$inputs"/md/glycol.{xml,pdb} --tolerance 100
+owns --steps 777 888 md minimize "$inputs"/md/glycol.{xml,pdb} --tolerance 100
 LOCKSTEP_GPUS=1 owns --identity 0.7 0.8 potts fit "$inputs/potts/planted.aln" -A '{}' -n 1 -t 1
 
 # Prints the options in a command's help whose entry matches a pattern.
