@@ -8,8 +8,8 @@ source "$(dirname "${BASH_SOURCE[0]}")/command.sh"
 # Options that name a file which the command writes.
 declare -rA outputs_of=([potts]='--raw --model --ranked --mutations' [md]='--state --log --trajectory')
 
-# make_resumable SCRIPT makes `command` go on from its run file. A user's own --resume says that the
-# file exists, so that a mistyped name is refused instead of started.
+# make_resumable SCRIPT makes `command` go on from its run file. A user's own --resume is left
+# alone, so that the program can refuse a mistyped name instead of starting a run there.
 make_resumable() {
   read_command "${command[@]}"
   ! is_on --overwrite || refuse "$1 resumes, so it can't take --overwrite"

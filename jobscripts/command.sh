@@ -3,7 +3,7 @@
 # The program itself can't be asked, since it may not start where jobs are submitted.
 
 # Options that take no value, so that the word after one of them may be an operand.
-readonly switches='--(json|overwrite|resume|resume-or-start|no-apc|rescale)'
+readonly switches='--(json|overwrite|resume|resume-or-start|no-apc|rescale|verbatim)'
 # The short flags of potts fit that matter here.
 declare -rA long_name_of=([r]=--raw [d]=--device [t]=--cpu-threads [A]=--no-apc [R]=--rescale)
 declare -A option=() keys_in=()

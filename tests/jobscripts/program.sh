@@ -18,7 +18,7 @@ submit chain "${small[@]}" --output 'a --overwrite b.h5'
 gives "${first:?}"
 submit chain gauge run --updates 6 --output 'a --overwrite b.h5'
 gives "${longer:?}"
-submit chain "${small[@]}" --output Mistyped.h5 --resume
+submit chain gauge run --output Mistyped.h5 --resume --max-time 1s
 expect "a mistyped name" "$status $(compgen -G 'Mistyped*')" '2 '
 
 submit scan --size '4 4 4 4' '4 4 4 6' runs gauge run --updates 4
@@ -28,20 +28,22 @@ LOCKSTEP_GPUS=1 submit one-gpu "${small[@]}"
 expect status "$status" 2
 recorded log "no usable GPU"
 
-# owns COMMAND... runs a scan in an empty folder. All that it writes, under a name of the command's
-# own choice too, must be one task's.
+# owns --FLAG A B COMMAND... runs a scan twice in an empty folder. All that it writes, under a name
+# of the command's own choice too, must be one task's.
 owns() {
   mkdir "$4 $5" && cd "$4 $5" || return
   submit scan "$1" "$2" "$3" . "${@:4}"
   expect status "$status" 0
+  submit scan "$1" "$2" "$3" . "${@:4}"
+  expect "status when submitted again" "$status" 0
   expect "files of no one task" "$(find . -type f ! -name "*$2*" ! -name "*$3*")" ''
   cd ..
 }
 
 owns --seed 777 888 "${small[@]}" --save-every 2
-owns --seed 777 888 md run "$inputs"/md/glycol.{xml,pdb} --steps 10
+owns --seed 777 888 md run "$inputs"/md/glycol.{xml,pdb} --steps 10 --state '{}.xml'
 owns --steps 777 888 md minimize "$inputs"/md/glycol.{xml,pdb} --tolerance 100
-LOCKSTEP_GPUS=1 owns --identity 0.7 0.8 potts fit "$inputs/potts/planted.aln" -A '{}' -n 1 -t 1
+LOCKSTEP_GPUS=1 owns --identity 0.7 0.8 potts fit "$inputs/potts/planted.aln" -A '{}' -n 1 -t 1 --ranked '{}.tsv'
 
 # Prints the options in a command's help whose entry matches a pattern.
 options_with() {
