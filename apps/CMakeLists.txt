@@ -37,7 +37,6 @@ add_executable(lockstep_program
   places.cpp
   potts_fit.cpp
   potts_generate.cpp
-  potts_precision.cpp
   report.cpp
   sparse_common.cpp
   sparse_generate.cpp

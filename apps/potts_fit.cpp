@@ -1,15 +1,14 @@
-#include <limits>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
+#include <map>
+
+#include "command.hpp"
 #include "lockstep/error.hpp"
-#include "lockstep/potts/fit.hpp"
-#include "outputs.hpp"
-#include "potts_precision.hpp"
+#include "lockstep/potts/job.hpp"
 
 namespace lockstep::app {
 namespace {
-
-/// Pipelines that want only the model give this for the scores.
-constexpr std::string_view kNowhere = "/dev/null";
 
 /// CCMpred's -d and -t, of which the later says whether to use the GPU.
 class DeviceFlags {
@@ -52,12 +51,34 @@ class DeviceFlags {
   int threads_ = 0;
 };
 
-Report describe_fit(const potts::Alignment& alignment, potts::FitResult& result) {
+void add_precision(const std::vector<potts::Precision>& entries, Report& report) {
+  std::map<int, std::vector<std::string>> cells;
+  for (const auto& [separation, divisor, pairs, contacts] : entries) {
+    const std::string top = divisor == 1 ? "L" : fmt::format("L/{}", divisor);
+    const double share = contacts / static_cast<double>(pairs);
+    report.json["precision"].push_back({{"separation", separation},
+                                        {"top", top},
+                                        {"pairs", pairs},
+                                        {"contacts", contacts},
+                                        {"precision", share}});
+    cells[separation].push_back(pairs > 0
+                                    ? fmt::format("{} {:.3f} ({}/{})", top, share, contacts, pairs)
+                                    : fmt::format("{} - (no such pairs)", top));
+  }
+  for (const auto& [separation, row] : cells) {
+    report.table.push_back(
+        {fmt::format("precision, {}+ apart", separation), fmt::format("{}", fmt::join(row, ", "))});
+  }
+}
+
+Report describe_fit(potts::JobResult& done) {
+  const potts::Alignment& alignment = done.alignment;
+  potts::FitResult& result = done.fit;
   Report report;
   report.add("sequences", alignment.depth());
   report.add("columns", alignment.length());
   report.add("neff", result.neff);
-  report.add("method", io::to_text(bind(result.settings.method).value()));
+  report.add("method", io::to_text(bind(result.settings.method.storage()).value()));
   report.add("objective_start", result.objectives.front());
   report.add("objective", result.status.value);
   report.add("iterations", result.status.iterations);
@@ -65,31 +86,26 @@ Report describe_fit(const potts::Alignment& alignment, potts::FitResult& result)
   report.add("stop", to_string(result.status.stop));
   report.json["source"] = alignment.source;
   report.json["states"] = letters(alignment.alphabet);
-  report.add_run(result.effort, parameters_of(result.settings));
+  report.json["numbering"] = to_string(alignment.numbering);
+  report.add_run(result.effort, parameters_of(done.job));
+  add_precision(done.precision, report);
+  report.add("digest", result.digest.hex());
   return report;
 }
 
 class PottsFit final : public Command {
  public:
   std::vector<Argument> arguments() override {
-    return {{"ALIGNMENT", "PSICOV, FASTA, A2M, A3M or Stockholm, gzipped or not", &alignment_},
-            {"SCORES", "The matrix of contact scores to write, as CCMpred's .mat", &scores_}};
+    return {{"ALIGNMENT", "PSICOV, FASTA, A2M, A3M, Stockholm, CSV or TSV, gzipped or not",
+             &job_.alignment},
+            {"SCORES", "The matrix of contact scores to write, as CCMpred's .mat",
+             &job_.outputs.scores}};
   }
 
   io::Parameters parameters() override {
-    io::Parameters parameters = io::joined(parameters_of(settings_), parameters_of(reading_));
-    const auto file = [](std::string& path) { return io::text(path, "a file's name"); };
-    parameters.insert(
-        parameters.end(),
-        {{"raw", "Write the model as CCMpred's .raw", file(raw_), io::Role::local, 'r'},
-         {"model", "Write the model and the scores in HDF5", file(model_)},
-         {"ranked", "Write the pairs, best first", file(ranked_)},
-         {"separation", "The least difference of residue numbers in that list",
-          io::whole(separation_, {1, std::numeric_limits<int>::max()})},
-         {"mutations", "Write the effect of each single mutation of the focus", file(mutations_)},
-         {"msgpack", "CCMpred's binary model, which is not supported", file(msgpack_),
-          io::Role::local, 'b'}});
-    precision_.declare(parameters);
+    io::Parameters parameters = parameters_of(job_);
+    parameters.push_back({"msgpack", "CCMpred's binary model, which is not supported",
+                          io::text(msgpack_, "a file's name"), io::Role::local, 'b'});
     device_.declare(parameters);
     return parameters;
   }
@@ -97,86 +113,22 @@ class PottsFit final : public Command {
   void adjust(comm::ContextOptions& options) override { device_.apply(options); }
 
   Report run(const Invocation& invocation) override {
-    const comm::Context& context = *invocation.context;
-    check_outputs(invocation);
-    const io::Notify& notify = invocation.console.notify;
-    const potts::LoadedAlignment loaded = read_alignment(context, alignment_, reading_);
-    const potts::Alignment& alignment = loaded.alignment;
-    std::ranges::for_each(loaded.notices, notify);
-    if (!mutations_.empty() && reading_.focus.empty()) {
-      notify(
-          "the mutations are the first sequence's, numbered by column; --focus gives residue "
-          "numbers");
-    }
-    precision_.read(invocation, loaded);
-
-    potts::FitResult result = fit(context, alignment, settings_, invocation.console);
-    write_outputs(context, alignment, result);
-
-    Report report = describe_fit(alignment, result);
-    precision_.add(result.scores, alignment, report);
-    report.add("digest", result.digest.hex());
-    return report;
-  }
-
- private:
-  void check_outputs(const Invocation& invocation) {
-    const comm::Communicator& ranks = invocation.context->ranks();
     if (!msgpack_.empty()) {
       throw InputError(
           "-b: the MessagePack format is not supported; use -r for text, or --model for HDF5");
     }
-    io::CheckpointSettings& run = settings_.checkpoints;
-    prepare_run(invocation, run, {alignment_, precision_.path()},
-                {scores_, raw_, model_, ranked_, mutations_});
-    // Only -r may replace the start.
-    prepare_run(invocation, run, {settings_.start}, {scores_, model_, ranked_, mutations_});
-    // Job scripts always pass --resume, so it excuses nothing until there is a run.
-    const bool may_replace =
-        run.overwrite || (run.resume && (io::exists(ranks, run.output) ||
-                                         io::exists(ranks, io::previous_path(run.output))));
-    for (const std::string* path : {&scores_, &raw_, &model_, &ranked_, &mutations_}) {
-      if (path == &scores_ ? scores_ != kNowhere : !path->empty()) {
-        // CCMpred replaces its outputs, so pipelines expect that.
-        const bool is_ccmpreds = path == &scores_ || path == &raw_;
-        io::check_output(ranks, *path,
-                         may_replace || (is_ccmpreds && potts::holds_numbers(ranks, *path)));
-      }
-    }
+    const potts::FitOutputs& outputs = job_.outputs;
+    io::check_apart(invocation.context->ranks(), {invocation.input},
+                    {outputs.scores, outputs.raw, outputs.model, outputs.ranked, outputs.mutations,
+                     job_.settings.checkpoints.output});
+    potts::JobResult result = fit(*invocation.context, job_, invocation.console);
+    return describe_fit(result);
   }
 
-  void write_outputs(const comm::Context& context, const potts::Alignment& alignment,
-                     const potts::FitResult& result) const {
-    if (scores_ != kNowhere) {
-      write_scores(context, result.scores, scores_);
-    }
-    if (!ranked_.empty()) {
-      write_ranking(context.ranks(), rank_pairs(result.scores, alignment, separation_), alignment,
-                    ranked_);
-    }
-    if (!mutations_.empty()) {
-      write_mutations(context, result.model, alignment, mutations_);
-    }
-    if (!model_.empty()) {
-      write_model(context, alignment, result, model_);
-    }
-    if (!raw_.empty()) {
-      write_raw(context, result.model, raw_);
-    }
-  }
-
-  potts::FitSettings settings_;
-  potts::ReadOptions reading_;
-  ContactPrecision precision_;
+ private:
+  potts::FitJob job_;
   DeviceFlags device_;
-  std::string alignment_;
-  std::string scores_;
-  std::string raw_;
-  std::string model_;
-  std::string ranked_;
-  std::string mutations_;
   std::string msgpack_;
-  int separation_ = potts::kUsualSeparation;
 };
 
 }  // namespace

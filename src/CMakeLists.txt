@@ -114,18 +114,25 @@ add_library(lockstep STATIC
   md/trajectory.cpp
   md/xml.cpp
   optimize/conjugate_gradients.cpp
+  optimize/layout.cpp
   optimize/lbfgs.cpp
   optimize/line_search.cpp
   optimize/minimizer.cpp
   optimize/pass.cpp
   optimize/settings.cpp
   potts/alignment.cpp
+  potts/alphabet.cpp
+  potts/ccmpred_files.cpp
+  potts/cells.cpp
+  potts/contact_files.cpp
   potts/contacts.cpp
   potts/cpu_products.cpp
   potts/fit.cpp
+  potts/focus.cpp
   potts/generate.cpp
   potts/ghosts.cpp
   potts/insertions.cpp
+  potts/job.cpp
   potts/memory.cpp
   potts/model.cpp
   potts/model_files.cpp
@@ -134,6 +141,9 @@ add_library(lockstep STATIC
   potts/plan.cpp
   potts/read.cpp
   potts/records.cpp
+  potts/run_files.cpp
+  potts/stated.cpp
+  potts/table.cpp
   reduce/accumulator.cpp
   reduce/digest.cpp
   reduce/exact_sum.cpp

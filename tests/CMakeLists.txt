@@ -57,9 +57,12 @@ add_executable(lockstep_tests
   potts/alignment_test.cpp
   potts/data_test.cpp
   potts/fit_test.cpp
+  potts/job_test.cpp
   potts/model_test.cpp
   potts/objective_test.cpp
   potts/reference.cpp
+  potts/stored_test.cpp
+  potts/table_test.cpp
   random/stream_test.cpp
   reduce/accumulator_test.cpp
   reduce/reduce_test.cpp

@@ -298,14 +298,23 @@ def sparse(figure: Figure, file: h5py.File) -> str:
 def contact_map(figure: Figure, axes: Axes, file: h5py.File) -> None:
     scores = file["scores"]
     residues = file["residues"][:] if "residues" in file else np.arange(1, len(scores) + 1)
+    # A column without a residue has -1, and the numbers fall along a reverse strand.
+    order = np.argsort(residues)[np.count_nonzero(residues < 0) :]
+    if len(order) == 0:
+        say(axes, "no column has a residue")
+        return
+    numbers, residues = residues, residues[order]
     span = int(residues[-1] - residues[0])
     separation = SEPARATION if span >= SEPARATION else 1
     step = span // MOST_CELLS + 1
     cell = (residues - residues[0]) // step
     cells, starts = np.unique(cell, return_index=True)
     image = np.full((span // step + 1,) * 2, np.nan)
-    rows = (row for piece in pieces(scores) for row in piece)
-    for row, residue, i in zip(rows, residues, cell, strict=True):
+    rows = (row[order] for piece in pieces(scores) for row in piece)
+    for row, residue in zip(rows, numbers, strict=True):
+        if residue < 0:
+            continue
+        i = (residue - residues[0]) // step
         row[np.abs(residues - residue) < separation] = np.nan
         image[i, cells] = np.fmax(image[i, cells], np.fmax.reduceat(row, starts))
     # Most pairs are noise, and a few outliers shouldn't pale the other contacts.
@@ -315,7 +324,8 @@ def contact_map(figure: Figure, axes: Axes, file: h5py.File) -> None:
     drawn = axes.imshow(image, "Blues", interpolation="none", origin="lower", extent=ends * 2)
     drawn.set_clim(low, high if high > low else low + 1)
     figure.colorbar(drawn, label=f"score of pairs {separation} or more apart", extend="both")
-    axes.set(xlabel="residue", ylabel="residue", facecolor="0.85")
+    label = attribute(file, "numbering") if "numbering" in file.attrs else "residue"
+    axes.set(xlabel=label, ylabel=label, facecolor="0.85")
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
 

@@ -1,6 +1,8 @@
 /// The rules that choose each line to search, and what they share with the minimiser's loop.
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <memory>
 #include <string>
 
@@ -22,15 +24,31 @@ struct Point {
   Point(exec::Device& device, std::size_t size) : x(device, size), gradient(device, size) {}
 };
 
+/// The methods minimise the problem's function times 2^-`exponent`, so that products of gradients
+/// neither overflow nor underflow. The gradients and slopes here are those of the scaled function.
 template <class Real>
 struct Workspace {
   Passes<Real> run;
   Point<Real> here;
   Vector<Real> direction;
   const Problem<Real>* problem = nullptr;  ///< During a run.
+  int exponent = 0;
 
   [[nodiscard]] bool is_preconditioned() const { return static_cast<bool>(problem->precondition); }
-  void precondition(const Vector<Real>& vector) const { problem->precondition(vector.span()); }
+  void precondition(const Vector<Real>& vector) {
+    problem->precondition(vector.span());
+    rescale(vector, exponent);
+  }
+
+  /// Multiplies by 2^`power`, which itself need not fit in a double.
+  void rescale(const Vector<Real>& vector, int power) {
+    constexpr int kLargestPower = 1000;
+    while (power != 0) {
+      const int part = std::clamp(power, -kLargestPower, kLargestPower);
+      run(Pass<Real>().add(std::ldexp(1.0, part), vector.data()).store(vector.data()));
+      power -= part;
+    }
+  }
 };
 
 /// Saves or loads each part of a state, so that one list of the parts serves for both.

@@ -3,39 +3,17 @@
 #include <cmath>
 #include <limits>
 
-#include "exec/share.hpp"
 #include "lockstep/exec/trace.hpp"
 #include "optimize/archives.hpp"
+#include "optimize/layout.hpp"
+#include "optimize/record.hpp"
+#include "optimize/scaling.hpp"
 
 namespace lockstep::optimize {
 namespace {
 
 constexpr std::uint64_t kLongestVector = std::uint64_t{1} << 60;
 constexpr std::uint64_t kAnyCount = std::numeric_limits<std::uint64_t>::max();
-
-/// How a run has fared.
-struct Record {
-  std::uint64_t failures = 0;  ///< Of searches in a row.
-  std::uint64_t is_rough = 0;  ///< See `SearchRules`.
-  /// The last iteration that brought the value or the gradient's norm to a new low.
-  std::uint64_t last_gain = 0;
-  double lowest_value = HUGE_VAL;
-  double lowest_norm = HUGE_VAL;
-
-  void note(const Status& status) {
-    if (status.value < lowest_value || status.gradient_norm < lowest_norm) {
-      last_gain = status.iterations;
-    }
-    lowest_value = std::min(lowest_value, status.value);
-    lowest_norm = std::min(lowest_norm, status.gradient_norm);
-  }
-
-  /// A long run gets more patience, since its gradient falls less steadily.
-  [[nodiscard]] bool has_stalled(const Status& status) const {
-    constexpr std::uint64_t kLeastPatience = 20;
-    return status.iterations - last_gain >= std::max(kLeastPatience, last_gain / 2);
-  }
-};
 
 void validate(Settings settings, Layout layout) {
   constexpr double kLargest = std::numeric_limits<double>::max();
@@ -51,14 +29,6 @@ void validate(Settings settings, Layout layout) {
 }
 
 }  // namespace
-
-reduce::Block Layout::own(const comm::Communicator& ranks) const {
-  const std::uint64_t grains = exec::pieces(length, grain);
-  const auto begin = [&](int rank) {
-    return std::min(length, exec::share(grains, rank, ranks.size()) * grain);
-  };
-  return {{length}, {begin(ranks.rank())}, {begin(ranks.rank() + 1) - begin(ranks.rank())}};
-}
 
 template <std::floating_point Real>
 class Minimizer<Real>::Engine {
@@ -85,7 +55,20 @@ class Minimizer<Real>::Engine {
   [[nodiscard]] const Status& status() const { return status_; }
   [[nodiscard]] const Point<Real>& here() const { return work_.here; }
 
+  /// The problem's own. Between iterations the spare point is free to hold it.
+  std::span<const Real> gradient() {
+    if (work_.exponent == 0) {
+      return work_.here.gradient.span();
+    }
+    const Vector<Real>& unscaled = directions_->spare().gradient;
+    work_.run(Pass<Real>().add(1, work_.here.gradient.data()).store(unscaled.data()));
+    work_.rescale(unscaled, work_.exponent);
+    device().synchronize(exec::Stream::compute);
+    return unscaled.span();
+  }
+
   void reset() {
+    work_.exponent = 0;
     status_ = {};
     record_ = {};
   }
@@ -110,19 +93,23 @@ class Minimizer<Real>::Engine {
   }
 
   void save(io::RunFileWriter& file) {
-    file.set(stored_name("kind"), kind());
+    file.set(stored_name("kind"), kind(layout_));
+    store_exponent(file, work_.exponent);
     Saver<Real> saver(file, layout_.own(context_->ranks()));
     keep(saver);
   }
 
   void load(const io::RunFileReader& file) {
-    if (const std::string found = io::to_text(file.get(stored_name("kind"))); found != kind()) {
+    const Layout stored = Layout::stored(file);
+    const std::string own = kind(sum_alike(stored, layout_) ? stored : layout_);
+    if (const std::string found = io::to_text(file.get(stored_name("kind"))); found != own) {
       throw InputError(
-          fmt::format("{}: its minimiser is {}, and this one is {}", file.path(), found, kind()));
+          fmt::format("{}: its minimiser is {}, and this one is {}", file.path(), found, own));
     }
     Loader<Real> loader(file, layout_.own(context_->ranks()));
     reset();
     try {
+      work_.exponent = stored_exponent(file);
       keep(loader);
     } catch (...) {
       reset();
@@ -132,13 +119,12 @@ class Minimizer<Real>::Engine {
 
  private:
   /// All that the iterates depend on, besides the problem.
-  [[nodiscard]] std::string kind() {
+  [[nodiscard]] std::string kind(const Layout& layout) {
     const bool has_history = settings_.method == Method::lbfgs;
-    return fmt::format("{}{} with {} and noise {}, on {} fp{} values in grains of {}",
-                       io::to_text(bind(settings_.method).value()),
+    return fmt::format("{}{} with {} and noise {}, {}", io::to_text(bind(settings_.method).value()),
                        has_history ? fmt::format(" of history {}", settings_.history) : "",
                        io::to_text(bind(settings_.line_search).value()), settings_.value_noise,
-                       layout_.length, 8 * sizeof(Real), layout_.grain);
+                       describe_layout(layout, 8 * sizeof(Real)));
   }
 
   void keep(Archive<Real>& archive) {
@@ -156,9 +142,11 @@ class Minimizer<Real>::Engine {
     archive.number("first_step", heading_.first_step);
     archive.numbers("recent_values", recent_);
     archive.vector("x", work_.here.x);
-    archive.vector("gradient", work_.here.gradient);
-    archive.vector("direction", work_.direction);
-    directions_->keep(archive);
+    if (status_.evaluations > 0) {
+      archive.vector("gradient", work_.here.gradient);
+      archive.vector("direction", work_.direction);
+      directions_->keep(archive);
+    }
   }
 
   double& value_at(std::uint64_t iteration) { return recent_[iteration % recent_.size()]; }
@@ -174,8 +162,7 @@ class Minimizer<Real>::Engine {
       return Stop::gradient;
     }
     if (const std::uint64_t window = settings_.window; window > 0 && status_.iterations >= window) {
-      const double before = value_at(status_.iterations - window);
-      if (before - status_.value < settings_.decrease_tolerance * std::abs(before)) {
+      if (settings_.has_levelled(value_at(status_.iterations - window), status_.value)) {
         return Stop::decrease;
       }
     }
@@ -192,27 +179,33 @@ class Minimizer<Real>::Engine {
     return spent ? Stop::evaluations : Stop::none;
   }
 
+  [[nodiscard]] double scaled(double value) const { return std::ldexp(value, -work_.exponent); }
+
+  /// Returns the problem's own value, and leaves the gradient scaled.
   double evaluate(const Point<Real>& point) {
     const double value = work_.problem->evaluate(point.x.span(), point.gradient.span());
+    work_.rescale(point.gradient, -work_.exponent);
     ++status_.evaluations;
     return value;
   }
 
   bool begin() {
     value_at(0) = status_.value = evaluate(work_.here);
-    status_.gradient_norm =
-        std::sqrt(work_.run(Pass<Real>().add(1, work_.here.gradient.data()).square())[0]);
+    const double squared = work_.run(Pass<Real>().add(1, work_.here.gradient.data()).square())[0];
+    status_.gradient_norm = keep_in_range(work_, status_.value, squared);
     record_.note(status_);
     descend_steepest();
     return true;
   }
 
-  /// The first step is Newton's if there is a preconditioner, and otherwise has length 1.
-  void descend_steepest() {
+  /// The first step is Newton's if there is a preconditioner, and otherwise `first_step` times the
+  /// gradient, or of length 1 if that is 0.
+  void descend_steepest(double first_step = 0) {
     const Real* gradient = work_.here.gradient.data();
     Real* direction = work_.direction.data();
     work_.run(Pass<Real>().add(-1, gradient).store(direction));
-    heading_ = {-status_.gradient_norm * status_.gradient_norm, 1 / status_.gradient_norm, true};
+    const double norm = scaled(status_.gradient_norm);
+    heading_ = {-norm * norm, first_step > 0 ? first_step : 1 / norm, true};
     if (work_.is_preconditioned()) {
       work_.precondition(work_.direction);
       heading_ = {work_.run(Pass<Real>().add(1, direction).dot(gradient))[0], 1, true};
@@ -225,30 +218,39 @@ class Minimizer<Real>::Engine {
     const exec::TraceRange range("optimize.iteration");
     Point<Real>& spare = directions_->spare();
     const Real* direction = work_.direction.data();
+    double value = 0;
     double squared_norm = 0;
     const auto probe = [&](double step) {
       work_.run(
           Pass<Real>().add(1, work_.here.x.data()).add(step, direction).store(spare.x.data()));
-      const double value = evaluate(spare);
+      value = evaluate(spare);
       const Dots dots =
           work_.run(Pass<Real>().add(1, spare.gradient.data()).dot(direction).square());
       squared_norm = dots[1];
-      return Trial{step, std::isfinite(squared_norm) ? value : squared_norm, dots[0]};
+      return Trial{step, std::isfinite(squared_norm) ? scaled(value) : squared_norm, dots[0]};
     };
-    const Trial origin{0, status_.value, heading_.slope};
+    const Trial origin{0, scaled(status_.value), heading_.slope};
     const SearchRules rules{settings_.line_search, directions_->flatness(),
-                            settings_.value_noise * std::abs(status_.value), record_.is_rough > 0};
+                            settings_.value_noise * std::abs(origin.value), record_.is_rough > 0};
     const auto [trial, passed, is_rough] =
         origin.slope < 0 ? search_line(origin, heading_.first_step, rules, std::cref(probe))
                          : SearchOutcome{origin, false, rules.is_rough};
     record_.is_rough = is_rough ? 1 : 0;
+    const int exponent = work_.exponent;
+    const double norm = scaled(status_.gradient_norm);
     if (trial.step > 0) {
       std::swap(work_.here, spare);
-      value_at(++status_.iterations) = status_.value = trial.value;
-      status_.gradient_norm = std::sqrt(squared_norm);
+      value_at(++status_.iterations) = status_.value = value;
+      status_.gradient_norm = keep_in_range(work_, value, squared_norm);
       record_.note(status_);
     }
-    if (passed) {
+    if (passed && work_.exponent != exponent) {
+      // What the method has learnt is in the old scale. Only the last step's length is carried
+      // over.
+      record_.failures = 0;
+      descend_steepest(
+          std::ldexp(trial.step * -origin.slope / norm / norm, work_.exponent - exponent));
+    } else if (passed) {
       record_.failures = 0;
       heading_ = directions_->turn(work_, {origin, trial});
     } else {
@@ -325,7 +327,7 @@ std::span<const Real> Minimizer<Real>::x() const {
 
 template <std::floating_point Real>
 std::span<const Real> Minimizer<Real>::gradient() const {
-  return engine_->here().gradient.span();
+  return engine_->gradient();
 }
 
 template <std::floating_point Real>

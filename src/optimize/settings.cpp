@@ -1,8 +1,13 @@
 #include "lockstep/optimize/settings.hpp"
 
 #include <array>
+#include <cmath>
 
 namespace lockstep::optimize {
+
+bool Settings::has_levelled(double before, double now) const {
+  return before - now < decrease_tolerance * std::abs(before);
+}
 
 std::string to_string(Stop stop) {
   constexpr std::array kNames{"none",     "gradient",    "decrease", "iterations", "evaluations",

@@ -13,7 +13,15 @@
 namespace lockstep::potts {
 
 io::Words<Alphabet> alphabet_words() {
-  return {{"protein", Alphabet::protein}, {"rna", Alphabet::rna}};
+  return {{"protein", Alphabet::protein}, {"rna", Alphabet::rna}, {"dna", Alphabet::dna}};
+}
+
+io::Words<Numbering> numbering_words() {
+  return {{"column", Numbering::column}, {"residue", Numbering::residue}};
+}
+
+std::string to_string(Numbering numbering) {
+  return numbering_words()[static_cast<std::size_t>(numbering)].first;
 }
 
 Alignment Alignment::of(Alphabet alphabet, int length, std::vector<std::uint8_t> states) {
@@ -63,6 +71,12 @@ void require_valid(const Alignment& alignment) {
   if (largest >= state_count(alignment.alphabet) || alignment.focus < 0 ||
       alignment.focus >= alignment.depth()) {
     throw InputError("the alignment has a state outside its alphabet, or no such focus sequence");
+  }
+}
+
+void require_numbers(const Alignment& alignment) {
+  if (!alignment.numbering_fault.empty()) {
+    throw InputError(alignment.numbering_fault);
   }
 }
 

@@ -29,6 +29,7 @@ std::vector<float> counted_fields(const std::vector<std::int32_t>& counts, const
 
 /// Each throws an `InputError` for what a caller got wrong.
 void require_valid(const Alignment& alignment);
+void require_numbers(const Alignment& alignment);
 void require_shape(const Model& model, const Shard& shard);
 void require_size(std::span<const float> vector, const Shard& shard);
 

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <numeric>
+#include <optional>
 
 #include "lockstep/error.hpp"
 #include "lockstep/exec/openmp.hpp"
+#include "lockstep/io/output.hpp"
 #include "lockstep/potts/contacts.hpp"
 #include "lockstep/random/stream.hpp"
 
@@ -32,6 +34,20 @@ std::vector<Pair> plant_pairs(const Planting& planting) {
   return pairs;
 }
 
+Planting resolved_planting(Planting planting) {
+  planting.pairs.set_default(std::min(planting.columns / 2, *planting.pairs));
+  const io::Parameters parameters = parameters_of(planting);
+  io::validate(parameters);
+  if (2 * planting.pairs > planting.columns) {
+    throw InputError(fmt::format("pairs is {}, and {} columns have room for {}", *planting.pairs,
+                                 planting.columns, planting.columns / 2));
+  }
+  if (planting.pairs == 0) {
+    io::refuse_idle(parameters, {"strength"}, "without planted pairs");
+  }
+  return planting;
+}
+
 }  // namespace
 
 io::Parameters parameters_of(Planting& planting) {
@@ -46,17 +62,11 @@ io::Parameters parameters_of(Planting& planting) {
 }
 
 PlantedAlignment generate(const comm::Context& context, const Planting& planting) {
-  Planting checked = planting;
-  io::validate(parameters_of(checked));
-  if (2 * planting.pairs > planting.columns) {
-    throw InputError(fmt::format("pairs is {}, and {} columns have room for {}", planting.pairs,
-                                 planting.columns, planting.columns / 2));
-  }
+  const std::vector<Pair> pairs = plant_pairs(resolved_planting(planting));
   const std::uint64_t length = planting.columns;
   const std::uint64_t size = length * planting.sequences;
   context.require_memory({.host = 2 * static_cast<double>(size)}, "the alignment");
 
-  const std::vector<Pair> pairs = plant_pairs(planting);
   const int q = state_count(planting.alphabet);
   std::vector<std::int64_t> leaders(length, -1);
   for (const auto& [first, second] : pairs) {
@@ -82,6 +92,25 @@ PlantedAlignment generate(const comm::Context& context, const Planting& planting
     }
   });
   return {Alignment::of(planting.alphabet, planting.columns, std::move(states)), pairs};
+}
+
+PlantedAlignment generate(const comm::Context& context, const Planting& planting,
+                          const PlantedFiles& files, const io::Observer& observer) {
+  const comm::Communicator& ranks = context.ranks();
+  const io::Log log(observer);
+  io::check_apart(ranks, {}, {files.alignment, files.contacts});
+  const io::OutputClaim alignment_claim(ranks, files.alignment, files.overwrite, log);
+  std::optional<io::OutputClaim> contacts_claim;
+  if (!files.contacts.empty()) {
+    contacts_claim.emplace(ranks, files.contacts, files.overwrite, log);
+  }
+  PlantedAlignment made = generate(context, planting);
+  write_alignment(ranks, made.alignment, files.alignment);
+  if (contacts_claim) {
+    write_contacts(ranks, made.contacts, files.contacts);
+  }
+  made.warnings = log.warnings();
+  return made;
 }
 
 }  // namespace lockstep::potts

@@ -1,13 +1,19 @@
-/// FASTA, A2M and A3M look alike, but in the last two, lower case and dots are insertions.
+/// Which of a file's characters are columns. FASTA, A2M and A3M look alike, but in the last two,
+/// lower case and dots are insertions. Stockholm marks its insertions, and a stop is no residue.
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <string>
+#include <vector>
 
 #include "io/text.hpp"
+#include "lockstep/error.hpp"
 #include "potts/records.hpp"
 
 namespace lockstep::potts {
 namespace {
+
+bool is_dot(char letter) { return letter == '.'; }
 
 template <class Test>
 bool has_any(const Records& records, const Test& test) {
@@ -15,20 +21,46 @@ bool has_any(const Records& records, const Test& test) {
       records.rows, [&](const Record& row) { return std::ranges::any_of(row.text, test); });
 }
 
-std::size_t width(const Records& records, const Record& row) {
-  return records.has_insertions
-             ? std::ranges::count_if(row.text,
-                                     [&](char letter) { return records.is_column(letter); })
-             : row.text.size();
+std::size_t width(const Record& row, bool has_insertions) {
+  return has_insertions ? std::ranges::count_if(row.text, is_match) : row.text.size();
 }
 
 /// How many rows from the first on have its width, under this reading.
-std::size_t even_rows(Records& records, bool has_insertions) {
-  records.has_insertions = has_insertions;
-  const std::size_t first = width(records, records.rows[0]);
-  return std::ranges::find_if(records.rows,
-                              [&](const Record& row) { return width(records, row) != first; }) -
+std::size_t even_rows(const Records& records, bool has_insertions) {
+  const std::size_t first = width(records.rows[0], has_insertions);
+  return std::ranges::find_if(
+             records.rows, [&](const Record& row) { return width(row, has_insertions) != first; }) -
          records.rows.begin();
+}
+
+bool is_even(const Records& records, bool has_insertions) {
+  return even_rows(records, has_insertions) == records.rows.size();
+}
+
+/// A translation may end in '*': in a column of its own, or only on some rows, past the others'
+/// end.
+void drop_stops(Records& records) {
+  const auto has_stop = [](const Record& row) { return row.text.ends_with('*'); };
+  if (std::ranges::none_of(records.rows, has_stop)) {
+    return;
+  }
+  const bool is_column =
+      is_even(records, false) || (has_any(records, is_lower) && is_even(records, true));
+  if (is_column && !std::ranges::all_of(records.rows, [](const Record& row) {
+        return !row.text.empty() && is_gap_sign(row.text.back());
+      })) {
+    return;
+  }
+  for (Record& row : records.rows) {
+    row.has_stop = has_stop(row);
+    if (is_column || row.has_stop) {
+      row.text.pop_back();
+    }
+  }
+  if (is_column && !records.reference.empty()) {
+    records.reference.pop_back();
+  }
+  records.notify("the closing '*' is a stop, and no column");
 }
 
 bool is_named_for_insertions(const std::string& path) {
@@ -37,10 +69,38 @@ bool is_named_for_insertions(const std::string& path) {
   return name.ends_with(".a2m") || name.ends_with(".a3m");
 }
 
+/// Whether rows of one length have their lower case and dots in the same places, as A2M's do.
+bool has_aligned_insertions(const Records& records) {
+  return std::ranges::all_of(records.rows, [&](const Record& row) {
+    return std::ranges::equal(row.text, records.rows[0].text, {}, is_match, is_match);
+  });
+}
+
+/// For a file whose rows are even both with and without their lower case and dots.
+bool settle_tie(Records& records, bool is_named) {
+  if (records.is_verbatim) {
+    return is_named;
+  }
+  if (!has_any(records, is_dot)) {
+    throw InputError(fmt::format(
+        "{}: its lower case could be columns or insertions, since the rows are even both ways; {}",
+        records.path,
+        records.format == Format::table
+            ? "give --format table --verbatim to keep it, or take it out of the file"
+            : "give --format fasta to keep it, or --format a2m to drop it"));
+  }
+  if (!has_aligned_insertions(records)) {
+    return false;
+  }
+  if (!is_named) {
+    records.notify("read as A2M: lower case and dots have columns to themselves, as insertions do");
+  }
+  return true;
+}
+
 bool guess_insertions(Records& records) {
   const bool has_lower = has_any(records, is_lower);
-  if (has_lower ? !has_any(records, is_upper)
-                : !has_any(records, [](char c) { return c == '.'; })) {
+  if (has_lower ? !has_any(records, is_upper) : !has_any(records, is_dot)) {
     return false;
   }
   const bool is_named = is_named_for_insertions(records.path);
@@ -50,11 +110,8 @@ bool guess_insertions(Records& records) {
   const std::size_t all = records.rows.size();
   const std::size_t kept = even_rows(records, false);
   const std::size_t dropped = even_rows(records, true);
-  if (kept == all && dropped == all && !is_named) {
-    records.notify(
-        "lower case and dots could be columns (FASTA) or insertions (A2M), since the rows are even "
-        "both ways; they are read as columns, and --format a2m would drop them");
-    return false;
+  if (kept == all && dropped == all) {
+    return settle_tie(records, is_named);
   }
   if (dropped == all && !is_named) {
     records.notify("read as A3M: the rows are even only without their lower case and dots");
@@ -62,13 +119,77 @@ bool guess_insertions(Records& records) {
   return dropped > kept || dropped == all;
 }
 
+/// One flag for each of a Stockholm file's columns: those that its reference line leaves out, or
+/// else, where the letter cases never share a column, those without upper case or dashes.
+std::vector<bool> stockholm_insertions(const Records& records) {
+  const std::size_t length = records.rows[0].text.size();
+  std::vector<bool> flags(length);
+  if (records.reference.size() == length && !std::ranges::all_of(records.reference, is_gap_sign)) {
+    std::transform(records.reference.begin(), records.reference.end(), flags.begin(), is_gap_sign);
+    return flags;
+  }
+  if (!has_any(records, is_lower) || !has_any(records, is_upper)) {
+    return flags;
+  }
+  constexpr int kLower = 1;
+  constexpr int kUpper = 2;
+  constexpr int kDash = 4;
+  std::vector<int> kinds(length);
+  for (const Record& row : records.rows) {
+    for (std::size_t k = 0; k < length; ++k) {
+      const char letter = row.text[k];
+      kinds[k] |= (is_lower(letter) ? kLower : 0) | (is_upper(letter) ? kUpper : 0) |
+                  (letter == '-' ? kDash : 0);
+    }
+  }
+  if (std::ranges::none_of(kinds, [](int kind) { return (kind & ~kDash) == (kLower | kUpper); })) {
+    std::transform(kinds.begin(), kinds.end(), flags.begin(),
+                   [](int kind) { return kind == 0 || (kind & kLower) != 0; });
+  }
+  return flags;
+}
+
+char as_a2m(char letter, bool is_inserted) {
+  if (!is_letter(letter)) {
+    return is_inserted ? '.' : '-';
+  }
+  return static_cast<char>(is_inserted ? letter | ' ' : letter & ~' ');
+}
+
+/// Rewrites a Stockholm file's even rows as A2M, if it has insertions.
+bool mark_insertions(Records& records) {
+  const std::vector<bool> flags = stockholm_insertions(records);
+  const auto count = std::count(flags.begin(), flags.end(), true);
+  if (count == 0) {
+    return false;
+  }
+  for (Record& row : records.rows) {
+    std::transform(row.text.begin(), row.text.end(), flags.begin(), row.text.begin(), as_a2m);
+  }
+  records.notify(fmt::format("dropped {} columns that it marks as insertions", count));
+  return true;
+}
+
+bool find_insertions(Records& records) {
+  switch (records.format) {
+    case Format::automatic:
+    case Format::table:
+      return guess_insertions(records);
+    case Format::stockholm:
+      return !records.is_verbatim && is_even(records, false) && mark_insertions(records);
+    default:
+      return records.format == Format::a2m || records.format == Format::a3m;
+  }
+}
+
 }  // namespace
 
-std::size_t settle_insertions(Records& records) {
-  const Format format = records.format;
-  const bool has_insertions = format == Format::automatic
-                                  ? guess_insertions(records)
-                                  : format == Format::a2m || format == Format::a3m;
+std::size_t settle_columns(Records& records) {
+  if (!records.is_verbatim) {
+    drop_stops(records);
+  }
+  const bool has_insertions = find_insertions(records);
+  records.has_insertions = has_insertions;
   const std::size_t even = even_rows(records, has_insertions);
   const Record& first = records.rows[0];
   if (even < records.rows.size()) {
@@ -76,17 +197,15 @@ std::size_t settle_insertions(Records& records) {
       return row.name.empty() ? "the sequence" : "sequence " + io::in_quotes(row.name);
     };
     const Record& row = records.rows[even];
-    records.refuse(
-        row.line, fmt::format("ragged: {} has {} columns, and {} on line {} has {}{}", called(row),
-                              width(records, row), called(first), first.line, width(records, first),
-                              has_insertions ? " (lower case and dots count as insertions; "
+    records.refuse(row.line, fmt::format("ragged: {} has {} columns, and {} on line {} has {}{}",
+                                         called(row), width(row, has_insertions), called(first),
+                                         first.line, width(first, has_insertions),
+                                         has_insertions && records.format != Format::table
+                                             ? " (lower case and dots count as insertions; "
                                                "--format fasta makes them columns)"
                                              : ""));
   }
-  if (format == Format::stockholm && has_any(records, is_lower) && has_any(records, is_upper)) {
-    records.notify("lower-case insertions count as columns, unless a --focus has gaps there");
-  }
-  return width(records, first);
+  return width(first, has_insertions);
 }
 
 }  // namespace lockstep::potts

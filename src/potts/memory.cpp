@@ -33,9 +33,9 @@ std::string remedies(const comm::Context& context, const Alignment& alignment,
     }
   }
   FitSettings other = settings;
-  while (settings.method == optimize::Method::lbfgs && --other.history > 0) {
+  while (settings.method == optimize::Method::lbfgs && --other.history.storage() > 0) {
     if (fits(other, ranks)) {
-      found.push_back(fmt::format("with --history {}", other.history));
+      found.push_back(fmt::format("with --history {}", *other.history));
       break;
     }
   }
@@ -76,7 +76,7 @@ comm::MemoryNeed memory_need(const comm::Context& context, const Alignment& alig
 }
 
 void require_fit_memory(const comm::Context& context, const Alignment& alignment,
-                        const FitSettings& settings, const io::Notify& notify) {
+                        const FitSettings& settings, const io::Log& log) {
   const comm::Communicator& ranks = context.ranks();
   const comm::MemoryNeed need =
       memory_need(context, alignment, settings, ranks.rank(), ranks.size());
@@ -92,12 +92,12 @@ void require_fit_memory(const comm::Context& context, const Alignment& alignment
     throw InputError(error.what() + remedies(context, alignment, settings, least));
   }
   if (context.device().backend() == exec::Backend::cuda) {
-    notify(fmt::format("a rank needs {} of GPU memory and {} of host memory",
-                       exec::in_units(ranks.max(need.device)),
-                       exec::in_units(ranks.max(need.host))));
+    log.note(fmt::format("a rank needs {} of GPU memory and {} of host memory",
+                         exec::in_units(ranks.max(need.device)),
+                         exec::in_units(ranks.max(need.host))));
   } else {
-    notify(fmt::format("a rank needs {} of memory",
-                       exec::in_units(ranks.max(need.device + need.host))));
+    log.note(fmt::format("a rank needs {} of memory",
+                         exec::in_units(ranks.max(need.device + need.host))));
   }
 }
 

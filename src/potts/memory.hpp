@@ -14,6 +14,6 @@ comm::MemoryNeed memory_need(const comm::Context& context, const Alignment& alig
 
 /// Tells the need, or throws an `InputError` that says which rank count or method would fit.
 void require_fit_memory(const comm::Context& context, const Alignment& alignment,
-                        const FitSettings& settings, const io::Notify& notify);
+                        const FitSettings& settings, const io::Log& log);
 
 }  // namespace lockstep::potts

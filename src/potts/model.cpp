@@ -93,6 +93,18 @@ void Model::write(io::RunFileWriter& file) const {
   file.write_floats("couplings", coupling_block(*this), couplings);
 }
 
+Model Model::read(const comm::Context& context, const io::RunFileReader& file, Alphabet alphabet,
+                  int length) {
+  const Range own = columns_of(length, context.ranks().rank(), context.ranks().size());
+  Model model{alphabet, length, own.begin, own.end};
+  const reduce::Block couplings = coupling_block(model);
+  context.require_memory({.host = static_cast<double>(couplings.size() * sizeof(float))},
+                         file.path());
+  model.fields = file.read_floats("fields", field_block(model));
+  model.couplings = file.read_floats("couplings", couplings);
+  return model;
+}
+
 Scores score(const comm::Context& context, const Model& model, const ScoreOptions& options) {
   const exec::TraceRange range("potts.score");
   const std::int64_t q = state_count(model.alphabet);

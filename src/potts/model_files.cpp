@@ -1,11 +1,10 @@
 /// A model's text files: CCMpred's .mat and .raw, and the table of mutations.
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
-#include <filesystem>
-#include <fstream>
 #include <limits>
 
 #include "io/raw_file.hpp"
@@ -14,6 +13,9 @@
 #include "lockstep/error.hpp"
 #include "lockstep/exec/openmp.hpp"
 #include "lockstep/potts/model.hpp"
+#include "potts/backends.hpp"
+#include "potts/cells.hpp"
+#include "potts/stated.hpp"
 
 namespace lockstep::potts {
 namespace {
@@ -151,10 +153,15 @@ class RawReader {
 
 void write_scores(const comm::Context& context, const Scores& scores, const std::string& path) {
   const std::size_t length = scores.length;
+  const bool has_commas = separator_for(path) == ',';
   io::write_in_turns(context.ranks(), path, [&](const io::Put& put) {
     put_items(context.device(), 0, context.ranks().is_root() ? scores.length : 0, put,
               [&](std::string& text, int i) {
                 append_row(text, std::span(scores.values).subspan(i * length, length));
+                if (has_commas) {
+                  text.erase(text.size() - 2, 1);
+                  std::ranges::replace(text, '\t', ',');
+                }
               });
   });
 }
@@ -179,6 +186,9 @@ void write_raw(const comm::Context& context, const Model& model, const std::stri
         }
       });
     }
+    if (context.ranks().rank() + 1 == context.ranks().size()) {
+      put(metadata_line(model.settings));
+    }
   });
 }
 
@@ -193,21 +203,9 @@ Model read_raw(const comm::Context& context, const std::string& path, Alphabet a
   return model;
 }
 
-bool holds_numbers(const comm::Communicator& ranks, const std::string& path) {
-  bool holds = false;
-  std::error_code missing;
-  if (ranks.is_root() && std::filesystem::is_regular_file(path, missing)) {
-    std::string head(io::TextFile::kLongestLine, '\0');
-    std::ifstream(path).read(head.data(), std::ssize(head));
-    std::string_view row = std::string_view(head).substr(0, head.find('\n'));
-    holds = row.ends_with('\t') && io::parse_real(io::next_word(row));
-    holds = holds || std::filesystem::file_size(path, missing) == 0;
-  }
-  return ranks.any(holds);
-}
-
 void write_mutations(const comm::Context& context, const Model& model, const Alignment& alignment,
                      const std::string& path) {
+  require_numbers(alignment);
   const std::span<const std::uint8_t> focus = alignment.sequence(alignment.focus);
   const std::vector<double> effects = mutation_effects(context, model, focus);
   const std::string_view names = letters(model.alphabet);
@@ -222,6 +220,7 @@ void write_mutations(const comm::Context& context, const Model& model, const Ali
         }
       }
     }
+    std::ranges::replace(text, '\t', separator_for(path));
     return text;
   });
 }

@@ -4,16 +4,22 @@
 
 #include <algorithm>
 #include <array>
+#include <optional>
+#include <span>
 #include <unordered_map>
+#include <utility>
 
+#include "exec/machine.hpp"
 #include "io/text.hpp"
 #include "io/text_file.hpp"
 #include "lockstep/error.hpp"
+#include "potts/table.hpp"
 
 namespace lockstep::potts {
 namespace {
 
-constexpr std::string_view kGapSigns = "-.*~_?";
+/// Of one sequence in a file, with its insertions and the columns that a focus will drop.
+constexpr std::size_t kLongestRecord = 1 << 20;
 
 /// How other formats begin, in lower case.
 constexpr std::array kOtherFormats{
@@ -31,7 +37,11 @@ bool is_annotation(std::string_view name) {
 
 class RecordReader {
  public:
-  RecordReader(const std::string& path, Format format) : records_{path, format} {}
+  RecordReader(const std::string& path, const ReadOptions& options, double room)
+      : records_{path, options.format, options.verbatim},
+        sequence_column_(options.sequence_column),
+        may_drop_columns_(!options.focus.empty() || options.column_gaps < 1),
+        room_(room) {}
 
   void take(std::uint64_t number, std::string_view line) {
     number_ = number;
@@ -42,6 +52,8 @@ class RecordReader {
       take_stockholm(line);
     } else if (line[0] == '#' || line[0] == ';') {
       return;
+    } else if (records_.format == Format::table) {
+      take_table(line);
     } else if (records_.format == Format::psicov) {
       take_psicov(line);
     } else {
@@ -50,22 +62,24 @@ class RecordReader {
   }
 
   Records finish() {
+    if (!table_head_.empty()) {
+      lay_out_table();
+    }
     if (records_.rows.empty()) {
       throw InputError(records_.path + ": holds no sequences");
     }
     if (records_.format == Format::stockholm && !ended_) {
       refuse("the file ends without Stockholm's closing '//', so it may be cut short");
     }
+    if (!sequence_column_.empty() && records_.format != Format::table) {
+      throw InputError("--sequence-column has no effect, since " + records_.path + " is no table");
+    }
     if (const std::string& name = records_.rows[0].name;
         io::lower_case(name).ends_with("consensus")) {
-      records_.notify(io::in_quotes(name) + " counts as a sequence like the others");
+      records_.warn(io::in_quotes(name) + " counts as a sequence like the others");
     }
     if (annotations_ > 0) {
       records_.notify(fmt::format("skipped {} secondary-structure records", annotations_));
-    }
-    if (odd_signs_ > 0) {
-      records_.notify(
-          fmt::format("{} digits or signs are read as gaps, as CCMpred does", odd_signs_));
     }
     return std::move(records_);
   }
@@ -86,12 +100,46 @@ class RecordReader {
     if (format == Format::automatic && is_comment && head.find("stockholm") <= 2) {
       format = Format::stockholm;
     } else if (format == Format::automatic && !is_comment && line[0] != '>') {
-      format = Format::psicov;
+      const bool is_table =
+          !records_.is_verbatim && (!sequence_column_.empty() || begins_table(records_.path, line));
+      format = is_table ? Format::table : Format::psicov;
     }
     return started_ = !is_comment;
   }
 
+  /// Counts bytes that are about to be held.
+  void spend(std::size_t bytes) {
+    constexpr double kCopies = 3;  // The text, with room to grow, and the states.
+    spent_ += kCopies * static_cast<double>(bytes);
+    if (spent_ > room_) {
+      refuse(fmt::format(
+          "the alignment is too big for memory: up to here it needs all of a rank's {}, and every "
+          "rank holds the whole of it",
+          exec::in_units(room_)));
+    }
+  }
+
+  /// Refuses the last row at once if no reading can make it as wide as the first.
+  void check_last_row() {
+    const Record& first = records_.rows.front();
+    const Record& last = records_.rows.back();
+    if (records_.rows.size() == 1) {
+      first_matches_ = matches_;
+    }
+    const auto differ = [](std::size_t a, std::size_t b) {
+      return std::max(a, b) - std::min(a, b) > 1;  // One may be a stop.
+    };
+    if (differ(first.text.size(), last.text.size()) && differ(first_matches_, matches_)) {
+      settle_columns(records_);
+    }
+  }
+
   Record& add(std::string_view name) {
+    if (!records_.rows.empty() && records_.format != Format::stockholm) {
+      check_last_row();
+    }
+    matches_ = 0;
+    spend(sizeof(Record) + name.size());
     if (records_.rows.size() == Alignment::kMostSequences) {
       refuse(fmt::format("more sequences than the limit of {}", Alignment::kMostSequences));
     }
@@ -101,16 +149,59 @@ class RecordReader {
   void append(Record& row, std::string_view word) {
     const auto is_usual = [](char letter) { return is_letter(letter) || letter == '-'; };
     for (const char letter : std::ranges::all_of(word, is_usual) ? "" : word) {
-      if (is_letter(letter) || kGapSigns.find(letter) != std::string_view::npos) {
+      if (is_letter(letter) || is_gap_sign(letter)) {
         continue;
       }
       if (records_.format != Format::psicov || letter <= ' ' || letter > '~' || letter == '>') {
         refuse(fmt::format("expected letters and gaps, and found byte {:#04x} in {}",
                            static_cast<unsigned char>(letter), io::in_quotes(word)));
       }
-      ++odd_signs_;
     }
+    if (row.text.size() + word.size() > kLongestRecord) {
+      refuse(
+          fmt::format("a sequence has more than {} letters and gaps, which is the limit with "
+                      "insertions; the limit on columns is {}",
+                      kLongestRecord, Alignment::kMostColumns));
+    }
+    if (records_.format != Format::stockholm) {
+      matches_ += std::ranges::count_if(word, is_match);
+      if (!may_drop_columns_ &&
+          matches_ > Alignment::kMostColumns + (word.ends_with('*') ? 1U : 0U)) {
+        refuse(fmt::format("a sequence has too many columns: the limit is {}",
+                           Alignment::kMostColumns));
+      }
+    }
+    spend(word.size());
     row.text += word;
+  }
+
+  /// The first lines wait until there are enough to tell the table's columns apart.
+  void take_table(std::string_view line) {
+    constexpr std::size_t kHeadLines = 32;
+    if (table_) {
+      take_row(*table_, line);
+    } else if (!line.starts_with("sep=") &&
+               line.find_first_not_of(",;\t\"") != std::string_view::npos) {
+      table_head_.push_back({number_, std::string(line)});
+      if (table_head_.size() == kHeadLines) {
+        lay_out_table();
+      }
+    }
+  }
+
+  void lay_out_table() {
+    const std::vector<TableLine> head = std::exchange(table_head_, {});
+    const Table& table = table_.emplace(records_, head, sequence_column_);
+    for (const TableLine& line : std::span(head).subspan(table.title_lines())) {
+      number_ = line.number;
+      take_row(table, line.text);
+    }
+  }
+
+  void take_row(const Table& table, std::string_view line) {
+    if (const std::optional<Record> found = table.record(records_, number_, line)) {
+      append(add(found->name), found->text);
+    }
   }
 
   void take_psicov(std::string_view line) {
@@ -120,7 +211,8 @@ class RecordReader {
     std::string_view rest = line;
     if (io::next_word(rest) != line) {
       refuse(fmt::format(
-          "expected one bare sequence (PSICOV), a FASTA header or '# STOCKHOLM 1.0', and found {}; "
+          "expected one bare sequence (PSICOV), a FASTA header, a row of CSV or TSV, or "
+          "'# STOCKHOLM 1.0', and found {}; "
           "PHYLIP, SELEX and Clustal are not supported",
           io::in_quotes(line)));
     }
@@ -151,6 +243,11 @@ class RecordReader {
     if (ended_ && line[0] != '#') {
       refuse("a second alignment begins after '//'; give one in a file");
     }
+    if (std::string_view rest = line;
+        io::next_word(rest) == "#=GC" && io::next_word(rest) == "RF") {
+      spend(rest.size());
+      records_.reference += io::next_word(rest);
+    }
     if (line[0] == '#' || line == "//") {
       ended_ = ended_ || line == "//";
       return;
@@ -174,12 +271,20 @@ class RecordReader {
   }
 
   Records records_;
+  std::string sequence_column_;
+  bool may_drop_columns_;  ///< By a focus or a filter.
+  double room_;            ///< In bytes.
+  double spent_ = 0;
+  /// The last row's characters that are columns in every reading, and the first row's.
+  std::size_t matches_ = 0;
+  std::size_t first_matches_ = 0;
+  std::vector<TableLine> table_head_;
+  std::optional<Table> table_;
   std::uint64_t number_ = 0;
   bool started_ = false;
   bool ended_ = false;
   bool skips_ = false;
   std::uint64_t annotations_ = 0;
-  std::uint64_t odd_signs_ = 0;
   std::unordered_map<std::string, std::size_t> places_;
 };
 
@@ -189,8 +294,8 @@ void Records::refuse(std::uint64_t line, const std::string& reason) const {
   throw InputError(fmt::format("{}: line {}: {}", path, line, reason));
 }
 
-Records read_records(const std::string& path, Format format) {
-  RecordReader reader(path, format);
+Records read_records(const std::string& path, const ReadOptions& options, double room) {
+  RecordReader reader(path, options, room);
   io::each_line(path,
                 [&](std::uint64_t number, std::string_view line) { reader.take(number, line); });
   return reader.finish();

@@ -28,7 +28,7 @@ TEST_CASE("the Potts example finds its planted contacts, alike on any ranks", "[
   CHECK(read_table(shell.folder / "m.tsv").at(0).at("position") == "1");
   const std::string scores = read_file(shell.folder / "s.mat");
 
-  check_one_error(shell.lockstep(0, command + " --ranked m.tsv --output run.h5 --resume"),
+  check_one_error(shell.lockstep(0, command + " --ranked m.tsv --output run.h5 --resume-or-start"),
                   "m.tsv: already exists");
   CHECK(shell.lockstep(2, command + " -n 2 --output run.h5").json()["stop"] == "iterations");
   CHECK(shell.lockstep(3, command + " -n 250 --output run.h5 --resume").json()["digest"] ==
@@ -93,9 +93,53 @@ TEST_CASE("bad Potts input gives one error, and loses no file", "[.cli][potts-cl
   refuses(0, "a.aln s.mat -w 80", "-w (--identity) cannot be '80'");
   refuses(0, "a.aln s.mat -t 2 --backend cuda", "turn the GPU off");
   refuses(0, "a.aln s.mat --contacts far.contacts", "names column 9");
+  refuses(0, "a.aln s.mat --output typo.h5 --resume", "nothing to resume");
+  refuses(0, "a.aln s.mat --separation 3", "--separation has no effect");
+  refuses(0, "a.aln s.mat --method cg --history 4", "--history has no effect");
+  CHECK(shell.lockstep(0, "potts fit a.aln own.mat --output r.h5").status == 0);
+  refuses(2, "a.aln b.aln --output r.h5 --resume", "b.aln: already exists");
   CHECK(read_file(shell.folder / "a.aln") == kSmallAlignment);
   CHECK(read_file(shell.folder / "b.aln") == kSmallAlignment);
   CHECK(std::ranges::count(shell.folder.names(), "s.mat") == 0);
+}
+
+TEST_CASE("the Potts commands and the library give one digest", "[.cli][potts-cli]") {
+  const Shell shell;
+  const auto digest = [&](const std::string& words) {
+    const nlohmann::json report = shell.lockstep(0, "potts " + words + " --json").json();
+    return report.at("digest").get<std::string>();
+  };
+  CHECK(digest("generate a.aln") == shell.library_digest("potts generate"));
+  const std::string plain = digest("fit a.aln /dev/null");
+  CHECK(plain == shell.library_digest("potts fit a.aln"));
+  CHECK(plain == shell.library_digest("potts fit-in-memory a.aln"));
+
+  const std::string fit = "fit a.aln /dev/null ";
+  const std::string options = "--focus 3 --max-column-gaps 0.03 -w 0.3 --method cg ";
+  const std::string whole = digest(fit + options + "--model model.h5");
+  CHECK(whole != plain);
+  digest(fit + options + "-n 2 --output a.h5");
+  digest(fit + options + "-n 2 --output b.h5");
+  CHECK(digest(fit + "-n 250 --output a.h5 --resume") == whole);
+  CHECK(shell.library_digest("potts resume a.aln b.h5") == whole);
+  CHECK(digest(fit + "-i model.h5") == shell.library_digest("potts start a.aln model.h5"));
+}
+
+TEST_CASE("Potts results have the file's alphabet and residue numbers", "[.cli][potts-cli]") {
+  const Shell shell;
+  shell.folder.write("a.csv", ",name,sequence\n0,q/11-13,ACT\n1,b,AGT\n2,c,TGA\n");
+  const nlohmann::json report =
+      shell.lockstep(2, "potts fit a.csv s.csv --mutations m.csv --json").json();
+  CHECK(report["states"] == "ACGT-");
+  CHECK(report["numbering"] == "residue");
+  CHECK(report["warnings"] == nlohmann::json::array());
+  const std::string mutations = read_file(shell.folder / "m.csv");
+  CHECK(std::ranges::count(mutations, '\n') == 1 + 3 * 3);
+  check_mentions(mutations, "\nT13G,13,T,G,");
+  CHECK(std::ranges::count(read_file(shell.folder / "s.csv"), ',') == 3 * 2);
+  check_mentions(
+      shell.lockstep(0, "potts fit a.csv /dev/null -n 1 --json").json()["warnings"].at(0),
+      "not converged");
 }
 
 TEST_CASE("the Potts benchmark names its rows apart when it lacks the real alignment",

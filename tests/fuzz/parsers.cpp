@@ -120,7 +120,7 @@ void try_alignment(const Bench& bench, std::string_view bytes) {
            "the alignment is malformed");
   };
   // The length chooses the options.
-  constexpr std::size_t kFormats = static_cast<std::size_t>(potts::Format::stockholm) + 1;
+  constexpr std::size_t kFormats = static_cast<std::size_t>(potts::Format::table) + 1;
   attempt([&] {
     read({.format = static_cast<potts::Format>(bytes.size() / 2 % kFormats),
           .focus = bytes.size() % 2 == 0 ? "one" : "2",
@@ -135,7 +135,8 @@ void try_contacts(const Bench& bench, std::string_view /*bytes*/) {
 }
 
 void try_raw(const Bench& bench, std::string_view /*bytes*/) {
-  potts::holds_numbers(bench.context().ranks(), bench.path());
+  potts::holds_scores(bench.context().ranks(), bench.path());
+  potts::holds_raw(bench.context().ranks(), bench.path());
   potts::read_raw(bench.context(), bench.path(), potts::Alphabet::rna, kSeedColumns);
 }
 

@@ -139,8 +139,12 @@ Seeds edge_seeds(const Bench& /*bench*/) {
 }
 
 Seeds alignment_seeds(const Bench& /*bench*/) {
-  return {"ARND-\nCQEG1\nHILKM\n", ">one/8-11 a note\nAR-\nND\n>ss_pred\nCCHH\n>two\nCQEGX\n",
-          ">one\nARN-D\n>two\nAaRNccCD\n", ">one/1-4\nAC.GU\n>consensus\nACaG-\n",
+  return {"ARND-\nCQEG1\nHILKM\n",
+          ">one/8-11 a note\nAR-\nND\n>ss_pred\nCCHH\n>two\nCQEGX\n",
+          ">one\nARN-D\n>two\nAaRNccCD\n",
+          ">one/1-4\nAC.GU\n>consensus\nACaG-\n",
+          ",name,sequence\n0,one/3-6,ARND-\n1,\"two, too\",CQEG*\n",
+          "\"\";\"V1\";\"V2\"\n\"one\";\"A\";\"C\"\n\"two\";\"-\";\"U\"\n",
           "# STOCKHOLM 1.0\n#=GF ID x\none/3-8 AR.N\ntwo CQeG\n\none/3-8 DCQ\ntwo H-I\n//\n"};
 }
 

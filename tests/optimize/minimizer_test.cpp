@@ -1,4 +1,5 @@
 /// The minimiser's bits: across ranks, threads, checkpoints and neighbours.
+#include <cmath>
 #include <numeric>
 
 #include "lockstep/error.hpp"
@@ -71,6 +72,103 @@ TEST_CASE("a saved minimiser goes on alike on another rank count", "[optimize]")
       check_mentions(message_of<InputError>([&] { other.minimizer.load(reader); }), "fp32");
     }
     world().ranks().barrier();
+  }
+}
+
+TEST_CASE("grains of whole chunks give one result, and a file knows its own", "[optimize]") {
+  const Scratch folder;
+  const Numbers start = rosenbrock_start(kLength);
+  Descent<float> whole(world(), start, {.iterations = 6}, 512);
+  whole.run(rosenbrock);
+  Descent<float> first(world(), start, {.iterations = 3}, 1024);
+  first.run(rosenbrock);
+  io::RunFileWriter writer(world(), folder / "run.h5", "test");
+  first.minimizer.save(writer);
+  writer.commit();
+
+  const io::RunFileReader reader(world(), folder / "run.h5", "test");
+  CHECK(optimize::Layout::stored(reader).length == kLength);
+  CHECK(optimize::Layout::stored(reader).grain == 1024);
+  for (const std::uint64_t grain : {std::uint64_t{1536}, kLength}) {
+    Descent<float> resumed(world(), start, {.iterations = 6}, grain);
+    resumed.minimizer.load(reader);
+    resumed.run(rosenbrock);
+    CHECK(resumed.x() == whole.x());
+  }
+  Descent<float> other(world(), start, {}, kGrain);
+  check_mentions(message_of<InputError>([&] { other.minimizer.load(reader); }), "grains of 1024");
+}
+
+/// Rosenbrock's function times 2^power.
+Function scaled_rosenbrock(int power) {
+  return [power](const Numbers& x, Numbers& gradient) {
+    const double value = rosenbrock(x, gradient);
+    for (double& slope : gradient) {
+      slope = std::ldexp(slope, power);
+    }
+    return std::ldexp(value, power);
+  };
+}
+
+TEST_CASE("a function's scale changes no iterate, though its gradient's square would not fit",
+          "[optimize]") {
+  const comm::Context context = alone();
+  for (const optimize::Method method : kMethods) {
+    for (const bool is_preconditioned : {false, true}) {
+      const auto descend = [&](int power) {
+        Descent<double> descent(context, {-1.2, 1},
+                                {.method = method, .gradient_tolerance = std::ldexp(1e-6, power)});
+        const optimize::Status status = descent.run(
+            scaled_rosenbrock(power), Numbers(is_preconditioned ? 2 : 0, std::ldexp(1e-3, -power)));
+        CHECK(status.stop == optimize::Stop::gradient);
+        Numbers gradient(2);
+        CHECK(status.value == scaled_rosenbrock(power)(descent.x(), gradient));
+        CHECK(descent.gradient() == gradient);
+        check_near(status.gradient_norm / std::hypot(gradient[0], gradient[1]), 1, 1e-15);
+        return descent.x();
+      };
+      const Numbers expected = descend(0);
+      for (const int power : {-800, -300, 300, 900}) {
+        CAPTURE(method, is_preconditioned, power);
+        CHECK(descend(power) == expected);
+      }
+    }
+  }
+}
+
+TEST_CASE("a gradient may fall through the whole range of a double", "[optimize]") {
+  const comm::Context context = alone();
+  const Function steep = [](const Numbers& x, Numbers& gradient) {
+    gradient = {2e250 * x[0], 6e250 * x[1] + 4e250 * x[1] * x[1] * x[1]};
+    return 1e250 * x[0] * x[0] + 3e250 * x[1] * x[1] + 1e250 * std::pow(x[1], 4);
+  };
+  for (const optimize::Method method : kMethods) {
+    CAPTURE(method);
+    Descent<double> descent(context, {1, 2}, {.method = method, .gradient_tolerance = 1e-20});
+    CHECK(descent.run(steep).stop == optimize::Stop::gradient);
+    CHECK(std::hypot(descent.x()[0], descent.x()[1]) < 1e-270);
+  }
+}
+
+TEST_CASE("a minimiser goes on alike from before its first evaluation, and when scaled",
+          "[optimize]") {
+  const Scratch folder;
+  Descent<double> whole(world(), {-1.2, 1}, {.iterations = 8});
+  whole.run(scaled_rosenbrock(700));
+  for (const bool has_begun : {false, true}) {
+    Descent<double> first(world(), {-1.2, 1}, {.iterations = 4});
+    if (has_begun) {
+      first.run(scaled_rosenbrock(700));
+    }
+    io::RunFileWriter writer(world(), folder / "run.h5", "test");
+    first.minimizer.save(writer);
+    writer.commit();
+    const io::RunFileReader reader(world(), folder / "run.h5", "test");
+    CHECK(reader.has_array("minimizer/gradient") == has_begun);
+    Descent<double> resumed(world(), {0, 0}, {.iterations = 8});
+    resumed.minimizer.load(reader);
+    CHECK(resumed.run(scaled_rosenbrock(700)).iterations == 8);
+    CHECK(resumed.x() == whole.x());
   }
 }
 

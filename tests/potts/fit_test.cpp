@@ -14,7 +14,7 @@ using potts::FitSettings;
 
 TEST_CASE("the fit finds planted contacts", "[potts]") {
   for (const Alphabet alphabet : {Alphabet::protein, Alphabet::rna}) {
-    const auto [alignment, planted] =
+    const auto [alignment, planted, warnings] =
         generate(world(), potts::Planting{alphabet, 400, 24, 8, 0.4, 5});
     const FitResult result = fit(world(), alignment, {});
     CHECK(result.status.stop == optimize::Stop::decrease);
@@ -68,9 +68,7 @@ TEST_CASE("a fit has one digest on any ranks, and across a resume", "[potts][exc
     const std::string own = folder / (name + std::to_string(world().ranks().rank()));
     std::filesystem::copy_file(folder / name, own);
     const FitResult resumed =
-        fit(single, alignment,
-            {.iterations = 4,
-             .checkpoints = {.output = own, .resume = true, .unset = {"history", "tolerance"}}});
+        fit(single, alignment, {.iterations = 4, .checkpoints = {.output = own, .resume = true}});
     CHECK(resumed.effort.resumed_at == (name == "run.h5" ? 3 : 2));
     CHECK(resumed.digest == whole.digest);
     CHECK(resumed.status.evaluations == whole.status.evaluations);
@@ -82,7 +80,7 @@ TEST_CASE("resuming refuses another alignment, model or method by name", "[potts
   const Scratch folder;
   const Alignment alignment = random_alignment(Alphabet::rna, 30, 5);
   const FitSettings first{.iterations = 3,
-                          .checkpoints = {.output = folder / "run.h5", .resume = true}};
+                          .checkpoints = {.output = folder / "run.h5", .resume_or_start = true}};
   const FitResult result = fit(world(), alignment, first);
   CHECK(fit(world(), alignment, first).digest == result.digest);
 
@@ -112,10 +110,9 @@ TEST_CASE("a stored run of format version 1 goes on to the minimum", "[potts]") 
   const Alignment alignment = Alignment::of(Alphabet::rna, 3, {0, 1, 2, 0, 3, 4, 2, 1, 3, 3, 3, 0});
   const FitResult resumed =
       fit(world(), alignment,
-          {.tolerance = 1e-7,
-           .checkpoints = {.output = folder.write("run.h5", read_file(stored)),
-                           .resume = true,
-                           .unset = {"history"}}});
+          {.iterations = 250,
+           .tolerance = 1e-7,
+           .checkpoints = {.output = folder.write("run.h5", read_file(stored)), .resume = true}});
   CHECK(resumed.effort.resumed_at == 2);
   check_near(resumed.status.value / fit(world(), alignment, {.tolerance = 1e-7}).status.value, 1,
              1e-5);
@@ -169,7 +166,7 @@ TEST_CASE("the memory that a fit announces is what it takes, and falls with the 
   const comm::Context context = context_on(world().ranks());
   const comm::Communicator& ranks = context.ranks();
   std::string told;
-  fit(context, alignment, settings, {.notify = [&](const std::string& notice) { told = notice; }});
+  fit(context, alignment, settings, {.notify = [&](const std::string& notice) { told += notice; }});
   check_mentions(told, "a rank needs");
   const auto peak = static_cast<double>(context.device().peak_bytes());
   const double announced =

@@ -139,5 +139,54 @@ TEST_CASE("contact lists are read as people write them", "[potts]") {
   check_mentions(message_of<InputError>([&] { read("# none\n"); }), "lists no contacts");
 }
 
+TEST_CASE("a table of contacts is read by its titles", "[potts]") {
+  const Scratch folder;
+  const auto read = [&](const std::string& text) {
+    return potts::read_contacts(world().ranks(), folder.write("c.csv", text));
+  };
+  for (const char* text :
+       {",i,j\n0,3,9\n1,2,7\n", ",0,1,2\n0,3,9,4.5\n1,2,7,5\n2,4,8,11\n",
+        "\ti\tj\n0\t3\t9\n1\t2\t7\n", "\"\",\"V1\",\"V2\"\n\"1\",3,9\n\"2\",2,7\n",
+        "\"i\" \"j\"\n\"1\" 3 9\n\"2\" 2 7\n", "distance,i,j\n4,3,9\n5,2,7\n9,4,8\n",
+        "i;aa_i;j;aa_j;dist\n3;K;9;L;4\n7;M;2;V;6,5\n", "i,j,contact\n3,9,True\n4,8,False\n2,7,1\n",
+        "first,second\n3,9\n2,7\n", "Contacts of my favourite protein\n3 9\n2 7\n"}) {
+    CAPTURE(text);
+    const potts::Contacts contacts = read(text);
+    CHECK(contacts.pairs == std::set<potts::Pair>{{2, 7}, {3, 9}});
+    CHECK(!contacts.numbering);
+  }
+  const potts::Contacts both = read("col_i,col_j,residue_i,residue_j\n1,7,31,37\n");
+  CHECK(both.pairs == std::set<potts::Pair>{{31, 37}});
+  CHECK(both.numbering == potts::Numbering::residue);
+  check_mentions(message_of<InputError>([&] { read("i,j,score\n1,9,3.5\n"); }), "predictions");
+  check_mentions(message_of<InputError>([&] { read("i,j,gap\n1,9,8\n"); }), "'gap' could hold");
+  for (const char* name : {"own.csv", "own.txt"}) {
+    potts::write_contacts(world().ranks(), std::vector<potts::Pair>{{2, 9}}, folder / name);
+    const potts::Contacts own = potts::read_contacts(world().ranks(), folder / name);
+    CHECK(own.pairs == std::set<potts::Pair>{{2, 9}});
+    CHECK(own.numbering == potts::Numbering::column);
+  }
+}
+
+TEST_CASE("only CCMpred's own files count as its outputs", "[potts]") {
+  const Scratch folder;
+  const auto kinds = [&](const std::string& text) {
+    const std::string path = folder.write("file", text);
+    return std::pair(potts::holds_scores(world().ranks(), path),
+                     potts::holds_raw(world().ranks(), path));
+  };
+  const std::string matrix = "0\t1.5e-1\t\n1.5e-1\t0\t\n";
+  CHECK(kinds("") == std::pair(true, true));
+  CHECK(kinds(matrix) == std::pair(true, false));
+  CHECK(kinds(matrix + "#>META> {}") == std::pair(true, false));
+  CHECK(kinds(small_raw()) == std::pair(false, true));
+  for (const std::string& text : std::vector<std::string>{
+           matrix + "notes\n", matrix + "3\t4\t\n", "1\t2\t\n2\t1\t\n", "0\t1\n1\t0\n", "0\t1\t\n",
+           "1\t2\t3\t4\t\n5\t6\t7\t8\t\n", "MKV\n"}) {
+    CAPTURE(text);
+    CHECK(kinds(text) == std::pair(false, false));
+  }
+}
+
 }  // namespace
 }  // namespace lockstep::test

@@ -15,9 +15,13 @@ namespace lockstep::optimize {
 /// A vector, cut into grains that the ranks share out in order, as evenly as they can.
 struct Layout {
   std::uint64_t length = 0;
-  /// Elements in a grain; the last may have fewer. It fixes the order of rounded additions, so keep
-  /// it the same on every rank count. Grains under 512 are slow.
+  /// Elements that no rank splits; the last grain may have fewer. All multiples of 512 give the
+  /// same bits. Any other grain is the size of the problem's own records, at whose ends the rounded
+  /// sums are cut as well. Grains under 512 are slow.
   std::uint64_t grain = 512;
+
+  /// That of the minimiser which was saved in this file.
+  static Layout stored(const io::RunFileReader& file);
 
   /// This rank's part, which may be empty.
   [[nodiscard]] reduce::Block own(const comm::Communicator& ranks) const;
@@ -62,7 +66,7 @@ class Minimizer {
   [[nodiscard]] std::span<const Real> x() const;
   [[nodiscard]] std::span<const Real> gradient() const;
 
-  /// Writes the whole state, in group "minimizer".
+  /// Writes the whole state, in group "minimizer". Before the first evaluation that is only x.
   void save(io::RunFileWriter& file) const;
   /// On any rank count. Only the settings that say when to stop may differ from the saved ones.
   void load(const io::RunFileReader& file);

@@ -44,6 +44,9 @@ struct Settings {
   /// An iteration is always finished, so the count may end above this. 0: no limit.
   std::uint64_t evaluations = 0;
 
+  /// The test of `decrease_tolerance`, for the values at the two ends of a window.
+  [[nodiscard]] bool has_levelled(double before, double now) const;
+
   /// How many vectors a minimiser holds.
   [[nodiscard]] int vectors() const { return method == Method::lbfgs ? 3 + 2 * history : 5; }
 };

@@ -8,18 +8,19 @@ namespace lockstep::potts {
 
 struct FitSettings {
   ObjectiveSettings objective;
-  optimize::Method method = optimize::Method::lbfgs;
-  optimize::LineSearch line_search = optimize::LineSearch::wolfe;
+  io::Setting<optimize::Method> method = io::Default(optimize::Method::lbfgs);
+  io::Setting<optimize::LineSearch> line_search = io::Default(optimize::LineSearch::wolfe);
   /// Of L-BFGS. 0: 8, or as few as 3 where that keeps all its vectors within 72 GB.
-  int history = 0;
+  io::Setting<int> history = io::Default(0);
 
   /// CCMpred's rule: stop after `iterations`, or once `window` of them gain under `tolerance` of
   /// the objective.
-  std::uint64_t iterations = 250;
-  double tolerance = 0.01;
-  int window = 5;
+  io::Setting<std::uint64_t> iterations = io::Default(250);
+  io::Setting<double> tolerance = io::Default(0.01);
+  io::Setting<int> window = io::Default(5);
 
-  /// A .raw file. Empty: CCMpred's start.
+  /// A .raw file, or a model in HDF5. The settings that are left out are those that it states.
+  /// Empty: CCMpred's start.
   std::string start;
   ScoreOptions scores;
   io::CheckpointSettings checkpoints;
@@ -38,13 +39,14 @@ struct FitResult {
   Scores scores;
   /// Of the objectives, the model and the scores.
   reduce::Digest digest;
+  std::vector<std::string> warnings;
 };
 
 /// Says what memory it needs before it starts, and throws an `InputError` if that isn't there.
 FitResult fit(const comm::Context& context, const Alignment& alignment, const FitSettings& settings,
               const io::Observer& observer = {});
 
-/// The run file, without the minimiser's state.
+/// The model, the scores and the settings in HDF5. It can start a fit, but is no run to resume.
 void write_model(const comm::Context& context, const Alignment& alignment, const FitResult& result,
                  const std::string& path);
 

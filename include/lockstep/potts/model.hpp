@@ -1,6 +1,7 @@
 /// A fitted Potts model, and what follows from it. Every rank makes every call.
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -8,6 +9,9 @@
 #include "lockstep/potts/alignment.hpp"
 
 namespace lockstep::potts {
+
+/// Parameters' values as text, by their names.
+using StatedSettings = std::map<std::string, std::string>;
 
 /// A sequence's log-probability is sum_i v_i(x_i) + sum_{i<j} J_ij(x_i, x_j), up to a constant.
 /// Each rank holds the columns i from `begin` to `end`, in host memory.
@@ -20,6 +24,8 @@ struct Model {
   std::vector<float> fields;
   /// J_ij(a, b) for each i, each j > i, a and b, with b fastest.
   std::vector<float> couplings;
+  /// The settings of its fit that aren't the defaults, for a .raw to state.
+  StatedSettings settings;
 
   /// This rank's part of a model of zeros.
   static Model zero(const comm::Context& context, Alphabet alphabet, int length);
@@ -39,6 +45,8 @@ struct Model {
   [[nodiscard]] reduce::Digest digest(const comm::Context& context) const;
   /// As the arrays "fields" and "couplings".
   void write(io::RunFileWriter& file) const;
+  static Model read(const comm::Context& context, const io::RunFileReader& file, Alphabet alphabet,
+                    int length);
 };
 
 /// A symmetric matrix with a zero diagonal, whole on every rank.
@@ -53,9 +61,9 @@ struct Scores {
 
 struct ScoreOptions {
   /// Unless this is set, the average product is subtracted, and then the smallest score.
-  bool uncorrected = false;
+  io::Setting<bool> uncorrected;
   /// Maps the scores onto [0, 1].
-  bool rescaled = false;
+  io::Setting<bool> rescaled;
 };
 
 /// CCMpred's contact scores: the Frobenius norm of each centred J_ij, without its gaps.
@@ -66,15 +74,19 @@ Scores score(const comm::Context& context, const Model& model, const ScoreOption
 std::vector<double> mutation_effects(const comm::Context& context, const Model& model,
                                      std::span<const std::uint8_t> sequence);
 
-/// CCMpred's formats.
+/// CCMpred's formats. Scores that are named .csv have commas.
 void write_scores(const comm::Context& context, const Scores& scores, const std::string& path);
 void write_raw(const comm::Context& context, const Model& model, const std::string& path);
 Model read_raw(const comm::Context& context, const std::string& path, Alphabet alphabet,
                int length);
 
-/// Whether a file is empty, or begins as those two formats do: with numbers, and a tab after the
-/// last of the line.
-bool holds_numbers(const comm::Communicator& ranks, const std::string& path);
+/// From a .raw, a file of `write_model`, or the run file of a fit that has ended.
+Model read_model(const comm::Context& context, const std::string& path, Alphabet alphabet,
+                 int length);
+
+/// Whether a file is empty, or is laid out as CCMpred's .mat or its .raw.
+bool holds_scores(const comm::Communicator& ranks, const std::string& path);
+bool holds_raw(const comm::Communicator& ranks, const std::string& path);
 
 /// A table of every substitution of the focus sequence's residues.
 void write_mutations(const comm::Context& context, const Model& model, const Alignment& alignment,

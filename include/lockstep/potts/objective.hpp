@@ -12,10 +12,10 @@ namespace lockstep::potts {
 
 struct ObjectiveSettings {
   /// Sequences that agree in more than this share of the columns share their weight.
-  double identity = 0.8;
+  io::Setting<double> identity = io::Default(0.8);
   /// The couplings' squares cost this times (length - 1).
-  double pair_factor = 0.2;
-  double field_penalty = 0.01;
+  io::Setting<double> pair_factor = io::Default(0.2);
+  io::Setting<double> field_penalty = io::Default(0.01);
 
   /// The most sequences and columns in work at a time, or 0 for a choice. No result depends on
   /// them.

@@ -1,0 +1,241 @@
+/// Tells protein, DNA and RNA apart, and refuses an alignment that is in no one of them.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <numeric>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "io/text.hpp"
+#include "lockstep/error.hpp"
+#include "potts/records.hpp"
+
+namespace lockstep::potts {
+namespace {
+
+/// '#' stands for the digits and the signs that are no gaps.
+constexpr std::string_view kSymbols = "ABCDEFGHIJKLMNOPQRSTUVWXYZ#";
+constexpr std::string_view kLetters = kSymbols.substr(0, kSymbols.size() - 1);
+constexpr std::string_view kNucleotides = "ACGTU";
+/// IUPAC's letters for one of several nucleotides.
+constexpr std::string_view kNucleotideCodes = "RYSWKMBDHV";
+
+/// How often each symbol occurs, in either case.
+struct SymbolCounts {
+  std::array<std::uint32_t, kSymbols.size() + 1> counts{};  ///< The last counts the gaps.
+
+  [[nodiscard]] double of(std::string_view symbols) const {
+    return std::accumulate(symbols.begin(), symbols.end(), 0.0, [&](double sum, char symbol) {
+      return sum + counts[kSymbols.find(symbol)];
+    });
+  }
+};
+
+/// The symbols of each column.
+class Composition {
+ public:
+  explicit Composition(const Records& records) : columns_(records.rows[0].text.size()) {
+    std::array<std::uint8_t, kBytes> places{};
+    for (int byte = 0; byte < kBytes; ++byte) {
+      const auto letter = static_cast<char>(byte);
+      const char symbol = is_letter(letter) ? static_cast<char>(byte & ~' ') : '#';
+      places[byte] =
+          static_cast<std::uint8_t>(is_gap_sign(letter) ? kSymbols.size() : kSymbols.find(symbol));
+    }
+    for (const Record& row : records.rows) {
+      for (std::size_t k = 0; k < columns_.size(); ++k) {
+        ++columns_[k].counts[places[static_cast<unsigned char>(row.text[k])]];
+      }
+    }
+  }
+
+  [[nodiscard]] const std::vector<SymbolCounts>& columns() const { return columns_; }
+
+  [[nodiscard]] double of(std::string_view symbols) const {
+    return of(symbols, 0, columns_.size());
+  }
+  [[nodiscard]] double of(std::string_view symbols, std::size_t begin, std::size_t end) const {
+    double sum = 0;
+    for (std::size_t k = begin; k < end; ++k) {
+      sum += columns_[k].of(symbols);
+    }
+    return sum;
+  }
+
+  /// Those of these symbols that occur, such as "U, O".
+  [[nodiscard]] std::string present(std::string_view symbols) const {
+    std::string list;
+    for (const char symbol : symbols) {
+      if (of({&symbol, 1}) > 0) {
+        list += list.empty() ? "" : ", ";
+        list += symbol == '#' ? "digits or signs" : std::string(1, symbol);
+      }
+    }
+    return list;
+  }
+
+ private:
+  std::vector<SymbolCounts> columns_;
+};
+
+Alphabet detect_alphabet(const Composition& composition) {
+  constexpr double kNearlyAll = 0.9;
+  constexpr double kMost = 0.75;  // Enough, if all the other letters are IUPAC's.
+  constexpr double kEnoughLetters = 100;
+  const double all = composition.of(kLetters);
+  const double plain = composition.of(kNucleotides) + composition.of("N");
+  const bool is_coded = all >= kEnoughLetters &&
+                        plain + composition.of(kNucleotideCodes) + composition.of("X") == all;
+  if (plain <= (is_coded ? kMost : kNearlyAll) * all) {
+    return Alphabet::protein;
+  }
+  return composition.of("U") > composition.of("T") ? Alphabet::rna : Alphabet::dna;
+}
+
+/// The symbols that an alphabet lacks, but for those that stand for an unknown residue.
+struct Strangers {
+  std::string_view foreign;
+  std::string_view ambiguous;
+  std::string_view unknown;
+};
+
+Strangers strangers_of(Alphabet alphabet) {
+  return alphabet == Alphabet::protein ? Strangers{"UO#", "BJZ", "X"}
+                                       : Strangers{"EFIJLOPQZ#", kNucleotideCodes, "NX"};
+}
+
+/// Whether the symbols are states of the alignment, and not a few strays: several columns are rich
+/// in them, or the whole is.
+bool are_states(const Composition& composition, std::string_view symbols) {
+  constexpr double kColumnShare = 0.1;
+  constexpr double kWholeShare = 0.02;
+  constexpr double kStrays = 3;
+  const auto rich = std::ranges::count_if(composition.columns(), [&](const SymbolCounts& column) {
+    return column.of(symbols) > std::max(1.0, kColumnShare * column.of(kSymbols));
+  });
+  return rich > 1 ||
+         composition.of(symbols) > std::max(kStrays, kWholeShare * composition.of(kSymbols));
+}
+
+/// Whether a stretch of columns without other amino acids than A, C, G, T and N is too long and too
+/// varied for a protein's.
+bool is_nucleic_stretch(const Composition& composition, std::size_t begin, std::size_t end) {
+  constexpr int kLeastColumns = 12;
+  constexpr double kLeastShare = 0.08;
+  const auto held =
+      std::ranges::count_if(std::span(composition.columns()).subspan(begin, end - begin),
+                            [](const SymbolCounts& column) { return column.of(kNucleotides) > 0; });
+  if (held < kLeastColumns) {
+    return false;
+  }
+  const double all = composition.of(kLetters, begin, end);
+  return std::ranges::all_of(std::array{"A", "C", "G", "TU"}, [&](const char* base) {
+    return composition.of(base, begin, end) > kLeastShare * all;
+  });
+}
+
+/// Says where a protein alignment has such a stretch. Empty if it has none.
+std::string find_nucleotides(const Composition& composition,
+                             const std::vector<std::int64_t>& columns) {
+  constexpr double kNearlyAll = 0.95;
+  std::size_t begin = 0;
+  for (std::size_t end = 0; end <= columns.size(); ++end) {
+    if (end < columns.size() && composition.of("ACGTUNX", end, end + 1) >=
+                                    kNearlyAll * composition.of(kLetters, end, end + 1)) {
+      continue;
+    }
+    if (is_nucleic_stretch(composition, begin, end)) {
+      return fmt::format("columns {} to {} hold nucleotides, and others amino acids",
+                         columns[begin], columns[end - 1]);
+    }
+    begin = end + 1;
+  }
+  return "";
+}
+
+/// Says why no one alphabet has the alignment's states. Empty if this one does.
+std::string find_mixture(const Composition& composition, const std::vector<std::int64_t>& columns,
+                         Alphabet alphabet) {
+  constexpr double kMostAmbiguous = 0.05;
+  constexpr double kStrays = 10;
+  const bool is_protein = alphabet == Alphabet::protein;
+  const Strangers strangers = strangers_of(alphabet);
+  if (std::string found = is_protein ? find_nucleotides(composition, columns) : "";
+      !found.empty()) {
+    return found;
+  }
+  const bool is_coded =
+      is_protein && composition.of(strangers.ambiguous) >
+                        std::max(kStrays, kMostAmbiguous * composition.of(kLetters));
+  if (!is_coded && !are_states(composition, strangers.foreign)) {
+    return "";
+  }
+  const std::string_view symbols = is_coded ? strangers.ambiguous : strangers.foreign;
+  return fmt::format("{} of its letters ({}) are no {}", composition.of(symbols),
+                     composition.present(symbols), is_protein ? "amino acids" : "nucleotides");
+}
+
+/// Unknown residues are gaps by every program's convention. Other letters lose what they say.
+void report_gaps(Records& records, const Composition& composition, Alphabet alphabet) {
+  constexpr double kFew = 0.01;
+  const Strangers strangers = strangers_of(alphabet);
+  const std::string symbols =
+      fmt::format("{}{}{}", strangers.unknown, strangers.ambiguous, strangers.foreign);
+  const double count = composition.of(symbols);
+  if (count == 0) {
+    return;
+  }
+  const std::string text = fmt::format("{} letters outside the alphabet are read as gaps: {}",
+                                       count, composition.present(symbols));
+  if (composition.of(strangers.foreign) > 0 ||
+      composition.of(strangers.ambiguous) > kFew * composition.of(kLetters)) {
+    records.warn(text);
+  } else {
+    records.notify(text);
+  }
+}
+
+}  // namespace
+
+Alphabet choose_alphabet(Records& records, const std::vector<std::int64_t>& columns,
+                         std::optional<Alphabet> asked) {
+  const Composition composition(records);
+  const double all = composition.of(kLetters);
+  if (all == 0) {
+    throw InputError(records.path + (composition.of("#") > 0
+                                         ? ": holds no letters; an alphabet of digits or signs is "
+                                           "not supported"
+                                         : ": holds only gaps"));
+  }
+  const Alphabet alphabet = asked.value_or(detect_alphabet(composition));
+  const bool is_protein = alphabet == Alphabet::protein;
+  const std::string_view states = letters(alphabet).substr(0, state_count(alphabet) - 1);
+  if (const double known = composition.of(is_protein ? states : kNucleotides); known <= all / 2) {
+    throw InputError(fmt::format("{}: only {} of its {} letters are {}", records.path, known, all,
+                                 is_protein ? "amino acids" : "nucleotides"));
+  }
+  if (!asked) {
+    const std::string word = alphabet_words()[static_cast<std::size_t>(alphabet)].first;
+    if (const std::string mixture = find_mixture(composition, columns, alphabet);
+        !mixture.empty()) {
+      throw InputError(
+          fmt::format("{}: {}. Mixed alphabets, such as protein joined to RNA, and alphabets of "
+                      "your own are not "
+                      "supported: fit each part by itself, or give --alphabet {} to read the other "
+                      "letters as gaps",
+                      records.path, mixture, word));
+    }
+    if (!is_protein) {
+      records.notify("read as " + io::upper_case(word));
+    }
+  }
+  report_gaps(records, composition, alphabet);
+  return alphabet;
+}
+
+}  // namespace lockstep::potts
