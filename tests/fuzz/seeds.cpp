@@ -149,7 +149,8 @@ Seeds alignment_seeds(const Bench& /*bench*/) {
 }
 
 Seeds contact_seeds(const Bench& /*bench*/) {
-  return {example("potts/planted.contacts"), "i,j,distance\n1,9,4.5\n\"2\";7;12 # far\n"};
+  return {example("potts/planted.contacts"), "1,9,4.5\n\"2\";7;12 # far\n",
+          ",residue_i,residue_j,distance\n0,1,9,4.5\n1,\"2\",7,12 # far\n"};
 }
 
 Seeds raw_seeds(const Bench& /*bench*/) {
