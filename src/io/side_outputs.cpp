@@ -72,9 +72,14 @@ ClaimedOutput SideOutputs::claim(const SideOutput& output) {
                                    "another file"
                                  : ": already exists; give --overwrite to replace it"));
   }
+  // Leave to replace a file lasts, for a run that is stopped before it has done so.
+  if (is_there && !is_own && !output.grows) {
+    found = fingerprint_of(path);
+    has_news_ = true;
+  }
   has_news_ = has_news_ || place != entry.place;
   entry.place = place;
-  entry.fingerprints = is_own ? found : "";
+  entry.fingerprints = found;
   entry.path = path;
   return {path, is_own};
 }
