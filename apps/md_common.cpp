@@ -2,41 +2,12 @@
 
 #include <fmt/format.h>
 
-#include "outputs.hpp"
-
 namespace lockstep::app {
-namespace {
-
-void note_given(const Invocation& invocation, md::Inputs& inputs) {
-  for (const io::Parameter& parameter : parameters_of(inputs)) {
-    if (!invocation.unset.contains(parameter.name)) {
-      inputs.given.insert(parameter.name);
-    }
-  }
-}
-
-std::vector<std::string> files_of(const md::Inputs& inputs) {
-  return {inputs.system, inputs.coordinates, inputs.reference};
-}
-
-}  // namespace
 
 std::vector<Argument> md_arguments(md::Inputs& inputs) {
   return {{"SYSTEM", "An OpenMM System XML, or an Amber prmtop", &inputs.system},
           {"COORDINATES", "A State XML, an inpcrd or ASCII restart, a PDB file, or a run file",
            &inputs.coordinates}};
-}
-
-void prepare(const Invocation& invocation, md::Inputs& inputs,
-             const std::vector<std::string>& outputs) {
-  note_given(invocation, inputs);
-  check_apart(invocation, files_of(inputs), outputs);
-}
-
-void prepare(const Invocation& invocation, md::Job& job, std::vector<std::string> more_outputs) {
-  note_given(invocation, job.inputs);
-  more_outputs.push_back(job.state);
-  prepare_run(invocation, job.checkpoints, files_of(job.inputs), std::move(more_outputs));
 }
 
 Report describe_energy(const md::System& system, const md::Energy& energy) {

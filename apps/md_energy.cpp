@@ -1,7 +1,3 @@
-#include <cmath>
-#include <numeric>
-
-#include "lockstep/io/output.hpp"
 #include "md_common.hpp"
 
 namespace lockstep::app {
@@ -9,42 +5,21 @@ namespace {
 
 class MdEnergy final : public Command {
  public:
-  std::vector<Argument> arguments() override { return md_arguments(inputs_); }
-
-  io::Parameters parameters() override {
-    io::Parameters parameters{md::precision_parameter(precision_),
-                              {"forces", "Write each atom's force here, in kJ/mol/nm",
-                               io::text(forces_, "a file name such as forces.txt")},
-                              io::overwrite_parameter(overwrite_)};
-    return io::joined(std::move(parameters), parameters_of(inputs_));
-  }
+  std::vector<Argument> arguments() override { return md_arguments(settings_.inputs); }
+  io::Parameters parameters() override { return md::parameters_of(settings_); }
 
   Report run(const Invocation& invocation) override {
-    const comm::Context& context = *invocation.context;
-    prepare(invocation, inputs_, {forces_});
-    if (!forces_.empty()) {
-      io::check_output(context.ranks(), forces_, overwrite_);
-    }
-    const auto [system, state] = load(context, inputs_, invocation.console.notify);
-    const auto [energy, forces] = evaluate(context, system, state.positions, precision_);
-    if (!forces_.empty()) {
-      md::write_vectors(context.ranks(), forces_, forces);
-    }
-    Report report = describe_energy(system, energy);
-    report.add("rms_force",
-               std::sqrt(std::inner_product(forces.begin(), forces.end(), forces.begin(), 0.0) /
-                         static_cast<double>(forces.size())));
-    report.add("digest", (reduce::Digest::of("forces", forces) +
-                          reduce::Digest::of("total", std::array{energy.total()}))
-                             .hex());
+    md::SinglePointResult result =
+        md::single_point(*invocation.context, settings_, invocation.console);
+    Report report = describe_energy(result.molecule.system, result.energy);
+    report.add("rms_force", result.rms_force);
+    report.add("digest", result.digest.hex());
+    report.json["parameters"] = stored_parameters(parameters_of(result.settings));
     return report;
   }
 
  private:
-  md::Inputs inputs_;
-  md::Precision precision_ = md::Precision::mixed;
-  std::string forces_;
-  bool overwrite_ = false;
+  md::SinglePointSettings settings_;
 };
 
 }  // namespace

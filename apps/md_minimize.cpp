@@ -9,10 +9,6 @@ class MdMinimize final : public Command {
   io::Parameters parameters() override { return md::parameters_of(settings_); }
 
   Report run(const Invocation& invocation) override {
-    prepare(invocation, settings_.job, {});
-    if (settings_.job.state.empty() && settings_.job.checkpoints.output.empty()) {
-      invocation.notify("without --state or --output, the minimised positions aren't kept");
-    }
     md::MinimizeResult result = md::minimize(*invocation.context, settings_, invocation.console);
     Report report = describe_energy(result.end.system, result.energy);
     report.add("total_start", result.start.total());
@@ -20,13 +16,17 @@ class MdMinimize final : public Command {
     report.add("iterations", result.status.iterations);
     report.add("evaluations", result.status.evaluations);
     report.add("stop", to_string(result.status.stop));
+    report.add("precision", result.precision == md::Precision::fp64 ? "double" : "mixed");
+    if (!result.settings.job.state.empty()) {
+      report.add("state", result.settings.job.state);
+    }
     report.add("digest", result.digest.hex());
     report.add_run(result.effort, parameters_of(result.settings));
     return report;
   }
 
  private:
-  md::MinimizeSettings settings_;
+  md::MinimizeSettings settings_{.needs_a_file = true};
 };
 
 }  // namespace

@@ -91,21 +91,30 @@ add_library(lockstep STATIC
   io/text_file.cpp
   io/toml.cpp
   io/write_behind.cpp
+  md/atom_names.cpp
+  md/atom_order.cpp
+  md/averages.cpp
+  md/bond_graph.cpp
   md/checks.cpp
   md/coordinates.cpp
   md/custom_forces.cpp
   md/dynamics.cpp
   md/expression.cpp
   md/faults.cpp
+  md/fetch.cpp
   md/files.cpp
   md/force_field.cpp
   md/job.cpp
   md/minimize.cpp
   md/parameters.cpp
   md/prmtop.cpp
+  md/prmtop_context.cpp
   md/prmtop_sections.cpp
+  md/provenance.cpp
   md/recorder.cpp
   md/run.cpp
+  md/run_choices.cpp
+  md/single_point.cpp
   md/state_xml.cpp
   md/system_xml.cpp
   md/text.cpp

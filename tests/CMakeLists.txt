@@ -48,9 +48,13 @@ add_executable(lockstep_tests
   md/data_test.cpp
   md/files_test.cpp
   md/forces_test.cpp
+  md/legs_test.cpp
   md/motion_test.cpp
+  md/order_test.cpp
   md/reference.cpp
   md/run_test.cpp
+  md/stored_test.cpp
+  md/writers.cpp
   optimize/minimizer_test.cpp
   optimize/problems.cpp
   optimize/problems_test.cpp

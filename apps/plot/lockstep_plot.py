@@ -334,7 +334,8 @@ def potts(figure: Figure, file: h5py.File) -> str:
 
 def md_run(figure: Figure, file: h5py.File) -> str:
     step, time, potential, kinetic = (file[n][:] for n in ("step", "time", "potential", "kinetic"))
-    discarded = int(np.count_nonzero(step - step[:1] <= attribute(file, "parameters/discard")))
+    left_out = attribute(file, "discarded" if "discarded" in file.attrs else "parameters/discard")
+    discarded = int(np.count_nonzero(step - step[:1] <= left_out))
     series = {
         "potential energy\n(kJ/mol)": potential,
         "kinetic energy\n(kJ/mol)": kinetic,
@@ -356,9 +357,11 @@ def md_minimize(figure: Figure, file: h5py.File) -> str:
     ring, done = file["minimizer/recent_values"][:], int(attribute(file, "minimizer/iterations"))
     iterations = np.arange(max(0, done + 1 - len(ring)), done + 1)
     (axes,) = panels(figure, 1)
-    history(axes, iterations, ring[iterations % len(ring)])
+    # After a switch to double precision, the minimiser counts from 0 again.
+    before = int(attribute(file, "mixed/iterations")) if "mixed" in file else 0
+    history(axes, before + iterations, ring[iterations % len(ring)])
     axes.set(xlabel="iteration", ylabel="potential energy (kJ/mol)")
-    return f"minimisation, {done:,} iterations"
+    return f"minimisation, {before + done:,} iterations"
 
 
 def estimates(axes: Axes, x: Array, y: Array, error: Array, reliable: Array) -> None:

@@ -136,6 +136,10 @@ std::string read_text(const std::string& path, std::size_t most_bytes) {
   if (bytes.size() > most_bytes) {
     throw InputError(fmt::format("{}: longer than the limit of {} bytes", path, most_bytes));
   }
+  return as_text(path, std::move(bytes));
+}
+
+std::string as_text(const std::string& path, std::string bytes) {
   refuse_packed(path, bytes);
   if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff")) {
     bytes = from_utf16(bytes);

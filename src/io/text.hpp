@@ -28,8 +28,10 @@ std::optional<std::int64_t> parse_whole_real(std::string_view text);
 /// Drops a UTF-8 byte order mark.
 std::string_view without_mark(std::string_view text);
 
-/// A small text file, gzip or not, as UTF-8 with Unix line ends. It may be UTF-16 with a byte order
-/// mark. Throws an `InputError` past `most_bytes`.
+/// A file's bytes as UTF-8 with Unix line ends. They may be UTF-16 with a byte order mark.
+std::string as_text(const std::string& path, std::string bytes);
+
+/// The same for a small file, gzip or not. Throws an `InputError` past `most_bytes`.
 std::string read_text(const std::string& path, std::size_t most_bytes);
 
 }  // namespace lockstep::io

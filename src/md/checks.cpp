@@ -188,6 +188,9 @@ void check_state(const System& system, const State& state) {
   if (!state.velocities.empty()) {
     check_vectors(system, state.velocities, "velocities");
   }
+  if (!state.provenance.reference.empty()) {
+    check_vectors(system, state.provenance.reference, "reference positions");
+  }
   if (state.step > kMostSteps) {
     throw InputError(
         fmt::format("the state is at step {}, past the limit of {}", state.step, kMostSteps));

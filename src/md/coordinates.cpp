@@ -3,6 +3,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
+#include <span>
 
 #include "io/text.hpp"
 #include "md/amber_units.hpp"
@@ -74,44 +76,90 @@ void read_pdb_position(const Text& file, std::string_view line, std::vector<doub
   }
 }
 
+/// Names that have left their columns are told by their order: a serial number, the atom's name,
+/// and then those of its residue up to the first coordinate.
+AtomLabel label_of(std::string_view line) {
+  const auto field = [&](std::size_t first, std::size_t width) {
+    return io::upper_case(io::trimmed(line.substr(std::min(first, line.size()), width)));
+  };
+  if (has_pdb_columns(line)) {
+    return {.name = field(12, 4),
+            .residue = field(17, 10) + field(72, 4),
+            .element = field(76, 2),
+            .chain = line[21],
+            .residue_number = io::parse_real(field(22, 4)).value_or(0)};
+  }
+  std::string_view rest = io::trimmed(line).substr(record_of(line).size());
+  io::next_word(rest);
+  AtomLabel label{.name = io::upper_case(io::next_word(rest))};
+  for (std::string_view word = io::next_word(rest);
+       !word.empty() && word.find('.') == std::string_view::npos; word = io::next_word(rest)) {
+    label.residue += word;
+    label.residue_number = io::parse_real(word).value_or(label.residue_number);
+  }
+  return label;
+}
+
+/// Whether these are a box's lengths in Angstrom, and perhaps its angles in degrees. No velocity in
+/// Amber's units comes near either.
+bool is_box(std::span<const double> values) {
+  const auto is_length = [](double value) { return value > 5; };
+  const auto is_angle = [](double value) { return value >= 30 && value <= 150; };
+  return (values.size() == 3 && std::ranges::all_of(values, is_length)) ||
+         (values.size() == 6 && std::ranges::all_of(values.last(3), is_angle));
+}
+
+/// Every field has the same count of decimals.
+std::size_t decimals_of(std::string_view line) {
+  return io::trimmed(line).size() - io::trimmed(line).rfind('.');
+}
+
 }  // namespace
 
-State read_inpcrd(const Text& file) {
-  std::vector<std::string_view> lines = file.lines();
-  std::erase_if(lines, [](std::string_view line) { return io::trimmed(line).empty(); });
+State read_inpcrd(const Text& file, const io::Log& log) {
+  std::string_view rest = file.content;
+  std::string_view head = next_line(rest);
   // The title may be blank, and may be a number.
-  const std::size_t head = lines.size() > 1 && is_count_line(lines[1]) ? 1 : 0;
-  if (lines.empty() || !is_count_line(lines[head])) {
+  if (std::string_view after = rest; is_count_line(next_line(after))) {
+    head = next_line(rest);
+  }
+  if (!is_count_line(head)) {
     file.refuse("is not a State XML, an Amber inpcrd or ASCII restart, a PDB file or a run file");
   }
   std::vector<double> header;
-  file.read_fields(lines[head], kInpcrdWidth, false, header);
+  file.read_fields(head, kInpcrdWidth, false, header);
   if (header[0] < 1 || header[0] > kMostAtoms) {
-    file.refuse(lines[head], fmt::format("{} atoms, expected 1 to {}", header[0], kMostAtoms));
+    file.refuse(head, fmt::format("{} atoms, expected 1 to {}", header[0], kMostAtoms));
   }
   const auto count = 3 * static_cast<std::size_t>(header[0]);
-  std::vector<double> values;
-  for (const std::string_view line : std::span(lines).subspan(head + 1)) {
-    file.read_fields(line, kInpcrdWidth, false, values);
-  }
-  const bool has_velocities = values.size() == 2 * count;
-  if (values.size() != count && !has_velocities) {
-    const std::size_t extra = values.size() - (values.size() > 2 * count ? 2 : 1) * count;
-    if (values.size() > count && (extra == 3 || extra == 6)) {
-      file.refuse(
-          lines.back(),
-          "a periodic box is not supported; if the system isn't periodic, remove this line");
-    }
+  const auto refuse_count = [&](const std::string& found) {
     file.refuse(
         fmt::format("says {} atoms, which need {} numbers, or {} with velocities, but it has {}",
-                    count / 3, count, 2 * count, values.size()));
-  }
-  // Every field has the same count of decimals.
-  const auto decimals = [](std::string_view line) {
-    return io::trimmed(line).size() - io::trimmed(line).rfind('.');
+                    count / 3, count, 2 * count, found));
   };
-  if (!file.content.ends_with('\n') && decimals(lines.back()) < decimals(lines[head + 1])) {
-    file.refuse(lines.back(), "the file is cut short in its last number");
+  std::vector<double> values;
+  std::size_t before_last = 0;
+  const std::string_view first = next_line(rest);
+  std::string_view last;
+  for (std::string_view line = first; !line.empty(); line = next_line(rest)) {
+    if (values.size() > 2 * count) {
+      refuse_count("more");
+    }
+    before_last = values.size();
+    last = line;
+    file.read_fields(line, kInpcrdWidth, false, values);
+  }
+  if ((before_last == count || before_last == 2 * count) &&
+      is_box(std::span(values).subspan(before_last))) {
+    log.note(file.path + ": its box is not used, since the system isn't periodic");
+    values.resize(before_last);
+  }
+  if (values.size() != count && values.size() != 2 * count) {
+    refuse_count(std::to_string(values.size()));
+  }
+  if (!file.content.ends_with('\n') && values.size() > before_last &&
+      decimals_of(last) < decimals_of(first)) {
+    file.refuse(last, "the file is cut short in its last number");
   }
   return {scaled(std::span(values).first(count), kAngstrom),
           scaled(std::span(values).subspan(count), kAngstrom * kAmberTimes),
@@ -119,49 +167,57 @@ State read_inpcrd(const Text& file) {
 }
 
 bool looks_like_pdb(const Text& file) {
-  const std::vector<std::string_view> lines = file.lines();
+  std::string_view rest = file.content;
+  std::string_view line = next_line(rest);
   // An inpcrd's title may start with any word.
-  return std::ranges::any_of(lines, is_atom_record) &&
-         (lines.size() < 2 || !is_count_line(lines[1]));
+  if (std::string_view after = rest; is_count_line(next_line(after))) {
+    return false;
+  }
+  while (!line.empty() && !is_atom_record(line)) {
+    line = next_line(rest);
+  }
+  return !line.empty();
 }
 
-State read_pdb(const Text& file, const io::Notify& notify) {
+CoordinateFile read_pdb(const Text& file, const io::Log& log) {
   constexpr std::size_t kAlternative = 16;
   std::vector<double> positions;
+  std::vector<AtomLabel> labels;
   bool is_over = false;
-  int later_atoms = 0;
   int alternatives = 0;
   std::map<std::string, char> chosen;  // The first location of each residue that has several.
-  for (const std::string_view line : file.lines()) {
+  std::string_view rest = file.content;
+  for (std::string_view line = next_line(rest); !line.empty(); line = next_line(rest)) {
     const std::string record = record_of(line);
     std::string_view cell = line.substr(std::min<std::size_t>(line.size(), 6));
-    if (record == "CRYST1" && io::parse_real(io::next_word(cell)) > 1) {
-      notify(file.path + ": its CRYST1 cell is not used, since the system isn't periodic");
+    if (record == "CRYST1" && !is_over && io::parse_real(io::next_word(cell)) > 1) {
+      log.note(file.path + ": its CRYST1 cell is not used, since the system isn't periodic");
     }
     is_over = is_over ||
               (!positions.empty() && (record == "ENDMDL" || record == "END" || record == "MODEL"));
     if (!is_atom_record(line)) {
       continue;
     }
-    const char location = has_pdb_columns(line) ? line[kAlternative] : ' ';
     if (is_over) {
-      ++later_atoms;
-    } else if (location != ' ' &&
-               chosen.emplace(line.substr(21, 6), location).first->second != location) {
+      log.warn(file.path + ": only the first model is used, and not the atoms after it");
+      break;
+    }
+    if (labels.size() == kMostAtoms) {
+      file.refuse(line, fmt::format("more atoms than the limit of {}", kMostAtoms));
+    }
+    const char location = has_pdb_columns(line) ? line[kAlternative] : ' ';
+    if (location != ' ' && chosen.emplace(line.substr(21, 6), location).first->second != location) {
       ++alternatives;
     } else {
       read_pdb_position(file, line, positions);
+      labels.push_back(label_of(line));
     }
   }
-  if (later_atoms > 0) {
-    notify(fmt::format("{}: only the first model is used, and not the {} atoms after it", file.path,
-                       later_atoms));
-  }
   if (alternatives > 0) {
-    notify(fmt::format("{}: only each residue's first location is used, and not {} alternatives",
-                       file.path, alternatives));
+    log.warn(fmt::format("{}: only each residue's first location is used, and not {} alternatives",
+                         file.path, alternatives));
   }
-  return {.positions = scaled(positions, kAngstrom)};
+  return {{.positions = scaled(positions, kAngstrom)}, std::move(labels)};
 }
 
 }  // namespace lockstep::md

@@ -15,11 +15,10 @@ namespace {
 /// What expressions of a force can name.
 class Scope {
  public:
-  Scope(const Element& force, System& system) {
+  Scope(const Element& force, const System& system) {
     for (const Element& parameter : force.items("GlobalParameters", "Parameter")) {
       const std::string name(parameter.text("name"));
-      system.parameters[name] = parameter.real("default");
-      globals_[name] = fmt::format("{}", parameter.real("default"));
+      globals_[name] = fmt::format("{}", system.parameters.at(name));
     }
     for (const Element& parameter : force.items("PerParticleParameters", "Parameter")) {
       own_.emplace_back(parameter.text("name"));
@@ -164,8 +163,15 @@ void read_custom_born(const Element& force, System& system) {
   }
 }
 
+bool is_periodic_restraint(const Element& force) {
+  return force.has("energy") &&
+         force.text("energy").find("periodicdistance") != std::string_view::npos;
+}
+
 void read_custom_external(const Element& force, System& system) {
-  constexpr std::string_view kSquare = "((x-$x)^2+(y-$y)^2+(z-$z)^2)";
+  const std::string_view square = is_periodic_restraint(force)
+                                      ? "periodicdistance(x,y,z,$x,$y,$z)^2"
+                                      : "((x-$x)^2+(y-$y)^2+(z-$z)^2)";
   force.expect({"PerParticleParameters", "GlobalParameters", "Particles"}, 1);
   const Scope scope(force, system);
   const Expression energy = scope.expression(force, "energy");
@@ -173,12 +179,12 @@ void read_custom_external(const Element& force, System& system) {
   if (std::ranges::none_of(std::array{"$k*{}", "$times*$k*{}", "$k/$over*{}", "($k/$over)*{}",
                                       "$k*{}/$over", "$times/$over*$k*{}", "($times/$over)*$k*{}"},
                            [&](const char* form) {
-                             return energy.matches(fmt::format(fmt::runtime(form), kSquare),
-                                                   blanks);
+                             return energy.matches(fmt::format(fmt::runtime(form), square), blanks);
                            })) {
     force.refuse(
         fmt::format("CustomExternalForce with the expression {} is not supported, only with "
-                    "k*((x-x0)^2+(y-y0)^2+(z-z0)^2) or a multiple of it",
+                    "a multiple of (x-x0)^2+(y-y0)^2+(z-z0)^2 or of "
+                    "periodicdistance(x,y,z,x0,y0,z0)^2",
                     io::in_quotes(force.text("energy"))));
   }
   for (const Element& particle : force.items("Particles", "Particle")) {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <numeric>
 
 #include "exec/dispatch.hpp"
@@ -28,6 +29,14 @@ std::vector<double> mass_shares(const System& system) {
   return shares;
 }
 
+Integration with_usual_dt(Integration integration, const System& system) {
+  if (!integration.dt.is_given()) {
+    validate(system);
+    integration.dt = usual_dt(system);
+  }
+  return integration;
+}
+
 /// Returns the first step.
 std::uint64_t admit_start(const System& system, Integration integration, const State& start) {
   io::validate(parameters_of(integration));
@@ -36,6 +45,18 @@ std::uint64_t admit_start(const System& system, Integration integration, const S
 }
 
 }  // namespace
+
+double usual_dt(const System& system) {
+  const std::vector<bool> is_hydrogen = hydrogens(system);
+  std::vector<bool> is_held(is_hydrogen.size());
+  for (const Constraint& link : system.constraints) {
+    is_held[link.atoms[0]] = is_held[link.atoms[1]] = true;
+  }
+  const auto is_free = [&](int atom) { return is_hydrogen[atom] && !is_held[atom]; };
+  const bool has_fast_bond = std::ranges::any_of(
+      system.bonds, [&](const Bond& bond) { return std::ranges::any_of(bond.atoms, is_free); });
+  return system.constraints.empty() || has_fast_bond ? 0.001 : 0.002;
+}
 
 Evaluation evaluate(const comm::Context& context, const System& system,
                     std::span<const double> positions, Precision precision) {
@@ -61,7 +82,7 @@ class Dynamics::Engine {
          const State& start)
       : context_(&context),
         device_(&context.device()),
-        integration_(integration),
+        integration_(with_usual_dt(integration, system)),
         remove_motion_every_(system.remove_motion_every),
         field_(context, system, integration.precision, ForceRange::motion),
         freedom_(degrees_of_freedom(system)),
@@ -86,7 +107,7 @@ class Dynamics::Engine {
     }
     if (start.velocities.empty()) {
       launch(*device_, DrawNoise{field_.atoms(),
-                                 {integration.seed, "md.velocities"},
+                                 {*integration.seed, "md.velocities"},
                                  {velocities_.data()},
                                  time_.clock()});
       each_cluster(Thermalise{kBoltzmann * integration.temperature, {velocities_.data()}});

@@ -42,6 +42,10 @@ bool same_token(const std::string& left, const std::string& right) {
 Expression::Expression(std::string_view text, const Definitions& outer) {
   constexpr std::size_t kMostTokens = 2000;
   constexpr int kDeepest = 20;
+  constexpr std::size_t kLongestText = 1 << 16;
+  if (text.size() > kLongestText) {
+    return;
+  }
   Definitions definitions = outer;
   tokens_ = tokens_of(io::next_word(text, ";"));
   // Of two definitions of a name, OpenMM takes the first.

@@ -25,7 +25,7 @@ class Expression {
   bool matches(std::string_view pattern, Blanks& blanks) const;
 
  private:
-  /// Empty if the definitions go round in a circle, or grow without bound.
+  /// Empty if the text is very long, or its definitions go round in a circle or grow without bound.
   std::vector<std::string> tokens_;
 };
 

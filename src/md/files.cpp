@@ -6,27 +6,19 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "io/raw_file.hpp"
 #include "io/text.hpp"
 #include "lockstep/error.hpp"
+#include "md/atom_order.hpp"
 #include "md/checks.hpp"
 #include "md/job.hpp"
+#include "md/provenance.hpp"
 #include "md/readers.hpp"
 
 namespace lockstep::md {
 namespace {
-
-constexpr std::size_t kMostTextBytes = 2'000'000'000;
-
-/// Only the root opens the file, once, so it may be a pipe.
-Text fetch(const comm::Communicator& ranks, const std::string& path) {
-  Text file{path, ranks.ask_root([&] { return io::read_text(path, kMostTextBytes); })};
-  if (io::trimmed(file.content).empty()) {
-    file.refuse("is empty");
-  }
-  return file;
-}
 
 bool is_xml(const Text& file) { return io::trimmed(file.content).starts_with('<'); }
 
@@ -45,86 +37,10 @@ void check_within(const Text& file, const Check& check) {
   }
 }
 
-/// Throws if an option was asked for that has nothing to act on.
-void refuse_idle(const Inputs& inputs, std::initializer_list<std::string_view> names,
-                 std::string_view reason) {
-  Inputs asked = inputs;
-  Inputs usual;
-  const io::Parameters options = parameters_of(asked);
-  const io::Parameters defaults = parameters_of(usual);
-  for (std::size_t i = 0; i < options.size(); ++i) {
-    const std::string& name = options[i].name;
-    if (std::ranges::count(names, name) > 0 &&
-        (inputs.given.contains(name) ||
-         options[i].binding.value() != defaults[i].binding.value())) {
-      throw InputError(fmt::format("--{} {}", name, reason));
-    }
-  }
-}
-
-System read_system(const comm::Communicator& ranks, const Inputs& inputs) {
-  const Text file = fetch(ranks, inputs.system);
-  if (!is_xml(file) && !is_prmtop(file)) {
-    file.refuse(
-        "is not an OpenMM System XML, or an Amber prmtop with %FLAG sections; give the system "
-        "first and then the coordinates");
-  }
-  System system = is_xml(file) ? read_system_xml(file) : read_prmtop(file, inputs.amber);
-  if (is_xml(file)) {
-    refuse_idle(
-        inputs,
-        {"solvent", "solute-dielectric", "solvent-dielectric", "salt", "surface", "cutoff",
-         "constraints", "hydrogen-mass"},
-        fmt::format("is for a prmtop; {} is a System XML, which sets that itself", file.path));
-  } else if (inputs.amber.solvent == SolventModel::none) {
-    refuse_idle(inputs, {"solute-dielectric", "solvent-dielectric", "salt"},
-                "has no effect with --solvent none");
-  }
-  check_within(file, [&] { validate(system); });
-  return system;
-}
-
-State read_run_file(const comm::Context& context, const std::string& path, const System& system,
-                    const io::Notify& notify) {
-  const io::RunFileReader file(context, path, kApplication);
-  std::map<std::string, reduce::Digest> digests = digests_of(system);
-  // Options set these later, and often differ between the legs of a study.
-  digests.erase("restraints");
-  digests.erase("motion removal");
-  if (const std::vector<std::string> changed = changed_parts(file, digests); !changed.empty()) {
-    notify(fmt::format("{} is from a system with other {}; a prmtop's options must be given again",
-                       path, fmt::join(changed, ", ")));
-  }
-  return stored_state(context.ranks(), file);
-}
-
-/// Atoms in another order, or positions in other units, show as bonds far from their lengths.
-void note_torn_bond(const Text& file, const System& system, std::span<const double> x,
-                    const io::Notify& notify) {
-  const auto distance = [&](const auto& bond) {
-    const auto gap = [&](int c) { return x[3 * bond.atoms[0] + c] - x[3 * bond.atoms[1] + c]; };
-    return std::hypot(gap(0), gap(1), gap(2));
-  };
-  std::vector<Constraint> bonds = system.constraints;
-  for (const Bond& bond : system.bonds) {
-    bonds.push_back({bond.atoms, bond.length});
-  }
-  constexpr double kMostStrain = 0.4;
-  const auto torn = std::ranges::find_if(bonds, [&](const Constraint& bond) {
-    return std::abs(distance(bond) - bond.length) > kMostStrain * bond.length;
-  });
-  if (torn != bonds.end()) {
-    notify(
-        fmt::format("{}: atoms {} and {} (counted from 0) are {:.3g} nm apart, and bonded at "
-                    "{:.3g}; are the atoms in the system's order?",
-                    file.path, torn->atoms[0], torn->atoms[1], distance(*torn), torn->length));
-  }
-}
-
-State parse_state(const comm::Context& context, const Text& file, const System& system,
-                  const io::Notify& notify) {
+CoordinateFile parse_coordinates(const comm::Context& context, const Text& file,
+                                 const io::Log& log) {
   if (file.content.starts_with("\x89HDF")) {
-    return read_run_file(context, file.path, system, notify);
+    return {stored_state(context.ranks(), io::RunFileReader(context, file.path, kApplication))};
   }
   if (file.content.starts_with("CDF\x01") || file.content.starts_with("CDF\x02")) {
     file.refuse("is NetCDF, which is not supported; have Amber write an ASCII restart (ntxo=1)");
@@ -137,18 +53,9 @@ State parse_state(const comm::Context& context, const Text& file, const System& 
     file.refuse("is mmCIF, which is not supported; give a PDB file");
   }
   if (is_xml(file)) {
-    return read_state_xml(file, system);
+    return {read_state_xml(file)};
   }
-  return looks_like_pdb(file) ? read_pdb(file, notify) : read_inpcrd(file);
-}
-
-State read_state(const comm::Context& context, const std::string& path, const System& system,
-                 const io::Notify& notify) {
-  const Text file = fetch(context.ranks(), path);
-  State state = parse_state(context, file, system, notify);
-  check_within(file, [&] { check_state(system, state); });
-  note_torn_bond(file, system, state.positions, notify);
-  return state;
+  return looks_like_pdb(file) ? read_pdb(file, log) : CoordinateFile{read_inpcrd(file, log)};
 }
 
 std::vector<bool> selected(const std::string& selection, const System& system) {
@@ -175,30 +82,213 @@ std::vector<bool> selected(const std::string& selection, const System& system) {
   return chosen;
 }
 
-}  // namespace
+/// The coordinates come first, since they may state the options that the system is built with.
+class Assembler {
+ public:
+  Assembler(const comm::Context& context, Inputs& inputs, const io::RunFileReader* resumed,
+            io::Log log)
+      : context_(&context),
+        inputs_(&inputs),
+        parameters_(parameters_of(inputs)),
+        resumed_(resumed),
+        log_(std::move(log)) {}
 
-Molecule load(const comm::Context& context, const Inputs& inputs, const io::Notify& notify) {
-  Inputs checked = inputs;
-  io::validate(parameters_of(checked));
-  Molecule molecule{.system = read_system(context.ranks(), inputs)};
-  System& system = molecule.system;
-  molecule.state = read_state(context, inputs.coordinates, system, notify);
-  if (io::lower_case(inputs.restrain) == "none") {
-    refuse_idle(inputs, {"restraint-k", "reference"}, "has no effect without --restrain");
-    return molecule;
+  Molecule assemble() {
+    const Text system_text = fetch_system(*context_, inputs_->system, atoms_);
+    if (!is_xml(system_text) && !is_prmtop(system_text)) {
+      system_text.refuse(
+          "is not an OpenMM System XML, or an Amber prmtop with %FLAG sections; give the system "
+          "first and then the coordinates");
+    }
+    const Text text = fetch_coordinates(*context_, inputs_->coordinates, atoms_);
+    CoordinateFile coordinates = parse_coordinates(*context_, text, log_);
+    provenance_ = resumed_ != nullptr ? stored_provenance(context_->ranks(), *resumed_)
+                                      : coordinates.state.provenance;
+    Inheritance inheritance(provenance_, parameters_, source());
+    inheritance.take({"restrain"});
+    if (is_restrained()) {
+      inheritance.take({"restraint-k"});
+    } else {
+      io::refuse_idle(parameters_, {"restraint-k", "reference"}, "without --restrain");
+    }
+    system_ = is_xml(system_text) ? from_xml(system_text) : from_prmtop(system_text, inheritance);
+    check_within(system_text, [&] { validate(system_.system); });
+    State state = ordered(text, std::move(coordinates));
+    inheritance.tell(log_);
+    check_nearest_images(system_text, state.positions);
+    add_restraints(state.positions);
+    note_changed_parts();
+    state.provenance = std::move(provenance_);
+    return {std::move(system_.system), std::move(state)};
   }
-  const std::vector<bool> chosen = selected(inputs.restrain, system);
-  const std::vector<double> x =
-      inputs.reference.empty() ? molecule.state.positions
-                               : read_state(context, inputs.reference, system, notify).positions;
-  for (std::size_t atom = 0; atom < chosen.size(); ++atom) {
-    if (chosen[atom]) {
-      system.restraints.push_back({{static_cast<int>(atom)},
-                                   {x[3 * atom], x[3 * atom + 1], x[3 * atom + 2]},
-                                   inputs.restraint_k});
+
+ private:
+  [[nodiscard]] const std::string& source() const {
+    return resumed_ != nullptr ? resumed_->path() : inputs_->coordinates;
+  }
+  [[nodiscard]] bool is_restrained() const { return io::lower_case(*inputs_->restrain) != "none"; }
+
+  SystemFile from_prmtop(const Text& file, Inheritance& inheritance) {
+    const AmberOptions& amber = inputs_->amber;
+    const io::Names of_solvent{"solute-dielectric", "solvent-dielectric", "salt", "surface"};
+    io::refuse_idle(parameters_, {"global-parameters"}, "with a prmtop, which has none");
+    const bool is_chosen = amber.solvent.is_given() || provenance_.settings.contains("solvent");
+    inheritance.take({"solvent", "cutoff", "constraints", "hydrogen-mass", "rigid-water"});
+    if (amber.constrain_hydrogens && !amber.rigid_water) {
+      io::refuse_idle(parameters_, {"rigid-water"},
+                      "with --constraints hbonds, which covers water");
+    }
+    const bool has_solvent = amber.solvent != SolventModel::none;
+    if (has_solvent) {
+      inheritance.take(of_solvent);
+    } else {
+      io::refuse_idle(parameters_, of_solvent, "with --solvent none");
+    }
+    record_settings(provenance_, parameters_, amber_names());
+    forget_settings(provenance_, has_solvent ? io::Names() : of_solvent);
+    forget_settings(provenance_, {"global-parameters"});
+    return read_prmtop(file, amber, is_chosen, log_);
+  }
+
+  SystemFile from_xml(const Text& file) {
+    io::refuse_idle(
+        parameters_, amber_names(),
+        fmt::format("here: it is for a prmtop, and {} is a System XML, which sets that itself",
+                    file.path));
+    forget_settings(provenance_, amber_names());
+    io::Setting<std::string>& option = inputs_->global_parameters;
+    const Globals given = parse_globals(option.is_given() ? *option : "none");
+    Globals globals = given;
+    if (const auto stated = provenance_.settings.find("global-parameters");
+        stated != provenance_.settings.end() && !(option.is_given() && given.empty())) {
+      globals.merge(parse_globals(stated->second));
+    }
+    SystemFile system = read_system_xml(file, globals);
+    for (const auto& [name, value] : given) {
+      if (!system.defaults.contains(name)) {
+        throw InputError(fmt::format("--global-parameters has {}, and {} has no such parameter",
+                                     name, file.path));
+      }
+    }
+    // Only departures are handed on, so that a later leg's system can have other defaults.
+    std::erase_if(globals, [&](const auto& global) {
+      const auto usual = system.defaults.find(global.first);
+      return usual == system.defaults.end() || usual->second == global.second;
+    });
+    option.storage() = text_of(globals);
+    record_settings(provenance_, parameters_, {"global-parameters"});
+    std::erase_if(globals, [&](const auto& global) { return given.contains(global.first); });
+    if (!globals.empty() && resumed_ == nullptr) {
+      log_.note(fmt::format("taken from {}: --global-parameters {}", source(), text_of(globals)));
+    }
+    return system;
+  }
+
+  [[nodiscard]] State ordered(const Text& file, CoordinateFile coordinates) const {
+    check_within(file, [&] { check_state(system_.system, coordinates.state); });
+    if (checks_atom_order(resumed_)) {
+      put_in_order(file, system_, coordinates, log_);
+    }
+    return std::move(coordinates.state);
+  }
+
+  /// OpenMM's `periodicdistance` is the plain distance for as long as no image is nearer.
+  void check_nearest_images(const Text& file, std::span<const double> x) const {
+    for (const auto& [atoms, position, k] : system_.periodic_restraints) {
+      for (std::size_t c = 0; c < 3; ++c) {
+        if (const double gap = std::abs(x[3 * atoms[0] + c] - position.at(c));
+            k != 0 && 2 * gap >= system_.box.at(c)) {
+          file.refuse(fmt::format(
+              "periodicdistance would hold atom {} (counted from 0) to an image of its reference, "
+              "since it is {:.3g} nm from that along a box of {:g}; periodic systems are not "
+              "supported, so write (x-x0)^2+(y-y0)^2+(z-z0)^2",
+              atoms[0], gap, system_.box.at(c)));
+        }
+      }
     }
   }
-  return molecule;
+
+  [[nodiscard]] std::vector<double> reference_for(const std::vector<double>& positions) const {
+    if (!inputs_->reference.empty()) {
+      const Text text = fetch_coordinates(*context_, inputs_->reference, atoms_);
+      return ordered(text, parse_coordinates(*context_, text, log_)).positions;
+    }
+    if (!provenance_.reference.empty()) {
+      check_vectors(system_.system, provenance_.reference, "reference positions");
+      if (resumed_ == nullptr) {
+        log_.note(fmt::format("taken from {}: the restraints' reference positions", source()));
+      }
+      return provenance_.reference;
+    }
+    if (resumed_ == nullptr && !inputs_->restrain.is_given()) {
+      throw InputError(
+          fmt::format("{}: states --restrain {}, but not the positions that the atoms were held "
+                      "to; give --reference, or --restrain none",
+                      source(), *inputs_->restrain));
+    }
+    return positions;
+  }
+
+  void add_restraints(const std::vector<double>& positions) {
+    if (!is_restrained()) {
+      forget_settings(provenance_, {"restrain", "restraint-k"});
+      provenance_.reference.clear();
+      return;
+    }
+    System& system = system_.system;
+    const std::vector<bool> chosen = selected(inputs_->restrain, system);
+    provenance_.reference = reference_for(positions);
+    const std::vector<double>& x = provenance_.reference;
+    for (std::size_t atom = 0; atom < chosen.size(); ++atom) {
+      if (chosen[atom]) {
+        system.restraints.push_back({{static_cast<int>(atom)},
+                                     {x[3 * atom], x[3 * atom + 1], x[3 * atom + 2]},
+                                     inputs_->restraint_k});
+      }
+    }
+    record_settings(provenance_, parameters_, {"restrain", "restraint-k"});
+  }
+
+  void note_changed_parts() const {
+    if (resumed_ != nullptr || provenance_.system.empty()) {
+      return;
+    }
+    std::vector<std::string> changed;
+    for (const auto& [part, digest] : fingerprints_of(system_.system)) {
+      // A run sets the motion's removal later.
+      if (const auto earlier = provenance_.system.find(part); earlier != provenance_.system.end() &&
+                                                              earlier->second != digest &&
+                                                              part != "motion removal") {
+        changed.push_back(part);
+      }
+    }
+    if (!changed.empty()) {
+      log_.note(
+          fmt::format("{} is from a system with other {}", source(), fmt::join(changed, ", ")));
+    }
+  }
+
+  const comm::Context* context_;
+  Inputs* inputs_;
+  io::Parameters parameters_;
+  const io::RunFileReader* resumed_;
+  io::Log log_;
+  std::size_t atoms_ = 0;  ///< For the limits on the files' sizes.
+  Provenance provenance_;  ///< The start's, until each setting is replaced by the one in force.
+  SystemFile system_;
+};
+
+}  // namespace
+
+Molecule assemble(const comm::Context& context, Inputs& inputs, const io::RunFileReader* resumed,
+                  const io::Log& log) {
+  io::validate(parameters_of(inputs));
+  return Assembler(context, inputs, resumed, log).assemble();
+}
+
+Molecule load(const comm::Context& context, const Inputs& inputs, const io::Log& log) {
+  Inputs resolved = inputs;
+  return assemble(context, resolved, nullptr, log);
 }
 
 void write_vectors(const comm::Communicator& ranks, const std::string& path,

@@ -4,10 +4,12 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <optional>
 #include <set>
 #include <utility>
 
 #include "md/amber_units.hpp"
+#include "md/prmtop_context.hpp"
 #include "md/prmtop_sections.hpp"
 
 namespace lockstep::md {
@@ -53,7 +55,9 @@ class Prmtop {
     read_exclusions();
   }
 
-  System finish(const AmberOptions& options) {
+  SystemFile finish(const AmberOptions& options, bool is_solvent_chosen, const io::Log& log) {
+    check_surroundings(sections_, system_, pointer(kIfbox) != 0,
+                       is_solvent_chosen ? std::optional(*options.solvent) : std::nullopt, log);
     // OpenMM's default, which matters only in a vacuum with a cut-off.
     constexpr double kOuterDielectric = 78.3;
     system_.cutoff = options.cutoff;
@@ -64,13 +68,9 @@ class Prmtop {
     if (options.hydrogen_mass > 0) {
       repartition(options.hydrogen_mass);
     }
-    if (options.constrain_hydrogens) {
-      const auto end = system_.bonds.begin() + static_cast<std::ptrdiff_t>(hydrogen_bonds_);
-      std::transform(system_.bonds.begin(), end, std::back_inserter(system_.constraints),
-                     [](const Bond& bond) { return Constraint{bond.atoms, bond.length}; });
-      system_.bonds.erase(system_.bonds.begin(), end);
-    }
-    return std::move(system_);
+    constrain(options);
+    const std::size_t atoms = system_.atoms.size();
+    return {std::move(system_), labels_of(sections_, atoms)};
   }
 
  private:
@@ -98,8 +98,7 @@ class Prmtop {
       sections_.refuse("POINTERS",
                        fmt::format("says {} atoms, expected 1 to {}", pointer(kNatom), kMostAtoms));
     }
-    for (const auto& [switch_place, physics] : {std::pair{kIfbox, "a periodic box (IFBOX)"},
-                                                {kIfcap, "a solvent cap (IFCAP)"},
+    for (const auto& [switch_place, physics] : {std::pair{kIfcap, "a solvent cap (IFCAP)"},
                                                 {kIfpert, "perturbation (IFPERT)"},
                                                 {kNumextra, "virtual sites (NUMEXTRA)"}}) {
       if (pointer(switch_place) != 0) {
@@ -323,6 +322,24 @@ class Prmtop {
     }
   }
 
+  void constrain(const AmberOptions& options) {
+    const std::vector<bool> is_water = rigid_water_of(system_);
+    if (options.rigid_water.is_given() && std::ranges::count(is_water, true) == 0) {
+      sections_.file().refuse("holds no rigid model of water, so --rigid-water has no effect");
+    }
+    std::vector<Bond> free;
+    for (std::size_t place = 0; place < system_.bonds.size(); ++place) {
+      const Bond& bond = system_.bonds[place];
+      if ((options.constrain_hydrogens && place < hydrogen_bonds_) ||
+          (options.rigid_water && is_water[bond.atoms[0]])) {
+        system_.constraints.push_back({bond.atoms, bond.length});
+      } else {
+        free.push_back(bond);
+      }
+    }
+    system_.bonds = std::move(free);
+  }
+
   Sections sections_;
   std::span<const double> pointers_;
   std::vector<int> types_;
@@ -332,8 +349,9 @@ class Prmtop {
 
 }  // namespace
 
-System read_prmtop(const Text& file, const AmberOptions& options) {
-  return Prmtop(file).finish(options);
+SystemFile read_prmtop(const Text& file, const AmberOptions& options, bool is_solvent_chosen,
+                       const io::Log& log) {
+  return Prmtop(file).finish(options, is_solvent_chosen, log);
 }
 
 }  // namespace lockstep::md

@@ -15,11 +15,12 @@ constexpr std::string_view kUsed =
     " DIHEDRAL_FORCE_CONSTANT DIHEDRAL_PERIODICITY DIHEDRAL_PHASE SCEE_SCALE_FACTOR"
     " SCNB_SCALE_FACTOR LENNARD_JONES_ACOEF LENNARD_JONES_BCOEF BONDS_INC_HYDROGEN"
     " BONDS_WITHOUT_HYDROGEN ANGLES_INC_HYDROGEN ANGLES_WITHOUT_HYDROGEN DIHEDRALS_INC_HYDROGEN"
-    " DIHEDRALS_WITHOUT_HYDROGEN EXCLUDED_ATOMS_LIST HBOND_ACOEF HBOND_BCOEF RADII SCREEN IPOL ";
+    " DIHEDRALS_WITHOUT_HYDROGEN EXCLUDED_ATOMS_LIST HBOND_ACOEF HBOND_BCOEF RADII SCREEN IPOL"
+    " RESIDUE_POINTER BOX_DIMENSIONS ";
 
 /// Names, labels and leftovers, which have no part in the energy.
 constexpr std::string_view kIdle =
-    " TITLE ATOM_NAME ATOMIC_NUMBER RESIDUE_LABEL RESIDUE_POINTER SOLTY HBCUT AMBER_ATOM_TYPE"
+    " TITLE ATOM_NAME ATOMIC_NUMBER RESIDUE_LABEL SOLTY HBCUT AMBER_ATOM_TYPE"
     " TREE_CHAIN_CLASSIFICATION JOIN_ARRAY IROTAT RADIUS_SET SOLVENT_POINTERS ATOMS_PER_MOLECULE"
     " FORCE_FIELD_TYPE RESIDUE_NUMBER RESIDUE_CHAINID RESIDUE_ICODE ATOM_ELEMENT ATOM_OCCUPANCY"
     " ATOM_BFACTOR ATOM_NUMBER ATOM_ALTLOC ";
@@ -27,7 +28,6 @@ constexpr std::string_view kIdle =
 /// By a part of the flag.
 std::string_view physics_of(std::string_view flag) {
   for (const auto& [part, physics] : {std::pair{"CMAP", " (CMAP torsions)"},
-                                      {"BOX", " (a periodic box)"},
                                       {"CHARMM", " (a CHARMM force field)"},
                                       {"CTITLE", " (a CHARMM force field)"},
                                       {"CCOEF", " (12-6-4 potentials)"},
@@ -44,10 +44,11 @@ std::string_view physics_of(std::string_view flag) {
 Sections::Sections(const Text& file) : file_(&file) {
   Section* section = nullptr;
   std::string_view last_numbers;
-  for (const std::string_view padded : file.lines()) {
+  std::string_view rest = file.content;
+  for (std::string_view padded = next_line(rest); !padded.empty(); padded = next_line(rest)) {
     const std::string_view line = io::trimmed(padded);
     const std::string keyword = io::upper_case(line.substr(0, line.starts_with('%') ? 8 : 0));
-    if (line.empty() || keyword == "%VERSION" || keyword == "%COMMENT") {
+    if (keyword == "%VERSION" || keyword == "%COMMENT") {
       continue;
     }
     if (keyword.starts_with("%FLAG")) {
@@ -59,8 +60,10 @@ Sections::Sections(const Text& file) : file_(&file) {
     } else if (section->holds_numbers && section->width == 0) {
       file.refuse(line, "expected %FORMAT");
     } else if (section->holds_numbers) {
-      file.read_fields(line, section->width, section->are_whole, section->values);
+      read_numbers(line, *section);
       last_numbers = section->are_whole ? "" : line;
+    } else if (section->holds_names) {
+      read_names(padded);
     }
   }
   // A real number ends in its exponent, such as E-01.
@@ -81,8 +84,9 @@ Sections::Section& Sections::open(std::string_view heading) {
     file_->refuse(heading, fmt::format("the section {}{} is not supported", io::in_quotes(flag),
                                        physics_of(flag)));
   }
-  const auto [place, is_new] =
-      sections_.emplace(flag, Section{.heading = heading, .holds_numbers = is_in(kUsed)});
+  const auto [place, is_new] = sections_.emplace(flag, Section{.heading = heading,
+                                                               .holds_numbers = is_in(kUsed),
+                                                               .holds_names = flag == "ATOM_NAME"});
   if (!is_new) {
     file_->refuse(heading, fmt::format("a second section {}", flag));
   }
@@ -103,6 +107,32 @@ void Sections::read_format(std::string_view line, Section& section) const {
                               io::in_quotes(line)));
   }
   section.are_whole = format[letter] == 'I';
+}
+
+void Sections::read_numbers(std::string_view line, Section& section) {
+  // A protein has about 50 for each atom.
+  constexpr double kForAnySystem = 4e6;
+  constexpr double kForEachAtom = 200;
+  const std::size_t before = section.values.size();
+  file_->read_fields(line, section.width, section.are_whole, section.values);
+  numbers_ += section.values.size() - before;
+  if (static_cast<double>(numbers_) > kForAnySystem) {
+    const std::span<const double> pointers = all("POINTERS");
+    const double atoms = pointers.empty() ? 0 : std::clamp<double>(pointers[0], 0, kMostAtoms);
+    if (const double most = kForAnySystem + kForEachAtom * atoms;
+        static_cast<double>(numbers_) > most) {
+      file_->refuse(
+          line, fmt::format("more numbers than the limit of {:.0f} for {:.0f} atoms", most, atoms));
+    }
+  }
+}
+
+void Sections::read_names(std::string_view line) {
+  constexpr std::size_t kWidth = 4;
+  for (; !io::trimmed(line).empty() && atom_names_.size() <= kMostAtoms;
+       line.remove_prefix(std::min(kWidth, line.size()))) {
+    atom_names_.push_back(io::upper_case(io::trimmed(line.substr(0, kWidth))));
+  }
 }
 
 std::span<const double> Sections::all(const std::string& flag) const {

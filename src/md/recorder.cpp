@@ -2,6 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <array>
+#include <utility>
+#include <vector>
+
 #include "io/raw_file.hpp"
 #include "lockstep/error.hpp"
 #include "md/job.hpp"
@@ -17,15 +22,12 @@ constexpr std::array kColumns{std::pair{"step", &History::step}, std::pair{"time
 
 }  // namespace
 
-Recorder::Recorder(comm::Communicator ranks, const RunSettings& settings, const State& start)
+Recorder::Recorder(comm::Communicator ranks, RunSettings& settings, const State& start)
     : ranks_(std::move(ranks)),
       settings_(&settings),
       atoms_(static_cast<int>(start.positions.size() / 3)),
       first_step_(start.step),
-      first_time_(start.time),
-      places_{place_of(ranks_, settings.job, settings.log),
-              place_of(ranks_, settings.job, settings.job.state),
-              place_of(ranks_, settings.job, settings.trajectory)} {
+      first_time_(start.time) {
   refuse_extensions(
       settings.trajectory,
       {".nc", ".ncdf", ".netcdf", ".mdcrd", ".crd", ".xtc", ".trr", ".pdb", ".xyz", ".h5"},
@@ -33,17 +35,15 @@ Recorder::Recorder(comm::Communicator ranks, const RunSettings& settings, const 
 }
 
 void Recorder::restore(const io::RunFileReader& file) {
+  const std::vector<std::uint64_t> shape = file.shape("step");
   for (const auto& [name, column] : kColumns) {
-    history_.*column = file.read(name);
-    if ((history_.*column).size() != history_.step.size()) {
+    // Each call of a run may add up to the limit.
+    if (file.shape(name) != shape || shape.size() != 1 || shape[0] > 10 * kMostReports) {
       throw DamagedFile(fmt::format("{}: damaged: {} has the wrong length", file.path(), name));
     }
+    history_.*column = file.read(name);
   }
-  const auto text = [&](const char* name) { return io::to_text(file.get(name)); };
-  earlier_ = {{text("outputs/log"), text("outputs/state"), text("outputs/trajectory")},
-              text("parameters/trajectory"),
-              file.whole("parameters/trajectory-every"),
-              {file.whole("trajectory/frames"), file.whole("trajectory/checksum")}};
+  checkpoint_mark_ = {file.whole("trajectory/frames"), file.whole("trajectory/checksum")};
   first_frame_ = file.whole("trajectory/first_step");
 }
 
@@ -52,60 +52,109 @@ TrajectoryPlan Recorder::plan() const {
           settings_->trajectory_every};
 }
 
-void Recorder::claim_files(std::uint64_t done, const io::Notify& notify) {
-  const RunSettings& settings = *settings_;
-  const std::string& path = settings.trajectory;
-  check_own_output(ranks_, settings.job, settings.log, earlier_.places.log);
-  check_own_output(ranks_, settings.job, settings.job.state, earlier_.places.state);
+void Recorder::claim_files(io::LongRun& long_run, const io::RunFileReader* resumed,
+                           std::uint64_t done) {
+  claim_log(long_run, resumed);
+  claim_trajectory(long_run, resumed, done);
+}
+
+void Recorder::refuse_replaced(const std::string& path) const {
+  if (!settings_->job.checkpoints.overwrite) {
+    throw InputError(path +
+                     ": already exists, and is not this run's; move it away, or name another file");
+  }
+}
+
+void Recorder::claim_log(io::LongRun& long_run, const io::RunFileReader* resumed) {
+  // The file may be longer or shorter than the checkpoint's reports.
+  const auto holds_the_reports = [&](const std::string& path) {
+    constexpr std::size_t kComparedBytes = 1 << 16;
+    const std::string ours = log_text(kComparedBytes);
+    return resumed != nullptr && ours.starts_with(head_of(ranks_, path, ours.size()));
+  };
+  std::string& path = settings_->log;
+  const std::string earlier = stored_output(ranks_, resumed, "log");
+  path = path.empty() ? earlier : path;
+  const bool is_in_place = ranks_.any(ranks_.is_root() && io::is_same_file(earlier, path));
+  const io::ClaimedOutput claimed = long_run.claim(
+      {.name = "log", .path = path, .grows = true, .may_replace = [&](const std::string&) {
+         return is_in_place;
+       }});
+  if (is_in_place && io::exists(ranks_, claimed.path) && !holds_the_reports(claimed.path)) {
+    refuse_replaced(claimed.path);
+  }
+}
+
+void Recorder::claim_trajectory(io::LongRun& long_run, const io::RunFileReader* resumed,
+                                std::uint64_t done) {
+  RunSettings& settings = *settings_;
+  std::string& path = settings.trajectory;
+  const std::string earlier = stored_output(ranks_, resumed, "trajectory");
+  path = path.empty() ? earlier : path;
+  if (path.empty()) {
+    io::refuse_idle(parameters_of(settings), {"trajectory-every"}, "without --trajectory");
+    return;
+  }
+  const bool is_in_place = ranks_.any(ranks_.is_root() && io::is_same_file(earlier, path));
+  const bool has_frames = checkpoint_mark_.frames > 0;
   // A trajectory that has been moved is known by its last frame.
-  if (earlier_.mark.frames > 0 && !path.empty() &&
-      (path == earlier_.trajectory || io::exists(ranks_, path))) {
-    if (settings.trajectory_every != earlier_.trajectory_every) {
+  long_run.claim(
+      {.name = "trajectory", .path = path, .grows = true, .may_replace = [&](const std::string&) {
+         return is_in_place || has_frames;
+       }});
+  const bool is_there = io::exists(ranks_, path);
+  if (resumed != nullptr && has_frames && (is_in_place || is_there)) {
+    if (const std::uint64_t every = resumed->whole("parameters/trajectory-every");
+        settings.trajectory_every != every) {
       throw InputError(
           fmt::format("{}: has a frame every {} steps, and a DCD file can't change that to {}; "
                       "name a new --trajectory",
-                      path, earlier_.trajectory_every, settings.trajectory_every));
+                      path, every, *settings.trajectory_every));
     }
-    if (const std::uint64_t cut = trajectory_.emplace(ranks_, plan(), earlier_.mark).frames_cut();
-        cut > 0) {
-      notify(fmt::format("{} is cut back to the checkpoint, by {} frames", path, cut));
-    }
+    require_frames(ranks_, plan(), checkpoint_mark_);
     return;
   }
-  check_own_output(ranks_, settings.job, path,
-                   earlier_.mark.frames == 0 ? earlier_.places.trajectory : "");
-  if (earlier_.mark.frames > 0 && !path.empty()) {
-    notify(
+  if (is_in_place && is_there && !has_our_header(ranks_, plan())) {
+    refuse_replaced(path);
+  }
+  if (has_frames) {
+    long_run.log().note(
         fmt::format("{} goes on from frame {} of {}, which is left as it is, with any later frames",
-                    path, earlier_.mark.frames, earlier_.trajectory));
+                    path, checkpoint_mark_.frames, earlier));
   }
+  checkpoint_mark_ = {};
   first_frame_ = first_step_ + next_multiple(done, settings.trajectory_every);
-  if (!path.empty() && first_frame_ > first_step_ + settings.steps) {
-    notify(
-        fmt::format("{} gets no frame, since the run ends before step {}; lower --trajectory-every",
-                    path, first_frame_));
-  }
 }
 
-bool Recorder::has_new_files() const {
-  return places_ != earlier_.places || (!settings_->trajectory.empty() && !trajectory_);
-}
-
-void Recorder::begin_files() {
+void Recorder::begin_files(const io::Log& log) {
   const RunSettings& settings = *settings_;
-  if (!settings.trajectory.empty() && !trajectory_) {
-    trajectory_.emplace(ranks_, plan(), TrajectoryMark{});
+  if (!settings.trajectory.empty()) {
+    if (const std::uint64_t cut =
+            trajectory_.emplace(ranks_, plan(), checkpoint_mark_).frames_cut();
+        cut > 0) {
+      log.note(
+          fmt::format("{} is cut back to the checkpoint, by {} frames", settings.trajectory, cut));
+    }
   }
   if (!settings.log.empty()) {
-    io::write_text(ranks_, settings.log, [&] {
-      std::string text = "step,time,potential,kinetic,total,temperature\n";
-      for (std::size_t row = 0; row < history_.step.size(); ++row) {
-        text += log_line(row);
-      }
-      return text;
-    });
+    io::write_text(ranks_, settings.log, [&] { return log_text(std::string::npos); });
     log_.emplace(ranks_, settings.log);
   }
+}
+
+void Recorder::end_files(const State& last) {
+  if (trajectory_ && frames() == 0) {
+    first_frame_ = last.step;
+    trajectory_.emplace(ranks_, plan(), TrajectoryMark{}).add(last.positions);
+  }
+}
+
+std::string Recorder::log_text(std::size_t bytes) const {
+  std::string text = "step,time,potential,kinetic,total,temperature\n";
+  for (std::size_t row = 0; row < history_.step.size() && text.size() < bytes; ++row) {
+    text += log_line(row);
+  }
+  return text;
 }
 
 std::string Recorder::log_line(std::size_t row) const {
@@ -144,10 +193,7 @@ void Recorder::write(io::RunFileWriter& file) const {
   for (const auto& [name, column] : kColumns) {
     file.write(name, history_.*column);
   }
-  file.set("outputs/log", places_.log);
-  file.set("outputs/state", places_.state);
-  file.set("outputs/trajectory", places_.trajectory);
-  const TrajectoryMark mark = trajectory_ ? trajectory_->mark() : TrajectoryMark{};
+  const TrajectoryMark mark = trajectory_ ? trajectory_->mark() : checkpoint_mark_;
   file.set("trajectory/frames", mark.frames);
   file.set("trajectory/checksum", mark.checksum);
   file.set("trajectory/first_step", first_frame_);

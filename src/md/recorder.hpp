@@ -2,28 +2,33 @@
 #pragma once
 
 #include <optional>
+#include <string>
 
 #include "lockstep/md/run.hpp"
 #include "md/trajectory.hpp"
 
 namespace lockstep::md {
 
+/// The history is held whole on every rank, at 40 bytes a report.
+inline constexpr std::uint64_t kMostReports = 10'000'000;
+
 /// Steps are counted from the run's start. Every rank makes every call.
 class Recorder {
  public:
   /// The settings must outlive it.
-  Recorder(comm::Communicator ranks, const RunSettings& settings, const State& start);
+  Recorder(comm::Communicator ranks, RunSettings& settings, const State& start);
 
   /// Takes up what a run file recorded.
   void restore(const io::RunFileReader& file);
 
-  /// Throws an `InputError` if an output may not be written. It changes no file but for cutting a
-  /// resumed trajectory back to the checkpoint.
-  void claim_files(std::uint64_t done, const io::Notify& notify);
-  /// Whether the run file must be saved before `begin_files`, so that a resumed run knows them as
-  /// its own.
-  [[nodiscard]] bool has_new_files() const;
-  void begin_files();
+  /// Claims the log and the trajectory, and sets their names in the settings to where they lie. It
+  /// changes no file, and throws an `InputError` if one may not be written.
+  void claim_files(io::LongRun& long_run, const io::RunFileReader* resumed, std::uint64_t done);
+  /// Writes them up to the checkpoint.
+  void begin_files(const io::Log& log);
+  /// Gives the last positions to a trajectory that has no frame. Call it after the last checkpoint,
+  /// so that a longer run doesn't keep that frame.
+  void end_files(const State& last);
 
   /// The next step after `done` at which something is recorded.
   [[nodiscard]] std::uint64_t next_after(std::uint64_t done) const;
@@ -40,34 +45,25 @@ class Recorder {
   [[nodiscard]] double time_at(std::uint64_t done) const;
 
  private:
+  void claim_log(io::LongRun& long_run, const io::RunFileReader* resumed);
+  void claim_trajectory(io::LongRun& long_run, const io::RunFileReader* resumed,
+                        std::uint64_t done);
+  /// Throws an `InputError` for a file in the run's own place that holds something else.
+  void refuse_replaced(const std::string& path) const;
+  /// With the header, and as many rows as begin within so many bytes.
+  [[nodiscard]] std::string log_text(std::size_t bytes) const;
   [[nodiscard]] std::string log_line(std::size_t row) const;
   [[nodiscard]] TrajectoryPlan plan() const;
 
   comm::Communicator ranks_;
-  const RunSettings* settings_;
+  RunSettings* settings_;
   int atoms_;
   std::uint64_t first_step_;
   double first_time_;
   History history_;
 
-  /// See `place_of`.
-  struct Places {
-    std::string log;
-    std::string state;
-    std::string trajectory;
-
-    bool operator==(const Places&) const = default;
-  } places_;
-
-  /// As the run file has them.
-  struct Earlier {
-    Places places;
-    std::string trajectory;  ///< As it was named.
-    std::uint64_t trajectory_every = 0;
-    TrajectoryMark mark;
-  } earlier_;
-
-  std::uint64_t first_frame_ = 0;  ///< Its step, as the state counts them.
+  TrajectoryMark checkpoint_mark_;  ///< Where the trajectory goes on from.
+  std::uint64_t first_frame_ = 0;   ///< Its step, as the state counts them.
   std::optional<io::GrowingFile> log_;
   std::optional<Trajectory> trajectory_;
 };

@@ -148,13 +148,30 @@ constexpr std::array kForceReaders{
     ForceReader{"CustomExternalForce", read_custom_external, ""},
     ForceReader{"CMMotionRemover", read_remover, "CMMotionRemover"}};
 
+void read_globals(const Element& force, const Globals& globals, SystemFile& read) {
+  for (const Element& parameter : force.items("GlobalParameters", "Parameter")) {
+    const std::string name(parameter.text("name"));
+    const double usual = parameter.real("default");
+    if (const double earlier = read.defaults.emplace(name, usual).first->second; earlier != usual) {
+      parameter.refuse(fmt::format("the global parameter {} has two defaults, {} and {}",
+                                   io::in_quotes(name), earlier, usual));
+    }
+    read.system.parameters[name] = globals.contains(name) ? globals.at(name) : usual;
+  }
+}
+
 }  // namespace
 
-System read_system_xml(const Text& file) {
+SystemFile read_system_xml(const Text& file, const Globals& globals) {
   const XmlFile xml(file, "System");
   const Element root = xml.root();
   root.expect({"PeriodicBoxVectors", "Particles", "Constraints", "Forces"}, 1);
-  System system{.remove_motion_every = 0};
+  constexpr double kUsualBox = 2;
+  const Element box = root.child("PeriodicBoxVectors");
+  SystemFile read{.system = {.remove_motion_every = 0},
+                  .box = {box.child("A").real("x", kUsualBox), box.child("B").real("y", kUsualBox),
+                          box.child("C").real("z", kUsualBox)}};
+  System& system = read.system;
   for (const Element& particle : root.items("Particles", "Particle")) {
     for (const Element& site : particle.children()) {
       site.refuse(
@@ -177,9 +194,15 @@ System read_system_xml(const Text& file) {
     if (!reader->role.empty() && !roles.insert(reader->role).second) {
       force.refuse(fmt::format("a second {} is not supported", reader->role));
     }
+    read_globals(force, globals, read);
+    const std::ptrdiff_t earlier = std::ssize(system.restraints);
     reader->read(force, system);
+    if (is_periodic_restraint(force)) {
+      read.periodic_restraints.insert(read.periodic_restraints.end(),
+                                      system.restraints.begin() + earlier, system.restraints.end());
+    }
   }
-  return system;
+  return read;
 }
 
 }  // namespace lockstep::md

@@ -23,13 +23,12 @@ void Text::refuse(std::string_view part, std::string_view reason) const {
   refuse_at(part.data() - content.data(), reason);
 }
 
-std::vector<std::string_view> Text::lines() const {
-  std::vector<std::string_view> found;
-  for (std::string_view rest = content; !rest.empty();) {
-    found.push_back(rest.substr(0, rest.find('\n')));
-    rest.remove_prefix(std::min(found.back().size() + 1, rest.size()));
+std::string_view next_line(std::string_view& text) {
+  std::string_view line = io::next_word(text, "\n");
+  while (!line.empty() && io::trimmed(line).empty()) {
+    line = io::next_word(text, "\n");
   }
-  return found;
+  return line;
 }
 
 void Text::read_fields(std::string_view line, std::size_t width, bool are_whole,

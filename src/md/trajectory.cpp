@@ -56,41 +56,62 @@ std::uint64_t checksum_of(std::string_view frame) {
   return crc32_z(0, reinterpret_cast<const Bytef*>(frame.data()), frame.size());
 }
 
+std::size_t frame_bytes_of(const TrajectoryPlan& plan) {
+  return 3 * (plan.atoms + std::size_t{2}) * sizeof(float);
+}
+
+std::uint64_t end_of(const TrajectoryPlan& plan, std::uint64_t frames) {
+  return header_of(plan, frames).size() + frames * frame_bytes_of(plan);
+}
+
 /// Returns the path.
 const std::string& prepare(const comm::Communicator& ranks, const TrajectoryPlan& plan,
                            const TrajectoryMark& mark) {
   if (mark.frames == 0) {
     io::write_text(ranks, plan.path, [&] { return header_of(plan, 0); });
-  } else if (!io::exists(ranks, plan.path)) {
-    throw InputError(
-        fmt::format("{}: is missing, and held the run's {} frames; put it back, or name a new "
-                    "--trajectory for the frames to come",
-                    plan.path, mark.frames));
   }
   return plan.path;
 }
 
 }  // namespace
 
-Trajectory::Trajectory(const comm::Communicator& ranks, const TrajectoryPlan& plan,
-                       const TrajectoryMark& mark)
-    : plan_(plan), mark_(mark), file_(ranks, prepare(ranks, plan, mark)) {
-  if (mark.frames == 0) {
-    return;
+void require_frames(const comm::Communicator& ranks, const TrajectoryPlan& plan,
+                    const TrajectoryMark& mark) {
+  if (!io::exists(ranks, plan.path)) {
+    throw InputError(
+        fmt::format("{}: is missing, and held the run's {} frames; put it back, or name a new "
+                    "--trajectory for the frames to come",
+                    plan.path, mark.frames));
   }
-  const std::string header = header_of(plan, mark.frames);
-  const std::size_t frame_bytes = 3 * (plan.atoms + std::size_t{2}) * sizeof(float);
-  const std::uint64_t end = header.size() + mark.frames * frame_bytes;
-  if (file_.size() < end ||
-      checksum_of(file_.read(end - frame_bytes, frame_bytes)) != mark.checksum) {
+  const io::GrowingFile file(ranks, plan.path);
+  const std::size_t frame_bytes = frame_bytes_of(plan);
+  const std::uint64_t end = end_of(plan, mark.frames);
+  if (file.size() < end ||
+      checksum_of(file.read(end - frame_bytes, frame_bytes)) != mark.checksum) {
     throw InputError(
         fmt::format("{}: doesn't hold the {} frames that the run file records; put that trajectory "
                     "back, or name a new --trajectory for the frames to come",
                     plan.path, mark.frames));
   }
-  frames_cut_ = (file_.size() - end) / frame_bytes;
-  file_.overwrite(0, header);
-  file_.cut(end);
+}
+
+bool has_our_header(const comm::Communicator& ranks, const TrajectoryPlan& plan) {
+  // The first record counts frames and steps. The title and the atoms follow.
+  constexpr std::size_t kFirstRecord = 92;
+  const std::string header = header_of(plan, 0);
+  return io::GrowingFile(ranks, plan.path).read(kFirstRecord, header.size() - kFirstRecord) ==
+         header.substr(kFirstRecord);
+}
+
+Trajectory::Trajectory(const comm::Communicator& ranks, const TrajectoryPlan& plan,
+                       const TrajectoryMark& mark)
+    : plan_(plan), mark_(mark), file_(ranks, prepare(ranks, plan, mark)) {
+  if (mark.frames > 0) {
+    const std::uint64_t end = end_of(plan, mark.frames);
+    frames_cut_ = (file_.size() - end) / frame_bytes_of(plan);
+    file_.overwrite(0, header_of(plan, mark.frames));
+    file_.cut(end);
+  }
 }
 
 void Trajectory::add(std::span<const double> positions) {

@@ -21,12 +21,18 @@ struct TrajectoryMark {
   std::uint64_t checksum = 0;  ///< Of the last frame.
 };
 
+/// Throws an `InputError` unless the file holds the frames of the mark, of which there are some.
+void require_frames(const comm::Communicator& ranks, const TrajectoryPlan& plan,
+                    const TrajectoryMark& mark);
+
+/// Whether the file starts as one of ours does for so many atoms.
+bool has_our_header(const comm::Communicator& ranks, const TrajectoryPlan& plan);
+
 /// Every rank makes every call.
 class Trajectory {
  public:
-  /// With no frames in the mark, begins a new file. Otherwise it goes on from the mark, and cuts
-  /// off the frames after it; it throws an `InputError`, and changes nothing, if the file doesn't
-  /// hold that.
+  /// With no frames in the mark, begins a new file. Otherwise it goes on from the mark, which must
+  /// have passed `require_frames`, and cuts off the frames after it.
   Trajectory(const comm::Communicator& ranks, const TrajectoryPlan& plan,
              const TrajectoryMark& mark);
 

@@ -51,6 +51,19 @@ int Element::whole(std::string_view attribute, std::optional<int> otherwise) con
   return static_cast<int>(value);
 }
 
+std::map<std::string, std::string> Element::attributes() const {
+  std::map<std::string, std::string> found;
+  for (const pugi::xml_attribute attribute : node_.attributes()) {
+    found.emplace(attribute.name(), attribute.value());
+  }
+  return found;
+}
+
+Element Element::child(std::string_view name) const {
+  return {*file_,
+          node_.find_child([&](pugi::xml_node node) { return same_name(node.name(), name); })};
+}
+
 std::vector<Element> Element::children() const {
   std::vector<Element> found;
   for (const pugi::xml_node child : node_.children()) {
@@ -65,9 +78,7 @@ std::vector<Element> Element::children() const {
 }
 
 std::vector<Element> Element::items(std::string_view list, std::string_view item) const {
-  const pugi::xml_node parent =
-      node_.find_child([&](pugi::xml_node child) { return same_name(child.name(), list); });
-  std::vector<Element> found = Element(*file_, parent).children();
+  std::vector<Element> found = child(list).children();
   for (const Element& element : found) {
     if (!element.is(item)) {
       element.refuse(fmt::format("{} in {} is not supported, expected {}",

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <initializer_list>
+#include <map>
 #include <optional>
 #include <pugixml.hpp>
 #include <string>
@@ -25,7 +26,12 @@ class Element {
   [[nodiscard]] double real(std::string_view attribute, std::optional<double> otherwise = {}) const;
   [[nodiscard]] int whole(std::string_view attribute, std::optional<int> otherwise = {}) const;
 
+  [[nodiscard]] bool has(std::string_view attribute) const { return !find(attribute).empty(); }
+  [[nodiscard]] std::map<std::string, std::string> attributes() const;
+
   [[nodiscard]] std::vector<Element> children() const;
+  /// One with no attributes or children, if it is missing.
+  [[nodiscard]] Element child(std::string_view name) const;
   /// The `item` elements in child `list`. None if that is missing.
   [[nodiscard]] std::vector<Element> items(std::string_view list, std::string_view item) const;
   /// Refuses any other child, any of these twice, and a version newer than `newest`.

@@ -195,7 +195,10 @@ Seeds coordinate_seeds(const Bench& /*bench*/) {
   return {inpcrd, inpcrd + inpcrd.substr(inpcrd.find("  -0.2")), kPdb, loose_pdb,
           R"(<State type="State" stepCount="5" time=".01"><Parameters k="100"/><Positions>
 <Position x="0" y="0" z="0"/><Position x=".1" y="0" z="0"/><Position x=".2" y=".1" z="0"/>
-<Position x=".3" y=".1" z=".1"/></Positions><Velocities/></State>)"};
+<Position x=".3" y=".1" z=".1"/></Positions><Velocities/>
+<Lockstep><Settings dt=".002" restrain="0-1"/><Parts><Part name="atoms" digest="0"/></Parts>
+<Noise key="1f" state="2e"/><References><Reference x="0" y="0" z="0"/><Reference x="1" y="0" z="0"/>
+<Reference x="2" y="0" z="0"/><Reference x="3" y="0" z="0"/></References></Lockstep></State>)"};
 }
 
 Seeds expression_seeds(const Bench& /*bench*/) {

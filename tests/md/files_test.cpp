@@ -3,34 +3,20 @@
 
 #include "io/text.hpp"
 #include "lockstep/error.hpp"
+#include "lockstep/md/run.hpp"
 #include "md/reference.hpp"
 #include "md/samples.hpp"
+#include "md/writers.hpp"
 #include "support/catch.hpp"
 #include "support/harness.hpp"
 
 namespace lockstep::test {
 namespace {
 
-std::string example_file(const std::string& name) {
-  return read_file(environment("LOCKSTEP_TEST_INPUTS", LOCKSTEP_TEST_INPUTS) + "/md/" + name);
-}
-
-md::Molecule loaded(const std::string& system, const std::string& coordinates,
-                    const md::Inputs& options = {}) {
-  const Scratch folder;
-  md::Inputs inputs = options;
-  inputs.system = folder.write("system", system);
-  inputs.coordinates = folder.write("coordinates", coordinates);
-  return load(world(), inputs);
-}
+std::string example_file(const std::string& name) { return read_file(md_example(name)); }
 
 double total_of(const md::Molecule& molecule) {
   return plain::energy(molecule.system, molecule.state.positions).total();
-}
-
-void check_refused(const std::string& system, const std::string& coordinates,
-                   const std::string& cause, const md::Inputs& inputs = {}) {
-  check_mentions(message_of<InputError>([&] { loaded(system, coordinates, inputs); }), cause);
 }
 
 TEST_CASE("the example has the energy that OpenMM 8.6.1 gives it", "[md]") {
@@ -135,8 +121,6 @@ TEST_CASE("what isn't computed is refused by name", "[md]") {
                 "periodic box (IFBOX)");
   check_refused(replaced(prmtop, "1       2       2       3", "1       3       3       3"), kInpcrd,
                 "NBFIX");
-  check_refused(prmtop, kInpcrd + std::string("  30.0000000  30.0000000  30.0000000\n"),
-                "periodic box");
   check_refused(prmtop, "CDF\x02 and more", "NetCDF");
 }
 
@@ -155,7 +139,93 @@ TEST_CASE("bad MD files and options are refused with their cause", "[md]") {
                 "holds 60 for an atom");
   check_refused(prmtop, replaced(kInpcrd, "   1.7000000", "************"), "line 4");
   check_refused(prmtop, kInpcrd, "within 0-3", {.restrain = "2-4"});
-  check_refused(xml, kInpcrd, "--salt is for a prmtop", {.amber = {.salt = 0.1}});
+  check_refused(xml, kInpcrd, "--salt has no effect here", {.amber = {.salt = 0}});
+  check_refused(prmtop, kInpcrd, "--surface has no effect with --solvent none",
+                {.amber = {.solvent = md::SolventModel::none, .surface = false}});
+  check_refused(prmtop, kInpcrd, "--restraint-k has no effect", {.restraint_k = 418.4});
+  check_refused(prmtop, kInpcrd, "--rigid-water has no effect", {.amber = {.rigid_water = false}});
+  check_refused(prmtop, kInpcrd, "has no effect with a prmtop", {.global_parameters = "k=1"});
+  check_refused(kCustomXml, kPdb, "has no such parameter", {.global_parameters = "K=1"});
+  check_refused(kCustomXml, kPdb, "a list such as k=100", {.global_parameters = "k<a=1"});
+}
+
+TEST_CASE("explicit water needs a solvent to be chosen, and is rigid", "[md]") {
+  NamedMolecule model = named_glycol();
+  add_waters(model, 3);
+  const std::string prmtop = prmtop_of(model);
+  const std::string inpcrd = inpcrd_of(positions_of(model.atoms));
+  check_refused(prmtop, inpcrd, "3 molecules of explicit water; give --solvent");
+  const md::Molecule droplet =
+      loaded(prmtop, inpcrd, {.amber = {.solvent = md::SolventModel::none}});
+  CHECK(droplet.system.solvent.model == md::SolventModel::none);
+  CHECK(droplet.system.constraints.size() == 9);
+  CHECK(usual_dt(droplet.system) == 0.001);  // The solute's bonds to hydrogen are still free.
+  const md::System flexible =
+      loaded(prmtop, inpcrd, {.amber = {.solvent = md::SolventModel::obc2, .rigid_water = false}})
+          .system;
+  CHECK((flexible.constraints.empty() && flexible.bonds.size() == model.bonds.size()));
+
+  // Our own state has chosen one.
+  const Scratch folder;
+  write_state(world().ranks(), folder / "state.xml", droplet.state);
+  CHECK(total_of(loaded(prmtop, read_file(folder / "state.xml"))) == total_of(droplet));
+}
+
+TEST_CASE("a box that is left over is passed over, and one full of solvent is refused", "[md]") {
+  const md::Inputs implicit{.amber = {.solvent = md::SolventModel::obc2}};
+  NamedMolecule model = named_glycol();
+  const std::vector<double> x = positions_of(model.atoms);
+  const double expected = total_of(loaded(prmtop_of(model), inpcrd_of(x)));
+  const std::string lengths = "  30.0000000  30.0000000  30.0000000";
+  for (const std::string& box :
+       {lengths + "\n", lengths + "  90.0000000  90.0000000  90.0000000\n"}) {
+    CHECK(total_of(loaded(prmtop_of(model, 30), inpcrd_of(x) + box, implicit)) == expected);
+    CHECK(loaded(prmtop_of(model), inpcrd_of(x, x) + box).state.velocities.size() == x.size());
+  }
+  check_refused(prmtop_of(model, 30), inpcrd_of(x), "left over from stripped solvent");
+  check_refused(prmtop_of(model), inpcrd_of(x) + "   1.0000000   2.0000000   3.0000000\n",
+                "says 38 atoms");
+
+  add_waters(model, 30);  // At 1 g/ml, they fill a cube of 9.6 Angstrom.
+  const std::string solvated = inpcrd_of(positions_of(model.atoms));
+  check_refused(prmtop_of(model, 11), solvated, "of explicit solvent", implicit);
+  CHECK(loaded(prmtop_of(model, 30), solvated, implicit).system.atoms.size() == 128);
+  check_refused(prmtop_of(model, 30), solvated, "of explicit solvent",
+                {.amber = {.solvent = md::SolventModel::none}});
+}
+
+TEST_CASE("a State's global parameters count, and are handed on", "[md]") {
+  // The restraint is k d^2 / 2, at a distance of 1 nm, and k is 100 by default.
+  const auto restraint = [](const md::Molecule& molecule) {
+    return plain::energy(molecule.system, molecule.state.positions).restraints;
+  };
+  const std::string state =
+      state_xml_of(loaded(kCustomXml, kPdb).state.positions, R"(<Parameters k="8" unused="3"/>)");
+  check_near(restraint(loaded(kCustomXml, state)), 4, 1e-12);
+  check_near(restraint(loaded(kCustomXml, state, {.global_parameters = "k=2"})), 1, 1e-12);
+  check_near(restraint(loaded(kCustomXml, state, {.global_parameters = "none"})), 50, 1e-12);
+
+  const Scratch folder;
+  const md::Inputs inputs{folder.write("system", kCustomXml), folder.write("state", state)};
+  md::run(world(), {.job = {.inputs = inputs,
+                            .state = folder / "end.xml",
+                            .checkpoints = {.output = folder / "end.h5"}},
+                    .steps = 0});
+  check_mentions(read_file(folder / "end.xml"), "<Parameters k=\"8\"/>");
+  for (const char* end : {"end.xml", "end.h5"}) {
+    check_near(restraint(md::load(world(), {inputs.system, folder / end})), 4, 1e-12);
+  }
+}
+
+TEST_CASE("a restraint by periodicdistance is read while no image is nearer", "[md]") {
+  const std::string xml = replaced(kCustomXml, "((x-x0)^2+(y-y0)^2+(z-z0)^2)",
+                                   "periodicdistance(x, y, z, x0, y0, z0)^2");
+  const auto [system, state] = loaded(replaced(xml, "\"-9\"", "\"-9.5\""), kPdb);
+  check_near(plain::energy(system, state.positions).restraints, 12.5, 1e-12);
+  const std::string far = replaced(xml, "\"-9\"", "\"-8.5\"");
+  check_refused(far, kPdb, "to an image of its reference");
+  const std::string box = R"(<PeriodicBoxVectors><B x="0" y="4" z="0"/></PeriodicBoxVectors>)";
+  CHECK(loaded(replaced(far, "<Constraints/>", box), kPdb).system.restraints.size() == 1);
 }
 
 }  // namespace

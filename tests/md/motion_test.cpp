@@ -130,7 +130,7 @@ TEST_CASE("the centre of mass is stopped when due, and an atom without mass stay
 TEST_CASE("a trajectory has the same bits on any ranks, however its steps are grouped",
           "[md][exchange][kernels]") {
   const md::Molecule start = helix(170);
-  for (const md::Integration integration :
+  for (const md::Integration& integration :
        {md::Integration{},
         {.integrator = md::Integrator::verlet, .precision = md::Precision::fp64}}) {
     const md::State whole = moved(world(), start, integration, 45);

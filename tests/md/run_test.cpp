@@ -2,6 +2,7 @@
 #include "lockstep/md/run.hpp"
 
 #include <cstring>
+#include <numeric>
 
 #include "lockstep/error.hpp"
 #include "md/reference.hpp"
@@ -124,9 +125,30 @@ TEST_CASE("a resumed run leaves alone the files that aren't its own", "[md]") {
   md::RunSettings branch = recorded_run(other, 9, true);
   branch.log = folder / "log.csv";
   check_mentions(message_of<InputError>([&] { run(world(), branch); }), "is not this run's");
-  branch.log = other.write("log.csv", "stale");
+  branch.log = other.write("log.csv", "somebody's table");
+  check_mentions(message_of<InputError>([&] { run(world(), branch); }), "is not this run's");
+  branch.log = other / "new.csv";
+  branch.job.state = other.write("end.xml", "somebody's state");
+  check_mentions(message_of<InputError>([&] { run(world(), branch); }), "is not this run's");
+  branch.job.state = other / "new.xml";
+  branch.trajectory = other / "new.dcd";
   CHECK(run(world(), branch).frames == 1);
   CHECK(read_file(folder / "run.dcd") == frames);
+}
+
+TEST_CASE("a run that may replace a state still may, once it is resumed", "[md]") {
+  const Scratch folder;
+  folder.write("end.xml", "an earlier run's");
+  md::RunSettings settings = recorded_run(folder, 12);
+  settings.job.checkpoints.overwrite = true;
+  const auto stop_late = [](const io::Progress& progress) {
+    if (progress.done > 7) {
+      throw Stopped{};
+    }
+  };
+  CHECK_THROWS_AS(run(world(), settings, {.progress = stop_late}), Stopped);
+  CHECK(run(world(), recorded_run(folder, 12, true)).effort.resumed_at == 7);
+  check_mentions(read_file(folder / "end.xml"), "stepCount=\"12\"");
 }
 
 TEST_CASE("a minimisation has the same bits on any ranks, and across a resume", "[md][exchange]") {
@@ -134,37 +156,86 @@ TEST_CASE("a minimisation has the same bits on any ranks, and across a resume", 
   md::MinimizeSettings settings{.job = {.molecule = helix(kRunAtoms)}, .steps = 8};
   const md::MinimizeResult expected = minimize(alone(), settings);
   CHECK(expected.energy.total() < expected.start.total());
-  settings.job.checkpoints = {.output = folder / "min.h5", .resume = true};
+  settings.job.checkpoints = {.output = folder / "min.h5", .resume_or_start = true};
   settings.steps = 3;
   CHECK(minimize(world(), settings).digest != expected.digest);
   settings.steps = 8;
   CHECK(minimize(world(), settings).digest == expected.digest);
 }
 
-TEST_CASE("stored MD files of format version 1 go on", "[md]") {
+TEST_CASE("a minimisation goes on in double precision for a tight tolerance", "[md][exchange]") {
   const Scratch folder;
-  const auto job = [&](const std::string& name) {
-    const std::string inputs = environment("LOCKSTEP_TEST_INPUTS", LOCKSTEP_TEST_INPUTS);
-    const std::string stored =
-        read_file(environment("LOCKSTEP_TEST_FILES", LOCKSTEP_TEST_FILES) + name);
-    return md::Job{.inputs = {inputs + "/md/glycol.xml", inputs + "/md/glycol.pdb"},
-                   .checkpoints = {.output = folder.write(name.substr(1), stored), .resume = true}};
-  };
-  md::RunSettings settings{.job = job("/md-run-v1.h5"),
-                           .integration = {.precision = md::Precision::fp64},
-                           .steps = 20,
-                           .report_every = 5};
-  const md::RunResult resumed = run(world(), settings);
-  settings.job.checkpoints = {};
-  CHECK(resumed.effort.resumed_at == 10);
-  CHECK(largest_difference(resumed.history.potential, run(world(), settings).history.potential) <
-        1e-8);
+  md::MinimizeSettings settings{.job = {.molecule = helix(7)}, .tolerance = 1e-7};
+  const md::MinimizeResult whole = minimize(alone(), settings);
+  CHECK((whole.precision == md::Precision::fp64 && whole.rms_force <= 1e-7));
+  CHECK(whole.warnings.empty());
+  check_near(whole.energy.total(),
+             plain::energy(whole.end.system, whole.end.state.positions).total(), 1e-9);
 
-  md::MinimizeSettings descent{
-      .job = job("/md-minimize-v1.h5"), .precision = md::Precision::fp64, .steps = 6};
-  const double energy = minimize(world(), descent).energy.total();
-  descent.job.checkpoints = {};
-  check_near(energy, minimize(world(), descent).energy.total(), 1e-7);
+  // It stops once before the switch, and once after it.
+  settings.job.checkpoints = {.output = folder / "min.h5", .resume_or_start = true};
+  settings.tolerance = 1;
+  CHECK(minimize(world(), settings).precision == md::Precision::mixed);
+  settings.tolerance = 1e-7;
+  settings.steps = whole.status.iterations - 3;
+  CHECK(minimize(world(), settings).warnings.size() == 1);
+  settings.steps = 10'000;
+  const md::MinimizeResult resumed = minimize(world(), settings);
+  CHECK(resumed.effort.resumed_at == whole.status.iterations - 3);
+  CHECK(resumed.digest == whole.digest);
+  CHECK(resumed.status.evaluations == whole.status.evaluations);
+
+  const md::MinimizeResult mixed = md::minimize(
+      alone(),
+      {.job = {.molecule = helix(7)}, .precision = md::Precision::mixed, .tolerance = 1e-7});
+  CHECK((mixed.precision == md::Precision::mixed && mixed.warnings.size() == 1));
+}
+
+TEST_CASE("a trajectory that would be empty gets the last frame, until the run goes on", "[md]") {
+  const Scratch folder;
+  const md::RunResult result = run(world(), recorded_run(folder, 2));
+  const std::vector<std::string> records = records_of(read_file(folder / "run.dcd"));
+  CHECK(result.frames == 1);
+  REQUIRE(records.size() == 3 + 3);
+  CHECK((word_of<int>(records[0], 1) == 1 && word_of<int>(records[0], 2) == 2));
+  check_near(word_of<float>(records[3], 9), 10 * result.end.state.positions[27], 1e-5);
+
+  const Scratch whole;
+  run(world(), recorded_run(whole, 6));
+  run(world(), recorded_run(folder, 6, true));
+  CHECK(read_file(folder / "run.dcd") == read_file(whole / "run.dcd"));
+}
+
+/// Free atoms from nearly at rest, whose temperature rises as 300 (1 - exp(-2 friction t)).
+md::RunSettings warming_gas(double friction) {
+  md::Molecule gas{{.atoms = std::vector(32, md::Atom{40}), .remove_motion_every = 0}};
+  gas.state.positions.resize(96);
+  gas.state.velocities.assign(96, 1e-6);
+  std::iota(gas.state.positions.begin(), gas.state.positions.end(), 0);
+  return {.job = {.molecule = gas},
+          .integration = {.friction = friction},
+          .steps = 2000,
+          .report_every = 2};
+}
+
+TEST_CASE("averages leave out the way to equilibrium, or there are none", "[md]") {
+  md::RunSettings settings = warming_gas(25);
+  const md::RunResult settled = run(alone(), settings);
+  CHECK((settled.discarded >= 40 && settled.discarded <= 1000));
+  CHECK(settled.warnings.empty());
+  check_near(settled.temperature.mean, 300, 4 * settled.temperature.error);
+  settings.discard = 0;
+  CHECK(run(alone(), settings).discarded == 0);
+
+  // Drawn velocities hide nothing here, but a minimum's potential energy would take as long.
+  settings = warming_gas(5);
+  settings.velocities = md::Velocities::thermal;
+  CHECK(run(alone(), settings).discarded >= 600);
+
+  const md::RunResult warming = run(alone(), warming_gas(0.05));
+  CHECK(warming.discarded == 2000);
+  CHECK(std::isnan(warming.temperature.mean));
+  CHECK(warming.warnings.size() == 1);
 }
 
 }  // namespace

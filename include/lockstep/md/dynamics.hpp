@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "lockstep/comm/context.hpp"
+#include "lockstep/io/setting.hpp"
 #include "lockstep/md/system.hpp"
 
 namespace lockstep::md {
@@ -46,13 +47,19 @@ enum class Integrator : std::uint8_t {
 };
 
 struct Integration {
-  Integrator integrator = Integrator::langevin;
-  double dt = 0.002;
-  double temperature = 300;
-  double friction = 1;  ///< In 1/ps.
-  std::uint64_t seed = 1;
-  Precision precision = Precision::mixed;
+  io::Setting<Integrator> integrator = io::Default(Integrator::langevin);
+  /// If it is left out, `usual_dt`.
+  io::Setting<double> dt = io::Default(0.002);
+  io::Setting<double> temperature = io::Default(300.0);
+  io::Setting<double> friction = io::Default(1.0);  ///< In 1/ps.
+  /// `Dynamics` keys its noise by this alone, and `run` by the physics and the start too.
+  io::Setting<std::uint64_t> seed = io::Default(1);
+  io::Setting<Precision> precision = io::Default(Precision::mixed);
 };
+
+/// The time step for those who give none, in ps: 0.002 if the system has constraints, and they
+/// leave no bond to a hydrogen free, and otherwise 0.001.
+double usual_dt(const System& system);
 
 struct Sample {
   Energy potential;

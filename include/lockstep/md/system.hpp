@@ -5,6 +5,7 @@
 #include <array>
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -109,12 +110,27 @@ struct System {
   std::map<std::string, double> parameters;
 };
 
+/// The physics that a state comes from. Our State XML and run files carry it, and a job that starts
+/// from the state takes whatever its own settings leave out.
+struct Provenance {
+  /// Options' names and values, such as "salt" and "0.15".
+  std::map<std::string, std::string> settings;
+  /// Every atom's reference position, if `settings` has restraints.
+  std::vector<double> reference;
+  /// A digest of each part of the system, by a name such as "bonds".
+  std::map<std::string, std::string> system;
+  /// The key of the run's noise. It holds only for the state whose digest is `keyed_state`.
+  std::optional<std::uint64_t> key;
+  std::uint64_t keyed_state = 0;
+};
+
 /// Vectors are stored as x, y and z of one atom after another.
 struct State {
   std::vector<double> positions;
   std::vector<double> velocities;  ///< Empty if they aren't known.
   double time = 0;
   std::uint64_t step = 0;
+  Provenance provenance;
 };
 
 /// Throws an `InputError` that names the first term out of range.

@@ -1,0 +1,107 @@
+#include "md/averages.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <functional>
+#include <limits>
+#include <numeric>
+#include <span>
+#include <vector>
+
+#include "lockstep/stats/thermalisation.hpp"
+
+namespace lockstep::md {
+namespace {
+
+/// Of the reports from `first` on. The potential energy settles last, as a rule, but a start with
+/// its velocities drawn anew shows in the temperature.
+stats::Thermalisation equilibration(const History& history, std::size_t first) {
+  const auto potential = stats::thermalisation(std::span(history.potential).subspan(first));
+  const auto kinetic = stats::thermalisation(std::span(history.kinetic).subspan(first));
+  return {std::max(potential.discard, kinetic.discard), potential.is_settled && kinetic.is_settled};
+}
+
+stats::Estimate estimate_of(std::span<const double> series) {
+  // A shorter series hides most of its own autocorrelation, and its error comes out far too small.
+  constexpr double kFewestCorrelationTimes = 20;
+  stats::Estimate estimate = stats::estimate(series);
+  if (static_cast<double>(series.size()) < kFewestCorrelationTimes * estimate.tau) {
+    estimate.error = std::numeric_limits<double>::quiet_NaN();
+  }
+  return estimate;
+}
+
+/// By least squares.
+double slope_of(std::span<const double> x, std::span<const double> y) {
+  const auto mean = [](std::span<const double> values) {
+    return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
+  };
+  const double mean_x = mean(x);
+  const double mean_y = mean(y);
+  double xx = 0;
+  double xy = 0;
+  for (std::size_t i = 0; i < x.size(); ++i) {
+    xx += (x[i] - mean_x) * (x[i] - mean_x);
+    xy += (x[i] - mean_x) * (y[i] - mean_y);
+  }
+  return xy / xx;
+}
+
+/// In kT per ns and degree of freedom, over the reports from `first` on.
+double drift_of(const RunResult& result, std::size_t first) {
+  constexpr double kPsInANs = 1000;
+  const History& history = result.history;
+  std::vector<double> totals(history.step.size());
+  std::ranges::transform(history.potential, history.kinetic, totals.begin(), std::plus<>());
+  return kPsInANs *
+         slope_of(std::span(history.time).subspan(first), std::span(totals).subspan(first)) /
+         (kBoltzmann * result.settings.integration.temperature *
+          degrees_of_freedom(result.end.system));
+}
+
+}  // namespace
+
+double warm_up_steps(const Integration& integration, const State& start) {
+  // The energy relaxes as exp(-friction t).
+  constexpr double kRelaxationTimes = 3;
+  const bool is_cold = std::ranges::count(start.velocities, 0) == std::ssize(start.velocities);
+  return is_cold && integration.integrator == Integrator::langevin && integration.friction > 0
+             ? kRelaxationTimes / (integration.friction * integration.dt)
+             : 0;
+}
+
+std::uint64_t discarded_steps(const History& history, std::optional<std::uint64_t> discard,
+                              double warm_up) {
+  if (discard) {
+    return *discard;
+  }
+  const std::vector<double>& step = history.step;
+  const std::size_t warming = std::ranges::lower_bound(step, step[0] + warm_up) - step.begin();
+  const std::size_t reports =
+      std::max(equilibration(history, 1).discard, std::min(warming, (step.size() - 1) / 2));
+  return static_cast<std::uint64_t>(step[reports] - step[0]);
+}
+
+void summarise(RunResult& result, const io::Log& log) {
+  const History& history = result.history;
+  const std::optional<std::uint64_t> asked = *result.settings.discard;
+  const std::size_t first =
+      std::ranges::upper_bound(history.step,
+                               history.step[0] + static_cast<double>(result.discarded)) -
+      history.step.begin();
+  result.temperature = estimate_of(std::span(history.temperature).subspan(first));
+  result.potential = estimate_of(std::span(history.potential).subspan(first));
+  const bool is_settled = equilibration(history, asked ? first : 1).is_settled;
+  if (!is_settled) {
+    log.warn(fmt::format(
+        "the energies still drift at the end of the run, so {}; take more steps",
+        asked ? "its averages are not those of equilibrium" : "it has no averages of equilibrium"));
+  }
+  if (result.settings.integration.integrator == Integrator::verlet) {
+    // The total energy is conserved out of equilibrium too.
+    result.drift = drift_of(result, asked ? first : 1);
+  }
+}
+
+}  // namespace lockstep::md

@@ -1,0 +1,269 @@
+#include "md/bond_graph.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <functional>
+#include <map>
+#include <utility>
+
+namespace lockstep::md {
+namespace {
+
+/// As shares of a bond's length. A bond to hydrogen that is laid over one between heavy atoms is
+/// stretched by more than the first.
+constexpr double kTornStrain = 0.3;
+constexpr double kSoundStrain = 0.2;
+
+/// Finds the points that lie within a bond's length of each other.
+class PointGrid {
+ public:
+  PointGrid(const BondGraph& graph, std::span<const double> x) : x_(x) {
+    for (const std::vector<Neighbour>& neighbours : graph) {
+      for (const Neighbour& bond : neighbours) {
+        reach_ = std::max(reach_, (1 + kTornStrain) * bond.length);
+      }
+    }
+    // No sound structure is so dense, and the limit keeps the search linear.
+    constexpr std::size_t kMostInCell = 200;
+    for (int point = 0; point < std::ssize(graph); ++point) {
+      if (std::vector<int>& cell = cells_[cell_of(point)]; cell.size() < kMostInCell) {
+        cell.push_back(point);
+      }
+    }
+  }
+
+  /// In nm.
+  [[nodiscard]] double reach() const { return reach_; }
+
+  /// The other points within reach.
+  [[nodiscard]] std::vector<int> near(int point) const {
+    const auto [i, j, k] = cell_of(point);
+    std::vector<int> found;
+    for (int n = 0; n < 27; ++n) {
+      if (const auto cell = cells_.find({i + n % 3 - 1, j + n / 3 % 3 - 1, k + n / 9 - 1});
+          cell != cells_.end()) {
+        found.insert(found.end(), cell->second.begin(), cell->second.end());
+      }
+    }
+    std::erase_if(found, [&](int other) {
+      return other == point || distance_between(x_, point, other) > reach_;
+    });
+    return found;
+  }
+
+ private:
+  using Cell = std::array<int, 3>;
+
+  [[nodiscard]] Cell cell_of(int point) const {
+    const auto along = [&](int c) {
+      return static_cast<int>(std::floor(x_[3 * point + c] / reach_));
+    };
+    return {along(0), along(1), along(2)};
+  }
+
+  std::span<const double> x_;
+  double reach_ = 0.1;
+  std::map<Cell, std::vector<int>> cells_;
+};
+
+/// The scatter of bond lengths, in a way that doesn't depend on the atoms' order: the sorted
+/// distances to the nearest neighbours, against the sorted lengths of the shortest bonds.
+double blur_of(const BondGraph& graph, std::span<const double> x, const PointGrid& grid) {
+  std::vector<double> nearest(graph.size(), grid.reach());
+  std::vector<double> shortest = nearest;
+  for (int atom = 0; atom < std::ssize(graph); ++atom) {
+    for (const int other : grid.near(atom)) {
+      nearest[atom] = std::min(nearest[atom], distance_between(x, atom, other));
+    }
+    for (const Neighbour& bond : graph[atom]) {
+      shortest[atom] = std::min(shortest[atom], bond.length);
+    }
+  }
+  std::ranges::sort(nearest);
+  std::ranges::sort(shortest);
+  std::ranges::transform(nearest, shortest, nearest.begin(),
+                         [](double found, double wanted) { return std::abs(found - wanted); });
+  std::ranges::sort(nearest);
+  constexpr double kDeviationPerMedian = 1.48;  // Of a normal distribution.
+  return kDeviationPerMedian * nearest[nearest.size() / 2];
+}
+
+bool is_sound_bond(double distance, double length) {
+  return std::abs(distance - length) <= kSoundStrain * length;
+}
+
+/// A search by backtracking. The suspects, which are the ends of unsound bonds and their
+/// neighbours, may take each other's positions. All other atoms stay where they are.
+class Reassignment {
+ public:
+  Reassignment(const BondGraph& graph, std::span<const double> x, const PointGrid& grid)
+      : graph_(&graph), x_(x), grid_(&grid), place_(graph.size()), is_free_(graph.size()) {
+    for (const Constraint& bond : bonds_where(graph, x, std::not_fn(is_sound_bond))) {
+      for (const int end : bond.atoms) {
+        for (const Neighbour& next : graph[end]) {
+          is_free_[next.atom] = true;
+        }
+      }
+    }
+    for (int atom = 0; atom < std::ssize(graph); ++atom) {
+      place_[atom] = is_free_[atom] ? kUnplaced : atom;
+    }
+  }
+
+  /// It can't be called again once it has found one.
+  std::optional<Misplacement> mend(const Constraint& torn) {
+    constexpr int kMostTrials = 50'000;
+    trials_left_ = kMostTrials;
+    if (!place_all(in_search_order(suspects_around(torn)))) {
+      return std::nullopt;
+    }
+    const int moved = place_[torn.atoms[0]] != torn.atoms[0] ? torn.atoms[0] : torn.atoms[1];
+    return Misplacement{torn, moved, place_[moved]};
+  }
+
+ private:
+  static constexpr int kUnplaced = -1;
+
+  [[nodiscard]] std::vector<int> suspects_around(const Constraint& torn) const {
+    // Strain doesn't make so many atoms fit by chance.
+    constexpr std::size_t kEnoughAtoms = 24;
+    std::vector<int> found(torn.atoms.begin(), torn.atoms.end());
+    for (std::size_t next = 0; next < found.size(); ++next) {
+      for (const Neighbour& bond : (*graph_)[found[next]]) {
+        if (place_[bond.atom] == kUnplaced && found.size() < kEnoughAtoms &&
+            std::ranges::count(found, bond.atom) == 0) {
+          found.push_back(bond.atom);
+        }
+      }
+    }
+    return found;
+  }
+
+  /// An atom that is bonded to placed ones has the fewest choices, so it comes first. Atoms with
+  /// one bond constrain no others, so they come last.
+  [[nodiscard]] std::vector<int> in_search_order(std::vector<int> atoms) const {
+    for (auto next = atoms.begin(); next != atoms.end(); ++next) {
+      const auto urgency = [&](int atom) {
+        const std::vector<Neighbour>& bonds = (*graph_)[atom];
+        const auto anchors = std::ranges::count_if(bonds, [&](const Neighbour& bond) {
+          return place_[bond.atom] != kUnplaced ||
+                 std::find(atoms.begin(), next, bond.atom) != next;
+        });
+        return std::pair{bonds.size() > 1, anchors};
+      };
+      std::iter_swap(next, std::ranges::max_element(next, atoms.end(), {}, urgency));
+    }
+    return atoms;
+  }
+
+  /// Beside a neighbour that is placed, or else at the atoms before and after it in the file.
+  [[nodiscard]] std::vector<int> choices_for(int atom) const {
+    for (const Neighbour& bond : (*graph_)[atom]) {
+      if (place_[bond.atom] != kUnplaced) {
+        return grid_->near(place_[bond.atom]);
+      }
+    }
+    constexpr int kFarthest = 2000;
+    std::vector<int> points;
+    for (int point = std::max(atom - kFarthest, 0);
+         point < std::min(atom + kFarthest, static_cast<int>(place_.size())); ++point) {
+      points.push_back(point);
+    }
+    std::ranges::stable_sort(points, {}, [&](int point) { return std::abs(point - atom); });
+    return points;
+  }
+
+  [[nodiscard]] bool fits(int atom, int point) const {
+    const std::vector<Neighbour>& bonds = (*graph_)[atom];
+    const auto holds = [&](const Neighbour& bond) {
+      return place_[bond.atom] == kUnplaced ||
+             is_sound_bond(distance_between(x_, point, place_[bond.atom]), bond.length);
+    };
+    if (!is_free_[point] || !std::ranges::all_of(bonds, holds)) {
+      return false;
+    }
+    // A hydrogen's position has too few points around it for a carbon.
+    const double longest = std::ranges::max(bonds, {}, &Neighbour::length).length;
+    return std::ranges::count_if(grid_->near(point), [&](int other) {
+             return distance_between(x_, point, other) <= (1 + kSoundStrain) * longest;
+           }) >= std::ssize(bonds);
+  }
+
+  /// Leaves all as it was, if it fails.
+  bool place_all(std::span<const int> atoms) {  // NOLINT(misc-no-recursion): 24 deep at most.
+    if (atoms.empty()) {
+      return true;
+    }
+    const int atom = atoms[0];
+    for (const int point : choices_for(atom)) {
+      if (trials_left_ > 0 && fits(atom, point)) {
+        --trials_left_;
+        place_[atom] = point;
+        is_free_[point] = false;
+        if (place_all(atoms.subspan(1))) {
+          return true;
+        }
+        place_[atom] = kUnplaced;
+        is_free_[point] = true;
+      }
+    }
+    return false;
+  }
+
+  const BondGraph* graph_;
+  std::span<const double> x_;
+  const PointGrid* grid_;
+  std::vector<int> place_;     ///< The point that each atom has.
+  std::vector<bool> is_free_;  ///< Of each point.
+  int trials_left_ = 0;
+};
+
+}  // namespace
+
+BondGraph bond_graph_of(const System& system) {
+  constexpr double kLongestCovalent = 0.5;  // nm, which covers a chain of alpha carbons.
+  constexpr double kLeastStiffness = 500;   // k length^2, in kJ/mol; a C-H bond has 3,400.
+  BondGraph graph(system.atoms.size());
+  const auto add = [&](std::array<int, 2> atoms, double length) {
+    if (length <= kLongestCovalent) {
+      graph[atoms[0]].push_back({atoms[1], length});
+      graph[atoms[1]].push_back({atoms[0], length});
+    }
+  };
+  for (const auto& [atoms, length, k] : system.bonds) {
+    if (k * length * length >= kLeastStiffness) {
+      add(atoms, length);
+    }
+  }
+  for (const auto& [atoms, length] : system.constraints) {
+    add(atoms, length);
+  }
+  for (std::vector<Neighbour>& neighbours : graph) {
+    std::ranges::stable_sort(neighbours, {}, &Neighbour::atom);
+  }
+  return graph;
+}
+
+std::vector<Constraint> torn_bonds(const BondGraph& graph, std::span<const double> x, double blur) {
+  constexpr double kFarDeviations = 6;
+  return bonds_where(graph, x, [&](double distance, double length) {
+    return std::abs(distance - length) > std::max(kTornStrain * length, kFarDeviations * blur);
+  });
+}
+
+std::optional<Misplacement> find_misplacement(const BondGraph& graph, std::span<const double> x) {
+  const PointGrid grid(graph, x);
+  const std::vector<Constraint> torn = torn_bonds(graph, x, blur_of(graph, x, grid));
+  Reassignment search(graph, x, grid);
+  // Of very many, a sample from all over the molecule bounds the work.
+  constexpr std::size_t kMostSearches = 100;
+  for (std::size_t next = 0; next < torn.size(); next += 1 + torn.size() / kMostSearches) {
+    if (const std::optional<Misplacement> found = search.mend(torn[next])) {
+      return found;
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace lockstep::md
