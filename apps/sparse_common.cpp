@@ -1,81 +1,73 @@
 #include "sparse_common.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
-#include "lockstep/error.hpp"
-#include "lockstep/io/output.hpp"
-#include "outputs.hpp"
+#include <vector>
 
 namespace lockstep::app {
+namespace {
 
-using sparse::Format;
-
-void SparseInput::declare(io::Parameters& parameters) {
-  using Form = sparse::Sharing::Form;
-  constexpr std::uint64_t kLargestBatch = std::uint64_t{1} << 30;
-  parameters.insert(
-      parameters.end(),
-      {{"first-id",
-        "An edge list's first id; auto is 1 for three fields a line and no id 0, and else 0",
-        io::choice_or_auto(read.first_id, {{"0", 0}, {"1", 1}})},
-       {"form",
-        "Whether each rank copies the operands, or fetches columns in batches; auto copies what "
-        "fits",
-        io::choice(sharing.form, {{"auto", Form::automatic},
-                                  {"replicated", Form::replicated},
-                                  {"distributed", Form::distributed}})},
-       {"batch", "Entries of an operand that a rank fetches at a time; 0 for half its own share",
-        io::whole(sharing.batch_entries, {0, kLargestBatch})}});
-}
-
-void SparseOutput::declare(io::Parameters& parameters, const std::string& help) {
-  parameters.insert(parameters.end(), {{"output", help, io::text(path_, "a file's name")},
-                                       {"format", "Of the output; auto goes by the name's ending",
-                                        io::choice_or_auto(format_, {{"mtx", Format::matrix_market},
-                                                                     {"tsv", Format::tsv},
-                                                                     {"hdf5", Format::hdf5}})},
-                                       io::overwrite_parameter(overwrite_)});
-}
-
-void SparseOutput::check(const Invocation& invocation, const std::vector<std::string>& inputs) {
-  if (!is_wanted()) {
-    if (format_) {
-      throw InputError("--format needs --output");
+io::Binding titles(std::vector<std::string>& variable) {
+  const auto read = [&variable](std::string_view text) {
+    variable.clear();
+    for (std::size_t begin = 0, end = 0; text != "auto" && end != std::string_view::npos;
+         begin = end + 1) {
+      end = text.find(',', begin);
+      variable.emplace_back(text.substr(begin, end - begin));
     }
-    return;
-  }
-  check_apart(invocation, inputs, {path_});
-  format_ = format_ ? format_ : sparse::format_of_name(path_);
-  if (!format_) {
-    throw InputError(
-        path_ +
-        ": the name doesn't tell the format; end it in .mtx, .tsv or .h5, or give --format");
-  }
-  io::check_output(invocation.context->ranks(), path_, overwrite_);
+    return true;
+  };
+  return {.expected = "FROM,TO or FROM,TO,VALUE, or auto",
+          .read = read,
+          .value =
+              [&variable] {
+                return variable.empty() ? "auto" : fmt::format("{}", fmt::join(variable, ","));
+              },
+          .is_given = [&variable] { return !variable.empty(); }};
 }
 
-void SparseOutput::write(const sparse::Matrix& matrix, sparse::WriteOptions options,
-                         Report& report) const {
-  if (format_) {
-    options.format = format_;
-    sparse::write(matrix, path_, options);
-    report.add("output", path_);
-  }
+}  // namespace
+
+io::Parameters input_parameters(sparse::ReadOptions& read, sparse::Sharing& sharing) {
+  using Form = sparse::Sharing::Form;
+  using sparse::Layout;
+  constexpr std::uint64_t kLargestBatch = std::uint64_t{1} << 30;
+  return {{"columns", "The titles of an edge list's columns, where they don't speak for themselves",
+           titles(read.columns)},
+          {"layout", "What the lines of a table are, where it doesn't show",
+           io::choice_or_auto(read.layout, {{"edges", Layout::edges},
+                                            {"adjacency", Layout::adjacency},
+                                            {"matrix", Layout::matrix}})},
+          {"ids", "What ids are, where they are a mixture",
+           io::choice_or_auto(read.ids,
+                              {{"numbers", sparse::Ids::numbers}, {"names", sparse::Ids::names}})},
+          {"first-id", "The id of a matrix's first row, for an edge list that doesn't show it",
+           io::choice_or_auto(read.first_id, {{"0", 0}, {"1", 1}})},
+          {"form",
+           "Whether each rank copies the operands, or fetches columns in batches; auto copies what "
+           "fits",
+           io::choice(sharing.form, {{"auto", Form::automatic},
+                                     {"replicated", Form::replicated},
+                                     {"distributed", Form::distributed}})},
+          {"batch", "Entries of an operand that a rank fetches at a time; 0 for half its own share",
+           io::whole(sharing.batch_entries, {0, kLargestBatch})}};
 }
 
-void announce(const Invocation& invocation, const std::string& path, const sparse::Source& source) {
-  invocation.notify(fmt::format("{}: read {} entries, as {}", path, source.listed,
-                                source.is_edge_list
-                                    ? fmt::format("an edge list with ids from {}", source.first_id)
-                                    : "Matrix Market"));
-  for (const std::string& notice : source.notices) {
-    invocation.notify(notice);
-  }
+io::Parameters output_parameters(sparse::Output& output, const std::string& help) {
+  using sparse::Format;
+  return {{"output", help, io::text(output.path, "a file's name")},
+          {"format", "Of the output; auto goes by the name's ending",
+           io::choice_or_auto(output.format, {{"mtx", Format::matrix_market},
+                                              {"tsv", Format::tsv},
+                                              {"csv", Format::csv},
+                                              {"hdf5", Format::hdf5}})},
+          io::overwrite_parameter(output.overwrite)};
 }
 
 void add_graph(const sparse::Graph& graph, const std::string& edges_key, Report& report) {
   const sparse::Degrees degrees = graph.degrees();
-  report.add("vertices", graph.vertex_count());
+  report.add("vertices", degrees.vertices);
   report.add("vertices_with_edges", degrees.values.entry_count());
   report.add(edges_key, graph.edge_count());
   report.add("max_degree", degrees.largest);
@@ -91,6 +83,13 @@ void add_workload(const sparse::Workload& workload, Report& report) {
                             {"merged", workload.merged},
                             {"looked_up", workload.looked_up}};
   report.json["work_imbalance"] = workload.imbalance;
+}
+
+void add_ending(const sparse::TaskResult& result, Report& report) {
+  if (!result.output.empty()) {
+    report.add("output", result.output);
+  }
+  report.add("digest", result.digest.hex());
 }
 
 }  // namespace lockstep::app

@@ -139,14 +139,26 @@ add_library(lockstep STATIC
   reduce/exact_sum.cpp
   reduce/sums.cpp
   reduce/wide_sum.cpp
+  sparse/cells.cpp
+  sparse/columns.cpp
   sparse/fields.cpp
   sparse/graph.cpp
+  sparse/grids.cpp
   sparse/header.cpp
+  sparse/ids.cpp
+  sparse/layout.cpp
   sparse/lines.cpp
   sparse/matrix.cpp
+  sparse/names.cpp
   sparse/overflow.cpp
   sparse/product.cpp
   sparse/read.cpp
+  sparse/reader.cpp
+  sparse/rows.cpp
+  sparse/sample.cpp
+  sparse/source_text.cpp
+  sparse/tasks.cpp
+  sparse/titles.cpp
   sparse/write.cpp
   stats/estimate.cpp
   stats/thermalisation.cpp

@@ -71,6 +71,8 @@ add_executable(lockstep_tests
   sparse/matrix_test.cpp
   sparse/product_test.cpp
   sparse/reference.cpp
+  sparse/tables_test.cpp
+  sparse/tasks_test.cpp
   stats/estimate_test.cpp)
 if(LOCKSTEP_WITH_CUDA)
   target_sources(lockstep_tests PRIVATE sparse/custom.cu support/kernels.cu)

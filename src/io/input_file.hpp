@@ -21,6 +21,8 @@ class InputFile {
   explicit InputFile(std::string path);
 
   [[nodiscard]] bool is_packed() const { return gzdirect(file_.get()) == 0; }
+  /// How far the reading has got in the file as it is stored.
+  [[nodiscard]] std::uint64_t packed_offset() const { return gzoffset(file_.get()); }
 
   /// The first `most` bytes, or all if there are fewer.
   std::string head(std::size_t most);

@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <numeric>
 
+#include "exec/share.hpp"
 #include "io/hdf5.hpp"
 #include "io/input_file.hpp"
 #include "io/pending_file.hpp"
@@ -140,6 +142,32 @@ reduce::Digest RunFileWriter::write_integers(const std::string& name, const redu
   const auto checksum = reduce::Digest::of_integers(*state_->context, name, block, values);
   state_->write(name, block, values, checksum);
   return checksum;
+}
+
+void RunFileWriter::write_texts(const std::string& name, std::span<const std::string> texts) {
+  // Parallel HDF5 has no strings of varying length.
+  std::size_t width = 1;
+  for (const std::string& text : texts) {
+    width = std::max(width, text.size());
+  }
+  const comm::Communicator& ranks = state_->context->ranks();
+  const std::uint64_t first = exec::share(texts.size(), ranks.rank(), ranks.size());
+  const std::uint64_t count = exec::share(texts.size(), ranks.rank() + 1, ranks.size()) - first;
+  state_->context->require_memory({.host = static_cast<double>(count * width)},
+                                  "the array of " + name);
+  std::string padded(count * width, '\0');
+  for (std::uint64_t i = 0; i < count; ++i) {
+    texts[first + i].copy(&padded[i * width], width);
+  }
+  const bool collective = state_->pending.reserve(kMetadataBytes + texts.size() * width);
+  state_->guard([&] {
+    const hdf5::Handle type(H5Tcopy(H5T_C_S1));
+    H5Tset_size(type, width);
+    H5Tset_strpad(type, H5T_STR_NULLPAD);
+    H5Tset_cset(type, H5T_CSET_UTF8);
+    hdf5::write_dataset(state_->file, name, {{texts.size()}, {first}, {count}},
+                        {padded.data(), type}, collective);
+  });
 }
 
 void RunFileWriter::commit(Previous previous) {

@@ -46,25 +46,6 @@ void append_utf8(std::string& text, unsigned code) {
   }
 }
 
-/// From UTF-16 that starts with its byte order mark.
-std::string from_utf16(std::string_view bytes) {
-  const std::size_t high = bytes[0] == '\xfe' ? 0 : 1;
-  const auto unit = [&](std::size_t i) -> unsigned {
-    return static_cast<unsigned char>(bytes[i + high]) << 8 |
-           static_cast<unsigned char>(bytes[i + 1 - high]);
-  };
-  std::string text;
-  for (std::size_t i = 2; i + 1 < bytes.size(); i += 2) {
-    unsigned code = unit(i);
-    if (code >> 10 == 0xd800 >> 10 && i + 3 < bytes.size()) {  // The first of a surrogate pair.
-      i += 2;
-      code = 0x10000 + ((code & 0x3ff) << 10 | (unit(i) & 0x3ff));
-    }
-    append_utf8(text, code);
-  }
-  return text;
-}
-
 std::string with_unix_line_ends(std::string_view text) {
   std::string result;
   for (std::size_t i = 0; i < text.size(); ++i) {
@@ -124,6 +105,24 @@ std::optional<std::int64_t> parse_whole_real(std::string_view text) {
     return static_cast<std::int64_t>(*number);
   }
   return std::nullopt;
+}
+
+std::string from_utf16(std::string_view bytes) {
+  const std::size_t high = bytes[0] == '\xfe' ? 0 : 1;
+  const auto unit = [&](std::size_t i) -> unsigned {
+    return static_cast<unsigned char>(bytes[i + high]) << 8 |
+           static_cast<unsigned char>(bytes[i + 1 - high]);
+  };
+  std::string text;
+  for (std::size_t i = 2; i + 1 < bytes.size(); i += 2) {
+    unsigned code = unit(i);
+    if (code >> 10 == 0xd800 >> 10 && i + 3 < bytes.size()) {  // The first of a surrogate pair.
+      i += 2;
+      code = 0x10000 + ((code & 0x3ff) << 10 | (unit(i) & 0x3ff));
+    }
+    append_utf8(text, code);
+  }
+  return text;
 }
 
 std::string_view without_mark(std::string_view text) {

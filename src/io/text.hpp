@@ -25,6 +25,9 @@ std::optional<std::uint64_t> parse_whole(std::string_view text, int base = 10);
 /// A whole number written as a real, such as 1e4 or 100.0, if a double holds it exactly.
 std::optional<std::int64_t> parse_whole_real(std::string_view text);
 
+/// UTF-8, from UTF-16 that starts with its byte order mark.
+std::string from_utf16(std::string_view bytes);
+
 /// Drops a UTF-8 byte order mark.
 std::string_view without_mark(std::string_view text);
 

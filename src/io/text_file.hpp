@@ -33,6 +33,7 @@ class TextFile {
   explicit TextFile(const std::string& path, const exec::Device* device = nullptr);
 
   [[nodiscard]] bool is_packed() const { return file_.is_packed(); }
+  [[nodiscard]] std::uint64_t packed_offset() const { return file_.packed_offset(); }
   /// For a gzip file, this unpacks all of it.
   std::uint64_t size();
 

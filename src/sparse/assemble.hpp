@@ -6,6 +6,7 @@
 #include "comm/shuffle.hpp"
 #include "lockstep/error.hpp"
 #include "lockstep/exec/trace.hpp"
+#include "lockstep/sparse/semiring.hpp"
 #include "sparse/compress.hpp"
 #include "sparse/engine.hpp"
 
@@ -96,6 +97,28 @@ Array sum_runs(const On& on, const Entries& entries, const Array& heads, Type ty
   return sums;
 }
 
+LOCKSTEP_HD double chosen_duplicate(Given given, double x, double y) {
+  if (given == Given::nonzero_of_duplicates) {
+    return x != 0 ? x : y;
+  }
+  return given == Given::least_of_duplicates ? Min<double>::add(x, y) : Max<double>::add(x, y);
+}
+
+/// Keeps one value of each run of duplicates.
+template <class On>
+Array choose_in_runs(const On& on, const Entries& entries, const Array& heads, Given given) {
+  return tabulate(on, heads.size(), sizeof(double),
+                  [given, runs = heads.size(), size = entries.size(), heads = heads.view(),
+                   values = entries.values.view()] LOCKSTEP_KERNEL(Word run) {
+                    auto kept = detail::from_bits<double>(values[heads[run]]);
+                    for (Word p = heads[run] + 1; p < (run + 1 < runs ? heads[run + 1] : size);
+                         ++p) {
+                      kept = chosen_duplicate(given, kept, detail::from_bits<double>(values[p]));
+                    }
+                    return detail::to_bits(kept);
+                  });
+}
+
 template <class On>
 void merge_duplicates(const On& on, Entries& entries, Type type, Given given) {
   const Array heads =
@@ -104,8 +127,13 @@ void merge_duplicates(const On& on, Entries& entries, Type type, Given given) {
               return p == 0 || rows[p] != rows[p - 1] || columns[p] != columns[p - 1];
             });
   if (on.context->ranks().any(heads.size() < entries.size())) {
-    entries.values = given == Given::duplicates_to_sum ? sum_runs(on, entries, heads, type)
-                                                       : gather(on, entries.values, heads);
+    if (given == Given::duplicates_to_drop) {
+      entries.values = gather(on, entries.values, heads);
+    } else {
+      entries.values = given == Given::duplicates_to_sum
+                           ? sum_runs(on, entries, heads, type)
+                           : choose_in_runs(on, entries, heads, given);
+    }
     entries.rows = gather(on, entries.rows, heads);
     entries.columns = gather(on, entries.columns, heads);
   }

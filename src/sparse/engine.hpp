@@ -12,7 +12,11 @@ namespace lockstep::sparse {
 enum class Given : std::uint8_t {
   in_order,  ///< Each column's rows ascend, though the columns may be mixed.
   duplicates_to_drop,
-  duplicates_to_sum  ///< In their order. The values are int64 or double.
+  duplicates_to_sum,  ///< In their order. The values are int64 or double.
+  /// These three keep one of the duplicates, which are doubles.
+  least_of_duplicates,
+  greatest_of_duplicates,
+  nonzero_of_duplicates
 };
 
 /// Dot products are bucketed this many at a time, which bounds their scratch memory.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <optional>
 
 #include "io/text.hpp"
 
@@ -18,10 +19,6 @@ std::string_view bare(std::string_view field) {
   return field.substr(field.starts_with('+') && !field.starts_with("+-") ? 1 : 0);
 }
 
-bool is_digits(std::string_view text) {
-  return !text.empty() && text.find_first_not_of("0123456789") == std::string_view::npos;
-}
-
 /// Spreadsheets cut numbers of twelve digits or more down to the likes of 1.23457E+11.
 bool has_lost_digits(std::string_view text, std::int64_t number) {
   const std::size_t digits = std::to_string(number).size();
@@ -29,6 +26,26 @@ bool has_lost_digits(std::string_view text, std::int64_t number) {
 }
 
 }  // namespace
+
+bool is_digits(std::string_view text) {
+  return !text.empty() &&
+         std::ranges::all_of(text, [](char letter) { return letter >= '0' && letter <= '9'; });
+}
+
+bool is_error_cell(std::string_view text) {
+  constexpr std::array<std::string_view, 7> kErrors{"#N/A",  "#DIV/0!", "#NAME?", "#NULL!",
+                                                    "#NUM!", "#REF!",   "#VALUE!"};
+  return text.starts_with('#') && std::ranges::any_of(kErrors, [&](std::string_view error) {
+           return text.starts_with(error);
+         });
+}
+
+void refuse_error_cell(std::string_view text) {
+  if (is_error_cell(text)) {
+    throw BadLine(fmt::format("has a spreadsheet's error, {}, in place of a value",
+                              text.substr(0, text.find_first_of(" \t\r\n,;|"))));
+  }
+}
 
 Fields::Fields(std::string_view text, char separator)
     : at_(std::to_address(text.begin())), end_(std::to_address(text.end())) {
@@ -47,18 +64,8 @@ std::string_view Fields::text() {
   return {begin, at_};
 }
 
-void Fields::refuse_error_cell() const {
-  for (const std::string_view cell :
-       {"#N/A", "#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"}) {
-    if (std::string_view(at_, end_).starts_with(cell)) {
-      throw BadLine(fmt::format("has a spreadsheet's error, {}, in place of a number", cell));
-    }
-  }
-}
-
-std::uint64_t Fields::unusual_whole(const char* what) {
+std::uint64_t whole_of(std::string_view field, const char* what) {
   constexpr std::uint64_t kLargest = std::numeric_limits<std::int64_t>::max();
-  const std::string_view field = text();
   if (is_digits(bare(field))) {
     if (const auto number = io::parse_whole(bare(field)); number && *number <= kLargest) {
       return *number;
@@ -95,8 +102,10 @@ std::int64_t Fields::unusual_integer() {
       fmt::format("the value is {}, and the banner promises integers", io::in_quotes(field)));
 }
 
-double Fields::unusual_real() {
-  const std::string_view field = text();
+double real_of(std::string_view field) {
+  if (const std::optional<double> number = io::parse_real(field)) {
+    return *number;
+  }
   std::string digits = io::lower_case(bare(field));
   std::ranges::replace(digits, 'd', 'e');
   double number = 0;

@@ -17,10 +17,21 @@ class BadLine : public InputError {
   using InputError::InputError;
 };
 
+bool is_digits(std::string_view text);
+/// Whether the text begins with the likes of #N/A.
+bool is_error_cell(std::string_view text);
+/// Such a cell looks like a comment, and would take its line with it.
+void refuse_error_cell(std::string_view text);
+
+/// `what` names the field in an error. Also reads +7, "7", 7.0 and 7e3.
+std::uint64_t whole_of(std::string_view field, const char* what);
+/// Also reads Fortran's 1.5D+03.
+double real_of(std::string_view field);
+
 /// A cursor in text that ends with a line end. Plain numbers take a short path, in this header.
 class Fields {
  public:
-  /// Blanks and tabs always part fields. `separator` may be a comma or a semicolon besides.
+  /// Blanks and tabs always part fields. `separator` may part them besides.
   Fields(std::string_view text, char separator);
 
   /// Moves to the first field of the next line that has one. False at the end of the text.
@@ -50,7 +61,6 @@ class Fields {
   /// These take the field at the cursor. A field that opens with a brace runs to the line's end.
   std::string_view text();
 
-  /// `what` names the field in an error. Also reads +7, "7", 7.0 and 7e3.
   std::uint64_t whole(const char* what) {
     constexpr std::ptrdiff_t kSafeDigits = 18;
     const char* stop = at_;
@@ -58,7 +68,7 @@ class Fields {
     for (unsigned digit = 0; (digit = static_cast<unsigned char>(*stop) - '0') < 10; ++stop) {
       number = 10 * number + digit;
     }
-    return stop - at_ <= kSafeDigits && accept(stop) ? number : unusual_whole(what);
+    return stop - at_ <= kSafeDigits && accept(stop) ? number : whole_of(text(), what);
   }
 
   std::int64_t integer() {
@@ -67,11 +77,10 @@ class Fields {
     return error == std::errc{} && accept(stop) ? number : unusual_integer();
   }
 
-  /// Also reads Fortran's 1.5D+03.
   double real() {
     double number = 0;
     const auto [stop, error] = std::from_chars(at_, end_, number);
-    return error == std::errc{} && accept(stop) ? number : unusual_real();
+    return error == std::errc{} && accept(stop) ? number : real_of(text());
   }
 
  private:
@@ -90,7 +99,7 @@ class Fields {
       throw BadLine("has an empty field");
     }
     if (kind() == kComment) {
-      refuse_error_cell();
+      refuse_error_cell({at_, end_});
     }
     return kind() == kOther;
   }
@@ -102,11 +111,7 @@ class Fields {
     return ends;
   }
 
-  /// A spreadsheet's #N/A looks like a comment, and would take its line with it.
-  void refuse_error_cell() const;
-  std::uint64_t unusual_whole(const char* what);
   std::int64_t unusual_integer();
-  double unusual_real();
 
   const char* at_;
   const char* end_;

@@ -29,6 +29,22 @@ void validate(const Rmat& rmat) {
   }
 }
 
+/// `with_edges` has a value for each vertex that has edges.
+Word count_vertices(const Graph& graph, const Matrix& with_edges) {
+  const std::optional<Matrix>& others = graph.data().other_vertices;
+  if (!others || others->entry_count() == 0) {
+    return others ? with_edges.entry_count() : graph.edges().shape().rows;
+  }
+  const auto engine = engine_of(graph);
+  const Entries first = engine->expand(with_edges);
+  const Entries second = engine->expand(*others);
+  const Shape shape = others->shape();
+  Entries both =
+      engine->join({{first.rows, second.rows}, {first.columns, second.columns}}, shape, 0, 0);
+  return engine->assemble(std::move(both), shape, Type::boolean, Given::duplicates_to_drop)
+      .entry_count();
+}
+
 }  // namespace
 
 Graph Graph::from_matrix(const Matrix& matrix) {
@@ -46,7 +62,11 @@ Matrix Graph::adjacency() const { return engine_of(*this)->mirrored(edges()); }
 Degrees Graph::degrees() const {
   const auto engine = engine_of(*this);
   const Matrix values = engine->degrees(adjacency());
-  return {values, engine->largest(values)};
+  return {values, engine->largest(values), count_vertices(*this, values)};
+}
+
+std::uint64_t Graph::vertex_count() const {
+  return data_.other_vertices ? degrees().vertices : edges().shape().rows;
 }
 
 Triangles count_triangles(const Graph& graph, const Sharing& sharing) {
@@ -54,7 +74,11 @@ Triangles count_triangles(const Graph& graph, const Sharing& sharing) {
 }
 
 Clustering clustering(const Graph& graph, const Sharing& sharing) {
-  return engine_of(graph)->clustering(graph.adjacency(), sharing);
+  Clustering result = engine_of(graph)->clustering(graph.adjacency(), sharing);
+  const Word vertices = count_vertices(graph, result.coefficients);
+  result.average_with_isolated =
+      vertices > 0 ? result.coefficients.sum() / static_cast<double>(vertices) : result.average;
+  return result;
 }
 
 Matrix jaccard(const Graph& graph, const Sharing& sharing) {

@@ -4,10 +4,14 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "io/text.hpp"
-#include "lockstep/io/run_file.hpp"
+#include "sparse/cells.hpp"
 #include "sparse/fields.hpp"
+#include "sparse/layout.hpp"
+#include "sparse/names.hpp"
+#include "sparse/sample.hpp"
 
 namespace lockstep::sparse {
 namespace {
@@ -17,24 +21,9 @@ using Field = Header::Field;
 using Symmetry = Header::Symmetry;
 using Words = std::vector<std::string>;
 
-void refuse_binary(const std::string& path) {
-  constexpr std::size_t kTarMark = 257;
-  const std::string head = io::InputFile(path).head(kTarMark + 5);
-  const auto refuse = [&](std::string_view format, std::string_view remedy) {
-    throw InputError(fmt::format("{}: is {}; {}", path, format, remedy));
-  };
-  if (io::looks_like_hdf5(head) || head.starts_with("MATLAB")) {
-    refuse(head.starts_with("MATLAB") ? "a MATLAB file" : "an HDF5 file",
-           "only Matrix Market files and edge lists are read");
-  }
-  if (head.size() == kTarMark + 5 && head.ends_with("ustar")) {
-    refuse("a tar archive", "take the matrix out of it first");
-  }
-}
-
-Words words_of(std::string_view line, char separator) {
+Words words_of(std::string_view line) {
   Words words;
-  for (Fields fields(line, separator); fields.has_field();) {
+  for (Fields fields(line, ' '); fields.has_field();) {
     words.emplace_back(fields.text());
   }
   return words;
@@ -76,7 +65,8 @@ void parse_banner(const Words& words, Header& header) {
       (header.kind == Kind::array || header.symmetry == Symmetry::skew)) {
     throw BadLine("a pattern has no values, so it can be neither an array nor skew-symmetric");
   }
-  header.fields = header.index_fields() + static_cast<int>(header.field != Field::pattern) +
+  header.fields = (header.kind == Kind::array ? 0 : 2) +
+                  static_cast<int>(header.field != Field::pattern) +
                   static_cast<int>(header.field == Field::complex);
 }
 
@@ -95,7 +85,7 @@ std::uint64_t array_entries(const Header& header) {
 
 void parse_size(std::string_view line, Header& header) {
   const bool is_array = header.kind == Kind::array;
-  if (words_of(line, ' ').size() != (is_array ? 2 : 3)) {
+  if (words_of(line).size() != (is_array ? 2 : 3)) {
     throw BadLine(fmt::format("the size line is {}, and should give the numbers of {}",
                               io::in_quotes(io::trimmed(line)),
                               is_array ? "rows and columns" : "rows, columns and entries"));
@@ -117,7 +107,7 @@ void parse_size(std::string_view line, Header& header) {
 void parse_comment(std::string_view line, Header& header) {
   const std::size_t start = line.find_first_not_of(" \t%#");
   const std::string text = io::lower_case(line.substr(start));
-  const Words words = words_of(text, ' ');
+  const Words words = words_of(text);
   const bool has_name = !words.empty() && words[0] == "matrixmarket";
   // A misspelt banner must not turn the file into an edge list.
   if ((has_name && line.substr(0, start).ends_with('%')) ||
@@ -128,125 +118,115 @@ void parse_comment(std::string_view line, Header& header) {
   }
 }
 
-/// What follows the first field.
-char separator_of(std::string_view line) {
-  line = io::trimmed(line);
-  const std::size_t at = line.find_first_not_of(" \t", line.find_first_of(" \t,;"));
-  return at != std::string_view::npos && (line[at] == ',' || line[at] == ';') ? line[at] : ' ';
+void parse_name(std::string_view comment, Header& header, std::uint64_t& name_bytes) {
+  Cells splitter(',');
+  const std::string_view index = io::next_word(comment);
+  const std::span<const Cell> cells = splitter.split(comment);
+  if (io::parse_whole(index) != header.labels.size() + 1 || cells.size() != 1) {
+    throw BadLine(fmt::format("should give the name of index {}", header.labels.size() + 1));
+  }
+  check_name(cells[0].text);
+  name_bytes += cells[0].text.size() + sizeof(std::string);
+  if (name_bytes > kMostNameBytes) {
+    throw BadLine(fmt::format("the names are past the limit of {} bytes in all", kMostNameBytes));
+  }
+  header.labels.emplace_back(cells[0].text);
 }
 
-/// The line's titles, if it has names alone. They may hold blanks if something else parts them.
-Words titles_in(std::string_view line) {
-  line = line.substr(0, line.find_last_not_of(" \t\r\n,;") + 1);
-  const std::size_t at = line.find_first_of(",;");
-  const char separator = at != std::string_view::npos ? line[at] : '\t';
-  Words titles;
-  for (std::size_t begin = 0, end = 0; end != std::string_view::npos; begin = end + 1) {
-    end = line.find(separator, begin);
-    titles.emplace_back(io::trimmed(line.substr(begin, end - begin)));
+/// Only a square matrix has names on both its sides.
+void check_names(Header& header) {
+  if (header.shape.rows != header.shape.columns) {
+    header.labels.clear();
   }
-  if (titles.size() == 1) {
-    titles = words_of(titles[0] + '\n', ' ');
+  if (!header.labels.empty() && header.labels.size() != header.shape.rows) {
+    throw BadLine(fmt::format("the matrix has {} rows, and the comments name {}", header.shape.rows,
+                              header.labels.size()));
   }
-  for (std::string& title : titles) {
-    std::erase(title, '"');
-  }
-  std::erase(titles, "");
-  const auto is_name = [](const std::string& title) {
-    return std::isalpha(static_cast<unsigned char>(title[0])) != 0;
-  };
-  return titles.size() >= 2 && std::ranges::all_of(titles, is_name) ? titles : Words{};
 }
 
-/// The vertices must come first, and not after a column that numbers the lines.
-void check_titles(const Words& titles, Header& header) {
-  if (std::ssize(titles) < header.fields) {
-    throw BadLine(fmt::format(
-        "has {} fields under {} titles; if a column without a title numbers the lines, remove it",
-        header.fields, titles.size()));
-  }
-  for (const std::string& title : std::span(titles).subspan(2)) {
-    if (const Words ends{"source", "target", "src", "dst", "from", "to"};
-        std::ranges::count(ends, io::lower_case(title)) > 0) {
-      throw BadLine(
-          fmt::format("the vertices must be in the first two columns, and column {} comes later",
-                      io::in_quotes(title)));
-    }
-  }
-  header.notices.push_back(
-      fmt::format("a line of titles was skipped; the vertices are in columns {} and {}",
-                  io::in_quotes(titles[0]), io::in_quotes(titles[1])));
-}
-
-void parse_first_edge(std::string_view line, Header& header) {
-  header.separator = separator_of(line);
-  const Words words = words_of(line, header.separator);
-  if (words.size() < 2) {
-    throw BadLine(fmt::format("{} is neither a Matrix Market banner nor an edge of two vertex ids",
-                              io::in_quotes(io::trimmed(line))));
-  }
-  header.fields = static_cast<int>(words.size());
-  header.field = header.fields > 2 && words[2] != "{}" ? Field::real : Field::pattern;
-}
-
-/// True if the header ends with this line.
-bool parse_line(const io::TextFile::Piece& line, Words& titles, Header& header) {
-  const std::string_view text = line.text.substr(line.text.find_first_not_of(" \t,;"));
-  if (!Fields(text, ' ').has_field()) {
-    if (header.kind == Kind::edge_list && line.text.find_first_of("%#") != std::string_view::npos) {
-      parse_comment(line.text, header);
-    }
-    return false;
-  }
-  if (header.kind != Kind::edge_list) {
-    parse_size(line.text, header);
-    header.body = line.offset + line.text.size() - (line.is_cut ? 1 : 0);
-    return true;
-  }
-  if (titles.empty()) {
-    titles = titles_in(line.text);
-    if (!titles.empty()) {
+class HeaderReader {
+ public:
+  /// True once enough is read.
+  bool take(const SourceText::Piece& line) {
+    const std::string_view text = io::trimmed(line.text);
+    if (text.find_first_not_of(" \t\f\v,;") == std::string_view::npos) {
       return false;
     }
+    refuse_error_cell(text);
+    if (is_comment_mark(text[0]) && (header_.is_market() || !is_line_of_hashtags(text))) {
+      take_comment(line, text);
+      return false;
+    }
+    if (header_.is_market()) {
+      parse_size(line.text, header_);
+      check_names(header_);
+      header_.body = line.end;
+      return true;
+    }
+    return sample_.add(line);
   }
-  parse_first_edge(line.text, header);
-  if (!titles.empty()) {
-    check_titles(titles, header);
+
+  Header finish(SourceText& text, bool is_whole, Purpose purpose, const ReadOptions& options) {
+    if (header_.is_market()) {
+      if (is_whole) {
+        throw DamagedFile(text.path() + ": truncated: it ends before the line that gives the size");
+      }
+      return std::move(header_);
+    }
+    if (sample_.lines.empty()) {
+      throw InputError(text.path() + ": is empty: it has no Matrix Market banner, and no edge");
+    }
+    sample_.is_whole = is_whole;
+    sample_.path = text.path();
+    try {
+      sample_.split();
+      lay_out(sample_, purpose, options, header_);
+    } catch (const BadLine& fault) {
+      throw InputError(fmt::format("{}: line {}: {}", text.path(),
+                                   text.file().line_at(sample_.lines[0].begin), fault.what()));
+    }
+    if (header_.doubtful_size) {
+      header_.doubtful_size->line = text.file().line_at(sample_.lines[0].begin);
+    }
+    return std::move(header_);
   }
-  header.body = line.offset;
-  return true;
-}
+
+ private:
+  void take_comment(const SourceText::Piece& line, std::string_view text) {
+    if (header_.is_market()) {
+      if (text.starts_with(kNameComment)) {
+        parse_name(text.substr(kNameComment.size()), header_, name_bytes_);
+      }
+    } else if (sample_.lines.empty()) {
+      parse_comment(line.text, header_);
+      sample_.last_comment = text;
+      sample_.has_networkx_heading |= text.starts_with("# GMT ");
+    }
+  }
+
+  Header header_;
+  Sample sample_;
+  std::uint64_t name_bytes_ = 0;
+};
 
 }  // namespace
 
-Header read_header(io::TextFile& file, const std::string& path) {
-  refuse_binary(path);
-  Header header;
-  Words titles;
-  file.select(0);
-  for (auto line = file.next(1); !line.text.empty(); line = file.next(1)) {
+Header read_header(SourceText& text, Purpose purpose, const ReadOptions& options) {
+  HeaderReader reader;
+  text.file().select(0);
+  for (auto line = text.next(1); !line.text.empty(); line = text.next(1)) {
+    bool is_enough = false;
     try {
-      if (parse_line(line, titles, header)) {
-        if (header.kind == Kind::edge_list &&
-            io::lower_case(path).find(".mtx") != std::string::npos) {
-          header.notices.emplace_back(
-              "it has no Matrix Market banner, so even its first line is an edge");
-        }
-        return header;
-      }
+      is_enough = reader.take(line);
     } catch (const BadLine& fault) {
       throw InputError(
-          fmt::format("{}: line {}: {}", path, file.line_at(line.offset), fault.what()));
+          fmt::format("{}: line {}: {}", text.path(), text.line_at(line, 0), fault.what()));
+    }
+    if (is_enough) {
+      return reader.finish(text, false, purpose, options);
     }
   }
-  if (header.kind != Kind::edge_list) {
-    throw DamagedFile(path + ": truncated: it ends before the line that gives the size");
-  }
-  if (!titles.empty()) {
-    throw InputError(path + ": has text, but neither a Matrix Market banner nor an edge");
-  }
-  header.notices.emplace_back("the file has no entries");
-  return header;
+  return reader.finish(text, true, purpose, options);
 }
 
 }  // namespace lockstep::sparse

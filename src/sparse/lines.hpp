@@ -1,22 +1,26 @@
 /// Lines of entries, from text to numbers.
 #pragma once
 
-#include <limits>
 #include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
 
 #include "exec/array.hpp"
 #include "sparse/header.hpp"
+#include "sparse/names.hpp"
 
 namespace lockstep::sparse {
 
-/// A graph needs neither values nor mirror images.
-enum class Purpose : std::uint8_t { matrix, graph };
-
-/// Entries with their ids as the file has them. Values are the bits of an int64 or a double.
+/// Entries with their ids as the file has them, or with their names' numbers in a `NameTable`. A
+/// grid's columns, and its rows unless they have labels, are places counted from 0. Values are the
+/// bits of an int64 or a double.
 struct HostEntries {
   std::vector<std::uint64_t> rows;
   std::vector<std::uint64_t> columns;
   std::vector<std::uint64_t> values;
+  /// Ids that may have no edge: the heads of adjacency lists, and the labels of rows.
+  std::vector<std::uint64_t> heads;
   /// Whether an entry above or below the diagonal has been mirrored.
   bool mirrored_upper = false;
   bool mirrored_lower = false;
@@ -32,24 +36,41 @@ struct NarrowEntries {
   exec::HostWords rows;
   exec::HostWords columns;
   exec::HostWords values;
-  std::uint64_t highest_id = 0;
+  Shape highest;  ///< The highest ids.
   bool has_id_zero = false;
+  std::vector<std::uint64_t> loops;
 
-  void assign(const HostEntries& entries);
+  /// Only a graph's loops are listed.
+  void assign(const HostEntries& entries, Purpose purpose);
 };
 
 struct Fault {
   std::size_t offset;  ///< In the text.
   std::string cause;
+  bool wants_names = false;  ///< Whether it is only an id that no index can stand for.
 };
 
 struct Parsed {
   /// An array's have values alone, one for each line.
   HostEntries entries;
   NarrowEntries narrow;
+  NameTable names;
   std::uint64_t lines = 0;
+  bool has_weights = false;    ///< In a dictionary.
   std::optional<Fault> fault;  ///< Parsing stops at the first.
 };
+
+/// Whether the ids are final as they are parsed, so that `Parsed::narrow` can be filled.
+inline bool has_final_ids(const Header& header) {
+  return header.spelling == Header::Spelling::numbers && header.labels.empty() &&
+         header.kind != Header::Kind::grid;
+}
+
+/// Whether entries have values: a graph's don't, nor those of a table that is a structural mask.
+inline bool keeps_values(const Header& header, Purpose purpose) {
+  return header.field != Header::Field::pattern &&
+         (purpose == Purpose::matrix || (purpose == Purpose::mask && header.is_market()));
+}
 
 /// Parses whole lines into `parsed`, whose memory is reused. It doesn't throw.
 void parse_lines(const Header& header, Purpose purpose, std::string_view text, Parsed& parsed);

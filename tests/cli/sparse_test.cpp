@@ -1,4 +1,7 @@
 /// The sparse commands, as a user starts them.
+#include <fcntl.h>
+#include <unistd.h>
+
 #include "cli/shell.hpp"
 
 namespace lockstep::test {
@@ -30,7 +33,6 @@ TEST_CASE("the sparse commands answer in the user's ids", "[.cli]") {
   // The mask is an edge list of a smaller order, which grows to fit.
   shell.folder.write("mask.txt", "10 30\n20 30\n");
   CHECK(run("multiply kite.txt kite.txt --mask mask.txt --plain", "10\t30\t1\n").at("sum") == 1);
-  // On its own, this would count from 1.
   shell.folder.write("weights.tsv", "10\t20\t5\n20\t30\t7\n");
   CHECK(run("multiply weights.tsv weights.tsv --mask mask.txt --plain", "10\t30\t35\n")
             .at("entries") == 1);
@@ -83,11 +85,87 @@ TEST_CASE("bad sparse usage gives one message, and leaves files alone", "[.cli]"
         {"jaccard kite.txt --output bad.txt", "--overwrite"},
         {"jaccard kite.txt --output ./kite.txt --overwrite", "is an input too"},
         {"jaccard kite.txt --output j.xlsx", "--format"},
+        {"jaccard kite.txt --output j.mtx", "--first-id"},
+        {"jaccard kite.txt --format csv", "--format has no effect"},
+        {"jaccard kite.txt --form replicated --batch 9", "--batch has no effect"},
+        {"jaccard kite.txt --columns a", "two or three"},
+        {"generate --overwrite", "--overwrite has no effect"},
         {"generate --scale 40 --output g.mtx", "too big"}}) {
     check_one_error(shell.lockstep(0, std::string("sparse ") + words), cause);
   }
   CHECK(shell.folder.names() ==
         std::vector<std::string>{"bad.txt", "err", "kite.txt", "out", "wide.mtx"});
+}
+
+TEST_CASE("each sparse command has its library call's digest", "[.cli]") {
+  const Shell shell;
+  shell.folder.write("g.csv", "to,from,weight\nb,a,2\nc,b,3\nc,a,5\nd,c,7\nd,b,1\n");
+  shell.folder.write("mask.txt", "b c\nc d\n");
+  for (const std::string words : {"generate", "multiply g.csv g.csv --mask mask.txt", "triangles g.csv",
+                                  "truss g.csv", "clustering g.csv", "jaccard g.csv"}) {
+    const nlohmann::json report = shell.lockstep(0, "sparse " + words + " --json").json();
+    CHECK(report.at("digest") == shell.library_digest("sparse " + words));
+    CHECK(report.at("warnings").empty());
+  }
+}
+
+TEST_CASE("every sparse command writes CSV, with the names", "[.cli]") {
+  const Shell shell;
+  shell.folder.write("g.csv", ",p,q,note\n0,zoe,\"Ng, A\",1.5\n1,\"Ng, A\",bo,2.5\n2,bo,zoe,3.5\n");
+  const auto written = [&](int ranks, const std::string& words) {
+    CHECK(shell.lockstep(ranks, "sparse " + words + " --output o.csv --overwrite").status == 0);
+    return read_file(shell.folder / "o.csv");
+  };
+  const std::string vertices = "vertex,value\n\"Ng, A\",1\nbo,1\nzoe,1\n";
+  CHECK(written(3, "triangles g.csv") == vertices);
+  CHECK(written(0, "clustering g.csv") == vertices);
+  CHECK(written(0, "multiply g.csv g.csv --mask g.csv --columns q,p,note --plain --semiring min_plus") ==
+        "row,column,value\n");
+  CHECK(written(0, "jaccard g.csv").ends_with("\nbo,zoe,0.3333333333333333\n"));
+  CHECK(written(2, "truss g.csv") == "source,target,value\n\"Ng, A\",bo,1\n\"Ng, A\",zoe,1\nbo,zoe,1\n");
+  CHECK(shell.lockstep(0, "sparse triangles o.csv --json").json().at("triangles") == 1);
+  const auto made = shell.lockstep(0, "sparse generate --scale 6 --output r.csv --json").json();
+  CHECK(shell.lockstep(0, "sparse triangles r.csv --json").json().at("edges") == made.at("edges"));
+}
+
+TEST_CASE("a generated graph is kept, and replaces no other", "[.cli]") {
+  const Shell shell;
+  shell.folder.write("rmat6.mtx", "mine");
+  CHECK(shell.lockstep(2, "sparse generate --scale 6 --json").json().at("output") == "rmat6-2.mtx");
+  CHECK(read_file(shell.folder / "rmat6.mtx") == "mine");
+  CHECK(read_file(shell.folder / "rmat6-2.mtx").starts_with("%%MatrixMarket"));
+
+  // This process stands in for a job that is writing g.mtx.
+  const int lock = open((shell.folder / "g.mtx.lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+  struct flock whole{.l_type = F_WRLCK, .l_whence = SEEK_SET};
+  REQUIRE(fcntl(lock, F_SETLK, &whole) == 0);
+  check_one_error(shell.lockstep(0, "sparse generate --scale 6 --output g.mtx --overwrite"), "another");
+  close(lock);
+  CHECK(!std::filesystem::exists(shell.folder / "g.mtx"));
+}
+
+TEST_CASE("an edge list too long for memory is refused while it is read", "[.cli]") {
+#ifdef __SANITIZE_ADDRESS__
+  skip("the address sanitizer can't run under a cap on memory");
+  return;
+#endif
+  const Shell shell;
+  std::string lines;
+  for (int line = 0; line < 1000000; ++line) {
+    lines += "1 2\n";
+  }
+  // Gzip members follow each other, so this holds 400 million edges.
+  const std::string member = read_file(shell.folder.write_gzip("member", lines));
+  std::string members;
+  for (int copy = 0; copy < 400; ++copy) {
+    members += member;
+  }
+  shell.folder.write("long.gz", members);
+  check_one_error(
+      shell.start(0, "bash",
+                  fmt::format(R"(-c "ulimit -v 1000000; exec '{}' sparse triangles long.gz --backend cpu --threads 1")",
+                              environment("LOCKSTEP_TEST_PROGRAM"))),
+      "of its lines already need more");
 }
 
 TEST_CASE("the sparse benchmark reports its rows", "[.cli]") {

@@ -69,6 +69,11 @@ TEST_CASE("other programs' graphs give their expected measures", "[.data][sparse
       CHECK(digest == on_one);
       for (const auto& [name, found] : measures) {
         CAPTURE(name);
+        if (name == "n" && row.at("file").starts_with("snap_")) {
+          // The table counts up to the highest id. In these files, every id has an edge.
+          CHECK(found == std::stod(row.at("vertices_with_edges")));
+          continue;
+        }
         check_near(found, std::stod(row.at(name)), 1e-11 * found);  // The table has 12 digits.
       }
     }

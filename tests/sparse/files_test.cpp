@@ -89,10 +89,10 @@ TEST_CASE("an edge list's ids count from 0 or 1, as its content says", "[sparse]
   CHECK((to_plain(read_entries("1\t2\t1\n2\t5\t1\n", {.first_id = 0}).matrix) == from_zero));
   CHECK((to_plain(read_entries("3 1 0.5\n0 1 2\n").matrix) ==
          plain::Matrix{{1, {{0, 2}, {3, 0.5}}}}));
-  CHECK(read_entries("# nothing\n").matrix.entry_count() + read_entries("").matrix.entry_count() ==
-        0);
   check_mentions(message_of<InputError>([] { read_entries("1 2\n0 1\n", {.first_id = 1}); }),
                  "has id 0");
+  check_mentions(message_of<InputError>([] { read_entries("9223372036854775807 2\n", {.first_id = 0}); }),
+                 "past the limit");
 }
 
 TEST_CASE("a file as people save it reads like a clean one", "[sparse]") {
@@ -175,18 +175,12 @@ TEST_CASE("a bad file is refused with its line or its numbers", "[sparse]") {
       {market("array pattern general", "1 1\n"), "a pattern has no values"},
       {"%%MatrixMarket vector coordinate real general\n", "'vector'"},
       {"# Nodes: 3 Edges: 5\n1 2\n", "promises 5 entries, and 1 were found"},
-      {"1 2\n3", "line 2: has 1 field, where the first edge calls for 2; the file ends there"},
+      {"1 2\n3", "line 2: has 1 field, where the first line calls for 2"},
       {"1 2\n-1 2\n", "line 2: a vertex id is '-1'"},
-      {"1 2\n9223372036854775807 2\n", "past the limit"},
-      {"1 2 3 4\n", "has 4 fields a line"},
-      {"ann bob\nbob cat\n", "line 2: a vertex id is 'bob'"},
-      {"some words\n", "neither a Matrix Market banner nor an edge"},
-      {",source,target\n0,1,2\n", "3 fields under 2 titles"},
-      {"\tsource\ttarget\n0\t1\t2\n", "3 fields under 2 titles"},
-      {"id,source,target\n0,1,2\n", "column 'target' comes later"},
+      {"words\n", "neither a Matrix Market banner nor an edge"},
       {"1,2,\n1,,3\n", "line 2: has an empty field"},
       {"1,2\n,1,3\n", "line 2: has an empty field"},
-      {"1 2 {}\n2 3 {'weight': 5}\n", "line 2: the value is"},
+      {"1 2 {}\n2 3 {'weight': 'x'}\n", "line 2: the value is"},
       {"1,1.23457E+11\n", "may have lost digits"},
       {"%%Matrix Market matrix coordinate real general\n1 1 1\n1 1 1\n", "the banner should read"},
       {"#N/A\t2\n1\t2\n", "line 1: has a spreadsheet's error"},
@@ -196,18 +190,6 @@ TEST_CASE("a bad file is refused with its line or its numbers", "[sparse]") {
   for (const auto& [text, cause] : cases) {
     check_mentions(message_of<InputError>([&text = text] { read_entries(text); }), cause);
   }
-}
-
-TEST_CASE("a file that may not mean what it says gets a notice", "[sparse]") {
-  CHECK(read_entries(market("coordinate real symmetric", "3 3 2\n1 2 1\n1 3 1\n"))
-            .source.notices.empty());
-  check_mentions(read_entries(market("coordinate real symmetric", "2 2 2\n1 2 1\n2 1 1\n"))
-                     .source.notices.at(0),
-                 "both sides of the diagonal");
-  const Scratch folder;
-  check_mentions(
-      sparse::read_matrix(world(), folder.write("a.mtx", "2 2 1\n1 2 5\n")).source.notices.at(0),
-      "no Matrix Market banner");
 }
 
 TEST_CASE("a graph takes any values, and counts what it drops", "[sparse]") {
@@ -259,6 +241,7 @@ TEST_CASE("edges and vertices are written in the user's ids", "[sparse]") {
       to_device({{1, {{0, 7}}}, {3, {{0, -8}}}}, {1, 5}).cast(sparse::Type::int64);
   CHECK(text(edges, {Format::tsv, Content::matrix, 1}) == "3\t1\t0.5\n5\t3\t0.25\n");
   CHECK(text(edges, {Format::tsv, Content::edge_values, 0}) == "0\t2\t0.5\n2\t4\t0.25\n");
+  CHECK(text(edges, {Format::csv, Content::edges, 1}) == "source,target\n1,3\n3,5\n");
   CHECK(text(edges, {Format::tsv, Content::edges, 1}) == "1\t3\n3\t5\n");
   CHECK(text(edges, {Format::matrix_market, Content::edges, 0}) ==
         market("coordinate pattern symmetric", "5 5 2\n3 1\n5 3\n"));

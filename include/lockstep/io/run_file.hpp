@@ -48,6 +48,9 @@ class RunFileWriter {
   reduce::Digest write_integers(const std::string& name, const reduce::Block& block,
                                 std::span<const std::int64_t> values);
 
+  /// Writes texts that every rank holds, as UTF-8 strings of one length. They get no checksum.
+  void write_texts(const std::string& name, std::span<const std::string> texts);
+
   void commit(Previous previous = Previous::leave);
 
  private:

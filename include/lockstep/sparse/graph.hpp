@@ -13,6 +13,7 @@ namespace lockstep::sparse {
 struct Degrees {
   Matrix values;  ///< int64 for each vertex.
   std::uint64_t largest;
+  std::uint64_t vertices;  ///< The graph's `vertex_count`, which comes with them at no cost.
 };
 
 namespace detail {
@@ -21,6 +22,9 @@ struct GraphData {
   Matrix edges;
   std::uint64_t listed;
   std::uint64_t loops;
+  /// One row. If it is there, the vertices are its columns and the edges' ends, and not all
+  /// indices.
+  std::optional<Matrix> other_vertices;
 };
 
 }  // namespace detail
@@ -38,7 +42,8 @@ class Graph {
 
   /// True for each edge. This is all that a graph stores.
   [[nodiscard]] const Matrix& edges() const { return data_.edges; }
-  [[nodiscard]] std::uint64_t vertex_count() const { return data_.edges.shape().rows; }
+  /// The order of a matrix, or the number of different ids that an edge list has.
+  [[nodiscard]] std::uint64_t vertex_count() const;
   [[nodiscard]] std::uint64_t edge_count() const { return data_.edges.entry_count(); }
   /// Vertices that had a loop, which was dropped.
   [[nodiscard]] std::uint64_t loops() const { return data_.loops; }
@@ -50,6 +55,8 @@ class Graph {
   /// True for each edge, in both directions.
   [[nodiscard]] Matrix adjacency() const;
   [[nodiscard]] Degrees degrees() const;
+
+  [[nodiscard]] const detail::GraphData& data() const { return data_; }
 
  private:
   detail::GraphData data_;
@@ -68,6 +75,8 @@ struct Clustering {
   Matrix coefficients;      ///< Its triangles over its pairs of neighbours; 0 if there is no pair.
   double average;           ///< Over the vertices that have edges; NaN if there is none.
   double transitivity;      ///< All triangles' corners over all such pairs; NaN if there is none.
+  /// Over all vertices, with 0 for those without edges, as NetworkX's `average_clustering` is.
+  double average_with_isolated = 0;
 };
 
 Clustering clustering(const Graph& graph, const Sharing& sharing = {});

@@ -1,0 +1,252 @@
+/// Which fields of an edge list hold its ids and values, and whether the ids are names.
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cctype>
+#include <set>
+#include <utility>
+
+#include "io/text.hpp"
+#include "sparse/cells.hpp"
+#include "sparse/fields.hpp"
+#include "sparse/layout.hpp"
+#include "sparse/titles.hpp"
+
+namespace lockstep::sparse {
+namespace {
+
+using FieldList = std::vector<int>;
+
+template <class Test>
+bool all_cells(const Table& table, int field, const Test& holds) {
+  return std::ranges::all_of(table.lines,
+                             [&](const Sample::Line& line) { return holds(line[field]); });
+}
+
+/// A unit or a decimal comma must not make a column of values pass for a column of notes.
+bool may_hold_values(const Table& table, int field) {
+  return !all_cells(table, field, [](std::string_view cell) {
+    const std::size_t digit = cell.find_first_not_of("+-.");
+    return digit == std::string_view::npos ||
+           (std::isdigit(static_cast<unsigned char>(cell[digit])) == 0 && !is_dictionary(cell));
+  });
+}
+
+FieldList fields_meaning(const Table& table, FieldList fields, Meaning meaning) {
+  std::erase_if(fields,
+                [&](int field) { return meaning_of_title(table.titles[field]) != meaning; });
+  return fields;
+}
+
+FieldList all_fields(const Table& table) {
+  FieldList fields;
+  for (int field = 0; field < std::ssize(table.titles); ++field) {
+    fields.push_back(field);
+  }
+  return fields;
+}
+
+std::string titles_of(const Table& table, const FieldList& fields) {
+  std::vector<std::string> titles;
+  for (const int field : fields) {
+    titles.push_back(io::in_quotes(table.titles[field]));
+  }
+  return fmt::format("{}", fmt::join(titles, ", "));
+}
+
+int field_titled(const Table& table, const std::string& title) {
+  if (std::ranges::count(table.titles, title) != 1) {
+    throw BadLine(fmt::format("--columns needs one column titled {}, and the titles are {}",
+                              io::in_quotes(title), titles_of(table, all_fields(table))));
+  }
+  return static_cast<int>(std::ranges::find(table.titles, title) - table.titles.begin());
+}
+
+/// The ends are the only two columns that can be: the others are titled as something else, or hold
+/// another kind of thing than these two.
+std::array<int, 2> ends_by_elimination(const Table& table) {
+  FieldList left = all_fields(table);
+  const auto drop = [&](const auto& is_no_end) {
+    for (auto at = std::ssize(left) - 1; at >= 0 && left.size() > 2; --at) {
+      if (is_no_end(left[at])) {
+        left.erase(left.begin() + at);
+      }
+    }
+  };
+  std::erase_if(left, [&](int field) {
+    return meaning_of_title(table.titles[field]) == Meaning::weight ||
+           std::cmp_less(field, table.first_field());
+  });
+  drop([&](int field) {
+    return field == 0 && table.titles[0] == "X" && counts_lines(table.lines, 0);
+  });
+  drop([&](int field) { return meaning_of_title(table.titles[field]) == Meaning::quantity; });
+  drop([&](int field) { return meaning_of_title(table.titles[field]) == Meaning::bookkeeping; });
+  drop([&](int field) {
+    return all_cells(table, field, is_number) && !all_cells(table, field, is_id_number);
+  });
+  const auto is_numeric = [&](int field) { return all_cells(table, field, is_number); };
+  if (left.size() > 2) {
+    const auto numeric = std::ranges::count_if(left, is_numeric);
+    const bool are_names = std::ssize(left) - numeric == 2;
+    if (are_names != (numeric == 2)) {
+      drop([&](int field) { return is_numeric(field) == are_names; });
+    }
+  }
+  if (left.size() != 2) {
+    throw BadLine(fmt::format(
+        "the titles {} don't tell which two columns hold the ends of an edge; give --columns "
+        "FROM,TO, or title them source and target",
+        titles_of(table, all_fields(table))));
+  }
+  const bool is_reversed =
+      end_titled(table.titles[left[0]]) == 1 || end_titled(table.titles[left[1]]) == 0;
+  return {left[is_reversed ? 1 : 0], left[is_reversed ? 0 : 1]};
+}
+
+/// Negative if there is none.
+int titled_value(const Table& table, const Header& header, Purpose purpose) {
+  FieldList others = all_fields(table);
+  std::erase_if(others, [&](int field) { return std::ranges::count(header.id_fields, field) > 0; });
+  for (const Meaning meaning : {Meaning::weight, Meaning::quantity, Meaning::unknown}) {
+    FieldList found = fields_meaning(table, others, meaning);
+    std::erase_if(found, [&](int field) {
+      // R titles the row numbers X when it reads its own file back.
+      return meaning != Meaning::weight &&
+             (!may_hold_values(table, field) || (field == 0 && counts_lines(table.lines, 0)));
+    });
+    if (found.size() > 1 && purpose == Purpose::matrix) {
+      throw BadLine(fmt::format(
+          "each of the columns {} could hold the values; give --columns FROM,TO,VALUE, or "
+          "--columns FROM,TO for none",
+          titles_of(table, found)));
+    }
+    if (!found.empty()) {
+      return found[0];
+    }
+  }
+  return -1;
+}
+
+void choose_titled(const Table& table, Purpose purpose, const ReadOptions& options,
+                   Header& header) {
+  if (header.uses_columns) {
+    const std::vector<std::string>& asked = options.columns;
+    header.id_fields = {field_titled(table, asked[0]), field_titled(table, asked[1])};
+    header.value_field =
+        asked.size() > 2 && purpose == Purpose::matrix ? field_titled(table, asked[2]) : -1;
+  } else {
+    const std::optional<EndColumns> ends = end_columns(table.titles);
+    header.id_fields = ends ? ends->fields : ends_by_elimination(table);
+    header.value_field = titled_value(table, header, purpose);
+  }
+  header.id_titles = {table.titles[header.id_fields[0]], table.titles[header.id_fields[1]]};
+  std::string notice =
+      fmt::format("edges go from column {} to column {}", io::in_quotes(header.id_titles[0]),
+                  io::in_quotes(header.id_titles[1]));
+  if (purpose == Purpose::matrix) {
+    notice += header.value_field < 0
+                  ? ", and each has the value 1"
+                  : ", with values from column " + io::in_quotes(table.titles[header.value_field]);
+  }
+  header.notices.push_back(notice);
+}
+
+void choose_untitled(const Table& table, const ReadOptions& options, Header& header) {
+  const int first = static_cast<int>(table.first_field());
+  const Sample::Line& line = table.lines[0];
+  if (header.fields < first + 2) {
+    throw BadLine(fmt::format("{} is neither a Matrix Market banner nor an edge of two vertex ids",
+                              io::in_quotes(io::trimmed(line.text))));
+  }
+  header.id_fields = {first, first + 1};
+  header.value_field = header.fields > first + 2 ? first + 2 : -1;
+  const std::string_view third = line[first + 2];
+  const bool has_numbers = is_number(line[first]) && is_number(line[first + 1]);
+  if (!options.layout && !has_numbers && header.value_field >= 0 && !is_number(third) &&
+      !is_dictionary(third)) {
+    throw BadLine(fmt::format(
+        "any two of its {} fields could be the ends of an edge; title the columns, quote names "
+        "that hold blanks, or give --layout edges for the first two",
+        header.fields));
+  }
+  if (header.fields > first + 3) {
+    header.notices.push_back(
+        fmt::format("the first two of its {} fields are taken as the edge", header.fields - first));
+  }
+}
+
+/// What a sample's ids are like.
+struct IdCensus {
+  void add(const Sample::Line& line, int field) {
+    const std::string_view id = line[field];
+    if (is_missing(id) || is_id_number(id)) {
+      return;
+    }
+    ++in_field;
+    has_text = true;
+    has_hashtags |= is_marked_word(id);
+    is_sure |= (line.quoted[field] && !is_number(id)) || !seen.insert(id).second;
+  }
+
+  std::set<std::string_view> seen;
+  std::size_t in_field = 0;
+  bool has_text = false;
+  bool has_hashtags = false;
+  bool is_sure = false;  ///< That they are names: one is quoted, or comes twice.
+};
+
+}  // namespace
+
+void choose_spelling(SampleLines lines, const std::vector<int>& fields, const ReadOptions& options,
+                     Header& header) {
+  // One word among numbers is more likely a slip than a name, and the reader refuses it.
+  IdCensus census;
+  for (const int field : fields) {
+    census.in_field = 0;
+    for (const Sample::Line& line : lines) {
+      census.add(line, field);
+    }
+    const bool is_lone_number = lines.size() == 1 && is_number(lines[0][field]);
+    census.is_sure |= 2 * census.in_field > lines.size() && !is_lone_number;
+  }
+  header.has_text_ids = census.has_text;
+  header.has_hashtags = census.has_hashtags || options.ids == Ids::names;
+  if (options.ids == Ids::names || (!options.ids && census.is_sure)) {
+    header.spelling = Header::Spelling::names;
+  }
+}
+
+void choose_columns(const Table& table, Purpose purpose, const ReadOptions& options,
+                    Header& header) {
+  if (header.uses_columns || (!table.titles.empty() && !table.has_default_titles)) {
+    choose_titled(table, purpose, options, header);
+  } else {
+    choose_untitled(table, options, header);
+  }
+  const auto [row, column] = header.id_fields;
+  choose_spelling(table.lines, {row, column}, options, header);
+  header.has_dictionaries =
+      header.value_field >= 0 && is_dictionary(table.lines[0][header.value_field]);
+  header.field = header.value_field >= 0 ? Header::Field::real : Header::Field::pattern;
+
+  bool has_only_numbers = true;
+  for (int field = 0; field < header.fields; ++field) {
+    has_only_numbers &= all_cells(table, field, is_number);
+  }
+  header.is_plain = has_only_numbers && row == 0 && column == 1 &&
+                    (header.value_field < 0 || header.value_field == 2) &&
+                    !table.lines[0].quoted[0];
+
+  const Sample::Line& first = table.lines[0];
+  const auto is_word = [](const std::string& cell) {
+    return !is_number(cell) && !is_dictionary(cell);
+  };
+  if (table.titles.empty() && !options.layout && header.spelling == Header::Spelling::names &&
+      std::ranges::all_of(first.cells, is_word)) {
+    header.doubtful_titles = {first.cells[0], first.cells[1]};
+  }
+}
+
+}  // namespace lockstep::sparse
