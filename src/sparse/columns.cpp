@@ -87,14 +87,18 @@ std::array<int, 2> ends_by_elimination(const Table& table) {
     return all_cells(table, field, is_number) && !all_cells(table, field, is_id_number);
   });
   const auto is_numeric = [&](int field) { return all_cells(table, field, is_number); };
-  if (left.size() > 2) {
-    const auto numeric = std::ranges::count_if(left, is_numeric);
-    const bool are_names = std::ssize(left) - numeric == 2;
-    if (are_names != (numeric == 2)) {
-      drop([&](int field) { return is_numeric(field) == are_names; });
-    }
+  const auto numeric = std::ranges::count_if(left, is_numeric);
+  if (std::ssize(left) - numeric == 2 && numeric != 2) {
+    drop(is_numeric);
+  } else if (numeric == 2 && left.size() != 4 && is_numeric(left[0]) && is_numeric(left[1])) {
+    left.resize(2);
   }
-  if (left.size() != 2) {
+  // In "id,name,manager", it is the id that goes with the manager.
+  const bool passes_over_an_end =
+      left.size() == 2 && is_numeric(left[0]) != is_numeric(left[1]) &&
+      std::cmp_greater(left[0], table.first_field()) &&
+      meaning_of_title(table.titles[left[0] - 1]) == Meaning::bookkeeping;
+  if (left.size() != 2 || passes_over_an_end) {
     throw BadLine(fmt::format(
         "the titles {} don't tell which two columns hold the ends of an edge; give --columns "
         "FROM,TO, or title them source and target",
@@ -187,7 +191,7 @@ struct IdCensus {
     ++in_field;
     has_text = true;
     has_hashtags |= is_marked_word(id);
-    is_sure |= (line.quoted[field] && !is_number(id)) || !seen.insert(id).second;
+    is_sure |= line.quoted[field] || !seen.insert(id).second;
   }
 
   std::set<std::string_view> seen;

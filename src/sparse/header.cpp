@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "io/text.hpp"
+#include "lockstep/io/parameters.hpp"
 #include "sparse/cells.hpp"
 #include "sparse/fields.hpp"
 #include "sparse/layout.hpp"

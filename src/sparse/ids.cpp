@@ -141,7 +141,7 @@ VertexNames parse_with_one_numbering(const comm::Context& context, std::vector<R
   for (Reader& file : files) {
     Header& header = file.header();
     header.may_be_names = positional == nullptr && !options.first_id && options.ids != Ids::numbers;
-    if (has_names(header) || options.ids == Ids::names) {
+    if (has_names(header) || (options.ids == Ids::names && !header.is_positional())) {
       refuse_names(file, positional, options);
       are_names = true;
     }

@@ -98,7 +98,7 @@ bool has_words_for_titles(const Sample& sample, const ReadOptions& options) {
   const Line& first = sample.lines[0];
   const SampleLines rest = SampleLines(sample.lines).subspan(1);
   const auto is_data = [](const std::string& cell) {
-    return (is_number(cell) && cell != "0") || is_dictionary(cell);
+    return (is_number(cell) && cell != "0") || is_dictionary(cell) || truth_of(cell);
   };
   if (first.cells.size() < 2 || is_number(first[0]) || is_number(first[1]) ||
       std::ranges::any_of(first.cells, is_data)) {
@@ -109,12 +109,15 @@ bool has_words_for_titles(const Sample& sample, const ReadOptions& options) {
       (first_default_title(first.cells) == 1 && !comes_again(sample, first[0], true))) {
     return true;
   }
-  for (std::size_t field = 0; field < first.cells.size(); ++field) {
+  const bool has_vertex =
+      comes_again(sample, first[0], false) || comes_again(sample, first[1], false);
+  for (std::size_t field = 0; !has_vertex && field < first.cells.size(); ++field) {
+    const auto is_empty = [&](const Line& line) { return line[field].empty(); };
     const auto is_value = [&](const Line& line) {
       return is_number(line[field]) || truth_of(line[field]) || line[field].empty();
     };
-    if (!rest.empty() && !is_number(first[field]) && std::ranges::all_of(rest, is_value) &&
-        (field >= 2 || !comes_again(sample, first[1 - field], false))) {
+    if (!is_number(first[field]) && !is_missing(first[field]) &&
+        std::ranges::all_of(rest, is_value) && !std::ranges::all_of(rest, is_empty)) {
       return true;
     }
   }
@@ -237,13 +240,13 @@ void lay_out_grid(const Table& table, std::size_t first_field, Header& header) {
   if (has_r_titles(table) && table.sample->is_whole && table.lines.size() == columns.size()) {
     std::ranges::transform(table.lines, header.labels.begin(),
                            [](const Line& line) { return line.cells[0]; });
-  } else if (first_default == 1 ||
+  } else if (first_default == 1 || (first_default == 0 && !is_digits(table.lines[0][0])) ||
              (has_r_titles(table) &&
               !std::ranges::equal(table.lines, columns.first(table.lines.size()), {},
                                   [](const Line& line) { return line[0]; }))) {
     throw BadLine(
-        "the columns' titles are R's own, and can't be matched to the rows' names; write the "
-        "matrix with its column names, and check.names = FALSE");
+        "the columns' titles are made up by pandas or R, and can't be matched to the rows' labels; "
+        "give the columns their labels, in R with check.names = FALSE");
   }
   std::ranges::for_each(header.labels, check_name);
   if (!are_distinct(header.labels)) {

@@ -42,7 +42,7 @@ bool parts_most_lines(SampleLines lines, char separator) {
   for (const Sample::Line& line : lines) {
     try {
       const std::span<const Cell> cells = splitter.split(line.text);
-      if (is_run_of_numbers(cells[0]) ||
+      if ((is_run_of_numbers(cells[0]) && (cells.size() == 1 || &line == lines.data())) ||
           (separator == '\t' && &line == lines.data() && is_aligned_by_tabs(cells))) {
         return false;
       }

@@ -66,7 +66,8 @@ constexpr std::array kEndWords{
     EndWords{{"subject", "object"}, true},
     EndWords{{"start", "end"}, false},
     EndWords{{"u", "v"}, false},
-    EndWords{{"i", "j"}, false}};
+    EndWords{{"i", "j"}, false},
+    EndWords{{"x", "y"}, false}};
 
 /// The columns whose titles are one of these words, or failing that, have one as their key word.
 std::vector<int> columns_titled(Titles titles, std::string_view list) {

@@ -16,6 +16,7 @@
 #include "sparse/cast.hpp"
 #include "sparse/cells.hpp"
 #include "sparse/engine.hpp"
+#include "sparse/fields.hpp"
 #include "sparse/header.hpp"
 
 namespace lockstep::sparse {
@@ -67,7 +68,7 @@ std::vector<std::string> name_fields(const std::vector<std::string>& names) {
     const bool is_plain = name.find_first_of("\"\t,;|") == std::string::npos &&
                           std::string_view("#%{( ").find(name.front()) == std::string_view::npos &&
                           name.back() != ' ' && !is_missing(name) &&
-                          (!has_numbers || is_number(name));
+                          (!has_numbers || is_digits(name));
     fields.push_back(is_plain ? name : in_double_quotes(name));
   }
   return fields;

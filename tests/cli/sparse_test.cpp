@@ -101,8 +101,9 @@ TEST_CASE("each sparse command has its library call's digest", "[.cli]") {
   const Shell shell;
   shell.folder.write("g.csv", "to,from,weight\nb,a,2\nc,b,3\nc,a,5\nd,c,7\nd,b,1\n");
   shell.folder.write("mask.txt", "b c\nc d\n");
-  for (const std::string words : {"generate", "multiply g.csv g.csv --mask mask.txt", "triangles g.csv",
-                                  "truss g.csv", "clustering g.csv", "jaccard g.csv"}) {
+  for (const std::string words :
+       {"generate", "multiply g.csv g.csv --mask mask.txt", "triangles g.csv", "truss g.csv",
+        "clustering g.csv", "jaccard g.csv"}) {
     const nlohmann::json report = shell.lockstep(0, "sparse " + words + " --json").json();
     CHECK(report.at("digest") == shell.library_digest("sparse " + words));
     CHECK(report.at("warnings").empty());
@@ -119,10 +120,13 @@ TEST_CASE("every sparse command writes CSV, with the names", "[.cli]") {
   const std::string vertices = "vertex,value\n\"Ng, A\",1\nbo,1\nzoe,1\n";
   CHECK(written(3, "triangles g.csv") == vertices);
   CHECK(written(0, "clustering g.csv") == vertices);
-  CHECK(written(0, "multiply g.csv g.csv --mask g.csv --columns q,p,note --plain --semiring min_plus") ==
-        "row,column,value\n");
+  CHECK(
+      written(0,
+              "multiply g.csv g.csv --mask g.csv --columns q,p,note --plain --semiring min_plus") ==
+      "row,column,value\n");
   CHECK(written(0, "jaccard g.csv").ends_with("\nbo,zoe,0.3333333333333333\n"));
-  CHECK(written(2, "truss g.csv") == "source,target,value\n\"Ng, A\",bo,1\n\"Ng, A\",zoe,1\nbo,zoe,1\n");
+  CHECK(written(2, "truss g.csv") ==
+        "source,target,value\n\"Ng, A\",bo,1\n\"Ng, A\",zoe,1\nbo,zoe,1\n");
   CHECK(shell.lockstep(0, "sparse triangles o.csv --json").json().at("triangles") == 1);
   const auto made = shell.lockstep(0, "sparse generate --scale 6 --output r.csv --json").json();
   CHECK(shell.lockstep(0, "sparse triangles r.csv --json").json().at("edges") == made.at("edges"));
@@ -139,7 +143,8 @@ TEST_CASE("a generated graph is kept, and replaces no other", "[.cli]") {
   const int lock = open((shell.folder / "g.mtx.lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600);
   struct flock whole{.l_type = F_WRLCK, .l_whence = SEEK_SET};
   REQUIRE(fcntl(lock, F_SETLK, &whole) == 0);
-  check_one_error(shell.lockstep(0, "sparse generate --scale 6 --output g.mtx --overwrite"), "another");
+  check_one_error(shell.lockstep(0, "sparse generate --scale 6 --output g.mtx --overwrite"),
+                  "another");
   close(lock);
   CHECK(!std::filesystem::exists(shell.folder / "g.mtx"));
 }
@@ -162,9 +167,11 @@ TEST_CASE("an edge list too long for memory is refused while it is read", "[.cli
   }
   shell.folder.write("long.gz", members);
   check_one_error(
-      shell.start(0, "bash",
-                  fmt::format(R"(-c "ulimit -v 1000000; exec '{}' sparse triangles long.gz --backend cpu --threads 1")",
-                              environment("LOCKSTEP_TEST_PROGRAM"))),
+      shell.start(
+          0, "bash",
+          fmt::format(
+              R"(-c "ulimit -v 1000000; exec '{}' sparse triangles long.gz --backend cpu --threads 1")",
+              environment("LOCKSTEP_TEST_PROGRAM"))),
       "of its lines already need more");
 }
 

@@ -133,10 +133,13 @@ Seeds matrix_seeds(const Bench& /*bench*/) {
 }
 
 Seeds edge_seeds(const Bench& /*bench*/) {
-  return {"# Nodes: 3 Edges: 3\n0\t1\n1\t2\n2\t0\n", "1 2 1\n2 3 0.5 % a comment\n",
-          "source,target,weight\n\"1\",2,3\n2,3,4\n", "0 1 {}\n1 2 {'weight': 3}\n",
+  return {"# Nodes: 3 Edges: 3\n0\t1\n1\t2\n2\t0\n",
+          "1 2 1\n2 3 0.5 % a comment\n",
+          "source,target,weight\n\"1\",2,3\n2,3,4\n",
+          "0 1 {}\n1 2 {'weight': 3}\n",
           "1;2;3;4\n5000000000;1;3;4\n",
-          ",to,from,note\n0,\"a, \"\"b\"\"\",#c,\n1,007,(d),e\n", "\"a\" \"b\"\n\"a\" 0 1\n\"b\" TRUE NA\n",
+          ",to,from,note\n0,\"a, \"\"b\"\"\",#c,\n1,007,(d),e\n",
+          "\"a\" \"b\"\n\"a\" 0 1\n\"b\" TRUE NA\n",
           "#a.py\n# GMT now\n0 1 2\n1\n"};
 }
 

@@ -91,8 +91,9 @@ TEST_CASE("an edge list's ids count from 0 or 1, as its content says", "[sparse]
          plain::Matrix{{1, {{0, 2}, {3, 0.5}}}}));
   check_mentions(message_of<InputError>([] { read_entries("1 2\n0 1\n", {.first_id = 1}); }),
                  "has id 0");
-  check_mentions(message_of<InputError>([] { read_entries("9223372036854775807 2\n", {.first_id = 0}); }),
-                 "past the limit");
+  check_mentions(
+      message_of<InputError>([] { read_entries("9223372036854775807 2\n", {.first_id = 0}); }),
+      "past the limit");
 }
 
 TEST_CASE("a file as people save it reads like a clean one", "[sparse]") {

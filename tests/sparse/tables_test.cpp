@@ -56,25 +56,22 @@ std::string as_savetxt(const std::vector<std::vector<double>>& rows) {
 
 TEST_CASE("titles decide which columns hold the ends and the value", "[sparse]") {
   const Spelt expected{{{"4", "7"}, 0.5}, {{"7", "9"}, 3}};
-  for (const char* text : {
-           "target,source,weight\n7,4,0.5\n9,7,3\n",
-           "Weight;To;From\n0.5;7;4\n3;9;7\n",
-           ",source,target,weight\n0,4,7,0.5\n1,7,9,3\n",
-           "Unnamed: 0,dst,src,w,remark\n5,7,4,0.5,\"a, b\"\n8,9,7,3,\n",
-           "\tsource\ttarget\tweight\n0\t4\t7\t0.5\n1\t7\t9\t3\n",
-           "edge_id,node2,node1,cost\n20,7,4,0.5\n21,9,7,3\n",
-           "row,source,target,year,weight,height\n1,4,7,1999,0.5,8\n2,7,9,2004,3,8\n",
-           "data,col,row\n0.5,7,4\n3,9,7\n",
-           "\"\",\"from\",\"to\",\"weight\"\n\"1\",4,7,0.5\n\"2\",7,9,3\n",
-           "\"j\" \"i\" \"x\"\n\"1\" 7 4 0.5\n\"2\" 9 7 3\n",
-           "\"V1\" \"V2\" \"V3\"\n\"1\" 4 7 0.5\n\"2\" 7 9 3\n",
-           ",0,1,2\n0,4.0,7.0,0.5\n1,7.0,9.0,3.0\n",
-           "0,1,2\n4.0,7.0,0.5\n7.0,9.0,3.0\n",
-           "level_0,level_1,0\n4,7,0.5\n7,9,3\n",
-           "# ToNodeId\tFromNodeId\tWeight\n7\t4\t0.5\n9\t7\t3\n",
-           "# edges from to\n4 7 0.5\n7 9 3\n",
-           "sep=;\nid;payer;payee;fee\n1;4;7;0.5\n2;7;9;3\n",
-           "4 7 {'weight': 0.5}\n7 9 {'tag': \"a, 'weight': 8\", 'weight': np.int64(3)}\n"}) {
+  for (const char* text :
+       {"target,source,weight\n7,4,0.5\n9,7,3\n", "Weight;To;From\n0.5;7;4\n3;9;7\n",
+        ",source,target,weight\n0,4,7,0.5\n1,7,9,3\n",
+        "Unnamed: 0,dst,src,w,remark\n5,7,4,0.5,\"a, b\"\n8,9,7,3,\n",
+        "\tsource\ttarget\tweight\n0\t4\t7\t0.5\n1\t7\t9\t3\n",
+        "edge_id,node2,node1,cost\n20,7,4,0.5\n21,9,7,3\n",
+        "row,source,target,year,weight,height\n1,4,7,1999,0.5,8\n2,7,9,2004,3,8\n",
+        "data,col,row\n0.5,7,4\n3,9,7\n",
+        "\"\",\"from\",\"to\",\"weight\"\n\"1\",4,7,0.5\n\"2\",7,9,3\n",
+        "\"j\" \"i\" \"x\"\n\"1\" 7 4 0.5\n\"2\" 9 7 3\n",
+        "\"V1\" \"V2\" \"V3\"\n\"1\" 4 7 0.5\n\"2\" 7 9 3\n",
+        ",0,1,2\n0,4.0,7.0,0.5\n1,7.0,9.0,3.0\n", "0,1,2\n4.0,7.0,0.5\n7.0,9.0,3.0\n",
+        "level_0,level_1,0\n4,7,0.5\n7,9,3\n",
+        "# ToNodeId\tFromNodeId\tWeight\n7\t4\t0.5\n9\t7\t3\n", "# edges from to\n4 7 0.5\n7 9 3\n",
+        "sep=;\nid;payer;payee;fee\n1;4;7;0.5\n2;7;9;3\n",
+        "4 7 {'weight': 0.5}\n7 9 {'tag': \"a, 'weight': 8\", 'weight': np.int64(3)}\n"}) {
     CAPTURE(text);
     CHECK((table(text) == expected));
     CHECK(graph_in(text).edge_count() == 2);
@@ -105,7 +102,11 @@ TEST_CASE("any text may be an id", "[sparse]") {
     CHECK(graph_in(text).vertex_count() == 3);
   }
   // Two letters of UTF-16 that differ only outside ASCII.
-  const std::string wide("\xff\xfe" "a\0 \0\xe4\0\n\0" "a\0 \0\xf6\0", 16);
+  const std::string wide(
+      "\xff\xfe"
+      "a\0 \0\xe4\0\n\0"
+      "a\0 \0\xf6\0",
+      16);
   CHECK((table(wide) == Spelt{{{"a", "ä"}, 1}, {{"a", "ö"}, 1}}));
   CHECK((table("1 2\n3 x\n", {.ids = Ids::names}) == Spelt{{{"1", "2"}, 1}, {{"3", "x"}, 1}}));
   CHECK((table("07 8\n7 8\n", {.ids = Ids::numbers}) == Spelt{{{"7", "8"}, 2}}));
@@ -129,21 +130,19 @@ TEST_CASE("a dense matrix has an edge for each cell that isn't zero", "[sparse]"
     return text;
   };
   const std::vector<std::string> counted{"\"1\"", "\"2\"", "\"3\"", "\"4\"", "\"5\""};
-  for (const std::string& text : {
-           as_savetxt(cells),
-           frame("", {}, ' '),
-           frame(",0,1,2,3,4\n", {"0", "1", "2", "3", "4"}, ','),
-           frame(",30,10,20,50,40\n", {"30", "10", "20", "50", "40"}, ','),
-           frame("0,1,2,3,4\n", {}, ','),
-           frame(",u,v,source,target,e\n", {"u", "v", "source", "target", "e"}, ','),
-           frame("who,a,b,c,d,e\n", {"a", "b", "c", "d", "e"}, ','),
-           frame("a,b,c,d,e\n", {}, ','),
-           frame("\"V1\" \"V2\" \"V3\" \"V4\" \"V5\"\n", counted, ' '),
-           frame(",a.b,X2nd,c,d,e\n", {"a b", "2nd", "c", "d", "e"}, ','),
-           std::string("%%MatrixMarket matrix array real symmetric\n%\n5 5\n") +
-               "0\n2\n5\n0\n-0.0\n0\n3\n0\n0\n0\n1\n0\n0\n0\n0\n",
-           std::string("#make.py\n# GMT Sat Jan  1 00:00:00 2000\n# \n0 1 2\n1 2\n2 3\n3\n4\n"),
-           std::string("#make.py\n# GMT Sat Jan  1 00:00:00 2000\n# \na b c\nb c\nc d\nd\ne\n")}) {
+  for (const std::string& text :
+       {as_savetxt(cells), frame("", {}, ' '),
+        frame(",0,1,2,3,4\n", {"0", "1", "2", "3", "4"}, ','),
+        frame(",30,10,20,50,40\n", {"30", "10", "20", "50", "40"}, ','),
+        frame("0,1,2,3,4\n", {}, ','),
+        frame(",u,v,source,target,e\n", {"u", "v", "source", "target", "e"}, ','),
+        frame("who,a,b,c,d,e\n", {"a", "b", "c", "d", "e"}, ','), frame("a,b,c,d,e\n", {}, ','),
+        frame("\"V1\" \"V2\" \"V3\" \"V4\" \"V5\"\n", counted, ' '),
+        frame(",a.b,X2nd,c,d,e\n", {"a b", "2nd", "c", "d", "e"}, ','),
+        std::string("%%MatrixMarket matrix array real symmetric\n%\n5 5\n") +
+            "0\n2\n5\n0\n-0.0\n0\n3\n0\n0\n0\n1\n0\n0\n0\n0\n",
+        std::string("#make.py\n# GMT Sat Jan  1 00:00:00 2000\n# \n0 1 2\n1 2\n2 3\n3\n4\n"),
+        std::string("#make.py\n# GMT Sat Jan  1 00:00:00 2000\n# \na b c\nb c\nc d\nd\ne\n")}) {
     CAPTURE(text);
     const sparse::Graph graph = graph_in(text);
     CHECK((graph.vertex_count() == 5 && graph.edge_count() == 4 && graph.loops() == 0));
@@ -214,15 +213,16 @@ TEST_CASE("a reading option that no file has a use for is refused", "[sparse]") 
            {"a b\nb c\n", {.first_id = 0}},
            {"from,to\n1,2\n", {.layout = Layout::matrix}},
            {"from,to\n1,2\n", {.columns = {"form", "to"}}}}) {
-    check_mentions(message_of<InputError>([&text = text, &options = options] { table(text, options); }),
-                   "has no effect");
+    check_mentions(
+        message_of<InputError>([&text = text, &options = options] { table(text, options); }),
+        "has no effect");
   }
 }
 
 TEST_CASE("names survive every text format, whatever they hold", "[sparse]") {
   std::mt19937_64 random(5);
-  const std::vector<std::string> parts{"a", "7", "0", ",", "\"", " ", "\t", "#", "%",  ";",
-                                       "é", "(", "{'", "|", "\\", "NA", "-", ".", "to", "1e3"};
+  const std::vector<std::string> parts{"a", "7", "0",  ",", "\"", " ",  "\t", "#", "%",  ";",
+                                       "é", "(", "{'", "|", "\\", "NA", "-",  ".", "to", "1e3"};
   const Scratch folder;
   for (int trial = 0; trial < 30; ++trial) {
     std::set<std::string> distinct;
@@ -258,7 +258,8 @@ TEST_CASE("a long file of names has one numbering, across ranks, threads and gzi
   constexpr int kLines = 60000;
   for (int line = 0; line < kLines; ++line) {
     // Only the last line shows that these ids are no indices.
-    const std::string from = line + 1 < kLines ? std::to_string(random() % 300) : std::string(30, '9');
+    const std::string from =
+        line + 1 < kLines ? std::to_string(random() % 300) : std::string(30, '9');
     const std::string to = std::to_string(random() % 20);
     const double value = std::exp(static_cast<double>(random() % 1000) / 30);
     expected[{from, to}] += value;
