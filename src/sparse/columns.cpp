@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <cctype>
-#include <set>
+#include <map>
 #include <utility>
 
 #include "io/text.hpp"
@@ -191,14 +191,14 @@ struct IdCensus {
     ++in_field;
     has_text = true;
     has_hashtags |= is_marked_word(id);
-    is_sure |= line.quoted[field] || !seen.insert(id).second;
+    is_sure |= line.quoted[field] || seen.emplace(id, &line).first->second != &line;
   }
 
-  std::set<std::string_view> seen;
+  std::map<std::string_view, const Sample::Line*> seen;
   std::size_t in_field = 0;
   bool has_text = false;
   bool has_hashtags = false;
-  bool is_sure = false;  ///< That they are names: one is quoted, or comes twice.
+  bool is_sure = false;  ///< That they are names: one is quoted, or is on two lines.
 };
 
 }  // namespace

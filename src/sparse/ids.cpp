@@ -103,7 +103,7 @@ void number_waiting(const comm::Context& context, Reader& file, const VertexName
       column = is_grid ? of_place(column) : of_id(column);
     }
     std::ranges::transform(entries.heads, entries.heads.begin(), of_id);
-    narrow.assign(entries, file.purpose());
+    narrow.assign(entries);
     own.keep(context.device(), entries, narrow);
     entries = {};
   }

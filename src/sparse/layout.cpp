@@ -62,17 +62,24 @@ bool lacks_first_title(const Sample& sample) {
   return true;
 }
 
+/// The corner of a frame is empty, or has a title for the rows' labels.
+bool has_corner(const Sample& sample) {
+  const Line& first = sample.lines[0];
+  const CellBlock cells = block_under(sample, 1, first.cells.size());
+  if (cells.lines.empty() || is_number(first[0])) {
+    return false;
+  }
+  return (first[0].empty() && !cells.lines[0][0].empty()) ||
+         (labels_both_sides(Titles(first.cells).subspan(1), cells.lines) && has_only_values(cells));
+}
+
 /// pandas writes the labels of a frame's columns first, even if they are numbers.
 bool has_numbers_for_titles(const Sample& sample) {
   const Line& first = sample.lines[0];
   const std::size_t fields = first.cells.size();
   if (sample.lines.size() < 2 || !are_distinct(first.cells) ||
-      !std::ranges::all_of(Titles(first.cells).subspan(1), is_digits)) {
+      !std::ranges::all_of(first.cells, is_digits)) {
     return false;
-  }
-  if (!is_number(first[0])) {  // The rows' labels have a title.
-    const CellBlock cells = block_under(sample, 1, fields);
-    return has_only_values(cells) && labels_both_sides(Titles(first.cells).subspan(1), cells.lines);
   }
   const CellBlock cells = block_under(sample, 0, fields);
   const auto differs_in_kind = [](const Line& line) { return !is_digits(line[0]); };
@@ -156,9 +163,8 @@ Table part_titles(const Sample& sample, const ReadOptions& options, Header& head
   header.body = first.end;
   if (lacks_first_title(sample)) {
     table.titles.emplace(table.titles.begin());
-  } else if (!header.uses_columns &&
-             !(first[0].empty() && !table.lines.empty() && !table.lines[0][0].empty()) &&
-             !has_numbers_for_titles(sample) && !has_words_for_titles(sample, options)) {
+  } else if (!header.uses_columns && !has_corner(sample) && !has_numbers_for_titles(sample) &&
+             !has_words_for_titles(sample, options)) {
     table.titles = commented_titles(sample);
     table.lines = sample.lines;
     header.body = table.titles.empty() ? sample.start : first.begin;

@@ -115,7 +115,7 @@ class LineParser {
 void parse_plain(const Header& header, Purpose purpose, std::string_view text, Parsed& parsed,
                  const char*& at) {
   LineParser parser(header, purpose, text);
-  RowParser rows(header, purpose, parsed);
+  RowParser rows(header, purpose, text, parsed);
   const char* line = nullptr;
   for (bool is_done = false; !is_done;) {
     try {
@@ -140,7 +140,7 @@ void parse_plain(const Header& header, Purpose purpose, std::string_view text, P
 
 void parse_rows(const Header& header, Purpose purpose, std::string_view text, Parsed& parsed,
                 const char*& at) {
-  RowParser rows(header, purpose, parsed);
+  RowParser rows(header, purpose, text, parsed);
   while (!text.empty()) {
     const std::size_t length = std::ranges::find_if(text, io::is_line_end) - text.begin();
     at = text.data();
@@ -160,6 +160,9 @@ void HostEntries::add(const Header& header, Purpose purpose, Word row, Word colu
     }
   };
   push();
+  if (row == column && purpose == Purpose::graph && header.kind == Header::Kind::edge_list) {
+    heads.push_back(row);
+  }
   if (purpose != Purpose::graph && header.symmetry != Header::Symmetry::general && row != column) {
     (row < column ? mirrored_upper : mirrored_lower) = true;
     std::swap(row, column);
@@ -177,7 +180,7 @@ void HostEntries::clear() {
   heads.clear();
 }
 
-void NarrowEntries::assign(const HostEntries& entries, Purpose purpose) {
+void NarrowEntries::assign(const HostEntries& entries) {
   highest = {};
   has_id_zero = false;
   for (const auto& [ids, narrow, most] : {std::tuple{&entries.rows, &rows, &highest.rows},
@@ -189,12 +192,6 @@ void NarrowEntries::assign(const HostEntries& entries, Purpose purpose) {
     narrow->assign(*ids, exec::width_for(*most));
   }
   values.assign(entries.values, sizeof(Word));
-  loops.clear();
-  for (std::size_t p = 0; purpose == Purpose::graph && p < entries.rows.size(); ++p) {
-    if (entries.rows[p] == entries.columns[p]) {
-      loops.push_back(entries.rows[p]);
-    }
-  }
 }
 
 void parse_lines(const Header& header, Purpose purpose, std::string_view text, Parsed& parsed) {
@@ -209,7 +206,7 @@ void parse_lines(const Header& header, Purpose purpose, std::string_view text, P
     const bool is_plain = header.is_plain && header.spelling == Header::Spelling::numbers;
     (is_plain || header.is_market() ? parse_plain : parse_rows)(header, purpose, text, own, at);
     if (has_final_ids(header)) {
-      own.narrow.assign(own.entries, purpose);
+      own.narrow.assign(own.entries);
     }
   } catch (const IdIsName& fault) {
     fail(fault, true);

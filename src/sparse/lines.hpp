@@ -19,7 +19,8 @@ struct HostEntries {
   std::vector<std::uint64_t> rows;
   std::vector<std::uint64_t> columns;
   std::vector<std::uint64_t> values;
-  /// Ids that may have no edge: the heads of adjacency lists, and the labels of rows.
+  /// Ids that may have no edge: the heads of adjacency lists, the labels of rows, and a graph's
+  /// loops.
   std::vector<std::uint64_t> heads;
   /// Whether an entry above or below the diagonal has been mirrored.
   bool mirrored_upper = false;
@@ -38,10 +39,8 @@ struct NarrowEntries {
   exec::HostWords values;
   Shape highest;  ///< The highest ids.
   bool has_id_zero = false;
-  std::vector<std::uint64_t> loops;
 
-  /// Only a graph's loops are listed.
-  void assign(const HostEntries& entries, Purpose purpose);
+  void assign(const HostEntries& entries);
 };
 
 struct Fault {
@@ -50,11 +49,17 @@ struct Fault {
   bool wants_names = false;  ///< Whether it is only an id that no index can stand for.
 };
 
+/// More words than these among numbers are names, and no slips.
+inline constexpr std::size_t kMostStrays = 100;
+
 struct Parsed {
   /// An array's have values alone, one for each line.
   HostEntries entries;
   NarrowEntries narrow;
   NameTable names;
+  /// Words among ids that were expected to be numbers, and the first of them as a fault.
+  NameTable strays;
+  std::optional<Fault> first_stray;
   std::uint64_t lines = 0;
   bool has_weights = false;    ///< In a dictionary.
   std::optional<Fault> fault;  ///< Parsing stops at the first.

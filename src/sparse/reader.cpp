@@ -33,7 +33,7 @@ void Stretch::keep(exec::Device& device, const HostEntries& host, const NarrowEn
     has_id_zero |= head == 0;
   }
   other_vertices.insert(other_vertices.end(), host.heads.begin(), host.heads.end());
-  other_vertices.insert(other_vertices.end(), narrow.loops.begin(), narrow.loops.end());
+
   if (!host.rows.empty()) {
     pieces.rows.emplace_back(device, narrow.rows);
     pieces.columns.emplace_back(device, narrow.columns);
@@ -104,6 +104,10 @@ bool Reader::parse() {
   own_.lines_before = before[ranks().rank()];
   lines_ = before.back();
   check_count();
+  if (has_names_among_numbers() && header_.spelling == Header::Spelling::numbers) {
+    header_.has_text_ids = true;
+    return false;
+  }
   ranks().together([&] { place_array_values(); });
   require_room_for(ranks().sum(own_.entries), is_graph);
   return true;
@@ -164,6 +168,13 @@ void Reader::parse_piece(const SourceText::Piece& piece) {
     parse_lines(header_, purpose_, text.substr(cut(part), cut(next) - cut(part)), parts_[part]);
   });
   for (Word part = 0; part < parts_.size(); ++part) {
+    if (const std::optional<Fault>& stray = parts_[part].first_stray;
+        stray && own_.stray_fault.empty()) {
+      // The file's own reader would lose its place.
+      const Word line =
+          SourceText(path_, context_->device()).line_at(piece, cut(part) + stray->offset);
+      own_.stray_fault = fmt::format("{}: line {}: {}", path_, line, stray->cause);
+    }
     const std::optional<Fault>& fault = parts_[part].fault;
     if (!fault) {
       keep(parts_[part]);
@@ -190,6 +201,9 @@ void Reader::keep(Parsed& part) {
   const Word lines_before = std::exchange(own_.lines, own_.lines + part.lines);
   own_.entries += entries.rows.size();
   own_.has_weights |= part.has_weights;
+  if (own_.strays.names().size() <= kMostStrays) {
+    own_.strays.add(part.strays);
+  }
   own_.mirrored_upper |= entries.mirrored_upper;
   own_.mirrored_lower |= entries.mirrored_lower;
   check_room();
@@ -264,6 +278,27 @@ void Reader::check_count() const {
                                    promised, lines_));
     }
   });
+}
+
+/// Words among numbers are names if there are many, or if one is on two lines. Otherwise this
+/// refuses the first.
+bool Reader::has_names_among_numbers() const {
+  if (!ranks().any(!own_.stray_fault.empty())) {
+    return false;
+  }
+  Word uses = 0;
+  for (const std::string& word : own_.strays.names()) {
+    uses += own_.strays.uses(word);
+  }
+  uses = ranks().sum(uses);
+  const std::size_t words =
+      all_names(ranks(), {own_.strays.names().begin(), own_.strays.names().end()}).size();
+  ranks().together([&] {
+    if (words == uses && words <= kMostStrays && !own_.stray_fault.empty()) {
+      throw InputError(own_.stray_fault);
+    }
+  });
+  return true;
 }
 
 /// An array lists its columns in turn: with a symmetry, only from the diagonal or below it.

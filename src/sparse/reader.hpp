@@ -17,6 +17,8 @@ struct Stretch {
   /// Entries whose ids are not final yet. Their names' numbers are those of `names`.
   std::vector<HostEntries> waiting;
   NameTable names;
+  NameTable strays;
+  std::string stray_fault;  ///< What is wrong with the first of them, if they are slips.
   std::vector<Word> array_values;
   /// A graph's vertices that may have no edge.
   std::vector<Word> other_vertices;
@@ -65,6 +67,7 @@ class Reader {
   void keep(Parsed& part);
   void check_room() const;
   void check_count() const;
+  [[nodiscard]] bool has_names_among_numbers() const;
   void place_array_values();
 
   const comm::Context* context_;

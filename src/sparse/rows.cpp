@@ -46,12 +46,37 @@ bool RowParser::is_comment(std::string_view line) {
 void RowParser::check_count(Row row) const {
   const std::size_t filled = filled_cells(row);
   if (std::cmp_less(row.size(), header_->fields) || std::cmp_greater(filled, header_->fields)) {
+    if (std::ranges::any_of(row.first(filled),
+                            [](const Cell& cell) { return cell.text.empty(); }) &&
+        header_->id_titles[0].empty()) {
+      throw BadLine("has an empty field");
+    }
     const bool may_be_adjacency =
         header_->kind == Header::Kind::edge_list && header_->id_titles[0].empty();
     throw BadLine(fmt::format(
         "has {} field{}, where the first line calls for {}{}", filled, filled == 1 ? "" : "s",
         header_->fields, may_be_adjacency ? " (an adjacency list needs --layout adjacency)" : ""));
   }
+}
+
+/// Only the whole file can tell whether a word among numbers is a name or a slip.
+bool RowParser::take_stray(const Cell& cell) {
+  if (!header_->may_be_names || header_->kind == Header::Kind::grid || cell.is_quoted ||
+      is_id_number(cell.text) || is_missing(cell.text)) {
+    return false;
+  }
+  check_name(cell.text);
+  if (cell.text != std::exchange(stray_, cell.text) &&
+      parsed_->strays.names().size() <= kMostStrays) {
+    parsed_->strays.add(cell.text);
+  }
+  if (!parsed_->first_stray) {
+    parsed_->first_stray = {static_cast<std::size_t>(line_.data() - begin_),
+                            fmt::format("a vertex id is {}, among ids that are whole numbers; if "
+                                        "it is a name, give --ids names",
+                                        io::in_quotes(cell.text))};
+  }
+  return true;
 }
 
 std::uint64_t RowParser::number(const Cell& cell) const {
@@ -65,11 +90,6 @@ std::uint64_t RowParser::number(const Cell& cell) const {
                             : is_name && (cell.is_quoted || header_->kind == Header::Kind::grid))) {
     throw IdIsName(fmt::format("the id {} is a name", io::in_quotes(cell.text)));
   }
-  if (is_name && header_->may_be_names) {
-    throw BadLine(fmt::format(
-        "a vertex id is {}, among ids that are whole numbers; if it is a name, give --ids names",
-        io::in_quotes(cell.text)));
-  }
   const std::uint64_t id = whole_of(cell.text, "a vertex id");
   if (id >= kLargestDimension) {
     throw BadLine(
@@ -80,9 +100,10 @@ std::uint64_t RowParser::number(const Cell& cell) const {
 
 std::uint64_t RowParser::id(const Cell& cell) {
   if (header_->spelling == Spelling::numbers) {
-    return number(cell);
+    return take_stray(cell) ? 0 : number(cell);
   }
-  if (header_->spelling == Spelling::digits && !is_digits(cell.text) && !cell.is_quoted) {
+  if (header_->spelling == Spelling::digits && !is_digits(cell.text) && !cell.is_quoted &&
+      !take_stray(cell)) {
     return parsed_->names.add(std::to_string(number(cell)));
   }
   if (!cell.is_quoted) {
@@ -167,6 +188,8 @@ void RowParser::parse(std::string_view line) {
   if (std::ranges::all_of(line, is_filler) || is_comment(line)) {
     return;
   }
+  line_ = line;
+  stray_ = {};
   const Row row = splitter_.split(line);
   if (filled_cells(row) == 0) {
     return;

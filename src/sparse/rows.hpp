@@ -19,8 +19,13 @@ class IdIsName : public BadLine {
 
 class RowParser {
  public:
-  RowParser(const Header& header, Purpose purpose, Parsed& parsed)
-      : header_(&header), purpose_(purpose), parsed_(&parsed), splitter_(header.separator) {}
+  /// The lines will be parts of `text`.
+  RowParser(const Header& header, Purpose purpose, std::string_view text, Parsed& parsed)
+      : header_(&header),
+        purpose_(purpose),
+        begin_(text.data()),
+        parsed_(&parsed),
+        splitter_(header.separator) {}
 
   /// Takes a line without its end, which may be blank or a comment. Throws a `BadLine`.
   void parse(std::string_view line);
@@ -30,6 +35,7 @@ class RowParser {
 
   bool is_comment(std::string_view line);
   void check_count(Row row) const;
+  bool take_stray(const Cell& cell);
   [[nodiscard]] std::uint64_t number(const Cell& cell) const;
   std::uint64_t id(const Cell& cell);
   double edge_value(std::string_view cell);
@@ -39,6 +45,9 @@ class RowParser {
 
   const Header* header_;
   Purpose purpose_;
+  const char* begin_;
+  std::string_view line_;
+  std::string_view stray_;  ///< The last one on this line.
   Parsed* parsed_;
   Cells splitter_;
 };

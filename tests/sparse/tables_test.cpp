@@ -183,6 +183,7 @@ TEST_CASE("a table that can be read in two ways is refused with the cause", "[sp
            {"source,target\n5,2,9\n3,1,9\n", "2 titles over lines of 3 fields"},
            {"ann knows bob\nbob knows cat\n", "any two of its 3 fields"},
            {"1 2\n2 3\n3 x\n", "line 3: a vertex id is 'x', among ids that are whole numbers"},
+           {"1 2\n2 3\n-1 -1\n", "line 3: a vertex id is '-1'"},
            {"1 2\nNA 3\nNA 4\n", "line 2: a vertex id is 'NA'"},
            {"from,to\n\"a\",\"b\"\n\"b\",NA\n", "line 3: has NA"},
            {"from,to\na,b\nfrom,to\nb,c\n", "line 3: repeats the titles"},
@@ -249,6 +250,18 @@ TEST_CASE("names survive every text format, whatever they hold", "[sparse]") {
       CHECK((spelt(back.matrix, back.source) == spelt(matrix, source)));
     }
   }
+}
+
+TEST_CASE("a word after many numbers is a name if it comes twice, and else a slip", "[sparse]") {
+  std::string numbers;
+  for (int line = 0; line < 1500; ++line) {
+    numbers += fmt::format("{} {}\n", line, line + 1);
+  }
+  const std::string once = numbers + "0 hub\n" + numbers;
+  check_mentions(message_of<InputError>([&] { graph_in(once); }),
+                 "line 1501: a vertex id is 'hub'");
+  const sparse::Graph graph = graph_in(once + "hub 1\n");
+  CHECK((graph.vertex_count() == 1502 && count_triangles(graph).count == 1));
 }
 
 TEST_CASE("a long file of names has one numbering, across ranks, threads and gzip", "[sparse]") {

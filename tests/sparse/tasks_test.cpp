@@ -27,7 +27,8 @@ std::string product_text(const std::array<std::string, 3>& texts, ProductTask ta
   task.mask = folder.write("mask", texts[2]);
   task.options.plain = true;
   task.output.path = folder / output;
-  CHECK(run_multiply(world(), task).warnings.empty());
+  const sparse::ProductResult result = run_multiply(world(), task);
+  CHECK(result.warnings.empty());
   return read_file(folder / output);
 }
 
@@ -149,6 +150,8 @@ TEST_CASE("the sparse files of commit 7ee8327 are read, and written again alike"
             stored);
       } else {
         CHECK(read_file(folder / (name + ending)) == read_file(old + name + ending));
+      }
+      if (ending == ".mtx" || (ending == ".tsv" && name != "clustering")) {
         CHECK(sparse::read_matrix(world(), old + name + ending).matrix.entry_count() > 0);
       }
     }
