@@ -73,6 +73,7 @@ VertexNames parse_names(const comm::Context& context, std::vector<Reader>& files
 template <class Texts>
 std::vector<Word> ids_of(const Texts& texts, const VertexNames& names) {
   std::vector<Word> ids;
+  ids.reserve(texts.size());
   for (const std::string& text : texts) {
     ids.push_back(names ? std::ranges::lower_bound(*names, text, name_precedes) - names->begin()
                         : io::parse_whole(text).value_or(0));

@@ -181,10 +181,10 @@ Table part_titles(const Sample& sample, const ReadOptions& options, Header& head
 
 /// Whether the rows' labels are the columns' too, but for what R changes in a title.
 bool has_r_titles(const Table& table) {
-  std::size_t field = 0;
-  return table.first_field() == 1 && std::ranges::all_of(table.lines, [&](const Line& line) {
-           return ++field < table.fields && as_r_title(line[0]) == table.titles[field];
-         });
+  return table.first_field() == 1 && table.lines.size() < table.fields &&
+         std::ranges::equal(
+             table.lines, Titles(table.titles).subspan(1, table.lines.size()), {},
+             [](const Line& line) { return as_r_title(line[0]); });
 }
 
 /// Whether labels on both its sides show the table to be a grid.
@@ -282,6 +282,7 @@ void note_size_line(const Table& table, Purpose purpose, Header& header) {
   const Line& first = table.lines[0];
   const SampleLines rest = table.lines.subspan(1);
   std::vector<std::uint64_t> sizes;
+  sizes.reserve(first.cells.size());
   for (const std::string& cell : first.cells) {
     sizes.push_back(io::parse_whole(cell).value_or(0));
   }

@@ -84,12 +84,12 @@ std::vector<std::string> all_names(const comm::Communicator& ranks, std::vector<
   std::vector<std::string> all;
   for (int rank = 0; rank < ranks.size(); ++rank) {
     const std::string sent = ranks.broadcast(rank == ranks.rank() ? lines : std::string(), rank);
-    const auto known = std::ssize(all);
+    std::vector<std::string> more;
     for (std::string_view rest = sent; rest.size() > 1;) {
-      all.emplace_back(io::next_word(rest, "\n"));
+      more.emplace_back(io::next_word(rest, "\n"));
     }
-    std::ranges::inplace_merge(all, all.begin() + known, name_precedes);
-    all.erase(std::ranges::unique(all).begin(), all.end());
+    const std::vector<std::string> known = std::exchange(all, {});
+    std::ranges::set_union(known, more, std::back_inserter(all), name_precedes);
     std::uint64_t bytes = 0;
     for (const std::string& name : all) {
       bytes += name.size();

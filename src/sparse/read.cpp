@@ -339,6 +339,7 @@ Operands read_operands(const comm::Context& context, const OperandFiles& files,
   const std::size_t count = readers.size();
   FileSet set(context, std::move(readers), roles, options);
   std::vector<MatrixFile> read;
+  read.reserve(count);
   for (std::size_t index = 0; index < count; ++index) {
     read.push_back(set.take_matrix(index, files.parallel_edges));
   }

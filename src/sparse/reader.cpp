@@ -78,7 +78,7 @@ bool Reader::parse() {
   // This refuses a count that the file may hold and memory can't.
   constexpr Word kBestPacking = 1032;
   if (header_.promised && *header_.promised <= size * (is_packed ? kBestPacking : 1) / 2 &&
-      !(is_graph && header_.kind == Header::Kind::array)) {
+      (!is_graph || header_.kind != Header::Kind::array)) {
     require_room_for(*header_.promised, is_graph || header_.symmetry != Header::Symmetry::general);
   }
   const Word limit = exec::address_space_limit().value_or(~Word{0});

@@ -8,6 +8,8 @@
 
 #include "sparse/engine.hpp"
 #include "sparse/lines.hpp"
+#include "sparse/names.hpp"
+#include "sparse/source_text.hpp"
 
 namespace lockstep::sparse {
 
