@@ -1,14 +1,14 @@
 /// What the inflation commands share.
 #pragma once
 
+#include <vector>
+
+#include "command.hpp"
 #include "lockstep/inflation/sampling.hpp"
-#include "outputs.hpp"
 
 namespace lockstep::app {
 
-/// To the JSON alone. "reliable" becomes true and false.
+/// To the JSON alone.
 void add_columns(Report& report, const std::vector<inflation::Column>& columns);
-
-void add_warnings(Report& report, const std::vector<std::string>& warnings);
 
 }  // namespace lockstep::app

@@ -54,21 +54,32 @@ add_library(lockstep STATIC
   gauge/theory.cpp
   gauge/write.cpp
   inflation/campaign.cpp
+  inflation/doubts.cpp
   inflation/ensemble.cpp
+  inflation/fingerprint.cpp
+  inflation/flight_plan.cpp
+  inflation/forecasts.cpp
   inflation/guide.cpp
+  inflation/guide_table.cpp
   inflation/histogram.cpp
+  inflation/horizon.cpp
   inflation/parameters.cpp
   inflation/passage.cpp
   inflation/passage_models.cpp
+  inflation/pilot.cpp
   inflation/potential.cpp
+  inflation/potential_table.cpp
   inflation/quartic.cpp
   inflation/reading.cpp
   inflation/route.cpp
+  inflation/schedule.cpp
   inflation/summary.cpp
   inflation/survey.cpp
+  inflation/table_columns.cpp
   inflation/tally.cpp
   inflation/time_step.cpp
   inflation/value_function.cpp
+  inflation/verdicts.cpp
   inflation/worths.cpp
   io/checkpoints.cpp
   io/command_line.cpp

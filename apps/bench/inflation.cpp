@@ -64,15 +64,16 @@ double plain_rate() {
 
 reduce::Digest bench_inflation(const comm::Context& context, std::vector<Result>& results) {
   constexpr int kSamples = 5;
+  const std::uint64_t histories =
+      context.device().backend() == exec::Backend::cuda ? 81'920'000 : 819'200;
   std::vector<double> rates;
   reduce::Digest digest;
   for (int sample = 0; sample <= kSamples; ++sample) {
-    inflation::QuarticSettings settings;
+    inflation::QuarticSettings settings = inflation::classic_run(histories);
     const inflation::EnsembleResult result = inflation::run(context, settings);
     check_moments(settings, result);
     digest = result.digest;
-    const std::uint64_t steps =
-        settings.ensemble.sampling.count.value_or(0) * result.steps_per_history;
+    const std::uint64_t steps = histories * result.steps_per_history;
     rates.push_back(static_cast<double>(steps) / result.effort.seconds / 1e9);
   }
   // The first is the warm-up.

@@ -68,8 +68,7 @@ reduce::Digest try_md(const Trial& trial) {
 }
 
 reduce::Digest try_inflation(const Trial& trial) {
-  inflation::QuarticSettings settings;  // NOLINT(misc-const-correctness): the run resolves them.
-  settings.ensemble.sampling.count = trial.size(1 << 23, 1 << 15);
+  inflation::QuarticSettings settings = inflation::classic_run(trial.size(1 << 23, 1 << 15));
   return inflation::run(*trial.context, settings).digest;
 }
 

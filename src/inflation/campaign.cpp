@@ -1,6 +1,7 @@
 #include "inflation/campaign.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "exec/share.hpp"
 #include "lockstep/error.hpp"
@@ -16,50 +17,31 @@ io::CheckpointSettings checked_settings(const io::Parameters& parameters,
   return sampling.checkpoints;
 }
 
-/// The start, the barriers, and the coefficients at and near the start.
-std::vector<double> fingerprint_of(const detail::Process& process) {
-  const auto& [lower, upper] = process.barriers;
-  std::vector<double> numbers{static_cast<double>(lower.kind), lower.at,
-                              static_cast<double>(upper.kind), upper.at};
-  std::ranges::copy(process.identity, std::back_inserter(numbers));
-  for (int moved = -1; moved < process.components; ++moved) {
-    detail::Point x = process.start;
-    if (moved >= 0) {
-      x[moved] += x[moved] == 0 ? 1e-3 : x[moved] / 128;
-      x[0] = detail::within(process.barriers, x[0]);
-    }
-    const detail::Coefficients at = process.at(x);
-    for (int c = 0; c < process.components; ++c) {
-      numbers.insert(numbers.end(), {x[c], at.drift[c], at.noise[c]});
-    }
-    numbers.push_back(at.rate);
-  }
-  return numbers;
-}
-
-/// To rounding, which another maths library may change.
-bool is_same_number(double a, double b) {
-  return a == b || std::abs(a - b) <= 1e-12 * std::abs(a) || (std::isnan(a) && std::isnan(b));
-}
-
 }  // namespace
+
+void forget_choices(const io::Parameters& parameters, const io::Parameters& fresh) {
+  for (std::size_t i = 0; i < fresh.size(); ++i) {
+    if (const io::Parameter& parameter = parameters.at(i);
+        parameter.binding.mark_given && !parameter.is_given()) {
+      parameter.set(io::to_text(fresh[i].binding.value()), parameter.name);
+    }
+  }
+}
 
 Campaign::Campaign(const comm::Context& context, const io::RunKind& kind, Sampling& sampling,
                    const io::Parameters& parameters, const io::Observer& observer,
                    const std::function<void(const io::RunFileReader&)>& load)
     : context_(&context),
-      unit_(kind.unit),
       sampling_(&sampling),
       parameters_(&parameters),
-      observer_(&observer),
       job_(context, checked_settings(parameters, sampling), kind, observer) {
-  io::Names inherited = sampling.checkpoints.unset;
+  io::Names inherited = io::left_out(parameters);
   for (const io::Parameter& parameter : parameters) {
     if (parameter.binding.value() == io::Value("auto")) {
       inherited.insert(parameter.name);
     }
   }
-  job_.open([&](const io::RunFileReader* file) {
+  job_.open(parameters, [&](const io::RunFileReader* file) {
     if (file != nullptr) {
       io::resume_parameters(*file, parameters, inherited);
       restore(*file);
@@ -74,7 +56,9 @@ void Campaign::restore(const io::RunFileReader& file) {
   effort_.resumed_at = file.whole("samples");
   done_ = file.whole("samples_carried");
   carried_ = reduce::WideSum::from_halves(file.read("carried_sums"));
-  fingerprint_ = file.read("model_fingerprint");
+  fingerprint_ = Fingerprint::stored(file);
+  key_ = io::stored_key(file);
+  is_resumed_ = true;
 }
 
 void Campaign::adopt(const detail::Process& process) {
@@ -84,24 +68,31 @@ void Campaign::adopt(const detail::Process& process) {
     throw InputError(fmt::format("the lower barrier, at {}, must lie below the upper one, at {}",
                                  lower.at, upper.at));
   }
-  std::vector<double> found = fingerprint_of(process);
-  if (!fingerprint_.empty() && !std::ranges::equal(fingerprint_, found, is_same_number)) {
+  Fingerprint found = Fingerprint::of(process);
+  if (is_resumed_ && !fingerprint_.matches(found)) {
     throw InputError(sampling_->checkpoints.output +
                      ": cannot resume with changed physics: the model or its potential differs");
   }
   fingerprint_ = std::move(found);
 }
 
-std::uint64_t Campaign::settle_count(std::uint64_t on_gpu, std::uint64_t on_cpu) {
-  const bool is_cpu = context_->device().backend() == exec::Backend::cpu;
-  if (!sampling_->count && is_cpu) {
-    observer_->notify(
-        fmt::format("on the CPU the default is {} {}, fewer than the GPU's {}; --{} sets it",
-                    on_cpu, unit_, on_gpu, unit_));
-  }
-  total_ = sampling_->count.value_or(is_cpu ? on_cpu : on_gpu);
-  sampling_->count = total_;
+std::uint64_t Campaign::settle_count(std::uint64_t usual) {
+  total_ = settle(sampling_->count, usual);
   return total_;
+}
+
+std::uint64_t Campaign::settle_key(const io::Names& except) {
+  if (!is_resumed_) {
+    key_ = io::random_key(*parameters_, fingerprint_.digest(), except);
+  }
+  return key_;
+}
+
+Totals Campaign::pilot(const Sampler& sampler, std::uint64_t count) const {
+  Totals totals(sampler.tally->size());
+  sample(sampler, 0, count);
+  sampler.tally->drain_into(totals);
+  return totals;
 }
 
 void Campaign::sample(const Sampler& sampler, std::uint64_t first, std::uint64_t end) const {
@@ -124,13 +115,14 @@ void Campaign::write(io::RunFileWriter& file, const Sampler& sampler, const Tota
   file.set("samples", count);
   file.set("samples_carried", done_);
   file.write("carried_sums", reduce::WideSum::to_halves(carried_));
-  file.write("model_fingerprint", fingerprint_);
+  fingerprint_.write(file);
+  io::store_key(file, key_);
   sampler.write(file, totals, count);
 }
 
 Totals Campaign::collect(const Sampler& sampler) {
-  if (effort_.resumed_at > 0 && (carried_.size() != sampler.tally->size() ||
-                                 done_ % sampler.chunk != 0 || done_ > effort_.resumed_at)) {
+  if (is_resumed_ && (carried_.size() != sampler.tally->size() || done_ % sampler.chunk != 0 ||
+                      done_ > effort_.resumed_at)) {
     throw DamagedFile(sampling_->checkpoints.output + ": damaged: its sums don't fit its run");
   }
   carried_.resize(sampler.tally->size());
@@ -166,12 +158,13 @@ Totals Campaign::collect(const Sampler& sampler) {
   return *all;
 }
 
-void write_columns(io::RunFileWriter& file, const std::vector<Column>& columns,
-                   reduce::Digest digest) {
+void write_result(io::RunFileWriter& file, const std::vector<Column>& columns,
+                  reduce::Digest digest, const std::vector<std::string>& warnings) {
   for (const Column& column : columns) {
     file.write(column.name, column.values);
   }
   file.set("digest", digest.hex());
+  file.set("warnings", fmt::format("{}", fmt::join(warnings, "\n")));
 }
 
 reduce::Digest digest_of(const std::vector<Column>& columns) {

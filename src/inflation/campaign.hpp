@@ -4,6 +4,7 @@
 /// and is run again whole if the run is extended. So any count is a prefix of any larger one.
 #pragma once
 
+#include "inflation/fingerprint.hpp"
 #include "inflation/tally.hpp"
 #include "lockstep/inflation/kernels/process.hpp"
 #include "lockstep/inflation/sampling.hpp"
@@ -12,6 +13,17 @@
 namespace lockstep::inflation {
 
 inline constexpr const char* kApplication = "inflation";
+
+/// Gives a setting this value unless it has one, and returns the one that it then has.
+template <class T>
+T settle(Automatic<T>& setting, std::type_identity_t<T> usual) {
+  const T value = setting->value_or(usual);
+  setting.storage() = value;
+  return value;
+}
+
+/// Undoes what an earlier run chose or inherited. `fresh` lists the same parameters, as declared.
+void forget_choices(const io::Parameters& parameters, const io::Parameters& fresh);
 
 struct Sampler {
   const Tally* tally;
@@ -26,7 +38,8 @@ struct Sampler {
 /// Every rank makes every call.
 class Campaign {
  public:
-  /// If the run resumes, this gives the unset parameters their stored values, and calls `load`.
+  /// If the run resumes, this gives the parameters that are left out their stored values, and calls
+  /// `load`.
   Campaign(const comm::Context& context, const io::RunKind& kind, Sampling& sampling,
            const io::Parameters& parameters, const io::Observer& observer,
            const std::function<void(const io::RunFileReader&)>& load = {});
@@ -34,11 +47,19 @@ class Campaign {
   /// Checks a model's start and barriers, and that a resumed run had the same model.
   void adopt(const detail::Process& process);
 
-  /// Gives the count a default, and returns it. The CPU's is smaller, and comes with a notice.
-  std::uint64_t settle_count(std::uint64_t on_gpu, std::uint64_t on_cpu);
+  /// Gives the count a default, and returns it.
+  std::uint64_t settle_count(std::uint64_t usual);
+  /// Returns a resumed run's key, or makes one from the model and the physics, which must be
+  /// resolved. It leaves out the parameters in `except`.
+  std::uint64_t settle_key(const io::Names& except);
+
+  /// The sums of the first `count` samples, which don't count toward the run.
+  [[nodiscard]] Totals pilot(const Sampler& sampler, std::uint64_t count) const;
 
   Totals collect(const Sampler& sampler);
 
+  [[nodiscard]] bool is_resumed() const { return is_resumed_; }
+  [[nodiscard]] const io::Log& log() const { return job_.log(); }
   [[nodiscard]] io::Effort effort() const { return effort_; }
 
  private:
@@ -49,21 +70,21 @@ class Campaign {
              std::uint64_t count) const;
 
   const comm::Context* context_;
-  std::string unit_;
   Sampling* sampling_;
   const io::Parameters* parameters_;
-  const io::Observer* observer_;
   io::LongRun job_;
-  std::vector<double> fingerprint_;
+  bool is_resumed_ = false;
+  Fingerprint fingerprint_;
+  std::uint64_t key_ = 0;
   std::uint64_t total_ = 0;
   std::uint64_t done_ = 0;  ///< What `carried_` holds.
   Totals carried_;
   io::Effort effort_;
 };
 
-/// Writes the columns, and the digest of the result that they belong to.
-void write_columns(io::RunFileWriter& file, const std::vector<Column>& columns,
-                   reduce::Digest digest);
+/// Writes the columns, and the digest and the warnings of the result that they belong to.
+void write_result(io::RunFileWriter& file, const std::vector<Column>& columns,
+                  reduce::Digest digest, const std::vector<std::string>& warnings);
 reduce::Digest digest_of(const std::vector<Column>& columns);
 
 }  // namespace lockstep::inflation

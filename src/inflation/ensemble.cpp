@@ -1,10 +1,15 @@
 #include <fmt/format.h>
 
-#include "exec/share.hpp"
+#include <algorithm>
+#include <optional>
+
 #include "inflation/campaign.hpp"
-#include "inflation/kernels.hpp"
 #include "inflation/limits.hpp"
+#include "inflation/pilot.hpp"
+#include "inflation/schedule.hpp"
 #include "inflation/summary.hpp"
+#include "inflation/verdicts.hpp"
+#include "inflation/walker.hpp"
 #include "lockstep/error.hpp"
 #include "lockstep/exec/trace.hpp"
 #include "lockstep/inflation/custom.hpp"
@@ -12,83 +17,22 @@
 namespace lockstep::inflation {
 namespace {
 
-constexpr std::uint64_t kClassicSteps = 256;
-constexpr std::uint64_t kClassicHistories = 81'920'000;
-/// Every route's chunks divide it.
-constexpr std::uint64_t kCommonChunk = 4096;
-
-int step_at(double time, double dt) {
-  const double steps = time / dt;
-  if (steps > kMostSteps) {
-    throw InputError(fmt::format("times: {} is {:.4g} steps of {}, past the limit of {}", time,
-                                 steps, dt, kMostSteps));
+void check_new_ensemble(const detail::Process& process, const EnsembleSettings& settings,
+                        const io::Parameters& parameters, int last_record) {
+  if (process.starts_absorbed()) {
+    const auto& [lower, upper] = process.barriers;
+    const double start = process.start[0];
+    throw InputError(fmt::format(
+        "no history has any weight, since the start, {}, lies past the cut-off at {:.6g} ({}); "
+        "move one of the two",
+        start, lower.absorbs() && start < lower.at ? lower.at : upper.at, process.cutoff_name));
   }
-  if (std::abs(steps - std::round(steps)) > 1e-6 * steps) {
-    throw InputError(
-        fmt::format("times: {} is not a whole number of steps of {}; the next one is {:.12g}", time,
-                    dt, std::ceil(steps) * dt));
+  if (settings.end->has_value()) {
+    io::refuse_idle(parameters, {"guided"}, "with --r-end, whose histories are always guided");
   }
-  return static_cast<int>(std::lround(steps));
-}
-
-std::vector<int> steps_at_times(EnsembleSettings& settings) {
-  if (settings.record_every) {
-    throw InputError("--times and --record-every both say when to record: give one of them");
+  if (settings.steps != static_cast<std::uint64_t>(last_record)) {
+    io::refuse_idle(parameters, {"steps"}, "past the last of --times, where the run ends");
   }
-  std::set<int> steps;
-  for (const double time : settings.times) {
-    steps.insert(step_at(time, settings.dt));
-  }
-  const auto last = static_cast<std::uint64_t>(*steps.rbegin());
-  const std::uint64_t total = settings.steps.value_or(last);
-  settings.steps = total;
-  if (total < last) {
-    throw InputError(fmt::format("times: {} needs {} steps, more than the {} of --steps",
-                                 std::ranges::max(settings.times), last, total));
-  }
-  if (settings.end) {
-    steps.insert(static_cast<int>(total));
-  }
-  return {steps.begin(), steps.end()};
-}
-
-/// Resolves the run's length, and returns the steps to record.
-std::vector<int> recorded_steps(EnsembleSettings& settings) {
-  if (!settings.times.empty()) {
-    return steps_at_times(settings);
-  }
-  const std::uint64_t total = settings.steps.value_or(kClassicSteps);
-  const bool is_sparse = settings.guided && !settings.end;
-  const std::uint64_t every =
-      settings.record_every.value_or(is_sparse ? exec::pieces(total, 4) : 2);
-  settings.steps = total;
-  settings.record_every = every;
-  std::vector<int> steps;
-  for (std::uint64_t step = every; step < total + every; step += every) {
-    steps.push_back(static_cast<int>(std::min(step, total)));
-  }
-  return steps;
-}
-
-/// In the order that `Summary` expects, and as yet without guides.
-std::vector<RoutePlan> plans_for(EnsembleSettings& settings) {
-  const std::vector<int> steps = recorded_steps(settings);
-  if (steps.size() > kMostRecords) {
-    throw InputError(
-        fmt::format("the run would record {} times, past the limit of {}; raise --record-every",
-                    steps.size(), kMostRecords));
-  }
-  if (settings.end) {
-    return {{{steps.back(), false, settings.end}, steps},
-            {{steps.back(), true, settings.end}, steps}};
-  }
-  std::vector<RoutePlan> plans{{{steps.back(), true}, steps}};
-  if (settings.guided) {
-    for (const int step : steps) {
-      plans.push_back({{step, true}, {step}});
-    }
-  }
-  return plans;
 }
 
 void check_guidable(const detail::Process& process, std::span<const RoutePlan> plans) {
@@ -108,13 +52,10 @@ void check_guidable(const detail::Process& process, std::span<const RoutePlan> p
                     "these need {} and {}; raise --dt, or ask for fewer times",
                     kMostGuidedSteps, kMostGuidedStepsInAll, goal.steps, steps));
   }
-  const Barrier& wall = process.barriers.lower;
-  for (const double x : {process.start[0], goal.end.value_or(process.start[0])}) {
-    if (wall.absorbs() && x < wall.at) {
-      throw InputError(fmt::format(
-          "no history can start or end at {}, below the absorbing barrier (--r-min) at {}", x,
-          wall.at));
-    }
+  if (const Barrier& wall = process.barriers.lower;
+      goal.end && wall.absorbs() && *goal.end < wall.at) {
+    throw InputError(fmt::format("no history can end at {}, below the cut-off at {:.6g} ({})",
+                                 *goal.end, wall.at, process.cutoff_name));
   }
 }
 
@@ -132,148 +73,179 @@ std::vector<Guide> stored_guides(const io::RunFileReader& file) {
   return guides;
 }
 
-/// Every rank solves them all, unless they came from the run file.
-void attach_guides(const exec::Device& device, const detail::Process& process, double dt,
-                   std::span<RoutePlan> plans, std::vector<Guide>& guides) {
-  const exec::TraceRange range("inflation.guides");
-  if (guides.empty()) {
-    guides.resize(plans.size());
-    const int threads = device.threads();
-    exec::parallel_for(device, threads, [&](std::int64_t first, std::int64_t /*end*/) {
-      for (auto i = static_cast<std::size_t>(first); i < plans.size(); i += threads) {
-        guides[i] = solve_guide(process, dt, plans[i].goal);
-      }
-    });
-  }
-  for (std::size_t i = 0; i < plans.size(); ++i) {
-    if (guides.size() != plans.size() || std::ssize(guides[i].rows) != plans[i].goal.steps) {
-      throw DamagedFile("the run file is damaged: its guides don't fit its times");
-    }
-    plans[i].guide = &guides[i];
-  }
-}
-
-/// Walks every route's histories, and adds their chunks to the tally.
-class Walker {
+/// A run's ensembles, in the order that `Summary` expects. A new run chooses them, and a resumed
+/// one keeps those that its stored guides belong to.
+class Ensembles {
  public:
-  Walker(const comm::Context& context, const detail::Process& process,
-         const std::vector<Route>& routes, std::uint64_t histories)
-      : device_(&context.device()),
+  Ensembles(const comm::Context& context, const Campaign& campaign, const detail::Process& process,
+            EnsembleSettings& settings, std::vector<int> steps, std::vector<Guide> stored)
+      : context_(&context),
+        campaign_(&campaign),
         process_(&process),
-        routes_(&routes),
-        per_record_(detail::sum_count(process.components)),
-        tally_(context, records_in(routes) * per_record_, records_of(routes.back()) * per_record_),
-        batch_(batch_for(exec::pieces<std::uint64_t>(histories, context.ranks().size()))),
-        partials_(*device_, batch_ / kCommonChunk * partials_per_chunk()) {}
+        settings_(&settings),
+        steps_(std::move(steps)),
+        forecasts_(process, settings.dt),
+        guides_(std::move(stored)) {
+    plan();
+    if (const auto guided = std::span(plans_).subspan(settings.end->has_value() ? 0 : 1);
+        !guided.empty()) {
+      check_guidable(process, guided);
+      attach_guides(guided);
+    }
+    if (!settings.precision->has_value() &&
+        settle(settings.precision, pilot().precision_for(guides_)) == Precision::fp64) {
+      campaign.log().note("the histories would leave the range of fp32, so they are in fp64");
+    }
+  }
 
-  [[nodiscard]] const Tally& tally() const { return tally_; }
-  [[nodiscard]] std::uint64_t batch() const { return batch_; }
+  [[nodiscard]] std::vector<Route> routes(std::uint64_t key) const {
+    const Stepping stepping{settings_->dt, settings_->precision->value_or(Precision::fp32), key};
+    std::vector<Route> routes;
+    routes.reserve(plans_.size());
+    for (const RoutePlan& plan : plans_) {
+      routes.emplace_back(context_->device(), *process_, stepping, plan);
+    }
+    return routes;
+  }
 
-  void operator()(detail::Batch batch) const {
-    std::int64_t first_sum = 0;
-    for (const Route& route : *routes_) {
-      process_->walk(*device_, route.walk(batch, partials_.data()));
-      launch(*device_, AddPartials{tally_.copies(first_sum), partials_.data(),
-                                   exec::pieces(batch.count, route.chunk_size()), records_of(route),
-                                   per_record_});
-      first_sum += records_of(route) * per_record_;
+  [[nodiscard]] Forecasts& forecasts() { return forecasts_; }
+
+  void write(io::RunFileWriter& file) const {
+    file.set("guides", guides_.size());
+    for (std::size_t i = 0; i < guides_.size(); ++i) {
+      file.write(guide_name(i), guides_[i].flattened());
     }
   }
 
  private:
-  static std::int64_t records_of(const Route& route) { return std::ssize(route.centres()); }
+  const Pilot& pilot() {
+    return pilot_ ? *pilot_
+                  : pilot_.emplace(*context_, *campaign_, *process_, settings_->dt, steps_);
+  }
 
-  static std::int64_t records_in(const std::vector<Route>& routes) {
-    std::int64_t records = 0;
-    for (const Route& route : routes) {
-      records += records_of(route);
+  std::vector<int> guided_steps() {
+    if (settings_->guided->has_value() || !can_be_guided(*process_)) {
+      return settings_->guided == true ? steps_ : std::vector<int>();
     }
-    return records;
-  }
-
-  [[nodiscard]] std::uint64_t partials_per_chunk() const {
-    std::uint64_t most = 1;
-    for (const Route& route : *routes_) {
-      most = std::max(most, kCommonChunk / route.chunk_size() * records_of(route));
+    if (campaign_->is_resumed()) {
+      std::vector<int> stored = steps_;
+      std::erase_if(stored, [&](int step) {
+        return std::ranges::none_of(
+            guides_, [&](const Guide& guide) { return std::ssize(guide.rows) == step; });
+      });
+      return stored;
     }
-    return most * (std::uint64_t(per_record_) + 1);
+    std::vector<int> chosen = pilot().steps_to_guide(forecasts_);
+    if (!chosen.empty()) {
+      campaign_->log().note(fmt::format(
+          "guiding {} of {} times, whose weight plain histories sample badly or not at all",
+          chosen.size(), steps_.size()));
+    }
+    return chosen;
   }
 
-  /// Many waves of a GPU's blocks, within 256 MB; on the CPU, a few chunks for each thread.
-  [[nodiscard]] std::uint64_t batch_for(std::uint64_t own_histories) const {
-    constexpr std::uint64_t kMostPartials = (std::uint64_t{256} << 20) / sizeof(double);
-    const std::uint64_t wanted =
-        device_->backend() == exec::Backend::cuda ? 8192 : 4 * std::uint64_t(device_->threads());
-    const std::uint64_t chunks = std::min(
-        {wanted, kMostPartials / partials_per_chunk(), exec::pieces(own_histories, kCommonChunk)});
-    return std::max<std::uint64_t>(chunks, 1) * kCommonChunk;
-  }
-
-  exec::Device* device_;
-  const detail::Process* process_;
-  const std::vector<Route>* routes_;
-  int per_record_;
-  Tally tally_;
-  std::uint64_t batch_;
-  exec::Buffer<double> partials_;
-};
-
-void note_overflow(const EnsembleResult& result, const io::Observer& observer) {
-  for (std::size_t record = 0; record < result.t.size(); ++record) {
-    const auto overflows = [&](const Moments& moments) {
-      return !std::isfinite(moments.variance[record]) || std::isinf(moments.variance_error[record]);
-    };
-    if (!result.settings.end && std::ranges::any_of(result.plain, overflows)) {
-      observer.notify(
-          fmt::format("from t = {:.6g} some plain moments have overflowed or are NaN; they include "
-                      "the histories that go on past an absorbing barrier",
-                      result.t[record]));
+  void plan() {
+    if (const std::optional<double>& end = *settings_->end) {
+      plans_ = {{{steps_.back(), false, end}, steps_}, {{steps_.back(), true, end}, steps_}};
       return;
     }
+    plans_ = {{{steps_.back(), true}, steps_}};
+    for (const int step : guided_steps()) {
+      plans_.push_back({{step, true}, {step}});
+    }
   }
-}
+
+  /// Every rank solves them all.
+  void solve_guides(std::span<const RoutePlan> plans) {
+    const exec::TraceRange range("inflation.guides");
+    guides_.resize(plans.size());
+    const int threads = context_->device().threads();
+    exec::parallel_for(context_->device(), threads, [&](std::int64_t first, std::int64_t /*end*/) {
+      for (auto i = static_cast<std::size_t>(first); i < plans.size(); i += threads) {
+        const Guide* known = forecasts_.solved_guide(plans[i].goal.steps);
+        guides_[i] =
+            known != nullptr ? *known : solve_guide(*process_, settings_->dt, plans[i].goal);
+      }
+    });
+  }
+
+  void attach_guides(std::span<RoutePlan> plans) {
+    if (!campaign_->is_resumed()) {
+      solve_guides(plans);
+    }
+    for (std::size_t i = 0; i < plans.size(); ++i) {
+      if (guides_.size() != plans.size() || std::ssize(guides_[i].rows) != plans[i].goal.steps) {
+        throw DamagedFile("the run file is damaged: its guides don't fit its times");
+      }
+      plans[i].guide = &guides_[i];
+      if (!plans[i].goal.end) {
+        forecasts_.adopt(guides_[i]);
+      }
+    }
+  }
+
+  const comm::Context* context_;
+  const Campaign* campaign_;
+  const detail::Process* process_;
+  EnsembleSettings* settings_;
+  std::vector<int> steps_;
+  Forecasts forecasts_;
+  std::vector<Guide> guides_;
+  std::vector<RoutePlan> plans_;  ///< They point into `guides_`.
+  std::optional<Pilot> pilot_;
+};
 
 }  // namespace
 
 EnsembleResult detail::run(const comm::Context& context, EnsembleSettings& settings,
                            const io::Parameters& parameters, const MakeProcess& make,
                            const io::Observer& observer) {
-  std::vector<Guide> guides;
+  EnsembleSettings fresh;
+  forget_choices(parameters_of(settings), parameters_of(fresh));
+  std::vector<Guide> stored;
   Campaign campaign(context, {kApplication, "histories", "run"}, settings.sampling, parameters,
-                    observer, [&](const io::RunFileReader& file) { guides = stored_guides(file); });
+                    observer, [&](const io::RunFileReader& file) { stored = stored_guides(file); });
   const Process process = make();
   campaign.adopt(process);
-  std::vector<RoutePlan> plans = plans_for(settings);
-  if (const auto guided = std::span(plans).subspan(settings.end ? 0 : 1); !guided.empty()) {
-    check_guidable(process, guided);
-    attach_guides(context.device(), process, settings.dt, guided, guides);
+  const bool may_guide =
+      can_be_guided(process) && settings.guided != false && !settings.end->has_value();
+  const std::vector<int> steps = recorded_steps(settings, may_guide);
+  if (!campaign.is_resumed()) {
+    check_new_ensemble(process, settings, parameters, steps.back());
   }
-  std::vector<Route> routes;
-  routes.reserve(plans.size());
-  for (RoutePlan& plan : plans) {
-    routes.emplace_back(context.device(), process, settings, std::move(plan));
-  }
+  Ensembles ensembles(context, campaign, process, settings, steps, std::move(stored));
+  // A history is the same one however long it is followed, and however it is recorded.
+  const std::uint64_t key =
+      campaign.settle_key({"steps", "record-every", "times", "guided", "precision"});
+  const std::vector<Route> routes = ensembles.routes(key);
 
-  const std::uint64_t histories = campaign.settle_count(kClassicHistories, kClassicHistories / 100);
+  const std::uint64_t histories = campaign.settle_count(kUsualHistories);
   const Walker walker(context, process, routes, histories);
-  Summary summary(process, settings, routes);
+  const Summary summary(process, settings, routes, ensembles.forecasts());
+  const auto read = [&](const Totals& totals, std::uint64_t count) {
+    EnsembleResult result = summary.of(totals, count);
+    result.warnings = campaign.log().warnings();
+    if (count > 0) {
+      std::ranges::copy(warnings_about(result, process), std::back_inserter(result.warnings));
+    }
+    return result;
+  };
   std::optional<EnsembleResult> last;  // A summary takes tens of milliseconds.
   const auto write = [&](io::RunFileWriter& file, const Totals& totals, std::uint64_t count) {
-    file.set("guides", guides.size());
-    for (std::size_t i = 0; i < guides.size(); ++i) {
-      file.write(guide_name(i), guides[i].flattened());
-    }
-    EnsembleResult so_far = summary.of(totals, count);
-    write_columns(file, columns_of(so_far), so_far.digest);
+    ensembles.write(file);
+    EnsembleResult so_far = read(totals, count);
+    write_result(file, columns_of(so_far), so_far.digest, so_far.warnings);
     if (count == histories) {
       last = std::move(so_far);
     }
   };
   const Totals totals =
       campaign.collect({&walker.tally(), kCommonChunk, walker.batch(), std::cref(walker), write});
-  EnsembleResult result = last ? std::move(*last) : summary.of(totals, histories);
+  EnsembleResult result = last ? std::move(*last) : read(totals, histories);
+  campaign.log().warn(result.warnings);
+  result.warnings = campaign.log().warnings();
+  result.random_key = key;
   result.effort = campaign.effort();
-  note_overflow(result, observer);
   return result;
 }
 

@@ -314,43 +314,6 @@ class GuideSolver {
 
 }  // namespace
 
-std::vector<double> Guide::flattened() const {
-  std::vector<double> numbers{forecast.log_weight,
-                              forecast.mean,
-                              forecast.variance,
-                              forecast.missed,
-                              forecast.mean_shift,
-                              forecast.variance_shift,
-                              path[0]};
-  for (std::size_t n = 0; n < rows.size(); ++n) {
-    const Row& row = rows[n];
-    numbers.insert(numbers.end(), {path[n + 1], row.origin, row.spacing, row.is_walled ? 1.0 : 0});
-    for (const auto [shift, width] : row.steers) {
-      numbers.insert(numbers.end(), {shift, width});
-    }
-  }
-  return numbers;
-}
-
-std::optional<Guide> Guide::unflattened(std::span<const double> numbers) {
-  constexpr std::size_t kHead = 7;
-  constexpr std::size_t kRow = 4 + 2 * detail::kSteerNodes;
-  if (numbers.size() % kRow != kHead) {
-    return std::nullopt;
-  }
-  const double* next = numbers.data();
-  Guide guide{{*next++, *next++, *next++, *next++, *next++, *next++}, {*next++}};
-  guide.rows.resize(numbers.size() / kRow);
-  for (Row& row : guide.rows) {
-    guide.path.push_back(*next++);
-    row = {*next++, *next++, *next++ != 0};
-    for (detail::Steer<double>& steer : row.steers) {
-      steer = {*next++, *next++};
-    }
-  }
-  return guide;
-}
-
 bool can_be_guided(const detail::Process& process) {
   return process.components == 1 && detail::only_absorbs_below(process.barriers);
 }

@@ -40,6 +40,9 @@ struct Guide {
   std::vector<double> path;  ///< The weighted mean at the start, and after each step.
   std::vector<Row> rows;
 
+  /// Whether the weight comes within about three of its standard deviations of the wall.
+  [[nodiscard]] bool meets_wall(double wall) const;
+
   /// For run files: sums are relative to the path, so a resumed run must keep its guide.
   [[nodiscard]] std::vector<double> flattened() const;
   /// None if the numbers aren't those of a guide.

@@ -43,26 +43,25 @@ double error_of_mean(double sum, double squares, double n) {
 
 }  // namespace
 
-void choose_range(PassageSettings& settings, const Survey& survey, double tail) {
-  const auto bins = static_cast<double>(settings.bins);
-  const double early = settings.least.value_or(survey.time_before(tail));
+std::pair<double, double> choose_range(const PassageSettings& settings, const Survey& survey,
+                                       double tail) {
+  const auto bins = static_cast<double>(*settings.bins);
+  const double early = settings.least->value_or(survey.time_before(tail));
   const double rough_width = std::abs(survey.time_after(tail) - early) / bins;
   const double late =
-      settings.most.value_or(survey.time_after(tail * std::clamp(rough_width, 1e-6, 1.0) / 10));
+      settings.most->value_or(survey.time_after(tail * std::clamp(rough_width, 1e-6, 1.0) / 10));
   if (!(early < late)) {
     // The survey has nothing on the open side of the given edge.
-    settings.least = settings.least.value_or(0);
-    settings.most = settings.most.value_or(2 * early);
-  } else if (settings.most) {
-    settings.least = settings.least.value_or(
-        early < late / bins ? 0 : tidy(late - bins * round_width((late - early) / bins)));
-    settings.least = std::max(0.0, *settings.least);
-  } else {
-    const double width = round_width((late - early) / std::max(1.0, bins - 1));
-    const double least = settings.least.value_or(tidy(std::floor(early / width) * width));
-    settings.least = least;
-    settings.most = tidy(least + bins * width);
+    return {settings.least->value_or(0), settings.most->value_or(2 * early)};
   }
+  if (settings.most->has_value()) {
+    const double least = settings.least->value_or(
+        early < late / bins ? 0 : tidy(late - bins * round_width((late - early) / bins)));
+    return {std::max(0.0, least), late};
+  }
+  const double width = round_width((late - early) / std::max(1.0, bins - 1));
+  const double least = settings.least->value_or(tidy(std::floor(early / width) * width));
+  return {least, tidy(least + bins * width)};
 }
 
 std::pair<double, double> total_probability(const Totals& totals, std::uint64_t runs) {
@@ -98,8 +97,14 @@ PassageResult read_histogram(const Bins& bins, const Totals& totals, std::uint64
     result.density.push_back(sum / n / width);
     result.density_error.push_back(sum > 0 ? error_of_mean(sum, squares, n) / width : kNone);
     result.effective_samples.push_back(effective);
-    result.reliable.push_back(is_well_sampled(effective, sum_in(totals, kFirstBin + bin, kRuns)) &&
-                              (result.capped == 0 || result.edges.back() <= bins.cap));
+    Doubt doubt = is_well_sampled(effective, sum_in(totals, kFirstBin + bin, kRuns))
+                      ? Doubt::none
+                      : Doubt::few_runs;
+    if (result.capped > 0 && result.edges.back() > bins.cap) {
+      doubt = Doubt::capped;
+    }
+    result.doubts.push_back(doubt);
+    result.reliable.push_back(doubt == Doubt::none);
   }
   result.digest = digest_of(columns_of(result));
   for (const auto& [name, value] : figures_of(result)) {
@@ -124,7 +129,7 @@ std::vector<Column> columns_of(const PassageResult& result) {
           {"density", result.density},
           {"density_error", result.density_error},
           {"effective_samples", result.effective_samples},
-          {"reliable", {result.reliable.begin(), result.reliable.end()}}};
+          {"reliable", {result.reliable.begin(), result.reliable.end()}, true}};
 }
 
 }  // namespace lockstep::inflation

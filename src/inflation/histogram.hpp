@@ -17,11 +17,12 @@ struct Bins {
   [[nodiscard]] std::int64_t sums() const { return (kFirstBin + count) * kBinSums; }
 };
 
-/// Fills in the ends of the range that the settings leave open, as round numbers. At the late end
+/// The histogram's ends, with round numbers for those that the settings leave open. At the late end
 /// both a bin's probability and its density are under `tail`.
-void choose_range(PassageSettings& settings, const Survey& survey, double tail);
+std::pair<double, double> choose_range(const PassageSettings& settings, const Survey& survey,
+                                       double tail);
 
-/// Without the settings and the effort.
+/// The estimates as they come, none of them withheld, and their digest.
 PassageResult read_histogram(const Bins& bins, const Totals& totals, std::uint64_t runs);
 
 /// The result's single figures, by name.

@@ -1,4 +1,4 @@
-/// The sizes past which a run is refused.
+/// The default counts, and the sizes past which a run is refused.
 #pragma once
 
 #include <cstdint>
@@ -6,6 +6,9 @@
 #include "reduce/wide_sum.hpp"
 
 namespace lockstep::inflation {
+
+inline constexpr std::uint64_t kUsualHistories = 100'000;
+inline constexpr std::uint64_t kUsualRuns = 50'000;
 
 /// A sum's terms are chunks of at least 1,024 histories, or single runs.
 inline constexpr std::uint64_t kMostHistories = 1024 * reduce::WideSum::kMostTerms;
@@ -18,5 +21,10 @@ inline constexpr int kMostGuidedSteps = 1 << 13;
 inline constexpr int kMostGuidedStepsInAll = 1 << 16;
 inline constexpr std::uint64_t kMostBins = 10'000;
 inline constexpr std::uint64_t kMostSurveyedSteps = 1 << 16;
+
+/// A run toward a passage can't be interrupted, and takes about a second for this many steps.
+inline constexpr std::uint64_t kMostTypicalSteps = 10'000'000;
+/// For the cap on runs that may never end.
+inline constexpr std::uint64_t kMostTrappedSteps = 100'000'000;
 
 }  // namespace lockstep::inflation

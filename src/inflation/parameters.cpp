@@ -13,6 +13,19 @@ io::Parameters with_sampling(io::Parameters own, Sampling& sampling, const std::
   return io::joined(std::move(own), io::parameters_of(sampling.checkpoints, unit));
 }
 
+io::Binding on_off_or_auto(Automatic<bool>& setting) {
+  io::Binding binding = io::choice_or_auto<bool>(setting, {{"true", true},
+                                                           {"false", false},
+                                                           {"yes", true},
+                                                           {"no", false},
+                                                           {"on", true},
+                                                           {"off", false},
+                                                           {"1", true},
+                                                           {"0", false}});
+  binding.is_switch = true;
+  return binding;
+}
+
 }  // namespace
 
 io::Parameters parameters_of(EnsembleSettings& settings) {
@@ -20,21 +33,27 @@ io::Parameters parameters_of(EnsembleSettings& settings) {
       {{"dt", "The time step", io::real(settings.dt, {1e-9, 1e9}), kPhysics},
        {"steps", "Steps of a history; auto is 256, or up to the last of the times",
         io::whole(settings.steps, {1, kMostSteps}), kPhysics},
-       {"histories", "How many in all; auto is 81,920,000 on the GPU and 819,200 on the CPU",
+       {"histories", "How many in each ensemble; auto is 100,000",
         io::whole(settings.sampling.count, {1, kMostHistories}), io::Role::control},
-       {"record-every", "Steps between records; auto is 2, or a quarter of the steps if guided",
+       {"record-every",
+        "Steps between records; auto is an eighth of the steps, a quarter with --guided, and 2 "
+        "with --guided=false or --r-end",
         io::whole(settings.record_every, {1, kMostSteps}), kPhysics},
        {"times", "Record at these times alone, each a whole number of steps",
         io::reals(settings.times, {1e-9, 1e20}), kPhysics},
-       {"guided", "Steer histories toward each recorded time's weight, by importance sampling",
-        io::on_off(settings.guided), kPhysics},
+       {"guided",
+        "Steer histories toward every recorded time's weight, by importance sampling; "
+        "--guided=false steers none. The default steers those times at which plain sampling fails",
+        on_off_or_auto(settings.guided), kPhysics},
        {"r-end", "Constrain the histories to end here; auto leaves them free",
         io::real(settings.end, {-1e70, 1e70}), kPhysics},
-       {"precision", "Of the histories' deviations from their reference path",
-        io::choice(settings.precision, {{"fp32", Precision::fp32},
-                                        {"fp64", Precision::fp64},
-                                        {"single", Precision::fp32},
-                                        {"double", Precision::fp64}}),
+       {"precision",
+        "Of the histories' deviations from their reference path; auto is fp32 where that can hold "
+        "them",
+        io::choice_or_auto<Precision>(settings.precision, {{"fp32", Precision::fp32},
+                                                           {"fp64", Precision::fp64},
+                                                           {"single", Precision::fp32},
+                                                           {"double", Precision::fp64}}),
         kPhysics}},
       settings.sampling, "histories");
 }
@@ -51,9 +70,11 @@ io::Parameters parameters_of(QuarticSettings& settings) {
 
 io::Parameters parameters_of(PassageSettings& settings) {
   return with_sampling(
-      {{"runs", "How many in all; auto is 10,000,000 on the GPU and 50,000 on the CPU",
+      {{"runs", "How many in all; auto is 50,000",
         io::whole(settings.sampling.count, {1, kMostRuns}), io::Role::control},
-       {"dt", "The step, in e-folds; auto follows the model's time scales",
+       {"dt",
+        "The step, in e-folds; auto follows the model's time scales, and keeps its bias below the "
+        "error",
         io::real(settings.dt, {1e-30, 1e30}), kPhysics},
        {"bins", "Of the histogram, all equally wide", io::whole(settings.bins, {1, kMostBins}),
         kPhysics},
@@ -64,7 +85,7 @@ io::Parameters parameters_of(PassageSettings& settings) {
        {"tail", "The probability to which the tails are followed; auto is 1e-20, or 1e-6 if plain",
         io::real(settings.tail, {1e-100, 0.1}), kPhysics},
        {"plain", "Run without importance sampling", io::on_off(settings.plain), kPhysics},
-       {"max-steps", "The cap on a run's steps",
+       {"max-steps", "The cap on a run's steps; auto lies well past the end of the tail",
         io::whole(settings.most_steps, {1, random::kSteps}), kPhysics}},
       settings.sampling, "runs");
 }

@@ -1,20 +1,18 @@
 #include <fmt/format.h>
-#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <optional>
 
 #include "exec/share.hpp"
 #include "inflation/campaign.hpp"
-#include "inflation/histogram.hpp"
+#include "inflation/doubts.hpp"
+#include "inflation/flight_plan.hpp"
 #include "inflation/kernels.hpp"
 #include "inflation/limits.hpp"
-#include "inflation/time_step.hpp"
-#include "inflation/worths.hpp"
 #include "lockstep/inflation/custom.hpp"
 
 namespace lockstep::inflation {
 namespace {
-
-/// More probability than this at the survey's end makes for many long runs.
-constexpr double kMuchLeft = 1e-4;
 
 void check_passable(const detail::Process& process) {
   const auto& [lower, upper] = process.barriers;
@@ -28,72 +26,15 @@ void check_passable(const detail::Process& process) {
   }
 }
 
-/// The steps, the bins and the steering, as the settings and a survey decide them.
-struct FlightPlan {
-  detail::Course course{};
-  Bins bins{};
-  Worths worths;
-  std::vector<std::string> warnings;
-
-  FlightPlan(exec::Device& device, const detail::Process& process, PassageSettings& settings,
-             const io::Observer& observer)
-      : worths(device) {
-    const double dt = checked_step(process, settings.dt);
-    const double tail = settings.tail.value_or(settings.plain ? 1e-6 : 1e-20);
-    settings.dt = dt;
-    settings.tail = tail;
-    course = {process.barriers, dt, std::sqrt(dt)};
-    if (settings.plain && settings.least && settings.most) {
-      take_bins(settings);
-      return;
-    }
-    const std::uint64_t most_steps = std::min(settings.most_steps, kMostSurveyedSteps);
-    const Survey survey(process, course, tail, most_steps, observer.notify);
-    note_cut_tail(survey, settings, static_cast<double>(most_steps) * dt, observer);
-    choose_range(settings, survey, tail);
-    take_bins(settings);
-    if (!settings.plain) {
-      worths = {device, process, course, survey, bins.least + bins.width(), bins.most};
-    }
-  }
-
-  /// Told at once as well, since the runs that are left may take long.
-  void note_cut_tail(const Survey& survey, const PassageSettings& settings, double horizon,
-                     const io::Observer& observer) {
-    const double left = survey.after(horizon);
-    if (left <= settings.tail) {
-      return;
-    }
-    warnings.push_back(fmt::format(
-        "the tail is followed to {:.4g} e-folds, where a probability of {:.2g} is left; {}",
-        horizon, left,
-        left >= kMuchLeft && settings.most_steps > kMostSurveyedSteps
-            ? "those runs may be trapped, or rolling away from the end, and go on to --max-steps"
-            : fmt::format("a larger {} goes further",
-                          settings.most_steps < kMostSurveyedSteps ? "--max-steps" : "--dt")));
-    observer.notify(warnings.back());
-  }
-
-  void take_bins(const PassageSettings& settings) {
-    bins = {settings.least.value_or(0), settings.most.value_or(0),
-            static_cast<std::int64_t>(settings.bins),
-            static_cast<double>(settings.most_steps) * course.dt};
-    if (!(bins.width() > 1e-13 * bins.most)) {
-      throw InputError(fmt::format("efolds-min, {}, must be below efolds-max, {}, by {} bins",
-                                   bins.least, bins.most, bins.count));
-    }
-  }
-};
-
 /// Flies a batch of runs leg by leg, and adds their arrivals to the tally.
 class Flyer {
  public:
   Flyer(const comm::Context& context, const detail::Process& process, const FlightPlan& plan,
-        const PassageSettings& settings, std::uint64_t runs)
+        std::uint64_t key, std::uint64_t runs)
       : device_(&context.device()),
         process_(&process),
-        bins_(plan.bins),
-        most_steps_(settings.most_steps),
+        bins_(plan.bins()),
+        most_steps_(plan.most_steps()),
         batch_(std::min<std::uint64_t>(
             device_->backend() == exec::Backend::cuda ? 1 << 22 : 1024 * device_->threads(),
             exec::pieces<std::uint64_t>(runs, context.ranks().size()))),
@@ -102,9 +43,9 @@ class Flyer {
         states_(*device_, batch_ * process.components),
         lists_(*device_, 2 * batch_),
         count_(*device_, 1),
-        flights_{.stream = {settings.sampling.seed, "inflation.passage"},
-                 .course = plan.course,
-                 .outlook = plan.worths.outlook(),
+        flights_{.stream = {key, "inflation.passage"},
+                 .course = plan.course(),
+                 .outlook = plan.outlook(),
                  .states = states_.data(),
                  .arrivals = arrivals_.data()} {}
 
@@ -146,71 +87,65 @@ class Flyer {
   detail::Flights flights_;
 };
 
-std::vector<std::string> doubts_about(const PassageResult& result, const Totals& totals,
-                                      std::uint64_t runs, const detail::Process& process,
-                                      const FlightPlan& plan) {
-  const PassageSettings& settings = result.settings;
-  std::vector<std::string> doubts = plan.warnings;
-  if (result.capped > 0) {
-    doubts.push_back(fmt::format(
-        "the cap of {} steps stopped {} of the runs, with a probability of {:.3g}, so the mean is "
-        "too low; raise --max-steps",
-        settings.most_steps, result.capped, result.capped_share));
-  }
-  const double latest = result.mean + 3 * std::sqrt(result.variance) + plan.course.dt;
-  if (const double bias = step_bias(process, plan.course.dt, latest); bias > result.mean_error) {
-    doubts.push_back(fmt::format(
-        "the step shifts the e-folds by about {:.1g}, more than the mean's error; lower --dt",
-        bias));
-  }
-  constexpr double kErrors = 5;
-  constexpr double kRounding = 1e-9;
-  constexpr std::uint64_t kFewestRuns = 1000;  // For the error to mean something.
-  if (const auto [total, error] = total_probability(totals, runs);
-      std::abs(total - 1) > kErrors * error + kRounding && runs >= kFewestRuns) {
-    doubts.push_back(fmt::format(
-        "the weights add up to {:.4g} +- {:.1g}, not 1, so the importance sampling has failed; "
-        "give --plain",
-        total, error));
-  }
-  if (const auto few = std::count(result.reliable.begin(), result.reliable.end(), false); few > 0) {
-    doubts.push_back(fmt::format(
-        "{} of {} bins are unreliable: they lie past {}the cap, or too few runs hold their weight; "
-        "give more --runs{}",
-        few, result.reliable.size(), settings.plain ? "" : "--tail or ",
-        settings.plain ? ", or leave out --plain" : ""));
-  }
-  return doubts;
+/// From a pilot whose size and random numbers are fixed, so that neither the count nor the seed
+/// decides.
+bool steering_works(const comm::Context& context, const Campaign& campaign,
+                    const detail::Process& process, const FlightPlan& plan) {
+  const Flyer flyer(context, process, plan, random::make_key(0, "inflation.pilot"),
+                    kFewestWeighedRuns);
+  return weights_add_up(
+      campaign.pilot({&flyer.tally(), 1, flyer.batch(), std::cref(flyer)}, kFewestWeighedRuns),
+      kFewestWeighedRuns);
 }
 
 }  // namespace
 
 PassageResult detail::passage(const comm::Context& context, PassageSettings& settings,
                               const io::Parameters& parameters, const MakeProcess& make,
-                              const io::Observer& observer) {
-  Campaign campaign(context, {kApplication, "runs", "passage"}, settings.sampling, parameters,
-                    observer);
+                              const io::Observer& observer, const std::string& input) {
+  PassageSettings fresh;
+  forget_choices(parameters_of(settings), parameters_of(fresh));
+  std::optional<bool> was_steered;
+  Campaign campaign(context, {kApplication, "runs", "passage", {input}}, settings.sampling,
+                    parameters, observer, [&](const io::RunFileReader& file) {
+                      was_steered =
+                          file.has("steered") ? file.whole("steered") != 0 : !settings.plain;
+                    });
+  const io::Log& log = campaign.log();
   const Process process = make();
   campaign.adopt(process);
   check_passable(process);
-  const FlightPlan plan(context.device(), process, settings, observer);
-  const Bins& bins = plan.bins;
-  const std::uint64_t runs = campaign.settle_count(10'000'000, 50'000);
+  if (!campaign.is_resumed() && settings.plain && settings.least->has_value() &&
+      settings.most->has_value()) {
+    io::refuse_idle(parameters, {"tail"}, "with --plain and both ends of the histogram");
+  }
+  FlightPlan plan(context.device(), process, settings, was_steered, log);
+  if (!campaign.is_resumed() && plan.is_steered() &&
+      !steering_works(context, campaign, process, plan)) {
+    plan.stop_steering("the weights of steered runs don't add up to 1");
+  }
+  plan.settle_range();
+  // A run is the same one however it is binned and capped.
+  const std::uint64_t key =
+      campaign.settle_key({"bins", "efolds-min", "efolds-max", "tail", "max-steps"});
+  const std::uint64_t runs = campaign.settle_count(kUsualRuns);
 
-  const Flyer flyer(context, process, plan, settings, runs);
+  const Flyer flyer(context, process, plan, key, runs);
   const auto read = [&](const Totals& totals, std::uint64_t count) {
-    PassageResult result = read_histogram(bins, totals, count);
-    if (std::isnan(result.mean)) {
+    PassageResult result = read_histogram(plan.bins(), totals, count);
+    if (count > 0 && std::isnan(result.mean)) {
       throw Error("some runs stopped being finite; move the barriers, or lower --dt");
     }
     result.settings = settings;
-    result.warnings = doubts_about(result, totals, count, process, plan);
+    result.is_steered = plan.is_steered();
+    result.warnings = log.warnings();
+    withhold_doubtful(result, totals, count, plan);
     return result;
   };
   const auto write = [&](io::RunFileWriter& file, const Totals& totals, std::uint64_t count) {
     const PassageResult so_far = read(totals, count);
-    write_columns(file, columns_of(so_far), so_far.digest);
-    file.set("warnings", fmt::format("{}", fmt::join(so_far.warnings, "\n")));
+    write_result(file, columns_of(so_far), so_far.digest, so_far.warnings);
+    file.set("steered", std::uint64_t{so_far.is_steered ? 1U : 0U});
     for (const auto& [name, value] : figures_of(so_far)) {
       file.set(name, value);
     }
@@ -219,6 +154,8 @@ PassageResult detail::passage(const comm::Context& context, PassageSettings& set
   const Totals totals =
       campaign.collect({&flyer.tally(), 1, flyer.batch(), std::cref(flyer), write});
   PassageResult result = read(totals, runs);
+  log.warn(result.warnings);
+  result.warnings = log.warnings();
   result.effort = campaign.effort();
   return result;
 }

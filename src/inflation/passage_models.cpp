@@ -2,15 +2,12 @@
 
 #include <fmt/format.h>
 
+#include "inflation/campaign.hpp"
 #include "inflation/kernels.hpp"
 #include "lockstep/inflation/custom.hpp"
 
 namespace lockstep::inflation {
 namespace {
-
-double or_default(std::optional<double>& value, double usual) {
-  return *(value = value.value_or(usual));  // NOLINT(bugprone-unchecked-optional-access)
-}
 
 /// Throws an `InputError` if one of the model's parameters was given that isn't among these.
 void allow_only(PassageProblem& problem, const io::Names& used) {
@@ -19,9 +16,9 @@ void allow_only(PassageProblem& problem, const io::Names& used) {
   for (const io::Parameter& parameter : std::span(all).first(own).subspan(1)) {
     const std::string text = io::to_text(parameter.binding.value());
     if (!text.empty() && text != "auto" && !used.contains(parameter.name)) {
-      throw InputError(fmt::format("--{} has no meaning for --model {}{}", parameter.name,
+      throw InputError(fmt::format("--{} has no effect with --model {}{}", parameter.name,
                                    io::to_text(all[0].binding.value()),
-                                   used.contains("potential") ? " with --potential" : ""));
+                                   used.contains("potential") ? " and --potential" : ""));
     }
   }
 }
@@ -40,17 +37,17 @@ detail::Process drifting(PassageProblem& problem) {
   Drifting model{};
   if (problem.model == PassageModel::flat_well) {
     allow_only(problem, {"x0", "mu"});
-    model = {{{or_default(problem.x0, 1)}, {absorbing(0), reflecting(1)}},
+    model = {{{settle(problem.x0, 1)}, {absorbing(0), reflecting(1)}},
              0,
-             std::numbers::sqrt2 / or_default(problem.mu, 1)};
+             std::numbers::sqrt2 / settle(problem.mu, 1)};
     if (model.first[0] > 1) {
       throw InputError(fmt::format("x0 is {}, but the flat well ends at 1", model.first[0]));
     }
   } else {
     allow_only(problem, {"x0", "velocity", "diffusion"});
-    model = {{{or_default(problem.x0, 1)}, {absorbing(0)}},
-             or_default(problem.velocity, 1),
-             or_default(problem.diffusion, 0.5)};
+    model = {{{settle(problem.x0, 1)}, {absorbing(0)}},
+             settle(problem.velocity, 1),
+             settle(problem.diffusion, 0.5)};
   }
   return built_in(model, model);
 }
@@ -83,7 +80,7 @@ class Inflaton {
     if (is_ultra_) {
       const double usual =
           is_flat() ? std::copysign(1e-5, end_ - start_) : -potential_.log_slope(start_);
-      const Bounded<2> bounds{{start_, or_default(problem_->momentum, usual)}, walls};
+      const Bounded<2> bounds{{start_, settle(problem_->momentum, usual)}, walls};
       if (const double p = bounds.first[1]; p * p >= 6) {
         throw InputError(fmt::format(
             "the momentum at phi0 is {:.4g}, so epsilon is over 3; give a --momentum under sqrt(6)",
@@ -108,12 +105,11 @@ class Inflaton {
 
   void take_monomial() {
     PassageProblem& problem = *problem_;
-    potential_ = {or_default(problem.v0, is_ultra_ ? 1e-8 : 0.005),
-                  or_default(problem.power, is_ultra_ ? 0 : 2)};
-    start_ = or_default(problem.phi0, is_flat() ? 5e-6 : 6.5);
-    end_ =
-        or_default(problem.phi_end, std::copysign(potential_.power / std::numbers::sqrt2, start_));
-    uv_ = or_default(problem.phi_uv, is_flat() ? start_ : 2 * start_ - end_);
+    potential_ = {settle(problem.v0, is_ultra_ ? 1e-8 : 0.005),
+                  settle(problem.power, is_ultra_ ? 0 : 2)};
+    start_ = settle(problem.phi0, is_flat() ? 5e-6 : 6.5);
+    end_ = settle(problem.phi_end, std::copysign(potential_.power / std::numbers::sqrt2, start_));
+    uv_ = settle(problem.phi_uv, is_flat() ? start_ : 2 * start_ - end_);
     if (!is_flat() && end_ * uv_ <= 0) {
       throw InputError(fmt::format(
           "V is zero at phi = 0, which must not lie between phi-end = {} and phi-uv = {}", end_,
@@ -128,13 +124,13 @@ class Inflaton {
     potential_ = {.knots = knots_.data(), .count = static_cast<int>(knots_.size())};
     const double low = knots_.front().phi;
     const double high = knots_.back().phi;
-    if (!problem.phi0 || !problem.phi_end) {
+    if (!problem.phi0->has_value() || !problem.phi_end->has_value()) {
       throw InputError(fmt::format("{}: a table needs --phi0 and --phi-end, between {} and {}",
                                    problem.potential, low, high));
     }
-    start_ = *problem.phi0;
-    end_ = *problem.phi_end;
-    uv_ = or_default(problem.phi_uv, end_ < start_ ? high : low);
+    start_ = problem.phi0->value_or(0);
+    end_ = problem.phi_end->value_or(0);
+    uv_ = settle(problem.phi_uv, end_ < start_ ? high : low);
     for (const auto& [name, phi] :
          {std::pair{"phi0", start_}, {"phi-end", end_}, {"phi-uv", uv_}}) {
       if (phi < low || phi > high) {
@@ -187,13 +183,16 @@ class Inflaton {
 
 PassageResult passage(const comm::Context& context, PassageProblem& problem,
                       const io::Observer& observer) {
+  const io::Parameters parameters = parameters_of(problem);
+  PassageProblem fresh;
+  forget_choices(parameters, parameters_of(fresh));
   std::optional<Inflaton> inflaton;
   const auto make = [&] {
     const bool has_field =
         problem.model == PassageModel::slow_roll || problem.model == PassageModel::ultra_slow_roll;
     return has_field ? inflaton.emplace(context, problem).process() : drifting(problem);
   };
-  return detail::passage(context, problem.passage, parameters_of(problem), make, observer);
+  return detail::passage(context, problem.passage, parameters, make, observer, problem.potential);
 }
 
 }  // namespace lockstep::inflation

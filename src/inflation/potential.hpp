@@ -57,7 +57,7 @@ struct Potential {
   }
 };
 
-/// Reads two columns, phi and V, and gives every rank the not-a-knot spline through them.
+/// Reads a table of phi and V, and gives every rank the not-a-knot spline through them.
 std::vector<Knot> read_potential(const comm::Communicator& ranks, const std::string& path);
 
 }  // namespace lockstep::inflation

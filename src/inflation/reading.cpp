@@ -80,4 +80,14 @@ void Reading::withdraw(Verdict reason) {
   effective_samples = 0;
 }
 
+std::vector<Reading> readings_of(const Route& route, std::span<const reduce::WideSum> sums,
+                                 std::uint64_t histories) {
+  std::vector<Reading> readings;
+  for (const Centre& centre : route.centres()) {
+    const std::size_t count = detail::sum_count(static_cast<int>(centre.observables.size()) - 1);
+    readings.emplace_back(sums.subspan(readings.size() * count, count), centre, histories);
+  }
+  return readings;
+}
+
 }  // namespace lockstep::inflation

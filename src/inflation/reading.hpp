@@ -30,4 +30,8 @@ struct Reading {
   void withdraw(Verdict reason);
 };
 
+/// One for each of the route's records, from the first of the sums.
+std::vector<Reading> readings_of(const Route& route, std::span<const reduce::WideSum> sums,
+                                 std::uint64_t histories);
+
 }  // namespace lockstep::inflation

@@ -10,10 +10,9 @@
 namespace lockstep::inflation {
 namespace {
 
-/// A deviation's fourth power must fit, and deviations grow with the path.
 template <class Real>
 void check_range(const detail::Point& x, const detail::Coefficients& before, double time) {
-  constexpr double kLargest = sizeof(Real) == sizeof(float) ? 1e8 : 1e70;
+  constexpr double kLargest = sizeof(Real) == sizeof(float) ? kLargestSinglePath : 1e70;
   for (int c = 0; c < kMostComponents; ++c) {
     if (!std::isfinite(before.drift[c] + before.noise[c] + before.rate)) {
       throw InputError(fmt::format(
@@ -23,7 +22,7 @@ void check_range(const detail::Point& x, const detail::Coefficients& before, dou
       throw InputError(fmt::format(
           "at t = {:.6g} the path has reached {:.3g}, and this precision holds paths up to {:.0e}: "
           "{}take fewer steps",
-          time, x[c], kLargest, sizeof(Real) == sizeof(float) ? "give --precision fp64, or " : ""));
+          time, x[c], kLargest, sizeof(Real) == sizeof(float) ? "leave out --precision, or " : ""));
     }
   }
 }
@@ -63,20 +62,20 @@ double steer_stage(const RoutePlan& plan, int step, Gaussian plain, detail::Stag
 
 }  // namespace
 
-Route::Route(exec::Device& device, const detail::Process& process, const EnsembleSettings& settings,
+Route::Route(exec::Device& device, const detail::Process& process, const Stepping& stepping,
              RoutePlan plan)
     : plan_(std::move(plan)) {
-  if (settings.precision == Precision::fp32) {
-    lay_out<float>(device, process, settings);
+  if (stepping.precision == Precision::fp32) {
+    lay_out<float>(device, process, stepping);
   } else {
-    lay_out<double>(device, process, settings);
+    lay_out<double>(device, process, stepping);
   }
 }
 
 template <class Real>
 void Route::lay_out(exec::Device& device, const detail::Process& process,
-                    const EnsembleSettings& settings) {
-  const double dt = settings.dt;
+                    const Stepping& stepping) {
+  const double dt = stepping.dt;
   std::vector<detail::Stage<Real>> stages(plan_.goal.steps);
   std::vector<detail::Steer<Real>> table;
   detail::Point x = process.start;
@@ -95,6 +94,9 @@ void Route::lay_out(exec::Device& device, const detail::Process& process,
       x[0] = plan_.guide->path[step + 1];
     }
     check_range<Real>(x, at, dt * (step + 1));
+    for (const double component : x) {
+      farthest_ = std::max(farthest_, std::abs(component));
+    }
     stage.lower = barrier_from<Real>(process.barriers.lower, x[0], -HUGE_VAL);
     stage.upper = barrier_from<Real>(process.barriers.upper, x[0], HUGE_VAL);
     stage.record = -1;
@@ -118,7 +120,7 @@ void Route::lay_out(exec::Device& device, const detail::Process& process,
   }
   chunk_size_ = detail::chunk_size(sizeof(Real), process.components, plan_.guide != nullptr);
   walk_ = detail::Walk<Real>{
-      .stream = {settings.sampling.seed, purpose_of(plan_)},
+      .stream = {stepping.key, purpose_of(plan_)},
       .stages = reinterpret_cast<const detail::Stage<Real>*>(tables_[0].data()),
       .table =
           table.empty() ? nullptr : reinterpret_cast<const detail::Steer<Real>*>(tables_[1].data()),

@@ -19,26 +19,39 @@ struct RoutePlan {
   const Guide* guide;        ///< Null for plain histories.
 };
 
+/// What all the routes of a run share.
+struct Stepping {
+  double dt;
+  Precision precision;
+  std::uint64_t key;
+};
+
+/// The largest reference path that single precision holds. A deviation's fourth power must fit, and
+/// deviations grow with the path.
+inline constexpr double kLargestSinglePath = 1e8;
+
 class Route {
  public:
   /// Throws an `InputError` if the reference path outgrows the precision.
-  Route(exec::Device& device, const detail::Process& process, const EnsembleSettings& settings,
+  Route(exec::Device& device, const detail::Process& process, const Stepping& stepping,
         RoutePlan plan);
 
   [[nodiscard]] const RoutePlan& plan() const { return plan_; }
   [[nodiscard]] const std::vector<Centre>& centres() const { return centres_; }
   [[nodiscard]] int chunk_size() const { return chunk_size_; }
+  /// The reference path's largest component, in size.
+  [[nodiscard]] double farthest() const { return farthest_; }
 
   [[nodiscard]] detail::AnyWalk walk(detail::Batch batch, double* partials) const;
 
  private:
   template <class Real>
-  void lay_out(exec::Device& device, const detail::Process& process,
-               const EnsembleSettings& settings);
+  void lay_out(exec::Device& device, const detail::Process& process, const Stepping& stepping);
 
   RoutePlan plan_;
   std::vector<Centre> centres_;
   int chunk_size_ = 0;
+  double farthest_ = 0;
   std::vector<exec::Buffer<std::byte>> tables_;
   std::optional<detail::AnyWalk> walk_;
 };

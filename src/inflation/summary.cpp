@@ -2,31 +2,17 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
 #include "inflation/campaign.hpp"
+#include "inflation/limits.hpp"
 
 namespace lockstep::inflation {
 namespace {
 
-/// Plain histories are checked against the grid up to this step, which takes about a second.
-constexpr int kMostCheckedSteps = 1024;
-
-/// By more than the errors of both allow.
-bool contradicts(const Reading& reading, const Guide::Forecast& grid, const Goal& goal) {
-  constexpr double kErrors = 5;
-  constexpr double kGridError = 0.02;
-  // In the log-weight that error counts a few times, and once more for each so many steps.
-  constexpr double kCounts = 2.5;
-  constexpr double kStepsForCount = 100;
-  const Spread& found = reading.weighted[0];
-  if (grid.log_weight - reading.log_weight >
-      kErrors * reading.log_weight_error + kGridError * (kCounts + goal.steps / kStepsForCount)) {
-    return true;
-  }
-  return !goal.end && (std::abs(grid.mean - found.mean) >
-                           kErrors * found.mean_error + kGridError * std::sqrt(found.variance) ||
-                       std::abs(grid.variance - found.variance) >
-                           kErrors * found.variance_error + kGridError * found.variance);
-}
+constexpr double kWithheld = std::numeric_limits<double>::quiet_NaN();
 
 void append_spread(Moments& moments, const Spread& spread, double unit) {
   moments.mean.push_back(spread.mean / unit);
@@ -55,113 +41,38 @@ void append_time(EnsembleResult& result, const Reading& reading) {
 
 /// Both ensembles are weighted, the first by its likelihood ratio alone.
 Reading constrained(const Reading& bridge, Reading weighted, bool is_last) {
-  constexpr double kNone = std::numeric_limits<double>::quiet_NaN();
   weighted.plain = bridge.weighted;
-  weighted.survival = kNone;
-  weighted.log_weight = is_last ? weighted.log_weight - bridge.log_weight : kNone;
+  weighted.survival = kWithheld;
+  weighted.log_weight = is_last ? weighted.log_weight - bridge.log_weight : kWithheld;
   weighted.log_weight_error =
-      is_last ? std::hypot(weighted.log_weight_error, bridge.log_weight_error) : kNone;
+      is_last ? std::hypot(weighted.log_weight_error, bridge.log_weight_error) : kWithheld;
   weighted.verdict = std::max(weighted.verdict, bridge.verdict);
   return weighted;
 }
 
-}  // namespace
-
-void Summary::judge_guided(Reading& reading, const RoutePlan& plan) const {
-  constexpr double kMostMissed = 0.02;
-  const Guide::Forecast& forecast = plan.guide->forecast;
-  Spread& spread = reading.weighted[0];
-  const bool misleads =
-      reading.verdict == Verdict::reliable && contradicts(reading, forecast, plan.goal);
-  if (!(forecast.missed <= kMostMissed) || misleads) {
-    reading.withdraw(std::isfinite(forecast.log_weight) ? Verdict::declined : Verdict::not_finite);
-    return;
-  }
-  // The likelihood ratio is so even that its rounding, once a step, can be the larger error.
-  const double rounding = settings_->precision == Precision::fp32
-                              ? std::numeric_limits<float>::epsilon()
-                              : std::numeric_limits<double>::epsilon();
-  reading.log_weight_error =
-      std::hypot(reading.log_weight_error, forecast.missed, rounding * plan.goal.steps);
-  if (!plan.goal.end) {
-    spread.mean_error = std::hypot(spread.mean_error, forecast.mean_shift);
-    spread.variance_error = std::hypot(spread.variance_error, forecast.variance_shift);
-  }
-}
-
-void Summary::judge_plain(std::vector<Reading>& readings) {
-  // Even weights don't show that no rare history outweighs them all, but the grid does. Once such
-  // histories lead, they keep their lead.
-  const std::vector<int>& steps = routes_->front().plan().records;
-  const auto is_short = [&](std::size_t record) {
-    const Goal goal{steps[record], true};
-    const auto [known, is_new] = forecasts_.try_emplace(goal.steps);
-    if (is_new) {
-      known->second = solve_guide(*process_, settings_->dt, goal).forecast;
-    }
-    return contradicts(readings[record], known->second, goal);
-  };
-  std::vector<std::size_t> trusted;
-  for (std::size_t record = 0; record < readings.size(); ++record) {
-    if (readings[record].verdict == Verdict::reliable && steps[record] <= kMostCheckedSteps) {
-      trusted.push_back(record);
-    }
-  }
-  if (trusted.empty() || !can_be_guided(*process_) || !is_short(trusted.back())) {
-    return;
-  }
-  const std::size_t first = *std::ranges::partition_point(trusted, std::not_fn(is_short));
-  for (Reading& reading : std::span(readings).subspan(first)) {
-    reading.verdict = reading.verdict == Verdict::reliable ? Verdict::unsampled : reading.verdict;
-  }
-}
-
-EnsembleResult Summary::of(std::span<const reduce::WideSum> sums, std::uint64_t histories) {
-  const std::size_t per_record = detail::sum_count(process_->components);
-  EnsembleResult result{.settings = *settings_};
-  std::vector<std::vector<Reading>> readings;
-  for (const Route& route : *routes_) {
-    const RoutePlan& plan = route.plan();
-    result.steps_per_history += plan.goal.steps * (plan.goal.end ? 2ULL : 1ULL);
-    readings.emplace_back();
-    for (const Centre& centre : route.centres()) {
-      readings.back().emplace_back(sums.first(per_record), centre, histories);
-      sums = sums.subspan(per_record);
-    }
-    if (plan.guide != nullptr) {
-      for (Reading& reading : readings.back()) {
-        judge_guided(reading, plan);
+/// With the same noise, single precision gives the figures of double precision to this share of a
+/// standard deviation, or of a variance. It is the larger error past about 2e11 histories.
+void allow_for_single_precision(Reading& reading) {
+  constexpr double kRounding = 2e-6;
+  for (std::vector<Spread>* spreads : {&reading.plain, &reading.weighted}) {
+    for (Spread& spread : *spreads) {
+      if (spread.mean_error > 0 && spread.variance_error > 0) {
+        spread.mean_error = std::max(spread.mean_error, kRounding * std::sqrt(spread.variance));
+        spread.variance_error = std::max(spread.variance_error, kRounding * spread.variance);
       }
     }
   }
-  if (readings.size() == 1) {
-    judge_plain(readings[0]);
-  }
-
-  if (process_->starts_absorbed()) {
-    for (Reading& reading : readings[0]) {
-      reading.plain.back() = {};
-    }
-  }
-
-  const std::vector<int>& steps = routes_->front().plan().records;
-  for (std::size_t record = 0; record < steps.size(); ++record) {
-    result.t.push_back(steps[record] * settings_->dt);
-    const Reading& first = readings[0][record];
-    if (settings_->end) {
-      append_time(result, constrained(first, readings[1][record], record + 1 == steps.size()));
-    } else {
-      Reading reading = settings_->guided ? readings[record + 1][0] : first;
-      reading.plain = first.plain;
-      reading.survival = first.survival;
-      append_time(result, reading);
-    }
-  }
-  result.digest = digest_of(columns_of(result));
-  return result;
 }
 
-std::vector<Column> columns_of(const EnsembleResult& result) {
+void withhold_moments(std::vector<Moments>& all, std::size_t record) {
+  for (Moments& moments : all) {
+    moments.mean[record] = moments.mean_error[record] = kWithheld;
+    moments.variance[record] = moments.variance_error[record] = kWithheld;
+  }
+}
+
+/// The columns that the digest covers.
+std::vector<Column> estimates_of(const EnsembleResult& result) {
   std::vector<Column> columns{{"t", result.t}};
   for (const auto& [kind, all] : {std::pair{"", &result.plain}, {"weighted_", &result.weighted}}) {
     for (std::size_t k = 0; k < all->size(); ++k) {
@@ -181,31 +92,173 @@ std::vector<Column> columns_of(const EnsembleResult& result) {
                                  {"log_volume_error", result.log_volume_error},
                                  {"effective_samples", result.effective_samples},
                                  {"survival", result.survival},
-                                 {"reliable", reliable}});
+                                 {"reliable", reliable, true}});
   return columns;
 }
 
-std::string explain(Verdict verdict, const EnsembleSettings& settings) {
-  const bool is_steered = settings.guided || settings.end;
-  const std::string remedy =
-      is_steered ? "run more --histories, or lower --dt" : "use --guided --times T,...";
-  switch (verdict) {
-    case Verdict::collapsed:
-      return "too few histories hold the weight; " + remedy;
-    case Verdict::unsampled:
-      return "the weight lies with histories too rare to have been sampled; " + remedy;
-    case Verdict::declined:
-      return "the guide can't follow the weight, as when separate families of histories share it; "
-             "try a nearby time, a smaller --dt or a larger --r-min";
-    case Verdict::not_finite:
-      return "the model overflows or is NaN where histories can go; keep them out with an "
-             "absorbing barrier, or give a smaller --dt or --precision fp64";
-    case Verdict::extinct:
-      return "no history survives the absorbing barrier (--r-min); start further from it";
-    case Verdict::reliable:
-      break;
+}  // namespace
+
+void Summary::judge_guided(Reading& reading, const RoutePlan& plan) const {
+  constexpr double kMostMissed = 0.02;
+  const Guide::Forecast& forecast = plan.guide->forecast;
+  Spread& spread = reading.weighted[0];
+  const bool misleads =
+      reading.verdict == Verdict::reliable && Expectation{forecast, plan.goal}.contradicts(reading);
+  if (!(forecast.missed <= kMostMissed) || misleads) {
+    reading.withdraw(std::isfinite(forecast.log_weight) ? Verdict::declined : Verdict::not_finite);
+    return;
   }
-  return {};
+  // The likelihood ratio is so even that its rounding, once a step, can be the larger error.
+  const double rounding = settings_->precision == Precision::fp32
+                              ? std::numeric_limits<float>::epsilon()
+                              : std::numeric_limits<double>::epsilon();
+  reading.log_weight_error =
+      std::hypot(reading.log_weight_error, forecast.missed, rounding * plan.goal.steps);
+  if (!plan.goal.end) {
+    spread.mean_error = std::hypot(spread.mean_error, forecast.mean_shift);
+    spread.variance_error = std::hypot(spread.variance_error, forecast.variance_shift);
+  }
+}
+
+void Summary::judge_plain(Readings& readings) const {
+  const std::vector<int>& steps = routes_->front().plan().records;
+  std::vector<std::size_t> trusted;
+  for (std::size_t record = 0; record < readings.size(); ++record) {
+    if (readings[record].verdict == Verdict::reliable) {
+      trusted.push_back(record);
+    }
+  }
+  const std::size_t first = forecasts_->first_failing(
+      steps, trusted, [&](std::size_t record, const Expectation& expected) {
+        return expected.contradicts(readings[record]);
+      });
+  for (Reading& reading : std::span(readings).subspan(first)) {
+    reading.verdict = reading.verdict == Verdict::reliable ? Verdict::unsampled : reading.verdict;
+  }
+}
+
+bool Summary::meets_cutoff(const RoutePlan& plan) const {
+  const Barrier& wall = process_->barriers.lower;
+  return wall.absorbs() && plan.guide->meets_wall(wall.at);
+}
+
+/// Plain weights are even enough that the histories which were absorbed would have counted.
+bool Summary::meets_cutoff(const Reading& plain) const {
+  constexpr double kNearSpreads = 3;
+  constexpr double kNearlyAll = 0.99;
+  const Spread& spread = plain.weighted[0];
+  const auto is_near = [&](const Barrier& barrier) {
+    return barrier.absorbs() &&
+           std::abs(spread.mean - barrier.at) < kNearSpreads * std::sqrt(spread.variance);
+  };
+  return plain.survival < kNearlyAll || is_near(process_->barriers.lower) ||
+         is_near(process_->barriers.upper);
+}
+
+void Summary::add_constrained_times(EnsembleResult& result,
+                                    const std::vector<Readings>& readings) const {
+  const std::size_t count = readings[0].size();
+  for (std::size_t record = 0; record < count; ++record) {
+    append_time(result, constrained(readings[0][record], readings[1][record], record + 1 == count));
+  }
+  result.guided.assign(count, true);
+  result.at_cutoff.assign(count, meets_cutoff(routes_->back().plan()));
+}
+
+void Summary::add_free_times(EnsembleResult& result, std::vector<Readings>& readings) const {
+  const bool may_be_plain = settings_->guided != true;
+  if (may_be_plain && can_be_guided(*process_)) {
+    judge_plain(readings[0]);
+  }
+  const std::vector<int>& steps = routes_->front().plan().records;
+  std::size_t next = 1;  // The next guided route.
+  for (std::size_t record = 0; record < steps.size(); ++record) {
+    Reading& plain = readings[0][record];
+    if (process_->starts_absorbed()) {
+      plain.plain.back() = {};
+    }
+    const bool has_guide =
+        next < routes_->size() && (*routes_)[next].plan().goal.steps == steps[record];
+    // Where the guide fails, plain histories may still have passed every check.
+    const bool is_guided = has_guide && (readings[next][0].verdict == Verdict::reliable ||
+                                         !may_be_plain || plain.verdict != Verdict::reliable);
+    Reading reading = is_guided ? readings[next][0] : plain;
+    reading.plain = plain.plain;
+    reading.survival = plain.survival;
+    append_time(result, reading);
+    result.guided.push_back(is_guided);
+    result.at_cutoff.push_back(has_guide
+                                   ? meets_cutoff((*routes_)[next].plan())
+                                   : plain.verdict == Verdict::reliable && meets_cutoff(plain));
+    next += has_guide ? 1 : 0;
+  }
+}
+
+void Summary::mark_past_limit(EnsembleResult& result) const {
+  const std::vector<int>& steps = routes_->front().plan().records;
+  const auto lacks_guide = [&](std::size_t record) {
+    return !result.guided[record] && result.verdicts[record] != Verdict::reliable;
+  };
+  std::int64_t needed = 0;
+  for (std::size_t record = 0; record < steps.size(); ++record) {
+    needed += result.guided[record] || lacks_guide(record) ? steps[record] : 0;
+  }
+  for (std::size_t record = 0; record < steps.size(); ++record) {
+    if (lacks_guide(record) &&
+        (steps[record] > kMostGuidedSteps || needed > kMostGuidedStepsInAll)) {
+      result.verdicts[record] = Verdict::past_limit;
+    }
+  }
+}
+
+EnsembleResult Summary::of(std::span<const reduce::WideSum> sums, std::uint64_t histories) const {
+  EnsembleResult result{.settings = *settings_};
+  std::vector<Readings> readings;
+  for (const Route& route : *routes_) {
+    const RoutePlan& plan = route.plan();
+    result.steps_per_history += plan.goal.steps * (plan.goal.end ? 2ULL : 1ULL);
+    readings.push_back(readings_of(route, sums, histories));
+    sums = sums.subspan(plan.records.size() * detail::sum_count(process_->components));
+    for (Reading& reading : readings.back()) {
+      if (plan.guide != nullptr) {
+        judge_guided(reading, plan);
+      }
+      if (settings_->precision == Precision::fp32) {
+        allow_for_single_precision(reading);
+      }
+    }
+  }
+  for (const int step : routes_->front().plan().records) {
+    result.t.push_back(step * settings_->dt);
+  }
+  const bool is_constrained = settings_->end->has_value();
+  if (is_constrained) {
+    add_constrained_times(result, readings);
+  } else {
+    add_free_times(result, readings);
+  }
+  if (!settings_->guided->has_value() && can_be_guided(*process_)) {
+    mark_past_limit(result);
+  }
+  result.digest = digest_of(estimates_of(result));
+
+  for (std::size_t record = 0; record < result.t.size(); ++record) {
+    if (result.verdicts[record] != Verdict::reliable) {
+      withhold_moments(result.weighted, record);
+      result.log_volume[record] = result.log_volume_error[record] = kWithheld;
+    }
+    if (is_constrained && readings[0][record].verdict != Verdict::reliable) {
+      withhold_moments(result.plain, record);
+    }
+  }
+  return result;
+}
+
+std::vector<Column> columns_of(const EnsembleResult& result) {
+  std::vector<Column> columns = estimates_of(result);
+  columns.push_back({"guided", {result.guided.begin(), result.guided.end()}, true});
+  columns.push_back({"at_cutoff", {result.at_cutoff.begin(), result.at_cutoff.end()}, true});
+  return columns;
 }
 
 }  // namespace lockstep::inflation

@@ -28,7 +28,10 @@ class Survey::Swarm {
     for (std::size_t i = 0; i < particles_.size(); ++i) {
       split({i, step}, deposits);
     }
-    slice.mass = 0;
+    slice.mass = slice.ended = 0;
+    for (const Deposit& deposit : deposits) {
+      slice.ended += deposit.mass;
+    }
     if (children_.empty()) {
       return;
     }
@@ -209,7 +212,7 @@ Survey::Survey(const detail::Process& process, const detail::Course& course, dou
   constexpr double kDroppedOverFloor = 1e-6;
   Swarm swarm(process, course, floor_ * kDroppedOverFloor);
   std::vector<Deposit> deposits;
-  Slice slice{{process.start[0], process.start[0]}, 1, process.start};
+  Slice slice{{process.start[0], process.start[0]}, 1, 0, process.start};
   double time = 0;
   exec::run_native([&] {
     while (slice.mass > floor_ && slices_.size() < most_steps) {
@@ -230,11 +233,7 @@ Survey::Survey(const detail::Process& process, const detail::Course& course, dou
 }
 
 void Survey::mark(std::vector<Deposit>& deposits, double left, double time) {
-  double ending = 0;
-  for (const Deposit& deposit : deposits) {
-    ending += deposit.mass;
-  }
-  if (ending < kMarkSpacing * std::min(ended_, left)) {
+  if (const double ending = slices_.back().ended; ending < kMarkSpacing * std::min(ended_, left)) {
     deposits = {{time, ending}};
   }
   std::ranges::sort(deposits, {}, &Deposit::time);
@@ -294,6 +293,15 @@ double Survey::before(double time) const {
 
 double Survey::after(double time) const {
   return std::exp(between(&Mark::time, 1, time, &Mark::log_after));
+}
+
+double Survey::time_beyond(double time) const {
+  double sum = 0;
+  for (std::size_t i = 1; i < marks_.size(); ++i) {
+    const double length = marks_[i].time - std::max(time, marks_[i - 1].time);
+    sum += std::max(length, 0.0) * std::exp(marks_[i].log_after);
+  }
+  return sum;
 }
 
 double Survey::time_before(double probability) const {

@@ -21,6 +21,7 @@ class Survey {
     /// The first component's outermost values, the one on the exit's side first.
     std::array<double, 2> edges;
     double mass;
+    double ended;  ///< The probability of ending in the step.
     detail::Point mean;
     /// For several components: the mean states in some cells, by ascending first component.
     std::vector<double> profile;
@@ -36,6 +37,11 @@ class Survey {
   /// When `before` has risen to this, or `after` fallen to it; or else the survey's end.
   [[nodiscard]] double time_before(double probability) const;
   [[nodiscard]] double time_after(double probability) const;
+
+  /// The integral of `after` from this time to the survey's end: what later runs add to the mean.
+  [[nodiscard]] double time_beyond(double time) const;
+  /// Whether it went on until nothing was left.
+  [[nodiscard]] bool is_complete() const { return slices_.back().mass <= floor_; }
 
  private:
   struct Mark {

@@ -2,9 +2,11 @@
 
 #include <fmt/format.h>
 
-#include "inflation/limits.hpp"
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
 #include "io/text.hpp"
-#include "lockstep/error.hpp"
 
 namespace lockstep::inflation {
 namespace {
@@ -13,22 +15,6 @@ constexpr int kProbes = 2048;
 constexpr double kStepsPerScale = 100;
 /// Without drift a tail has no end. It counts for this many diffusion times.
 constexpr double kLongestTail = 1e6;
-
-/// NaN if it takes more than `most_steps`.
-double noiseless_passage(const detail::Process& process, double dt, std::uint64_t most_steps) {
-  const detail::Course course{process.barriers, dt, std::sqrt(dt)};
-  detail::Point x = process.start;
-  for (std::uint64_t step = 0; step < most_steps; ++step) {
-    const auto move = process.move(course, x);
-    const detail::Gate exit = gate_of(process.barriers, Barrier::Kind::absorbing, move.leap);
-    if (exit.mean <= 0) {
-      return (static_cast<double>(step) + detail::typical_crossing(exit.from, exit.mean)) * dt;
-    }
-    x = move.mean;
-    x[0] = detail::within(process.barriers, x[0]);
-  }
-  return std::numeric_limits<double>::quiet_NaN();
-}
 
 /// The fastest rate at which the other components relax by themselves.
 double relaxation_rate(const detail::Process& process) {
@@ -74,25 +60,46 @@ Scales scales_between(const detail::Process& process, double from, double to) {
   return scales;
 }
 
+bool is_closed(const Barriers& barriers) {
+  return barriers.lower.kind != Barrier::Kind::none && barriers.upper.kind != Barrier::Kind::none;
+}
+
 }  // namespace
 
-double checked_step(const detail::Process& process, std::optional<double> given) {
+double noiseless_passage(const detail::Process& process, double dt, std::uint64_t most_steps) {
+  const detail::Course course{process.barriers, dt, std::sqrt(dt)};
+  detail::Point x = process.start;
+  for (std::uint64_t step = 0; step < most_steps; ++step) {
+    const auto move = process.move(course, x);
+    const detail::Gate exit = gate_of(process.barriers, Barrier::Kind::absorbing, move.leap);
+    if (exit.mean <= 0) {
+      return (static_cast<double>(step) + detail::typical_crossing(exit.from, exit.mean)) * dt;
+    }
+    x = move.mean;
+    x[0] = detail::within(process.barriers, x[0]);
+  }
+  return std::numeric_limits<double>::quiet_NaN();
+}
+
+double round_step(double step) {
+  step *= 1.001;
+  const double unit = std::pow(10.0, std::floor(std::log10(step)));
+  return io::parse_real(fmt::format("{:.1g}", std::floor(step / unit) * unit)).value_or(step);
+}
+
+double longest_step(const detail::Process& process) {
+  // The noise of a step may be up to a quarter of the barriers' distance.
   const auto& [lower, upper] = process.barriers;
-  const double start = process.start[0];
-  const bool is_closed = lower.kind != Barrier::Kind::none && upper.kind != Barrier::Kind::none;
+  return is_closed(process.barriers) ? scales_between(process, lower.at, upper.at).diffusing / 16
+                                     : HUGE_VAL;
+}
+
+std::optional<double> usual_step(const detail::Process& process) {
+  const auto& [lower, upper] = process.barriers;
   const double exit = lower.absorbs() ? lower.at : upper.at;
   const double other = lower.absorbs() ? upper.at : lower.at;
-  const Scales way = scales_between(process, exit, start);
-  const Scales all = is_closed ? scales_between(process, exit, other) : way;
-
-  if (given) {
-    // The noise of a step may be up to a quarter of the barriers' distance.
-    if (const double longest = all.diffusing / 16; is_closed && *given > longest) {
-      throw InputError(fmt::format(
-          "dt is {}, but a step longer than {:.3g} might meet both barriers", *given, longest));
-    }
-    return *given;
-  }
+  const Scales way = scales_between(process, exit, process.start[0]);
+  const Scales all = is_closed(process.barriers) ? scales_between(process, exit, other) : way;
 
   // Where nothing reflects, the tail is long, and its length sets the step.
   constexpr double kDiffusionTimes = 10;
@@ -100,20 +107,18 @@ double checked_step(const detail::Process& process, std::optional<double> given)
   constexpr double kStepsInLongest = 2000;
   const double longest =
       std::min(way.drifting, kDiffusionTimes * way.diffusing) + kTailTimes * way.tail;
-  const double passage = is_closed ? std::min(way.drifting, all.diffusing) / kStepsPerScale
-                                   : longest / kStepsInLongest;
+  const double passage = is_closed(process.barriers)
+                             ? std::min(way.drifting, all.diffusing) / kStepsPerScale
+                             : longest / kStepsInLongest;
   const double rate = std::max(all.change, relaxation_rate(process));
-  const double step = 1.001 * std::min(passage, 1 / (kStepsPerScale * rate));
-  if (!(step > 0) || !std::isfinite(step)) {
-    throw InputError("the model isn't finite between its barriers, or has no time scale");
-  }
-  const double unit = std::pow(10.0, std::floor(std::log10(step)));
-  return io::parse_real(fmt::format("{:.1g}", std::floor(step / unit) * unit)).value_or(step);
+  const double step = std::min(passage, 1 / (kStepsPerScale * rate));
+  return step > 0 && std::isfinite(step) ? std::optional(round_step(step)) : std::nullopt;
 }
 
 double step_bias(const detail::Process& process, double dt, double latest) {
-  const auto steps = static_cast<std::uint64_t>(
-      std::min(std::ceil(latest / dt), static_cast<double>(kMostSurveyedSteps)));
+  constexpr double kMostFollowedSteps = 1 << 21;
+  const auto steps =
+      static_cast<std::uint64_t>(std::min(std::ceil(latest / dt), kMostFollowedSteps));
   const double change =
       noiseless_passage(process, dt, steps) - noiseless_passage(process, dt / 4, 4 * steps);
   return std::isnan(change) ? 0 : std::abs(change);

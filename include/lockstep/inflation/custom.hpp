@@ -16,13 +16,13 @@
 namespace lockstep::inflation {
 namespace detail {
 
-/// `parameters` are bound to `settings` and to what `make` reads.
+/// `parameters` are bound to `settings` and to what `make` reads. `input` is a file that it reads.
 EnsembleResult run(const comm::Context& context, EnsembleSettings& settings,
                    const io::Parameters& parameters, const MakeProcess& make,
                    const io::Observer& observer);
 PassageResult passage(const comm::Context& context, PassageSettings& settings,
                       const io::Parameters& parameters, const MakeProcess& make,
-                      const io::Observer& observer);
+                      const io::Observer& observer, const std::string& input = {});
 
 }  // namespace detail
 

@@ -9,16 +9,18 @@ namespace lockstep::inflation {
 enum class Precision : std::uint8_t { fp32, fp64 };
 
 struct EnsembleSettings {
-  double dt = 0.005;
-  std::optional<std::uint64_t> steps;  ///< None: up to the last of `times`, or 256.
-  /// None: every second step, or four records if `guided`. The last step is always recorded.
-  std::optional<std::uint64_t> record_every;
+  io::Setting<double> dt = io::Default(0.005);
+  Automatic<std::uint64_t> steps;  ///< None: up to the last of `times`, or 256.
+  /// None: eight records, or four if `guided`; every second step if the histories are constrained,
+  /// or none can be guided. The last step is always recorded.
+  Automatic<std::uint64_t> record_every;
   std::vector<double> times;  ///< Records these alone.
-  /// Steers an ensemble of its own toward each recorded time's weight.
-  bool guided = false;
+  /// Whether each recorded time gets an ensemble of its own, steered toward that time's weight.
+  /// None: those times do at which plain sampling fails.
+  Automatic<bool> guided;
   /// Constrains the first component to end here. Weights are then those of whole histories.
-  std::optional<double> end;
-  Precision precision = Precision::fp32;
+  Automatic<double> end;
+  Automatic<Precision> precision;  ///< None: single, if it can hold the histories.
   Sampling sampling;
 };
 
@@ -30,14 +32,15 @@ struct Moments {
   std::vector<double> variance_error;
 };
 
-/// How far a time's weighted figures can be trusted.
+/// Whether a time has weighted figures. They are NaN unless it is `reliable`.
 enum class Verdict : std::uint8_t {
   reliable,
   collapsed,   ///< A few histories hold the weight.
   unsampled,   ///< The weight lies with histories that the sample doesn't reach.
-  declined,    ///< The guide can't follow all the histories that matter. The figures are NaN.
-  not_finite,  ///< The model isn't, where histories or the grid went. The figures are NaN.
-  extinct      ///< No history survives. The figures are NaN.
+  declined,    ///< The guide can't follow all the histories that matter.
+  not_finite,  ///< The model isn't, where histories or the grid went.
+  extinct,     ///< No history survives.
+  past_limit   ///< Plain sampling fails, and guiding this time would pass a limit on guided steps.
 };
 
 struct EnsembleResult {
@@ -52,9 +55,15 @@ struct EnsembleResult {
   std::vector<double> log_volume_error;
   std::vector<double> effective_samples;
   std::vector<Verdict> verdicts;
+  std::vector<bool> guided;  ///< Whether the weighted figures come from guided histories.
+  /// Whether the weight sits on an absorbing barrier, at that time or on the way there. The
+  /// weighted figures then depend on where that cut-off is put.
+  std::vector<bool> at_cutoff;
+  std::vector<std::string> warnings;
   std::uint64_t steps_per_history = 0;  ///< Over all its ensembles.
+  std::uint64_t random_key = 0;
   io::Effort effort;
-  reduce::Digest digest;  ///< Of the columns.
+  reduce::Digest digest;  ///< Of the estimates, including those that a verdict withholds.
 };
 
 std::vector<Column> columns_of(const EnsembleResult& result);
@@ -64,11 +73,15 @@ std::string explain(Verdict verdict, const EnsembleSettings& settings);
 
 /// Quartic eternal inflation (Gratton and Turok, hep-th/0503063), in the Hubble radius r.
 struct QuarticSettings {
-  double lambda = 1e-12;
-  double r0 = 1;
-  std::optional<double> r_min;  ///< None: the Planck radius.
+  io::Setting<double> lambda = io::Default(1e-12);
+  io::Setting<double> r0 = io::Default(1.0);
+  Automatic<double> r_min;  ///< None: the Planck radius.
   EnsembleSettings ensemble;
 };
+
+/// The classic run: plain histories in single precision, recorded at every second step. Only its
+/// first few times have weighted figures.
+QuarticSettings classic_run(std::uint64_t histories);
 
 io::Parameters parameters_of(EnsembleSettings& settings);
 io::Parameters parameters_of(QuarticSettings& settings);

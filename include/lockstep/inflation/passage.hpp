@@ -7,24 +7,37 @@
 namespace lockstep::inflation {
 
 struct PassageSettings {
-  std::optional<double> dt;  ///< None: from the model's time scales.
-  std::uint64_t bins = 100;
+  /// None: from the model's time scales, and then shorter until its bias is below the error.
+  Automatic<double> dt;
+  io::Setting<std::uint64_t> bins = io::Default(100);
   /// The histogram's range. None: as far as the distribution's tails reach.
-  std::optional<double> least;
-  std::optional<double> most;
+  Automatic<double> least;
+  Automatic<double> most;
   /// The probability to which the tails are followed. None: 1e-20, or 1e-6 if `plain`.
-  std::optional<double> tail;
-  bool plain = false;  ///< Without importance sampling.
-  std::uint64_t most_steps = 1'000'000;
+  Automatic<double> tail;
+  io::Setting<bool> plain = io::Default(false);  ///< Without importance sampling.
+  Automatic<std::uint64_t> most_steps;           ///< None: well past the end of the tail.
   Sampling sampling;
+};
+
+/// Why a figure is NaN.
+enum class Doubt : std::uint8_t {
+  none,
+  few_runs,     ///< Too few runs hold the weight.
+  capped,       ///< Runs that were stopped at the cap would count.
+  endless,      ///< Runs too rare to be sampled take so long that they would count.
+  step_bias,    ///< The step shifts the figure by more than its error.
+  bad_steering  ///< The runs' weights don't add up to 1.
 };
 
 struct PassageResult {
   PassageSettings settings;  ///< As resolved.
-  /// Runs that met the cap count as ending there, so with any of them these are too low.
+  /// These three are NaN if there is a `mean_doubt`. The error includes the step's bias, and the
+  /// part of the tail that the runs don't reach, where those matter.
   double mean = 0;
   double mean_error = 0;
   double variance = 0;
+  Doubt mean_doubt = Doubt::none;
   std::uint64_t capped = 0;  ///< Runs that met the cap on the steps.
   /// Probabilities: of meeting the cap, and of ending before and after the histogram.
   double capped_share = 0;
@@ -32,17 +45,18 @@ struct PassageResult {
   double share_above = 0;
 
   std::vector<double> edges;
-  /// One value for each bin. The density is the bin's probability over its width. Its error is NaN
-  /// where no run ended.
+  /// One value for each bin. The density is the bin's probability over its width. It and its error
+  /// are NaN where there is a doubt.
   std::vector<double> efolds;
   std::vector<double> density;
   std::vector<double> density_error;
   std::vector<double> effective_samples;
-  std::vector<bool> reliable;
-  /// What casts doubt on the result, each with its remedy.
+  std::vector<bool> reliable;  ///< Whether there is no doubt.
+  std::vector<Doubt> doubts;
+  bool is_steered = false;  ///< Not if the run is `plain`, or steering would have failed.
   std::vector<std::string> warnings;
   io::Effort effort;
-  reduce::Digest digest;  ///< Of the columns and the figures above them.
+  reduce::Digest digest;  ///< Of the estimates, including those that a doubt withholds.
 };
 
 std::vector<Column> columns_of(const PassageResult& result);
@@ -52,19 +66,19 @@ enum class PassageModel : std::uint8_t { drift_diffusion, flat_well, slow_roll, 
 /// A built-in model, in reduced Planck units. What is left out gets that model's default, and what
 /// the model has no use for is refused.
 struct PassageProblem {
-  PassageModel model = PassageModel::flat_well;
-  std::optional<double> x0;
-  std::optional<double> velocity;
-  std::optional<double> diffusion;
-  std::optional<double> mu;
+  io::Setting<PassageModel> model = io::Default(PassageModel::flat_well);
+  Automatic<double> x0;
+  Automatic<double> velocity;
+  Automatic<double> diffusion;
+  Automatic<double> mu;
   /// V = v0 |phi|^power, unless `potential` names a table of phi and V.
-  std::optional<double> v0;
-  std::optional<double> power;
+  Automatic<double> v0;
+  Automatic<double> power;
   std::string potential;
-  std::optional<double> phi0;
-  std::optional<double> phi_end;
-  std::optional<double> phi_uv;
-  std::optional<double> momentum;  ///< dphi/dN at the start.
+  Automatic<double> phi0;
+  Automatic<double> phi_end;
+  Automatic<double> phi_uv;
+  Automatic<double> momentum;  ///< dphi/dN at the start.
   PassageSettings passage;
 };
 

@@ -1,20 +1,26 @@
 /// What ensembles and first passages share.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "lockstep/io/long_run.hpp"
+#include "lockstep/io/setting.hpp"
 
 namespace lockstep::inflation {
 
+/// A setting that the run chooses unless it is given. The run leaves its choice there to be read,
+/// and another run with the same settings chooses afresh.
+template <class T>
+using Automatic = io::Setting<std::optional<T>>;
+
 struct Sampling {
-  /// Histories or runs. None: a number that suits the back end.
-  std::optional<std::uint64_t> count;
-  std::uint64_t seed = 1;
-  /// `every` counts histories or runs, and is rounded up to whole chunks. Parameters that are left
-  /// automatic count as `unset`.
+  /// None: 100,000 histories or 50,000 runs, on either back end.
+  Automatic<std::uint64_t> count;
+  io::Setting<std::uint64_t> seed = io::Default(1);
+  /// `every` counts histories or runs, and is rounded up to whole chunks.
   io::CheckpointSettings checkpoints;
 };
 
@@ -22,6 +28,7 @@ struct Sampling {
 struct Column {
   std::string name;
   std::vector<double> values;
+  bool is_boolean = false;  ///< Whether its values are 1 for true and 0 for false.
 };
 
 }  // namespace lockstep::inflation

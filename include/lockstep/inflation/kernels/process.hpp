@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <string>
 #include <variant>
 #include <vector>
 
@@ -32,6 +33,7 @@ struct Process {
   std::function<void(exec::Device&, const Flights&)> fly;
   /// Numbers that stand for a table of the model's, so that resuming can tell a change.
   std::vector<double> identity;
+  std::string cutoff_name = "the absorbing barrier";  ///< For messages.
 
   [[nodiscard]] bool starts_absorbed() const {
     return (barriers.lower.absorbs() && start[0] < barriers.lower.at) ||

@@ -1,0 +1,151 @@
+#include "inflation/doubts.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "inflation/time_step.hpp"
+
+namespace lockstep::inflation {
+namespace {
+
+constexpr double kNoFigure = std::numeric_limits<double>::quiet_NaN();
+
+Doubt doubt_about_mean(const PassageResult& result, double runs, const FlightPlan& plan) {
+  // A run that was stopped would have taken about as long again.
+  constexpr double kNegligibleErrors = 0.1;
+  constexpr double kEnoughRuns = 20;
+  const Horizon& horizon = plan.horizon();
+  const bool may_never_end = horizon.lingers() && horizon.left() > plan.tail();
+  if (result.capped > 0 && (may_never_end || !(result.capped_share * plan.bins().cap <
+                                               kNegligibleErrors * result.mean_error))) {
+    return Doubt::capped;
+  }
+  return may_never_end && horizon.left() * runs < kEnoughRuns ? Doubt::endless : Doubt::none;
+}
+
+std::string explain_missing_mean(const PassageResult& result, const FlightPlan& plan) {
+  const Horizon& horizon = plan.horizon();
+  if (result.mean_doubt == Doubt::endless) {
+    return fmt::format(
+        "a probability of {:.2g} is left after {:.4g} e-folds, in runs that are trapped or take "
+        "ever longer, and they may outweigh all the others",
+        horizon.left(), horizon.end());
+  }
+  return fmt::format("the cap of {} steps stopped {} of the runs, with a probability of {:.3g}; {}",
+                     plan.most_steps(), result.capped, result.capped_share,
+                     horizon.lingers()
+                         ? "they are trapped, roll away from the end, or need more --max-steps"
+                         : "raise --max-steps");
+}
+
+/// A bias under half of the error would change that by a tenth at most.
+void widen_mean_error(PassageResult& result, double step_shift, double runs,
+                      const FlightPlan& plan) {
+  const double reached = plan.is_steered() ? std::min(plan.tail(), 1 / runs) : 1 / runs;
+  const double unseen = plan.horizon().mean_beyond(reached);
+  const double error = result.mean_error;
+  if (step_shift > error) {
+    result.warnings.push_back(
+        fmt::format("the step shifts the e-folds by about {:.1g}, which is most of the mean's "
+                    "error; a lower --dt makes it smaller",
+                    step_shift));
+  }
+  if (unseen > error) {
+    result.warnings.push_back(
+        fmt::format("runs too rare to be sampled add about {:.1g} to the mean, which is most of "
+                    "its error; more --runs reach them",
+                    unseen));
+  }
+  if (const double bias = std::hypot(step_shift, unseen); bias > error / 2) {
+    result.mean_error = std::hypot(error, bias);
+  }
+}
+
+/// Marks the bins whose density the step's shift changes by more than its error.
+void doubt_shifted_bins(PassageResult& result, double shift, double width) {
+  const std::vector<double>& density = result.density;
+  const double spread = std::sqrt(result.variance);
+  for (std::size_t bin = 0; bin < density.size(); ++bin) {
+    const std::size_t first = bin == 0 ? 0 : bin - 1;
+    const std::size_t last = std::min(bin + 1, density.size() - 1);
+    const double slope = std::abs(std::log(density[last] / density[first])) /
+                         (static_cast<double>(last - first) * width);
+    const double change = shift * density[bin] * (std::isfinite(slope) ? slope : 1 / spread);
+    // The slope of a histogram says nothing about a shift past the distribution's own width.
+    const bool is_moved = shift > std::max(spread, width / 2) || change > result.density_error[bin];
+    if (result.doubts[bin] == Doubt::none && is_moved) {
+      result.doubts[bin] = Doubt::step_bias;
+    }
+  }
+}
+
+void warn_of_missing_bins(PassageResult& result, const FlightPlan& plan) {
+  const std::string more_runs =
+      result.settings.plain ? "give more --runs, or leave out --plain" : "give more --runs";
+  for (const auto& [doubt, cause] :
+       {std::pair{Doubt::few_runs, fmt::format("too few {}runs hold their weight; {}",
+                                               plan.is_steered() ? "" : "plain ", more_runs)},
+        {Doubt::capped, "they lie past the cap; raise --max-steps"},
+        {Doubt::step_bias, "the step shifts them by more than their errors; lower --dt"}}) {
+    if (const auto count = std::ranges::count(result.doubts, doubt); count > 0) {
+      result.warnings.push_back(
+          fmt::format("{} of {} bins have no density: {}", count, result.doubts.size(), cause));
+    }
+  }
+}
+
+void judge_estimates(PassageResult& result, double runs, const FlightPlan& plan) {
+  const double dt = plan.course().dt;
+  const double shift =
+      step_bias(plan.process(), dt, result.mean + 3 * std::sqrt(result.variance) + dt);
+  result.mean_doubt = doubt_about_mean(result, runs, plan);
+  if (result.mean_doubt == Doubt::none) {
+    widen_mean_error(result, shift, runs, plan);
+  } else {
+    result.warnings.push_back("there is no mean: " + explain_missing_mean(result, plan));
+  }
+  doubt_shifted_bins(result, shift, plan.bins().width());
+  warn_of_missing_bins(result, plan);
+}
+
+}  // namespace
+
+bool weights_add_up(const Totals& totals, std::uint64_t runs) {
+  constexpr double kErrors = 5;
+  constexpr double kRounding = 1e-9;
+  const auto [total, error] = total_probability(totals, runs);
+  return std::abs(total - 1) <= kErrors * error + kRounding;
+}
+
+void withhold_doubtful(PassageResult& result, const Totals& totals, std::uint64_t runs,
+                       const FlightPlan& plan) {
+  if (runs == 0) {
+    result.mean_doubt = Doubt::few_runs;
+  } else if (runs >= kFewestWeighedRuns && !weights_add_up(totals, runs)) {
+    const auto [total, error] = total_probability(totals, runs);
+    result.warnings.push_back(fmt::format(
+        "there are no figures: the weights add up to {:.4g} +- {:.1g}, not 1, so the importance "
+        "sampling has failed; give --plain",
+        total, error));
+    result.mean_doubt = Doubt::bad_steering;
+    std::ranges::fill(result.doubts, Doubt::bad_steering);
+    result.capped_share = result.share_below = result.share_above = kNoFigure;
+  } else {
+    judge_estimates(result, static_cast<double>(runs), plan);
+  }
+
+  if (result.mean_doubt != Doubt::none) {
+    result.mean = result.mean_error = result.variance = kNoFigure;
+  }
+  for (std::size_t bin = 0; bin < result.doubts.size(); ++bin) {
+    if (result.doubts[bin] != Doubt::none) {
+      result.reliable[bin] = false;
+      result.density[bin] = result.density_error[bin] = kNoFigure;
+    }
+  }
+}
+
+}  // namespace lockstep::inflation

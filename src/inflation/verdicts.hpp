@@ -1,0 +1,16 @@
+/// An ensemble's verdicts, in words.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "lockstep/inflation/ensemble.hpp"
+#include "lockstep/inflation/kernels/process.hpp"
+
+namespace lockstep::inflation {
+
+/// Which figures are missing and why, and which depend on the cut-off.
+std::vector<std::string> warnings_about(const EnsembleResult& result,
+                                        const detail::Process& process);
+
+}  // namespace lockstep::inflation
