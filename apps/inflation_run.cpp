@@ -24,7 +24,7 @@ std::string note_at(const EnsembleResult& result, std::size_t i) {
     case Verdict::declined:
       return "the guide can't follow the weight";
     case Verdict::not_finite:
-      return "the model isn't finite";
+      return "the model or its grid overflows";
     case Verdict::extinct:
       return "no history survives";
     case Verdict::past_limit:

@@ -36,12 +36,14 @@ add_executable(lockstep_tests
   gauge/reference.cpp
   gauge/run_test.cpp
   inflation/custom.cu
+  inflation/defaults_test.cpp
   inflation/ensemble_test.cpp
   inflation/guided_test.cpp
   inflation/passage_test.cpp
   inflation/potential_test.cpp
   inflation/reference.cpp
   inflation/resume_test.cpp
+  inflation/stored_test.cpp
   io/long_run_test.cpp
   io/parameters_test.cpp
   io/run_file_test.cpp

@@ -47,19 +47,20 @@ void widen_mean_error(PassageResult& result, double step_shift, double runs,
   const double reached = plan.is_steered() ? std::min(plan.tail(), 1 / runs) : 1 / runs;
   const double unseen = plan.horizon().mean_beyond(reached);
   const double error = result.mean_error;
-  if (step_shift > error) {
+  const double rounding = rounding_error(result.mean, plan.course().dt);
+  if (step_shift > std::max({error, unseen, rounding})) {
     result.warnings.push_back(
         fmt::format("the step shifts the e-folds by about {:.1g}, which is most of the mean's "
                     "error; a lower --dt makes it smaller",
                     step_shift));
   }
-  if (unseen > error) {
+  if (unseen > std::max({error, step_shift, rounding})) {
     result.warnings.push_back(
         fmt::format("runs too rare to be sampled add about {:.1g} to the mean, which is most of "
                     "its error; more --runs reach them",
                     unseen));
   }
-  if (const double bias = std::hypot(step_shift, unseen); bias > error / 2) {
+  if (const double bias = std::hypot(step_shift, unseen, rounding); bias > error / 2) {
     result.mean_error = std::hypot(error, bias);
   }
 }

@@ -81,7 +81,8 @@ double FlightPlan::refined_step() const {
   const Survey& rough = horizon_.survey();
   const double usual = usual_step(*process_).value_or(horizon_.step());
   const double spread = (rough.time_after(kOneSpread) - rough.time_before(kOneSpread)) / 2;
-  const double allowed = spread / std::sqrt(static_cast<double>(kUsualRuns)) / 2;
+  const double allowed = std::max(spread / std::sqrt(static_cast<double>(kUsualRuns)) / 2,
+                                  rounding_error(rough.time_after(0.5), usual));
   const auto most_steps = static_cast<double>(
       std::min(settings_->most_steps->value_or(kMostSurveyedSteps), kMostSurveyedSteps));
   double dt = usual;
@@ -132,8 +133,9 @@ void FlightPlan::refuse_endless_work(bool has_cap) const {
 
 void FlightPlan::choose_bins() {
   const bool has_fallen_back = !is_steered_ && !settings_->plain;
-  const auto [least, most] =
-      choose_range(*settings_, survey(), has_fallen_back ? std::max(tail_, kPlainTail) : tail_);
+  const double trapped = horizon_.lingers() && horizon_.left() < 0.5 ? horizon_.left() : 0;
+  const auto [least, most] = choose_range(
+      *settings_, survey(), has_fallen_back ? std::max(tail_, kPlainTail) : tail_, trapped);
   bins_ = {least, most, static_cast<std::int64_t>(*settings_->bins),
            static_cast<double>(most_steps_) * course_.dt};
   if (!(bins_.width() > 1e-13 * most)) {

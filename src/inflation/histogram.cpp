@@ -44,12 +44,13 @@ double error_of_mean(double sum, double squares, double n) {
 }  // namespace
 
 std::pair<double, double> choose_range(const PassageSettings& settings, const Survey& survey,
-                                       double tail) {
+                                       double tail, double trapped) {
+  constexpr double kOverTrapped = 1.2;
   const auto bins = static_cast<double>(*settings.bins);
   const double early = settings.least->value_or(survey.time_before(tail));
   const double rough_width = std::abs(survey.time_after(tail) - early) / bins;
-  const double late =
-      settings.most->value_or(survey.time_after(tail * std::clamp(rough_width, 1e-6, 1.0) / 10));
+  const double late = settings.most->value_or(survey.time_after(
+      std::max(tail * std::clamp(rough_width, 1e-6, 1.0) / 10, kOverTrapped * trapped)));
   if (!(early < late)) {
     // The survey has nothing on the open side of the given edge.
     return {settings.least->value_or(0), settings.most->value_or(2 * early)};

@@ -18,9 +18,10 @@ struct Bins {
 };
 
 /// The histogram's ends, with round numbers for those that the settings leave open. At the late end
-/// both a bin's probability and its density are under `tail`.
+/// both a bin's probability and its density are under `tail`, unless a probability of `trapped`
+/// never ends; the range then ends where little else is left.
 std::pair<double, double> choose_range(const PassageSettings& settings, const Survey& survey,
-                                       double tail);
+                                       double tail, double trapped);
 
 /// The estimates as they come, none of them withheld, and their digest.
 PassageResult read_histogram(const Bins& bins, const Totals& totals, std::uint64_t runs);

@@ -115,6 +115,10 @@ std::optional<double> usual_step(const detail::Process& process) {
   return step > 0 && std::isfinite(step) ? std::optional(round_step(step)) : std::nullopt;
 }
 
+double rounding_error(double time, double dt) {
+  return std::numeric_limits<double>::epsilon() * time * std::sqrt(time / dt);
+}
+
 double step_bias(const detail::Process& process, double dt, double latest) {
   constexpr double kMostFollowedSteps = 1 << 21;
   const auto steps =

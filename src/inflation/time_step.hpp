@@ -22,6 +22,9 @@ double round_step(double step);
 /// The time of the passage without noise. NaN if it takes more than `most_steps`.
 double noiseless_passage(const detail::Process& process, double dt, std::uint64_t most_steps);
 
+/// What rounding, step after step, may do to the time of a passage.
+double rounding_error(double time, double dt);
+
 /// How much the time of the noiseless passage changes if the step is quartered. 0 if that passage
 /// is later than `latest`, and so says nothing about the noisy ones.
 double step_bias(const detail::Process& process, double dt, double latest);

@@ -44,8 +44,9 @@ std::string explain(Verdict verdict, const EnsembleSettings& settings) {
       return "the guide can't follow the weight, as when separate families of histories share it; "
              "try a nearby time, a smaller --dt or a larger --r-min";
     case Verdict::not_finite:
-      return "the model overflows or is NaN where histories can go; keep them out with an "
-             "absorbing barrier, or give a smaller --dt or --precision fp64";
+      return "the model, or the grid that guides its histories, overflows or is NaN where they can "
+             "go; keep them out with an absorbing barrier, or try an earlier time or a smaller "
+             "--dt";
     case Verdict::extinct:
       return "no history survives the absorbing barrier (--r-min); start further from it";
     case Verdict::past_limit:

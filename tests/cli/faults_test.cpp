@@ -29,7 +29,7 @@ constexpr std::array kResumables{
               "--trajectory frames.dcd --trajectory-every 9 --log log.csv",
               "10", 16},
     Resumable{"md minimize {0}/md/glycol.xml {0}/md/glycol.pdb --steps 50", "1", 8},
-    Resumable{"inflation run --histories 160000 --steps 16", "4096", 10},
+    Resumable{"inflation run --histories 160000 --steps 16 --record-every 8", "4096", 10},
     Resumable{"inflation passage --runs 20000 --dt 0.01", "1000", 8}};
 
 constexpr const char* kEndlessRun =

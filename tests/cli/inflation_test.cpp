@@ -8,23 +8,73 @@ std::string inflation_input(const std::string& name) {
   return environment("LOCKSTEP_TEST_INPUTS", LOCKSTEP_TEST_INPUTS) + "/inflation/" + name;
 }
 
-TEST_CASE("the classic run says which times to trust, and the remedy", "[.cli][inflation-cli]") {
-  const Shell shell;
-  const Outcome classic = shell.lockstep(0, "inflation run --json");
-  const nlohmann::json json = classic.json();
-  for (const char* key : {"t", "mean", "variance", "weighted_mean", "weighted_mean_error",
-                          "weighted_variance", "log_volume", "effective_samples", "efolds_mean"}) {
-    CHECK(json.at(key).size() == 128);
+TEST_CASE("the default run has the right weighted figures, and names the cut-off",
+          "[.cli][inflation-cli]") {
+  const nlohmann::json json = Shell().lockstep(0, "inflation run --json").json();
+  CHECK(json["histories"] == 100'000);
+  REQUIRE(json["t"].size() == 8);
+  // The chain's transfer operator gives these means, to six decimals.
+  for (std::size_t i = 0; i < 8; ++i) {
+    CAPTURE(i);
+    check_near(json["weighted_mean"][i], i == 0 ? 1.135695 : 0.072068,
+               4 * json["weighted_mean_error"][i].get<double>() + 5e-7);
+    CHECK(json["weighted_mean_error"][i] < 2e-5);
+    CHECK(json["at_cutoff"][i] == (i > 0));
   }
-  CHECK((json["histories"] == 81'920'000) == (json["backend"] == "cuda"));
-  CHECK((classic.err.find("fewer than the GPU's") == std::string::npos) ==
-        (json["backend"] == "cuda"));
-  CHECK(json["reliable"].front() == true);
-  CHECK(json["reliable"].back() == false);
-  check_mentions(json["warnings"][0], "--guided --times");
-  const Outcome table = shell.lockstep(0, "inflation run --histories 1e4");
-  check_mentions(table.out, " unreliable\n");
-  check_mentions(table.out, "--guided --times");
+  REQUIRE(json["warnings"].size() == 1);
+  check_mentions(json["warnings"][0], "the weight sits on the cut-off at 0.0714");
+}
+
+TEST_CASE("a figure that can't be estimated is null, or a dash with the reason",
+          "[.cli][inflation-cli]") {
+  const Shell shell;
+  const std::string plain = "inflation run --guided=false --histories 1e4 --times 0.01,0.32";
+  const nlohmann::json json = shell.lockstep(0, plain + " --json").json();
+  CHECK(json["weighted_mean"][0].is_number());
+  CHECK(json["weighted_mean"][1].is_null());
+  CHECK(json["log_volume"][1].is_null());
+  check_mentions(json["warnings"][0], "no weighted figures");
+  const std::string table = shell.lockstep(0, plain).out;
+  check_mentions(table, "  -  ");
+  check_mentions(table, "too few histories hold the weight\n");
+
+  const std::string capped = "inflation passage --plain --runs 500 --max-steps 50";
+  CHECK(shell.lockstep(0, capped + " --json").json()["mean"].is_null());
+  check_mentions(shell.lockstep(0, capped).out, "- (runs were stopped at the cap)");
+}
+
+TEST_CASE("the inflation commands and their C++ calls give one digest", "[.cli][inflation-cli]") {
+  const auto [command, flags, count] = GENERATE(
+      std::tuple{"run", "--lambda 1e-7 --dt 0.04 --steps 8 --r-min 0.6 --seed 5", "--histories"},
+      std::tuple{"passage", "--model slow-roll --v0 0.05 --plain --seed 5", "--runs"});
+  const Shell shell;
+  const auto digest = [&, command = command](const std::string& words) {
+    return shell.lockstep(0, fmt::format("inflation {} --json {}", command, words))
+        .json()["digest"];
+  };
+  CHECK(shell.library_digest(fmt::format("inflation {}", command)) == digest(""));
+  const nlohmann::json whole = digest(fmt::format("{} {} 5000", flags, count));
+  CHECK(digest(fmt::format("{} {} 4500 --output a.h5", flags, count)) != whole);
+  CHECK(shell.library_digest(fmt::format("inflation {} a.h5 5000", command)) == whole);
+  CHECK(digest("--output a.h5 --resume") == whole);
+}
+
+TEST_CASE("inflation refuses work that can't end, or would be for nothing",
+          "[.cli][inflation-cli]") {
+  const Shell shell;
+  shell.folder.write("empty.txt", "");
+  const std::string table = "passage --model slow-roll --phi0 2 --phi-end 1 --potential empty.txt";
+  for (const auto& [words, cause] :
+       {std::pair<std::string, std::string>{"passage --dt 1e-30", "raise --dt"},
+        {"run --lambda 1", "no history has any weight"},
+        {"run --r-end 1.2 --guided", "--guided has no effect"},
+        {"passage --velocity 2", "--velocity has no effect"},
+        {"run --output typo.h5 --resume", "nothing to resume"},
+        {table, "empty.txt"},
+        {table + " --output empty.txt --overwrite", "input"}}) {
+    CAPTURE(words);
+    check_one_error(shell.lockstep(2, "inflation " + words), cause);
+  }
 }
 
 TEST_CASE("the inflation examples run, and are extended on other ranks", "[.cli][inflation-cli]") {
@@ -58,7 +108,7 @@ TEST_CASE("a passage's table and JSON have its bins and its cap", "[.cli][inflat
   }
   check_near(json["mean"], 1, 4 * json["mean_error"].get<double>());
   CHECK(json["capped"] == 0);
-  CHECK(json["max_steps"] == 1'000'000);
+  CHECK(json["max_steps"].get<double>() * json["dt"].get<double>() > json["edges"].back());
   check_mentions(shell.lockstep(0, words).out, "mean e-folds");
   check_one_error(shell.lockstep(2, "inflation passage --model slow-roll --potential none.txt"),
                   "none.txt");

@@ -63,6 +63,20 @@ struct Slit {
   static LOCKSTEP_HD Both noise(const Both& /*x*/) { return {1, 1}; }
 };
 
+struct Ledge {
+  static constexpr int kComponents = 1;
+  static constexpr int kNoises = 1;
+  using One = std::array<double, 1>;
+  double kick;
+
+  static One start() { return {1}; }
+  static Barriers barriers() { return {.lower = absorbing(0)}; }
+  [[nodiscard]] LOCKSTEP_HD One drift(const One& x) const {
+    return {x[0] > 0.3 && x[0] < 0.31 ? -1 - kick : -1};
+  }
+  static LOCKSTEP_HD One noise(const One& /*x*/) { return {0.1}; }
+};
+
 }  // namespace
 
 inflation::EnsembleResult run_tangle(const comm::Context& context,
@@ -83,6 +97,11 @@ inflation::PassageResult pass_geometric(const comm::Context& context,
 inflation::PassageResult pass_slit(const comm::Context& context,
                                    const inflation::PassageSettings& settings) {
   return inflation::passage(context, Slit{}, settings);
+}
+
+inflation::PassageResult pass_ledge(const comm::Context& context, double kick,
+                                    const inflation::PassageSettings& settings) {
+  return inflation::passage(context, Ledge{kick}, settings);
 }
 
 }  // namespace lockstep::test

@@ -23,4 +23,8 @@ inflation::PassageResult pass_geometric(const comm::Context& context,
 inflation::PassageResult pass_slit(const comm::Context& context,
                                    const inflation::PassageSettings& settings);
 
+/// dx = -dt + 0.1 dW from 1 to 0, with this much more drift between 0.3 and 0.31.
+inflation::PassageResult pass_ledge(const comm::Context& context, double kick,
+                                    const inflation::PassageSettings& settings);
+
 }  // namespace lockstep::test

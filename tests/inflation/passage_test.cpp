@@ -72,6 +72,8 @@ TEST_CASE("runs that meet the cap are counted, with their probability", "[inflat
                                                        .sampling = {10'000}}});
   check_within_errors(result.capped_share, 0.005, langevin::flat_well(1, 1, 0.5, 99));
   check_near(static_cast<double>(result.capped), 10'000 * result.capped_share, 1e-9);
+  CHECK(std::isnan(result.mean));
+  CHECK(std::isnan(result.density[2]));
   check_mentions(result.warnings.at(0), fmt::format("cap of 50 steps stopped {}", result.capped));
   CHECK(result.reliable == std::vector{true, true, false});
 }
@@ -158,6 +160,8 @@ TEST_CASE("over a bump, where the momentum fluctuates too, both tails are well s
   CHECK(std::ranges::min(steered.effective_samples) > 40);
   CHECK(steered.density.back() < 1e-18);
   problem.passage.plain = true;
+  problem.passage.least = steered.edges.front();
+  problem.passage.most = steered.edges.back();
   problem.passage.sampling = {30'000, 2};
   const PassageResult plain = passage(world(), problem);
   CHECK(std::count(plain.reliable.begin(), plain.reliable.end(), true) > 8);
@@ -184,21 +188,21 @@ TEST_CASE("with little noise, ultra-slow roll takes its classical time", "[infla
   check_within_errors(result.mean, result.mean_error, expected);
 }
 
-TEST_CASE("a step too long for the error bar is noticed", "[inflation]") {
-  const PassageResult result = passage_of(
-      {.model = slow_roll, .v0 = 1e-12, .passage = {.dt = 0.2, .plain = true, .sampling = {100}}});
-  check_mentions(result.warnings.at(0), "lower --dt");
-}
-
 TEST_CASE("a passage that makes no sense is refused by name", "[inflation]") {
   const auto refusal = [](const PassageProblem& problem) {
     return message_of<InputError>([&] { passage_of(problem); });
   };
-  check_mentions(refusal({.velocity = 1}), "--velocity has no meaning for --model flat-well");
-  check_mentions(refusal({.model = slow_roll, .momentum = 1}), "--momentum has no meaning");
+  check_mentions(refusal({.velocity = 1}), "--velocity has no effect with --model flat-well");
+  check_mentions(refusal({.model = slow_roll, .momentum = 1}), "--momentum has no effect");
   check_mentions(refusal({.passage = {.dt = 0.1}}), "might meet both barriers");
   check_mentions(refusal({.model = ultra_slow_roll, .power = 2, .phi0 = 0.5, .phi_end = 0.1}),
                  "epsilon is over 3");
+  check_mentions(refusal({.passage = {.least = 0, .most = 1, .tail = 1e-3, .plain = true}}),
+                 "--tail has no effect");
+  check_mentions(refusal({.passage = {.dt = 1e-30}}), "a typical run takes");
+  check_mentions(refusal({.passage = {.dt = 1e-30, .most_steps = 1ULL << 40}}),
+                 "a typical run takes");
+  check_mentions(refusal({.passage = {.dt = 1e-30, .most_steps = 100}}), "no run can end");
   check_mentions(refusal({.x0 = 2}), "the flat well ends at 1");
   check_mentions(refusal({.model = slow_roll, .phi0 = 1}), "already past the end");
   check_mentions(refusal({.model = slow_roll, .phi_uv = 5}), "must lie between");

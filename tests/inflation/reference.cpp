@@ -70,8 +70,9 @@ Chain quartic(double lambda, double r0, double r_min) {
           r_min};
 }
 
-Averages simulate(const Chain& chain, int steps, std::uint64_t first, std::uint64_t count) {
-  const random::Stream stream(1, "inflation.plain");
+Averages simulate(const Chain& chain, int steps, std::uint64_t key, std::uint64_t first,
+                  std::uint64_t count) {
+  const random::Stream stream(key, "inflation.plain");
   std::vector<Vector> columns(chain.start.size() + 1);
   Vector logs;
   for (std::uint64_t history = first; history < first + count; ++history) {

@@ -40,8 +40,9 @@ struct Averages {
   double survival;
 };
 
-/// Histories [first, first + count) of seed 1, one by one, after `steps` steps.
-Averages simulate(const Chain& chain, int steps, std::uint64_t first, std::uint64_t count);
+/// Histories [first, first + count) of the run with this key, one by one, after `steps` steps.
+Averages simulate(const Chain& chain, int steps, std::uint64_t key, std::uint64_t first,
+                  std::uint64_t count);
 
 /// The weighted chain of one component, by its transfer operator on an even grid up to `top`.
 class Transfer {

@@ -38,9 +38,10 @@ TEST_CASE("inflation has the same bits on any ranks, resumed or extended",
       quartic_run({.steps = 5, .precision = inflation::Precision::fp64}),
       quartic_run({.dt = 0.08, .times = {0.16, 0.56}, .guided = true}),
       quartic_run({.dt = 0.08, .steps = 4, .end = 1.2}),
+      quartic_run({.dt = 0.08, .times = {0.08, 0.48}}),
       passage_run(true),
       passage_run(false)};
-  const std::size_t kind = GENERATE(0, 1, 2, 3, 4, 5);
+  const std::size_t kind = GENERATE(0, 1, 2, 3, 4, 5, 6);
   CAPTURE(kind);
   const SampledRun& sampled = runs[kind];
   constexpr std::uint64_t kCount = 5 * 4096 + 77;
@@ -83,27 +84,63 @@ TEST_CASE("a resumed ensemble refuses other physics, models, commands and counts
                  "is from inflation run");
 }
 
+TEST_CASE("a resume sees a model that has changed far from its start", "[inflation]") {
+  const Scratch folder;
+  const inflation::PassageSettings settings{
+      .dt = 0.05,
+      .plain = true,
+      .sampling = {50, 1, {.output = folder / "run.h5", .resume = true}}};
+  const reduce::Digest digest = pass_ledge(world(), 0, settings).digest;
+  CHECK(pass_ledge(world(), 0, settings).digest == digest);
+  check_mentions(message_of<InputError>([&] { pass_ledge(world(), 1e-6, settings); }),
+                 "the model or its potential differs");
+}
+
+TEST_CASE("a run's noise follows its physics, and not how it is recorded", "[inflation]") {
+  const auto pulls = [](double lambda, const inflation::EnsembleSettings& ensemble) {
+    inflation::QuarticSettings settings{lambda, 3, 1, ensemble};
+    settings.ensemble.sampling.count = 500;
+    const inflation::EnsembleResult result = run(world(), settings);
+    return (result.plain[0].mean[0] - 3 * 1.005) / result.plain[0].mean_error[0];
+  };
+  // With one stream, the first step's mean would be off by the same number of errors.
+  const double first = pulls(1e-3, {.steps = 1});
+  CHECK(std::abs(pulls(2e-3, {.steps = 1}) - first) > 1e-3);
+  CHECK(pulls(1e-3, {.times = {0.005, 0.02}, .guided = true}) == first);
+
+  const Scratch folder;
+  const auto mean_for = [&](const std::string& name, const std::string& last_row) {
+    inflation::PassageProblem problem{
+        .model = inflation::PassageModel::slow_roll,
+        .potential = folder.write(name, "1 0.02\n2 0.08\n3 0.18\n" + last_row),
+        .phi0 = 2,
+        .phi_end = 1.5,
+        .passage = {.plain = true, .sampling = {100}}};
+    return passage(world(), problem).mean;
+  };
+  const double mean = mean_for("a", "4 0.32\n");
+  CHECK(mean_for("b", "4, 0.320\n") == mean);
+  CHECK(std::abs(mean_for("a", "4 0.32000000001\n") - mean) > 1e-6);
+}
+
 TEST_CASE("stored inflation files of format version 1 go on", "[inflation]") {
   const Scratch folder;
   const auto stored = [&](const std::string& name) {
     const std::string path = environment("LOCKSTEP_TEST_FILES", LOCKSTEP_TEST_FILES) + "/" + name;
     return Sampling{9000, 1, {.output = folder.write(name, read_file(path)), .resume = true}};
   };
-  inflation::QuarticSettings settings{
-      .ensemble = {.times = {0.015}, .guided = true, .sampling = stored("inflation-run-v1.h5")}};
+  inflation::QuarticSettings settings{.ensemble = {.sampling = stored("inflation-run-v1.h5")}};
   const inflation::EnsembleResult resumed = run(world(), settings);
   CHECK(resumed.effort.resumed_at == 5000);
-  settings.ensemble.sampling.checkpoints = {};
-  const inflation::EnsembleResult fresh = run(world(), settings);
-  check_near(resumed.log_volume[0], fresh.log_volume[0], 1e-5);
-  check_near(resumed.weighted[0].mean[0], fresh.weighted[0].mean[0], 1e-8);
+  // The figures are those of the unbroken runs, with the streams of these files' seeds.
+  check_near(resumed.log_volume[0], 692.6604709011661, 1e-5);
+  check_near(resumed.weighted[0].mean[0], 1.0148719799594355, 1e-8);
 
   inflation::PassageProblem problem{
       .passage = {.bins = 4, .plain = true, .sampling = stored("inflation-passage-v1.h5")}};
   const inflation::PassageResult extended = passage(world(), problem);
   CHECK(extended.effort.resumed_at == 5000);
-  problem.passage.sampling.checkpoints = {};
-  check_near(extended.mean, passage(world(), problem).mean, 1e-3);
+  check_near(extended.mean, 0.4995720014082619, 1e-3);
 }
 
 }  // namespace

@@ -76,6 +76,11 @@ class Plot(unittest.TestCase):
         report, (paths, _) = self.draw("inflation run --histories 5000 --steps 32")
         self.assertEqual(paths.lines[0].get_ydata().tolist(), report["mean"])
         self.run_file.unlink()
+        report, (paths, _) = self.draw("inflation run --histories 5000 --steps 32 --guided=false")
+        self.assertIsNone(report["weighted_mean"][-1])
+        self.assertTrue(np.isnan(paths.lines[1].get_ydata()[-1]))
+        self.assertEqual(paths.lines[-1].get_label(), "no reliable weighted mean")
+        self.run_file.unlink()
         report, (axes,) = self.draw("inflation passage --plain --runs 3000")
         self.assertIn(np.nanmax(axes.lines[0].get_ydata()), report["density"])
 
@@ -83,7 +88,7 @@ class Plot(unittest.TestCase):
         lockstep("gauge run --size 2,2 --updates 0 --output empty.h5", self.folder)
         for name, words in (
             ("potts", "potts fit {inputs}/potts/planted.aln s.mat"),
-            ("histories", "inflation run --histories 1e5 --checkpoint-every 1"),
+            ("histories", "inflation run --histories 1e5 --steps 16 --checkpoint-every 1"),
             ("passages", "inflation passage --plain --checkpoint-every 1"),
         ):
             report = lockstep(f"{words} --max-time 0.001 --output {name}.h5", self.folder)
