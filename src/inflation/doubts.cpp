@@ -65,8 +65,10 @@ void widen_mean_error(PassageResult& result, double step_shift, double runs,
   }
 }
 
-/// Marks the bins whose density the step's shift changes by more than its error.
-void doubt_shifted_bins(PassageResult& result, double shift, double width) {
+/// What the step's shift does to a bin's density goes into its error, as long as that is a small
+/// part of the density.
+void judge_shifted_bins(PassageResult& result, double shift, double width) {
+  constexpr double kLargestChange = 0.25;
   const std::vector<double>& density = result.density;
   const double spread = std::sqrt(result.variance);
   for (std::size_t bin = 0; bin < density.size(); ++bin) {
@@ -76,7 +78,10 @@ void doubt_shifted_bins(PassageResult& result, double shift, double width) {
                          (static_cast<double>(last - first) * width);
     const double change = shift * density[bin] * (std::isfinite(slope) ? slope : 1 / spread);
     // The slope of a histogram says nothing about a shift past the distribution's own width.
-    const bool is_moved = shift > std::max(spread, width / 2) || change > result.density_error[bin];
+    double& error = result.density_error[bin];
+    const bool is_moved = shift > std::max(spread, width / 2) ||
+                          change > std::max(error, kLargestChange * density[bin]);
+    error = change > error / 2 ? std::hypot(error, change) : error;
     if (result.doubts[bin] == Doubt::none && is_moved) {
       result.doubts[bin] = Doubt::step_bias;
     }
@@ -90,7 +95,7 @@ void warn_of_missing_bins(PassageResult& result, const FlightPlan& plan) {
        {std::pair{Doubt::few_runs, fmt::format("too few {}runs hold their weight; {}",
                                                plan.is_steered() ? "" : "plain ", more_runs)},
         {Doubt::capped, "they lie past the cap; raise --max-steps"},
-        {Doubt::step_bias, "the step shifts them by more than their errors; lower --dt"}}) {
+        {Doubt::step_bias, "the step shifts them too far; lower --dt"}}) {
     if (const auto count = std::ranges::count(result.doubts, doubt); count > 0) {
       result.warnings.push_back(
           fmt::format("{} of {} bins have no density: {}", count, result.doubts.size(), cause));
@@ -108,7 +113,7 @@ void judge_estimates(PassageResult& result, double runs, const FlightPlan& plan)
   } else {
     result.warnings.push_back("there is no mean: " + explain_missing_mean(result, plan));
   }
-  doubt_shifted_bins(result, shift, plan.bins().width());
+  judge_shifted_bins(result, shift, plan.bins().width());
   warn_of_missing_bins(result, plan);
 }
 
@@ -138,6 +143,9 @@ void withhold_doubtful(PassageResult& result, const Totals& totals, std::uint64_
     judge_estimates(result, static_cast<double>(runs), plan);
   }
 
+  if (runs == 1) {
+    result.variance = kNoFigure;
+  }
   if (result.mean_doubt != Doubt::none) {
     result.mean = result.mean_error = result.variance = kNoFigure;
   }

@@ -71,6 +71,23 @@ void withhold_moments(std::vector<Moments>& all, std::size_t record) {
   }
 }
 
+/// `bridge` is the ensemble behind the plain moments of constrained histories, or empty.
+void withhold_unreliable(EnsembleResult& result, std::span<const Reading> bridge,
+                         std::uint64_t histories) {
+  for (std::size_t record = 0; record < result.t.size(); ++record) {
+    if (result.verdicts[record] != Verdict::reliable) {
+      withhold_moments(result.weighted, record);
+      result.log_volume[record] = result.log_volume_error[record] = kWithheld;
+    }
+    for (Moments& moments : result.plain) {
+      moments.variance[record] = histories > 1 ? moments.variance[record] : kWithheld;
+    }
+    if (!bridge.empty() && bridge[record].verdict != Verdict::reliable) {
+      withhold_moments(result.plain, record);
+    }
+  }
+}
+
 /// The columns that the digest covers.
 std::vector<Column> estimates_of(const EnsembleResult& result) {
   std::vector<Column> columns{{"t", result.t}};
@@ -242,15 +259,9 @@ EnsembleResult Summary::of(std::span<const reduce::WideSum> sums, std::uint64_t 
   }
   result.digest = digest_of(estimates_of(result));
 
-  for (std::size_t record = 0; record < result.t.size(); ++record) {
-    if (result.verdicts[record] != Verdict::reliable) {
-      withhold_moments(result.weighted, record);
-      result.log_volume[record] = result.log_volume_error[record] = kWithheld;
-    }
-    if (is_constrained && readings[0][record].verdict != Verdict::reliable) {
-      withhold_moments(result.plain, record);
-    }
-  }
+  withhold_unreliable(
+      result, is_constrained ? std::span<const Reading>(readings[0]) : std::span<const Reading>(),
+      histories);
   return result;
 }
 

@@ -84,7 +84,8 @@ std::vector<std::string> warnings_about(const EnsembleResult& result,
         process.cutoff_name, times_marked(result, result.at_cutoff, true)));
   }
   if (const std::vector<bool> overflowed = overflowed_times(result);
-      !result.settings.end->has_value() && is_marked(overflowed)) {
+      !result.settings.end->has_value() && result.settings.sampling.count != 1U &&
+      is_marked(overflowed)) {
     warnings.push_back(
         fmt::format("some plain moments have overflowed or are NaN at {}; they include the "
                     "histories that go on past an absorbing barrier",

@@ -18,12 +18,12 @@ namespace {
 
 using inflation::Doubt;
 using inflation::EnsembleResult;
+using inflation::PassageModel;
 using inflation::PassageProblem;
 using inflation::PassageResult;
 using inflation::Precision;
 using inflation::QuarticSettings;
 using inflation::Verdict;
-using enum inflation::PassageModel;
 
 TEST_CASE("times are guided where plain sampling fails, and the cut-off is named", "[inflation]") {
   QuarticSettings settings{
@@ -115,8 +115,10 @@ TEST_CASE("settings that are used again don't keep what the last run chose", "[i
 constexpr double kClassicalEfolds = (3.0 * 3.0 - 2) / 4;
 
 TEST_CASE("the default step is refined until its bias is below the error", "[inflation]") {
-  PassageProblem problem{
-      .model = slow_roll, .v0 = 1e-14, .phi0 = 3, .passage = {.plain = true, .sampling = {1000}}};
+  PassageProblem problem{.model = PassageModel::slow_roll,
+                         .v0 = 1e-14,
+                         .phi0 = 3,
+                         .passage = {.plain = true, .sampling = {1000}}};
   const PassageResult refined = passage(world(), problem);
   check_within_errors(refined.mean, refined.mean_error, kClassicalEfolds);
   check_near(refined.mean_error / std::sqrt(refined.variance / 1000), 1, 0.01);
@@ -136,7 +138,7 @@ TEST_CASE("the default step is refined until its bias is below the error", "[inf
 TEST_CASE("the cap follows the step, and runs too long to steer are plain", "[inflation]") {
   const Scratch folder;
   PassageProblem problem{
-      .model = drift_diffusion,
+      .model = PassageModel::drift_diffusion,
       .diffusion = 0.01,
       .passage = {.dt = 9e-7, .tail = 1e-3, .sampling = {3, 1, {.output = folder / "run.h5"}}}};
   const PassageResult result = passage(world(), problem);
@@ -170,13 +172,13 @@ TEST_CASE("runs whose steering fails are plain", "[inflation]") {
 }
 
 /// A hill with its top at 0. Runs end on the right, and are trapped at the wall on the left.
-PassageProblem hill(const Scratch& folder, double phi0,
-                    const inflation::PassageSettings& settings) {
+PassageProblem hilltop_problem(const Scratch& folder, double phi0,
+                               const inflation::PassageSettings& settings) {
   std::string text;
   for (int row = -10; row <= 10; ++row) {
     text += fmt::format("{} {}\n", row * 0.1, 0.5 * (1 - 0.005 * row * row));
   }
-  return {.model = slow_roll,
+  return {.model = PassageModel::slow_roll,
           .potential = folder.write("hill.txt", text),
           .phi0 = phi0,
           .phi_end = 0.8,
@@ -185,7 +187,7 @@ PassageProblem hill(const Scratch& folder, double phi0,
 
 TEST_CASE("trapped runs leave no mean, and a density for the others", "[inflation]") {
   const Scratch folder;
-  PassageProblem problem = hill(
+  PassageProblem problem = hilltop_problem(
       folder, 0.05, {.dt = 0.02, .bins = 8, .plain = true, .most_steps = 2000, .sampling = {1000}});
   const PassageResult result = passage(world(), problem);
   CHECK(result.mean_doubt == Doubt::capped);
@@ -203,14 +205,15 @@ TEST_CASE("trapped runs leave no mean, and a density for the others", "[inflatio
 TEST_CASE("work that would never end is refused, and an endless tail leaves no mean", "[.long]") {
   const Scratch folder;
   const auto refusal = [&](double phi0, const inflation::PassageSettings& settings) {
-    PassageProblem problem = hill(folder, phi0, settings);
+    PassageProblem problem = hilltop_problem(folder, phi0, settings);
     return message_of<InputError>([&] { passage(world(), problem); });
   };
   check_mentions(refusal(-0.3, {.plain = true}), "most runs would never end");
   check_mentions(refusal(0.05, {.plain = true, .most_steps = 1ULL << 40}), "may never end");
 
-  PassageProblem problem{
-      .model = drift_diffusion, .velocity = 0, .passage = {.plain = true, .sampling = {200}}};
+  PassageProblem problem{.model = PassageModel::drift_diffusion,
+                         .velocity = 0,
+                         .passage = {.plain = true, .sampling = {200}}};
   const PassageResult result = passage(world(), problem);
   CHECK(result.mean_doubt == Doubt::endless);
   CHECK(std::isnan(result.mean));

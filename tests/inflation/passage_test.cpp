@@ -155,7 +155,7 @@ TEST_CASE("over a bump, where the momentum fluctuates too, both tails are well s
                                       "/inflation/bump.txt",
                          .phi0 = 2.2,
                          .phi_end = 1.8,
-                         .passage = {.dt = 0.02, .bins = 40, .sampling = {10'000}}};
+                         .passage = {.dt = 0.001, .bins = 40, .sampling = {10'000}}};
   const PassageResult steered = passage(world(), problem);
   CHECK(std::ranges::min(steered.effective_samples) > 40);
   CHECK(steered.density.back() < 1e-18);

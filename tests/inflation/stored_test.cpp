@@ -15,8 +15,8 @@ std::string released_inflation_file(const std::string& name) {
   return environment("LOCKSTEP_TEST_FILES", LOCKSTEP_TEST_FILES) + "/7ee8327/inflation/" + name;
 }
 
-inflation::Sampling resuming(const Scratch& folder, const std::string& name,
-                             const inflation::Automatic<std::uint64_t>& count = {}) {
+inflation::Sampling stored_sampling(const Scratch& folder, const std::string& name,
+                                    const inflation::Automatic<std::uint64_t>& count = {}) {
   return {.count = count,
           .checkpoints = {.output = folder.write(name, read_file(released_inflation_file(name))),
                           .resume = true}};
@@ -29,7 +29,7 @@ inflation::EnsembleResult resume_ensemble(const inflation::Sampling& sampling) {
 
 TEST_CASE("a stored plain ensemble stays plain, and loses its wrong figure", "[inflation]") {
   const Scratch folder;
-  CHECK(resume_ensemble(resuming(folder, "plain.h5", 7000)).effort.resumed_at == 5000);
+  CHECK(resume_ensemble(stored_sampling(folder, "plain.h5", 7000)).effort.resumed_at == 5000);
   const inflation::EnsembleResult result = resume_ensemble(
       {.count = 9000, .checkpoints = {.output = folder / "plain.h5", .resume = true}});
   CHECK(result.effort.resumed_at == 7000);
@@ -42,26 +42,26 @@ TEST_CASE("a stored plain ensemble stays plain, and loses its wrong figure", "[i
 
 TEST_CASE("stored guided, constrained and weightless ensembles go on", "[inflation]") {
   const Scratch folder;
-  const inflation::EnsembleResult guided = resume_ensemble(resuming(folder, "guided.h5"));
+  const inflation::EnsembleResult guided = resume_ensemble(stored_sampling(folder, "guided.h5"));
   CHECK(guided.effort.resumed_at == 4096);
   check_near(guided.weighted[0].mean[0], 1.1479332774009565, 1e-6);
   check_near(guided.weighted[0].mean[1], 0.6633621121925486, 1e-5);
   CHECK(guided.at_cutoff == std::vector{false, true});
 
   const inflation::EnsembleResult bridge =
-      resume_ensemble(resuming(folder, "constrained.h5", 9000));
+      resume_ensemble(stored_sampling(folder, "constrained.h5", 9000));
   check_near(bridge.plain[0].mean[0], 1.0871586694596262, 1e-7);
   check_near(bridge.weighted[0].mean[0], 1.0556767575903332, 1e-7);
 
   const inflation::EnsembleResult weightless =
-      resume_ensemble(resuming(folder, "weightless.h5", 9000));
+      resume_ensemble(stored_sampling(folder, "weightless.h5", 9000));
   check_near(weightless.plain[0].mean[0], 1.008785606718146, 1e-7);
   CHECK(weightless.verdicts == std::vector{inflation::Verdict::extinct});
 }
 
 TEST_CASE("stored passages go on", "[inflation]") {
   const Scratch folder;
-  inflation::PassageProblem problem{.passage = {.sampling = resuming(folder, "steered.h5")}};
+  inflation::PassageProblem problem{.passage = {.sampling = stored_sampling(folder, "steered.h5")}};
   const inflation::PassageResult steered = passage(world(), problem);
   CHECK(steered.effort.resumed_at == 1000);
   CHECK(steered.is_steered);
@@ -69,7 +69,7 @@ TEST_CASE("stored passages go on", "[inflation]") {
   check_near(steered.density[5] / 1.0050034284725961e-05, 1, 5e-3);
 
   problem = {.potential = released_inflation_file("well.txt"),
-             .passage = {.sampling = resuming(folder, "table.h5", 3000)}};
+             .passage = {.sampling = stored_sampling(folder, "table.h5", 3000)}};
   const inflation::PassageResult table = passage(world(), problem);
   check_near(table.mean, 1.6878798536873107, 2e-5);
   CHECK(table.settings.most_steps == 1'000'000U);

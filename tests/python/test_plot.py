@@ -84,6 +84,12 @@ class Plot(unittest.TestCase):
         report, (axes,) = self.draw("inflation passage --plain --runs 3000")
         self.assertIn(np.nanmax(axes.lines[0].get_ydata()), report["density"])
 
+    def test_a_stored_weighted_mean_that_is_unreliable_is_not_drawn(self):
+        folder = ROOT / "tests/files/7ee8327/inflation"
+        figures = {path.name: plot.draw(path) for path in folder.glob("*.h5")}
+        drawn = figures["plain.h5"].axes[0].lines[1].get_ydata()
+        self.assertEqual(np.isnan(drawn).tolist(), [False, True])
+
     def test_stored_files_and_early_checkpoints_can_be_drawn(self):
         lockstep("gauge run --size 2,2 --updates 0 --output empty.h5", self.folder)
         for name, words in (

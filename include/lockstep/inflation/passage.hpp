@@ -26,7 +26,7 @@ enum class Doubt : std::uint8_t {
   few_runs,     ///< Too few runs hold the weight.
   capped,       ///< Runs that were stopped at the cap would count.
   endless,      ///< Runs too rare to be sampled take so long that they would count.
-  step_bias,    ///< The step shifts the figure by more than its error.
+  step_bias,    ///< The step shifts the figure too far for an error bar.
   bad_steering  ///< The runs' weights don't add up to 1.
 };
 
