@@ -33,7 +33,6 @@ add_executable(lockstep_program
   md_energy.cpp
   md_minimize.cpp
   md_run.cpp
-  outputs.cpp
   places.cpp
   potts_fit.cpp
   potts_generate.cpp

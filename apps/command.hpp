@@ -16,11 +16,6 @@ using io::Argument;
 
 struct Invocation {
   const comm::Context* context;
-  /// Parameters that neither a flag nor the input file set.
-  io::Names unset;
-  /// That file, if any.
-  std::string input;
-
   /// Prints to standard error, on the root only.
   io::Observer console;
 

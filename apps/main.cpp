@@ -132,7 +132,7 @@ int execute(const comm::Communicator& ranks, std::span<char*> words) {
       print(warning);
     }
   };
-  Report report = run_or_stop(command, {&context, selection->unset, selection->input, console});
+  Report report = run_or_stop(command, {&context, console});
   report.json["warnings"] = warnings;
   print(context, report, options.json);
   return report.status;

@@ -117,10 +117,6 @@ class PottsFit final : public Command {
       throw InputError(
           "-b: the MessagePack format is not supported; use -r for text, or --model for HDF5");
     }
-    const potts::FitOutputs& outputs = job_.outputs;
-    io::check_apart(invocation.context->ranks(), {invocation.input},
-                    {outputs.scores, outputs.raw, outputs.model, outputs.ranked, outputs.mutations,
-                     job_.settings.checkpoints.output});
     potts::JobResult result = fit(*invocation.context, job_, invocation.console);
     return describe_fit(result);
   }

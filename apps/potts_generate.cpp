@@ -1,5 +1,4 @@
 #include "command.hpp"
-#include "lockstep/io/output.hpp"
 #include "lockstep/potts/alignment.hpp"
 
 namespace lockstep::app {
@@ -20,8 +19,6 @@ class PottsGenerate final : public Command {
   }
 
   Report run(const Invocation& invocation) override {
-    io::check_apart(invocation.context->ranks(), {invocation.input},
-                    {files_.alignment, files_.contacts});
     const potts::PlantedAlignment made =
         generate(*invocation.context, planting_, files_, invocation.console);
     Report report;

@@ -93,8 +93,7 @@ void refuse_extra_words(const std::vector<std::string>& extra, Parameters parame
 void guard_input_file(const comm::Communicator& ranks, const Selection& selection) {
   std::vector<std::string> names;
   for (const Parameter& parameter : selection.command->parameters) {
-    // A plain text is a file's name. A choice, such as "auto", only happens to be spelt like one.
-    if (parameter.binding.is_given && !parameter.binding.mark_given && parameter.is_given()) {
+    if (parameter.is_given()) {
       names.push_back(to_text(parameter.binding.value()));
     }
   }

@@ -157,7 +157,6 @@ struct LongRun::State {
   std::optional<OutputClaim> claim;
   Checkpoints checkpoints;
   SideOutputs outputs;
-  std::vector<OutputClaim> other_locks;
   std::string resumed_from;  ///< Empty for a fresh run.
 
   /// Whether a resumed run was given a control parameter that its file lacks, such as a `discard`.
@@ -225,12 +224,6 @@ void LongRun::open(const Parameters& parameters,
         });
     start(file);
   });
-}
-
-void LongRun::lock(const std::string& path) {
-  if (!path.empty()) {
-    state_->other_locks.emplace_back(*state_->ranks, path, true, state_->log);
-  }
 }
 
 ClaimedOutput LongRun::claim(const SideOutput& output) { return state_->outputs.claim(output); }

@@ -20,9 +20,6 @@ struct CheckpointSettings {
   /// Seconds from `started` within which a `LongRun` is to have stopped. 0: no limit.
   double max_time = 0;
   std::chrono::steady_clock::time_point started = std::chrono::steady_clock::now();
-  /// The run's parameters that its user left out. A resumed run takes them from its file, and a
-  /// fresh one may choose them to suit its inputs.
-  Names unset;
   /// As `resume`, but the run starts afresh whenever there is no run file, as a job script needs.
   bool resume_or_start = false;
 
@@ -123,7 +120,6 @@ class LongRun {
   /// The same, but it throws an `InputError` if `resume` finds no run file and too little is given
   /// to describe a new run: neither a physics parameter, nor input files with any stored parameter.
   void open(const Parameters& parameters, const std::function<void(const RunFileReader*)>& start);
-  void lock(const std::string& path);
   /// Takes a further output, within `open` or after it, and before `begin`. It is locked against
   /// other jobs, and the run file records where it lies from there. Throws an `InputError` if it is
   /// an input or another output, or if a file is there that this run didn't write and may not
