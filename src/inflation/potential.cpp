@@ -1,8 +1,13 @@
 #include "inflation/potential.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
 #include <cstring>
 
 #include "inflation/potential_table.hpp"
+#include "lockstep/error.hpp"
 
 namespace lockstep::inflation {
 namespace {
@@ -51,6 +56,13 @@ std::vector<Knot> read_potential(const comm::Communicator& ranks, const std::str
   const std::string bytes = ranks.ask_root([&] {
     std::vector<Knot> knots = read_knots(path);
     fit_spline(knots);
+    for (const Knot& knot : knots) {
+      if (!std::ranges::all_of(knot.cubic, [](double term) { return std::isfinite(term); })) {
+        throw InputError(fmt::format(
+            "{}: the spline through its rows overflows near phi = {}; V or its slope is too large",
+            path, knot.phi));
+      }
+    }
     return std::string(reinterpret_cast<const char*>(knots.data()), knots.size() * sizeof(Knot));
   });
   std::vector<Knot> knots(bytes.size() / sizeof(Knot));

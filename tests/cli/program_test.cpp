@@ -5,7 +5,8 @@ namespace lockstep::test {
 namespace {
 
 constexpr const char* kSmallRun =
-    "gauge run --size 4,4,3,5 --beta 5.7 --start hot --steps 2 --warm-up off --discard 0 --json ";
+    "gauge run --size 4,4,3,5 --beta 5.7 --start hot --steps 2 --length 0.2 --warm-up off "
+    "--discard 0 --json ";
 
 TEST_CASE("the digest is the same on 1 to 4 ranks, and across a resume", "[.cli]") {
   const Shell shell;
@@ -78,8 +79,10 @@ TEST_CASE("a rank that is bound to one core of several says so", "[.cli]") {
   const std::string info =
       fmt::format("'{}' info --backend cpu", environment("LOCKSTEP_TEST_PROGRAM"));
   const std::string first_cpu = "$(awk '/Cpus_allowed_list/ { print $2 + 0 }' /proc/self/status)";
-  check_mentions(shell.start(1, "taskset", fmt::format("-c {} {}", first_cpu, info)).err,
-                 "--bind-to none");
+  check_mentions(
+      shell.start(1, "env", fmt::format("-u OMP_NUM_THREADS taskset -c {} {}", first_cpu, info))
+          .err,
+      "--bind-to none");
   CHECK(shell.start(1, "env", info).err.find("--bind-to") == std::string::npos);
 }
 

@@ -58,14 +58,14 @@ TEST_CASE("two dimensions have their exact plaquettes", "[.long][gauge-long]") {
                            Way{Update::hmc, 1.5, Boundary::open, Precision::fp64});
   const double beta = way.beta_per_colour * colours(group);
   CAPTURE(group, way.update, beta);
-  const gauge::RunResult result =
-      gauge::run(alone(1), {.theory = {group, {16, 1, 1, 12}, beta, 1, {2, way.boundary}},
-                            .precision = way.precision,
-                            .update = way.update,
-                            .hmc = {.length = 2},
-                            .updates = group == Group::su3 ? 1500U : 3000U,
-                            .discard = 100,
-                            .overrelax = 1});
+  gauge::RunSettings settings{.theory = {group, {16, 1, 1, 12}, beta, 1, {2, way.boundary}},
+                              .precision = way.precision,
+                              .update = way.update,
+                              .updates = group == Group::su3 ? 1500U : 3000U,
+                              .discard = 100};
+  settings.hmc.length.set_default(2);
+  settings.overrelax.set_default(1);
+  const gauge::RunResult result = gauge::run(alone(1), settings);
   check_agrees(result.plaquette, beta > 0 ? single_plaquette(group, beta) : 0, 2e-3);
   CHECK(result.acceptance > 0.85);
 }
