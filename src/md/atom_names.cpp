@@ -189,7 +189,9 @@ std::vector<AtomOrder> orders_by_name(const Labels& system, const BondGraph& bon
     return std::pair{label.chain, label.residue_number};
   };
   if (!std::ranges::is_sorted(residues, {}, number_of)) {
-    std::ranges::stable_sort(residues, {}, number_of);
+    std::ranges::sort(residues, {}, [&](const Residue& residue) {
+      return std::pair{number_of(residue), residue[0]};
+    });
     add(residues);
   }
   return orders;

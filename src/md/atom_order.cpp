@@ -109,7 +109,7 @@ void check_elements(const Text& file, const std::vector<std::string>& wanted,
 
 std::vector<double> reordered(std::span<const double> x, const AtomOrder& order) {
   std::vector<double> result;
-  for (const int place : order) {
+  for (const std::size_t place : order) {
     result.insert(result.end(), {x[3 * place], x[3 * place + 1], x[3 * place + 2]});
   }
   return result;

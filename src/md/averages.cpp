@@ -22,14 +22,27 @@ stats::Thermalisation equilibration(const History& history, std::size_t first) {
   return {std::max(potential.discard, kinetic.discard), potential.is_settled && kinetic.is_settled};
 }
 
-stats::Estimate estimate_of(std::span<const double> series) {
+/// `relaxation` is the thermostat's time, in reports, or 0.
+stats::Estimate estimate_of(std::span<const double> series, double relaxation) {
   // A shorter series hides most of its own autocorrelation, and its error comes out far too small.
+  // The energy's slowest mode, which only the thermostat changes, may not show in it at all.
   constexpr double kFewestCorrelationTimes = 20;
+  constexpr double kFewestRelaxationTimes = 10;
+  const auto count = static_cast<double>(series.size());
   stats::Estimate estimate = stats::estimate(series);
-  if (static_cast<double>(series.size()) < kFewestCorrelationTimes * estimate.tau) {
+  if (count < kFewestCorrelationTimes * estimate.tau ||
+      count < kFewestRelaxationTimes * relaxation) {
     estimate.error = std::numeric_limits<double>::quiet_NaN();
+    estimate.reliable = false;
   }
   return estimate;
+}
+
+/// The steps in which the thermostat changes the energy by a factor e. 0 without one.
+double relaxation_steps(const Integration& integration) {
+  return integration.integrator == Integrator::langevin && integration.friction > 0
+             ? 1 / (integration.friction * integration.dt)
+             : 0;
 }
 
 /// By least squares.
@@ -63,12 +76,12 @@ double drift_of(const RunResult& result, std::size_t first) {
 }  // namespace
 
 double warm_up_steps(const Integration& integration, const State& start) {
-  // The energy relaxes as exp(-friction t).
   constexpr double kRelaxationTimes = 3;
   const bool is_cold = std::ranges::count(start.velocities, 0) == std::ssize(start.velocities);
-  return is_cold && integration.integrator == Integrator::langevin && integration.friction > 0
-             ? kRelaxationTimes / (integration.friction * integration.dt)
-             : 0;
+  const auto stated = start.provenance.settings.find("temperature");
+  const bool is_quenched = stated != start.provenance.settings.end() &&
+                           stated->second != io::to_text(*integration.temperature);
+  return is_cold || is_quenched ? kRelaxationTimes * relaxation_steps(integration) : 0;
 }
 
 std::uint64_t discarded_steps(const History& history, std::optional<std::uint64_t> discard,
@@ -79,7 +92,7 @@ std::uint64_t discarded_steps(const History& history, std::optional<std::uint64_
   const std::vector<double>& step = history.step;
   const std::size_t warming = std::ranges::lower_bound(step, step[0] + warm_up) - step.begin();
   const std::size_t reports =
-      std::max(equilibration(history, 1).discard, std::min(warming, (step.size() - 1) / 2));
+      std::max(equilibration(history, 1).discard, std::min(warming, step.size() - 1));
   return static_cast<std::uint64_t>(step[reports] - step[0]);
 }
 
@@ -90,13 +103,20 @@ void summarise(RunResult& result, const io::Log& log) {
       std::ranges::upper_bound(history.step,
                                history.step[0] + static_cast<double>(result.discarded)) -
       history.step.begin();
-  result.temperature = estimate_of(std::span(history.temperature).subspan(first));
-  result.potential = estimate_of(std::span(history.potential).subspan(first));
-  const bool is_settled = equilibration(history, asked ? first : 1).is_settled;
-  if (!is_settled) {
-    log.warn(fmt::format(
-        "the energies still drift at the end of the run, so {}; take more steps",
-        asked ? "its averages are not those of equilibrium" : "it has no averages of equilibrium"));
+  const double relaxation = relaxation_steps(result.settings.integration) /
+                            static_cast<double>(*result.settings.report_every);
+  result.temperature = estimate_of(std::span(history.temperature).subspan(first), relaxation);
+  result.potential = estimate_of(std::span(history.potential).subspan(first), relaxation);
+  if (!asked && first == history.step.size() && first > 1) {
+    log.warn("the run ends before it is in equilibrium, so it has no averages; take more steps");
+  } else if (asked && !equilibration(history, first).is_settled) {
+    log.warn(
+        "the energies still drift at the end of the run, so its averages are not those of "
+        "equilibrium; take more steps");
+  } else if (first < history.step.size() &&
+             (std::isnan(result.temperature.error) ||
+              (std::isnan(result.potential.error) && result.potential.tau > 0))) {
+    log.warn("the run is too short for its averages to have errors; take more steps");
   }
   if (result.settings.integration.integrator == Integrator::verlet) {
     // The total energy is conserved out of equilibrium too.

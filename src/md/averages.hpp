@@ -10,12 +10,12 @@
 namespace lockstep::md {
 
 /// The steps in which the thermostat brings the energy to equilibrium, if the start has no
-/// velocities of its own: it is then a minimum, as a rule, and a small molecule's noise would hide
-/// that it warms up. 0 for any other start.
+/// velocities of its own, and so is a minimum as a rule, or states another temperature. A small
+/// molecule's noise would hide that it warms up or cools. 0 for any other start.
 double warm_up_steps(const Integration& integration, const State& start);
 
 /// The steps that `discard` asks for. If it is empty, those that the reports show to come before
-/// equilibrium, and at least the warm-up, as far as half of the reports. The history must have its
+/// equilibrium, and at least the warm-up. The history must have its
 /// start.
 std::uint64_t discarded_steps(const History& history, std::optional<std::uint64_t> discard,
                               double warm_up);

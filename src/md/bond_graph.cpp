@@ -170,7 +170,8 @@ class Reassignment {
          point < std::min(atom + kFarthest, static_cast<int>(place_.size())); ++point) {
       points.push_back(point);
     }
-    std::ranges::stable_sort(points, {}, [&](int point) { return std::abs(point - atom); });
+    std::ranges::sort(points, {},
+                      [&](int point) { return std::pair{std::abs(point - atom), point}; });
     return points;
   }
 
@@ -196,6 +197,7 @@ class Reassignment {
       return true;
     }
     const int atom = atoms[0];
+    // NOLINTNEXTLINE(readability-use-anyofallof): each trial places atoms, and takes that back.
     for (const int point : choices_for(atom)) {
       if (trials_left_ > 0 && fits(atom, point)) {
         --trials_left_;
@@ -240,7 +242,8 @@ BondGraph bond_graph_of(const System& system) {
     add(atoms, length);
   }
   for (std::vector<Neighbour>& neighbours : graph) {
-    std::ranges::stable_sort(neighbours, {}, &Neighbour::atom);
+    std::ranges::sort(neighbours, {},
+                      [](const Neighbour& next) { return std::pair{next.atom, next.length}; });
   }
   return graph;
 }

@@ -196,7 +196,7 @@ class Assembler {
   void check_nearest_images(const Text& file, std::span<const double> x) const {
     for (const auto& [atoms, position, k] : system_.periodic_restraints) {
       for (std::size_t c = 0; c < 3; ++c) {
-        if (const double gap = std::abs(x[3 * atoms[0] + c] - position.at(c));
+        if (const double gap = std::abs(x[std::size_t{3} * atoms[0] + c] - position.at(c));
             k != 0 && 2 * gap >= system_.box.at(c)) {
           file.refuse(fmt::format(
               "periodicdistance would hold atom {} (counted from 0) to an image of its reference, "

@@ -158,10 +158,6 @@ std::string stored_output(const comm::Communicator& ranks, const io::RunFileRead
   });
 }
 
-std::string head_of(const comm::Communicator& ranks, const std::string& path, std::size_t bytes) {
-  return ranks.ask_root([&] { return io::InputFile(path).head(bytes); });
-}
-
 void claim_state(const comm::Communicator& ranks, io::LongRun& long_run, Job& job,
                  const io::RunFileReader* resumed) {
   io::SideOutput output{.name = "state", .path = job.state};
@@ -173,7 +169,9 @@ void claim_state(const comm::Communicator& ranks, io::LongRun& long_run, Job& jo
     output.may_replace = [&ranks, earlier, last_step](const std::string& path) {
       constexpr std::size_t kSearchedBytes = 1 << 24;
       return ranks.any(ranks.is_root() && io::is_same_file(earlier, path)) &&
-             is_state_until(head_of(ranks, path, kSearchedBytes), last_step);
+             is_state_until(
+                 ranks.ask_root([&] { return io::InputFile(path).head(kSearchedBytes); }),
+                 last_step);
     };
   }
   job.state = long_run.claim(output).path;

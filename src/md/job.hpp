@@ -61,9 +61,6 @@ State stored_state(const comm::Communicator& ranks, const io::RunFileReader& fil
 std::string stored_output(const comm::Communicator& ranks, const io::RunFileReader* file,
                           const std::string& name);
 
-/// The first bytes of a file, on every rank.
-std::string head_of(const comm::Communicator& ranks, const std::string& path, std::size_t bytes);
-
 /// Claims the job's State XML, and sets its name to where that lies.
 void claim_state(const comm::Communicator& ranks, io::LongRun& long_run, Job& job,
                  const io::RunFileReader* resumed);

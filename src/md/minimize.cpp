@@ -147,11 +147,14 @@ class Descent {
     }
   }
 
-  /// A run's settings end here. So does a switch to double, which would only slow the next run.
+  /// A switch to double isn't handed on, since it would only slow the next run. Nor is a step that
+  /// was chosen for other constraints.
   void hand_on_physics() {
     Provenance& provenance = molecule_.state.provenance;
-    forget_settings(provenance, {"precision", "integrator", "dt", "temperature", "friction", "seed",
-                                 "remove-motion"});
+    forget_settings(provenance, {"precision"});
+    if (provenance.system["constraints"] != fingerprints_of(molecule_.system).at("constraints")) {
+      forget_settings(provenance, {"dt"});
+    }
     if (settings_.precision->has_value()) {
       record_settings(provenance, parameters_of(settings_), {"precision"});
     }

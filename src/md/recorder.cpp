@@ -7,7 +7,9 @@
 #include <utility>
 #include <vector>
 
+#include "io/input_file.hpp"
 #include "io/raw_file.hpp"
+#include "io/text.hpp"
 #include "lockstep/error.hpp"
 #include "md/job.hpp"
 
@@ -19,6 +21,26 @@ constexpr std::array kColumns{std::pair{"step", &History::step}, std::pair{"time
                               std::pair{"potential", &History::potential},
                               std::pair{"kinetic", &History::kinetic},
                               std::pair{"temperature", &History::temperature}};
+
+/// Of all the reports that a run may make.
+constexpr std::size_t kLongestLogBytes = 160 * kMostReports;
+
+/// Whether each line of a log's end has a later step than the one before. The last may be cut
+/// short.
+bool are_later_reports(std::string_view lines, double step) {
+  while (!lines.empty()) {
+    std::string_view line = io::next_word(lines, "\n");
+    if (line.find_first_not_of("0123456789,.+-einfa") != std::string_view::npos) {
+      return false;
+    }
+    const double next = io::parse_real(io::next_word(line, ",")).value_or(step);
+    if (!line.empty() && next <= step) {
+      return false;
+    }
+    step = next;
+  }
+  return true;
+}
 
 }  // namespace
 
@@ -66,11 +88,19 @@ void Recorder::refuse_replaced(const std::string& path) const {
 }
 
 void Recorder::claim_log(io::LongRun& long_run, const io::RunFileReader* resumed) {
-  // The file may be longer or shorter than the checkpoint's reports.
+  // The file may be shorter than the checkpoint's reports, or after a kill have later ones.
   const auto holds_the_reports = [&](const std::string& path) {
-    constexpr std::size_t kComparedBytes = 1 << 16;
-    const std::string ours = log_text(kComparedBytes);
-    return resumed != nullptr && ours.starts_with(head_of(ranks_, path, ours.size()));
+    bool holds = true;
+    ranks_.on_root([&] {
+      const std::string ours = log_text();
+      const std::string found = io::InputFile(path).head(ours.size() + kLongestLogBytes);
+      holds =
+          resumed != nullptr &&
+          (ours.starts_with(found) ||
+           (found.starts_with(ours) &&
+            are_later_reports(std::string_view(found).substr(ours.size()), history_.step.back())));
+    });
+    return !ranks_.any(!holds);
   };
   std::string& path = settings_->log;
   const std::string earlier = stored_output(ranks_, resumed, "log");
@@ -137,7 +167,7 @@ void Recorder::begin_files(const io::Log& log) {
     }
   }
   if (!settings.log.empty()) {
-    io::write_text(ranks_, settings.log, [&] { return log_text(std::string::npos); });
+    io::write_text(ranks_, settings.log, [&] { return log_text(); });
     log_.emplace(ranks_, settings.log);
   }
 }
@@ -149,9 +179,9 @@ void Recorder::end_files(const State& last) {
   }
 }
 
-std::string Recorder::log_text(std::size_t bytes) const {
+std::string Recorder::log_text() const {
   std::string text = "step,time,potential,kinetic,total,temperature\n";
-  for (std::size_t row = 0; row < history_.step.size() && text.size() < bytes; ++row) {
+  for (std::size_t row = 0; row < history_.step.size(); ++row) {
     text += log_line(row);
   }
   return text;

@@ -50,8 +50,8 @@ class Recorder {
                         std::uint64_t done);
   /// Throws an `InputError` for a file in the run's own place that holds something else.
   void refuse_replaced(const std::string& path) const;
-  /// With the header, and as many rows as begin within so many bytes.
-  [[nodiscard]] std::string log_text(std::size_t bytes) const;
+  /// With the header.
+  [[nodiscard]] std::string log_text() const;
   [[nodiscard]] std::string log_line(std::size_t row) const;
   [[nodiscard]] TrajectoryPlan plan() const;
 

@@ -109,6 +109,27 @@ TEST_CASE("a default MD run is in equilibrium, and has no warning", "[.cli][md-c
   check_near(result["temperature"], 300, 50);
 }
 
+TEST_CASE("a log with added lines is left alone, and a minimisation hands on a run's settings",
+          "[.cli][md-cli]") {
+  const Shell shell;
+  const std::string words = "--steps 200 --temperature 350 --output a.h5 --log a.csv";
+  CHECK(shell.lockstep(0, on_glycol("run", words)).status == 0);
+  const std::string log = read_file(shell.folder / "a.csv");
+  for (const char* added : {"# a note\n", "100,0.2,1,1,2,300\n"}) {
+    shell.folder.write("a.csv", log + added);
+    check_one_error(shell.lockstep(2, on_glycol("run", words + " --resume")), "is not this run's");
+    CHECK(read_file(shell.folder / "a.csv") == log + added);
+  }
+  shell.folder.write("a.csv", log + "300,0.6,1,1,2,300\n40");  // As a kill leaves it.
+  CHECK(shell.lockstep(2, on_glycol("run", words + " --resume")).status == 0);
+  CHECK(read_file(shell.folder / "a.csv") == log);
+
+  CHECK(shell.lockstep(0, on_glycol("minimize", "--steps 3 --state least.xml", "a.h5")).status ==
+        0);
+  CHECK(shell.lockstep(0, on_glycol("run", "--steps 1", "least.xml"))
+            .json()["parameters"]["temperature"] == 350);
+}
+
 TEST_CASE("a minimisation keeps its result under a name that no file has", "[.cli][md-cli]") {
   const Shell shell;
   shell.folder.write("glycol.minimized.xml", "precious");

@@ -1,6 +1,8 @@
 /// Coordinates in another order than the system's, and those that are only strained.
 #include <algorithm>
 #include <cmath>
+#include <iterator>
+#include <map>
 #include <numbers>
 #include <random>
 
@@ -13,9 +15,14 @@ namespace lockstep::test {
 namespace {
 
 std::vector<NamedAtom> hydrogens_last(std::vector<NamedAtom> atoms) {
-  std::ranges::stable_sort(atoms, {}, [](const NamedAtom& atom) {
-    return std::pair{atom.residue, atom.name[0] == 'H'};
-  });
+  std::map<std::pair<decltype(NamedAtom::residue), bool>, std::vector<NamedAtom>> groups;
+  for (const NamedAtom& atom : atoms) {
+    groups[{atom.residue, atom.name[0] == 'H'}].push_back(atom);
+  }
+  atoms.clear();
+  for (const auto& [key, group] : groups) {
+    atoms.insert(atoms.end(), group.begin(), group.end());
+  }
   return atoms;
 }
 
@@ -48,8 +55,10 @@ TEST_CASE("a PDB file's atoms are matched to a prmtop's by name", "[md]") {
   CHECK(largest_difference(expected, positions_of(model.atoms)) < 1e-12);
   CHECK(read(hydrogens_last(model.atoms)) == expected);
 
+  const auto is_hydrogen = [](const NamedAtom& atom) { return atom.name[0] == 'H'; };
   std::vector<NamedAtom> atoms = model.atoms;
-  std::ranges::stable_partition(atoms, [](const NamedAtom& atom) { return atom.name[0] != 'H'; });
+  std::erase_if(atoms, is_hydrogen);
+  std::ranges::copy_if(model.atoms, std::back_inserter(atoms), is_hydrogen);
   CHECK(read(atoms) == expected);
 
   // The waters come first, as a chain of their own.

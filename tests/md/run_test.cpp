@@ -236,6 +236,14 @@ TEST_CASE("averages leave out the way to equilibrium, or there are none", "[md]"
   CHECK(warming.discarded == 2000);
   CHECK(std::isnan(warming.temperature.mean));
   CHECK(warming.warnings.size() == 1);
+
+  // Nothing drifts here, but the thermostat has had no time to act.
+  settings = warming_gas(0.05);
+  settings.velocities = md::Velocities::thermal;
+  CHECK(std::isnan(run(alone(), settings).temperature.mean));
+  settings.discard = 0;
+  const md::RunResult told = run(alone(), settings);
+  CHECK((std::isnan(told.temperature.error) && !told.temperature.reliable));
 }
 
 }  // namespace
