@@ -133,6 +133,13 @@ int titled_value(const Table& table, const Header& header, Purpose purpose) {
   return -1;
 }
 
+/// Titles such as x and y, or start and end, may describe edges whose ends come before them.
+bool has_rival_ends(const Table& table, const EndColumns& ends) {
+  FieldList before = all_fields(table);
+  before.resize(std::ranges::min(ends.fields));
+  return !ends.is_certain && fields_meaning(table, before, Meaning::unknown).size() >= 2;
+}
+
 void choose_titled(const Table& table, Purpose purpose, const ReadOptions& options,
                    Header& header) {
   if (header.uses_columns) {
@@ -142,7 +149,8 @@ void choose_titled(const Table& table, Purpose purpose, const ReadOptions& optio
         asked.size() > 2 && purpose == Purpose::matrix ? field_titled(table, asked[2]) : -1;
   } else {
     const std::optional<EndColumns> ends = end_columns(table.titles);
-    header.id_fields = ends ? ends->fields : ends_by_elimination(table);
+    header.id_fields =
+        ends && !has_rival_ends(table, *ends) ? ends->fields : ends_by_elimination(table);
     header.value_field = titled_value(table, header, purpose);
   }
   header.id_titles = {table.titles[header.id_fields[0]], table.titles[header.id_fields[1]]};
@@ -157,12 +165,36 @@ void choose_titled(const Table& table, Purpose purpose, const ReadOptions& optio
   header.notices.push_back(notice);
 }
 
+/// Whether an untitled table's first field may only number the lines, as pandas and R write them
+/// without a header. The edges of a path or a ring count up too, but lead to the next number.
+bool may_begin_with_index(const Table& table) {
+  constexpr std::size_t kFewestToTell = 8;
+  const Sample::Line& line = table.lines[0];
+  if (!table.titles.empty() || table.fields < 3 || !counts_lines(table.lines, 0)) {
+    return false;
+  }
+  const auto leads_to_next = [](const Sample::Line& edge) {
+    return io::parse_whole(edge[1]) == io::parse_whole(edge[0]).value_or(0) + 1;
+  };
+  const bool has_two_more_ids = !is_number(line[1]) || all_cells(table, 2, is_id_number);
+  const bool stays =
+      std::ranges::all_of(table.lines, [](const Sample::Line& edge) { return edge[0] == edge[1]; });
+  return (line.quoted[0] && !line.quoted[1]) ||
+         (table.lines.size() >= kFewestToTell && has_two_more_ids && !stays &&
+          2 * std::ranges::count_if(table.lines, leads_to_next) < std::ssize(table.lines));
+}
+
 void choose_untitled(const Table& table, const ReadOptions& options, Header& header) {
   const int first = static_cast<int>(table.first_field());
   const Sample::Line& line = table.lines[0];
   if (header.fields < first + 2) {
     throw BadLine(fmt::format("{} is neither a Matrix Market banner nor an edge of two vertex ids",
                               io::in_quotes(io::trimmed(line.text))));
+  }
+  if (!options.layout && may_begin_with_index(table)) {
+    throw BadLine(
+        "the first column may number the lines, or hold an end of each edge; title the columns, or "
+        "give --layout edges for the first two");
   }
   header.id_fields = {first, first + 1};
   header.value_field = header.fields > first + 2 ? first + 2 : -1;

@@ -215,7 +215,10 @@ Verdict judge_table(const Table& table, Purpose purpose) {
   if (table.titles.empty() || table.has_default_titles) {
     // A product would need to know which of the further fields is the value.
     const bool is_wide = purpose == Purpose::matrix && block.columns > 3 && has_only_values(block);
-    return verdict == Verdict::edges && is_wide ? Verdict::unclear : verdict;
+    // A square data frame without titles of its own is as often a matrix as two or three edges.
+    const bool is_square_frame = purpose != Purpose::graph && table.has_default_titles &&
+                                 block.is_square() && has_only_values(block);
+    return verdict == Verdict::edges && (is_wide || is_square_frame) ? Verdict::unclear : verdict;
   }
   const auto has_text_label = [](const Line& line) { return !is_digits(line[0]); };
   if (first == 1 && has_only_values(block) && std::ranges::any_of(table.lines, has_text_label)) {

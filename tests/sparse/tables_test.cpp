@@ -177,6 +177,10 @@ TEST_CASE("a table that can be read in two ways is refused with the cause", "[sp
            {as_savetxt({{1, 2, 0}, {0, 3, 4}, {5, 0, 6}}), "--layout matrix or --layout edges"},
            {"1 2 3 4\n", "--layout matrix or --layout edges"},
            {"Person,Friend\nann,bob\n", "may be titles or an edge"},
+           {",0,1,2\n0,1,2,3\n1,2,1,1\n2,3,1,2\n", "--layout matrix or --layout edges"},
+           {"0,0,1\n1,0,2\n2,0,3\n3,1,2\n4,1,3\n5,2,3\n6,3,4\n7,4,5\n", "may number the lines"},
+           {"\"1\" 0 5\n\"2\" 5 7\n", "may number the lines"},
+           {"user,friend,x,y\n1,2,3,4\n2,3,4,5\n", "--columns FROM,TO"},
            {"a,b,c\n1,2,3\n4,5,6\n", "--columns FROM,TO"},
            {"source,target,cost,length\n1,2,3,4\n", "'cost', 'length' could hold the values"},
            {"source_id,source_name,target_id\n1,a,2\n", "could each hold the same end"},
@@ -202,6 +206,7 @@ TEST_CASE("a table that can be read in two ways is refused with the cause", "[sp
     check_mentions(message_of<InputError>([&text = text] { table(text); }), cause);
   }
   CHECK(table("4 4 2\n1 2 7\n3 4 7\n", {.layout = Layout::edges}).size() == 3);
+  CHECK(table("0 1 2\n1 2 2\n2 3 2\n3 4 2\n4 5 2\n5 6 2\n6 7 2\n7 0 2\n").size() == 8);
   CHECK(table("4 4 3\n1 2 7\n3 4 7\n").size() == 3);
 }
 

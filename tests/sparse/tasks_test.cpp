@@ -142,17 +142,17 @@ TEST_CASE("the sparse files of commit 7ee8327 are read, and written again alike"
         {"clustering", run_clustering(world(), {.path = graph, .output = to("clustering")}).digest,
          "cd1f8d3dc93f3654"}};
     for (const auto& [name, digest, stored] : results) {
-      CAPTURE(name, ending);
+      const std::string file = name + ending;
+      CAPTURE(file);
       CHECK(digest.hex() == stored);
       if (ending == ".h5") {
-        CHECK(
-            io::to_text(io::RunFileReader(world(), old + name + ending, "sparse").get("digest")) ==
-            stored);
+        CHECK(io::to_text(io::RunFileReader(world(), old + file, "sparse").get("digest")) ==
+              stored);
       } else {
-        CHECK(read_file(folder / (name + ending)) == read_file(old + name + ending));
+        CHECK(read_file(folder / file) == read_file(old + file));
       }
       if (ending == ".mtx" || (ending == ".tsv" && name != "clustering")) {
-        CHECK(sparse::read_matrix(world(), old + name + ending).matrix.entry_count() > 0);
+        CHECK(sparse::read_matrix(world(), old + file).matrix.entry_count() > 0);
       }
     }
   }
