@@ -18,6 +18,11 @@ std::uint64_t thermalisation_updates(const History& history, const ChainState& s
   if (history.size() < stats::kFewestToShowDrift) {
     return state.starts_thermalised ? 0 : history.size();
   }
+  // A chain that has stopped moving samples nothing.
+  if (!history.accepted.empty() &&
+      std::ranges::count(std::span(history.accepted).last(history.size() / 2), 1) == 0) {
+    return history.size();
+  }
   const stats::Thermalisation plaquette = stats::thermalisation(history.plaquette);
   // The Polyakov loop is slower. But near the transition it jumps between the phases in
   // equilibrium too, so it may only add to a first half.

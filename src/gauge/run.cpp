@@ -52,7 +52,15 @@ void advise(const RunResult& result, const ChainState& state, const io::Log& log
   if (result.acceptance < kPoorAcceptance) {
     log.warn(fmt::format("only {:.0f}% of the trajectories were accepted, with {} steps each{}",
                          100 * result.acceptance, result.steps,
-                         state.tuned_steps == 0 ? "; --steps 0 would tune them" : ""));
+                         state.tuned_steps == 0 ? "; leave out --steps to have them tuned" : ""));
+  }
+  if (result.discarded < history.size() && ((result.flow && result.flow->configurations == 0) ||
+                                            (result.loops && result.loops->configurations == 0))) {
+    log.warn(
+        "no flow or loops were measured in equilibrium; run more updates, or measure more often");
+  }
+  if (result.settings.save_every > history.size()) {
+    log.warn("no configuration is kept, since --save-every is more than the updates");
   }
   if (is_rough(result.plaquette)) {
     log.warn("the run is shorter than 50 autocorrelation times, so its error is only a rough one");

@@ -75,10 +75,11 @@ TEST_CASE("HMC's own steps grow where they are rejected, alike after a resume", 
 
   settings.checkpoints = {};
   settings.hmc.steps = *whole.settings.hmc.steps;
-  settings.updates = 5;
+  settings.updates = 10;
   const gauge::RunResult fixed = gauge::run(world(), settings);
   CHECK(fixed.steps == settings.hmc.steps);
-  check_mentions(all_warnings(fixed.warnings), "--steps 0 would tune them");
+  check_mentions(all_warnings(fixed.warnings), "leave out --steps");
+  CHECK((fixed.acceptance == 0 && std::isnan(fixed.plaquette.mean)));
 }
 
 TEST_CASE("a frozen topological charge has no error and no susceptibility", "[gauge]") {

@@ -37,6 +37,7 @@ TEST_CASE("released gauge runs go on with the streams that they had", "[gauge]")
   heatbath.updates = 8;
   heatbath.discard = 7;
   const gauge::RunResult result = gauge::run(world(), heatbath);
+  // NOLINTNEXTLINE(modernize-use-std-numbers): it is near 1 / sqrt(pi) by chance.
   check_near(result.plaquette.mean, 0.5636219329953754, 1e-9);
   check_near(result.flow.value_or(gauge::FlowResult{}).energy.at(2).mean, 0.8156545553364782, 1e-9);
 }
