@@ -173,6 +173,9 @@ lockstep_test(jobscripts COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/jobscripts/run)
 lockstep_test(jobscripts.program COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/jobscripts/run program
               ENVIRONMENT ${program})
 lockstep_test(python COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/python/run ENVIRONMENT ${program})
+lockstep_test(ieee COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -Ofast -fsyntax-only -x c++
+              ${PROJECT_SOURCE_DIR}/include/lockstep/exec/portable.hpp)
+set_tests_properties(ieee PROPERTIES PASS_REGULAR_EXPRESSION "error.*break Lockstep's exact sums")
 if(LOCKSTEP_INSTALL)
   lockstep_test(package COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/run ${PROJECT_BINARY_DIR}
     ${CMAKE_COMMAND} ${CMAKE_CPACK_COMMAND}

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "io/lock.hpp"
 #include "io/raw_file.hpp"
 #include "lockstep/error.hpp"
 #include "support/catch.hpp"
@@ -95,6 +96,31 @@ TEST_CASE("resuming nothing is refused, unless the settings describe a run", "[i
   CHECK((!starts("") && starts("input")));
   mass = 0;
   CHECK(starts(""));
+}
+
+TEST_CASE("a run stops with a reserve of its time left", "[io]") {
+  const Scratch folder;
+  const auto after = [&](int seconds) {
+    return message_of<Stopped>([&] {
+      count_to(1000, {.output = folder / "run.h5",
+                      .overwrite = true,
+                      .max_time = 4000,
+                      .started = std::chrono::steady_clock::now() - std::chrono::seconds(seconds)});
+    });
+  };
+  check_mentions(after(3000), "nothing was thrown");
+  check_mentions(after(3850), "stopped by --max-time after 100 beads");
+}
+
+TEST_CASE("another rank sees whether a lock holds for it", "[io]") {
+  const Scratch folder;
+  const comm::Communicator& ranks = world().ranks();
+  folder.write("free.lock", "");
+  const io::Log log;
+  const io::OutputClaim claim(ranks, folder / "held", false, log);
+  CHECK(log.warnings().empty());
+  CHECK(io::Lock::seems_free(folder / "free"));
+  CHECK_FALSE(ranks.any(!ranks.is_root() && io::Lock::seems_free(folder / "held")));
 }
 
 TEST_CASE("a key follows the physics and the start, and nothing else", "[io]") {

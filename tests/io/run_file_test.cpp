@@ -3,6 +3,7 @@
 
 #include "io/checkpoints.hpp"
 #include "io/hdf5.hpp"
+#include "io/raw_file.hpp"
 #include "support/catch.hpp"
 #include "support/harness.hpp"
 
@@ -86,6 +87,30 @@ TEST_CASE("a run file gives back its values on another decomposition", "[io]") {
   CHECK(reader.read("table", share(1)) == cells(share(1)));
   CHECK(scratch.names().size() == 1);
   CHECK(std::filesystem::file_size(path) < 2 * kRows * kColumns * sizeof(double));
+}
+
+TEST_CASE("each rank gets its block of a gzip file that is unpacked in several pieces", "[io]") {
+  constexpr std::uint64_t kLines = 9;
+  constexpr std::uint64_t kLineBytes = 1'000'003;
+  const auto byte_at = [](std::uint64_t place) { return static_cast<char>(place % 251); };
+  std::string bytes(kLines * kLineBytes, 0);
+  for (std::uint64_t place = 0; place < bytes.size(); ++place) {
+    bytes[place] = byte_at(place);
+  }
+  const Scratch scratch;
+  const std::string path = scratch.write_gzip("table.gz", "header" + bytes);
+  const comm::Communicator& ranks = world().ranks();
+  const auto bound = [&](int rank) { return kLineBytes * rank / ranks.size(); };
+  const std::uint64_t first = bound(ranks.rank());
+  const std::uint64_t width = bound(ranks.rank() + 1) - first;
+  std::string own(kLines * width, 0);
+  io::read_block(ranks, path, 6, {{kLines, kLineBytes}, {0, first}, {kLines, width}},
+                 std::as_writable_bytes(std::span(own)));
+  std::string expected;
+  for (std::uint64_t line = 0; line < kLines; ++line) {
+    expected += bytes.substr(line * kLineBytes + first, width);
+  }
+  CHECK((own == expected));
 }
 
 TEST_CASE("a failed save leaves the last checkpoint and nothing else", "[io]") {
