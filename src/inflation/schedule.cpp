@@ -54,7 +54,7 @@ std::vector<int> steps_at_times(EnsembleSettings& settings) {
 std::vector<int> even_steps(EnsembleSettings& settings, bool may_guide) {
   const std::uint64_t total = settle(settings.steps, kClassicSteps);
   // Each guided time costs a backward solve and an ensemble.
-  const std::uint64_t few = exec::pieces<std::uint64_t>(total, settings.guided == true ? 4 : 8);
+  const auto few = exec::pieces<std::uint64_t>(total, settings.guided == true ? 4 : 8);
   const std::uint64_t dense = std::max(kClassicInterval, exec::pieces(total, kMostRecords));
   const std::uint64_t every = settle(settings.record_every, may_guide ? few : dense);
   std::vector<int> steps;

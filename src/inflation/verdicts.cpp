@@ -21,6 +21,7 @@ std::string times_marked(const EnsembleResult& result, const std::vector<Mark>& 
 
 std::vector<bool> overflowed_times(const EnsembleResult& result) {
   std::vector<bool> marks;
+  marks.reserve(result.t.size());
   for (std::size_t record = 0; record < result.t.size(); ++record) {
     marks.push_back(std::ranges::any_of(result.plain, [&](const Moments& moments) {
       return !std::isfinite(moments.variance[record]) || std::isinf(moments.variance_error[record]);
@@ -63,7 +64,7 @@ std::string explain(Verdict verdict, const EnsembleSettings& settings) {
 std::vector<std::string> warnings_about(const EnsembleResult& result,
                                         const detail::Process& process) {
   const auto is_marked = [](const std::vector<bool>& marks) {
-    return std::find(marks.begin(), marks.end(), true) != marks.end();
+    return std::ranges::find(marks, true) != marks.end();
   };
   std::vector<std::string> warnings;
   for (const Verdict verdict : std::set(result.verdicts.begin(), result.verdicts.end())) {

@@ -70,7 +70,7 @@ bool is_near(std::string_view name, std::string_view wanted) {
   name.remove_prefix(head);
   wanted.remove_prefix(head);
   const std::size_t tail =
-      std::mismatch(name.rbegin(), name.rend(), wanted.rbegin(), wanted.rend()).first -
+      std::ranges::mismatch(name.rbegin(), name.rend(), wanted.rbegin(), wanted.rend()).in1 -
       name.rbegin();
   return std::max(name.size(), wanted.size()) - tail <= slack;
 }

@@ -121,11 +121,11 @@ bool guess_insertions(Records& records) {
 
 /// One flag for each of a Stockholm file's columns: those that its reference line leaves out, or
 /// else, where the letter cases never share a column, those without upper case or dashes.
-std::vector<bool> stockholm_insertions(const Records& records) {
+std::vector<char> stockholm_insertions(const Records& records) {
   const std::size_t length = records.rows[0].text.size();
-  std::vector<bool> flags(length);
+  std::vector<char> flags(length);
   if (records.reference.size() == length && !std::ranges::all_of(records.reference, is_gap_sign)) {
-    std::transform(records.reference.begin(), records.reference.end(), flags.begin(), is_gap_sign);
+    std::ranges::transform(records.reference, flags.begin(), is_gap_sign);
     return flags;
   }
   if (!has_any(records, is_lower) || !has_any(records, is_upper)) {
@@ -143,13 +143,14 @@ std::vector<bool> stockholm_insertions(const Records& records) {
     }
   }
   if (std::ranges::none_of(kinds, [](int kind) { return (kind & ~kDash) == (kLower | kUpper); })) {
-    std::transform(kinds.begin(), kinds.end(), flags.begin(),
-                   [](int kind) { return kind == 0 || (kind & kLower) != 0; });
+    std::ranges::transform(kinds, flags.begin(),
+                           [](int kind) { return kind == 0 || (kind & kLower) != 0; });
   }
   return flags;
 }
 
-char as_a2m(char letter, bool is_inserted) {
+char as_a2m(char letter, char flag) {
+  const bool is_inserted = flag != 0;
   if (!is_letter(letter)) {
     return is_inserted ? '.' : '-';
   }
@@ -158,13 +159,13 @@ char as_a2m(char letter, bool is_inserted) {
 
 /// Rewrites a Stockholm file's even rows as A2M, if it has insertions.
 bool mark_insertions(Records& records) {
-  const std::vector<bool> flags = stockholm_insertions(records);
-  const auto count = std::count(flags.begin(), flags.end(), true);
+  const std::vector<char> flags = stockholm_insertions(records);
+  const auto count = std::ranges::count(flags, 1);
   if (count == 0) {
     return false;
   }
   for (Record& row : records.rows) {
-    std::transform(row.text.begin(), row.text.end(), flags.begin(), row.text.begin(), as_a2m);
+    std::ranges::transform(row.text, flags, row.text.begin(), as_a2m);
   }
   records.notify(fmt::format("dropped {} columns that it marks as insertions", count));
   return true;

@@ -50,10 +50,11 @@ TEST_CASE("the inflation commands and their C++ calls give one digest", "[.cli][
   const Shell shell;
   const auto digest = [&, command = command](const std::string& words) {
     return shell.lockstep(0, fmt::format("inflation {} --json {}", command, words))
-        .json()["digest"];
+        .json()["digest"]
+        .get<std::string>();
   };
   CHECK(shell.library_digest(fmt::format("inflation {}", command)) == digest(""));
-  const nlohmann::json whole = digest(fmt::format("{} {} 5000", flags, count));
+  const std::string whole = digest(fmt::format("{} {} 5000", flags, count));
   CHECK(digest(fmt::format("{} {} 4500 --output a.h5", flags, count)) != whole);
   CHECK(shell.library_digest(fmt::format("inflation {} a.h5 5000", command)) == whole);
   CHECK(digest("--output a.h5 --resume") == whole);

@@ -136,7 +136,7 @@ TEST_CASE("Potts results have the file's alphabet and residue numbers", "[.cli][
   const std::string mutations = read_file(shell.folder / "m.csv");
   CHECK(std::ranges::count(mutations, '\n') == 1 + 3 * 3);
   check_mentions(mutations, "\nT13G,13,T,G,");
-  CHECK(std::ranges::count(read_file(shell.folder / "s.csv"), ',') == 3 * 2);
+  CHECK(std::ranges::count(read_file(shell.folder / "s.csv"), ',') == 6);
   check_mentions(
       shell.lockstep(0, "potts fit a.csv /dev/null -n 1 --json").json()["warnings"].at(0),
       "not converged");

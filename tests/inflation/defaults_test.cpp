@@ -21,7 +21,6 @@ using inflation::EnsembleResult;
 using inflation::PassageModel;
 using inflation::PassageProblem;
 using inflation::PassageResult;
-using inflation::Precision;
 using inflation::QuarticSettings;
 using inflation::Verdict;
 
@@ -79,9 +78,11 @@ TEST_CASE("a clean run has no warning, and guides nothing that it needn't", "[in
 
 TEST_CASE("the precision is double where single can't hold the histories", "[inflation]") {
   // The path passes 1e8; its deviations do, although it stays small; the e-folds hardly vary.
-  const auto [r0, dt, steps, expected] = GENERATE(
-      std::tuple{1.0, 0.5, 10, Precision::fp32}, std::tuple{1.0, 0.5, 60, Precision::fp64},
-      std::tuple{1e-5, 0.5, 70, Precision::fp64}, std::tuple{1e3, 1e-4, 4, Precision::fp64});
+  const auto [r0, dt, steps, expected] =
+      GENERATE(std::tuple{1.0, 0.5, 10, inflation::Precision::fp32},
+               std::tuple{1.0, 0.5, 60, inflation::Precision::fp64},
+               std::tuple{1e-5, 0.5, 70, inflation::Precision::fp64},
+               std::tuple{1e3, 1e-4, 4, inflation::Precision::fp64});
   CAPTURE(r0, steps);
   QuarticSettings settings{
       1e-3, r0, 1e-6, {.dt = dt, .times = {dt * steps}, .guided = false, .sampling = {2000}}};
@@ -124,7 +125,7 @@ TEST_CASE("the default step is refined until its bias is below the error", "[inf
   check_near(refined.mean_error / std::sqrt(refined.variance / 1000), 1, 0.01);
   const std::optional<double> dt = problem.passage.dt;
   problem.passage.sampling.count = 10;
-  CHECK(passage(world(), problem).settings.dt == dt);
+  CHECK(*passage(world(), problem).settings.dt == dt);
 
   // A given step stays, and its bias goes into the error.
   problem.passage = {.dt = 0.05, .plain = true, .sampling = {1000}};
@@ -144,7 +145,7 @@ TEST_CASE("the cap follows the step, and runs too long to steer are plain", "[in
   const PassageResult result = passage(world(), problem);
   CHECK(!result.is_steered);
   CHECK(result.capped == 0);
-  check_within_errors(result.mean, 0.01 / std::sqrt(3.0), 1);
+  check_within_errors(result.mean, 0.01 / std::numbers::sqrt3, 1);
   problem = {
       .passage = {.sampling = {.checkpoints = {.output = folder / "run.h5", .resume = true}}}};
   const PassageResult resumed = passage(world(), problem);

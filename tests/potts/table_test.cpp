@@ -23,8 +23,11 @@ TEST_CASE("tables are read as pandas, R and spreadsheets write them", "[potts]")
         "name,domain\na1,MKV-LE\nb1,MRVWLE\nname,domain\nc1,LKIWFE\n",
         "key,sequence\na1,MKV-LE\nb1,MRddVWLE\nc1,LKIWFEk\n",
         "\"\",\"x\"\n\"a1\",\"MKV-LE\"\n\"b1\",\"MRVWLE\"\n\"c1\",\"LKIWFE\"\n",
-        "\"name\" \"x\"\n\"1\" \"a1\" \"MKV-LE\"\n\"2\" \"b1\" \"MRVWLE\"\n\"3\" \"c1\" "
-        "\"LKIWFE\"\n",
+        R"("name" "x"
+"1" "a1" "MKV-LE"
+"2" "b1" "MRVWLE"
+"3" "c1" "LKIWFE"
+)",
         "sep=;\nname;note;seq\na1;0,5;MKV-LE\nb1;\"x; \"\"y\"\"\";MRVWLE\nc1;;LKIWFE\n",
         ",0,1,2,3,4,5\na1,M,K,V,-,L,E\nb1,M,R,V,W,L,E\nc1,L,K,I,W,F,E\n",
         "id,V1,V2,V3,V4,V5,V6,class\na1,M,K,V,-,L,E,A\nb1,M,R,V,W,L,E,B\nc1,L,K,I,W,F,E,A\n",
