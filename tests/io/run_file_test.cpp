@@ -151,6 +151,7 @@ TEST_CASE("a damaged checkpoint gives way to the one before", "[io]") {
     CHECK(read_file(io::previous_path(path)) == previous);
   }
 
+  world().ranks().barrier();  // Every rank has read it.
   world().ranks().on_root([&] { std::filesystem::remove(path); });
   io::Checkpoints orphaned = resuming(path);
   check_mentions(restore(orphaned).notices, "is missing; going on from " + io::previous_path(path));
