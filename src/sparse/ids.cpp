@@ -45,6 +45,25 @@ void refuse_doubtful_titles(const comm::Communicator& ranks, const std::vector<R
   }
 }
 
+/// NetworkX doesn't quote a name that holds a blank, so its words look like neighbours.
+void refuse_parted_names(const comm::Communicator& ranks, const Reader& file) {
+  const std::deque<std::string>& own = file.own().names.names();
+  std::vector<std::string> heads;
+  for (const HostEntries& entries : file.own().waiting) {
+    for (const Word head : entries.heads) {
+      heads.push_back(own[head]);
+    }
+  }
+  if (all_names(ranks, std::move(heads)).size() != file.lines() ||
+      all_names(ranks, {own.begin(), own.end()}).size() != file.lines()) {
+    throw InputError(
+        file.path() +
+        ": doesn't have one line for each vertex, as NetworkX writes it, so it is cut short or its "
+        "names hold blanks; write such names with delimiter=',', or give --layout adjacency if "
+        "each word is a vertex");
+  }
+}
+
 VertexNames parse_names(const comm::Context& context, std::vector<Reader>& files,
                         const ReadOptions& options) {
   std::vector<std::string> own;
@@ -56,6 +75,9 @@ VertexNames parse_names(const comm::Context& context, std::vector<Reader>& files
     }
     header.doubtful_size.reset();
     file.parse();
+    if (header.has_line_per_vertex) {
+      refuse_parted_names(context.ranks(), file);
+    }
     own.insert(own.end(), file.own().names.names().begin(), file.own().names.names().end());
     if (context.ranks().is_root()) {
       own.insert(own.end(), header.labels.begin(), header.labels.end());

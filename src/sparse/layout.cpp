@@ -77,8 +77,12 @@ bool has_corner(const Sample& sample) {
 bool has_numbers_for_titles(const Sample& sample) {
   const Line& first = sample.lines[0];
   const std::size_t fields = first.cells.size();
+  // Whole numbers that have passed through a column of floats end in ".0".
+  const auto is_label = [](std::string_view cell) {
+    return is_digits(cell.substr(0, cell.size() - (cell.ends_with(".0") ? 2 : 0)));
+  };
   if (sample.lines.size() < 2 || !are_distinct(first.cells) ||
-      !std::ranges::all_of(first.cells, is_digits)) {
+      !std::ranges::all_of(first.cells, is_label)) {
     return false;
   }
   const CellBlock cells = block_under(sample, 0, fields);
@@ -273,6 +277,7 @@ void lay_out_adjacency_list(const Sample& sample, const ReadOptions& options, He
     most = std::max(most, line.cells.size());
   }
   header.kind = Header::Kind::adjacency_list;
+  header.has_line_per_vertex = sample.has_networkx_heading && !options.layout;
   header.is_plain = false;
   header.body = sample.lines[0].begin;
   std::vector<int> fields(most);

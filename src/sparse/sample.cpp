@@ -56,8 +56,11 @@ bool parts_most_lines(SampleLines lines, char separator) {
          (separator != '\t' || indented < lines.size());
 }
 
-char separator_of(SampleLines lines) {
-  if (has_python_between_blanks(lines[0].text)) {
+char separator_of(const Sample& sample) {
+  const SampleLines lines = sample.lines;
+  // An adjacency list may begin with a line that has only one vertex.
+  if (std::ranges::any_of(sample.has_networkx_heading ? lines : lines.first(1),
+                          has_python_between_blanks, &Sample::Line::text)) {
     return ' ';
   }
   // In this order, since names between tabs may hold commas, and so may numbers between semicolons.
@@ -84,7 +87,7 @@ bool Sample::add(const SourceText::Piece& line) {
 }
 
 void Sample::split() {
-  separator = separator_of(lines);
+  separator = separator_of(*this);
   Cells splitter(separator);
   for (Line& line : lines) {
     try {

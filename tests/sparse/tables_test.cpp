@@ -134,7 +134,7 @@ TEST_CASE("a dense matrix has an edge for each cell that isn't zero", "[sparse]"
        {as_savetxt(cells), frame("", {}, ' '),
         frame(",0,1,2,3,4\n", {"0", "1", "2", "3", "4"}, ','),
         frame(",30,10,20,50,40\n", {"30", "10", "20", "50", "40"}, ','),
-        frame("0,1,2,3,4\n", {}, ','),
+        frame("0,1,2,3,4\n", {}, ','), frame("0.0,1.0,2.0,3.0,4.0\n", {}, ','),
         frame(",u,v,source,target,e\n", {"u", "v", "source", "target", "e"}, ','),
         frame("who,a,b,c,d,e\n", {"a", "b", "c", "d", "e"}, ','), frame("a,b,c,d,e\n", {}, ','),
         frame("\"V1\" \"V2\" \"V3\" \"V4\" \"V5\"\n", counted, ' '),
@@ -200,6 +200,9 @@ TEST_CASE("a table that can be read in two ways is refused with the cause", "[sp
            {"07 8\n7 8\n", "'07' and '7' may be one number or two names"},
            {"0 1 2\n1 2\n", "--layout adjacency"},
            {"#a.py\n# GMT now\n# \n0 1\n1 {}\n1 0\n", "multi-line adjacency list"},
+           {"#a.py\n# GMT now\n# \n(0, 0) 1\n(1, 0) {}\n(1, 0) 0\n", "multi-line adjacency list"},
+           {"#a.py\n# GMT now\n# \nNew York Boston\nBoston\n", "names hold blanks"},
+           {"#a.py\n# GMT now\n# \nA x A y\nA y B x\nB x\nB y\n", "names hold blanks"},
            {"%%MatrixMarket matrix coordinate real symmetric\n2 2 2\n1 2 1\n2 1 1\n",
             "both sides of the diagonal"}}) {
     CAPTURE(text.substr(0, 80));
@@ -207,6 +210,9 @@ TEST_CASE("a table that can be read in two ways is refused with the cause", "[sp
   }
   CHECK(table("4 4 2\n1 2 7\n3 4 7\n", {.layout = Layout::edges}).size() == 3);
   CHECK(table("0 1 2\n1 2 2\n2 3 2\n3 4 2\n4 5 2\n5 6 2\n6 7 2\n7 0 2\n").size() == 8);
+  CHECK(table("#a.py\n# GMT now\n# \na b c\n", {.layout = Layout::adjacency}).size() == 2);
+  CHECK(table("#a.py\n# GMT now\n# \nNew York,Boston\nBoston,Rome\nRome\n") ==
+        Spelt{{{"New York", "Boston"}, 1}, {{"Boston", "Rome"}, 1}});
   CHECK(table("4 4 3\n1 2 7\n3 4 7\n").size() == 3);
 }
 
