@@ -80,7 +80,7 @@ struct LongRun::State {
         log(observer),
         claim(claim_run_file(*ranks, settings.output, kind.inputs, log)),
         checkpoints(context, settings, kind.application),
-        outputs(*ranks, settings, kind.inputs, log) {}
+        outputs(context, settings, kind, log) {}
 
   /// Whether another step and a checkpoint might pass the limit. They may take longer than any yet,
   /// and a measurement that hasn't come up may take much longer.

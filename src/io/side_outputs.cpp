@@ -21,11 +21,12 @@ std::filesystem::path canonical_name(const std::filesystem::path& path) {
 
 }  // namespace
 
-SideOutputs::SideOutputs(comm::Communicator ranks, CheckpointSettings settings,
-                         std::vector<std::string> inputs, Log log)
-    : ranks_(std::move(ranks)),
+SideOutputs::SideOutputs(const comm::Context& context, CheckpointSettings settings, RunKind kind,
+                         Log log)
+    : context_(&context),
+      ranks_(context.ranks()),
       settings_(std::move(settings)),
-      inputs_(std::move(inputs)),
+      kind_(std::move(kind)),
       log_(std::move(log)) {}
 
 SideOutputs::~SideOutputs() {
@@ -42,7 +43,8 @@ void SideOutputs::read(const RunFileReader& file) {
   std::string_view rest = list;
   for (std::string name(next_word(rest)); !name.empty(); name = next_word(rest)) {
     entries_[name] = {to_text(file.get("outputs/" + name)),
-                      to_text(file.get(fmt::format("outputs/{}.fingerprints", name)))};
+                      to_text(file.get(fmt::format("outputs/{}.fingerprints", name))),
+                      to_text(file.get(fmt::format("outputs/{}.run_file", name)))};
   }
 }
 
@@ -53,20 +55,32 @@ ClaimedOutput SideOutputs::claim(const SideOutput& output) {
   Entry& entry = entries_[output.name];
   entry.claim.reset();
   entry.path.clear();
-  const std::string path = output.path.empty() ? path_of(entry.place) : output.path;
+  const std::string path =
+      output.path.empty() ? path_of(entry.place, settings_.output) : output.path;
   keep_apart(path);
   // Once it is locked, no other job can change what is found here.
   entry.claim.emplace(ranks_, path, true, log_);
-  const std::string place = place_of(path);
   const bool is_there = exists(ranks_, path);
+  const auto may_replace = [&] {
+    return is_there && output.may_replace && output.may_replace(path);
+  };
+  // What a growing output holds can't tell a run from its copy.
+  if (const std::string owner = other_owner(output.name, path);
+      !owner.empty() && (output.grows || !may_replace())) {
+    throw InputError(
+        fmt::format("{}: belongs to {}, from which {} was copied; name another file "
+                    "for the copy's {}",
+                    path, owner, settings_.output, output.name));
+  }
+  const std::string place = place_of(path, settings_.output);
+  const std::string run_file = place_of(settings_.output, path);
   bool is_own = is_there && place == entry.place;
   std::string found;
   if (is_own && !output.grows) {
     found = fingerprint_of(path);
     is_own = entry.fingerprints.find(found) != std::string::npos;
   }
-  if (is_there && !is_own && !settings_.overwrite &&
-      !(output.may_replace && output.may_replace(path))) {
+  if (is_there && !is_own && !settings_.overwrite && !may_replace()) {
     throw InputError(path + (settings_.resumes()
                                  ? ": already exists, and is not this run's; move it away, or name "
                                    "another file"
@@ -77,8 +91,9 @@ ClaimedOutput SideOutputs::claim(const SideOutput& output) {
     found = fingerprint_of(path);
     has_news_ = true;
   }
-  has_news_ = has_news_ || place != entry.place;
+  has_news_ = has_news_ || place != entry.place || run_file != entry.run_file;
   entry.place = place;
+  entry.run_file = run_file;
   entry.fingerprints = found;
   entry.path = path;
   return {path, is_own};
@@ -113,6 +128,7 @@ void SideOutputs::write(RunFileWriter& file) {
     list += (list.empty() ? "" : " ") + name;
     file.set("outputs/" + name, entry.place);
     file.set(fmt::format("outputs/{}.fingerprints", name), entry.fingerprints);
+    file.set(fmt::format("outputs/{}.run_file", name), entry.run_file);
   }
   if (!list.empty()) {
     file.set("outputs", list);
@@ -132,21 +148,33 @@ void SideOutputs::commit() {
   }
 }
 
-std::string SideOutputs::place_of(const std::string& path) const {
+std::string SideOutputs::place_of(const std::string& path, const std::string& from) const {
   return ranks_.ask_root([&] {
-    return canonical_name(path)
-        .lexically_proximate(canonical_name(settings_.output).parent_path())
-        .string();
+    return canonical_name(path).lexically_proximate(canonical_name(from).parent_path()).string();
   });
 }
 
-std::string SideOutputs::path_of(const std::string& place) const {
+std::string SideOutputs::path_of(const std::string& place, const std::string& from) const {
   return ranks_.ask_root([&] {
-    return (canonical_name(settings_.output).parent_path() / place)
+    return (canonical_name(from).parent_path() / place)
         .lexically_normal()
         .lexically_proximate(canonical_name("."))
         .string();
   });
+}
+
+std::string SideOutputs::other_owner(const std::string& name, const std::string& path) const {
+  const std::string& recorded = entries_.at(name).run_file;
+  if (recorded.empty() || recorded == place_of(settings_.output, path)) {
+    return {};
+  }
+  const std::string original = path_of(recorded, path);
+  try {
+    const RunFileReader file(*context_, original, kind_.application);
+    return to_text(file.get("outputs/" + name)) == place_of(path, original) ? original : "";
+  } catch (const InputError&) {
+    return {};  // The run file was renamed, or is a backup of one that is lost or damaged.
+  }
 }
 
 std::string SideOutputs::fingerprint_of(const std::string& path) const {
@@ -163,7 +191,7 @@ void SideOutputs::keep_apart(const std::string& path) const {
   for (const auto& [name, entry] : entries_) {
     outputs.push_back(entry.path);
   }
-  check_apart(ranks_, inputs_, outputs);
+  check_apart(ranks_, kind_.inputs, outputs);
   // By itself, since a kill while the generations rotate leaves them as links to one file.
   if (!settings_.output.empty()) {
     check_apart(ranks_, {}, {path, previous_path(settings_.output)});

@@ -11,12 +11,12 @@
 namespace lockstep::io {
 
 /// Attribute "outputs" of a run file lists their names. "outputs/NAME" is a path relative to the
-/// run file, and "outputs/NAME.fingerprints" recognises what the run wrote there. Every rank makes
+/// run file, "outputs/NAME.fingerprints" recognises what the run wrote there, and
+/// "outputs/NAME.run_file" is the path back, by which a copy finds its original. Every rank makes
 /// every call.
 class SideOutputs {
  public:
-  SideOutputs(comm::Communicator ranks, CheckpointSettings settings,
-              std::vector<std::string> inputs, Log log);
+  SideOutputs(const comm::Context& context, CheckpointSettings settings, RunKind kind, Log log);
   SideOutputs(const SideOutputs&) = delete;
   SideOutputs& operator=(const SideOutputs&) = delete;
   ~SideOutputs();
@@ -39,19 +39,25 @@ class SideOutputs {
     /// Of the file that is there, and then of the one that is to replace it: a kill may come
     /// between the save and the renaming.
     std::string fingerprints;
-    std::string path;  ///< Empty until it is claimed.
+    std::string run_file;  ///< Relative to the output's folder.
+    std::string path;      ///< Empty until it is claimed.
     std::string staged;
     std::optional<OutputClaim> claim;
   };
 
-  [[nodiscard]] std::string place_of(const std::string& path) const;
-  [[nodiscard]] std::string path_of(const std::string& place) const;
+  /// The way to `path` from the folder of the file `from`.
+  [[nodiscard]] std::string place_of(const std::string& path, const std::string& from) const;
+  /// Where that way leads, as seen from the working folder.
+  [[nodiscard]] std::string path_of(const std::string& place, const std::string& from) const;
+  /// The run file that this one is a copy of, if its output `name` is still `path`. Else empty.
+  [[nodiscard]] std::string other_owner(const std::string& name, const std::string& path) const;
   [[nodiscard]] std::string fingerprint_of(const std::string& path) const;
   void keep_apart(const std::string& path) const;
 
+  const comm::Context* context_;
   comm::Communicator ranks_;
   CheckpointSettings settings_;
-  std::vector<std::string> inputs_;
+  RunKind kind_;
   Log log_;
   std::map<std::string, Entry> entries_;
   bool has_news_ = false;

@@ -180,6 +180,32 @@ TEST_CASE("a run replaces only the further output that it wrote, wherever they h
   CHECK(read_file(folder / "new/note") == "fourth");
 }
 
+TEST_CASE("a copy of a run file leaves the original's further output alone", "[io]") {
+  const Scratch folder;
+  const std::string note = folder / "note";
+  write_beside({.output = folder / "run.h5"}, note, "first");
+  const std::string stored = read_file(folder / "run.h5");
+  const auto copy_named = [&](const std::string& name) {
+    return io::CheckpointSettings{.output = folder.write(name, stored), .resume = true};
+  };
+  check_mentions(message_of<InputError>([&] { write_beside(copy_named("a.h5"), "", "second"); }),
+                 "name another file for the copy's note");
+  write_beside(copy_named("a.h5"), folder / "new", "second");
+  CHECK(read_file(folder / "new") == "second");
+  CHECK(read_file(note) == "first");
+
+  SECTION("but takes it over if the original is gone") {
+    world().ranks().barrier();
+    world().ranks().on_root([&] { std::filesystem::remove(folder / "run.h5"); });
+  }
+  SECTION("or damaged") { folder.write("run.h5", stored.substr(0, stored.size() / 2)); }
+  SECTION("or is another run by now") {
+    write_beside({.output = folder / "run.h5", .overwrite = true}, folder / "other", "other");
+  }
+  write_beside(copy_named("b.h5"), "", "third");
+  CHECK(read_file(note) == "third");
+}
+
 TEST_CASE("a long run refuses a course that it could not follow", "[io]") {
   io::LongRun run(world(), {}, {"test", "beads"}, {});
   const auto write = [](io::RunFileWriter& /*file*/) {};

@@ -124,13 +124,15 @@ TEST_CASE("a resumed run leaves alone the files that aren't its own", "[md]") {
 
   md::RunSettings branch = recorded_run(other, 9, true);
   branch.log = folder / "log.csv";
-  check_mentions(message_of<InputError>([&] { run(world(), branch); }), "is not this run's");
+  check_mentions(message_of<InputError>([&] { run(world(), branch); }), "was copied");
   branch.log = other.write("log.csv", "somebody's table");
   check_mentions(message_of<InputError>([&] { run(world(), branch); }), "is not this run's");
   branch.log = other / "new.csv";
   branch.job.state = other.write("end.xml", "somebody's state");
   check_mentions(message_of<InputError>([&] { run(world(), branch); }), "is not this run's");
   branch.job.state = other / "new.xml";
+  branch.trajectory = folder / "run.dcd";
+  check_mentions(message_of<InputError>([&] { run(world(), branch); }), "the copy's trajectory");
   branch.trajectory = other / "new.dcd";
   CHECK(run(world(), branch).frames == 1);
   CHECK(read_file(folder / "run.dcd") == frames);

@@ -122,8 +122,8 @@ class LongRun {
   void open(const Parameters& parameters, const std::function<void(const RunFileReader*)>& start);
   /// Takes a further output, within `open` or after it, and before `begin`. It is locked against
   /// other jobs, and the run file records where it lies from there. Throws an `InputError` if it is
-  /// an input or another output, or if a file is there that this run didn't write and may not
-  /// replace.
+  /// an input or another output, if it belongs to the run file that this one is a copy of, or if a
+  /// file is there that this run didn't write and may not replace.
   ClaimedOutput claim(const SideOutput& output);
   /// Has `write` make a claimed output that doesn't grow, under the path that it is given. With a
   /// run file, the output gets its own name once the next save has recorded it, so call this before
