@@ -24,14 +24,13 @@ std::filesystem::path canonical_name(const std::filesystem::path& path) {
 SideOutputs::SideOutputs(const comm::Context& context, CheckpointSettings settings, RunKind kind,
                          Log log)
     : context_(&context),
-      ranks_(context.ranks()),
       settings_(std::move(settings)),
       kind_(std::move(kind)),
       log_(std::move(log)) {}
 
 SideOutputs::~SideOutputs() {
   for (const auto& [name, entry] : entries_) {
-    if (std::error_code gone; ranks_.is_root() && !entry.staged.empty()) {
+    if (std::error_code gone; ranks().is_root() && !entry.staged.empty()) {
       std::filesystem::remove(entry.staged, gone);
     }
   }
@@ -59,21 +58,23 @@ ClaimedOutput SideOutputs::claim(const SideOutput& output) {
       output.path.empty() ? path_of(entry.place, settings_.output) : output.path;
   keep_apart(path);
   // Once it is locked, no other job can change what is found here.
-  entry.claim.emplace(ranks_, path, true, log_);
-  const bool is_there = exists(ranks_, path);
+  entry.claim.emplace(ranks(), path, true, log_);
+  const bool is_there = exists(ranks(), path);
   const auto may_replace = [&] {
     return is_there && output.may_replace && output.may_replace(path);
   };
-  // What a growing output holds can't tell a run from its copy.
-  if (const std::string owner = other_owner(output.name, path);
+  const std::string place = place_of(path, settings_.output);
+  const std::string run_file_place = place_of(settings_.output, path);
+  // A run and its copy have written the same log or trajectory so far, so `may_replace` can't tell
+  // whose it is.
+  if (const std::string owner =
+          run_file_place == entry.run_file_place ? "" : recorded_owner(output.name, path);
       !owner.empty() && (output.grows || !may_replace())) {
     throw InputError(
         fmt::format("{}: belongs to {}, from which {} was copied; name another file "
                     "for the copy's {}",
                     path, owner, settings_.output, output.name));
   }
-  const std::string place = place_of(path, settings_.output);
-  const std::string run_file = place_of(settings_.output, path);
   bool is_own = is_there && place == entry.place;
   std::string found;
   if (is_own && !output.grows) {
@@ -91,9 +92,9 @@ ClaimedOutput SideOutputs::claim(const SideOutput& output) {
     found = fingerprint_of(path);
     has_news_ = true;
   }
-  has_news_ = has_news_ || place != entry.place || run_file != entry.run_file;
+  has_news_ = has_news_ || place != entry.place || run_file_place != entry.run_file_place;
   entry.place = place;
-  entry.run_file = run_file;
+  entry.run_file_place = run_file_place;
   entry.fingerprints = found;
   entry.path = path;
   return {path, is_own};
@@ -111,7 +112,7 @@ void SideOutputs::stage(const std::string& name,
     return;
   }
   // The name keeps its ending, from which a writer may take the format.
-  std::filesystem::path staged = link_target(ranks_, entry.path);
+  std::filesystem::path staged = link_target(ranks(), entry.path);
   staged.replace_filename(".partial." + std::filesystem::path(entry.path).filename().string());
   entry.staged = staged.string();
   write(entry.staged);
@@ -128,7 +129,7 @@ void SideOutputs::write(RunFileWriter& file) {
     list += (list.empty() ? "" : " ") + name;
     file.set("outputs/" + name, entry.place);
     file.set(fmt::format("outputs/{}.fingerprints", name), entry.fingerprints);
-    file.set(fmt::format("outputs/{}.run_file", name), entry.run_file);
+    file.set(fmt::format("outputs/{}.run_file", name), entry.run_file_place);
   }
   if (!list.empty()) {
     file.set("outputs", list);
@@ -140,8 +141,8 @@ void SideOutputs::commit() {
   for (auto& named : entries_) {
     Entry& entry = named.second;
     if (!entry.staged.empty()) {
-      PendingFile pending(ranks_, entry.path);
-      ranks_.on_root([&] { std::filesystem::rename(entry.staged, pending.temporary_path()); });
+      PendingFile pending(ranks(), entry.path);
+      ranks().on_root([&] { std::filesystem::rename(entry.staged, pending.temporary_path()); });
       entry.staged.clear();
       pending.commit();
     }
@@ -149,13 +150,13 @@ void SideOutputs::commit() {
 }
 
 std::string SideOutputs::place_of(const std::string& path, const std::string& from) const {
-  return ranks_.ask_root([&] {
+  return ranks().ask_root([&] {
     return canonical_name(path).lexically_proximate(canonical_name(from).parent_path()).string();
   });
 }
 
 std::string SideOutputs::path_of(const std::string& place, const std::string& from) const {
-  return ranks_.ask_root([&] {
+  return ranks().ask_root([&] {
     return (canonical_name(from).parent_path() / place)
         .lexically_normal()
         .lexically_proximate(canonical_name("."))
@@ -163,9 +164,9 @@ std::string SideOutputs::path_of(const std::string& place, const std::string& fr
   });
 }
 
-std::string SideOutputs::other_owner(const std::string& name, const std::string& path) const {
-  const std::string& recorded = entries_.at(name).run_file;
-  if (recorded.empty() || recorded == place_of(settings_.output, path)) {
+std::string SideOutputs::recorded_owner(const std::string& name, const std::string& path) const {
+  const std::string& recorded = entries_.at(name).run_file_place;
+  if (recorded.empty()) {
     return {};
   }
   const std::string original = path_of(recorded, path);
@@ -179,7 +180,7 @@ std::string SideOutputs::other_owner(const std::string& name, const std::string&
 
 std::string SideOutputs::fingerprint_of(const std::string& path) const {
   constexpr std::size_t kHashedBytes = std::size_t{16} << 20;
-  return ranks_.ask_root([&] {
+  return ranks().ask_root([&] {
     const std::string head = InputFile(path).head(kHashedBytes);
     return fmt::format("({} bytes, CRC {:08x})", std::filesystem::file_size(path),
                        crc32_z(0, reinterpret_cast<const Bytef*>(head.data()), head.size()));
@@ -191,10 +192,10 @@ void SideOutputs::keep_apart(const std::string& path) const {
   for (const auto& [name, entry] : entries_) {
     outputs.push_back(entry.path);
   }
-  check_apart(ranks_, kind_.inputs, outputs);
+  check_apart(ranks(), kind_.inputs, outputs);
   // By itself, since a kill while the generations rotate leaves them as links to one file.
   if (!settings_.output.empty()) {
-    check_apart(ranks_, {}, {path, previous_path(settings_.output)});
+    check_apart(ranks(), {}, {path, previous_path(settings_.output)});
   }
 }
 

@@ -39,23 +39,24 @@ class SideOutputs {
     /// Of the file that is there, and then of the one that is to replace it: a kill may come
     /// between the save and the renaming.
     std::string fingerprints;
-    std::string run_file;  ///< Relative to the output's folder.
-    std::string path;      ///< Empty until it is claimed.
+    std::string run_file_place;  ///< The way back to the run file, from the output's folder.
+    std::string path;            ///< Empty until it is claimed.
     std::string staged;
     std::optional<OutputClaim> claim;
   };
 
+  [[nodiscard]] const comm::Communicator& ranks() const { return context_->ranks(); }
   /// The way to `path` from the folder of the file `from`.
   [[nodiscard]] std::string place_of(const std::string& path, const std::string& from) const;
   /// Where that way leads, as seen from the working folder.
   [[nodiscard]] std::string path_of(const std::string& place, const std::string& from) const;
-  /// The run file that this one is a copy of, if its output `name` is still `path`. Else empty.
-  [[nodiscard]] std::string other_owner(const std::string& name, const std::string& path) const;
+  /// The run file to which the recorded way back leads, if its output `name` is still `path`.
+  /// Otherwise the result is empty.
+  [[nodiscard]] std::string recorded_owner(const std::string& name, const std::string& path) const;
   [[nodiscard]] std::string fingerprint_of(const std::string& path) const;
   void keep_apart(const std::string& path) const;
 
   const comm::Context* context_;
-  comm::Communicator ranks_;
   CheckpointSettings settings_;
   RunKind kind_;
   Log log_;

@@ -49,7 +49,7 @@ struct Header {
   std::array<int, 2> id_fields{0, 1};
   int value_field = 2;
   bool has_dictionaries = false;
-  /// Whether each vertex must begin one line, as in NetworkX's adjacency lists.
+  /// Whether each named vertex must begin exactly one line, as in NetworkX's adjacency lists.
   bool has_line_per_vertex = false;
   /// Whether lines are likely to be numbers alone, in the order row, column, value.
   bool is_plain = true;

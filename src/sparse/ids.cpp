@@ -46,7 +46,7 @@ void refuse_doubtful_titles(const comm::Communicator& ranks, const std::vector<R
 }
 
 /// NetworkX doesn't quote a name that holds a blank, so its words look like neighbours.
-void refuse_parted_names(const comm::Communicator& ranks, const Reader& file) {
+void refuse_names_with_blanks(const comm::Communicator& ranks, const Reader& file) {
   const std::deque<std::string>& own = file.own().names.names();
   std::vector<std::string> heads;
   for (const HostEntries& entries : file.own().waiting) {
@@ -54,8 +54,11 @@ void refuse_parted_names(const comm::Communicator& ranks, const Reader& file) {
       heads.push_back(own[head]);
     }
   }
-  if (all_names(ranks, std::move(heads)).size() != file.lines() ||
-      all_names(ranks, {own.begin(), own.end()}).size() != file.lines()) {
+  heads = all_names(ranks, std::move(heads));
+  const auto begins_a_line = [&](const std::string& name) {
+    return std::ranges::binary_search(heads, name, name_precedes);
+  };
+  if (heads.size() != file.lines() || ranks.any(!std::ranges::all_of(own, begins_a_line))) {
     throw InputError(
         file.path() +
         ": doesn't have one line for each vertex, as NetworkX writes it, so it is cut short or its "
@@ -76,7 +79,7 @@ VertexNames parse_names(const comm::Context& context, std::vector<Reader>& files
     header.doubtful_size.reset();
     file.parse();
     if (header.has_line_per_vertex) {
-      refuse_parted_names(context.ranks(), file);
+      refuse_names_with_blanks(context.ranks(), file);
     }
     own.insert(own.end(), file.own().names.names().begin(), file.own().names.names().end());
     if (context.ranks().is_root()) {

@@ -58,7 +58,8 @@ bool parts_most_lines(SampleLines lines, char separator) {
 
 char separator_of(const Sample& sample) {
   const SampleLines lines = sample.lines;
-  // An adjacency list may begin with a line that has only one vertex.
+  // NetworkX's adjacency list may begin with a single tuple, whose commas would pass for
+  // separators.
   if (std::ranges::any_of(sample.has_networkx_heading ? lines : lines.first(1),
                           has_python_between_blanks, &Sample::Line::text)) {
     return ' ';
