@@ -169,6 +169,10 @@ set(program
 lockstep_test(cli COMMAND ${suite} "[cli]" ENVIRONMENT ${program})
 lockstep_test(faults COMMAND ${suite} "[faults]" ENVIRONMENT ${program})
 lockstep_test(cuda.handover COMMAND ${suite} "[handover]" ENVIRONMENT ${program})
+foreach(list coverage gauge inflation md potts sparse tools)
+  lockstep_test(digests.${list} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/digests/run ${list}
+                ENVIRONMENT ${program})
+endforeach()
 lockstep_test(jobscripts COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/jobscripts/run)
 lockstep_test(jobscripts.program COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/jobscripts/run program
               ENVIRONMENT ${program})
