@@ -19,9 +19,11 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 include(cmake/Cuda.cmake)
+include(cmake/Ccache.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Kernels.cmake)
 include(cmake/Warnings.cmake)
+include(cmake/Parts.cmake)
 include(GNUInstallDirs)
 
 add_subdirectory(src)

@@ -12,6 +12,7 @@ if(NOT HDF5_IS_PARALLEL AND NOT HDF5_PROVIDES_PARALLEL)
 endif()
 
 find_package(Random123 REQUIRED)
+find_package(Iconv REQUIRED)
 find_package(ZLIB 1.2.9 REQUIRED)
 find_package(fmt 9 REQUIRED)
 find_package(tomlplusplus 3 REQUIRED)

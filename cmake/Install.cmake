@@ -8,7 +8,8 @@ set(data_folder ${CMAKE_INSTALL_DATADIR}/lockstep)
 set_target_properties(lockstep_program PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS lockstep_program)
 install(PROGRAMS ${PROJECT_BINARY_DIR}/lockstep-plot TYPE BIN)
-install(TARGETS lockstep EXPORT LockstepTargets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+get_property(parts GLOBAL PROPERTY LOCKSTEP_PARTS)
+install(TARGETS ${parts} EXPORT LockstepTargets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY include/lockstep TYPE INCLUDE)
 install(DIRECTORY examples inputs jobscripts DESTINATION ${data_folder} USE_SOURCE_PERMISSIONS)
 install(PROGRAMS scripts/compare-openmm scripts/scaling-model DESTINATION ${data_folder}/scripts)
@@ -19,7 +20,8 @@ install(FILES CHANGELOG.md LICENSE README.md DESTINATION ${data_folder})
 # which that program's build finds the same ones.
 set(LOCKSTEP_HINTS "")
 foreach(setting MPI_CXX_COMPILER HDF5_ROOT HDF5_C_COMPILER_EXECUTABLE Random123_INCLUDE_DIR
-                ZLIB_INCLUDE_DIR ZLIB_LIBRARY_RELEASE fmt_DIR tomlplusplus_DIR pugixml_DIR HDF5_DIR)
+                ZLIB_INCLUDE_DIR ZLIB_LIBRARY_RELEASE fmt_DIR tomlplusplus_DIR pugixml_DIR HDF5_DIR
+                nlohmann_json_DIR)
   if(${setting})
     string(APPEND LOCKSTEP_HINTS "lockstep_hint(${setting} [==[${${setting}}]==])\n")
   endif()
@@ -45,6 +47,7 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_DEBIAN_PACKAGE_DEPENDS openmpi-bin)
   # For lockstep-plot, and for building on the library.
   string(JOIN ", " CPACK_DEBIAN_PACKAGE_RECOMMENDS python3-h5py python3-matplotlib libopenmpi-dev
-         libhdf5-openmpi-dev zlib1g-dev librandom123-dev libtomlplusplus-dev libfmt-dev libpugixml-dev)
+         libhdf5-openmpi-dev zlib1g-dev librandom123-dev libtomlplusplus-dev libfmt-dev libpugixml-dev
+         nlohmann-json3-dev)
   include(CPack)
 endif()

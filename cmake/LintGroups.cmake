@@ -1,12 +1,11 @@
 # For scripts/lint: one unit for each target's C++ sources. The static analyser follows included
 # sources only from a file that has "UnifiedSource" in its name.
-foreach(target lockstep lockstep_plain lockstep_program lockstep_tests lockstep_library_calls)
+get_property(parts GLOBAL PROPERTY LOCKSTEP_PARTS)
+foreach(target ${parts} lockstep_tests lockstep_library_calls)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP
     UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")
-  get_target_property(root ${target} SOURCE_DIR)
   get_target_property(sources ${target} SOURCES)
   list(FILTER sources INCLUDE REGEX "\\.cpp$")
-  list(TRANSFORM sources PREPEND ${root}/)
   # Options of its own would keep a source out, and only concern the optimiser.
   set_source_files_properties(${sources} TARGET_DIRECTORY ${target} PROPERTIES UNITY_GROUP UnifiedSource)
   set_property(SOURCE ${sources} TARGET_DIRECTORY ${target} PROPERTY COMPILE_OPTIONS)

@@ -6,7 +6,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 # Installs those of the named Debian packages that are missing.
 install_packages() {
   if ! command -v apt-get >/dev/null; then
-    echo "This is not Debian or Ubuntu, so nothing is installed. docs/building.md lists what is needed."
+    echo "This is not Debian or Ubuntu, so nothing is installed. docs/guide/building.md lists what is needed."
     return
   fi
   local package missing=() as_root=()

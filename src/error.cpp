@@ -1,6 +1,6 @@
 #include "lockstep/error.hpp"
 
-#include "io/text.hpp"
+#include "io/text/strings.hpp"
 
 namespace lockstep {
 namespace {

@@ -2,124 +2,50 @@ find_package(Catch2 REQUIRED)
 set(LOCKSTEP_TEST_DATA ${PROJECT_SOURCE_DIR}/../shared/data CACHE PATH
     "Other programs' files and answers; the tests that need them are skipped without")
 
-add_executable(lockstep_tests
-  support/allocations.cpp
-  support/catch_runner.cpp
-  support/harness.cpp
-  cli/cluster_test.cpp
-  cli/faults_test.cpp
-  cli/gauge_test.cpp
-  cli/inflation_test.cpp
-  cli/limits_test.cpp
-  cli/md_test.cpp
-  cli/potts_test.cpp
-  cli/program_test.cpp
-  cli/sparse_test.cpp
-  comm/communicator_test.cpp
-  comm/decomposition_test.cpp
-  comm/halo_test.cpp
-  exec/exec_test.cpp
-  fuzz/parsers.cpp
-  fuzz/replay_test.cpp
-  fuzz/seeds.cpp
-  gauge/averages_test.cpp
-  gauge/bundle_test.cpp
-  gauge/data_test.cpp
-  gauge/dynamics_test.cpp
-  gauge/equilibrium_test.cpp
-  gauge/flow_test.cpp
-  gauge/formats_test.cpp
-  gauge/heatbath_test.cpp
-  gauge/hmc_test.cpp
-  gauge/loops_test.cpp
-  gauge/measurements_test.cpp
-  gauge/nersc_test.cpp
-  gauge/reference.cpp
-  gauge/released_test.cpp
-  gauge/run_test.cpp
-  gauge/start_test.cpp
-  inflation/custom.cu
-  inflation/defaults_test.cpp
-  inflation/ensemble_test.cpp
-  inflation/guided_test.cpp
-  inflation/passage_test.cpp
-  inflation/potential_test.cpp
-  inflation/reference.cpp
-  inflation/resume_test.cpp
-  inflation/stored_test.cpp
-  io/long_run_test.cpp
-  io/parameters_test.cpp
-  io/run_file_test.cpp
-  md/data_test.cpp
-  md/files_test.cpp
-  md/forces_test.cpp
-  md/legs_test.cpp
-  md/motion_test.cpp
-  md/order_test.cpp
-  md/reference.cpp
-  md/run_test.cpp
-  md/stored_test.cpp
-  md/writers.cpp
-  optimize/minimizer_test.cpp
-  optimize/problems.cpp
-  optimize/problems_test.cpp
-  potts/alignment_test.cpp
-  potts/data_test.cpp
-  potts/fit_test.cpp
-  potts/job_test.cpp
-  potts/model_test.cpp
-  potts/objective_test.cpp
-  potts/reference.cpp
-  potts/stored_test.cpp
-  potts/table_test.cpp
-  random/stream_test.cpp
-  reduce/accumulator_test.cpp
-  reduce/reduce_test.cpp
-  reduce/wide_sum_test.cpp
-  sparse/data_test.cpp
-  sparse/files_test.cpp
-  sparse/graph_test.cpp
-  sparse/kernel_test.cpp
-  sparse/matrix_test.cpp
-  sparse/product_test.cpp
-  sparse/reference.cpp
-  sparse/tables_test.cpp
-  sparse/tasks_test.cpp
-  stats/estimate_test.cpp)
-if(LOCKSTEP_WITH_CUDA)
-  target_sources(lockstep_tests PRIVATE sparse/custom.cu support/kernels.cu)
+set(LOCKSTEP_TEST_FOLDERS "" CACHE STRING
+    "The folders of tests/ to build into the suite, such as gauge;fuzz. Empty for all")
+set(folders ${LOCKSTEP_TEST_FOLDERS})
+if(NOT folders)
+  set(folders cli comm exec fuzz io optimize random reduce stats gauge inflation md potts sparse)
 endif()
-lockstep_kernel_sources(inflation/custom.cu)
+
+# The suite is every source in those folders, but for the helper programs' own.
+lockstep_find_sources(sources support ${folders})
+list(FILTER sources EXCLUDE REGEX "/(library_calls|fuzzer)\\.cpp$")
+file(GLOB library_calls CONFIGURE_DEPENDS */commands/library_calls.cpp)
+if(inflation IN_LIST folders)
+  # A user's own model is compiled by nvcc where there is one, and otherwise as C++.
+  file(GLOB_RECURSE custom_models CONFIGURE_DEPENDS inflation/*.cu)
+  lockstep_kernel_sources(${custom_models})
+endif()
+
+add_executable(lockstep_tests ${sources} ${custom_models})
+lockstep_batch_by_folder(lockstep_tests)
 # These replace `new` and hold Catch2's runner, so they stay out of batches.
 set_source_files_properties(support/allocations.cpp support/catch_runner.cpp PROPERTIES
   SKIP_UNITY_BUILD_INCLUSION "${CMAKE_UNITY_BUILD}")
 lockstep_warnings(lockstep_tests)
-target_include_directories(lockstep_tests PRIVATE . ${PROJECT_SOURCE_DIR}/src)
+target_include_directories(lockstep_tests PRIVATE .)
 target_compile_definitions(lockstep_tests PRIVATE
   LOCKSTEP_CATCH_VERSION=${Catch2_VERSION_MAJOR}
   LOCKSTEP_TEST_FILES="${CMAKE_CURRENT_SOURCE_DIR}/files"
   LOCKSTEP_TEST_INPUTS="${PROJECT_SOURCE_DIR}/inputs")
 # The tests' own code runs briefly, and compiles much faster this way.
 target_compile_options(lockstep_tests PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-O1;-Wno-psabi>")
-target_link_libraries(lockstep_tests PRIVATE lockstep Catch2::Catch2 fmt::fmt HDF5::HDF5
-                      MPI::MPI_CXX nlohmann_json::nlohmann_json ZLIB::ZLIB)
+target_link_libraries(lockstep_tests PRIVATE
+  lockstep lockstep_internals Catch2::Catch2 HDF5::HDF5 MPI::MPI_CXX)
 
-add_executable(lockstep_failing_program comm/failing_program.cpp)
+add_executable(lockstep_failing_program programs/failing_program.cpp)
 lockstep_warnings(lockstep_failing_program)
 target_link_libraries(lockstep_failing_program PRIVATE lockstep)
 
 add_executable(lockstep_library_calls
-  cli/library_calls/gauge.cpp
-  cli/library_calls/inflation.cpp
-  cli/library_calls/main.cpp
-  cli/library_calls/md.cpp
-  cli/library_calls/potts.cpp
-  cli/library_calls/sparse.cpp)
+  ${CMAKE_CURRENT_SOURCE_DIR}/programs/library_calls_main.cpp ${library_calls})
 lockstep_warnings(lockstep_library_calls)
 target_include_directories(lockstep_library_calls PRIVATE .)
 target_link_libraries(lockstep_library_calls PRIVATE lockstep)
 
-add_library(lockstep_faulty_hardware MODULE cli/faulty_hardware.cpp)
+add_library(lockstep_faulty_hardware MODULE programs/faulty_hardware.cpp)
 lockstep_warnings(lockstep_faulty_hardware)
 target_link_libraries(lockstep_faulty_hardware PRIVATE MPI::MPI_CXX ${CMAKE_DL_LIBS})
 
@@ -172,6 +98,11 @@ lockstep_test(cuda.handover COMMAND ${suite} "[handover]" ENVIRONMENT ${program}
 foreach(list coverage gauge inflation md potts sparse tools)
   lockstep_test(digests.${list} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/digests/run ${list}
                 ENVIRONMENT ${program})
+endforeach()
+# Scalar code must give the bits that vector lanes do.
+foreach(list gauge md potts)
+  lockstep_test(digests.${list}.scalar COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/digests/run ${list}
+                ENVIRONMENT ${program} LOCKSTEP_NO_AVX2=1)
 endforeach()
 lockstep_test(jobscripts COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/jobscripts/run)
 lockstep_test(jobscripts.program COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/jobscripts/run program

@@ -1,5 +1,5 @@
 /// The stochastic heat equation d phi = (laplacian phi - m^2 phi) dt + sqrt(2) dW on a periodic
-/// lattice, by Euler's steps. docs/tutorial.md goes through it.
+/// lattice, by Euler's steps. docs/developing/tutorial.md goes through it.
 #include <iomanip>
 #include <iostream>
 #include <lockstep/framework.hpp>

@@ -1,4 +1,4 @@
-/// All that a new application needs, for both back ends. docs/tutorial.md writes one.
+/// All that a new application needs, for both back ends. docs/developing/tutorial.md writes one.
 #pragma once
 
 #include "lockstep/comm/halo.hpp"

@@ -6,8 +6,8 @@
 #include <numeric>
 
 #include "comm/failure.hpp"
-#include "comm/meter.hpp"
 #include "comm/mpi.hpp"
+#include "comm/transport/meter.hpp"
 #include "lockstep/error.hpp"
 
 namespace lockstep::comm {

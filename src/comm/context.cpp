@@ -9,9 +9,9 @@
 #include <cstdlib>
 #include <optional>
 
-#include "comm/meter.hpp"
-#include "comm/transports.hpp"
-#include "exec/machine.hpp"
+#include "comm/transport/meter.hpp"
+#include "comm/transport/transports.hpp"
+#include "exec/device/machine.hpp"
 #include "lockstep/error.hpp"
 
 namespace lockstep::comm {
@@ -63,10 +63,10 @@ bool was_granted_gpus() {
 /// Whether Open MPI has bound this rank to one core, as it does by default for one or two ranks,
 /// although the launcher has at least twice what the node's ranks were given.
 bool is_starved(const Communicator& node, int asked_threads) {
-  constexpr std::size_t kMostCoreThreads = 2;
+  constexpr std::size_t kMaxCoreThreads = 2;
   const std::size_t own = exec::allowed_cpus().size();
   return asked_threads == 0 && environment("OMP_NUM_THREADS").empty() &&
-         !environment("OMPI_COMM_WORLD_SIZE").empty() && own <= kMostCoreThreads &&
+         !environment("OMPI_COMM_WORLD_SIZE").empty() && own <= kMaxCoreThreads &&
          2 * own * node.size() <= exec::allowed_cpus(getppid()).size();
 }
 

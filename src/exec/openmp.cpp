@@ -2,18 +2,23 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cstdlib>
 #include <exception>
 
 #include "exec/share.hpp"
 
 namespace lockstep::exec {
 
+bool uses_avx2() {
 #ifdef __x86_64__
-bool& detail::uses_avx2() {
-  static bool uses = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
+  static const bool uses =
+      __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
+      std::getenv("LOCKSTEP_NO_AVX2") == nullptr;  // NOLINT(concurrency-mt-unsafe)
   return uses;
-}
+#else
+  return false;
 #endif
+}
 
 void parallel_for(const Device& device, std::int64_t count,
                   const std::function<void(std::int64_t, std::int64_t)>& work) {

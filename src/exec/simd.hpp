@@ -117,7 +117,7 @@ struct Simd : avx2::Register<T> {
     return avx2::multiply_add(a.lanes, b.lanes, c.lanes), c;
   }
   friend Simd sqrt(Simd a) { return avx2::take_root(a.lanes), a; }
-  friend Simd inverse_root(const Simd& a) { return 1 / sqrt(a); }
+  friend Simd rsqrt(const Simd& a) { return 1 / sqrt(a); }
   friend Simd atan2(Simd y, const Simd& x) {
     for (int lane = 0; lane < kLanes; ++lane) {
       y.lanes[lane] = std::atan2(y.lanes[lane], x.lanes[lane]);

@@ -90,10 +90,10 @@ LOCKSTEP_HD std::array<T, 2> circular_series(T angle2) {
 template <class Group>
 LOCKSTEP_HD Group exp_times(typename Group::Algebra x, const Group& u) {
   using T = typename Group::Real;
-  constexpr int kMostHalvings = 64;  // Ends the loop on infinite input, which gives NaN.
+  constexpr int kMaxHalvings = 64;  // Ends the loop on infinite input, which gives NaN.
   using Count = typename RealTraits<T>::Count;
   Count halvings = 0;
-  for (int pass = 0; any(norm2<T>(x) > kSeriesNorm2) && pass < kMostHalvings; ++pass) {
+  for (int pass = 0; any(norm2<T>(x) > kSeriesNorm2) && pass < kMaxHalvings; ++pass) {
     const auto is_large = norm2<T>(x) > kSeriesNorm2;
     x = where(is_large, T(0.5) * x, x);
     halvings = where(is_large, halvings + 1, halvings);

@@ -49,8 +49,8 @@ struct BundleLauncher : exec::OpenMp {
         }
       };
       exec::parallel_for(*device, exec::row_count(region), [&](auto begin, auto end) {
-        exec::detail::uses_avx2() ? visit_bundles(region, begin, end, kernel, work)
-                                  : exec::visit_rows(region, begin, end, work);
+        exec::uses_avx2() ? visit_bundles(region, begin, end, kernel, work)
+                          : exec::visit_rows(region, begin, end, work);
       });
     } else {
       OpenMp::for_each_site(region, kernel);
@@ -65,7 +65,7 @@ void add_sites(const BundleLauncher& launcher, const reduce::Sums& sums, int slo
   constexpr int kTerms = std::tuple_size_v<reduce::Terms<Kernel>>;
   const auto add_rows = [&](std::int64_t begin, std::int64_t end,
                             std::span<reduce::ExactSum> parts) {
-    if (!exec::detail::uses_avx2()) {
+    if (!exec::uses_avx2()) {
       reduce::detail::add_rows(region, begin, end, kernel, parts);
       return;
     }

@@ -9,9 +9,9 @@ namespace lockstep::gauge {
 void each_bundle(const exec::Region& region, std::int64_t begin, std::int64_t end,
                  const KindOfSite& kind_of, int lanes,
                  const std::function<void(std::span<const Coords>)>& visit) {
-  constexpr int kMostLanes = 8;
+  constexpr int kMaxLanes = 8;
   struct Queue {
-    std::array<Coords, kMostLanes> sites;
+    std::array<Coords, kMaxLanes> sites;
     int count = 0;
   };
   const auto flush = [&](Queue& queue) {

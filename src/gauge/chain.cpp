@@ -10,7 +10,7 @@
 #include "gauge/run_choices.hpp"
 #include "gauge/run_files.hpp"
 #include "gauge/start_file.hpp"
-#include "io/text.hpp"
+#include "io/text/strings.hpp"
 #include "lockstep/error.hpp"
 
 namespace lockstep::gauge {
@@ -154,7 +154,7 @@ void Chain::tune_steps(const Trajectory& trajectory) {
   if (state_.tuned_steps > 0 && state_.rejections >= kRejectionsToTune &&
       state_.first_update + history_.size() <= kTuningUpdates) {
     // Steps are no cure for a chain that rejects even at this many.
-    const int most = std::min(kMostSteps, 16 * settings_.hmc.steps);
+    const int most = std::min(kMaxSteps, 16 * settings_.hmc.steps);
     if (state_.tuned_steps < most) {
       state_.tuned_steps = std::min(most, state_.tuned_steps + (state_.tuned_steps + 1) / 2);
       state_.rejections = 0;

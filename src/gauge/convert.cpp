@@ -5,7 +5,7 @@
 #include <array>
 
 #include "gauge/provenance.hpp"
-#include "io/text.hpp"
+#include "io/text/strings.hpp"
 #include "lockstep/error.hpp"
 #include "lockstep/io/output.hpp"
 

@@ -9,7 +9,7 @@
 
 #include "gauge/kept_files.hpp"
 #include "gauge/provenance.hpp"
-#include "io/text.hpp"
+#include "io/text/strings.hpp"
 #include "lockstep/error.hpp"
 
 namespace lockstep::gauge {

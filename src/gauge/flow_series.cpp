@@ -15,8 +15,8 @@ namespace lockstep::gauge {
 namespace {
 
 constexpr double kAdaptiveInterval = 0.1;
-constexpr double kMostFlowPoints = 1e5;
-constexpr double kMostFlowSteps = 1e7;
+constexpr double kMaxFlowPoints = 1e5;
+constexpr double kMaxFlowSteps = 1e7;
 
 /// An automatic end lies this far past a configuration's scales, so that the mean's come first.
 constexpr double kPastScales = 1.5;
@@ -92,11 +92,11 @@ void FlowSeries::plan_times() {
   const double intervals = until > 0 ? parts_of(until, interval_) : 0;
   const double steps =
       until / (settings_.tolerance > 0 ? stable_step(theory_, settings_.kernel) : step_);
-  if (intervals > kMostFlowPoints || steps > kMostFlowSteps) {
+  if (intervals > kMaxFlowPoints || steps > kMaxFlowSteps) {
     throw InputError(fmt::format(
         "a flow to t = {} takes {:.0f} measurements and {:.0f} steps, and the limits are "
         "{:.0f} and {:.0f}; end it earlier, or take a longer interval or step",
-        until, intervals, steps, kMostFlowPoints, kMostFlowSteps));
+        until, intervals, steps, kMaxFlowPoints, kMaxFlowSteps));
   }
   times_.clear();
   for (int i = 0; i < intervals; ++i) {
@@ -123,10 +123,10 @@ void FlowSeries::advance(double time, double& step) {
     }
     time -= error <= settings_.tolerance ? size : 0;
     constexpr double kSafety = 0.95;
-    constexpr double kLeastGrowth = 0.2;
-    constexpr double kMostGrowth = 3;
-    step = size *
-           std::clamp(kSafety * std::cbrt(settings_.tolerance / error), kLeastGrowth, kMostGrowth);
+    constexpr double kMinGrowth = 0.2;
+    constexpr double kMaxGrowth = 3;
+    step =
+        size * std::clamp(kSafety * std::cbrt(settings_.tolerance / error), kMinGrowth, kMaxGrowth);
   }
 }
 

@@ -15,7 +15,7 @@ namespace {
 /// Whether a periodic lattice's Q stayed in one sector, or in a long series left it only a few
 /// times. The clover's Q is only near a whole number, so a jump is told by its size.
 bool is_frozen(const std::vector<double>& charges) {
-  constexpr double kLeastJump = 0.6;
+  constexpr double kMinJump = 0.6;
   constexpr std::size_t kFewestJumps = 5;
   constexpr std::size_t kLongSeries = 20;
   if (charges.size() < 2 || std::isnan(charges.front())) {
@@ -24,7 +24,7 @@ bool is_frozen(const std::vector<double>& charges) {
   std::size_t jumps = 0;
   double sector = charges.front();
   for (const double charge : charges) {
-    if (std::abs(charge - sector) > kLeastJump) {
+    if (std::abs(charge - sector) > kMinJump) {
       sector = charge;
       ++jumps;
     }

@@ -37,11 +37,11 @@ struct Thermalise {
     LOCKSTEP_HD Small operator()(const Small& w, int subgroup) const {
       using T = typename Small::Real;
       const T size2 = size2_of(w);
-      const T inverse = inverse_root(size2);
+      const T inverse = rsqrt(size2);
       const T alpha = where(size2 == 0, T(0), Small::kColours * coupling * (size2 * inverse));
       const Small back = adjoint(scaled_or_unit(w, size2, inverse));
       Dice<Index> own = dice;
-      own.first_draw = subgroup * (kMostAttempts + 1);
+      own.first_draw = subgroup * (kMaxAttempts + 1);
       if constexpr (Small::kColours == 1) {
         return thermal_u1(alpha, own) * back;
       } else {

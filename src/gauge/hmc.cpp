@@ -82,17 +82,17 @@ int default_steps(const Theory& theory, Integrator integrator, double length) {
   const double phase = std::pow(
       kWantedError / (law.coefficient * std::sqrt(theory.degrees_of_freedom())), 1.0 / law.order);
   const double steps = std::ceil(length * frequency(theory) / std::min(phase, kLargestPhase));
-  if (!(steps <= kMostSteps)) {
+  if (!(steps <= kMaxSteps)) {
     throw InputError(
         fmt::format("this coupling and trajectory length need {:.0f} steps, and the limit is {}",
-                    steps, kMostSteps));
+                    steps, kMaxSteps));
   }
   return std::max(1, static_cast<int>(steps));
 }
 
 std::vector<Move> trajectory_moves(Integrator integrator, double length, int steps) {
-  if (steps < 1 || steps > kMostSteps) {
-    throw InputError(fmt::format("a trajectory takes 1 to {} steps, not {}", kMostSteps, steps));
+  if (steps < 1 || steps > kMaxSteps) {
+    throw InputError(fmt::format("a trajectory takes 1 to {} steps, not {}", kMaxSteps, steps));
   }
   const double step = length / steps;
   const std::vector<Move> unit = unit_step(integrator);

@@ -5,7 +5,7 @@ namespace lockstep::gauge {
 namespace {
 
 /// The history is held whole on every rank, at up to 40 bytes an update.
-constexpr std::uint64_t kMostUpdates = 100'000'000;
+constexpr std::uint64_t kMaxUpdates = 100'000'000;
 
 io::Words<Group> group_words() {
   return {{"u1", Group::u1},   {"su2", Group::su2},   {"su3", Group::su3},
@@ -73,12 +73,12 @@ io::Parameters parameters_of(FileHints& hints) {
 
 io::Parameters parameters_of(FlowSettings& settings, const std::string& prefix) {
   // Rounding would keep a step from ever meeting a smaller tolerance.
-  constexpr double kLeastTolerance = 1e-12;
+  constexpr double kMinTolerance = 1e-12;
   io::Binding tolerance = io::real(settings.tolerance, {0, 1});
   tolerance.expected = "0, or a number from 1e-12 to 1";
   tolerance.read = [&settings](std::string_view text) {
     return io::real(settings.tolerance, {0, 0}).read(text) ||
-           io::real(settings.tolerance, {kLeastTolerance, 1}).read(text);
+           io::real(settings.tolerance, {kMinTolerance, 1}).read(text);
   };
   return prefixed(
       {{"kernel", "The action that drives the flow",
@@ -171,7 +171,7 @@ io::Parameters parameters_of(RunSettings& settings) {
       {"length", "A trajectory's length, in molecular-dynamics time",
        io::real(hmc.length, {1e-6, 100}), physics},
       {"steps", "Integrator steps in a trajectory; 0 picks and tunes them for about 90% acceptance",
-       io::whole(hmc.steps, {0, kMostSteps}), physics},
+       io::whole(hmc.steps, {0, kMaxSteps}), physics},
       {"warm-up", "Skip the Metropolis test until the start is near equilibrium",
        io::choice(settings.warm_up,
                   {{"auto", true}, {"off", false}, {"true", true}, {"false", false}}),
@@ -182,11 +182,11 @@ io::Parameters parameters_of(RunSettings& settings) {
        "otherwise",
        io::text(settings.start, "cold, hot, or a file"), physics},
       {"updates", "Updates in all, the discarded ones included",
-       io::whole(settings.updates, {0, kMostUpdates}), control},
+       io::whole(settings.updates, {0, kMaxUpdates}), control},
       {"discard", "Leading updates to leave out of the averages; auto finds them from the series",
-       io::whole(settings.discard, {0, kMostUpdates}), control},
+       io::whole(settings.discard, {0, kMaxUpdates}), control},
       {"save-every", "Updates between kept configurations, RUN.000010.h5 and so on; 0 keeps none",
-       io::whole(settings.save_every, {0, kMostUpdates}), control},
+       io::whole(settings.save_every, {0, kMaxUpdates}), control},
       {"save-format", "The format of kept configurations",
        io::choice(settings.save_format, {{"hdf5", SaveFormat::hdf5},
                                          {"nersc", SaveFormat::nersc},
@@ -196,11 +196,11 @@ io::Parameters parameters_of(RunSettings& settings) {
       grid_parameter(settings.split)};
   add_measurement(parameters,
                   {"flow-every", "Updates between gradient flows; 0 for none",
-                   io::whole(settings.flow_every, {0, kMostUpdates})},
+                   io::whole(settings.flow_every, {0, kMaxUpdates})},
                   parameters_of(settings.flow, "flow-"));
   add_measurement(parameters,
                   {"loops-every", "Updates between measurements of Wilson loops; 0 for none",
-                   io::whole(settings.loops_every, {0, kMostUpdates})},
+                   io::whole(settings.loops_every, {0, kMaxUpdates})},
                   parameters_of(settings.loops, "loops-"));
   parameters.push_back(
       {"flow-slices", "Report the flow's time slices too", io::on_off(settings.flow_slices)});
@@ -213,7 +213,7 @@ io::Parameters parameters_of(EnsembleSettings& settings) {
                     {{"discard",
                       "Leading files to leave out of the averages; auto leaves out those that "
                       "their run discarded, or that still drift",
-                      io::whole(settings.discard, {0, kMostUpdates}), io::Role::control}});
+                      io::whole(settings.discard, {0, kMaxUpdates}), io::Role::control}});
 }
 
 }  // namespace lockstep::gauge

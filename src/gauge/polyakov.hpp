@@ -60,21 +60,21 @@ class PolyakovLoop {
   }
 
  private:
-  [[nodiscard]] comm::Parcel parcel(const comm::Decomposition& lattice, int step) const {
+  [[nodiscard]] comm::MessageList parcel(const comm::Decomposition& lattice, int step) const {
     Coords cell = lattice.cell();
     cell[kTime] += step;
-    comm::Parcel result{products_.data(), {}};
+    comm::MessageList result{products_.data(), {}};
     if (cell[kTime] >= 0 && cell[kTime] < lattice.grid()[kTime]) {
       result.messages.push_back({lattice.rank_of(cell), 0, products_.size() * sizeof(M)});
     }
     return result;
   }
 
-  void pass(comm::Route& route) const {
+  void pass(comm::PersistentExchange& channel) const {
     if (is_split_) {
       device_->synchronize(exec::Stream::compute);
-      route.start();
-      route.finish();
+      channel.start();
+      channel.finish();
       device_->synchronize(exec::Stream::transfer);
     }
   }
@@ -83,8 +83,8 @@ class PolyakovLoop {
   bool is_split_;
   exec::Region space_;
   exec::Buffer<M> products_;
-  std::unique_ptr<comm::Route> from_earlier_;
-  std::unique_ptr<comm::Route> to_later_;
+  std::unique_ptr<comm::PersistentExchange> from_earlier_;
+  std::unique_ptr<comm::PersistentExchange> to_later_;
   reduce::Sums sums_;
 };
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "io/text.hpp"
+#include "io/text/strings.hpp"
 
 namespace lockstep::gauge {
 namespace {
@@ -31,11 +31,10 @@ ProvenanceNumbers as_numbers(const Provenance& provenance) {
 Provenance from_numbers(const ProvenanceNumbers& numbers) {
   const auto [key, first, warming_up, steps, rejections, tuned_at, thermalised, done, discarded] =
       numbers;
-  return {
-      {key, first, warming_up != 0, static_cast<int>(std::min<std::uint64_t>(steps, kMostSteps)),
-       rejections, tuned_at, thermalised != 0},
-      done,
-      discarded};
+  return {{key, first, warming_up != 0, static_cast<int>(std::min<std::uint64_t>(steps, kMaxSteps)),
+           rejections, tuned_at, thermalised != 0},
+          done,
+          discarded};
 }
 
 std::string label_for(std::string name) {

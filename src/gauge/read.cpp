@@ -11,8 +11,8 @@
 #include "gauge/host_links.hpp"
 #include "gauge/provenance.hpp"
 #include "gauge/run_files.hpp"
-#include "io/input_file.hpp"
-#include "io/raw_file.hpp"
+#include "io/files/input_file.hpp"
+#include "io/files/raw_file.hpp"
 #include "lockstep/error.hpp"
 
 namespace lockstep::gauge {

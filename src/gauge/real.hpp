@@ -8,7 +8,7 @@
 
 namespace lockstep::gauge {
 
-using exec::inverse_root;
+using math::fast::rsqrt;
 using std::atan2;
 using std::fma;
 using std::sqrt;

@@ -16,7 +16,7 @@ namespace lockstep::gauge {
 namespace {
 
 /// A gigabyte, which one broadcast carries.
-constexpr std::uint64_t kMostRecorded = std::uint64_t{1} << 27;
+constexpr std::uint64_t kMaxRecorded = std::uint64_t{1} << 27;
 
 }  // namespace
 
@@ -27,7 +27,7 @@ Records::Records(std::string name, std::vector<std::uint64_t> shape)
 }
 
 void Records::require_room(std::uint64_t more) const {
-  if (count() + more > kMostRecorded / width_) {
+  if (count() + more > kMaxRecorded / width_) {
     throw InputError(
         fmt::format("the {} measurements would be {} times {} numbers, and the limit is 2^27 in "
                     "all; measure less often",

@@ -16,7 +16,7 @@ namespace lockstep::gauge {
 namespace {
 
 /// A thousand times what lattices in use need. A trajectory would take hours, and a run months.
-constexpr int kMostChosenSteps = 10'000;
+constexpr int kMaxChosenSteps = 10'000;
 
 void refuse_idle_settings(RunSettings& settings, const io::RunFileReader* checkpoint) {
   const io::Parameters parameters = parameters_of(settings);
@@ -85,11 +85,11 @@ void choose_update(RunSettings& settings, const io::Log& log) {
   HmcSettings& hmc = settings.hmc;
   if (update == Update::hmc && hmc.steps == 0) {
     hmc.steps.storage() = default_steps(theory, hmc.integrator, hmc.length);
-    if (hmc.steps > kMostChosenSteps) {
+    if (hmc.steps > kMaxChosenSteps) {
       throw InputError(fmt::format(
           "at beta {} and c0 {:.6g}, a trajectory of length {} needs {} steps, and the limit for "
           "a chosen number is {}; check those values, or give a shorter --length",
-          theory.beta, theory.c0, *hmc.length, *hmc.steps, kMostChosenSteps));
+          theory.beta, theory.c0, *hmc.length, *hmc.steps, kMaxChosenSteps));
     }
   }
 }

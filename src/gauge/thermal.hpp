@@ -10,7 +10,7 @@
 namespace lockstep::gauge {
 
 /// Each attempt succeeds with probability 0.65 or more, so this is never reached but by NaN.
-inline constexpr int kMostAttempts = 255;
+inline constexpr int kMaxAttempts = 255;
 
 using Words = std::array<std::uint32_t, 4>;
 
@@ -20,7 +20,7 @@ struct Dice {
   random::Stream stream;
   Index link;
   std::uint64_t step;
-  int first_draw = 0;  ///< `kMostAttempts` more follow it.
+  int first_draw = 0;  ///< `kMaxAttempts` more follow it.
 
   [[nodiscard]] LOCKSTEP_HD Words words(int attempt) const {
     return random::four_words(
@@ -30,7 +30,7 @@ struct Dice {
 
 template <class T>
 LOCKSTEP_HD std::array<T, 2> random_point(std::uint32_t word) {
-  return exec::on_circle<T>(static_cast<std::int32_t>(word));
+  return math::fast::cos_sin_pi<T>(static_cast<std::int32_t>(word));
 }
 
 /// At d = 1 - Re tr g / 2, whose density is sqrt(d (2 - d)) exp(-alpha d).
@@ -69,7 +69,7 @@ LOCKSTEP_HD T thermal_distance(T alpha, const Dice<>& dice) {
   T d = 0;
   bool rejected = true;
   LOCKSTEP_NO_UNROLL
-  for (int attempt = 1; rejected && attempt <= kMostAttempts; ++attempt) {
+  for (int attempt = 1; rejected && attempt <= kMaxAttempts; ++attempt) {
     const Words words = dice.words(attempt);
     const Attempt<T> tried =
         alpha < kCrossover<T> ? creutz(alpha, words) : kennedy_pendleton(alpha, words);
@@ -84,8 +84,8 @@ template <class T>
 LOCKSTEP_HD SU2<T> at_distance(T d, const Words& words) {
   const T u = random::uniform_of<T>(words[0]);
   const auto [cosine, sine] = random_point<T>(words[1]);
-  const T radius = exec::root(d * (2 - d));
-  const T across = 2 * radius * exec::root(u * (1 - u));
+  const T radius = math::fast::sqrt(d * (2 - d));
+  const T across = 2 * radius * math::fast::sqrt(u * (1 - u));
   return {{1 - d, radius * (2 * u - 1)}, {across * cosine, across * sine}};
 }
 
@@ -99,12 +99,12 @@ LOCKSTEP_HD SU2<T> thermal_su2(T alpha, const Dice<>& dice) {
 /// a uniform half angle with its tangent squeezed. In this form nothing cancels, at any alpha.
 template <class T>
 LOCKSTEP_HD U1<T> thermal_u1(T alpha, const Dice<>& dice) {
-  const T least = (1 + 1 / (exec::root(std::fma(4 * alpha, alpha, T(1))) + 2 * alpha)) / 2;
-  const T squeeze = exec::root(least / (least + 2 * alpha));
+  const T least = (1 + 1 / (math::fast::sqrt(std::fma(4 * alpha, alpha, T(1))) + 2 * alpha)) / 2;
+  const T squeeze = math::fast::sqrt(least / (least + 2 * alpha));
   Complex<T> z{};
   bool rejected = true;
   LOCKSTEP_NO_UNROLL
-  for (int attempt = 1; rejected && attempt <= kMostAttempts; ++attempt) {
+  for (int attempt = 1; rejected && attempt <= kMaxAttempts; ++attempt) {
     const auto words = dice.words(attempt);
     const auto [cosine, sine] = random_point<T>(words[0]);
     const Complex<T> half{cosine, squeeze * sine};

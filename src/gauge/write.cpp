@@ -6,7 +6,7 @@
 #include "gauge/backends.hpp"
 #include "gauge/formats/payload.hpp"
 #include "gauge/provenance.hpp"
-#include "io/raw_file.hpp"
+#include "io/files/raw_file.hpp"
 #include "lockstep/error.hpp"
 
 namespace lockstep::gauge {

@@ -46,11 +46,11 @@ void check_guidable(const detail::Process& process, std::span<const RoutePlan> p
     steps += plan.goal.steps;
   }
   const Goal& goal = plans.back().goal;
-  if (goal.steps > kMostGuidedSteps || steps > kMostGuidedStepsInAll) {
+  if (goal.steps > kMaxGuidedSteps || steps > kMaxGuidedStepsInAll) {
     throw InputError(
         fmt::format("guided histories take up to {} steps, and up to {} over all their times, but "
                     "these need {} and {}; raise --dt, or ask for fewer times",
-                    kMostGuidedSteps, kMostGuidedStepsInAll, goal.steps, steps));
+                    kMaxGuidedSteps, kMaxGuidedStepsInAll, goal.steps, steps));
   }
   if (const Barrier& wall = process.barriers.lower;
       goal.end && wall.absorbs() && *goal.end < wall.at) {

@@ -46,12 +46,12 @@ detail::Point profile_point(const detail::Process& process, const random::Stream
   detail::Point x = process.start;
   for (int c = 0; c < process.components; ++c) {
     constexpr int kOctaves = 16;
-    constexpr int kLeastOctave = -10;
+    constexpr int kMinOctave = -10;
     const std::array<double, 2> u =
         stream.uniforms({static_cast<std::uint64_t>(i), static_cast<std::uint64_t>(c)});
     const double scale = c == 0 ? reach : std::abs(x[c]);
     x[c] += std::ldexp((scale == 0 ? 1 : scale) * (2 * u[0] - 1),
-                       kLeastOctave + static_cast<int>(kOctaves * u[1]));
+                       kMinOctave + static_cast<int>(kOctaves * u[1]));
   }
   if (i % 2 == 0) {
     x[0] = std::lerp(has_lower ? lower.at : start - reach, has_upper ? upper.at : start + reach,

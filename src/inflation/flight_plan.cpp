@@ -50,13 +50,13 @@ FlightPlan::FlightPlan(exec::Device& device, const detail::Process& process,
     refuse_endless_work(has_cap);
   }
 
-  const std::uint64_t surveyed = std::min(most_steps_, kMostSurveyedSteps);
-  const bool is_covered = horizon_.step() == dt || surveyed < kMostSurveyedSteps ||
+  const std::uint64_t surveyed = std::min(most_steps_, kMaxSurveyedSteps);
+  const bool is_covered = horizon_.step() == dt || surveyed < kMaxSurveyedSteps ||
                           horizon_.survey().time_after(0.5) < static_cast<double>(surveyed) * dt;
   const bool has_range = settings.least->has_value() && settings.most->has_value();
   if (is_steered_ && !is_covered && !was_steered) {
     stop_steering(fmt::format("most runs take more than the {} steps that can be steered",
-                              kMostSurveyedSteps));
+                              kMaxSurveyedSteps));
   }
   if (horizon_.step() != dt && (is_steered_ || (is_covered && !has_range))) {
     fine_.emplace(process, course_, tail_, surveyed,
@@ -84,7 +84,7 @@ double FlightPlan::refined_step() const {
   const double allowed = std::max(spread / std::sqrt(static_cast<double>(kUsualRuns)) / 2,
                                   rounding_error(rough.time_after(0.5), usual));
   const auto most_steps = static_cast<double>(
-      std::min(settings_->most_steps->value_or(kMostSurveyedSteps), kMostSurveyedSteps));
+      std::min(settings_->most_steps->value_or(kMaxSurveyedSteps), kMaxSurveyedSteps));
   double dt = usual;
   while (rough.is_complete() &&
          step_bias(*process_, dt, rough.time_after(kLatestShare) + usual) > allowed) {
@@ -113,16 +113,16 @@ void FlightPlan::refuse_endless_work(bool has_cap) const {
         std::min(horizon_.left(), 1.0), horizon_.end()));
   }
   if (const double typical = std::min(rough.time_after(0.5) / dt, cap);
-      typical > static_cast<double>(kMostTypicalSteps)) {
+      typical > static_cast<double>(kMaxTypicalSteps)) {
     throw InputError(fmt::format(
         "with dt = {} a typical run takes {:.2g} steps, past the limit of {}; raise --dt", dt,
-        rough.time_after(0.5) / dt, kMostTypicalSteps));
+        rough.time_after(0.5) / dt, kMaxTypicalSteps));
   }
-  if (horizon_.lingers() && most_steps_ > kMostTrappedSteps) {
+  if (horizon_.lingers() && most_steps_ > kMaxTrappedSteps) {
     throw InputError(fmt::format(
         "some runs may never end, and would take {} steps each, past the limit of {}; lower "
         "--max-steps, or raise --dt",
-        most_steps_, kMostTrappedSteps));
+        most_steps_, kMaxTrappedSteps));
   }
   if (has_cap && rough.before(cap * dt) < tail_) {
     throw InputError(fmt::format(

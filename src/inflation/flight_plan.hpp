@@ -27,7 +27,7 @@ class FlightPlan {
 
   [[nodiscard]] const detail::Process& process() const { return *process_; }
   [[nodiscard]] const Horizon& horizon() const { return horizon_; }
-  [[nodiscard]] const detail::Course& course() const { return course_; }
+  [[nodiscard]] const detail::Schedule& course() const { return course_; }
   [[nodiscard]] std::uint64_t most_steps() const { return most_steps_; }
   [[nodiscard]] double tail() const { return tail_; }
   [[nodiscard]] const Bins& bins() const { return bins_; }
@@ -47,7 +47,7 @@ class FlightPlan {
   io::Log log_;
   double tail_;
   Horizon horizon_;
-  detail::Course course_{};
+  detail::Schedule course_{};
   std::uint64_t most_steps_ = 0;
   bool is_steered_;
   std::optional<Survey> fine_;  ///< With the runs' own step, if the horizon's is longer.

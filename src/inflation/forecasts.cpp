@@ -7,7 +7,7 @@ namespace lockstep::inflation {
 namespace {
 
 /// A solve of this many steps takes about two seconds.
-constexpr int kMostCheckedSteps = 1024;
+constexpr int kMaxCheckedSteps = 1024;
 
 }  // namespace
 
@@ -39,11 +39,11 @@ Expectation Forecasts::from_longer_steps(int step) const {
   const auto solve = [&](int steps) {
     return solve_guide(*process_, dt_ * step / steps, {steps, true}).forecast;
   };
-  const Guide::Forecast fine = solve(kMostCheckedSteps);
-  const Guide::Forecast coarse = solve(kMostCheckedSteps / 2);
+  const Guide::Forecast fine = solve(kMaxCheckedSteps);
+  const Guide::Forecast coarse = solve(kMaxCheckedSteps / 2);
   const double log_weight_slack = 2 * std::abs(fine.log_weight - coarse.log_weight);
   return {fine,
-          {kMostCheckedSteps, true},
+          {kMaxCheckedSteps, true},
           log_weight_slack,
           2 * std::abs(fine.mean - coarse.mean),
           2 * std::abs(fine.variance - coarse.variance)};
@@ -51,7 +51,7 @@ Expectation Forecasts::from_longer_steps(int step) const {
 
 const Expectation& Forecasts::at(int step) {
   if (!expectations_.contains(step)) {
-    if (step > kMostCheckedSteps) {
+    if (step > kMaxCheckedSteps) {
       expectations_.emplace(step, from_longer_steps(step));
     } else {
       adopt(guides_.emplace(step, solve_guide(*process_, dt_, {step, true})).first->second);

@@ -10,8 +10,8 @@ namespace {
 
 constexpr int kGlobalNodes = 512;
 constexpr int kFineNodes = 192;
-constexpr int kLeastNodes = 48;
-constexpr int kMostPasses = 8;
+constexpr int kMinNodes = 48;
+constexpr int kMaxPasses = 8;
 constexpr double kNoAnswer = std::numeric_limits<double>::quiet_NaN();
 /// Weight below this share is not followed. A Gaussian falls to it at 9.6 standard deviations.
 constexpr double kNegligible = 1e-20;
@@ -76,7 +76,7 @@ class GuideSolver {
   Guide solve() {
     std::vector<Span> spans = reachable();
     Guide guide;
-    for (int pass = 0; pass < kMostPasses; ++pass) {
+    for (int pass = 0; pass < kMaxPasses; ++pass) {
       guide.forecast.log_weight = go_backward(spans, pass == 0 ? kGlobalNodes : kFineNodes);
       if (!std::isfinite(guide.forecast.log_weight)) {
         return unsteered(kNoAnswer);
@@ -112,10 +112,10 @@ class GuideSolver {
       return HUGE_VAL;
     }
     const Step there = step_from(wall_);
-    constexpr int kMostHalvings = 40;
+    constexpr int kMaxHalvings = 40;
     constexpr double kGainChange = 0.01;
     double spacing = there.to.spread / 8;
-    for (int halvings = 0; halvings < kMostHalvings; ++halvings, spacing /= 2) {
+    for (int halvings = 0; halvings < kMaxHalvings; ++halvings, spacing /= 2) {
       if (std::abs(step_from(wall_ + spacing).gain - there.gain) <=
           kGainChange * std::abs(there.gain)) {
         break;
@@ -151,7 +151,7 @@ class GuideSolver {
   [[nodiscard]] std::vector<double> nodes_in(Span span, int most) const {
     const double steps_across = span.width() / step_from(span.low).to.spread;
     const int count =
-        steps_across < most ? std::max(kLeastNodes, static_cast<int>(steps_across)) : most;
+        steps_across < most ? std::max(kMinNodes, static_cast<int>(steps_across)) : most;
     const double crowding = span.low <= wall_ ? span.width() / (count - 1) / wall_spacing_ : 0;
     double bend = 1;
     for (int i = 0; i < 30; ++i) {

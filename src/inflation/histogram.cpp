@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "inflation/campaign.hpp"
-#include "io/text.hpp"
+#include "io/text/strings.hpp"
 
 namespace lockstep::inflation {
 namespace {

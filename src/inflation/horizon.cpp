@@ -12,7 +12,7 @@ namespace {
 
 Survey survey_with_step(const detail::Process& process, const Horizon::Request& request,
                         double step, const io::Log& log) {
-  auto steps = static_cast<double>(kMostSurveyedSteps);
+  auto steps = static_cast<double>(kMaxSurveyedSteps);
   if (request.most_steps) {
     steps = std::clamp(std::ceil(static_cast<double>(*request.most_steps) * (request.dt / step)),
                        1.0, steps);
@@ -41,9 +41,9 @@ Horizon::Horizon(const detail::Process& process, const Request& request, const i
     : step_(std::max(request.dt, request.least_step)),
       survey_(survey_with_step(process, request, step_, log)) {
   // Most runs may only have a long way to roll, which longer steps cover.
-  if (survey_.slices().size() == kMostSurveyedSteps && left() > 0.5) {
+  if (survey_.slices().size() == kMaxSurveyedSteps && left() > 0.5) {
     constexpr double kStepsForPassage = 16'384;
-    const double passage = noiseless_passage(process, step_, kMostTypicalSteps);
+    const double passage = noiseless_passage(process, step_, kMaxTypicalSteps);
     if (const double longer = std::min(passage / kStepsForPassage, longest_step(process));
         longer > step_) {
       step_ = longer;
@@ -71,12 +71,12 @@ std::optional<double> Horizon::find_decay_time() const {
 std::uint64_t Horizon::cap_for(double dt) const {
   constexpr double kMargin = 4;
   constexpr double kDecayTimes = 40;
-  constexpr double kLeastCap = 1000;
+  constexpr double kMinCap = 1000;
   const auto surveyed = static_cast<double>(survey_.slices().size());
   const double steps =
       decay_time_ ? kMargin * surveyed + kDecayTimes * *decay_time_ / step_ : surveyed;
   return static_cast<std::uint64_t>(
-      std::clamp(std::ceil(steps * (step_ / dt)), kLeastCap, static_cast<double>(random::kSteps)));
+      std::clamp(std::ceil(steps * (step_ / dt)), kMinCap, static_cast<double>(random::kSteps)));
 }
 
 double Horizon::mean_beyond(double probability) const {

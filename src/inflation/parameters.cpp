@@ -32,13 +32,13 @@ io::Parameters parameters_of(EnsembleSettings& settings) {
   return with_sampling(
       {{"dt", "The time step", io::real(settings.dt, {1e-9, 1e9}), kPhysics},
        {"steps", "Steps of a history; auto is 256, or up to the last of the times",
-        io::whole(settings.steps, {1, kMostSteps}), kPhysics},
+        io::whole(settings.steps, {1, kMaxSteps}), kPhysics},
        {"histories", "How many in each ensemble; auto is 100,000",
-        io::whole(settings.sampling.count, {1, kMostHistories}), io::Role::control},
+        io::whole(settings.sampling.count, {1, kMaxHistories}), io::Role::control},
        {"record-every",
         "Steps between records; auto is an eighth of the steps, a quarter with --guided, and 2 "
         "with --guided=false or --r-end",
-        io::whole(settings.record_every, {1, kMostSteps}), kPhysics},
+        io::whole(settings.record_every, {1, kMaxSteps}), kPhysics},
        {"times", "Record at these times alone, each a whole number of steps",
         io::reals(settings.times, {1e-9, 1e20}), kPhysics},
        {"guided",
@@ -71,12 +71,12 @@ io::Parameters parameters_of(QuarticSettings& settings) {
 io::Parameters parameters_of(PassageSettings& settings) {
   return with_sampling(
       {{"runs", "How many in all; auto is 50,000",
-        io::whole(settings.sampling.count, {1, kMostRuns}), io::Role::control},
+        io::whole(settings.sampling.count, {1, kMaxRuns}), io::Role::control},
        {"dt",
         "The step, in e-folds; auto follows the model's time scales, and keeps its bias below the "
         "error",
         io::real(settings.dt, {1e-30, 1e30}), kPhysics},
-       {"bins", "Of the histogram, all equally wide", io::whole(settings.bins, {1, kMostBins}),
+       {"bins", "Of the histogram, all equally wide", io::whole(settings.bins, {1, kMaxBins}),
         kPhysics},
        {"efolds-min", "The histogram's first edge; auto is where the early tail ends",
         io::real(settings.least, {0, 1e30}), kPhysics},

@@ -23,7 +23,7 @@ bool casts_doubt(const Expectation& expected, const Reading& reading) {
 }
 
 std::vector<int> within_guided_limits(std::vector<int> steps) {
-  std::erase_if(steps, [](int step) { return step > kMostGuidedSteps; });
+  std::erase_if(steps, [](int step) { return step > kMaxGuidedSteps; });
   for (std::size_t stride = 1;; ++stride) {
     std::vector<int> kept;
     for (std::size_t i = 0; i < steps.size(); ++i) {
@@ -31,7 +31,7 @@ std::vector<int> within_guided_limits(std::vector<int> steps) {
         kept.push_back(steps[i]);
       }
     }
-    if (std::reduce(kept.begin(), kept.end(), std::int64_t{0}) <= kMostGuidedStepsInAll) {
+    if (std::reduce(kept.begin(), kept.end(), std::int64_t{0}) <= kMaxGuidedStepsInAll) {
       return kept;
     }
   }
@@ -60,7 +60,7 @@ std::vector<int> Pilot::steps_to_guide(Forecasts& forecasts) const {
   };
   std::vector<std::size_t> even;
   for (std::size_t record = 0; record < steps_.size(); ++record) {
-    if (is_even(record) && steps_[record] <= kMostGuidedSteps) {
+    if (is_even(record) && steps_[record] <= kMaxGuidedSteps) {
       even.push_back(record);
     }
   }
@@ -79,12 +79,12 @@ std::vector<int> Pilot::steps_to_guide(Forecasts& forecasts) const {
 
 Precision Pilot::precision_for(std::span<const Guide> guides) const {
   // Sums of fourth powers then stay between 1e-32 and 1e36.
-  constexpr double kLeastVariance = 1e-16;
+  constexpr double kMinVariance = 1e-16;
   constexpr double kLargestVariance = 1e14;
   const auto is_far = [](double x) { return std::abs(x) > kLargestSinglePath; };
   const auto is_extreme = [&](const Spread& spread) {
     return spread.variance > kLargestVariance ||
-           (spread.variance > 0 && spread.variance < kLeastVariance);
+           (spread.variance > 0 && spread.variance < kMinVariance);
   };
   const bool needs_double =
       is_far(farthest_) ||

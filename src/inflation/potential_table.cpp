@@ -9,17 +9,17 @@
 #include <optional>
 
 #include "inflation/table_columns.hpp"
-#include "io/text.hpp"
-#include "io/text_file.hpp"
+#include "io/text/strings.hpp"
+#include "io/text/text_file.hpp"
 #include "lockstep/error.hpp"
 
 namespace lockstep::inflation {
 namespace {
 
-constexpr std::size_t kLeastKnots = 4;
-constexpr std::size_t kMostKnots = 1 << 20;
+constexpr std::size_t kMinKnots = 4;
+constexpr std::size_t kMaxKnots = 1 << 20;
 /// The titles are looked for in this many lines before the first row, of up to this many bytes.
-constexpr std::size_t kMostHeadings = 32;
+constexpr std::size_t kMaxHeadings = 32;
 constexpr std::size_t kLongestRow = 1 << 16;
 
 /// Where a line's comment starts, if it has one. A spreadsheet's error, such as #N/A, is a bad
@@ -122,9 +122,9 @@ class TableReader {
     if (counting_row_) {
       settle_counting_row();
     }
-    if (knots_.size() < kLeastKnots) {
+    if (knots_.size() < kMinKnots) {
       throw InputError(fmt::format("{}: has {} rows of phi and V, and a spline needs {}", path_,
-                                   knots_.size(), kLeastKnots));
+                                   knots_.size(), kMinKnots));
     }
     std::ranges::sort(knots_, {}, &Knot::phi);
     return std::move(knots_);
@@ -138,7 +138,7 @@ class TableReader {
   void add_heading(std::string_view line, bool is_comment) {
     if (!layout_ && line.size() <= kLongestRow) {
       headings_.push_front({split_titles(io::trimmed(line)), is_comment});
-      headings_.resize(std::min(headings_.size(), kMostHeadings));
+      headings_.resize(std::min(headings_.size(), kMaxHeadings));
     }
   }
 
@@ -226,8 +226,8 @@ class TableReader {
   }
 
   void add(double phi, double value) {
-    if (knots_.size() == kMostKnots) {
-      refuse(fmt::format("a potential has at most {} rows", kMostKnots));
+    if (knots_.size() == kMaxKnots) {
+      refuse(fmt::format("a potential has at most {} rows", kMaxKnots));
     }
     if (!knots_.empty()) {
       const double before = knots_.back().phi;

@@ -13,7 +13,7 @@ namespace {
 template <class Real>
 void check_range(const detail::Point& x, const detail::Coefficients& before, double time) {
   constexpr double kLargest = sizeof(Real) == sizeof(float) ? kLargestSinglePath : 1e70;
-  for (int c = 0; c < kMostComponents; ++c) {
+  for (int c = 0; c < kMaxComponents; ++c) {
     if (!std::isfinite(before.drift[c] + before.noise[c] + before.rate)) {
       throw InputError(fmt::format(
           "the model isn't finite on its reference path, at t = {:.6g}: take fewer steps", time));

@@ -19,9 +19,9 @@ constexpr std::uint64_t kClassicInterval = 2;
 
 int step_at(double time, double dt) {
   const double steps = time / dt;
-  if (steps > kMostSteps) {
+  if (steps > kMaxSteps) {
     throw InputError(fmt::format("times: {} is {:.4g} steps of {}, past the limit of {}", time,
-                                 steps, dt, kMostSteps));
+                                 steps, dt, kMaxSteps));
   }
   if (std::abs(steps - std::round(steps)) > 1e-6 * steps) {
     throw InputError(
@@ -55,7 +55,7 @@ std::vector<int> even_steps(EnsembleSettings& settings, bool may_guide) {
   const std::uint64_t total = settle(settings.steps, kClassicSteps);
   // Each guided time costs a backward solve and an ensemble.
   const auto few = exec::pieces<std::uint64_t>(total, settings.guided == true ? 4 : 8);
-  const std::uint64_t dense = std::max(kClassicInterval, exec::pieces(total, kMostRecords));
+  const std::uint64_t dense = std::max(kClassicInterval, exec::pieces(total, kMaxRecords));
   const std::uint64_t every = settle(settings.record_every, may_guide ? few : dense);
   std::vector<int> steps;
   for (std::uint64_t step = every; step < total + every; step += every) {
@@ -69,10 +69,10 @@ std::vector<int> even_steps(EnsembleSettings& settings, bool may_guide) {
 std::vector<int> recorded_steps(EnsembleSettings& settings, bool may_guide) {
   std::vector<int> steps =
       settings.times.empty() ? even_steps(settings, may_guide) : steps_at_times(settings);
-  if (steps.size() > kMostRecords) {
+  if (steps.size() > kMaxRecords) {
     throw InputError(
         fmt::format("the run would record {} times, past the limit of {}; raise --record-every",
-                    steps.size(), kMostRecords));
+                    steps.size(), kMaxRecords));
   }
   return steps;
 }

@@ -116,12 +116,12 @@ std::vector<Column> estimates_of(const EnsembleResult& result) {
 }  // namespace
 
 void Summary::judge_guided(Reading& reading, const RoutePlan& plan) const {
-  constexpr double kMostMissed = 0.02;
+  constexpr double kMaxMissed = 0.02;
   const Guide::Forecast& forecast = plan.guide->forecast;
   Spread& spread = reading.weighted[0];
   const bool misleads =
       reading.verdict == Verdict::reliable && Expectation{forecast, plan.goal}.contradicts(reading);
-  if (!(forecast.missed <= kMostMissed) || misleads) {
+  if (!(forecast.missed <= kMaxMissed) || misleads) {
     reading.withdraw(std::isfinite(forecast.log_weight) ? Verdict::declined : Verdict::not_finite);
     return;
   }
@@ -221,8 +221,7 @@ void Summary::mark_past_limit(EnsembleResult& result) const {
     needed += result.guided[record] || lacks_guide(record) ? steps[record] : 0;
   }
   for (std::size_t record = 0; record < steps.size(); ++record) {
-    if (lacks_guide(record) &&
-        (steps[record] > kMostGuidedSteps || needed > kMostGuidedStepsInAll)) {
+    if (lacks_guide(record) && (steps[record] > kMaxGuidedSteps || needed > kMaxGuidedStepsInAll)) {
       result.verdicts[record] = Verdict::past_limit;
     }
   }

@@ -17,7 +17,7 @@ constexpr double kMarkSpacing = 0.05;
 /// two or four, with their mass, mean and spread.
 class Survey::Swarm {
  public:
-  Swarm(const detail::Process& process, const detail::Course& course, double floor)
+  Swarm(const detail::Process& process, const detail::Schedule& course, double floor)
       : process_(&process), course_(course), floor_(floor), particles_{{process.start, 1}} {}
 
   /// Once no run is left, the slice has no mass, and keeps the places of the one before.
@@ -117,10 +117,10 @@ class Survey::Swarm {
   std::vector<Cell> cells_between(double low, double high) {
     // About as wide as a step, where that is affordable.
     constexpr double kFewestCells = 32;
-    constexpr double kMostCells = 384;
+    constexpr double kMaxCells = 384;
     const double steps_across = (high - low) / moves_[0].leap.spread;
     const auto count =
-        static_cast<std::size_t>(std::clamp(2 * steps_across, kFewestCells, kMostCells));
+        static_cast<std::size_t>(std::clamp(2 * steps_across, kFewestCells, kMaxCells));
     std::vector<Cell> cells(count);
     least_ = most_ = state_of(children_[0]);
     for (const Child& child : children_) {
@@ -190,12 +190,12 @@ class Survey::Swarm {
   }
 
   const detail::Process* process_;
-  detail::Course course_;
+  detail::Schedule course_;
   double floor_;
   random::Stream stream_{0, "inflation.survey"};
   std::vector<Particle> particles_;
   std::vector<Particle> centres_;  ///< Of the cells.
-  std::vector<detail::Move<kMostComponents>> moves_;
+  std::vector<detail::Move<kMaxComponents>> moves_;
   std::vector<Child> children_;
   detail::Point least_{};  ///< Over the children.
   detail::Point most_{};
@@ -204,7 +204,7 @@ class Survey::Swarm {
 /// The least probability that is followed, over the tail that is asked for.
 constexpr double kFloorOverTail = 1e-9;
 
-Survey::Survey(const detail::Process& process, const detail::Course& course, double tail,
+Survey::Survey(const detail::Process& process, const detail::Schedule& course, double tail,
                std::uint64_t most_steps, const io::Notify& notify)
     : floor_(tail * kFloorOverTail), components_(process.components) {
   constexpr std::size_t kStepsBetweenNotices = 16'384;

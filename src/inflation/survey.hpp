@@ -13,7 +13,7 @@ class Survey {
  public:
   /// Goes on until far less than `tail` is left, or for `most_steps`. Throws an `InputError` if the
   /// model stops being finite. A long survey tells `notify` how far it is.
-  Survey(const detail::Process& process, const detail::Course& course, double tail,
+  Survey(const detail::Process& process, const detail::Schedule& course, double tail,
          std::uint64_t most_steps, const io::Notify& notify);
 
   /// The runs that are left after a step.

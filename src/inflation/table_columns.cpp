@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <initializer_list>
 
-#include "io/text.hpp"
+#include "io/text/strings.hpp"
 
 namespace lockstep::inflation {
 namespace {

@@ -8,11 +8,11 @@ namespace {
 /// Enough to keep the device busy, within 128 MB.
 std::int64_t copies_for(const exec::Device& device, std::int64_t size, std::int64_t threads) {
   constexpr std::int64_t kGpuThreads = 1 << 18;
-  constexpr std::int64_t kMostCopies = 4096;
-  constexpr std::int64_t kMostSums = (std::int64_t{128} << 20) / sizeof(reduce::WideSum);
+  constexpr std::int64_t kMaxCopies = 4096;
+  constexpr std::int64_t kMaxSums = (std::int64_t{128} << 20) / sizeof(reduce::WideSum);
   const std::int64_t wanted = device.backend() == exec::Backend::cuda ? kGpuThreads / threads : 1;
-  const std::int64_t fitting = kMostSums / std::max<std::int64_t>(size, 1);
-  return std::clamp<std::int64_t>(std::min(wanted, fitting), 1, kMostCopies);
+  const std::int64_t fitting = kMaxSums / std::max<std::int64_t>(size, 1);
+  return std::clamp<std::int64_t>(std::min(wanted, fitting), 1, kMaxCopies);
 }
 
 }  // namespace

@@ -65,7 +65,7 @@ struct AddPartials {
     return std::min(chunks, sums.count) * records * per_record;
   }
   LOCKSTEP_HD void operator()(std::int64_t i) const {
-    constexpr auto kLargest = static_cast<double>(-detail::kLeastExponent);
+    constexpr auto kLargest = static_cast<double>(-detail::kMinExponent);
     const auto sum = static_cast<int>(i % per_record);
     const std::int64_t record = i / per_record % records;
     const std::int64_t copy = i / per_record / records;

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <limits>
 
-#include "io/text.hpp"
+#include "io/text/strings.hpp"
 
 namespace lockstep::inflation {
 namespace {
@@ -67,7 +67,7 @@ bool is_closed(const Barriers& barriers) {
 }  // namespace
 
 double noiseless_passage(const detail::Process& process, double dt, std::uint64_t most_steps) {
-  const detail::Course course{process.barriers, dt, std::sqrt(dt)};
+  const detail::Schedule course{process.barriers, dt, std::sqrt(dt)};
   detail::Point x = process.start;
   for (std::uint64_t step = 0; step < most_steps; ++step) {
     const auto move = process.move(course, x);
@@ -120,9 +120,9 @@ double rounding_error(double time, double dt) {
 }
 
 double step_bias(const detail::Process& process, double dt, double latest) {
-  constexpr double kMostFollowedSteps = 1 << 21;
+  constexpr double kMaxFollowedSteps = 1 << 21;
   const auto steps =
-      static_cast<std::uint64_t>(std::min(std::ceil(latest / dt), kMostFollowedSteps));
+      static_cast<std::uint64_t>(std::min(std::ceil(latest / dt), kMaxFollowedSteps));
   const double change =
       noiseless_passage(process, dt, steps) - noiseless_passage(process, dt / 4, 4 * steps);
   return std::isnan(change) ? 0 : std::abs(change);

@@ -54,7 +54,7 @@ std::string explain(Verdict verdict, const EnsembleSettings& settings) {
       return fmt::format(
           "plain sampling fails, and guided histories take up to {} steps, and up to {} over all "
           "their times; raise --dt, or ask for fewer times",
-          kMostGuidedSteps, kMostGuidedStepsInAll);
+          kMaxGuidedSteps, kMaxGuidedStepsInAll);
     case Verdict::reliable:
       break;
   }

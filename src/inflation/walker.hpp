@@ -63,11 +63,11 @@ class Walker {
 
   /// Many waves of a GPU's blocks, within 256 MB; on the CPU, a few chunks for each thread.
   [[nodiscard]] std::uint64_t batch_for(std::uint64_t own_histories) const {
-    constexpr std::uint64_t kMostPartials = (std::uint64_t{256} << 20) / sizeof(double);
+    constexpr std::uint64_t kMaxPartials = (std::uint64_t{256} << 20) / sizeof(double);
     const std::uint64_t wanted =
         device_->backend() == exec::Backend::cuda ? 8192 : 4 * std::uint64_t(device_->threads());
     const std::uint64_t chunks = std::min(
-        {wanted, kMostPartials / partials_per_chunk(), exec::pieces(own_histories, kCommonChunk)});
+        {wanted, kMaxPartials / partials_per_chunk(), exec::pieces(own_histories, kCommonChunk)});
     return std::max<std::uint64_t>(chunks, 1) * kCommonChunk;
   }
 

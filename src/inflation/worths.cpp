@@ -29,7 +29,7 @@ std::vector<float> payoffs_of(const Survey& survey, double early, double late,
 }
 
 /// Carries a direction one step back along the mean path: the adjoint of the linearised step.
-detail::Point lean_before(const detail::Process& process, const detail::Course& course,
+detail::Point lean_before(const detail::Process& process, const detail::Schedule& course,
                           const detail::Point& x, const detail::Window& after) {
   const auto move = process.move(course, x);
   detail::Point slopes{};
@@ -51,8 +51,8 @@ detail::Point lean_before(const detail::Process& process, const detail::Course& 
 
 /// Each step's u is the combination of components that the time of ending depends on, to first
 /// order. For a field and its momentum, it is about where the field would coast to.
-std::vector<detail::Window> windows_of(const detail::Process& process, const detail::Course& course,
-                                       const Survey& survey) {
+std::vector<detail::Window> windows_of(const detail::Process& process,
+                                       const detail::Schedule& course, const Survey& survey) {
   const std::vector<Survey::Slice>& slices = survey.slices();
   std::vector<detail::Window> windows(slices.size());
   for (std::size_t step = slices.size(); step-- > 0;) {
@@ -95,7 +95,7 @@ std::vector<detail::Point> node_states(const Survey& survey, std::size_t step,
 }
 
 /// The worth of a state before this step.
-float worth_of(const detail::Process& process, const detail::Course& course,
+float worth_of(const detail::Process& process, const detail::Schedule& course,
                const detail::Outlook& outlook, std::uint64_t step, const detail::Point& x) {
   const auto move = process.move(course, x);
   const detail::Gates gates(course.barriers, move.leap);
@@ -114,7 +114,7 @@ float worth_of(const detail::Process& process, const detail::Course& course,
 Worths::Worths(exec::Device& device)
     : windows_(device, 0), worths_(device, 0), payoffs_(device, 0) {}
 
-Worths::Worths(exec::Device& device, const detail::Process& process, const detail::Course& course,
+Worths::Worths(exec::Device& device, const detail::Process& process, const detail::Schedule& course,
                const Survey& survey, double early, double late)
     : Worths(device) {
   const std::vector<float> payoffs = payoffs_of(survey, early, late, outlook_);

@@ -13,7 +13,7 @@ class Worths {
   /// Steers nothing.
   explicit Worths(exec::Device& device);
   /// The tails are followed from `early` to `late`.
-  Worths(exec::Device& device, const detail::Process& process, const detail::Course& course,
+  Worths(exec::Device& device, const detail::Process& process, const detail::Schedule& course,
          const Survey& survey, double early, double late);
 
   [[nodiscard]] const detail::Outlook& outlook() const { return outlook_; }

@@ -11,9 +11,9 @@
 
 namespace lockstep::md {
 
-using exec::halved;
-using exec::inverse;
-using exec::inverse_root;
+using math::fast::exp2_neg;
+using math::fast::reciprocal;
+using math::fast::rsqrt;
 
 using Vec = std::array<double, 3>;
 

@@ -25,9 +25,9 @@ class PointGrid {
       }
     }
     // No sound structure is so dense, and the limit keeps the search linear.
-    constexpr std::size_t kMostInCell = 200;
+    constexpr std::size_t kMaxInCell = 200;
     for (int point = 0; point < std::ssize(graph); ++point) {
-      if (std::vector<int>& cell = cells_[cell_of(point)]; cell.size() < kMostInCell) {
+      if (std::vector<int>& cell = cells_[cell_of(point)]; cell.size() < kMaxInCell) {
         cell.push_back(point);
       }
     }
@@ -113,8 +113,8 @@ class Reassignment {
 
   /// It can't be called again once it has found one.
   std::optional<Misplacement> mend(const Constraint& torn) {
-    constexpr int kMostTrials = 50'000;
-    trials_left_ = kMostTrials;
+    constexpr int kMaxTrials = 50'000;
+    trials_left_ = kMaxTrials;
     if (!place_all(in_search_order(suspects_around(torn)))) {
       return std::nullopt;
     }
@@ -225,7 +225,7 @@ class Reassignment {
 
 BondGraph bond_graph_of(const System& system) {
   constexpr double kLongestCovalent = 0.5;  // nm, which covers a chain of alpha carbons.
-  constexpr double kLeastStiffness = 500;   // k length^2, in kJ/mol; a C-H bond has 3,400.
+  constexpr double kMinStiffness = 500;     // k length^2, in kJ/mol; a C-H bond has 3,400.
   BondGraph graph(system.atoms.size());
   const auto add = [&](std::array<int, 2> atoms, double length) {
     if (length <= kLongestCovalent) {
@@ -234,7 +234,7 @@ BondGraph bond_graph_of(const System& system) {
     }
   };
   for (const auto& [atoms, length, k] : system.bonds) {
-    if (k * length * length >= kLeastStiffness) {
+    if (k * length * length >= kMinStiffness) {
       add(atoms, length);
     }
   }
@@ -260,8 +260,8 @@ std::optional<Misplacement> find_misplacement(const BondGraph& graph, std::span<
   const std::vector<Constraint> torn = torn_bonds(graph, x, blur_of(graph, x, grid));
   Reassignment search(graph, x, grid);
   // Of very many, a sample from all over the molecule bounds the work.
-  constexpr std::size_t kMostSearches = 100;
-  for (std::size_t next = 0; next < torn.size(); next += 1 + torn.size() / kMostSearches) {
+  constexpr std::size_t kMaxSearches = 100;
+  for (std::size_t next = 0; next < torn.size(); next += 1 + torn.size() / kMaxSearches) {
     if (const std::optional<Misplacement> found = search.mend(torn[next])) {
       return found;
     }

@@ -31,13 +31,13 @@ LOCKSTEP_HD Interaction<2> interact(const Bond& bond, const Points<2>& x) {
 }
 
 LOCKSTEP_HD Interaction<3> interact(const Angle& angle, const Points<3>& x) {
-  constexpr double kLeastArea = 1e-12;  // A straight angle has no plane to bend in.
+  constexpr double kMinArea = 1e-12;  // A straight angle has no plane to bend in.
   const Vec u = x[0] - x[1];
   const Vec v = x[2] - x[1];
   const Vec normal = cross(u, v);
   const double area = std::sqrt(dot(normal, normal));
   const double bend = std::atan2(area, dot(u, v)) - angle.angle;
-  const double torque = angle.k * bend / std::max(area, kLeastArea);
+  const double torque = angle.k * bend / std::max(area, kMinArea);
   const Vec first = torque / dot(u, u) * cross(normal, u);
   const Vec last = torque / dot(v, v) * cross(v, normal);
   return {angle.k * bend * bend / 2, {first, -1 * (first + last), last}};
@@ -59,9 +59,9 @@ LOCKSTEP_HD Interaction<4> interact(const Twist& twist, const Points<4>& x) {
   const Vec after = x[3] - x[2];
   const Vec m = cross(before, axis);
   const Vec n = cross(axis, after);
-  const double inverse_m = inverse_root(dot(m, m));
-  const double inverse_n = inverse_root(dot(n, n));
-  const double inverse_axis = inverse_root(dot(axis, axis));
+  const double inverse_m = rsqrt(dot(m, m));
+  const double inverse_n = rsqrt(dot(n, n));
+  const double inverse_axis = rsqrt(dot(axis, axis));
   const double length = dot(axis, axis) * inverse_axis;
   const double cosine = dot(m, n) * inverse_m * inverse_n;
   const double sine = length * dot(before, n) * inverse_m * inverse_n;
@@ -82,7 +82,7 @@ LOCKSTEP_HD Interaction<4> interact(const Twist& twist, const Points<4>& x) {
 
 LOCKSTEP_HD Interaction<2> interact(const Exception& pair, const Points<2>& x) {
   const Vec d = x[1] - x[0];
-  const double inverse_r = inverse_root(dot(d, d));
+  const double inverse_r = rsqrt(dot(d, d));
   const double ratio2 = pair.sigma * pair.sigma * inverse_r * inverse_r;
   const double ratio6 = ratio2 * ratio2 * ratio2;
   const double attraction = 4 * pair.epsilon * ratio6;

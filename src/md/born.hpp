@@ -27,16 +27,16 @@ LOCKSTEP_HD Descreening<Real> descreening(Real r, Real own, Real scaled, bool en
   if (own >= r + scaled) {
     return {0, 0};
   }
-  const Real inverse_r = inverse(r);
-  const Real l = inverse(std::max(own, std::abs(r - scaled)));
-  const Real u = inverse(r + scaled);
+  const Real inverse_r = reciprocal(r);
+  const Real l = reciprocal(std::max(own, std::abs(r - scaled)));
+  const Real u = reciprocal(r + scaled);
   const Real squares = (l - u) * (l + u) / 8;
   const Real logarithm = std::log(u * std::max(own, std::abs(r - scaled))) * inverse_r / 4;
   const Real ratio = scaled * scaled * inverse_r;
   Real value = (l - u) / 2 + (ratio - r) * squares + logarithm;
   Real slope = -((ratio + r) * squares + logarithm) * inverse_r;
   if (own < scaled - r) {
-    value += engulfs ? inverse(own) - l : 0;
+    value += engulfs ? reciprocal(own) - l : 0;
     slope += engulfs ? 0 : l * l;
   }
   return {value, slope * inverse_r};

@@ -77,7 +77,7 @@ std::vector<Number> numbers_of(const System& system) {
           {"reaction field's dielectric", system.outer_dielectric, 0, 1e12}};
 }
 std::vector<Number> numbers_of(std::uint64_t interval) {
-  return {{"interval", static_cast<double>(interval), 0, kMostSteps}};
+  return {{"interval", static_cast<double>(interval), 0, kMaxSteps}};
 }
 
 /// Calls `visit(name, name of one or nothing, terms)` for each part of a system.
@@ -143,10 +143,10 @@ void refuse_repeats(const std::vector<T>& terms, std::string_view name) {
 }  // namespace
 
 void validate(const System& system) {
-  constexpr std::size_t kMostTerms = 100'000'000;
+  constexpr std::size_t kMaxTerms = 100'000'000;
   const std::int64_t atoms = std::ssize(system.atoms);
-  if (atoms == 0 || atoms > kMostAtoms) {
-    throw InputError(fmt::format("the system has {} atoms, expected 1 to {}", atoms, kMostAtoms));
+  if (atoms == 0 || atoms > kMaxAtoms) {
+    throw InputError(fmt::format("the system has {} atoms, expected 1 to {}", atoms, kMaxAtoms));
   }
   if (const auto spheres = std::ssize(system.solvent.atoms);
       spheres != (system.solvent.model == SolventModel::none ? 0 : atoms)) {
@@ -154,9 +154,9 @@ void validate(const System& system) {
         fmt::format("the system has {} atoms, and its solvent has {}", atoms, spheres));
   }
   each_part(system, [&](std::string_view part, std::string_view one, const auto& terms) {
-    if (terms.size() > kMostTerms) {
-      throw InputError(fmt::format("the system has {} {}, past the limit of {}", terms.size(), part,
-                                   kMostTerms));
+    if (terms.size() > kMaxTerms) {
+      throw InputError(
+          fmt::format("the system has {} {}, past the limit of {}", terms.size(), part, kMaxTerms));
     }
     for (std::size_t i = 0; i < terms.size(); ++i) {
       if (const std::string flaw = flaw_of(terms[i], atoms); !flaw.empty()) {
@@ -191,9 +191,9 @@ void check_state(const System& system, const State& state) {
   if (!state.provenance.reference.empty()) {
     check_vectors(system, state.provenance.reference, "reference positions");
   }
-  if (state.step > kMostSteps) {
+  if (state.step > kMaxSteps) {
     throw InputError(
-        fmt::format("the state is at step {}, past the limit of {}", state.step, kMostSteps));
+        fmt::format("the state is at step {}, past the limit of {}", state.step, kMaxSteps));
   }
 }
 

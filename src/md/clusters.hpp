@@ -9,17 +9,17 @@
 
 namespace lockstep::md {
 
-inline constexpr int kMostLinks = 4;
+inline constexpr int kMaxLinks = 4;
 
 /// Link k ties atom k + 1 to atom 0, except that a triangle's last ties atom 2 to atom 1.
 struct Cluster {
   /// A star's shape is its count of atoms.
-  enum Shape : std::uint8_t { kPadding = 0, kTriangle = kMostLinks + 2 };
+  enum Shape : std::uint8_t { kPadding = 0, kTriangle = kMaxLinks + 2 };
 
   int shape = kPadding;
-  std::array<int, kMostLinks + 1> atoms{};
-  std::array<double, kMostLinks + 1> inverse_masses{};
-  std::array<double, kMostLinks> lengths{};
+  std::array<int, kMaxLinks + 1> atoms{};
+  std::array<double, kMaxLinks + 1> inverse_masses{};
+  std::array<double, kMaxLinks> lengths{};
 };
 
 /// Each atom is in one. Every shape begins a new warp. Throws an `InputError` for constraints that
@@ -103,9 +103,9 @@ class Rigid {
   /// `tolerance`. False if that fails.
   LOCKSTEP_HD bool constrain(Set& moves, double tolerance) const {
     if constexpr (kLinks > 0) {
-      constexpr int kMostIterations = 30;
+      constexpr int kMaxIterations = 30;
       LOCKSTEP_NO_UNROLL
-      for (int iteration = 0; iteration < kMostIterations; ++iteration) {
+      for (int iteration = 0; iteration < kMaxIterations; ++iteration) {
         Set moved{};
         each_atom([&](int a, int, double) { moved[a] = (x[a] - x[0]) + moves[a]; });
         std::array<double, kLinks> gaps{};

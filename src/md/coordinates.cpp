@@ -6,7 +6,7 @@
 #include <map>
 #include <span>
 
-#include "io/text.hpp"
+#include "io/text/strings.hpp"
 #include "md/amber_units.hpp"
 #include "md/readers.hpp"
 
@@ -118,18 +118,18 @@ std::size_t decimals_of(std::string_view line) {
 
 State read_inpcrd(const Text& file, const io::Log& log) {
   std::string_view rest = file.content;
-  std::string_view head = next_line(rest);
+  std::string_view head = io::next_line(rest);
   // The title may be blank, and may be a number.
-  if (std::string_view after = rest; is_count_line(next_line(after))) {
-    head = next_line(rest);
+  if (std::string_view after = rest; is_count_line(io::next_line(after))) {
+    head = io::next_line(rest);
   }
   if (!is_count_line(head)) {
     file.refuse("is not a State XML, an Amber inpcrd or ASCII restart, a PDB file or a run file");
   }
   std::vector<double> header;
   file.read_fields(head, kInpcrdWidth, false, header);
-  if (header[0] < 1 || header[0] > kMostAtoms) {
-    file.refuse(head, fmt::format("{} atoms, expected 1 to {}", header[0], kMostAtoms));
+  if (header[0] < 1 || header[0] > kMaxAtoms) {
+    file.refuse(head, fmt::format("{} atoms, expected 1 to {}", header[0], kMaxAtoms));
   }
   const auto count = 3 * static_cast<std::size_t>(header[0]);
   const auto refuse_count = [&](const std::string& found) {
@@ -139,9 +139,9 @@ State read_inpcrd(const Text& file, const io::Log& log) {
   };
   std::vector<double> values;
   std::size_t before_last = 0;
-  const std::string_view first = next_line(rest);
+  const std::string_view first = io::next_line(rest);
   std::string_view last;
-  for (std::string_view line = first; !line.empty(); line = next_line(rest)) {
+  for (std::string_view line = first; !line.empty(); line = io::next_line(rest)) {
     if (values.size() > 2 * count) {
       refuse_count("more");
     }
@@ -168,13 +168,13 @@ State read_inpcrd(const Text& file, const io::Log& log) {
 
 bool looks_like_pdb(const Text& file) {
   std::string_view rest = file.content;
-  std::string_view line = next_line(rest);
+  std::string_view line = io::next_line(rest);
   // An inpcrd's title may start with any word.
-  if (std::string_view after = rest; is_count_line(next_line(after))) {
+  if (std::string_view after = rest; is_count_line(io::next_line(after))) {
     return false;
   }
   while (!line.empty() && !is_atom_record(line)) {
-    line = next_line(rest);
+    line = io::next_line(rest);
   }
   return !line.empty();
 }
@@ -187,7 +187,7 @@ CoordinateFile read_pdb(const Text& file, const io::Log& log) {
   int alternatives = 0;
   std::map<std::string, char> chosen;  // The first location of each residue that has several.
   std::string_view rest = file.content;
-  for (std::string_view line = next_line(rest); !line.empty(); line = next_line(rest)) {
+  for (std::string_view line = io::next_line(rest); !line.empty(); line = io::next_line(rest)) {
     const std::string record = record_of(line);
     std::string_view cell = line.substr(std::min<std::size_t>(line.size(), 6));
     if (record == "CRYST1" && !is_over && io::parse_real(io::next_word(cell)) > 1) {
@@ -202,8 +202,8 @@ CoordinateFile read_pdb(const Text& file, const io::Log& log) {
       log.warn(file.path + ": only the first model is used, and not the atoms after it");
       break;
     }
-    if (labels.size() == kMostAtoms) {
-      file.refuse(line, fmt::format("more atoms than the limit of {}", kMostAtoms));
+    if (labels.size() == kMaxAtoms) {
+      file.refuse(line, fmt::format("more atoms than the limit of {}", kMaxAtoms));
     }
     const char location = has_pdb_columns(line) ? line[kAlternative] : ' ';
     if (location != ' ' && chosen.emplace(line.substr(21, 6), location).first->second != location) {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <numbers>
 
-#include "io/text.hpp"
+#include "io/text/strings.hpp"
 #include "md/born.hpp"
 #include "md/expression.hpp"
 

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "exec/device/machine.hpp"
 #include "exec/dispatch.hpp"
-#include "exec/machine.hpp"
 #include "lockstep/error.hpp"
 #include "lockstep/exec/trace.hpp"
 #include "lockstep/md/run.hpp"
@@ -117,8 +117,8 @@ class Dynamics::Engine {
   }
 
   void advance(std::uint64_t steps) {
-    if (steps > kMostSteps - step_) {
-      throw InputError(fmt::format("{} more steps would pass the limit of {}", steps, kMostSteps));
+    if (steps > kMaxSteps - step_) {
+      throw InputError(fmt::format("{} more steps would pass the limit of {}", steps, kMaxSteps));
     }
     const exec::TraceRange range("md.advance");
     std::uint64_t left = steps;

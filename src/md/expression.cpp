@@ -5,7 +5,7 @@
 #include <charconv>
 #include <cmath>
 
-#include "io/text.hpp"
+#include "io/text/strings.hpp"
 
 namespace lockstep::md {
 namespace {
@@ -40,7 +40,7 @@ bool same_token(const std::string& left, const std::string& right) {
 }  // namespace
 
 Expression::Expression(std::string_view text, const Definitions& outer) {
-  constexpr std::size_t kMostTokens = 2000;
+  constexpr std::size_t kMaxTokens = 2000;
   constexpr int kDeepest = 20;
   constexpr std::size_t kLongestText = 1 << 16;
   if (text.size() > kLongestText) {
@@ -67,7 +67,7 @@ Expression::Expression(std::string_view text, const Definitions& outer) {
         meaning.emplace_back(")");
       }
       std::ranges::move(meaning, std::back_inserter(longer));
-      if (longer.size() > kMostTokens || depth == kDeepest) {
+      if (longer.size() > kMaxTokens || depth == kDeepest) {
         tokens_.clear();
         return;
       }

@@ -9,8 +9,8 @@
 
 namespace lockstep::md {
 
-static_assert(kMostAtoms <= 1 << Clock::kAtomBits);
-static_assert(kMostSteps >> (64 - Clock::kAtomBits - Clock::kKindBits) == 0);
+static_assert(kMaxAtoms <= 1 << Clock::kAtomBits);
+static_assert(kMaxSteps >> (64 - Clock::kAtomBits - Clock::kKindBits) == 0);
 
 void refuse_clash(const std::optional<Fault>& fault) {
   throw InputError(

@@ -7,8 +7,9 @@
 #include <string>
 #include <utility>
 
-#include "io/input_file.hpp"
-#include "io/text.hpp"
+#include "io/files/input_file.hpp"
+#include "io/text/strings.hpp"
+#include "io/text/text_file.hpp"
 #include "lockstep/error.hpp"
 #include "md/readers.hpp"
 
@@ -97,8 +98,8 @@ class Census {
     if (name == "PARTICLES" || name == "POSITIONS") {
       listed_ = 0;
     } else if (name == "PARTICLE" || name == "POSITION") {
-      if (++listed_ > kMostAtoms) {
-        throw InputError(fmt::format("{}: has more atoms than the limit of {}", path_, kMostAtoms));
+      if (++listed_ > kMaxAtoms) {
+        throw InputError(fmt::format("{}: has more atoms than the limit of {}", path_, kMaxAtoms));
       }
       atoms_ = std::max(atoms_, listed_);
     }
@@ -110,7 +111,7 @@ class Census {
     if (line.starts_with("%FLAG")) {
       is_at_pointers_ = io::trimmed(line.substr(5)) == "POINTERS";
     } else if (is_at_pointers_ && !line.empty() && !line.starts_with('%')) {
-      atoms_ = std::min<std::size_t>(io::parse_whole(io::next_word(line)).value_or(0), kMostAtoms);
+      atoms_ = std::min<std::size_t>(io::parse_whole(io::next_word(line)).value_or(0), kMaxAtoms);
       is_at_pointers_ = false;
     } else if (first_letter_ != '%') {
       has_ended_model_ = has_ended_model_ || (has_atom_record_ && line.starts_with("END"));
@@ -131,25 +132,12 @@ class Census {
   bool has_ended_model_ = false;
 };
 
-std::string bytes_within(Census& census, const std::string& path) {
-  constexpr std::size_t kPieceBytes = 1 << 20;
-  io::InputFile file(path);
-  std::string bytes;
-  std::string piece(kPieceBytes, '\0');
-  while (piece.size() == kPieceBytes) {
-    piece.resize(file.read_some(bytes.size(), std::as_writable_bytes(std::span(piece))));
-    bytes += piece;
-    io::refuse_packed(path, bytes);
-    if (io::looks_like_hdf5(bytes) || !census.add(piece)) {
-      break;
-    }
-  }
-  return bytes;
-}
-
 Text fetch_text(const comm::Context& context, const std::string& path, Census& census) {
-  Text file{path, context.ranks().ask_root(
-                      [&] { return io::as_text(path, bytes_within(census, path)); })};
+  Text file{path, context.ranks().ask_root([&] {
+              return io::read_text(path, [&](std::string_view piece) {
+                return !io::looks_like_hdf5(piece) && census.add(piece);
+              });
+            })};
   if (io::trimmed(file.content).empty()) {
     file.refuse("is empty");
   }

@@ -8,8 +8,8 @@
 #include <cmath>
 #include <utility>
 
-#include "io/raw_file.hpp"
-#include "io/text.hpp"
+#include "io/files/raw_file.hpp"
+#include "io/text/strings.hpp"
 #include "lockstep/error.hpp"
 #include "md/atom_order.hpp"
 #include "md/checks.hpp"

@@ -8,8 +8,8 @@
 #include <bit>
 #include <filesystem>
 
-#include "io/input_file.hpp"
-#include "io/text.hpp"
+#include "io/files/input_file.hpp"
+#include "io/text/strings.hpp"
 #include "lockstep/error.hpp"
 #include "md/checks.hpp"
 #include "md/provenance.hpp"
@@ -110,7 +110,7 @@ void store_vectors(const comm::Communicator& ranks, io::RunFileWriter& file,
 std::vector<double> stored_vectors(const comm::Communicator& ranks, const io::RunFileReader& file,
                                    const std::string& name) {
   const std::vector<std::uint64_t> shape = file.shape(name);
-  if (shape.size() != 2 || shape[0] > kMostAtoms || shape[1] != 3) {
+  if (shape.size() != 2 || shape[0] > kMaxAtoms || shape[1] != 3) {
     throw DamagedFile(fmt::format("{}: damaged: {} has the wrong shape", file.path(), name));
   }
   const std::vector<double> own = file.read(name, root_rows(ranks, shape[0]));

@@ -20,7 +20,7 @@ namespace {
 constexpr double kMixedNoise = 1e-6;
 constexpr double kDoubleNoise = 1e-11;
 /// The root mean square force, in kJ/mol/nm, under which mixed precision's rounding is in the way.
-constexpr double kLeastMixedForce = 0.01;
+constexpr double kMinMixedForce = 0.01;
 
 /// The iterations in one precision.
 struct Stage {
@@ -84,7 +84,7 @@ class Descent {
     const bool may_switch = !settings_.precision->has_value();
     stage_ = std::make_unique<Stage>(
         context, molecule_.system, settings_.precision->value_or(Precision::mixed),
-        std::max(*settings_.tolerance, may_switch ? kLeastMixedForce : 0), settings_.steps);
+        std::max(*settings_.tolerance, may_switch ? kMinMixedForce : 0), settings_.steps);
     stage_->minimizer.reset(stage_->landscape.start_at(molecule_.state.positions));
     start_ = stage_->landscape.energy_at(stage_->minimizer.x());
     if (file != nullptr) {

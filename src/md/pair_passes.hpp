@@ -93,7 +93,7 @@ struct DescreeningPass {
     const Real r2 = dot(d, d);
     const bool counts = pair.present & (!kCutoff | (r2 < cutoff_squared));
     const bool is_close = !kFar & (r2 < std::max(a[kCloseSquared], b[kCloseSquared]));
-    const Real w = (counts & !is_close) ? inverse(r2) : 0;
+    const Real w = (counts & !is_close) ? reciprocal(r2) : 0;
     const Real by_a = series<kFar>(a, w);
     const Real by_b = series<kFar>(b, w);
     if constexpr (kForces) {
@@ -249,7 +249,7 @@ struct InteractionPass {
   LOCKSTEP_HD Real bare_pull(const Words& a, const Words& b, Real r2, bool present,
                              Sums& on_a) const {
     const bool counts = present & (!kHasCutoff | (r2 < laws.cutoff_squared));
-    const Real inverse_r = counts ? inverse_root(r2) : 0;
+    const Real inverse_r = counts ? rsqrt(r2) : 0;
     const Real ratio = (a[kHalfSigma] + b[kHalfSigma]) * inverse_r;
     const Real ratio2 = ratio * ratio;
     const Real ratio6 = ratio2 * ratio2 * ratio2;
@@ -270,15 +270,15 @@ struct InteractionPass {
                                     bool present, Sums& on_a, Sums& on_b) const {
     const bool counts = present & (!kHasCutoff | (r2 < laws.solvent_cutoff_squared));
     const Real charges = counts ? a[kSolventCharge] * b[kSolventCharge] : 0;
-    const Real gaussian = halved(r2 * (a[kDecay] * b[kDecay]));
+    const Real gaussian = exp2_neg(r2 * (a[kDecay] * b[kDecay]));
     const Real radii = a[kBorn] * b[kBorn];
     const Real f2 = std::fma(radii, gaussian, r2);
-    const Real inverse_f = inverse_root(f2);
+    const Real inverse_f = rsqrt(f2);
     Real by_f = inverse_f * inverse_f;  // Becomes the derivative by f, over f.
     if constexpr (kHasSalt) {
       const Screening<Real>& law = laws.screening;
       const Real outer =
-          law.outer * halved(law.kappa * std::numbers::log2e_v<Real> * f2 * inverse_f);
+          law.outer * exp2_neg(law.kappa * std::numbers::log2e_v<Real> * f2 * inverse_f);
       by_f = std::fma(law.inner - outer, by_f, -law.kappa * outer * (inverse_f - law.shift));
       if constexpr (kHasEnergy) {
         on_a[kSolventEnergy] -= charges * (law.inner - outer) * (inverse_f - law.shift);

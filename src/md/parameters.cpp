@@ -87,7 +87,7 @@ io::Parameters parameters_of(Integration& integration) {
 io::Parameters parameters_of(RunSettings& settings) {
   io::Parameters own = io::joined(
       {{"steps", "Time steps in all, the discarded ones included",
-        io::whole(settings.steps, {0, kMostSteps}), Role::control}},
+        io::whole(settings.steps, {0, kMaxSteps}), Role::control}},
       parameters_of(settings.integration),
       {{"velocities",
         "At the start; auto takes the file's, or thermal ones if it has none or only zeros",
@@ -100,9 +100,9 @@ io::Parameters parameters_of(RunSettings& settings) {
         io::choice_or_auto(settings.remove_motion, on_or_off()), Role::physics},
        {"discard",
         "Leading steps to leave out of the averages; auto finds where equilibrium begins",
-        io::whole(settings.discard, {0, kMostSteps}), Role::control},
+        io::whole(settings.discard, {0, kMaxSteps}), Role::control},
        {"report-every", "Steps between energy reports; a shorter run's default is 100, 10 or 1",
-        io::whole(settings.report_every, {1, kMostSteps}), Role::control},
+        io::whole(settings.report_every, {1, kMaxSteps}), Role::control},
        {"log", "Write the reports here, as CSV",
         io::text(settings.log, "a file name such as energies.csv")},
        {"trajectory", "Write the frames here",
@@ -114,7 +114,7 @@ io::Parameters parameters_of(RunSettings& settings) {
 
 io::Parameters parameters_of(MinimizeSettings& settings) {
   io::Parameters own{
-      {"steps", "The most iterations", io::whole(settings.steps, {0, kMostSteps}), Role::control},
+      {"steps", "The most iterations", io::whole(settings.steps, {0, kMaxSteps}), Role::control},
       {"tolerance", "Stop at this root mean square of the forces' components, in kJ/mol/nm",
        io::real(settings.tolerance, {0, 1e9}), Role::control},
       {"precision",

@@ -94,9 +94,9 @@ class Prmtop {
       sections_.refuse("POINTERS",
                        fmt::format("has {} values, expected at least 30", pointers_.size()));
     }
-    if (pointer(kNatom) < 1 || pointer(kNatom) > kMostAtoms) {
+    if (pointer(kNatom) < 1 || pointer(kNatom) > kMaxAtoms) {
       sections_.refuse("POINTERS",
-                       fmt::format("says {} atoms, expected 1 to {}", pointer(kNatom), kMostAtoms));
+                       fmt::format("says {} atoms, expected 1 to {}", pointer(kNatom), kMaxAtoms));
     }
     for (const auto& [switch_place, physics] : {std::pair{kIfcap, "a solvent cap (IFCAP)"},
                                                 {kIfpert, "perturbation (IFPERT)"},

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "io/text.hpp"
+#include "io/text/strings.hpp"
 
 namespace lockstep::md {
 namespace {
@@ -45,7 +45,8 @@ Sections::Sections(const Text& file) : file_(&file) {
   Section* section = nullptr;
   std::string_view last_numbers;
   std::string_view rest = file.content;
-  for (std::string_view padded = next_line(rest); !padded.empty(); padded = next_line(rest)) {
+  for (std::string_view padded = io::next_line(rest); !padded.empty();
+       padded = io::next_line(rest)) {
     const std::string_view line = io::trimmed(padded);
     const std::string keyword = io::upper_case(line.substr(0, line.starts_with('%') ? 8 : 0));
     if (keyword == "%VERSION" || keyword == "%COMMENT") {
@@ -118,7 +119,7 @@ void Sections::read_numbers(std::string_view line, Section& section) {
   numbers_ += section.values.size() - before;
   if (static_cast<double>(numbers_) > kForAnySystem) {
     const std::span<const double> pointers = all("POINTERS");
-    const double atoms = pointers.empty() ? 0 : std::clamp<double>(pointers[0], 0, kMostAtoms);
+    const double atoms = pointers.empty() ? 0 : std::clamp<double>(pointers[0], 0, kMaxAtoms);
     if (const double most = kForAnySystem + kForEachAtom * atoms;
         static_cast<double>(numbers_) > most) {
       file_->refuse(
@@ -129,7 +130,7 @@ void Sections::read_numbers(std::string_view line, Section& section) {
 
 void Sections::read_names(std::string_view line) {
   constexpr std::size_t kWidth = 4;
-  for (; !io::trimmed(line).empty() && atom_names_.size() <= kMostAtoms;
+  for (; !io::trimmed(line).empty() && atom_names_.size() <= kMaxAtoms;
        line.remove_prefix(std::min(kWidth, line.size()))) {
     atom_names_.push_back(io::upper_case(io::trimmed(line.substr(0, kWidth))));
   }

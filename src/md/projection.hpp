@@ -24,7 +24,7 @@ struct Direction {
   Vec unit;
 
   LOCKSTEP_HD explicit Direction(const Vec& vector)
-      : inverse_length(inverse_root(dot(vector, vector))), unit(inverse_length * vector) {}
+      : inverse_length(rsqrt(dot(vector, vector))), unit(inverse_length * vector) {}
 
   [[nodiscard]] LOCKSTEP_HD Vec across(const Vec& vector) const {
     return along(vector, -dot(unit, vector), unit);
@@ -42,7 +42,7 @@ struct TriangleFrame {
   double run;
   double rise;
 
-  LOCKSTEP_HD TriangleFrame(const Points<3>& y, const std::array<double, kMostLinks>& l)
+  LOCKSTEP_HD TriangleFrame(const Points<3>& y, const std::array<double, kMaxLinks>& l)
       : side(y[2] - y[0]),
         first(y[1] - y[0]),
         second(first.across(side)),

@@ -7,7 +7,7 @@
 #include <optional>
 #include <utility>
 
-#include "io/text.hpp"
+#include "io/text/strings.hpp"
 #include "lockstep/error.hpp"
 #include "lockstep/io/long_run.hpp"
 #include "md/checks.hpp"

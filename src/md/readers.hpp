@@ -26,9 +26,6 @@ struct Text {
                    std::vector<double>& values) const;
 };
 
-/// Takes the first line that isn't blank off the text. Empty if there is none.
-std::string_view next_line(std::string_view& text);
-
 /// A system's file, which may be as long as the atoms that it names can need, and no longer. Only
 /// the root opens it, once, so it may be a pipe. `atoms` gets their number.
 Text fetch_system(const comm::Context& context, const std::string& path, std::size_t& atoms);

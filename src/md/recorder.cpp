@@ -7,9 +7,9 @@
 #include <utility>
 #include <vector>
 
-#include "io/input_file.hpp"
-#include "io/raw_file.hpp"
-#include "io/text.hpp"
+#include "io/files/input_file.hpp"
+#include "io/files/raw_file.hpp"
+#include "io/text/strings.hpp"
 #include "lockstep/error.hpp"
 #include "md/job.hpp"
 
@@ -23,7 +23,7 @@ constexpr std::array kColumns{std::pair{"step", &History::step}, std::pair{"time
                               std::pair{"temperature", &History::temperature}};
 
 /// Of all the reports that a run may make.
-constexpr std::size_t kLongestLogBytes = 160 * kMostReports;
+constexpr std::size_t kLongestLogBytes = 160 * kMaxReports;
 
 /// Whether each line of a log's end has a later step than the one before. The last may be cut
 /// short.
@@ -60,7 +60,7 @@ void Recorder::restore(const io::RunFileReader& file) {
   const std::vector<std::uint64_t> shape = file.shape("step");
   for (const auto& [name, column] : kColumns) {
     // Each call of a run may add up to the limit.
-    if (file.shape(name) != shape || shape.size() != 1 || shape[0] > 10 * kMostReports) {
+    if (file.shape(name) != shape || shape.size() != 1 || shape[0] > 10 * kMaxReports) {
       throw DamagedFile(fmt::format("{}: damaged: {} has the wrong length", file.path(), name));
     }
     history_.*column = file.read(name);

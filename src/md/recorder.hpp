@@ -10,7 +10,7 @@
 namespace lockstep::md {
 
 /// The history is held whole on every rank, at 40 bytes a report.
-inline constexpr std::uint64_t kMostReports = 10'000'000;
+inline constexpr std::uint64_t kMaxReports = 10'000'000;
 
 /// Steps are counted from the run's start. Every rank makes every call.
 class Recorder {

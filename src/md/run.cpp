@@ -25,14 +25,14 @@ void check_lengths(const RunSettings& settings, std::uint64_t first_step) {
     throw InputError(
         fmt::format("discard is {}, more than the {} steps that include it", discard, steps));
   }
-  if (steps > kMostSteps - first_step) {
+  if (steps > kMaxSteps - first_step) {
     throw InputError(fmt::format("{} steps after the state's {} would pass the limit of {}", steps,
-                                 first_step, kMostSteps));
+                                 first_step, kMaxSteps));
   }
-  if (const std::uint64_t reports = steps / settings.report_every; reports > kMostReports) {
+  if (const std::uint64_t reports = steps / settings.report_every; reports > kMaxReports) {
     throw InputError(
         fmt::format("the run would make {} reports, past the limit of {}; raise --report-every",
-                    reports, kMostReports));
+                    reports, kMaxReports));
   }
 }
 

@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "io/text.hpp"
+#include "io/text/strings.hpp"
 #include "md/checks.hpp"
 #include "md/job.hpp"
 #include "md/provenance.hpp"

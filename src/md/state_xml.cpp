@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "io/raw_file.hpp"
-#include "io/text.hpp"
+#include "io/files/raw_file.hpp"
+#include "io/text/strings.hpp"
 #include "md/provenance.hpp"
 #include "md/xml.hpp"
 
@@ -138,8 +138,8 @@ State read_state_xml(const Text& file) {
                "IntegratorParameters", "Lockstep"},
               1);
   const double step = root.real("stepCount", 0);
-  if (step < 0 || step > kMostSteps) {
-    root.refuse(fmt::format("stepCount is {}, expected 0 to {}", step, kMostSteps));
+  if (step < 0 || step > kMaxSteps) {
+    root.refuse(fmt::format("stepCount is {}, expected 0 to {}", step, kMaxSteps));
   }
   State state{vectors_in(root, "Positions", "Position"), vectors_in(root, "Velocities", "Velocity"),
               root.real("time", 0), static_cast<std::uint64_t>(step), provenance_in(root)};

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <set>
 
-#include "io/text.hpp"
+#include "io/text/strings.hpp"
 #include "md/custom_forces.hpp"
 
 namespace lockstep::md {

@@ -1,4 +1,4 @@
-#include "io/text.hpp"
+#include "io/text/strings.hpp"
 
 #include <fmt/format.h>
 
@@ -21,14 +21,6 @@ void Text::refuse_at(std::ptrdiff_t offset, std::string_view reason) const {
 
 void Text::refuse(std::string_view part, std::string_view reason) const {
   refuse_at(part.data() - content.data(), reason);
-}
-
-std::string_view next_line(std::string_view& text) {
-  std::string_view line = io::next_word(text, "\n");
-  while (!line.empty() && io::trimmed(line).empty()) {
-    line = io::next_word(text, "\n");
-  }
-  return line;
 }
 
 void Text::read_fields(std::string_view line, std::size_t width, bool are_whole,

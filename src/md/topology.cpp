@@ -61,7 +61,7 @@ Cluster cluster_around(const Links& links, int centre) {
       }
     }
   }
-  const bool is_star = own.size() <= kMostLinks && std::ranges::all_of(own, [&](const Link& link) {
+  const bool is_star = own.size() <= kMaxLinks && std::ranges::all_of(own, [&](const Link& link) {
                          return degree(link) == 1;
                        });
   if (!is_star && cluster.lengths[2] == 0) {

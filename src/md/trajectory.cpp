@@ -9,7 +9,7 @@
 #include <limits>
 #include <vector>
 
-#include "io/raw_file.hpp"
+#include "io/files/raw_file.hpp"
 #include "lockstep/error.hpp"
 #include "lockstep/io/output.hpp"
 #include "md/amber_units.hpp"

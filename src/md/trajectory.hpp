@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "io/growing_file.hpp"
+#include "io/files/growing_file.hpp"
 
 namespace lockstep::md {
 

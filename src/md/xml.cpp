@@ -6,7 +6,7 @@
 #include <cmath>
 #include <limits>
 
-#include "io/text.hpp"
+#include "io/text/strings.hpp"
 
 namespace lockstep::md {
 

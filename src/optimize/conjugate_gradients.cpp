@@ -58,8 +58,8 @@ class ConjugateGradients final : public Directions<Real> {
     double beta = conjugacy(method_, {dots[0], dots[1], overlap_}, stride);
     overlap_ = dots[0];
 
-    constexpr double kLeastDescent = 0.01;  // As a part of the steepest.
-    const bool descends = beta * stride.to.slope < (1 - kLeastDescent) * overlap_;
+    constexpr double kMinDescent = 0.01;  // As a part of the steepest.
+    const bool descends = beta * stride.to.slope < (1 - kMinDescent) * overlap_;
     beta = descends && beta > 0 ? beta : 0;
     Real* direction = work.direction.data();
     const double slope =
@@ -73,10 +73,10 @@ class ConjugateGradients final : public Directions<Real> {
   /// The last line's minimum, by the secant. Backtracking can only shorten, so it aims well past
   /// it.
   [[nodiscard]] double last_step(const Stride& stride) const {
-    constexpr double kMostGrowth = 4;
+    constexpr double kMaxGrowth = 4;
     constexpr double kOvershoot = 3;
     return (line_search_ == LineSearch::backtracking ? kOvershoot : 1) * stride.to.step /
-           std::max(1 - stride.to.slope / stride.from.slope, 1 / kMostGrowth);
+           std::max(1 - stride.to.slope / stride.from.slope, 1 / kMaxGrowth);
   }
 
   Method method_;

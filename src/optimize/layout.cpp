@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "exec/share.hpp"
-#include "io/text.hpp"
+#include "io/text/strings.hpp"
 #include "lockstep/error.hpp"
 #include "optimize/archives.hpp"
 #include "optimize/pass.hpp"

@@ -9,9 +9,9 @@
 namespace lockstep::optimize {
 namespace {
 
-constexpr int kMostTrials = 40;
+constexpr int kMaxTrials = 40;
 /// Armijo's test wants this part of the decrease that the origin's slope predicts.
-constexpr double kLeastDecrease = 1e-4;
+constexpr double kMinDecrease = 1e-4;
 constexpr double kUnknown = std::numeric_limits<double>::quiet_NaN();
 
 bool is_finite(const Trial& trial) {
@@ -53,7 +53,7 @@ class Bracket {
   /// Whether the value has fallen enough, as far as one can tell.
   [[nodiscard]] bool is_low(const Trial& trial) const {
     const double rise = trial.value - origin_.value;
-    const bool decreased = rise < 0 && rise <= kLeastDecrease * trial.step * origin_.slope;
+    const bool decreased = rise < 0 && rise <= kMinDecrease * trial.step * origin_.slope;
     return is_finite(trial) && (decreased || is_hidden(trial)) &&
            trial.value <= lower_.value + rules_.noise;
   }
@@ -76,11 +76,11 @@ class Bracket {
     const Trial before = lower_;
     (is_low(trial) && trial.slope < 0 ? lower_ : upper_) = trial;
     if (std::isinf(upper_.step)) {
-      constexpr double kLeastGrowth = 2;
-      constexpr double kMostGrowth = 10;
+      constexpr double kMinGrowth = 2;
+      constexpr double kMaxGrowth = 10;
       const double place = model_minimum(before, lower_, rules_.noise);
       return std::lerp(before.step, lower_.step,
-                       place > 1 ? std::clamp(place, kLeastGrowth, kMostGrowth) : kMostGrowth);
+                       place > 1 ? std::clamp(place, kMinGrowth, kMaxGrowth) : kMaxGrowth);
     }
     const double step = std::lerp(lower_.step, upper_.step, inner_place());
     return step > lower_.step && step < upper_.step ? step : kUnknown;
@@ -94,9 +94,9 @@ class Bracket {
   double inner_place() {
     constexpr double kRetreat = 0.1;
     constexpr double kMargin = 1e-3;
-    constexpr double kLeastShrinking = 0.66;  // In two trials.
+    constexpr double kMinShrinking = 0.66;  // In two trials.
     const double width = upper_.step - lower_.step;
-    const bool crawls = width > kLeastShrinking * older_width_;
+    const bool crawls = width > kMinShrinking * older_width_;
     older_width_ = last_width_;
     last_width_ = width;
     if (!is_finite(upper_)) {
@@ -128,7 +128,7 @@ SearchOutcome search_line(const Trial& origin, double first_step, const SearchRu
   Trial lowest = origin;
   Trial trial = origin;
   double step = first_step;
-  for (int count = 0; count < kMostTrials && std::isfinite(step); ++count) {
+  for (int count = 0; count < kMaxTrials && std::isfinite(step); ++count) {
     trial = probe(step);
     if (bracket.accepts(trial)) {
       return {trial, true, is_rough};

@@ -21,7 +21,7 @@ void validate(Settings settings, Layout layout) {
                 {"grain", "", io::whole(layout.grain, {1, kLongestVector})},
                 {"method", "", bind(settings.method)},
                 {"line_search", "", bind(settings.line_search)},
-                {"history", "", io::whole(settings.history, {1, Settings::kMostHistory})},
+                {"history", "", io::whole(settings.history, {1, Settings::kMaxHistory})},
                 {"value_noise", "", io::real(settings.value_noise, {0, 1})},
                 {"gradient_tolerance", "", io::real(settings.gradient_tolerance, {0, kLargest})},
                 {"window", "", io::whole(settings.window, {0, Settings::kLongestWindow})},
@@ -131,7 +131,7 @@ class Minimizer<Real>::Engine {
     archive.count("iterations", status_.iterations, kAnyCount);
     archive.count("evaluations", status_.evaluations, kAnyCount);
     archive.count("restarts", status_.restarts, kAnyCount);
-    archive.count("failures", record_.failures, kMostFailures);
+    archive.count("failures", record_.failures, kMaxFailures);
     archive.count("is_rough", record_.is_rough, 1);
     archive.count("last_gain", record_.last_gain, status_.iterations);
     archive.number("lowest_value", record_.lowest_value);
@@ -166,7 +166,7 @@ class Minimizer<Real>::Engine {
         return Stop::decrease;
       }
     }
-    if (record_.failures == kMostFailures) {
+    if (record_.failures == kMaxFailures) {
       return Stop::line_search;
     }
     if (record_.has_stalled(status_)) {
@@ -255,15 +255,15 @@ class Minimizer<Real>::Engine {
       heading_ = directions_->turn(work_, {origin, trial});
     } else {
       // The first search of all was already along the steepest descent.
-      record_.failures = status_.iterations == 0 ? kMostFailures : record_.failures + 1;
+      record_.failures = status_.iterations == 0 ? kMaxFailures : record_.failures + 1;
       descend_steepest();
     }
-    status_.restarts += heading_.is_steepest && record_.failures < kMostFailures ? 1 : 0;
+    status_.restarts += heading_.is_steepest && record_.failures < kMaxFailures ? 1 : 0;
     return trial.step > 0;
   }
 
   /// Searches in a row. After one, the steepest descent is tried.
-  static constexpr std::uint64_t kMostFailures = 2;
+  static constexpr std::uint64_t kMaxFailures = 2;
 
   const comm::Context* context_;
   Layout layout_;

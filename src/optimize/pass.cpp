@@ -1,7 +1,7 @@
 #include "optimize/pass.hpp"
 
 #include <cmath>
-#include "exec/dispatch.hpp"
+#include "lockstep/exec/launch.hpp"
 
 namespace lockstep::optimize {
 namespace {
@@ -52,11 +52,13 @@ void run_chunk(const Pass<Real>& pass, Chunks::Extent chunk, std::span<reduce::E
   }
 }
 
+}  // namespace
+
 template <class Real>
-void run_pass(exec::Device& device, const Chunks& chunks, const Pass<Real>& pass,
+void run_pass(exec::OpenMp launcher, const Chunks& chunks, const Pass<Real>& pass,
               const reduce::Sums& sums) {
   const auto run_chunks = [&](std::int64_t begin, std::int64_t end) {
-    std::array<reduce::ExactSum, kMostOperands> dots;
+    std::array<reduce::ExactSum, kMaxOperands> dots;
     exec::run_native([&] {
       for (std::int64_t chunk = begin; chunk < end; ++chunk) {
         run_chunk(pass, chunks[chunk], dots);
@@ -64,16 +66,12 @@ void run_pass(exec::Device& device, const Chunks& chunks, const Pass<Real>& pass
     });
     sums.merge(0, std::span(dots).first(pass.partner_count));
   };
-  exec::on_backend(
-      device, [&] { exec::parallel_for(device, chunks.count(), std::cref(run_chunks)); },
-      [&] { launch_pass(device, chunks, pass, sums); });
+  exec::parallel_for(*launcher.device, chunks.count(), std::cref(run_chunks));
 }
-
-}  // namespace
 
 template <class Real>
 Dots Passes<Real>::operator()(const Pass<Real>& pass) {
-  run_pass(*device_, chunks_, pass, sums_);
+  exec::with_launcher(*device_, [&](auto launcher) { run_pass(launcher, chunks_, pass, sums_); });
   Dots dots{};
   if (pass.partner_count > 0) {
     sums_.take(std::span(dots).first(pass.partner_count));

@@ -80,13 +80,12 @@ struct ChunkKernel {
 }  // namespace
 
 template <class Real>
-void launch_pass(exec::Device& gpu, const Chunks& chunks, const Pass<Real>& pass,
-                 const reduce::Sums& sums) {
-  exec::Cuda{&gpu}.for_each(chunks.count() * kLanes,
-                            ChunkKernel<Real>{chunks, pass, sums.limbs(0)});
+void run_pass(exec::Cuda launcher, const Chunks& chunks, const Pass<Real>& pass,
+              const reduce::Sums& sums) {
+  launcher.for_each(chunks.count() * kLanes, ChunkKernel<Real>{chunks, pass, sums.limbs(0)});
 }
 
-template void launch_pass(exec::Device&, const Chunks&, const Pass<float>&, const reduce::Sums&);
-template void launch_pass(exec::Device&, const Chunks&, const Pass<double>&, const reduce::Sums&);
+template void run_pass(exec::Cuda, const Chunks&, const Pass<float>&, const reduce::Sums&);
+template void run_pass(exec::Cuda, const Chunks&, const Pass<double>&, const reduce::Sums&);
 
 }  // namespace lockstep::optimize

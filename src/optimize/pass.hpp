@@ -9,6 +9,7 @@
 #include <array>
 
 #include "exec/share.hpp"
+#include "lockstep/exec/cuda.hpp"
 #include "lockstep/optimize/settings.hpp"
 #include "lockstep/reduce/sums.hpp"
 
@@ -16,7 +17,7 @@ namespace lockstep::optimize {
 
 inline constexpr int kLanes = 32;
 inline constexpr int kChunk = 512;
-inline constexpr int kMostOperands = Settings::kMostHistory + 1;
+inline constexpr int kMaxOperands = Settings::kMaxHistory + 1;
 
 /// The chunks of a rank's part of a vector.
 struct Chunks {
@@ -47,8 +48,8 @@ struct Pass {
     double factor;
     const Real* vector;
   };
-  std::array<Term, kMostOperands> terms{};
-  std::array<const Real*, kMostOperands> partners{};  ///< Null for the combination itself.
+  std::array<Term, kMaxOperands> terms{};
+  std::array<const Real*, kMaxOperands> partners{};  ///< Null for the combination itself.
   std::array<Real*, 2> outputs{};
   int term_count = 0;
   int partner_count = 0;
@@ -69,14 +70,14 @@ struct Pass {
 };
 
 /// The totals, in the order of the partners.
-using Dots = std::array<double, kMostOperands>;
+using Dots = std::array<double, kMaxOperands>;
 
 /// Runs passes on a rank's part of the vectors.
 template <class Real>
 class Passes {
  public:
   Passes(const comm::Context& context, const Chunks& chunks)
-      : device_(&context.device()), chunks_(chunks), sums_(context, kMostOperands) {}
+      : device_(&context.device()), chunks_(chunks), sums_(context, kMaxOperands) {}
 
   /// A pass without dot products is only queued.
   Dots operator()(const Pass<Real>& pass);
@@ -88,7 +89,7 @@ class Passes {
 };
 
 template <class Real>
-void launch_pass(exec::Device& gpu, const Chunks& chunks, const Pass<Real>& pass,
-                 const reduce::Sums& sums);
+void run_pass(exec::Cuda launcher, const Chunks& chunks, const Pass<Real>& pass,
+              const reduce::Sums& sums);
 
 }  // namespace lockstep::optimize

@@ -28,8 +28,8 @@ struct Record {
 
   /// A long run gets more patience, since its gradient falls less steadily.
   [[nodiscard]] bool has_stalled(const Status& status) const {
-    constexpr std::uint64_t kLeastPatience = 20;
-    return status.iterations - last_gain >= std::max(kLeastPatience, last_gain / 2);
+    constexpr std::uint64_t kMinPatience = 20;
+    return status.iterations - last_gain >= std::max(kMinPatience, last_gain / 2);
   }
 };
 

@@ -6,7 +6,7 @@
 #include <numeric>
 
 #include "exec/share.hpp"
-#include "io/raw_file.hpp"
+#include "io/files/raw_file.hpp"
 #include "lockstep/error.hpp"
 #include "potts/backends.hpp"
 
@@ -59,10 +59,10 @@ void require_valid(const Alignment& alignment) {
     throw InputError("an alignment needs whole sequences, and both numbers for each column");
   }
   if (const std::size_t depth = alignment.states.size() / length;
-      length > Alignment::kMostColumns || depth > Alignment::kMostSequences) {
+      length > Alignment::kMaxColumns || depth > Alignment::kMaxSequences) {
     throw InputError(
         fmt::format("the alignment has {} sequences of {} columns, and the limits are {} and {}",
-                    depth, length, Alignment::kMostSequences, Alignment::kMostColumns));
+                    depth, length, Alignment::kMaxSequences, Alignment::kMaxColumns));
   }
   std::uint8_t largest = 0;
   for (const std::uint8_t state : alignment.states) {

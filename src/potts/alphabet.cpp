@@ -11,7 +11,7 @@
 #include <string_view>
 #include <vector>
 
-#include "io/text.hpp"
+#include "io/text/strings.hpp"
 #include "lockstep/error.hpp"
 #include "potts/records.hpp"
 
@@ -85,13 +85,13 @@ class Composition {
 
 Alphabet detect_alphabet(const Composition& composition) {
   constexpr double kNearlyAll = 0.9;
-  constexpr double kMost = 0.75;  // Enough, if all the other letters are IUPAC's.
+  constexpr double kMax = 0.75;  // Enough, if all the other letters are IUPAC's.
   constexpr double kEnoughLetters = 100;
   const double all = composition.of(kLetters);
   const double plain = composition.of(kNucleotides) + composition.of("N");
   const bool is_coded = all >= kEnoughLetters &&
                         plain + composition.of(kNucleotideCodes) + composition.of("X") == all;
-  if (plain <= (is_coded ? kMost : kNearlyAll) * all) {
+  if (plain <= (is_coded ? kMax : kNearlyAll) * all) {
     return Alphabet::protein;
   }
   return composition.of("U") > composition.of("T") ? Alphabet::rna : Alphabet::dna;
@@ -125,17 +125,17 @@ bool are_states(const Composition& composition, std::string_view symbols) {
 /// Whether a stretch of columns without other amino acids than A, C, G, T and N is too long and too
 /// varied for a protein's.
 bool is_nucleic_stretch(const Composition& composition, std::size_t begin, std::size_t end) {
-  constexpr int kLeastColumns = 12;
-  constexpr double kLeastShare = 0.08;
+  constexpr int kMinColumns = 12;
+  constexpr double kMinShare = 0.08;
   const auto held =
       std::ranges::count_if(std::span(composition.columns()).subspan(begin, end - begin),
                             [](const SymbolCounts& column) { return column.of(kNucleotides) > 0; });
-  if (held < kLeastColumns) {
+  if (held < kMinColumns) {
     return false;
   }
   const double all = composition.of(kLetters, begin, end);
   return std::ranges::all_of(std::array{"A", "C", "G", "TU"}, [&](const char* base) {
-    return composition.of(base, begin, end) > kLeastShare * all;
+    return composition.of(base, begin, end) > kMinShare * all;
   });
 }
 
@@ -161,7 +161,7 @@ std::string find_nucleotides(const Composition& composition,
 /// Says why no one alphabet has the alignment's states. Empty if this one does.
 std::string find_mixture(const Composition& composition, const std::vector<std::int64_t>& columns,
                          Alphabet alphabet) {
-  constexpr double kMostAmbiguous = 0.05;
+  constexpr double kMaxAmbiguous = 0.05;
   constexpr double kStrays = 10;
   const bool is_protein = alphabet == Alphabet::protein;
   const Strangers strangers = strangers_of(alphabet);
@@ -171,7 +171,7 @@ std::string find_mixture(const Composition& composition, const std::vector<std::
   }
   const bool is_coded =
       is_protein && composition.of(strangers.ambiguous) >
-                        std::max(kStrays, kMostAmbiguous * composition.of(kLetters));
+                        std::max(kStrays, kMaxAmbiguous * composition.of(kLetters));
   if (!is_coded && !are_states(composition, strangers.foreign)) {
     return "";
   }

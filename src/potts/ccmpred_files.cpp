@@ -8,8 +8,8 @@
 #include <string_view>
 #include <vector>
 
-#include "io/text.hpp"
-#include "io/text_file.hpp"
+#include "io/text/strings.hpp"
+#include "io/text/text_file.hpp"
 #include "lockstep/potts/model.hpp"
 
 namespace lockstep::potts {

@@ -2,35 +2,9 @@
 
 #include <algorithm>
 
-#include "io/text.hpp"
+#include "io/text/strings.hpp"
 
 namespace lockstep::potts {
-
-Cells split_cells(std::string_view line, char separator) {
-  Cells cells(1);
-  bool is_quoted = false;
-  bool has_begun = false;  // Whether the last cell has a character or a quote.
-  for (std::size_t k = 0; k < line.size(); ++k) {
-    const char letter = line[k];
-    const bool is_blank = letter == ' ' || letter == '\t';
-    if (is_quoted && (line.substr(k, 2) == "\"\"" || line.substr(k, 2) == "\\\"")) {
-      cells.back() += line[++k];
-    } else if (letter == '"' && (is_quoted || !has_begun)) {
-      is_quoted = !is_quoted;
-      has_begun = true;
-    } else if (!is_quoted && (separator == ' ' ? is_blank && has_begun : letter == separator)) {
-      cells.emplace_back();
-      has_begun = false;
-    } else if (has_begun || !is_blank) {
-      cells.back() += letter;
-      has_begun = true;
-    }
-  }
-  for (std::string& cell : cells) {
-    cell = std::string(io::trimmed(cell));
-  }
-  return cells;
-}
 
 char find_separator(std::span<const std::string_view> lines) {
   const auto has = [](std::string_view line, char separator) {

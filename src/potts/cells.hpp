@@ -6,13 +6,12 @@
 #include <string_view>
 #include <vector>
 
+#include "io/text/cells.hpp"
+
 namespace lockstep::potts {
 
-using Cells = std::vector<std::string>;
-
-/// Without their quotes and the blanks around them. A space as separator stands for any run of
-/// blanks.
-Cells split_cells(std::string_view line, char separator);
+using io::Cells;
+using io::split_cells;
 
 /// A tab, a semicolon or a comma: the first that parts all of these lines, or else all but the
 /// titles, or else the first or the last line. A space if none does.

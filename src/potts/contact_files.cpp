@@ -10,9 +10,9 @@
 #include <utility>
 #include <vector>
 
-#include "io/raw_file.hpp"
-#include "io/text.hpp"
-#include "io/text_file.hpp"
+#include "io/files/raw_file.hpp"
+#include "io/text/strings.hpp"
+#include "io/text/text_file.hpp"
 #include "lockstep/error.hpp"
 #include "lockstep/potts/contacts.hpp"
 #include "potts/cells.hpp"
@@ -23,7 +23,7 @@ namespace {
 constexpr double kContactAngstroms = 8;
 
 /// Anything less is a label, a probability or a bound, and says something else.
-constexpr double kLeastAngstroms = 2;
+constexpr double kMinAngstroms = 2;
 
 constexpr std::string_view kColumnsHeading = "# Columns i and j, from 1";
 
@@ -238,7 +238,7 @@ class ContactReader {
   bool add(std::string_view first, std::string_view second, std::optional<double> distance) {
     const auto i = io::parse_whole_real(first);
     const auto j = io::parse_whole_real(second);
-    if (!i || !j || *i < 1 || *j < 1 || *i == *j || !distance || !(*distance >= kLeastAngstroms)) {
+    if (!i || !j || *i < 1 || *j < 1 || *i == *j || !distance || !(*distance >= kMinAngstroms)) {
       return false;
     }
     if (*distance > kContactAngstroms) {
@@ -246,8 +246,8 @@ class ContactReader {
     } else {
       contacts_.pairs.emplace(std::min(*i, *j), std::max(*i, *j));
     }
-    if (contacts_.pairs.size() > Contacts::kMostPairs) {
-      refuse(fmt::format("more contacts than the limit of {}", Contacts::kMostPairs));
+    if (contacts_.pairs.size() > Contacts::kMaxPairs) {
+      refuse(fmt::format("more contacts than the limit of {}", Contacts::kMaxPairs));
     }
     return true;
   }

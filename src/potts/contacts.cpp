@@ -6,7 +6,7 @@
 #include <cstdlib>
 #include <tuple>
 
-#include "io/raw_file.hpp"
+#include "io/files/raw_file.hpp"
 #include "lockstep/error.hpp"
 #include "potts/backends.hpp"
 #include "potts/cells.hpp"

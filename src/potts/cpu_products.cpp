@@ -9,7 +9,7 @@ using tiles::kColumns;
 
 /// So many 24-bit integers fit in 32 bits, whose additions the vector units do twice as fast.
 constexpr int kNarrowTerms = 256;
-constexpr int kMostStates = state_count(Alphabet::protein);
+constexpr int kMaxStates = state_count(Alphabet::protein);
 
 struct alignas(64) Narrow : std::array<std::uint32_t, kColumns> {};
 using Wide = std::array<std::int64_t, kColumns>;
@@ -27,10 +27,10 @@ void widen(Wide& sums, const Narrow& part) {
 }
 
 int agreement(std::span<const std::uint8_t> left, std::span<const std::uint8_t> right) {
-  constexpr std::size_t kMostInByte = 224;
+  constexpr std::size_t kMaxInByte = 224;
   int total = 0;
-  for (std::size_t begin = 0; begin < left.size(); begin += kMostInByte) {
-    const std::size_t end = std::min(begin + kMostInByte, left.size());
+  for (std::size_t begin = 0; begin < left.size(); begin += kMaxInByte) {
+    const std::size_t end = std::min(begin + kMaxInByte, left.size());
     std::uint8_t equal = 0;
     for (std::size_t i = begin; i < end; ++i) {
       equal = static_cast<std::uint8_t>(equal + (left[i] == right[i] ? 1 : 0));
@@ -96,9 +96,9 @@ void CpuProducts::moments(Range batch, const Operand& residuals, const Moments& 
         const std::int64_t tile = item / length;
         const int j = static_cast<int>(item % length);
         const std::uint8_t* states = sequences_.column(j) + batch.begin;
-        std::array<Wide, kMostStates> sums{};
+        std::array<Wide, kMaxStates> sums{};
         for (int first = 0; first < batch.size(); first += kNarrowTerms) {
-          std::array<Narrow, kMostStates> parts{};
+          std::array<Narrow, kMaxStates> parts{};
           for (int n = first; n < std::min(first + kNarrowTerms, batch.size()); ++n) {
             add_row(parts[states[n]], residuals.row(tile, n));
           }

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "io/text.hpp"
+#include "io/text/strings.hpp"
 #include "lockstep/error.hpp"
 #include "potts/records.hpp"
 
@@ -76,12 +76,12 @@ bool is_near(std::string_view name, std::string_view wanted) {
 }
 
 [[noreturn]] void refuse_focus(const Records& records, const std::string& wanted) {
-  constexpr std::size_t kMostShown = 3;
+  constexpr std::size_t kMaxShown = 3;
   const std::string lower = io::lower_case(wanted);
   std::vector<std::string> near;
   for (const Record& row : records.rows) {
     const std::string name = io::lower_case(row.name);
-    if (near.size() < kMostShown &&
+    if (near.size() < kMaxShown &&
         std::ranges::any_of(short_names(name), [&](auto part) { return is_near(part, lower); })) {
       near.push_back(io::in_quotes(row.name));
     }

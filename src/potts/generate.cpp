@@ -51,10 +51,10 @@ Planting resolved_planting(Planting planting) {
 }  // namespace
 
 io::Parameters parameters_of(Planting& planting) {
-  return {{"sequences", "How many", io::whole(planting.sequences, {1, Alignment::kMostSequences})},
-          {"columns", "Their length", io::whole(planting.columns, {1, Alignment::kMostColumns})},
+  return {{"sequences", "How many", io::whole(planting.sequences, {1, Alignment::kMaxSequences})},
+          {"columns", "Their length", io::whole(planting.columns, {1, Alignment::kMaxColumns})},
           {"pairs", "Planted contacts, of which no two share a column",
-           io::whole(planting.pairs, {0, Alignment::kMostColumns / 2})},
+           io::whole(planting.pairs, {0, Alignment::kMaxColumns / 2})},
           {"strength", "How often a pair's first column sets its second",
            io::real(planting.strength, {0, 1})},
           {"alphabet", "Of the sequences", io::choice(planting.alphabet, alphabet_words())},

@@ -59,15 +59,15 @@ Ghosts::Ghosts(const comm::Context& context, const Shard& shard, const Map& map)
                                         {lent_.data(), map.lent.messages})),
       done_(context.device().make_event()) {}
 
-void Ghosts::exchange(comm::Route& route) {
+void Ghosts::exchange(comm::PersistentExchange& channel) {
   if (lent_.size() + ghosts_.size() == 0) {
     return;
   }
   const exec::TraceRange range("potts.transpose");
   done_->record(exec::Stream::compute);
   done_->hold(exec::Stream::transfer);
-  route.start();
-  route.finish();
+  channel.start();
+  channel.finish();
   done_->record(exec::Stream::transfer);
   done_->hold(exec::Stream::compute);
 }

@@ -28,14 +28,14 @@ class Ghosts {
   struct Map;
   Ghosts(const comm::Context& context, const Shard& shard, const Map& map);
 
-  void exchange(comm::Route& route);
+  void exchange(comm::PersistentExchange& channel);
 
   Shard shard_;
   exec::Buffer<std::int32_t> slots_;
   exec::Buffer<float> lent_;
   exec::Buffer<float> ghosts_;
-  std::unique_ptr<comm::Route> out_;
-  std::unique_ptr<comm::Route> back_;
+  std::unique_ptr<comm::PersistentExchange> out_;
+  std::unique_ptr<comm::PersistentExchange> back_;
   std::unique_ptr<exec::Event> done_;
 };
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "io/text.hpp"
+#include "io/text/strings.hpp"
 #include "lockstep/error.hpp"
 #include "potts/records.hpp"
 

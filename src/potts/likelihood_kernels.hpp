@@ -6,46 +6,10 @@
 #include <cstring>
 #include <numbers>
 
+#include "lockstep/exec/math.hpp"
 #include "potts/products.hpp"
 
 namespace lockstep::potts {
-
-/// exp and log from plain arithmetic, so that they vectorise and both back ends get the same bits.
-/// Each is good to about a float's last place.
-inline constexpr float kLn2High = 355.F / 512;
-inline constexpr auto kLn2Low = static_cast<float>(std::numbers::ln2 - kLn2High);
-inline constexpr int kFractionBits = 23;
-
-/// For x <= 0. Below -80 it gives exp(-80).
-LOCKSTEP_HD float small_exp(float x) {
-  constexpr float kRounder = 0x1.8p23F;  // Adding it leaves the nearest integer in the low bits.
-  x = x > -80 ? x : -80;
-  const float shifted = std::fma(x, float{std::numbers::log2e_v<float>}, kRounder);
-  const float twos = shifted - kRounder;
-  const float r = std::fma(twos, -kLn2Low, std::fma(twos, -kLn2High, x));
-  float series = 1.F / 5040;
-  LOCKSTEP_UNROLL
-  for (const float term : std::array{1.F / 720, 1.F / 120, 1.F / 24, 1.F / 6, 0.5F, 1.F, 1.F}) {
-    series = std::fma(series, r, term);
-  }
-  return std::bit_cast<float>(std::bit_cast<std::uint32_t>(series) +
-                              (std::bit_cast<std::uint32_t>(shifted) << kFractionBits));
-}
-
-/// For x >= 1, by the series of 2 atanh((m - 1) / (m + 1)).
-LOCKSTEP_HD float large_log(float x) {
-  constexpr std::uint32_t kRootHalf = 0x3f3504f3;
-  const std::uint32_t twos = (std::bit_cast<std::uint32_t>(x) - kRootHalf) >> kFractionBits;
-  const auto m = std::bit_cast<float>(std::bit_cast<std::uint32_t>(x) - (twos << kFractionBits));
-  const float s = (m - 1) / (m + 1);
-  float series = 2.F / 9;
-  LOCKSTEP_UNROLL
-  for (const float term : std::array{2.F / 7, 2.F / 5, 2.F / 3, 2.F}) {
-    series = std::fma(series, s * s, term);
-  }
-  const auto count = static_cast<float>(static_cast<int>(twos));
-  return std::fma(count, kLn2High, std::fma(series, s, count * kLn2Low));
-}
 
 using Four = std::array<float, 4>;
 
@@ -154,13 +118,13 @@ struct Conditionals {
     Four total{};
     LOCKSTEP_LANES
     for (int e = 0; e < 4; ++e) {
-      total[e] = small_exp(-top[e]);
+      total[e] = math::portable::exp(-top[e]);
     }
     LOCKSTEP_UNROLL
     for (int a = 0; a < kGap; ++a) {
       LOCKSTEP_LANES
       for (int e = 0; e < 4; ++e) {
-        z[a][e] = small_exp(z[a][e] - top[e]);
+        z[a][e] = math::portable::exp(z[a][e] - top[e]);
         total[e] += z[a][e];
       }
     }
@@ -185,7 +149,7 @@ struct Conditionals {
     }
     double loss = 0;
     for (int e = 0; e < 4; ++e) {
-      loss += weight[e] * (large_log(total[e]) + (top[e] - observed[e]));
+      loss += weight[e] * (math::portable::log(total[e]) + (top[e] - observed[e]));
     }
     return loss;
   }

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "exec/machine.hpp"
+#include "exec/device/machine.hpp"
 #include "lockstep/error.hpp"
 #include "potts/plan.hpp"
 
@@ -50,11 +50,11 @@ std::string remedies(const comm::Context& context, const Alignment& alignment,
 }  // namespace
 
 int usual_history(const Alignment& alignment) {
-  constexpr double kMostBytes = 72e9;  // Leaves room for the rest on one 80 GB card.
+  constexpr double kMaxBytes = 72e9;  // Leaves room for the rest on one 80 GB card.
   constexpr int kLeast = 3;
   const double bytes = Plan(alignment, {}, exec::Backend::cpu, 0, 1).vector_bytes();
   optimize::Settings settings{.history = 8};
-  while (settings.history > kLeast && settings.vectors() * bytes > kMostBytes) {
+  while (settings.history > kLeast && settings.vectors() * bytes > kMaxBytes) {
     --settings.history;
   }
   return settings.history;

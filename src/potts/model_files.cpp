@@ -7,9 +7,9 @@
 #include <cmath>
 #include <limits>
 
-#include "io/raw_file.hpp"
-#include "io/text.hpp"
-#include "io/text_file.hpp"
+#include "io/files/raw_file.hpp"
+#include "io/text/strings.hpp"
+#include "io/text/text_file.hpp"
 #include "lockstep/error.hpp"
 #include "lockstep/exec/openmp.hpp"
 #include "lockstep/potts/model.hpp"

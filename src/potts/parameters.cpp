@@ -6,9 +6,9 @@ namespace lockstep::potts {
 io::Parameters parameters_of(FitSettings& settings) {
   using enum io::Role;
   using optimize::Settings;
-  constexpr std::uint64_t kMostIterations = 100'000'000;
+  constexpr std::uint64_t kMaxIterations = 100'000'000;
   io::Parameters parameters{
-      {"iterations", "The most to take", io::whole(settings.iterations, {0, kMostIterations}),
+      {"iterations", "The most to take", io::whole(settings.iterations, {0, kMaxIterations}),
        control, 'n'},
       {"tolerance", "Stop once a window of iterations gains under this part of the objective",
        io::real(settings.tolerance, {0, 1e9}), control, 'e'},
@@ -19,7 +19,7 @@ io::Parameters parameters_of(FitSettings& settings) {
       {"line-search", "How each step's length is found",
        io::tracked(settings.line_search, bind(settings.line_search.storage())), physics},
       {"history", "Pairs of vectors that L-BFGS keeps; 0 is 8, or down to 3 for long alignments",
-       io::whole(settings.history, {0, Settings::kMostHistory}), physics},
+       io::whole(settings.history, {0, Settings::kMaxHistory}), physics},
       {"start", "Start from this model, with the settings that it states",
        io::text(settings.start, "a .raw file, or a model in HDF5"), local, 'i'},
       {"no-apc", "Leave out the scores' average-product correction",

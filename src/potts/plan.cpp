@@ -22,8 +22,8 @@ Plan::Plan(const Alignment& alignment, const ObjectiveSettings& settings, exec::
   // The GPU wants many tiles in a launch, and the CPU a batch's tile in its second-level cache.
   const int most_sequences = on_gpu ? 32768 : 4096;
   const int most_features = on_gpu ? 5120 : 640;
-  constexpr int kMostMoments = 1 << 27;
-  const int most_columns = std::min(most_features, kMostMoments / features()) / (shard.states - 1);
+  constexpr int kMaxMoments = 1 << 27;
+  const int most_columns = std::min(most_features, kMaxMoments / features()) / (shard.states - 1);
   batch = even_piece(depth, settings.batch > 0 ? settings.batch : most_sequences, tiles::kRows);
   panel = even_piece(shard.own.size(), settings.panel > 0 ? settings.panel : most_columns, 1);
 }

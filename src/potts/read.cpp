@@ -6,7 +6,7 @@
 #include <optional>
 #include <utility>
 
-#include "exec/machine.hpp"
+#include "exec/device/machine.hpp"
 #include "lockstep/error.hpp"
 #include "lockstep/exec/trace.hpp"
 #include "potts/records.hpp"
@@ -94,9 +94,9 @@ std::string describe_source(std::string path, ReadOptions options) {
 }
 
 void require_column_limit(const Alignment& alignment) {
-  if (alignment.length() > Alignment::kMostColumns) {
+  if (alignment.length() > Alignment::kMaxColumns) {
     throw InputError(fmt::format("{}: has {} columns, and the limit is {}", alignment.path,
-                                 alignment.length(), Alignment::kMostColumns));
+                                 alignment.length(), Alignment::kMaxColumns));
   }
 }
 

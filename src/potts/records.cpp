@@ -9,9 +9,9 @@
 #include <unordered_map>
 #include <utility>
 
-#include "exec/machine.hpp"
-#include "io/text.hpp"
-#include "io/text_file.hpp"
+#include "exec/device/machine.hpp"
+#include "io/text/strings.hpp"
+#include "io/text/text_file.hpp"
 #include "lockstep/error.hpp"
 #include "potts/table.hpp"
 
@@ -140,8 +140,8 @@ class RecordReader {
     }
     matches_ = 0;
     spend(sizeof(Record) + name.size());
-    if (records_.rows.size() == Alignment::kMostSequences) {
-      refuse(fmt::format("more sequences than the limit of {}", Alignment::kMostSequences));
+    if (records_.rows.size() == Alignment::kMaxSequences) {
+      refuse(fmt::format("more sequences than the limit of {}", Alignment::kMaxSequences));
     }
     return records_.rows.emplace_back(Record{std::string(name), number_});
   }
@@ -161,14 +161,14 @@ class RecordReader {
       refuse(
           fmt::format("a sequence has more than {} letters and gaps, which is the limit with "
                       "insertions; the limit on columns is {}",
-                      kLongestRecord, Alignment::kMostColumns));
+                      kLongestRecord, Alignment::kMaxColumns));
     }
     if (records_.format != Format::stockholm) {
       matches_ += std::ranges::count_if(word, is_match);
       if (!may_drop_columns_ &&
-          matches_ > Alignment::kMostColumns + (word.ends_with('*') ? 1U : 0U)) {
+          matches_ > Alignment::kMaxColumns + (word.ends_with('*') ? 1U : 0U)) {
         refuse(fmt::format("a sequence has too many columns: the limit is {}",
-                           Alignment::kMostColumns));
+                           Alignment::kMaxColumns));
       }
     }
     spend(word.size());

@@ -7,9 +7,9 @@
 #include <sstream>
 #include <string_view>
 
-#include "io/input_file.hpp"
-#include "io/text.hpp"
-#include "io/text_file.hpp"
+#include "io/files/input_file.hpp"
+#include "io/text/strings.hpp"
+#include "io/text/text_file.hpp"
 #include "lockstep/error.hpp"
 #include "potts/run_files.hpp"
 

@@ -8,7 +8,7 @@
 #include <iterator>
 #include <utility>
 
-#include "io/text.hpp"
+#include "io/text/strings.hpp"
 #include "potts/cells.hpp"
 
 namespace lockstep::potts {
@@ -17,7 +17,7 @@ namespace {
 using Places = std::vector<std::size_t>;
 
 /// In a row: a letter for each column, and as many again for other data.
-constexpr std::size_t kMostCells = 2 * std::size_t{Alignment::kMostColumns};
+constexpr std::size_t kMaxCells = 2 * std::size_t{Alignment::kMaxColumns};
 
 /// How surely a title is that of the aligned sequences: 0 if it isn't.
 int sequence_rank(std::string_view title) {
@@ -277,8 +277,8 @@ Table::Table(Records& records, std::span<const TableLine> head, const std::strin
   std::vector<Cells> rows;
   for (const TableLine& line : head) {
     rows.push_back(split_cells(line.text, separator_));
-    if (rows.back().size() > kMostCells) {
-      records.refuse(line.number, fmt::format("more cells than the limit of {}", kMostCells));
+    if (rows.back().size() > kMaxCells) {
+      records.refuse(line.number, fmt::format("more cells than the limit of {}", kMaxCells));
     }
   }
   TableHead columns(records, head[0].number, rows, wanted);

@@ -7,6 +7,7 @@
 
 #include "exec/share.hpp"
 #include "lockstep/error.hpp"
+#include "lockstep/exec/launch.hpp"
 #include "lockstep/exec/openmp.hpp"
 #include "reduce/merge.hpp"
 
@@ -27,7 +28,7 @@ Limbs limbs_of(const AccumulatorShape& shape) {
   };
   int exponent = 0;
   require(shape.items >= 0 && shape.items <= std::int64_t{1} << 40, "items must number 0 to 2^40");
-  require(shape.components >= 1 && shape.components <= AccumulatorShape::kMostComponents,
+  require(shape.components >= 1 && shape.components <= AccumulatorShape::kMaxComponents,
           "components must number 1 to 4");
   require(shape.replicas <= 1024 && std::has_single_bit(static_cast<unsigned>(shape.replicas)) &&
               shape.replicas > 0,
@@ -93,7 +94,9 @@ void Accumulator::merge(std::span<double> result, double scale, bool adds) const
                                  items * components_, result.size()));
   }
   sum_over_ranks();
-  launch(context_->device(), Merge{items, partials_, components_, result.data(), scale, adds});
+  const Merge merge{items, partials_, components_, result.data(), scale, adds};
+  exec::with_launcher(context_->device(),
+                      [&](auto launcher) { launcher.for_each(merge.count, merge); });
 }
 
 }  // namespace lockstep::reduce

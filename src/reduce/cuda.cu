@@ -2,14 +2,9 @@
 #include "reduce/fold.hpp"
 #include "reduce/merge.hpp"
 
-namespace lockstep::reduce {
+namespace lockstep::exec {
 
-void launch_on_gpu(exec::Device& device, const Fold& fold) {
-  exec::Cuda{&device}.for_each(fold.count, fold);
-}
+template void Cuda::for_each(std::int64_t, const reduce::Fold&, Stream) const;
+template void Cuda::for_each(std::int64_t, const reduce::Merge&, Stream) const;
 
-void launch_on_gpu(exec::Device& device, const Merge& merge) {
-  exec::Cuda{&device}.for_each(merge.count, merge);
-}
-
-}  // namespace lockstep::reduce
+}  // namespace lockstep::exec

@@ -1,7 +1,6 @@
 /// Merges the replicas of accumulators, ready for the sum over ranks.
 #pragma once
 
-#include "exec/dispatch.hpp"
 #include "lockstep/reduce/sums.hpp"
 
 namespace lockstep::reduce {
@@ -27,11 +26,5 @@ struct Fold {
     folded[2 * i + 1] = carry;
   }
 };
-
-inline void launch_on_cpu(exec::Device& device, const Fold& fold) {
-  exec::OpenMp{&device}.for_each(fold.count, fold);
-}
-
-void launch_on_gpu(exec::Device& device, const Fold& fold);
 
 }  // namespace lockstep::reduce

@@ -1,7 +1,6 @@
 /// Takes an accumulator's items into an array.
 #pragma once
 
-#include "exec/dispatch.hpp"
 #include "lockstep/reduce/accumulator.hpp"
 
 namespace lockstep::reduce {
@@ -15,7 +14,7 @@ struct Merge {
   bool adds;
 
   LOCKSTEP_HD void operator()(std::int64_t item) const {
-    take<AccumulatorShape::kMostComponents>(item);
+    take<AccumulatorShape::kMaxComponents>(item);
   }
 
  private:
@@ -32,11 +31,5 @@ struct Merge {
     }
   }
 };
-
-inline void launch_on_cpu(exec::Device& device, const Merge& merge) {
-  exec::OpenMp{&device}.for_each(merge.count, merge);
-}
-
-void launch_on_gpu(exec::Device& device, const Merge& merge);
 
 }  // namespace lockstep::reduce

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 
+#include "lockstep/exec/launch.hpp"
 #include "reduce/fold.hpp"
 
 namespace lockstep::reduce {
@@ -60,7 +61,9 @@ std::vector<double> Sums::take() {
 }
 
 void Sums::take(std::span<double> values) {
-  launch(context_->device(), Fold{std::ssize(values) * kLimbs, limbs_.data(), folded_.data()});
+  const Fold fold{std::ssize(values) * kLimbs, limbs_.data(), folded_.data()};
+  exec::with_launcher(context_->device(),
+                      [&](auto launcher) { launcher.for_each(fold.count, fold); });
   context_->transport().sum(folded_.data(), {totals_.data(), values.size() * 2 * kLimbs});
 
   const std::uint64_t* total = totals_.data();

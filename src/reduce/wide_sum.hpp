@@ -26,10 +26,10 @@ struct Wide {
   [[nodiscard]] double scaled(std::int64_t power = 0) const;
 };
 
-/// Takes up to `kMostTerms` terms. Zeroed memory is an empty sum.
+/// Takes up to `kMaxTerms` terms. Zeroed memory is an empty sum.
 class WideSum {
  public:
-  static constexpr std::uint64_t kMostTerms = std::uint64_t{1} << 38;
+  static constexpr std::uint64_t kMaxTerms = std::uint64_t{1} << 38;
   static constexpr std::int64_t kLargestExponent = std::int64_t{1} << 53;
 
   /// An infinite or NaN `mantissa` makes the sum NaN. `exponent` is within `kLargestExponent`.

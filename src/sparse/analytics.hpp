@@ -70,7 +70,7 @@ Entries oriented_by_degree(const On& on, const Matrix& lower) {
   const Word order = lower.shape().rows;
   if (on.context->ranks().size() == 1 &&
       order <= edges.size()) {  // A counter for each vertex will do.
-    const Array degrees = filled(on, order, kPlaceBytes, 0);
+    const Array degrees = filled(on, order, kOffsetBytes, 0);
     on.for_each(edges.size(), [degrees = degrees.data(), rows = edges.rows.view()] LOCKSTEP_KERNEL(
                                   Word e) { exec::atomic_add(degrees[rows[e]], 1); });
     on.for_each(order, [degrees = degrees.data(), own = lower.data().own.view()] LOCKSTEP_KERNEL(
@@ -118,7 +118,7 @@ Matrix vertex_values(const On& on, const Matrix& adjacency, Type type, const Ker
   const ColumnsView own = like.own.view();
   const Array slots =
       where(on, own.slots, [own] LOCKSTEP_KERNEL(Word s) { return own.length(s) > 0; });
-  const Place* slot = slots.data();
+  const Offset* slot = slots.data();
   return make_matrix(on, like, type,
                      {filled(on, slots.size(), index_width(1), 0),
                       tabulate(on, slots.size(), index_width(like.shape.columns),

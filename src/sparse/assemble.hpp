@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "comm/shuffle.hpp"
+#include "comm/transport/shuffle.hpp"
 #include "lockstep/error.hpp"
 #include "lockstep/exec/trace.hpp"
 #include "lockstep/sparse/semiring.hpp"
@@ -15,7 +15,7 @@ namespace lockstep::sparse {
 /// Sorts stably by `keys`, which are the entries' rows or columns; `others` are the other of those.
 template <class On>
 void sort_entries(const On& on, Array& keys, Word bound, Array& others, Array& values) {
-  if (values.is_constant() && others.width() == kPlaceBytes) {
+  if (values.is_constant() && others.width() == kOffsetBytes) {
     exec::sort_pairs(on.context->device(), keys, others, bits_below(bound));
     return;
   }

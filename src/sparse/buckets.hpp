@@ -72,7 +72,7 @@ template <class On>
 Array classify(const On& on, const BucketKey& key, Word size, Job* jobs, const Dots& dots,
                Tally& tally) {
   // How many entries have each column as their longer one, counted only as far as it matters.
-  const Array users = filled(on, key.a.slots + key.b.slots, kPlaceBytes, 0);
+  const Array users = filled(on, key.a.slots + key.b.slots, kOffsetBytes, 0);
   tally.work += on.fold(size, Add{},
                         [key, jobs, users = users.data(), values = dots.values.view(),
                          absent = dots.absent.view()] LOCKSTEP_KERNEL(Word e) {
@@ -82,7 +82,7 @@ Array classify(const On& on, const BucketKey& key, Word size, Job* jobs, const D
                           values.set(e, 0);
                           absent.set(e, bucket == detail::kEmpty ? 1 : 0);
                           if (bucket >= detail::kMerge) {
-                            Place& count = users[key.longer_column(e, job)];
+                            Offset& count = users[key.longer_column(e, job)];
                             if (exec::atomic_load(count) < detail::kShared) {
                               exec::atomic_add(count, 1);
                             }
@@ -108,7 +108,7 @@ Array classify(const On& on, const BucketKey& key, Word size, Job* jobs, const D
 /// of a size at which building its table again costs little.
 template <class On>
 Array find_tasks(const On& on, const Array& sorted_keys, int column_bits) {
-  constexpr Word kLeastEntries = 256;
+  constexpr Word kMinEntries = 256;
   return where(on, Word{sorted_keys.size()} + 1,
                [=, keys = sorted_keys.view(), size = sorted_keys.size()] LOCKSTEP_KERNEL(Word n) {
                  if (n == size) {
@@ -117,7 +117,7 @@ Array find_tasks(const On& on, const Array& sorted_keys, int column_bits) {
                  const Word bucket = keys[n] >> column_bits;
                  return bucket >= detail::kLookUp &&
                         (n == 0 || keys[n] != keys[n - 1] ||
-                         (n & ((kLeastEntries << (bucket - detail::kLookUp)) - 1)) == 0);
+                         (n & ((kMinEntries << (bucket - detail::kLookUp)) - 1)) == 0);
                });
 }
 
@@ -153,7 +153,7 @@ void run_slab(const On& on, const Columns& a, const Columns& b, const Pairs& pai
                       .tasks = tasks.data(),
                       .absent = dots.absent.data<std::uint8_t>(),
                       .values = dots.values.data<void>()};
-  const auto narrow = [](Word place) { return static_cast<Place>(place); };
+  const auto narrow = [](Word place) { return static_cast<Offset>(place); };
   std::ranges::transform(buckets, batch.buckets.begin(), narrow);
   std::ranges::transform(tiers, batch.tiers.begin(), narrow);
   for (int bucket = 0; bucket < detail::kBuckets; ++bucket) {

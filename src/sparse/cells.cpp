@@ -6,7 +6,7 @@
 #include <charconv>
 #include <cmath>
 
-#include "io/text.hpp"
+#include "io/text/strings.hpp"
 #include "sparse/fields.hpp"
 
 namespace lockstep::sparse {

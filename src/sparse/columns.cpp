@@ -7,7 +7,7 @@
 #include <map>
 #include <utility>
 
-#include "io/text.hpp"
+#include "io/text/strings.hpp"
 #include "sparse/cells.hpp"
 #include "sparse/fields.hpp"
 #include "sparse/layout.hpp"

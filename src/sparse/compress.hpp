@@ -19,11 +19,11 @@ void hash_ids(const On& on, Columns& columns) {
     throw InputError("a rank would hold " + std::to_string(columns.slots()) +
                      " hypersparse columns, and the limit is 2^29; use more ranks");
   }
-  columns.hash = filled(on, std::bit_ceil(2 * columns.slots()), kPlaceBytes, columns.slots());
+  columns.hash = filled(on, std::bit_ceil(2 * columns.slots()), kOffsetBytes, columns.slots());
   on.for_each(columns.slots(), [view = columns.view()] LOCKSTEP_KERNEL(Word slot) {
-    const auto vacant = static_cast<Place>(view.slots);
+    const auto vacant = static_cast<Offset>(view.slots);
     Word cell = view.home(view.ids[slot]);
-    while (exec::atomic_replace(view.hash[cell], vacant, static_cast<Place>(slot)) != vacant) {
+    while (exec::atomic_replace(view.hash[cell], vacant, static_cast<Offset>(slot)) != vacant) {
       cell = view.after(cell);
     }
   });
@@ -37,11 +37,11 @@ Columns compress(const On& on, const Entries& entries) {
   const Word used = ids.size();
   const Word first = used > 0 ? ids.at(0) : 0;
   const Word span = used > 0 ? ids.at(used - 1) - first + 1 : 0;
-  const bool hypersparse = span > std::min(kHypersparseCost * used, exec::kMostPlaces);
+  const bool hypersparse = span > std::min(kHypersparseCost * used, exec::kMaxArraySize);
   const Word slots = hypersparse ? used : span;
   Columns columns{.first = first, .rows = entries.rows, .values = entries.values};
   columns.starts = tabulate(
-      on, slots + 2, kPlaceBytes,
+      on, slots + 2, kOffsetBytes,
       [=, ids = ids.view(), heads = heads.view(), end = entries.size()] LOCKSTEP_KERNEL(Word slot) {
         const Word next = hypersparse ? slot : ids.lower_bound(0, used, first + slot);
         return next < used ? heads[next] : end;
@@ -58,7 +58,7 @@ template <class On>
 Entries expand(const On& on, const MatrixData& matrix) {
   const Columns& own = matrix.own;
   // Slot 0 is never empty, so each slot ends just after some entry.
-  const Array slots = filled(on, own.size(), kPlaceBytes, 0);
+  const Array slots = filled(on, own.size(), kOffsetBytes, 0);
   on.for_each(own.slots(), [starts = own.starts.data(), ends = slots.data()] LOCKSTEP_KERNEL(
                                Word slot) { exec::atomic_add(ends[starts[slot + 1] - 1], 1); });
   exec::exclusive_scan(on.context->device(), slots);

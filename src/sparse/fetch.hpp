@@ -3,14 +3,14 @@
 
 #include <algorithm>
 
-#include "comm/shuffle.hpp"
+#include "comm/transport/shuffle.hpp"
 #include "sparse/compress.hpp"
 
 namespace lockstep::sparse {
 
 template <class On>
 Array lengths_in(const On& on, const Columns& columns, const Array& ids) {
-  return tabulate(on, ids.size(), kPlaceBytes,
+  return tabulate(on, ids.size(), kOffsetBytes,
                   [view = columns.view(), ids = ids.view()] LOCKSTEP_KERNEL(Word i) {
                     return view.length(view.slot(ids[i]));
                   });
@@ -47,7 +47,7 @@ Array lengths_of(const On& on, const MatrixData& matrix, const Array& ids) {
 /// Where columns of these lengths begin, laid end to end, as `Columns::starts` has it.
 template <class On>
 Array starts_for(const On& on, const Array& lengths) {
-  return sums_before(on, Word{lengths.size()} + 1, kPlaceBytes,
+  return sums_before(on, Word{lengths.size()} + 1, kOffsetBytes,
                      [size = lengths.size(), lengths = lengths.view()] LOCKSTEP_KERNEL(Word i) {
                        return i < size ? lengths[i] : 0;
                      });
@@ -57,7 +57,7 @@ Array starts_for(const On& on, const Array& lengths) {
 template <class On>
 Array places_in(const On& on, const Columns& columns, const Array& ids, const Array& lengths) {
   const Array starts = starts_for(on, lengths);
-  return tabulate(on, starts.at(ids.size()), kPlaceBytes,
+  return tabulate(on, starts.at(ids.size()), kOffsetBytes,
                   [view = columns.view(), count = ids.size(), ids = ids.view(),
                    starts = starts.view()] LOCKSTEP_KERNEL(Word p) {
                     const Word i = starts.lower_bound(0, count, p + 1) - 1;
@@ -82,7 +82,7 @@ Fetched fetch(const On& on, const MatrixData& matrix, const Array& ids) {
 
   Columns copies{.starts = starts_for(on, answer.lengths)};
   const std::vector<Word> from_owner =
-      gather(on, copies.starts, Array(on.context->device(), sent, kPlaceBytes)).download();
+      gather(on, copies.starts, Array(on.context->device(), sent, kOffsetBytes)).download();
   copies.rows = Array(on.context->device(), from_owner.back(), own.rows.width());
   copies.values = own.values.is_constant()
                       ? Array::constant(from_owner.back(), own.values.view().constant)

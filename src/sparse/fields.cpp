@@ -6,7 +6,7 @@
 #include <limits>
 #include <optional>
 
-#include "io/text.hpp"
+#include "io/text/strings.hpp"
 
 namespace lockstep::sparse {
 namespace {

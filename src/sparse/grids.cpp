@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "io/text.hpp"
+#include "io/text/strings.hpp"
 #include "sparse/cells.hpp"
 
 namespace lockstep::sparse {
@@ -11,7 +11,7 @@ namespace {
 /// No untitled edge list has so many numbers on a line.
 constexpr std::size_t kWidestEdgeList = 64;
 /// From here on, an edge list is too unlikely to have as many lines as fields.
-constexpr std::size_t kLeastSureSquare = 8;
+constexpr std::size_t kMinSureSquare = 8;
 
 template <class Test>
 std::size_t count_cells(const CellBlock& block, std::size_t columns, const Test& holds) {
@@ -84,7 +84,7 @@ Verdict judge(const CellBlock& block) {
   if (block.lines.empty() || block.columns < 2 || !has_only_values(block)) {
     return Verdict::edges;
   }
-  if (block.columns > kWidestEdgeList || (block.is_square() && block.columns >= kLeastSureSquare)) {
+  if (block.columns > kWidestEdgeList || (block.is_square() && block.columns >= kMinSureSquare)) {
     return Verdict::matrix;
   }
   const Evidence found(block);

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "io/text.hpp"
+#include "io/text/strings.hpp"
 #include "lockstep/io/parameters.hpp"
 #include "sparse/cells.hpp"
 #include "sparse/fields.hpp"
@@ -128,8 +128,8 @@ void parse_name(std::string_view comment, Header& header, std::uint64_t& name_by
   }
   check_name(cells[0].text);
   name_bytes += cells[0].text.size() + sizeof(std::string);
-  if (name_bytes > kMostNameBytes) {
-    throw BadLine(fmt::format("the names are past the limit of {} bytes in all", kMostNameBytes));
+  if (name_bytes > kMaxNameBytes) {
+    throw BadLine(fmt::format("the names are past the limit of {} bytes in all", kMaxNameBytes));
   }
   header.labels.emplace_back(cells[0].text);
 }

@@ -6,7 +6,7 @@
 #include <memory>
 #include <utility>
 
-#include "io/text.hpp"
+#include "io/text/strings.hpp"
 #include "lockstep/error.hpp"
 #include "sparse/fields.hpp"
 #include "sparse/names.hpp"

@@ -6,7 +6,7 @@
 #include <numeric>
 #include <set>
 
-#include "io/text.hpp"
+#include "io/text/strings.hpp"
 #include "sparse/cells.hpp"
 #include "sparse/fields.hpp"
 #include "sparse/grids.hpp"

@@ -6,7 +6,7 @@
 #include <tuple>
 #include <utility>
 
-#include "io/text_file.hpp"
+#include "io/text/text_file.hpp"
 #include "sparse/fields.hpp"
 #include "sparse/rows.hpp"
 

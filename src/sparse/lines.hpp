@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "exec/array.hpp"
+#include "exec/arrays/array.hpp"
 #include "sparse/header.hpp"
 #include "sparse/names.hpp"
 
@@ -50,7 +50,7 @@ struct Fault {
 };
 
 /// More words than these among numbers are names, and no slips.
-inline constexpr std::size_t kMostStrays = 100;
+inline constexpr std::size_t kMaxStrays = 100;
 
 struct Parsed {
   /// An array's have values alone, one for each line.

@@ -41,10 +41,10 @@ void require_room(const comm::Context& context, double entries, Shape shape,
   // Sorting holds two copies of the indices, and a value and a place for each entry.
   const int bytes = 2 * (index_width(shape.rows) + index_width(shape.columns)) + 16;
   const double own = entries / context.ranks().size();
-  if (own > exec::kMostPlaces) {
+  if (own > exec::kMaxArraySize) {
     throw InputError(fmt::format(
         "{} is too big: a rank would hold {:.0f} entries, and the limit is {}; use more ranks",
-        subject, own, exec::kMostPlaces));
+        subject, own, exec::kMaxArraySize));
   }
   context.require_memory({.device = own * bytes}, subject);
 }

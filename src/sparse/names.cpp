@@ -7,7 +7,7 @@
 #include <tuple>
 #include <utility>
 
-#include "io/text.hpp"
+#include "io/text/strings.hpp"
 #include "lockstep/error.hpp"
 #include "lockstep/sparse/matrix.hpp"
 #include "sparse/fields.hpp"
@@ -94,9 +94,9 @@ std::vector<std::string> all_names(const comm::Communicator& ranks, std::vector<
     for (const std::string& name : all) {
       bytes += name.size();
     }
-    if (bytes > kMostNameBytes) {
+    if (bytes > kMaxNameBytes) {
       throw InputError(fmt::format("the names are past the limit of {} bytes in all; number them",
-                                   kMostNameBytes));
+                                   kMaxNameBytes));
     }
   }
   return all;

@@ -14,7 +14,7 @@ namespace lockstep::sparse {
 
 inline constexpr std::size_t kLongestName = 4096;
 /// Of all the different names together.
-inline constexpr std::uint64_t kMostNameBytes = std::uint64_t{1} << 30;
+inline constexpr std::uint64_t kMaxNameBytes = std::uint64_t{1} << 30;
 
 /// Numbers names in the order in which they first come, and counts their uses.
 class NameTable {

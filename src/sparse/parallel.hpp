@@ -5,7 +5,7 @@
 /// words that the kernel returns. Nothing here involves other ranks.
 #pragma once
 
-#include "exec/primitives.hpp"
+#include "exec/arrays/primitives.hpp"
 #include "sparse/storage.hpp"
 
 /// Marks a lambda as a kernel. It captures views and pointers, by value.
@@ -101,7 +101,7 @@ Array join(const On& on, const std::vector<Array>& parts, int width) {
 /// Sorts keys that are below `bound`, stably, and returns the place that each came from.
 template <class On>
 Array sort(const On& on, Array& keys, Word bound) {
-  Array order = tabulate(on, keys.size(), kPlaceBytes, [] LOCKSTEP_KERNEL(Word i) { return i; });
+  Array order = tabulate(on, keys.size(), kOffsetBytes, [] LOCKSTEP_KERNEL(Word i) { return i; });
   exec::sort_pairs(on.context->device(), keys, order, bits_below(bound));
   return order;
 }
@@ -119,7 +119,7 @@ template <class On>
 std::vector<Word> count_below(const On& on, const Array& sorted, const std::vector<Word>& targets) {
   const Array asked(on.context->device(), targets, sizeof(Word));
   return tabulate(
-             on, asked.size(), kPlaceBytes,
+             on, asked.size(), kOffsetBytes,
              [words = sorted.view(), size = sorted.size(), asked = asked.view()] LOCKSTEP_KERNEL(
                  Word i) { return words.lower_bound(0, size, asked[i]); })
       .download();
@@ -136,11 +136,11 @@ Distinct distinct(const On& on, Array words, Word bound) {
   const Array places = sort(on, words, bound);
   const Word size = words.size();
   const Array ranked =
-      sums_before(on, size, kPlaceBytes, [sorted = words.view(), size] LOCKSTEP_KERNEL(Word i) {
+      sums_before(on, size, kOffsetBytes, [sorted = words.view(), size] LOCKSTEP_KERNEL(Word i) {
         return i + 1 < size && sorted[i + 1] != sorted[i];
       });
   Distinct result{gather(on, words, run_starts(on, words)),
-                  Array(on.context->device(), size, kPlaceBytes)};
+                  Array(on.context->device(), size, kOffsetBytes)};
   scatter(on, ranked, places, result.places);
   return result;
 }

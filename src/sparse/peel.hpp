@@ -13,19 +13,19 @@ enum EdgeState : std::uint8_t { kStaying, kLeaving, kGone };
 
 /// Places that kernels append to. Their order may vary, and nothing depends on it.
 struct PlaceList {
-  Place* places;
-  Place* size;
+  Offset* places;
+  Offset* size;
 
   LOCKSTEP_HD void append(Word p) const {
-    places[exec::atomic_add(*size, 1)] = static_cast<Place>(p);
+    places[exec::atomic_add(*size, 1)] = static_cast<Offset>(p);
   }
 };
 
 struct PeelView {
   ColumnsView own;  ///< Its values are the states.
   View vertices;    ///< Each entry's column.
-  Place* supports;
-  Place* losses;  ///< Of this round.
+  Offset* supports;
+  Offset* losses;  ///< Of this round.
   PlaceList charged;
   PlaceList leaving;
   Word least_support;
@@ -36,7 +36,7 @@ struct PeelView {
     const Word u = vertices[p];
     const Word slot = own.slot(u);
     const bool own_is_shorter = own.length(slot) <= other.length(other_slot);
-    const Place* bounds = own_is_shorter ? own.starts + slot : other.starts + other_slot;
+    const Offset* bounds = own_is_shorter ? own.starts + slot : other.starts + other_slot;
     for (Word q = bounds[0] + lane; q < bounds[1]; q += lanes) {
       if ((own_is_shorter ? own.values[q] : other.values[q]) == kGone) {
         continue;
@@ -58,7 +58,7 @@ struct PeelView {
 
   /// No two threads of a launch have the same p.
   LOCKSTEP_HD void weaken(Word p, Word loss) const {
-    supports[p] -= static_cast<Place>(loss);
+    supports[p] -= static_cast<Offset>(loss);
     if (supports[p] < least_support && own.values[p] == kStaying) {
       own.values.set(p, kLeaving);
       leaving.append(p);
@@ -83,11 +83,11 @@ void settle(const On& on, const PeelView& peel, const MatrixData& graph, const A
   const int width = graph.own.rows.width();
   exec::Device& device = on.context->device();
   Entries mirrors{Array(device, charged.size(), width), Array(device, charged.size(), width),
-                  Array(device, charged.size(), kPlaceBytes)};
+                  Array(device, charged.size(), kOffsetBytes)};
   on.for_each(charged.size(), [peel, places = charged.data(), rows = mirrors.rows.view(),
                                columns = mirrors.columns.view(),
                                losses = mirrors.values.view()] LOCKSTEP_KERNEL(Word i) {
-    const Place p = places[i];
+    const Offset p = places[i];
     rows.set(i, peel.vertices[p]);
     columns.set(i, peel.own.rows[p]);
     losses.set(i, peel.losses[p]);
@@ -114,13 +114,13 @@ Matrix peel_rounds(const On& on, const Matrix& matrix, Word least_support, const
   const comm::Communicator& ranks = on.context->ranks();
   Entries entries = expand(on, matrix.data());
   const Word size = entries.size();
-  entries.values = join(on, {entries.values}, kPlaceBytes);
+  entries.values = join(on, {entries.values}, kOffsetBytes);
   MatrixData graph = matrix.data();
   graph.own.values = filled(on, size, 1, kStaying);
-  const Array losses = filled(on, size, kPlaceBytes, 0);
-  const Array charged(on.context->device(), size, kPlaceBytes);
-  const Array departures(on.context->device(), size, kPlaceBytes);  // Of all rounds, in turn.
-  const Array sizes = filled(on, 2, kPlaceBytes, 0);
+  const Array losses = filled(on, size, kOffsetBytes, 0);
+  const Array charged(on.context->device(), size, kOffsetBytes);
+  const Array departures(on.context->device(), size, kOffsetBytes);  // Of all rounds, in turn.
+  const Array sizes = filled(on, 2, kOffsetBytes, 0);
   const PeelView peel{
       graph.own.view(), entries.columns.view(),         entries.values.data(),
       losses.data(),    {charged.data(), sizes.data()}, {departures.data(), sizes.data() + 1},

@@ -66,20 +66,20 @@ bool replicates(const MatrixData& a, const MatrixData* b, const Sharing& sharing
       entries = std::max(entries, matrix->entry_count);
       bytes += static_cast<double>(matrix->entry_count) *
                (matrix->own.rows.width() + index_width(matrix->shape.columns) +
-                matrix->own.values.width() + kPlaceBytes);
+                matrix->own.values.width() + kOffsetBytes);
     }
   }
   if (sharing.form == Sharing::Form::automatic) {
     // The rest is for the buckets and the result.
     constexpr double kShareOfMemory = 0.25;
-    return !context.ranks().any(entries > exec::kMostPlaces ||
+    return !context.ranks().any(entries > exec::kMaxArraySize ||
                                 bytes > kShareOfMemory *
                                             static_cast<double>(context.free_device_bytes()));
   }
-  if (entries > exec::kMostPlaces) {
+  if (entries > exec::kMaxArraySize) {
     throw InputError(
         fmt::format("an operand of {} entries is past the limit of {} for the replicated form",
-                    entries, exec::kMostPlaces));
+                    entries, exec::kMaxArraySize));
   }
   context.require_memory({.device = bytes}, "a replicated copy of the operands");
   return true;

@@ -6,7 +6,7 @@
 #include <array>
 #include <utility>
 
-#include "io/text.hpp"
+#include "io/text/strings.hpp"
 #include "lockstep/error.hpp"
 #include "lockstep/exec/trace.hpp"
 #include "lockstep/sparse/files.hpp"

@@ -7,7 +7,7 @@
 #include <filesystem>
 #include <utility>
 
-#include "exec/machine.hpp"
+#include "exec/device/machine.hpp"
 #include "lockstep/error.hpp"
 #include "lockstep/exec/openmp.hpp"
 
@@ -19,7 +19,7 @@ constexpr std::size_t kLettersForPart = 1 << 19;
 constexpr std::size_t kPartsForThread = 2;
 
 /// The least that an entry takes while a matrix is assembled, and that a name takes in its table.
-constexpr Word kLeastEntryBytes = 32;
+constexpr Word kMinEntryBytes = 32;
 constexpr Word kNameOverheadBytes = 160;
 
 }  // namespace
@@ -201,7 +201,7 @@ void Reader::keep(Parsed& part) {
   const Word lines_before = std::exchange(own_.lines, own_.lines + part.lines);
   own_.entries += entries.rows.size();
   own_.has_weights |= part.has_weights;
-  if (own_.strays.names().size() <= kMostStrays) {
+  if (own_.strays.names().size() <= kMaxStrays) {
     own_.strays.add(part.strays);
   }
   own_.mirrored_upper |= entries.mirrored_upper;
@@ -233,19 +233,19 @@ void Reader::keep(Parsed& part) {
 void Reader::check_room() const {
   const bool is_dense = header_.kind == Header::Kind::array || header_.kind == Header::Kind::grid;
   const Word held = is_dense ? own_.entries : std::max(own_.entries, own_.lines);
-  const Word on_device = held * kLeastEntryBytes * (purpose_ == Purpose::graph ? 2 : 1);
+  const Word on_device = held * kMinEntryBytes * (purpose_ == Purpose::graph ? 2 : 1);
   const Word on_host = 2 * own_.array_values.size() * sizeof(Word) +
-                       (has_final_ids(header_) ? 0 : held * kLeastEntryBytes) +
+                       (has_final_ids(header_) ? 0 : held * kMinEntryBytes) +
                        own_.names.names().size() * kNameOverheadBytes + 3 * own_.names.bytes();
-  if (own_.names.bytes() > kMostNameBytes) {
+  if (own_.names.bytes() > kMaxNameBytes) {
     throw InputError(fmt::format("{}: its names are past the limit of {} bytes in all; number them",
-                                 path_, kMostNameBytes));
+                                 path_, kMaxNameBytes));
   }
-  if (held > exec::kMostPlaces) {
+  if (held > exec::kMaxArraySize) {
     throw InputError(
         fmt::format("{} is too big: a rank would hold more than the limit of {} entries; "
                     "use more ranks",
-                    path_, exec::kMostPlaces));
+                    path_, exec::kMaxArraySize));
   }
   if (on_device > device_room_ || on_host > host_room_) {
     throw InputError(fmt::format(
@@ -294,7 +294,7 @@ bool Reader::has_names_among_numbers() const {
   const std::size_t words =
       all_names(ranks(), {own_.strays.names().begin(), own_.strays.names().end()}).size();
   ranks().together([&] {
-    if (words == uses && words <= kMostStrays && !own_.stray_fault.empty()) {
+    if (words == uses && words <= kMaxStrays && !own_.stray_fault.empty()) {
       throw InputError(own_.stray_fault);
     }
   });

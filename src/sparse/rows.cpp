@@ -7,7 +7,7 @@
 #include <string>
 #include <utility>
 
-#include "io/text.hpp"
+#include "io/text/strings.hpp"
 
 namespace lockstep::sparse {
 
@@ -67,7 +67,7 @@ bool RowParser::take_stray(const Cell& cell) {
   }
   check_name(cell.text);
   if (cell.text != std::exchange(stray_, cell.text) &&
-      parsed_->strays.names().size() <= kMostStrays) {
+      parsed_->strays.names().size() <= kMaxStrays) {
     parsed_->strays.add(cell.text);
   }
   if (!parsed_->first_stray) {

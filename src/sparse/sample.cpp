@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "io/text.hpp"
+#include "io/text/strings.hpp"
 #include "sparse/cells.hpp"
 #include "sparse/fields.hpp"
 
@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::size_t kSampleLines = 1000;
 constexpr std::size_t kSampleBytes = 1 << 20;
-constexpr std::size_t kLeastSampleLines = 3;
+constexpr std::size_t kMinSampleLines = 3;
 
 /// Such as "1 2 0", which is what a comma leaves of "1 2 0,5".
 bool is_run_of_numbers(const Cell& cell) {
@@ -83,8 +83,7 @@ bool Sample::add(const SourceText::Piece& line) {
   }
   lines.push_back({line.begin, line.end, std::string(text)});
   bytes += text.size();
-  return lines.size() == kSampleLines ||
-         (bytes >= kSampleBytes && lines.size() >= kLeastSampleLines);
+  return lines.size() == kSampleLines || (bytes >= kSampleBytes && lines.size() >= kMinSampleLines);
 }
 
 void Sample::split() {

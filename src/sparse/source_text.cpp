@@ -4,15 +4,15 @@
 
 #include <span>
 
-#include "io/text.hpp"
+#include "io/text/strings.hpp"
 #include "lockstep/error.hpp"
 
 namespace lockstep::sparse {
 
 SourceText::SourceText(const std::string& path, const exec::Device& device)
-    : path_(path), file_(path, &device), bytes_(path) {
+    : path_(path), file_(path, &device) {
   constexpr std::size_t kTarMark = 257;
-  const std::string head = bytes_.head(kTarMark + 5);
+  const std::string_view head = file_.signature();
   const auto refuse = [&](std::string_view format, std::string_view remedy) {
     throw InputError(fmt::format("{}: is {}; {}", path, format, remedy));
   };
@@ -26,21 +26,12 @@ SourceText::SourceText(const std::string& path, const exec::Device& device)
   if (head.size() == kTarMark + 5 && head.ends_with("ustar")) {
     refuse("a tar archive", "take the matrix out of it first");
   }
-  if (head.starts_with("\xff\xfe") || head.starts_with("\xfe\xff")) {
-    utf16_mark_ = head.substr(0, 2);
-  }
 }
 
 SourceText::Piece SourceText::next(std::size_t letters) {
   const auto [offset, text, is_cut] = file_.next(letters);
   const std::size_t stored = text.size() - (is_cut ? 1 : 0);
-  if (utf16_mark_.empty() || text.empty()) {
-    return {offset, offset + stored, text, is_cut};
-  }
-  std::string wide = utf16_mark_ + std::string(2 * stored, '\0');
-  bytes_.read_at(2 + 2 * offset, std::as_writable_bytes(std::span(wide).subspan(2)));
-  decoded_ = io::from_utf16(wide) + (is_cut ? "\n" : "");
-  return {offset, offset + stored, decoded_, is_cut};
+  return {offset, offset + stored, text, is_cut};
 }
 
 std::uint64_t SourceText::line_at(const Piece& piece, std::size_t byte) {

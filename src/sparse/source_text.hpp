@@ -5,8 +5,8 @@
 #include <string>
 #include <string_view>
 
-#include "io/input_file.hpp"
-#include "io/text_file.hpp"
+#include "io/files/input_file.hpp"
+#include "io/text/text_file.hpp"
 
 namespace lockstep::sparse {
 
@@ -34,9 +34,6 @@ class SourceText {
  private:
   std::string path_;
   io::TextFile file_;
-  io::InputFile bytes_;
-  std::string utf16_mark_;  ///< Empty for UTF-8.
-  std::string decoded_;
 };
 
 }  // namespace lockstep::sparse

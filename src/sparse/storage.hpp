@@ -4,7 +4,7 @@
 #include <bit>
 #include <vector>
 
-#include "exec/array.hpp"
+#include "exec/arrays/array.hpp"
 #include "exec/share.hpp"
 #include "lockstep/sparse/kernels/batch.hpp"
 #include "lockstep/sparse/matrix.hpp"
@@ -12,8 +12,8 @@
 namespace lockstep::sparse {
 
 using exec::Array;
-using exec::kPlaceBytes;
-using exec::Place;
+using exec::kOffsetBytes;
+using exec::Offset;
 using exec::share;
 using exec::View;
 using exec::Word;
@@ -44,9 +44,9 @@ struct ColumnsView {
   Word first;
   Word slots;
   View ids;
-  Place* hash;
+  Offset* hash;
   int hash_bits;
-  const Place* starts;
+  const Offset* starts;
   View rows;
   View values;
 
@@ -73,7 +73,7 @@ struct ColumnsView {
   [[nodiscard]] LOCKSTEP_HD Word id(Word slot) const {
     return hash == nullptr ? first + slot : ids[slot];
   }
-  [[nodiscard]] LOCKSTEP_HD Place length(Word slot) const {
+  [[nodiscard]] LOCKSTEP_HD Offset length(Word slot) const {
     return starts[slot + 1] - starts[slot];
   }
 

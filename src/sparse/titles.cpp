@@ -6,7 +6,7 @@
 #include <cctype>
 #include <vector>
 
-#include "io/text.hpp"
+#include "io/text/strings.hpp"
 #include "sparse/fields.hpp"
 
 namespace lockstep::sparse {
@@ -97,9 +97,9 @@ bool are_paired(TitleWords first, TitleWords second) {
 }
 
 std::optional<EndColumns> only_pair(Titles titles) {
-  constexpr std::size_t kMostTitles = 256;
+  constexpr std::size_t kMaxTitles = 256;
   std::vector<TitleWords> words;
-  for (const std::string& title : titles.first(std::min(titles.size(), kMostTitles))) {
+  for (const std::string& title : titles.first(std::min(titles.size(), kMaxTitles))) {
     words.push_back(words_in_title(title));
   }
   std::vector<EndColumns> pairs;

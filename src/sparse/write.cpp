@@ -6,8 +6,8 @@
 #include <cmath>
 #include <numeric>
 
-#include "io/raw_file.hpp"
-#include "io/text.hpp"
+#include "io/files/raw_file.hpp"
+#include "io/text/strings.hpp"
 #include "lockstep/error.hpp"
 #include "lockstep/exec/openmp.hpp"
 #include "lockstep/exec/trace.hpp"

@@ -46,7 +46,7 @@ class Shell {
     return start(ranks, environment("LOCKSTEP_TEST_PROGRAM"), words);
   }
 
-  /// Of a C++ call in cli/library_calls, such as "gauge run".
+  /// Of a C++ call that programs/library_calls.hpp declares, such as "gauge run".
   [[nodiscard]] std::string library_digest(const std::string& words) const {
     const Outcome outcome = start(0, environment("LOCKSTEP_TEST_LIBRARY_CALLS"), words);
     INFO(outcome.err);

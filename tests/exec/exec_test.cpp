@@ -2,7 +2,7 @@
 #include <numeric>
 #include <random>
 
-#include "exec/machine.hpp"
+#include "exec/device/machine.hpp"
 #include "lockstep/exec/buffer.hpp"
 #include "lockstep/exec/math.hpp"
 #include "lockstep/exec/openmp.hpp"
@@ -95,11 +95,11 @@ TEST_CASE("the host's logarithm, cosine and sine are the library's, to rounding"
   for (int trial = 0; trial < 2000; ++trial) {
     const auto word = static_cast<std::int32_t>(generator());
     const long double angle = std::numbers::pi_v<long double> * (word + 0.5L) / 0x1p31L;
-    const auto [cosine, sine] = exec::on_circle<double>(word);
+    const auto [cosine, sine] = math::fast::cos_sin_pi<double>(word);
     check_near(cosine, static_cast<double>(std::cos(angle)), 5e-16);
     check_near(sine, static_cast<double>(std::sin(angle)), 5e-16);
     const double x = std::exp2(word / (trial % 2 == 0 ? 0x1p22 : 0x1p32));
-    check_near(exec::binary_log(x) / std::log2(x), 1, 1e-15);
+    check_near(math::fast::log2(x) / std::log2(x), 1, 1e-15);
   }
 }
 

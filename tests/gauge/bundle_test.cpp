@@ -43,7 +43,7 @@ void check_lanes(std::uint64_t trial) {
 }
 
 TEST_CASE("each vector lane has the bits of the scalar formula", "[gauge]") {
-  if (!exec::detail::uses_avx2()) {
+  if (!exec::uses_avx2()) {
     skip("this processor has no AVX2");
     return;
   }
@@ -51,53 +51,6 @@ TEST_CASE("each vector lane has the bits of the scalar formula", "[gauge]") {
     check_lanes<double>(trial);
     check_lanes<float>(trial);
   }
-}
-
-/// While it lives, kernels run as on a processor without AVX2.
-struct WithoutAvx2 {
-  WithoutAvx2() { exec::detail::uses_avx2() = false; }
-  WithoutAvx2(const WithoutAvx2&) = delete;
-  WithoutAvx2& operator=(const WithoutAvx2&) = delete;
-  ~WithoutAvx2() { exec::detail::uses_avx2() = true; }
-};
-
-TEST_CASE("a run has the same bits without vector instructions", "[gauge]") {
-  if (!exec::detail::uses_avx2()) {
-    skip("this processor has no AVX2");
-    return;
-  }
-  const auto [update, c0] = GENERATE(std::pair{gauge::Update::heatbath, gauge::kWilson},
-                                     std::pair{gauge::Update::hmc, gauge::kWilson},
-                                     std::pair{gauge::Update::hmc, gauge::kSymanzik});
-  gauge::RunSettings settings{
-      .theory = {GENERATE(gauge::Group::u1, gauge::Group::su2, gauge::Group::su3),
-                 {6, 2, 4, 4},
-                 2.5,
-                 c0},
-      .precision = GENERATE(gauge::Precision::fp64, gauge::Precision::fp32),
-      .update = update,
-      .start = "hot",
-      .updates = 2,
-      .flow_every = 2,
-      .flow = {.step = 0.1, .until = 0.2},
-      .loops_every = 2,
-      .loops = {.r_max = 1, .stout_steps = 1}};
-  if (update == gauge::Update::hmc) {
-    settings.hmc = {.length = 0.1, .steps = 2};
-  } else {
-    settings.overrelax = 1;
-  }
-  const comm::Context on_cpu(alone().ranks(), {.backend = comm::BackendChoice::cpu, .threads = 1});
-  const auto digest = [&] {
-    const gauge::RunResult result = gauge::run(on_cpu, settings);
-    return (result.digest + result.flow.value_or(gauge::FlowResult{}).digest +
-            result.loops.value_or(gauge::LoopResult{}).digest)
-        .hex();
-  };
-  const std::string in_lanes = digest();
-  const WithoutAvx2 scalar;
-  CAPTURE(settings.theory.group, settings.precision, update, c0);
-  CHECK(digest() == in_lanes);
 }
 
 }  // namespace

@@ -10,7 +10,7 @@ namespace {
 
 using std::numbers::pi;
 
-/// As docs/inflation.md states it.
+/// As docs/guide/inflation.md states it.
 double normal(const random::Stream& stream, std::uint64_t history, int step, int noise) {
   const std::uint64_t words =
       stream.bits({history / 4, std::uint64_t(step), std::uint16_t(noise)})[history % 4 / 2];

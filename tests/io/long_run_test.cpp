@@ -2,8 +2,8 @@
 
 #include <set>
 
-#include "io/lock.hpp"
-#include "io/raw_file.hpp"
+#include "io/files/lock.hpp"
+#include "io/files/raw_file.hpp"
 #include "lockstep/error.hpp"
 #include "support/catch.hpp"
 #include "support/harness.hpp"
@@ -206,13 +206,13 @@ TEST_CASE("a copy of a run file leaves the original's further output alone", "[i
   CHECK(read_file(note) == "third");
 }
 
-TEST_CASE("a long run refuses a course that it could not follow", "[io]") {
+TEST_CASE("a long run refuses a schedule that it could not follow", "[io]") {
   io::LongRun run(world(), {}, {"test", "beads"}, {});
   const auto write = [](io::RunFileWriter& /*file*/) {};
-  for (const io::Course& course : {io::Course{.total = 1},
-                                   {.total = 1, .write = write, .grain = 0},
-                                   {.total = 1, .write = write, .first_stride = 0}}) {
-    check_mentions(message_of<Error>([&] { run.begin(course); }), "course needs");
+  for (const io::Schedule& schedule : {io::Schedule{.total = 1},
+                                       {.total = 1, .write = write, .grain = 0},
+                                       {.total = 1, .write = write, .first_stride = 0}}) {
+    check_mentions(message_of<Error>([&] { run.begin(schedule); }), "schedule needs");
   }
 }
 

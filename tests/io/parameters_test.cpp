@@ -2,7 +2,7 @@
 
 #include <random>
 
-#include "io/toml.hpp"
+#include "io/parameters/toml.hpp"
 #include "lockstep/error.hpp"
 #include "support/catch.hpp"
 #include "support/harness.hpp"

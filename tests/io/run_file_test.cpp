@@ -1,9 +1,9 @@
 #include <filesystem>
 #include <numeric>
 
-#include "io/checkpoints.hpp"
-#include "io/hdf5.hpp"
-#include "io/raw_file.hpp"
+#include "io/files/raw_file.hpp"
+#include "io/hdf5/hdf5.hpp"
+#include "io/long_run/checkpoints.hpp"
 #include "support/catch.hpp"
 #include "support/harness.hpp"
 

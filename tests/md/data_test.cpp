@@ -4,7 +4,8 @@
 #include <filesystem>
 #include <sstream>
 
-#include "io/text.hpp"
+#include "io/text/strings.hpp"
+#include "io/text/text_file.hpp"
 #include "lockstep/error.hpp"
 #include "lockstep/md/run.hpp"
 #include "md/reference.hpp"

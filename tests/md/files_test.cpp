@@ -1,7 +1,7 @@
 /// The readers, on files as people save them, and on what they must refuse.
 #include <fmt/format.h>
 
-#include "io/text.hpp"
+#include "io/text/strings.hpp"
 #include "lockstep/error.hpp"
 #include "lockstep/md/run.hpp"
 #include "md/reference.hpp"

@@ -177,8 +177,8 @@ TEST_CASE("the memory that a fit announces is what it takes, and falls with the 
 }
 
 TEST_CASE("a fit that is too big is refused at once, with what would fit", "[potts]") {
-  const Alignment longest = Alignment::of(Alphabet::protein, Alignment::kMostColumns,
-                                          std::vector<std::uint8_t>(Alignment::kMostColumns));
+  const Alignment longest = Alignment::of(Alphabet::protein, Alignment::kMaxColumns,
+                                          std::vector<std::uint8_t>(Alignment::kMaxColumns));
   const std::string message =
       message_of<InputError>([&] { fit(world(), longest, {.history = 32}); });
   check_mentions(message, "1 sequences of 16384 columns is too big for memory");

@@ -190,9 +190,11 @@ TEST_CASE("the kernels' exp and log are good to a float's rounding", "[potts]") 
   double worst_log = 0;
   for (int k = 0; k < 80'000; ++k) {
     const float x = static_cast<float>(k) / 1000;
-    worst_exp = std::max(worst_exp, std::abs(potts::small_exp(-x) / std::exp(-double{x}) - 1));
+    worst_exp =
+        std::max(worst_exp, std::abs(potts::math::portable::exp(-x) / std::exp(-double{x}) - 1));
     const double exact = std::log(double{1 + x});
-    worst_log = std::max(worst_log, std::abs(potts::large_log(1 + x) - exact) / (exact + 1e-30));
+    worst_log =
+        std::max(worst_log, std::abs(potts::math::portable::log(1 + x) - exact) / (exact + 1e-30));
   }
   CHECK(worst_exp < 1.2e-7);
   CHECK(worst_log < 2.4e-7);

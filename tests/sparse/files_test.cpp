@@ -5,7 +5,7 @@
 #include <bit>
 #include <random>
 
-#include "io/hdf5.hpp"
+#include "io/hdf5/hdf5.hpp"
 #include "lockstep/error.hpp"
 #include "lockstep/io/run_file.hpp"
 #include "sparse/bridge.hpp"

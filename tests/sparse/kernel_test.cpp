@@ -13,22 +13,23 @@ namespace {
 using sparse::detail::kLanes;
 using sparse::detail::kNowhere;
 using sparse::detail::kTile;
-using sparse::detail::Place;
+using sparse::detail::Offset;
 
 template <class Index>
-Place place_of(const std::vector<Index>& rows, Index row) {
+Offset place_of(const std::vector<Index>& rows, Index row) {
   const auto found = std::ranges::lower_bound(rows, row);
-  return found != rows.end() && *found == row ? static_cast<Place>(found - rows.begin()) : kNowhere;
+  return found != rows.end() && *found == row ? static_cast<Offset>(found - rows.begin())
+                                              : kNowhere;
 }
 
 /// The number of wrong answers, for every `stride`-th row, its neighbours, and the extremes.
 template <class Index>
-int table_faults(const std::vector<Index>& rows, Place cells, std::size_t stride = 1) {
+int table_faults(const std::vector<Index>& rows, Offset cells, std::size_t stride = 1) {
   std::vector<std::uint32_t> memory(cells);
-  const sparse::detail::RowTable<Index> table(rows.data(), static_cast<Place>(rows.size()),
+  const sparse::detail::RowTable<Index> table(rows.data(), static_cast<Offset>(rows.size()),
                                               memory.data(), cells);
   REQUIRE(table.cells() <= cells);
-  for (Place p = 0; p < rows.size(); ++p) {
+  for (Offset p = 0; p < rows.size(); ++p) {
     table.enter(p);
   }
   int faults = 0;
@@ -56,7 +57,7 @@ TEST_CASE("a row table finds just its rows, however they are spread", "[sparse]"
       wide.insert(row);
       narrow.insert(static_cast<std::uint32_t>(row % 0xffffffff));
     }
-    const auto cells = static_cast<Place>(4 + random() % 900);
+    const auto cells = static_cast<Offset>(4 + random() % 900);
     CAPTURE(trial, cells);
     CHECK(table_faults<std::uint64_t>({wide.begin(), wide.end()}, cells) == 0);
     CHECK(table_faults<std::uint32_t>({narrow.begin(), narrow.end()}, cells) == 0);
@@ -83,17 +84,17 @@ TEST_CASE("a merge tile pairs each equal row once, also across lanes", "[sparse]
     }
     const auto& [left, right] = sides;
     const sparse::detail::MergeTile<std::uint32_t> tile{left.data(), right.data(),
-                                                        static_cast<Place>(left.size()),
-                                                        static_cast<Place>(right.size())};
-    constexpr Place kUntouched = 1000;
-    std::vector<Place> partners(left.size(), kUntouched);
-    Place taken = 0;
-    for (Place lane = 0; lane < kLanes; ++lane) {
+                                                        static_cast<Offset>(left.size()),
+                                                        static_cast<Offset>(right.size())};
+    constexpr Offset kUntouched = 1000;
+    std::vector<Offset> partners(left.size(), kUntouched);
+    Offset taken = 0;
+    for (Offset lane = 0; lane < kLanes; ++lane) {
       taken = tile.walk(lane, partners.data());
     }
-    std::vector<Place> expected(left.size(), kUntouched);
-    Place merged = 0;
-    for (Place l = 0;
+    std::vector<Offset> expected(left.size(), kUntouched);
+    Offset merged = 0;
+    for (Offset l = 0;
          l < left.size() && l + (std::ranges::lower_bound(right, left[l]) - right.begin()) < kTile;
          ++l) {
       expected[merged++] = place_of(right, left[l]);

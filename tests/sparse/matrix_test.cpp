@@ -2,8 +2,8 @@
 #include <numeric>
 #include <random>
 
-#include "comm/shuffle.hpp"
-#include "exec/primitives.hpp"
+#include "comm/transport/shuffle.hpp"
+#include "exec/arrays/primitives.hpp"
 #include "lockstep/error.hpp"
 #include "sparse/bridge.hpp"
 #include "support/catch.hpp"
@@ -123,13 +123,13 @@ TEST_CASE("duplicates are summed in the order given, and may not overflow", "[sp
   CHECK(values_of<double>(Matrix::from_entries<double>(world(), {2, 2}, own)) ==
         std::vector<double>{static_cast<double>(world().ranks().size()), 0.5});
 
-  constexpr std::int64_t kMost = std::numeric_limits<std::int64_t>::max();
+  constexpr std::int64_t kMax = std::numeric_limits<std::int64_t>::max();
   check_mentions(
-      message_of<InputError>([] { from_root<std::int64_t>({3, 3}, {{2, 1, kMost}, {2, 1, 1}}); }),
+      message_of<InputError>([] { from_root<std::int64_t>({3, 3}, {{2, 1, kMax}, {2, 1, 1}}); }),
       "row 3 and column 2, counted from 1, overflows");
   check_mentions(message_of<InputError>([] { from_root<bool>({3, 3}, {{3, 0, true}}); }),
                  "outside a matrix of 3 x 3");
-  CHECK(from_root<std::int64_t>({3, 3}, {{0, 0, kMost}, {1, 0, -3}, {2, 2, -kMost}}).sum() == -3);
+  CHECK(from_root<std::int64_t>({3, 3}, {{0, 0, kMax}, {1, 0, -3}, {2, 2, -kMax}}).sum() == -3);
 }
 
 TEST_CASE("casts follow GraphBLAS", "[sparse]") {

@@ -276,7 +276,7 @@ TEST_CASE("an integer product that overflows is refused, and one that cancels is
 
 TEST_CASE("int64 results near the ends of the range are exact or refused", "[sparse]") {
   using Column = std::array<std::int64_t, 2>;
-  constexpr std::int64_t kMost = std::numeric_limits<std::int64_t>::max();
+  constexpr std::int64_t kMax = std::numeric_limits<std::int64_t>::max();
   constexpr std::int64_t kHalf = std::int64_t{1} << 62;
   const auto dot = [](BuiltIn semiring, Column a, Column b) {
     const auto matrix = [](Column values) {
@@ -289,14 +289,14 @@ TEST_CASE("int64 results near the ends of the range are exact or refused", "[spa
         .at(0)
         .value;
   };
-  CHECK(dot(BuiltIn::min_plus, {kMost, 3}, {kMost, 3}) == 6);
-  CHECK(dot(BuiltIn::max_plus, {-kMost, -3}, {-kMost, -3}) == -6);
-  CHECK(dot(BuiltIn::plus_times, {kMost, 0}, {1, kMost}) == kMost);
+  CHECK(dot(BuiltIn::min_plus, {kMax, 3}, {kMax, 3}) == 6);
+  CHECK(dot(BuiltIn::max_plus, {-kMax, -3}, {-kMax, -3}) == -6);
+  CHECK(dot(BuiltIn::plus_times, {kMax, 0}, {1, kMax}) == kMax);
   CHECK(dot(BuiltIn::plus_times, {kHalf + 1, -kHalf}, {8, 8}) == 8);
   for (const auto& [semiring, a, b] :
-       {std::tuple{BuiltIn::max_plus, Column{kMost, 3}, Column{2, 3}},
-        {BuiltIn::min_plus, {-kMost, 3}, {-2, 3}},
-        {BuiltIn::plus_second, {0, 0}, {kMost, 1}},
+       {std::tuple{BuiltIn::max_plus, Column{kMax, 3}, Column{2, 3}},
+        {BuiltIn::min_plus, {-kMax, 3}, {-2, 3}},
+        {BuiltIn::plus_second, {0, 0}, {kMax, 1}},
         {BuiltIn::plus_times, {kHalf + 4, -kHalf}, {kHalf, kHalf}}}) {
     check_mentions(
         message_of<InputError>([&, &semiring = semiring, &a = a, &b = b] { dot(semiring, a, b); }),

@@ -1,7 +1,7 @@
 /// Whole tasks, from their files to their outputs.
 #include "lockstep/sparse/tasks.hpp"
 
-#include "io/hdf5.hpp"
+#include "io/hdf5/hdf5.hpp"
 #include "lockstep/error.hpp"
 #include "lockstep/io/run_file.hpp"
 #include "sparse/bridge.hpp"

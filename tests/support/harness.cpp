@@ -8,6 +8,7 @@
 #include <iostream>
 #include <sstream>
 
+#include "exec/device/machine.hpp"
 #include "lockstep/comm/world.hpp"
 #include "lockstep/error.hpp"
 #include "support/catch_runner.hpp"
@@ -53,11 +54,21 @@ int exit_status(bool failed) {
   return suite().skipped ? kSkipped : 0;
 }
 
+/// Whether a context failed only because this machine has no GPU, or too few for NCCL.
+bool lacks_gpus(const InputError& error) {
+  return options().backend == comm::BackendChoice::cuda &&
+         (!exec::open_gpu(0, 0, 1).present ||
+          std::string_view(error.what()).starts_with("transport nccl was asked for"));
+}
+
 int run_on(const comm::Communicator& ranks, int argc, char** argv) {
   std::unique_ptr<comm::Context> context;
   try {
     context = std::make_unique<comm::Context>(ranks, options());
   } catch (const InputError& error) {
+    if (!lacks_gpus(error)) {
+      throw;
+    }
     skip(error.what());
     return kSkipped;
   }

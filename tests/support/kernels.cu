@@ -3,8 +3,8 @@
 
 namespace lockstep::test {
 
-std::unique_ptr<Kernels> cuda_kernels(exec::Device& device) {
-  return std::make_unique<KernelsOn<exec::Cuda>>(device);
+std::unique_ptr<Kernels> make_kernels(exec::Cuda launcher) {
+  return std::make_unique<KernelsOn<exec::Cuda>>(launcher);
 }
 
 }  // namespace lockstep::test

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "lockstep/comm/field.hpp"
+#include "lockstep/exec/launch.hpp"
 #include "lockstep/random/stream.hpp"
 #include "lockstep/reduce/accumulator.hpp"
 #include "lockstep/reduce/sums.hpp"
@@ -94,7 +95,7 @@ class Kernels {
 template <class Launcher>
 class KernelsOn final : public Kernels {
  public:
-  explicit KernelsOn(exec::Device& device) : launcher_{&device} {}
+  explicit KernelsOn(Launcher launcher) : launcher_(launcher) {}
 
   void run(const exec::Region& region, const Mix& kernel, exec::Stream stream) const override {
     launcher_.for_each_site(region, kernel, stream);
@@ -113,15 +114,13 @@ class KernelsOn final : public Kernels {
   Launcher launcher_;
 };
 
-std::unique_ptr<Kernels> cuda_kernels(exec::Device& device);
+inline std::unique_ptr<Kernels> make_kernels(exec::OpenMp launcher) {
+  return std::make_unique<KernelsOn<exec::OpenMp>>(launcher);
+}
+std::unique_ptr<Kernels> make_kernels(exec::Cuda launcher);
 
 inline std::unique_ptr<Kernels> kernels(exec::Device& device) {
-#if LOCKSTEP_WITH_CUDA
-  if (device.backend() == exec::Backend::cuda) {
-    return cuda_kernels(device);
-  }
-#endif
-  return std::make_unique<KernelsOn<exec::OpenMp>>(device);
+  return exec::with_launcher(device, [](auto launcher) { return make_kernels(launcher); });
 }
 
 /// The global index of each owned site, in the order of `Field::upload`.

@@ -18,16 +18,16 @@ struct Message {
 };
 
 /// One side of an exchange: at most one message for each peer.
-struct Parcel {
+struct MessageList {
   void* buffer = nullptr;  ///< Device memory.
   std::vector<Message> messages;
 };
 
 /// Fixed messages that can be exchanged again and again, in the transfer stream's order. Peers
-/// must start their routes in the same order.
-class Route {
+/// must start their exchanges in the same order.
+class PersistentExchange {
  public:
-  virtual ~Route() = default;
+  virtual ~PersistentExchange() = default;
 
   /// Begins to send what the transfer stream leaves in the outgoing buffer.
   virtual void start() = 0;
@@ -43,7 +43,8 @@ class Transport {
   [[nodiscard]] virtual std::string name() const = 0;
 
   /// Every rank calls this, even with no messages.
-  virtual std::unique_ptr<Route> connect(Parcel outgoing, Parcel incoming) = 0;
+  virtual std::unique_ptr<PersistentExchange> connect(MessageList outgoing,
+                                                      MessageList incoming) = 0;
 
   /// Sums, over the ranks and modulo 2^64, the words that the compute stream leaves in `device`,
   /// and waits until they are in `totals`, which is pinned. `device` is overwritten.

@@ -1,32 +1,41 @@
-/// Chooses the launcher for a device, so that one source file serves both back ends.
+/// The one place where code is chosen by back end.
+///
+/// Code that launches kernels takes a launcher, `OpenMp` or `Cuda`. It is a template on that type,
+/// or a pair of overloads where the two back ends need different schedules.
 #pragma once
 
 #include "lockstep/error.hpp"
+#include "lockstep/exec/cuda.hpp"
 #include "lockstep/exec/openmp.hpp"
 
 #ifdef __CUDACC__
 #include "lockstep/exec/cuda.cuh"
 #endif
 
+// A source has GPU kernels if nvcc compiles it, or if its target keeps them in .cu files of their
+// own and says so by defining LOCKSTEP_SEPARATE_CUDA_KERNELS, as the library does.
+#if defined(__CUDACC__) || defined(LOCKSTEP_SEPARATE_CUDA_KERNELS)
+#define LOCKSTEP_HAS_CUDA_KERNELS
+#endif
+
 namespace lockstep::exec {  // NOLINT(modernize-concat-nested-namespaces)
 
 // The two versions have different names, so that one program can hold both.
-#ifdef __CUDACC__
+#ifdef LOCKSTEP_HAS_CUDA_KERNELS
 inline namespace with_cuda {
 #else
 inline namespace without_cuda {
 #endif
 
-/// Calls `work` with a `Cuda` or an `OpenMp`. Throws an `InputError` for a GPU, unless nvcc
-/// compiled the calling file.
+/// Returns `work(launcher)`, with the launcher of the device's back end. Throws an `InputError` for
+/// a GPU if the calling source has no GPU kernels.
 template <class Work>
-void with_launcher(Device& device, const Work& work) {
+decltype(auto) with_launcher(Device& device, const Work& work) {
   if (device.backend() == Backend::cpu) {
-    work(OpenMp{&device});
-    return;
+    return work(OpenMp{&device});
   }
-#ifdef __CUDACC__
-  work(Cuda{&device});
+#ifdef LOCKSTEP_HAS_CUDA_KERNELS
+  return work(Cuda{&device});
 #else
   throw InputError("these kernels were not compiled by nvcc, so they run on the CPU back end only");
 #endif

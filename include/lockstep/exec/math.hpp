@@ -1,5 +1,13 @@
-/// Special functions for hot loops. In single precision each is one instruction of the GPU, good to
-/// about two units in the last place, and on the CPU a formula that vectorises.
+/// The special functions that kernels call, in three grades:
+///
+/// - `math::exp` and its like come from each back end's own mathematics library. They are good to
+///   about one unit in the last place, and the CPU's last bit may differ from the GPU's.
+/// - `math::fast` is for hot loops. In single precision each is one instruction of the GPU, good to
+///   about two units in the last place, and on the CPU it is a formula that vectorises.
+/// - `math::portable` uses only operations that IEEE 754 fixes, so both back ends get the same
+/// bits.
+///
+/// `std::sqrt`, `std::fma` and `std::abs` are exact everywhere, and kernels call them directly.
 #pragma once
 
 #include <array>
@@ -11,15 +19,41 @@
 
 #include "lockstep/exec/portable.hpp"
 
-namespace lockstep::exec {
+namespace lockstep::math {
+
+using std::atan2;
+using std::cbrt;
+using std::cos;
+using std::cosh;
+using std::erfc;
+using std::exp;
+using std::expm1;
+using std::log;
+using std::log1p;
+using std::log2;
+using std::pow;
+using std::sin;
+using std::sinh;
+using std::tanh;
+
+/// The cosine and the sine of pi `x`.
+LOCKSTEP_HD std::array<double, 2> cos_sin_pi(double x) {
+#ifdef __CUDA_ARCH__
+  std::array<double, 2> point;
+  sincospi(x, &point[1], &point[0]);
+  return point;
+#else
+  return {std::cos(std::numbers::pi * x), std::sin(std::numbers::pi * x)};
+#endif
+}
 
 template <class Real>
 using BitsOf = std::conditional_t<sizeof(Real) == sizeof(float), std::int32_t, std::int64_t>;
 
-/// Into [0, `most`], where NaN goes too, without a branch: non-negative numbers are ordered as
-/// their bits are.
+/// Clamps `x`, even a NaN, into [0, `most`]. It needs no branch, because non-negative numbers are
+/// ordered as their bits are.
 template <class Real>
-LOCKSTEP_HD Real up_to(Real x, Real most) {
+LOCKSTEP_HD Real clamp_from_zero(Real x, Real most) {
   BitsOf<Real> bits = 0;
   BitsOf<Real> limit = 0;
   std::memcpy(&bits, &x, sizeof x);
@@ -30,8 +64,10 @@ LOCKSTEP_HD Real up_to(Real x, Real most) {
   return x;
 }
 
+namespace fast {
+
 template <class Real>
-LOCKSTEP_HD Real inverse(Real x) {
+LOCKSTEP_HD Real reciprocal(Real x) {
 #ifdef __CUDA_ARCH__
   if constexpr (sizeof(Real) == sizeof(float)) {
     asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(x));
@@ -42,13 +78,13 @@ LOCKSTEP_HD Real inverse(Real x) {
 }
 
 template <class Real>
-LOCKSTEP_HD Real inverse_root(Real x) {
+LOCKSTEP_HD Real rsqrt(Real x) {
 #ifdef __CUDA_ARCH__
   if constexpr (sizeof(Real) == sizeof(float)) {
     asm("rsqrt.approx.ftz.f32 %0, %0;" : "+f"(x));
     return x;
   } else {
-    return rsqrt(x);
+    return ::rsqrt(x);
   }
 #else
   return 1 / std::sqrt(x);
@@ -57,7 +93,7 @@ LOCKSTEP_HD Real inverse_root(Real x) {
 
 /// 2^-x, for x >= 0.
 template <class Real>
-LOCKSTEP_HD Real halved(Real x) {
+LOCKSTEP_HD Real exp2_neg(Real x) {
 #ifdef __CUDA_ARCH__
   if constexpr (sizeof(Real) == sizeof(float)) {
     x = -x;
@@ -72,7 +108,7 @@ LOCKSTEP_HD Real halved(Real x) {
   using Bits = std::make_unsigned_t<BitsOf<Real> >;
   constexpr int kFractionBits = kIsFloat ? 23 : 52;
   constexpr Real kRounder = 3 * static_cast<Real>(Bits{1} << (kFractionBits - 1));
-  const Real power = -up_to<Real>(x, 60);
+  const Real power = -clamp_from_zero<Real>(x, 60);
   const Real shifted = power + kRounder;
   const Real rest = (power - (shifted - kRounder)) * std::numbers::ln2_v<Real>;
   Real sum = 1;
@@ -86,7 +122,7 @@ LOCKSTEP_HD Real halved(Real x) {
 }
 
 template <class Real>
-LOCKSTEP_HD Real root(Real x) {
+LOCKSTEP_HD Real sqrt(Real x) {
 #ifdef __CUDA_ARCH__
   if constexpr (sizeof(Real) == sizeof(float)) {
     asm("sqrt.approx.ftz.f32 %0, %0;" : "+f"(x));
@@ -96,9 +132,9 @@ LOCKSTEP_HD Real root(Real x) {
   return std::sqrt(x);
 }
 
-/// Of a positive, normal number. Near 1 the GPU's error in single precision is absolute: 2^-22.
+/// `x` is positive and normal. Near 1 the GPU's error in single precision is absolute: 2^-22.
 template <class Real>
-LOCKSTEP_HD Real binary_log(Real x) {
+LOCKSTEP_HD Real log2(Real x) {
   constexpr bool kIsFloat = sizeof(Real) == sizeof(float);
 #ifdef __CUDA_ARCH__
   if constexpr (kIsFloat) {
@@ -111,8 +147,8 @@ LOCKSTEP_HD Real binary_log(Real x) {
   // x = 2^e m with m within a factor sqrt(2) of 1, and ln m = 2 atanh((m - 1) / (m + 1)).
   using Bits = BitsOf<Real>;
   constexpr int kFractionBits = kIsFloat ? 23 : 52;
-  constexpr auto kLeast = std::bit_cast<Bits>(std::numbers::sqrt2_v<Real> / 2);
-  const Bits e = (std::bit_cast<Bits>(x) - kLeast) >> kFractionBits;
+  constexpr auto kRootHalf = std::bit_cast<Bits>(std::numbers::sqrt2_v<Real> / 2);
+  const Bits e = (std::bit_cast<Bits>(x) - kRootHalf) >> kFractionBits;
   const auto m = std::bit_cast<Real>(std::bit_cast<Bits>(x) - e * (Bits{1} << kFractionBits));
   const Real t = (m - 1) / (m + 1);
   Real sum = 0;
@@ -126,7 +162,7 @@ LOCKSTEP_HD Real binary_log(Real x) {
 
 /// The cosine and sine of pi (2 `word` + 1) / 2^32.
 template <class Real>
-LOCKSTEP_HD std::array<Real, 2> on_circle(std::int32_t word) {
+LOCKSTEP_HD std::array<Real, 2> cos_sin_pi(std::int32_t word) {
   constexpr bool kIsFloat = sizeof(Real) == sizeof(float);
   constexpr Real kUnit = std::numbers::pi_v<Real> / Real{0x1p31};
 #ifdef __CUDA_ARCH__
@@ -134,9 +170,7 @@ LOCKSTEP_HD std::array<Real, 2> on_circle(std::int32_t word) {
     const Real angle = std::fma(static_cast<Real>(word), kUnit, kUnit / 2);
     return {__cosf(angle), __sinf(angle)};
   } else {
-    std::array<Real, 2> point;
-    sincospi(std::fma(static_cast<Real>(word), 0x1p-31, 0x1p-32), &point[1], &point[0]);
-    return point;
+    return math::cos_sin_pi(std::fma(static_cast<Real>(word), 0x1p-31, 0x1p-32));
   }
 #else
   // Taylor's series about the nearer of 0 and pi. Half a unit is below a float's error.
@@ -155,4 +189,45 @@ LOCKSTEP_HD std::array<Real, 2> on_circle(std::int32_t word) {
 #endif
 }
 
-}  // namespace lockstep::exec
+}  // namespace fast
+
+/// Each of these is good to about a float's last place, and vectorises.
+namespace portable {
+
+inline constexpr float kLn2High = 355.F / 512;
+inline constexpr auto kLn2Low = static_cast<float>(std::numbers::ln2 - kLn2High);
+inline constexpr int kFractionBits = 23;
+
+/// For x <= 0. Below -80 it gives exp(-80).
+LOCKSTEP_HD float exp(float x) {
+  constexpr float kRounder = 0x1.8p23F;  // Adding it leaves the nearest integer in the low bits.
+  x = x > -80 ? x : -80;
+  const float shifted = std::fma(x, float{std::numbers::log2e_v<float>}, kRounder);
+  const float twos = shifted - kRounder;
+  const float r = std::fma(twos, -kLn2Low, std::fma(twos, -kLn2High, x));
+  float series = 1.F / 5040;
+  LOCKSTEP_UNROLL
+  for (const float term : std::array{1.F / 720, 1.F / 120, 1.F / 24, 1.F / 6, 0.5F, 1.F, 1.F}) {
+    series = std::fma(series, r, term);
+  }
+  return std::bit_cast<float>(std::bit_cast<std::uint32_t>(series) +
+                              (std::bit_cast<std::uint32_t>(shifted) << kFractionBits));
+}
+
+/// For x >= 1, by the series of 2 atanh((m - 1) / (m + 1)).
+LOCKSTEP_HD float log(float x) {
+  constexpr std::uint32_t kRootHalf = 0x3f3504f3;
+  const std::uint32_t twos = (std::bit_cast<std::uint32_t>(x) - kRootHalf) >> kFractionBits;
+  const auto m = std::bit_cast<float>(std::bit_cast<std::uint32_t>(x) - (twos << kFractionBits));
+  const float s = (m - 1) / (m + 1);
+  float series = 2.F / 9;
+  LOCKSTEP_UNROLL
+  for (const float term : std::array{2.F / 7, 2.F / 5, 2.F / 3, 2.F}) {
+    series = std::fma(series, s * s, term);
+  }
+  const auto count = static_cast<float>(static_cast<int>(twos));
+  return std::fma(count, kLn2High, std::fma(series, s, count * kLn2Low));
+}
+
+}  // namespace portable
+}  // namespace lockstep::math

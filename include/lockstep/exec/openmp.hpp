@@ -3,6 +3,8 @@
 
 #include <cstdint>
 #include <functional>
+#include <numeric>
+#include <vector>
 
 #include "lockstep/exec/device.hpp"
 #include "lockstep/exec/region.hpp"
@@ -25,13 +27,13 @@ struct Grains {
 void in_grains(const Device& device, const Grains& grains,
                const std::function<void(int, std::uint64_t, std::uint64_t)>& work);
 
+/// Whether the processor has AVX2 and FMA, and the environment lacks LOCKSTEP_NO_AVX2.
+bool uses_avx2();
+
 #ifdef __x86_64__
 namespace detail {
 
-/// Whether the processor has AVX2 and FMA. A test clears it, to run what other processors do.
-bool& uses_avx2();
-
-/// Compiles `work`, and all that it calls, for those instructions.
+/// Compiles `work`, and all that it calls, for AVX2 and FMA.
 template <class Work>
 [[gnu::target("avx2,fma"), gnu::flatten]] void run_with_avx2(const Work& work) {
   work();
@@ -45,7 +47,7 @@ template <class Work>
 template <class Work>
 void run_native(const Work& work) {
 #ifdef __x86_64__
-  if (detail::uses_avx2()) {
+  if (uses_avx2()) {
     detail::run_with_avx2(work);
     return;
   }
@@ -74,6 +76,11 @@ void visit_rows(const Region& region, std::int64_t begin, std::int64_t end, cons
 
 /// The CPU launcher. `Cuda` has the same members.
 struct OpenMp {
+  /// How many neighbouring calls of a kernel run in step, and so can share the work of one item.
+  static constexpr int kWarpLanes = 1;
+  /// Threads take this many uneven items at a time, and no fewer are worth waking them for.
+  static constexpr std::uint64_t kGrain = 1 << 12;
+
   Device* device;
 
   /// Calls `kernel(i)` for each i in [0, count).
@@ -87,6 +94,35 @@ struct OpenMp {
         }
       });
     });
+  }
+
+  /// The same for items of uneven cost, which threads take as they become free.
+  template <class Kernel>
+  void for_each_uneven(std::uint64_t count, const Kernel& kernel) const {
+    in_grains(
+        *device, {count, kGrain}, [&](int /*thread*/, std::uint64_t begin, std::uint64_t end) {
+          const Kernel own = kernel;  // No store can change a local copy, so it stays in registers.
+          for (std::uint64_t i = begin; i < end; ++i) {
+            own(i);
+          }
+        });
+  }
+
+  /// Combines the 64-bit words `kernel(i)`, on this rank alone. `operation` must be associative and
+  /// commutative, with 0 as its identity.
+  template <class Operation, class Kernel>
+  [[nodiscard]] std::uint64_t fold(std::uint64_t count, Operation operation,
+                                   const Kernel& kernel) const {
+    std::vector<std::uint64_t> partials(device->threads());
+    in_grains(*device, {count, kGrain}, [&](int thread, std::uint64_t begin, std::uint64_t end) {
+      const Kernel own = kernel;
+      std::uint64_t partial = partials[thread];
+      for (std::uint64_t i = begin; i < end; ++i) {
+        partial = operation(partial, own(i));
+      }
+      partials[thread] = partial;
+    });
+    return std::accumulate(partials.begin(), partials.end(), std::uint64_t{0}, operation);
   }
 
   /// Calls `kernel(x, lane)` for each site of the region and each of the kernel's lanes.

@@ -13,7 +13,7 @@ enum class Integrator : std::uint8_t { leapfrog, omelyan2, omelyan4 };
 
 std::string to_string(Integrator integrator);
 
-inline constexpr int kMostSteps = 1'000'000;
+inline constexpr int kMaxSteps = 1'000'000;
 
 struct HmcSettings {
   io::Setting<Integrator> integrator = io::Default(Integrator::omelyan4);

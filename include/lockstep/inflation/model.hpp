@@ -14,7 +14,7 @@
 
 namespace lockstep::inflation {
 
-inline constexpr int kMostComponents = 8;
+inline constexpr int kMaxComponents = 8;
 
 struct Barrier {
   enum class Kind : std::uint8_t { none, absorbing, reflecting };
@@ -43,7 +43,7 @@ using State = std::array<T, M::kComponents>;
 template <class M>
 concept Model =
     std::is_trivially_copyable_v<M> && M::kNoises >= 1 && M::kNoises <= M::kComponents &&
-    M::kComponents <= kMostComponents && requires(const M& model, const State<M>& x) {
+    M::kComponents <= kMaxComponents && requires(const M& model, const State<M>& x) {
       { model.start() } -> std::same_as<State<M>>;
       { model.barriers() } -> std::same_as<Barriers>;
       { model.drift(x) } -> std::same_as<State<M>>;

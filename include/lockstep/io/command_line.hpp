@@ -35,6 +35,7 @@ struct Selection {
   const Usage* command;  ///< The program, or the command that was named.
   Names unset;           ///< Its parameters that neither a flag nor the input file set.
   std::string input;     ///< The file of --input, if any.
+  std::string name;      ///< The words that named the command, such as "gauge run".
 };
 
 /// `words` are `main`'s. Empty if they ask only for help or the version, which the root has then

@@ -79,7 +79,7 @@ struct ClaimedOutput {
 using WriteState = std::function<void(RunFileWriter&)>;
 
 /// The steps that a run is to take.
-struct Course {
+struct Schedule {
   std::uint64_t done = 0;  ///< Those that the checkpoint held.
   std::uint64_t total = 0;
   /// Stores the state that was last `reached`.
@@ -133,10 +133,10 @@ class LongRun {
   /// It has the warnings about the run's files so far.
   [[nodiscard]] const Log& log() const;
 
-  /// Throws an `InputError` if more steps are done than are asked for, and an `Error` if the course
-  /// has no `write`, or a grain or stride of 0. A fresh run saves here, so that a job that is
-  /// killed early has left its parameters.
-  void begin(Course course);
+  /// Throws an `InputError` if more steps are done than are asked for, and an `Error` if the
+  /// schedule has no `write`, or a grain or stride of 0. A fresh run saves here, so that a job that
+  /// is killed early has left its parameters.
+  void begin(Schedule schedule);
 
   /// For steps too short to take one by one: how far to go from `done` before the next `reached`.
   /// That is to the next checkpoint or the end, but for about half a second at most.

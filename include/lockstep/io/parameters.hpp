@@ -32,6 +32,8 @@ struct Binding {
   std::function<bool()> is_given;
   /// Null unless the variable is a `Setting`.
   std::function<void()> mark_given;
+  /// The type of the value, as `--help` shows it.
+  std::string type = "TEXT";
 };
 
 template <class T>
@@ -65,6 +67,10 @@ Binding extents(exec::Coords& variable, int& axes);
 Binding extents_or_auto(exec::Coords& variable);
 /// An empty variable means that none was given, so it can't be set to that.
 Binding text(std::string& variable, std::string expected);
+/// The same for the name of a file.
+Binding file_name(std::string& variable, std::string expected = "a file's name");
+/// The words that a switch takes, such as "true" and "off".
+Words<bool> switch_words();
 Binding on_off(bool& variable);
 Binding choice(const Words<int>& words, std::function<int()> get, std::function<void(int)> set);
 
@@ -120,6 +126,9 @@ inline Binding real(Setting<double>& setting, Range<double> range, const Words<d
 inline Binding text(Setting<std::string>& setting, std::string expected) {
   return tracked(setting, text(setting.storage(), std::move(expected)));
 }
+inline Binding file_name(Setting<std::string>& setting, std::string expected = "a file's name") {
+  return tracked(setting, file_name(setting.storage(), std::move(expected)));
+}
 inline Binding on_off(Setting<bool>& setting) {
   return tracked(setting, on_off(setting.storage()));
 }
@@ -146,6 +155,8 @@ struct Parameter {
   char letter = 0;  ///< A short flag for it, if any.
   /// What a run file means by not holding it. Empty: every run file holds it.
   std::string implied;
+  /// The heading under which `--help` lists it: see `in_group`.
+  std::string group;
 
   /// Throws an `InputError` that starts with `where`, if the text is out of range.
   void set(std::string_view text, std::string_view where) const;
@@ -161,6 +172,9 @@ using Names = std::set<std::string>;
 
 /// One list after the other.
 Parameters joined(Parameters first, Parameters second, Parameters third = {});
+
+/// Puts those that have no group yet under this heading of `--help`, such as "Lattice".
+Parameters in_group(const std::string& heading, Parameters parameters);
 
 /// `seed` and `overwrite`, as all commands have them.
 Parameter seed_parameter(std::uint64_t& seed);

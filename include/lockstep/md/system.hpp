@@ -11,8 +11,8 @@
 
 namespace lockstep::md {
 
-inline constexpr int kMostAtoms = 1'000'000;
-inline constexpr std::uint64_t kMostSteps = 1'000'000'000'000;
+inline constexpr int kMaxAtoms = 1'000'000;
+inline constexpr std::uint64_t kMaxSteps = 1'000'000'000'000;
 
 /// In kJ/mol/K.
 inline constexpr double kBoltzmann = 0.00831446261815324;

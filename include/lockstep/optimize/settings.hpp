@@ -23,7 +23,7 @@ enum class LineSearch : std::uint8_t {
 };
 
 struct Settings {
-  static constexpr int kMostHistory = 32;
+  static constexpr int kMaxHistory = 32;
   static constexpr int kLongestWindow = 1000;
 
   Method method = Method::lbfgs;

@@ -67,8 +67,8 @@ io::Parameters parameters_of(ReadOptions& options);
 
 /// Every rank holds all of it.
 struct Alignment {
-  static constexpr int kMostColumns = 1 << 14;
-  static constexpr int kMostSequences = 1 << 24;
+  static constexpr int kMaxColumns = 1 << 14;
+  static constexpr int kMaxSequences = 1 << 24;
   /// The number of a column in which the focus has no residue.
   static constexpr std::int64_t kNoResidue = -1;
 

@@ -31,7 +31,7 @@ void write_ranking(const comm::Communicator& ranks, std::span<const Prediction> 
                    const Alignment& alignment, const std::string& path);
 
 struct Contacts {
-  static constexpr std::size_t kMostPairs = 1 << 22;
+  static constexpr std::size_t kMaxPairs = 1 << 22;
 
   std::set<Pair> pairs;
   /// Lines that were left out for a distance over 8 angstroms.

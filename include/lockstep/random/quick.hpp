@@ -21,16 +21,15 @@ LOCKSTEP_HD Real uniform_of(std::uint32_t word) {
 /// Exponential with the given mean, and at most 22.9 times that.
 template <class Real>
 LOCKSTEP_HD Real exponential_of(std::uint32_t word, Real mean = 1) {
-  return mean * std::numbers::ln2_v<Real> * std::abs(exec::binary_log(uniform_of<Real>(word)));
+  return mean * std::numbers::ln2_v<Real> * std::abs(math::fast::log2(uniform_of<Real>(word)));
 }
 
 /// Two independent standard normal numbers, by the Box-Muller transform. They are within 6.76 of
 /// zero, which leaves out a probability of 1e-11.
 template <class Real>
 LOCKSTEP_HD std::array<Real, 2> normals_of(std::uint32_t radial, std::uint32_t angular) {
-  const Real radius = exec::root(exponential_of<Real>(radial, 2));
-  const std::array<Real, 2> point = exec::on_circle<Real>(static_cast<std::int32_t>(angular));
-  return {radius * point[0], radius * point[1]};
+  const Real radius = math::fast::sqrt(exponential_of<Real>(radial, 2));
+  return box_muller(radius, math::fast::cos_sin_pi<Real>(static_cast<std::int32_t>(angular)));
 }
 
 template <class Real>

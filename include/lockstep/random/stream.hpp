@@ -12,7 +12,7 @@
 #include <numbers>
 #include <string_view>
 
-#include "lockstep/exec/portable.hpp"
+#include "lockstep/exec/math.hpp"
 
 namespace lockstep::random {
 
@@ -57,6 +57,13 @@ inline std::uint64_t make_key(std::uint64_t seed, std::string_view purpose) {
   return key;
 }
 
+/// The last step of the Box-Muller transform: two standard normal numbers, from a Rayleigh-
+/// distributed radius and a uniform point on the unit circle.
+template <class Real>
+LOCKSTEP_HD std::array<Real, 2> box_muller(Real radius, const std::array<Real, 2>& direction) {
+  return {radius * direction[0], radius * direction[1]};
+}
+
 class Stream {
  public:
   /// Streams with different purposes, such as "gauge.momenta", are independent.
@@ -78,16 +85,7 @@ class Stream {
   /// Two independent standard normal numbers, by the Box-Muller transform.
   [[nodiscard]] LOCKSTEP_HD std::array<double, 2> normals(const Counter& at) const {
     const std::array<double, 2> u = uniforms(at);
-    const double radius = std::sqrt(-2 * std::log(u[0]));
-#ifdef __CUDA_ARCH__
-    double sine = 0;
-    double cosine = 0;
-    sincospi(2 * u[1], &sine, &cosine);
-#else
-    const double sine = std::sin(2 * std::numbers::pi * u[1]);
-    const double cosine = std::cos(2 * std::numbers::pi * u[1]);
-#endif
-    return {radius * cosine, radius * sine};
+    return box_muller(std::sqrt(-2 * math::log(u[0])), math::cos_sin_pi(2 * u[1]));
   }
 
  private:

@@ -19,7 +19,7 @@ namespace lockstep::reduce {
 
 /// Give every rank the same.
 struct AccumulatorShape {
-  static constexpr int kMostComponents = 4;
+  static constexpr int kMaxComponents = 4;
 
   std::int64_t items = 0;
   /// 1 for scalars, 3 for vectors.

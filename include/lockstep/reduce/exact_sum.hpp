@@ -62,7 +62,7 @@ class ExactSum {
     for (int i = 0; i < 3; ++i) {
       limbs_[digits.first_limb + i] += digits.values[i];
     }
-    if (++uncarried_ == kMostUncarried) {
+    if (++uncarried_ == kMaxUncarried) {
       carry();
     }
   }
@@ -75,7 +75,7 @@ class ExactSum {
   [[nodiscard]] double value() const;
 
  private:
-  static constexpr int kMostUncarried = 1 << 29;
+  static constexpr int kMaxUncarried = 1 << 29;
 
   void carry();
 

@@ -10,7 +10,7 @@
 
 #include "gauge/formats/header.hpp"
 #include "gauge/formats/lime.hpp"
-#include "io/text.hpp"
+#include "io/text/strings.hpp"
 #include "lockstep/error.hpp"
 
 namespace lockstep::gauge {

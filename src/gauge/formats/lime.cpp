@@ -4,8 +4,8 @@
 
 #include "exec/share.hpp"
 #include "gauge/formats/header.hpp"
-#include "io/input_file.hpp"
-#include "io/text.hpp"
+#include "io/files/input_file.hpp"
+#include "io/text/strings.hpp"
 #include "lockstep/error.hpp"
 
 namespace lockstep::gauge {
@@ -51,9 +51,9 @@ std::vector<LimeRecord> walk_records(const std::string& path) {
           fmt::format("{}: truncated: its record {} should have {} bytes, and {} follow", path,
                       io::in_quotes(record.type), record.length, size - record.offset));
     }
-    if (records.size() == kMostLimeRecords) {
+    if (records.size() == kMaxLimeRecords) {
       throw InputError(
-          fmt::format("{}: has more LIME records than the limit of {}", path, kMostLimeRecords));
+          fmt::format("{}: has more LIME records than the limit of {}", path, kMaxLimeRecords));
     }
     if (record.length <= kLongestLimeText) {
       record.text = before_nul(bytes_at(file, record.offset, record.length));

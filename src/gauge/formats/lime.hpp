@@ -19,7 +19,7 @@ struct LimeRecord {
 };
 
 inline constexpr std::uint64_t kLongestLimeText = 1 << 16;
-inline constexpr std::size_t kMostLimeRecords = 1000;
+inline constexpr std::size_t kMaxLimeRecords = 1000;
 
 /// Throws a `DamagedFile` unless the records fill the file. Writers disagree on the flags that
 /// group records into messages, so those are ignored. The root reads them for all ranks.

@@ -2,7 +2,7 @@
 #include <fmt/format.h>
 
 #include "gauge/formats/header.hpp"
-#include "io/text.hpp"
+#include "io/text/strings.hpp"
 #include "lockstep/error.hpp"
 
 namespace lockstep::gauge {

@@ -5,7 +5,7 @@
 #include <array>
 
 #include "gauge/formats/header.hpp"
-#include "io/text.hpp"
+#include "io/text/strings.hpp"
 #include "lockstep/error.hpp"
 
 namespace lockstep::gauge {

@@ -9,11 +9,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "comm/shuffle.hpp"
+#include "comm/transport/shuffle.hpp"
 #include "exec/share.hpp"
 #include "gauge/box.hpp"
 #include "gauge/formats/header.hpp"
-#include "io/raw_file.hpp"
+#include "io/files/raw_file.hpp"
 #include "lockstep/error.hpp"
 #include "lockstep/exec/buffer.hpp"
 
@@ -47,7 +47,7 @@ class OpenqcdPlaces {
   }
 
   /// Of a link of this rank's box.
-  [[nodiscard]] comm::Place in_file(std::uint64_t link) const {
+  [[nodiscard]] comm::Destination in_file(std::uint64_t link) const {
     const auto mu = static_cast<int>(link % kDirections);
     const Coords& size = lattice_.global();
     std::uint64_t site = link / kDirections;
@@ -67,7 +67,7 @@ class OpenqcdPlaces {
   }
 
   /// Of a link of this rank's stretch.
-  [[nodiscard]] comm::Place in_box(std::uint64_t link) const {
+  [[nodiscard]] comm::Destination in_box(std::uint64_t link) const {
     const Coords& size = lattice_.global();
     const std::uint64_t place = first_ + link;
     const int mu = kOpenqcdAxes[place % kRecordLinks / 2];

@@ -129,7 +129,7 @@ class CpuChunk {
   void weigh() {
     clear_spare_places();
     std::array<Real, kLanes> tops;
-    tops.fill(kLeastExponent);
+    tops.fill(kMinExponent);
     for (int i = 0; i < kSize; i += kLanes) {
       LOCKSTEP_LANES
       for (int lane = 0; lane < kLanes; ++lane) {

@@ -123,7 +123,7 @@ class GpuChunk {
   }
 
   __device__ __forceinline__ void weigh() {
-    Real top = kLeastExponent;
+    Real top = kMinExponent;
     LOCKSTEP_UNROLL
     for (int i = 0; i < kOwn; ++i) {
       bits_[i] = weight_bits(walk_, histories_[i]);
@@ -150,7 +150,7 @@ class GpuChunk {
     // The warps take turns, so that none falls behind.
     if (const auto sum = static_cast<int>((threadIdx.x + kWarp * index) % kChunkThreads);
         sum <= kSums) {
-      Real top = kLeastExponent;
+      Real top = kMinExponent;
       LOCKSTEP_UNROLL
       for (const auto& part : parts) {
         top = fmax(top, part[kSums]);
@@ -159,7 +159,7 @@ class GpuChunk {
       double total = 0;
       LOCKSTEP_UNROLL
       for (const auto& part : parts) {
-        total += part[sum] * exec::halved(power * (top - part[kSums]));
+        total += part[sum] * math::fast::exp2_neg(power * (top - part[kSums]));
       }
       walk_.partials[(std::int64_t{blockIdx.x} * walk_.records + index) * (kSums + 1) + sum] =
           sum < kSums ? total : top;

@@ -35,12 +35,12 @@ struct Deviation {
   friend LOCKSTEP_HD Deviation operator*(Deviation a, double b) { return b * a; }
 
   friend LOCKSTEP_HD Deviation operator/(Deviation a, Deviation b) {
-    const Real ratio = a.base * exec::inverse(b.base);
-    return {ratio, std::fma(-ratio, b.delta, a.delta) * exec::inverse(b.value())};
+    const Real ratio = a.base * math::fast::reciprocal(b.base);
+    return {ratio, std::fma(-ratio, b.delta, a.delta) * math::fast::reciprocal(b.value())};
   }
   friend LOCKSTEP_HD Deviation operator/(double a, Deviation b) {
-    const Real ratio = static_cast<Real>(a) * exec::inverse(b.base);
-    return {ratio, -ratio * b.delta * exec::inverse(b.value())};
+    const Real ratio = static_cast<Real>(a) * math::fast::reciprocal(b.base);
+    return {ratio, -ratio * b.delta * math::fast::reciprocal(b.value())};
   }
   friend LOCKSTEP_HD Deviation operator/(Deviation a, double b) { return 1 / b * a; }
 

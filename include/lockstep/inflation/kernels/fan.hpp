@@ -37,7 +37,7 @@ LOCKSTEP_HD Candidate<Real> candidate(int index, Real offset) {
   constexpr Real kMeasure =
       kSpacing * std::numbers::inv_sqrtpi_v<Real> / std::numbers::sqrt2_v<Real>;
   const Real t = std::fma(static_cast<Real>(index) + offset, kSpacing, Real{-1});
-  const Real pole = exec::inverse((1 - t) * (1 + t));
+  const Real pole = math::fast::reciprocal((1 - t) * (1 + t));
   return {t * std::fma(kOwnFlare, pole, kOwnSlope),
           kMeasure * std::fma(kOwnFlare * pole * pole, std::fma(t, t, Real{1}), kOwnSlope)};
 }
@@ -52,7 +52,7 @@ LOCKSTEP_HD float place_of_candidate(float xi) {
   LOCKSTEP_UNROLL
   for (int i = 0; i < 6; ++i) {
     t -= std::fma(std::fma(std::fma(-kCube, t, size), t, kSum), t, -size) *
-         exec::inverse(std::fma(std::fma(-3 * kCube, t, 2 * size), t, kSum));
+         math::fast::reciprocal(std::fma(std::fma(-3 * kCube, t, 2 * size), t, kSum));
   }
   return (std::copysign(t, xi) + 1) * (kCandidates / 2.0F);
 }
@@ -63,7 +63,7 @@ LOCKSTEP_HD float place_of_candidate(float xi) {
 struct Window {
   double origin;
   double scale;
-  std::array<double, kMostComponents> lean;
+  std::array<double, kMaxComponents> lean;
 
   template <std::size_t N>
   [[nodiscard]] LOCKSTEP_HD double along(double first, const std::array<double, N>& others) const {
@@ -119,8 +119,9 @@ struct Fan {
     LOCKSTEP_LANES
     for (int j = 0; j < kCandidates; ++j) {
       const float part = std::fma(stretch, shifts[j], centre);
-      going[j] = priors[j] + interpolate<kWorthNodes>(
-                                 row, (kWorthNodes - 1) * exec::root(exec::up_to(part, 1.0F)));
+      going[j] = priors[j] +
+                 interpolate<kWorthNodes>(
+                     row, (kWorthNodes - 1) * math::fast::sqrt(math::clamp_from_zero(part, 1.0F)));
     }
     if (gates.exit.is_near()) {
       const double now = (static_cast<double>(step) * dt - outlook.first_time) * outlook.time_scale;
@@ -213,8 +214,8 @@ struct Fan {
     for (int j = 0; j < kCandidates; ++j) {
       const float gap = std::fma(inward, shifts[j], mean);
       const float further = std::abs(gap) - std::abs(mean);
-      const float when = std::fma(-lever * further, exec::inverse(whole + further), usual);
-      misses[j] = steepness * exec::up_to(gap, 1e9F);
+      const float when = std::fma(-lever * further, math::fast::reciprocal(whole + further), usual);
+      misses[j] = steepness * math::clamp_from_zero(gap, 1e9F);
       ending[j] = priors[j] + interpolate<kPayoffNodes>(payoffs, when) - misses[j];
     }
     LOCKSTEP_LANES
@@ -226,7 +227,7 @@ struct Fan {
     LOCKSTEP_LANES
     for (int j = 0; j < kCandidates; ++j) {
       // The bound takes over where the difference would cancel.
-      const float bound = misses[j] * exec::inverse(kBits + misses[j]);
+      const float bound = misses[j] * math::fast::reciprocal(kBits + misses[j]);
       const float clears = 1 - share_of(misses[j]);
       going[j] = measures[j] * (clears > bound ? clears : bound) * share_of(highest - going[j]);
       ending[j] = measures[j] * share_of(highest - ending[j]);

@@ -36,7 +36,7 @@ struct Leg {
 
 struct Flights {
   random::Stream stream;
-  Course course;
+  Schedule course;
   Outlook outlook;
   Batch batch;
   Leg leg;

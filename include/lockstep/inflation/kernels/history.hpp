@@ -101,11 +101,11 @@ LOCKSTEP_HD void guided_step(const M& model, const Walk<Real>& walk, const Stage
   const Real centre = std::fma(walk.root_dt * stage.pull, noise.delta, history.x[0]);
 
   Real eta = std::fma(steer.width, z, steer.shift);
-  Real drawn_bits = std::fma(kBits / 2 * z, z, exec::binary_log(steer.width));
+  Real drawn_bits = std::fma(kBits / 2 * z, z, math::fast::log2(steer.width));
   history.x[0] = std::fma(spread, eta, centre);
   if (kAnyStride && stage.stride == Stride::pinned) {
     eta = -centre / spread;
-    drawn_bits = exec::binary_log(noise.base / noise.value());
+    drawn_bits = math::fast::log2(noise.base / noise.value());
     history.x[0] = 0;
   } else if (kAnyStride && stage.stride == Stride::walled) {
     const double at_wall = (static_cast<double>(stage.lower) - centre) / spread;
@@ -114,7 +114,7 @@ LOCKSTEP_HD void guided_step(const M& model, const Walk<Real>& walk, const Stage
       const double excess = normal_excess(least, walk.stream, own);
       eta = static_cast<Real>(at_wall + steer.width * excess);
       drawn_bits = static_cast<Real>(-kBits * log_excess_density(least, excess)) +
-                   exec::binary_log(steer.width);
+                   math::fast::log2(steer.width);
       history.x[0] = stage.lower + static_cast<Real>(spread * steer.width * excess);
     }
   }

@@ -20,7 +20,7 @@ struct Between {
 /// A place in a table, or the nearer end.
 template <int kNodes, class Real>
 LOCKSTEP_HD Between<Real> locate(Real place) {
-  place = exec::up_to(place, (kNodes - 1) * (1 - std::numeric_limits<Real>::epsilon()));
+  place = math::clamp_from_zero(place, (kNodes - 1) * (1 - std::numeric_limits<Real>::epsilon()));
   const int node = static_cast<int>(place);
   return {node, place - static_cast<Real>(node)};
 }
@@ -30,7 +30,7 @@ LOCKSTEP_HD Between<Real> locate(Real place) {
 template <int kNodes>
 LOCKSTEP_HD float interpolate(const float* row, float place) {
   const int node = locate<kNodes - 1>(place - 0.5F).node;
-  const float t = exec::up_to(place, kNodes - 1.0F) - static_cast<float>(node);
+  const float t = math::clamp_from_zero(place, kNodes - 1.0F) - static_cast<float>(node);
   const float first = row[node + 1] - row[node];
   const float second = row[node + 2] - row[node + 1] - first;
   return std::fma(t, std::fma((t - 1) / 2, second, first), row[node]);
@@ -40,11 +40,11 @@ LOCKSTEP_HD float interpolate(const float* row, float place) {
 template <class Real>
 LOCKSTEP_HD Real share_of(Real x) {
 #ifdef __CUDA_ARCH__
-  return exec::halved(x);
+  return math::fast::exp2_neg(x);
 #else
   constexpr Real kFaint = sizeof(Real) == sizeof(float) ? 36 : 59;
-  const auto mask = static_cast<exec::BitsOf<Real> >(x >= kFaint) - 1;
-  return std::bit_cast<Real>(std::bit_cast<exec::BitsOf<Real> >(exec::halved(x)) & mask);
+  const auto mask = static_cast<math::BitsOf<Real> >(x >= kFaint) - 1;
+  return std::bit_cast<Real>(std::bit_cast<math::BitsOf<Real> >(math::fast::exp2_neg(x)) & mask);
 #endif
 }
 

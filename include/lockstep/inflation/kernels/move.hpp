@@ -22,7 +22,7 @@ struct Move {
   std::array<double, N> own;
 };
 
-struct Course {
+struct Schedule {
   Barriers barriers;
   double dt;
   double root_dt;
@@ -37,8 +37,8 @@ LOCKSTEP_HD double within(const Barriers& barriers, double x) {
 /// Platen's derivative-free scheme, with both supporting points used for the drift too. It is of
 /// weak order two for one noise. The model is never evaluated past a barrier.
 template <int N, class M>
-LOCKSTEP_HD Move<N> move_from(const M& model, const Course& course, const State<M>& x) {
-  constexpr double kLeastSpread = 1e-150;
+LOCKSTEP_HD Move<N> move_from(const M& model, const Schedule& course, const State<M>& x) {
+  constexpr double kMinSpread = 1e-150;
   const State<M> drift = model.drift(x);
   const State<M> noise = model.noise(x);
   State<M> above;
@@ -63,7 +63,7 @@ LOCKSTEP_HD Move<N> move_from(const M& model, const Course& course, const State<
       move.own[c] = course.root_dt / 4 * std::abs(2 * noise[c] + noise_above[c] + noise_below[c]);
     }
   }
-  const double spread = std::abs(move.own[0] + move.coupling[0]) + kLeastSpread;
+  const double spread = std::abs(move.own[0] + move.coupling[0]) + kMinSpread;
   const double curve = course.root_dt / 4 * (std::abs(noise_above[0]) - std::abs(noise_below[0]));
   move.leap = {x[0], move.mean[0], spread, curve / spread};
   return move;

@@ -12,7 +12,7 @@
 namespace lockstep::inflation::detail {
 
 /// A state, padded with zeros.
-using Point = std::array<double, kMostComponents>;
+using Point = std::array<double, kMaxComponents>;
 
 struct Coefficients {
   Point drift;
@@ -27,7 +27,7 @@ struct Process {
   Point start;
   Barriers barriers;
   std::function<Coefficients(const Point&)> at;
-  std::function<Move<kMostComponents>(const Course&, const Point&)> move;
+  std::function<Move<kMaxComponents>(const Schedule&, const Point&)> move;
   /// These queue a launch. Only the one that the command needs is set.
   std::function<void(exec::Device&, const AnyWalk&)> walk;
   std::function<void(exec::Device&, const Flights&)> fly;
@@ -56,17 +56,17 @@ template <Model M>
 Process process_of(const M& model) {
   const auto at = [model](const Point& point) {
     const State<M> x = resized<M::kComponents>(point);
-    Coefficients found{resized<kMostComponents>(model.drift(x)),
-                       resized<kMostComponents>(model.noise(x))};
+    Coefficients found{resized<kMaxComponents>(model.drift(x)),
+                       resized<kMaxComponents>(model.noise(x))};
     if constexpr (WeightedModel<M>) {
       found.rate = model.log_weight_rate(x);
     }
     return found;
   };
-  const auto move = [model](const Course& course, const Point& point) {
-    return move_from<kMostComponents>(model, course, resized<M::kComponents>(point));
+  const auto move = [model](const Schedule& course, const Point& point) {
+    return move_from<kMaxComponents>(model, course, resized<M::kComponents>(point));
   };
-  return {M::kComponents, resized<kMostComponents>(model.start()), model.barriers(), at, move};
+  return {M::kComponents, resized<kMaxComponents>(model.start()), model.barriers(), at, move};
 }
 
 }  // namespace lockstep::inflation::detail

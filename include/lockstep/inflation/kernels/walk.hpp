@@ -25,7 +25,7 @@ constexpr int weight_power(int sum) {
 }
 
 /// Weights are relative to a power of two. This is its exponent where no history survives.
-inline constexpr float kLeastExponent = -0x1p50F;
+inline constexpr float kMinExponent = -0x1p50F;
 
 /// A chunk's histories are summed in floating point, in a fixed order. This size divides 4096.
 constexpr int chunk_size(int real_bytes, int components, bool is_guided) {
@@ -55,8 +55,8 @@ struct alignas(16) Stage {
   Real upper;
   int record;  ///< Which record follows the step, or -1.
   Stride stride;
-  std::array<Real, kMostComponents> reference;  ///< At the step's start.
-  Real pull;                                    ///< The reference path's noise.
+  std::array<Real, kMaxComponents> reference;  ///< At the step's start.
+  Real pull;                                   ///< The reference path's noise.
   Real origin;  ///< The deviation at the table's first point, and points for each unit from there.
   Real scale;
 };

@@ -9,19 +9,19 @@
 
 namespace lockstep::sparse::detail {
 
-using Place = std::uint32_t;
-inline constexpr Place kNowhere = ~Place{0};
+using Offset = std::uint32_t;
+inline constexpr Offset kNowhere = ~Offset{0};
 
 /// Where the two columns of a mask entry lie in their operands.
 struct alignas(16) Job {
-  Place a_start;
-  Place a_length;
-  Place b_start;
-  Place b_length;
+  Offset a_start;
+  Offset a_length;
+  Offset b_start;
+  Offset b_length;
 
   [[nodiscard]] LOCKSTEP_HD bool a_is_longer() const { return a_length > b_length; }
-  [[nodiscard]] LOCKSTEP_HD Place shorter() const { return a_is_longer() ? b_length : a_length; }
-  [[nodiscard]] LOCKSTEP_HD Place longer() const { return a_is_longer() ? a_length : b_length; }
+  [[nodiscard]] LOCKSTEP_HD Offset shorter() const { return a_is_longer() ? b_length : a_length; }
+  [[nodiscard]] LOCKSTEP_HD Offset longer() const { return a_is_longer() ? a_length : b_length; }
 };
 
 /// Lookups come in tiers by the longer column's length, each with a block of threads to suit it.
@@ -32,13 +32,13 @@ enum Bucket : std::uint8_t { kEmpty, kBothShort, kMerge, kLookUp };
 inline constexpr int kBuckets = kLookUp + kTiers;
 
 /// Columns up to this length are short.
-inline constexpr Place kShort = 24;
+inline constexpr Offset kShort = 24;
 /// Lengths within this factor are similar.
-inline constexpr Place kSimilar = 2;
+inline constexpr Offset kSimilar = 2;
 /// A longer column that this many entries share repays a table, even for similar lengths.
-inline constexpr Place kShared = 4;
+inline constexpr Offset kShared = 4;
 
-LOCKSTEP_HD constexpr int tier_of(Place longer) {
+LOCKSTEP_HD constexpr int tier_of(Offset longer) {
   return static_cast<int>(longer > 192) + static_cast<int>(longer > 768) +
          static_cast<int>(longer > 4096);
 }
@@ -68,13 +68,13 @@ struct Batch {
 
   const Job* jobs;
   /// The entries by bucket, and in a lookup's bucket by their longer column.
-  const Place* order;
+  const Offset* order;
   /// Where each bucket begins in `order`.
-  std::array<Place, kBuckets + 1> buckets;
+  std::array<Offset, kBuckets + 1> buckets;
   /// Where each task begins in `order`. A task is a run of lookups in one column.
-  const Place* tasks;
+  const Offset* tasks;
   /// Where each tier begins in `tasks`.
-  std::array<Place, kTiers + 1> tiers;
+  std::array<Offset, kTiers + 1> tiers;
 
   /// For each entry. The kernels set a flag or a value, and leave the other as it is.
   std::uint8_t* absent;

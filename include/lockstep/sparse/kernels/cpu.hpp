@@ -19,7 +19,7 @@ class LaneSums {
   LaneSums() { values_.fill(S::identity()); }
 
   /// Adds the term at place s of the shorter column. True if that ends the dot product.
-  bool add(Place s, Value term) {
+  bool add(Offset s, Value term) {
     last_.value = values_[s % kLanes];
     last_.add(term);
     values_[s % kLanes] = last_.value;
@@ -31,8 +31,8 @@ class LaneSums {
       return last_;
     }
     LOCKSTEP_UNROLL
-    for (Place offset = kLanes / 2; offset > 0; offset /= 2) {
-      for (Place lane = 0; lane < offset; ++lane) {
+    for (Offset offset = kLanes / 2; offset > 0; offset /= 2) {
+      for (Offset lane = 0; lane < offset; ++lane) {
         values_[lane] = S::add(values_[lane], values_[lane + offset]);
       }
     }
@@ -47,17 +47,17 @@ class LaneSums {
 template <class S, class Index>
 Sum<S> merge_on_host(const Sides<S, Index>& sides) {
   LaneSums<S> sums;
-  std::array<Place, kTile> partners{};
-  for (Place s = 0, l = 0; s < sides.shorter.length && l < sides.longer.length;) {
+  std::array<Offset, kTile> partners{};
+  for (Offset s = 0, l = 0; s < sides.shorter.length && l < sides.longer.length;) {
     const MergeTile<Index> tile{sides.shorter.rows + s, sides.longer.rows + l,
                                 least(kTile, sides.shorter.length - s),
                                 least(kTile, sides.longer.length - l)};
-    Place taken = 0;
+    Offset taken = 0;
     LOCKSTEP_NO_UNROLL
-    for (Place lane = 0; lane < kLanes; ++lane) {
+    for (Offset lane = 0; lane < kLanes; ++lane) {
       taken = tile.walk(lane, partners.data());
     }
-    for (Place p = 0; p < taken; ++p) {
+    for (Offset p = 0; p < taken; ++p) {
       if (partners[p] != kNowhere && sums.add(s + p, sides.term_at(s + p, l + partners[p]))) {
         return sums.total();
       }
@@ -72,7 +72,7 @@ Sum<S> merge_on_host(const Sides<S, Index>& sides) {
 template <class S, class Index>
 Sum<S> look_up_on_host(const Sides<S, Index>& sides, const RowTable<Index>& table) {
   const Index* rows = sides.shorter.rows;
-  const Place length = sides.shorter.length;
+  const Offset length = sides.shorter.length;
   if constexpr (std::is_same_v<S, PlusPair<std::int32_t>>) {
     if (table.is_exact()) {
       std::int32_t count = 0;
@@ -82,16 +82,16 @@ Sum<S> look_up_on_host(const Sides<S, Index>& sides, const RowTable<Index>& tabl
       return {count, count > 0};
     }
   }
-  constexpr Place kStretch = 64;
+  constexpr Offset kStretch = 64;
   LaneSums<S> sums;
-  for (Place begin = 0; begin < length; begin += kStretch) {
+  for (Offset begin = 0; begin < length; begin += kStretch) {
     const std::uint64_t count = least(kStretch, length - begin);
     std::uint64_t passed = 0;
     for (std::uint64_t s = 0; s < count; ++s) {
       passed |= static_cast<std::uint64_t>(table.guess(rows[begin + s]).possible) << s;
     }
     for (; passed != 0; passed &= passed - 1) {
-      const Place s = begin + std::countr_zero(passed);
+      const Offset s = begin + std::countr_zero(passed);
       auto guess = table.guess(rows[s]);
       if ((table.is_exact() || table.confirm(rows[s], guess)) &&
           sums.add(s, sides.term_at(s, guess.place))) {
@@ -104,38 +104,38 @@ Sum<S> look_up_on_host(const Sides<S, Index>& sides, const RowTable<Index>& tabl
 
 /// The table's memory comes as zeros, and is left so.
 template <class S, class Index>
-void run_task_on_host(const Batch& batch, Place task, std::span<std::uint32_t> memory) {
-  const Place begin = batch.tasks[task];
+void run_task_on_host(const Batch& batch, Offset task, std::span<std::uint32_t> memory) {
+  const Offset begin = batch.tasks[task];
   const auto longer = Sides<S, Index>(batch, batch.jobs[batch.order[begin]]).longer;
   const RowTable<Index> table(longer.rows, longer.length, memory.data(),
-                              static_cast<Place>(memory.size()));
-  for (Place p = 0; p < longer.length; ++p) {
+                              static_cast<Offset>(memory.size()));
+  for (Offset p = 0; p < longer.length; ++p) {
     table.enter(p);
   }
-  for (Place n = begin; n < batch.tasks[task + 1]; ++n) {
+  for (Offset n = begin; n < batch.tasks[task + 1]; ++n) {
     const Sides<S, Index> sides(batch, batch.jobs[batch.order[n]]);
     (in_sequence(sides.shorter.length, longer.length) ? look_up_few(sides, table)
                                                       : look_up_on_host(sides, table))
         .store(batch, batch.order[n]);
   }
-  for (Place p = 0; p < longer.length; ++p) {
+  for (Offset p = 0; p < longer.length; ++p) {
     table.clear(p);
   }
 }
 
 template <class S, class Index>
 void run_buckets_on_host(const exec::Device& device, const Batch& batch) {
-  constexpr Place kEntriesAtOnce = 256;
-  constexpr Place kCells = (1 << 18) + 1;  // Exact for 2^22 rows, and within most L2 caches.
+  constexpr Offset kEntriesAtOnce = 256;
+  constexpr Offset kCells = (1 << 18) + 1;  // Exact for 2^22 rows, and within most L2 caches.
   std::vector<std::vector<std::uint32_t>> tables(device.threads());
-  exec::in_grains(device, {batch.tiers[kTiers], 1}, [&](int thread, Place task, Place /*end*/) {
+  exec::in_grains(device, {batch.tiers[kTiers], 1}, [&](int thread, Offset task, Offset /*end*/) {
     tables[thread].resize(kCells);
     exec::run_native([&] { run_task_on_host<S, Index>(batch, task, tables[thread]); });
   });
-  const Place first = batch.buckets[kBothShort];
+  const Offset first = batch.buckets[kBothShort];
   exec::in_grains(device, {batch.buckets[kLookUp] - first, kEntriesAtOnce},
-                  [&](int /*thread*/, Place begin, Place end) {
-                    for (Place n = first + begin; n < first + end; ++n) {
+                  [&](int /*thread*/, Offset begin, Offset end) {
+                    for (Offset n = first + begin; n < first + end; ++n) {
                       const Sides<S, Index> sides(batch, batch.jobs[batch.order[n]]);
                       (n < batch.buckets[kMerge] ? step_through(sides) : merge_on_host(sides))
                           .store(batch, batch.order[n]);

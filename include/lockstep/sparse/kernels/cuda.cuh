@@ -12,7 +12,7 @@ struct StepThrough {
   Batch batch;
 
   __device__ __forceinline__ void operator()(std::int64_t n) const {
-    const Place entry = batch.order[batch.buckets[kBothShort] + n];
+    const Offset entry = batch.order[batch.buckets[kBothShort] + n];
     step_through(Sides<S, Index>(batch, batch.jobs[entry])).store(batch, entry);
   }
 };
@@ -21,7 +21,7 @@ template <class S, class Index>
 void run_buckets_on_gpu(exec::Device& device, const Batch& batch) {
   const exec::Cuda cuda{&device};
   cudaStream_t stream = cuda.queue(exec::Stream::compute);
-  constexpr std::array<int, kTiers> kThreads{64, 128, 512, kMostLookUpThreads};
+  constexpr std::array<int, kTiers> kThreads{64, 128, 512, kMaxLookUpThreads};
   constexpr std::array<int, kTiers> kKilobytes{4, 13, 64, 160};
   int ordinal = 0;
   int most_bytes = 0;
@@ -29,13 +29,13 @@ void run_buckets_on_gpu(exec::Device& device, const Batch& batch) {
   cudaDeviceGetAttribute(&most_bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin, ordinal);
   cudaFuncSetAttribute(look_up<S, Index>, cudaFuncAttributeMaxDynamicSharedMemorySize, most_bytes);
   for (int tier = kTiers - 1; tier >= 0; --tier) {
-    if (const Place tasks = batch.tiers[tier + 1] - batch.tiers[tier]; tasks > 0) {
+    if (const Offset tasks = batch.tiers[tier + 1] - batch.tiers[tier]; tasks > 0) {
       const int bytes = std::min(kKilobytes.at(tier) * 1024, most_bytes);
       look_up<S, Index>
           <<<tasks, kThreads.at(tier), bytes, stream>>>(batch, batch.tiers[tier], bytes);
     }
   }
-  if (const Place count = batch.buckets[kMerge + 1] - batch.buckets[kMerge]; count > 0) {
+  if (const Offset count = batch.buckets[kMerge + 1] - batch.buckets[kMerge]; count > 0) {
     merge<S, Index><<<(count - 1) / kMergeWarps + 1, kMergeWarps * kLanes, 0, stream>>>(batch);
   }
   exec::check_launch();

@@ -10,13 +10,13 @@
 
 namespace lockstep::sparse::detail {
 
-inline constexpr Place kLanes = 32;
+inline constexpr Offset kLanes = 32;
 
 /// A column this short would leave most of a warp idle.
-inline constexpr Place kFew = 8;
+inline constexpr Offset kFew = 8;
 static_assert(kSimilar * kFew <= kShort, "a merge is never in sequence");
 
-LOCKSTEP_HD bool in_sequence(Place shorter, Place longer) {
+LOCKSTEP_HD bool in_sequence(Offset shorter, Offset longer) {
   return shorter <= kFew || longer <= kShort;
 }
 
@@ -32,15 +32,15 @@ struct Column {
   const Index* rows;
   const Value* values;  ///< Null if there is only `iso`.
   Value iso;
-  Place length;
+  Offset length;
 
-  static LOCKSTEP_HD Column in(const Operand& operand, Place start, Place length) {
+  static LOCKSTEP_HD Column in(const Operand& operand, Offset start, Offset length) {
     const auto* values = static_cast<const Value*>(operand.values);
     return {static_cast<const Index*>(operand.rows) + start,
             values != nullptr ? values + start : nullptr, from_bits<Value>(operand.iso), length};
   }
 
-  [[nodiscard]] LOCKSTEP_HD Value value(Place p) const {
+  [[nodiscard]] LOCKSTEP_HD Value value(Offset p) const {
     return values != nullptr ? values[p] : iso;
   }
 };
@@ -66,7 +66,7 @@ struct Sides {
   }
 
   /// Of the row at place s of the shorter column, and place l of the longer.
-  [[nodiscard]] LOCKSTEP_HD Value term_at(Place s, Place l) const {
+  [[nodiscard]] LOCKSTEP_HD Value term_at(Offset s, Offset l) const {
     return term(shorter.value(s), longer.value(l));
   }
 };
@@ -93,7 +93,7 @@ struct Sum {
     }
   }
 
-  LOCKSTEP_HD void store(const Batch& batch, Place entry) const {
+  LOCKSTEP_HD void store(const Batch& batch, Offset entry) const {
     if (found) {
       static_cast<Value*>(batch.values)[entry] = value;
     } else {
@@ -106,7 +106,7 @@ struct Sum {
 template <class S, class Index>
 LOCKSTEP_HD Sum<S> step_through(const Sides<S, Index>& sides) {
   Sum<S> sum;
-  for (Place s = 0, l = 0; s < sides.shorter.length && l < sides.longer.length;) {
+  for (Offset s = 0, l = 0; s < sides.shorter.length && l < sides.longer.length;) {
     const Index left = sides.shorter.rows[s];
     const Index right = sides.longer.rows[l];
     if (left == right) {

@@ -61,16 +61,16 @@ __device__ __forceinline__ Sum<S> look_up_in_warp(const Target<S, Index, Copied>
 
 /// The block's warps take the task's entries in turn. Each lane sees to one entry's job and result.
 template <class S, class Index, bool Copied>
-__device__ __forceinline__ void look_up_entries(const Batch& batch, Place begin, Place end,
+__device__ __forceinline__ void look_up_entries(const Batch& batch, Offset begin, Offset end,
                                                 Target<S, Index, Copied> target) {
   using Shorter = Column<Index, typename S::Value>;
   const Operand operand = target.sides.a_is_longer ? batch.b : batch.a;
   const int lane = static_cast<int>(threadIdx.x % kLanes);
-  for (Place first = begin + threadIdx.x / kLanes; first < end; first += blockDim.x) {
-    const Place n = first + lane * (blockDim.x / kLanes);
+  for (Offset first = begin + threadIdx.x / kLanes; first < end; first += blockDim.x) {
+    const Offset n = first + lane * (blockDim.x / kLanes);
     const Job job = n < end ? batch.jobs[batch.order[n]] : Job{};
-    const Place start = target.sides.a_is_longer ? job.b_start : job.a_start;
-    const Place length = job.shorter();
+    const Offset start = target.sides.a_is_longer ? job.b_start : job.a_start;
+    const Offset length = job.shorter();
     const bool alone = in_sequence(length, target.sides.longer.length);
     target.sides.shorter = Shorter::in(operand, start, alone ? length : 0);
     Sum<S> own = look_up_few(target.sides, target.table);
@@ -91,22 +91,22 @@ __device__ __forceinline__ void look_up_entries(const Batch& batch, Place begin,
   }
 }
 
-inline constexpr int kMostLookUpThreads = 1024;
+inline constexpr int kMaxLookUpThreads = 1024;
 
 /// A block for each task. Streaming the shorter columns from memory bounds it, or the integer pipe
 /// where there are no values: a row then costs one step, at about 25 instructions for a warp.
 template <class S, class Index>
-__global__ __launch_bounds__(kMostLookUpThreads,
+__global__ __launch_bounds__(kMaxLookUpThreads,
                              !kReadsValues<S> && sizeof(Index) == 4
                                  ? 2
                                  : 1) void look_up(const __grid_constant__ Batch batch,
-                                                   Place first_task, Place shared_bytes) {
+                                                   Offset first_task, Offset shared_bytes) {
   using Value = typename S::Value;
   // NOLINTNEXTLINE(*-avoid-c-arrays,*-non-const-global-variables): CUDA has no other form.
   extern __shared__ std::uint64_t shared[];
 
-  const Place begin = batch.tasks[first_task + blockIdx.x];
-  const Place end = batch.tasks[first_task + blockIdx.x + 1];
+  const Offset begin = batch.tasks[first_task + blockIdx.x];
+  const Offset end = batch.tasks[first_task + blockIdx.x + 1];
   Sides<S, Index> sides(batch, batch.jobs[batch.order[begin]]);
   const auto longer = sides.longer;
 
@@ -114,19 +114,19 @@ __global__ __launch_bounds__(kMostLookUpThreads,
   const std::uint64_t row_words = (std::uint64_t{longer.length} * sizeof(Index) + 7) / 8;
   const std::uint64_t value_words =
       kReadsValues<S> ? (std::uint64_t{longer.length} * sizeof(Value) + 7) / 8 : 0;
-  const Place room = shared_bytes / 8;
+  const Offset room = shared_bytes / 8;
   const bool copied = row_words + value_words <= room - room / 4;
-  const Place table_words = room - (copied ? static_cast<Place>(row_words + value_words) : 0);
+  const Offset table_words = room - (copied ? static_cast<Offset>(row_words + value_words) : 0);
   auto* cells = reinterpret_cast<std::uint32_t*>(shared);
   auto* rows = reinterpret_cast<Index*>(shared + table_words);
   auto* values = reinterpret_cast<Value*>(shared + table_words + row_words);
   const RowTable<Index> table(longer.rows, longer.length, cells,
                               cells_for(longer.length, 2 * table_words));
-  for (Place cell = threadIdx.x; cell < table.cells(); cell += blockDim.x) {
+  for (Offset cell = threadIdx.x; cell < table.cells(); cell += blockDim.x) {
     cells[cell] = 0;
   }
   __syncthreads();
-  for (Place p = threadIdx.x; p < longer.length; p += blockDim.x) {
+  for (Offset p = threadIdx.x; p < longer.length; p += blockDim.x) {
     table.enter(p);
     if (copied) {
       rows[p] = longer.rows[p];

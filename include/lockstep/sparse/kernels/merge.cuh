@@ -6,7 +6,7 @@
 
 namespace lockstep::sparse::detail {
 
-inline constexpr Place kMergeWarps = 4;
+inline constexpr Offset kMergeWarps = 4;
 
 /// A warp for each entry. Rows are merged in shared memory; values are read only for matches.
 template <class S, class Index>
@@ -14,12 +14,12 @@ __global__ __launch_bounds__(kMergeWarps* kLanes) void merge(const __grid_consta
   struct Tile {
     std::array<Index, kTile> left;
     std::array<Index, kTile> right;
-    std::array<Place, kTile> partners;
+    std::array<Offset, kTile> partners;
   };
   __shared__ std::array<Tile, kMergeWarps> tiles;
 
-  const Place lane = threadIdx.x % kLanes;
-  const Place n = batch.buckets[kMerge] + blockIdx.x * kMergeWarps + threadIdx.x / kLanes;
+  const Offset lane = threadIdx.x % kLanes;
+  const Offset n = batch.buckets[kMerge] + blockIdx.x * kMergeWarps + threadIdx.x / kLanes;
   if (n >= batch.buckets[kMerge + 1]) {
     return;
   }
@@ -27,22 +27,22 @@ __global__ __launch_bounds__(kMergeWarps* kLanes) void merge(const __grid_consta
   const Sides<S, Index> sides(batch, batch.jobs[batch.order[n]]);
   Sum<S> sum;
   bool done = false;
-  for (Place s = 0, l = 0; s < sides.shorter.length && l < sides.longer.length && !done;) {
+  for (Offset s = 0, l = 0; s < sides.shorter.length && l < sides.longer.length && !done;) {
     const MergeTile<Index> tile{own.left.data(), own.right.data(),
                                 least(kTile, sides.shorter.length - s),
                                 least(kTile, sides.longer.length - l)};
     LOCKSTEP_UNROLL
-    for (Place step = 0; step < kLaneSteps; ++step) {
-      const Place p = step * kLanes + lane;
+    for (Offset step = 0; step < kLaneSteps; ++step) {
+      const Offset p = step * kLanes + lane;
       own.left[p] = p < tile.left_length ? sides.shorter.rows[s + p] : 0;
       own.right[p] = p < tile.right_length ? sides.longer.rows[l + p] : 0;
     }
     __syncwarp();
-    const Place taken = __shfl_sync(kWholeWarp, tile.walk(lane, own.partners.data()), kLanes - 1);
+    const Offset taken = __shfl_sync(kWholeWarp, tile.walk(lane, own.partners.data()), kLanes - 1);
     __syncwarp();
     LOCKSTEP_NO_UNROLL
-    for (Place begin = s - s % kLanes; begin < s + taken && !done; begin += kLanes) {
-      const Place p = begin + lane - s;  // It wraps for places before the tile.
+    for (Offset begin = s - s % kLanes; begin < s + taken && !done; begin += kLanes) {
+      const Offset p = begin + lane - s;  // It wraps for places before the tile.
       if (p < taken && own.partners[p] != kNowhere) {
         sum.add(sides.term_at(s + p, l + own.partners[p]));
       }

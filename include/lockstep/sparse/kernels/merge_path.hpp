@@ -9,27 +9,29 @@
 namespace lockstep::sparse::detail {
 
 /// Odd, so that the lanes start in different banks of shared memory.
-inline constexpr Place kLaneSteps = 7;
+inline constexpr Offset kLaneSteps = 7;
 /// A tile is this many steps of the merge, and holds up to as many rows of each column.
-inline constexpr Place kTile = kLanes * kLaneSteps;
+inline constexpr Offset kTile = kLanes * kLaneSteps;
 
-LOCKSTEP_HD Place least(Place x, Place y) { return x < y ? x : y; }
+LOCKSTEP_HD Offset least(Offset x, Offset y) { return x < y ? x : y; }
 
 template <class Index>
 struct MergeTile {
   const Index* left;
   const Index* right;
-  Place left_length;
-  Place right_length;
+  Offset left_length;
+  Offset right_length;
 
-  [[nodiscard]] LOCKSTEP_HD Place steps() const { return least(kTile, left_length + right_length); }
+  [[nodiscard]] LOCKSTEP_HD Offset steps() const {
+    return least(kTile, left_length + right_length);
+  }
 
   /// How many left rows are among the first `diagonal` of the merge.
-  [[nodiscard]] LOCKSTEP_HD Place path(Place diagonal) const {
-    Place low = diagonal - least(diagonal, right_length);
-    Place high = least(diagonal, left_length);
+  [[nodiscard]] LOCKSTEP_HD Offset path(Offset diagonal) const {
+    Offset low = diagonal - least(diagonal, right_length);
+    Offset high = least(diagonal, left_length);
     while (low < high) {
-      const Place middle = (low + high) / 2;
+      const Offset middle = (low + high) / 2;
       if (left[middle] <= right[diagonal - 1 - middle]) {
         low = middle + 1;
       } else {
@@ -41,11 +43,11 @@ struct MergeTile {
 
   /// Takes a lane's steps, and gives each left row among them its partner's place or `kNowhere`.
   /// Returns the left cursor, which for the last lane is the number of left rows taken.
-  LOCKSTEP_HD Place walk(Place lane, Place* partners) const {
-    const Place begin = least(lane * kLaneSteps, steps());
-    const Place end = least(begin + kLaneSteps, steps());
-    Place l = path(begin);
-    for (Place r = begin - l; l + r < end && l < left_length;) {
+  LOCKSTEP_HD Offset walk(Offset lane, Offset* partners) const {
+    const Offset begin = least(lane * kLaneSteps, steps());
+    const Offset end = least(begin + kLaneSteps, steps());
+    Offset l = path(begin);
+    for (Offset r = begin - l; l + r < end && l < left_length;) {
       if (r == right_length || left[l] <= right[r]) {
         partners[l] = r < right_length && left[l] == right[r] ? r : kNowhere;
         ++l;

@@ -10,7 +10,7 @@
 
 namespace lockstep::sparse::detail {
 
-LOCKSTEP_HD Place count_bits(std::uint32_t word) {
+LOCKSTEP_HD Offset count_bits(std::uint32_t word) {
 #ifdef __CUDA_ARCH__
   return __popc(word);
 #else
@@ -19,9 +19,9 @@ LOCKSTEP_HD Place count_bits(std::uint32_t word) {
 }
 
 /// Where a block must zero its table, more cells than this for each row gain nothing.
-inline constexpr Place kCellsForRow = 4;
+inline constexpr Offset kCellsForRow = 4;
 
-LOCKSTEP_HD Place cells_for(Place length, Place room) {
+LOCKSTEP_HD Offset cells_for(Offset length, Offset room) {
   return length < room / kCellsForRow ? kCellsForRow * length : room;
 }
 
@@ -33,12 +33,12 @@ class RowTable {
 
   /// Where a row would be, if it is there at all.
   struct Guess {
-    Place place;
+    Offset place;
     bool possible;
   };
 
   /// For a column's rows, which must outlive it, in memory for `most_cells`: at least 4.
-  LOCKSTEP_HD RowTable(const Index* rows, Place length, std::uint32_t* cells, Place most_cells)
+  LOCKSTEP_HD RowTable(const Index* rows, Offset length, std::uint32_t* cells, Offset most_cells)
       : rows_(rows), length_(length), first_(rows[0]), cells_(cells) {
     if (length > 1U << 16) {  // A place needs more of the cell.
       log_bits_ = length > 1U << 24 ? 0 : 3;
@@ -47,14 +47,14 @@ class RowTable {
     for (; (last_bit + 1) >> log_bits_ >= most_cells; last_bit /= 2) {
       ++shift_;
     }
-    beyond_ = static_cast<Place>(last_bit + 1);
+    beyond_ = static_cast<Offset>(last_bit + 1);
   }
 
   /// To build it, zero this many cells. Then, after all that, enter every place.
-  [[nodiscard]] LOCKSTEP_HD Place cells() const { return (beyond_ >> log_bits_) + 1; }
+  [[nodiscard]] LOCKSTEP_HD Offset cells() const { return (beyond_ >> log_bits_) + 1; }
 
-  LOCKSTEP_HD void enter(Place p) const {
-    const Place bit = bit_of(rows_[p]);
+  LOCKSTEP_HD void enter(Offset p) const {
+    const Offset bit = bit_of(rows_[p]);
     const bool is_first = p == 0 || bit_of(rows_[p - 1]) >> log_bits_ != bit >> log_bits_;
     const std::uint32_t added = (is_first ? p << bits() : 0) | 1U << (bit & (bits() - 1));
 #ifdef __CUDA_ARCH__
@@ -65,7 +65,7 @@ class RowTable {
   }
 
   /// Zeroes the cell that `enter(p)` wrote.
-  void clear(Place p) const { cells_[bit_of(rows_[p]) >> log_bits_] = 0; }
+  void clear(Offset p) const { cells_[bit_of(rows_[p]) >> log_bits_] = 0; }
 
   /// Whether each row has a bit to itself, so that no guess needs confirming.
   [[nodiscard]] bool is_exact() const { return shift_ == 0; }
@@ -79,7 +79,7 @@ class RowTable {
   }
 
   [[nodiscard]] LOCKSTEP_HD Guess guess(Index row) const {
-    const Place bit = bit_of(row);
+    const Offset bit = bit_of(row);
     const std::uint32_t cell = cells_[bit >> log_bits_];
     const std::uint32_t up_to_bit = cell << ((~bit | (32 - bits())) & 31);
     return {(cell >> bits()) + count_bits(up_to_bit) - 1, static_cast<std::int32_t>(up_to_bit) < 0};
@@ -99,27 +99,27 @@ class RowTable {
   static constexpr int kUsualLogBits = 4;
 
   /// Of the bitmap, in a cell.
-  [[nodiscard]] LOCKSTEP_HD Place bits() const { return 1U << log_bits_; }
+  [[nodiscard]] LOCKSTEP_HD Offset bits() const { return 1U << log_bits_; }
 
   /// Rows outside the range get a bit that is never set, or the last one.
-  [[nodiscard]] LOCKSTEP_HD Place bit_of(Index row) const {
+  [[nodiscard]] LOCKSTEP_HD Offset bit_of(Index row) const {
     const Index bit = (row - first_) >> shift_;
-    return bit < beyond_ ? static_cast<Place>(bit) : beyond_;
+    return bit < beyond_ ? static_cast<Offset>(bit) : beyond_;
   }
 
   /// The first place after `below` that has at least `row`, or else the last.
-  [[nodiscard]] LOCKSTEP_HD Place gallop(Place below, Index row) const {
-    const Place last = length_ - 1;
-    Place above = least(below + 1, last);
+  [[nodiscard]] LOCKSTEP_HD Offset gallop(Offset below, Index row) const {
+    const Offset last = length_ - 1;
+    Offset above = least(below + 1, last);
     if (rows_[above] >= row) {
       return above;
     }
-    for (Place stride = 1; above < last && rows_[above] < row; stride *= 2) {
+    for (Offset stride = 1; above < last && rows_[above] < row; stride *= 2) {
       below = above;
       above += least(stride, last - above);
     }
     while (above - below > 1) {
-      const Place middle = (below + above) / 2;
+      const Offset middle = (below + above) / 2;
       if (rows_[middle] < row) {
         below = middle;
       } else {
@@ -130,19 +130,19 @@ class RowTable {
   }
 
   const Index* rows_;
-  Place length_;
+  Offset length_;
   Index first_;
   std::uint32_t* cells_;
   int log_bits_ = kUsualLogBits;
   int shift_ = 0;
-  Place beyond_;
+  Offset beyond_;
 };
 
 /// One thread looks up a few rows.
 template <class S, class Index>
 LOCKSTEP_HD Sum<S> look_up_few(const Sides<S, Index>& sides, const RowTable<Index>& table) {
   Sum<S> sum;
-  for (Place s = 0; s < sides.shorter.length && !sum.is_final(); ++s) {
+  for (Offset s = 0; s < sides.shorter.length && !sum.is_final(); ++s) {
     const Index row = sides.shorter.rows[s];
     if (auto guess = table.guess(row); table.confirm(row, guess)) {
       sum.add(sides.term_at(s, guess.place));

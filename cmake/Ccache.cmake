@@ -1,0 +1,10 @@
+# Compiles through ccache where it is installed, unless the user has chosen a launcher.
+option(LOCKSTEP_CCACHE "Use ccache if it is installed" ${PROJECT_IS_TOP_LEVEL})
+find_program(LOCKSTEP_CCACHE_PROGRAM ccache)
+if(LOCKSTEP_CCACHE AND LOCKSTEP_CCACHE_PROGRAM)
+  foreach(language CXX CUDA)
+    if(NOT CMAKE_${language}_COMPILER_LAUNCHER)
+      set(CMAKE_${language}_COMPILER_LAUNCHER ${LOCKSTEP_CCACHE_PROGRAM})
+    endif()
+  endforeach()
+endif()

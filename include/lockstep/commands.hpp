@@ -1,0 +1,17 @@
+/// Every command of the `lockstep` program, for any front end.
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "lockstep/io/command.hpp"
+
+namespace lockstep {
+
+/// Each application's commands, and then the tools', all with their options at the defaults.
+std::vector<io::CommandGroup> command_groups();
+
+/// The command of this name, such as "gauge run". Throws an `InputError` if there is none.
+io::Command find_command(std::string_view name);
+
+}  // namespace lockstep

@@ -1,0 +1,75 @@
+/// A command: named options, and one function from them to a report. A front end sets the options,
+/// makes a context, calls `run_command`, and shows the report.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "lockstep/comm/context.hpp"
+#include "lockstep/io/command_line.hpp"
+#include "lockstep/io/observer.hpp"
+#include "lockstep/io/report.hpp"
+
+namespace lockstep::io {
+
+/// Its members are bound to one set of options, which begin at their defaults. Copies share them.
+struct Command {
+  std::string name;  ///< The words that follow `lockstep`, such as "gauge run".
+  std::string help;
+  Parameters parameters;
+  std::vector<Argument> arguments;
+  std::function<Report(const comm::Context&, const Observer&)> run;
+  /// For options that choose the device. Call it once they are set, before the context is made.
+  std::function<void(comm::ContextOptions&)> adjust = [](comm::ContextOptions& /*options*/) {};
+};
+
+/// What `make_command` is told about a command whose options are a struct.
+template <class Options>
+struct CommandDefinition {
+  std::string name;
+  std::string help;
+  std::function<Parameters(Options&)> parameters;            ///< Null if it has none.
+  std::function<std::vector<Argument>(Options&)> arguments;  ///< Null if it has none.
+  /// Calls the library's function for the task, and describes its result.
+  std::function<Report(const comm::Context&, const Options&, const Observer&)> run;
+  std::function<void(const Options&, comm::ContextOptions&)> adjust;  ///< Usually null.
+};
+
+template <class Options>
+Command make_command(CommandDefinition<Options> definition) {
+  const auto options = std::make_shared<Options>();
+  Command command{std::move(definition.name), std::move(definition.help)};
+  if (definition.parameters) {
+    command.parameters = definition.parameters(*options);
+  }
+  if (definition.arguments) {
+    command.arguments = definition.arguments(*options);
+  }
+  command.run = [options, run = std::move(definition.run)](const comm::Context& context,
+                                                           const Observer& observer) {
+    return run(context, *options, observer);
+  };
+  if (definition.adjust) {
+    command.adjust = [options, adjust = std::move(definition.adjust)](
+                         comm::ContextOptions& chosen) { adjust(*options, chosen); };
+  }
+  return command;
+}
+
+/// The commands that begin with one word, such as those of an application.
+struct CommandGroup {
+  std::string name;  ///< Empty for commands of a single word.
+  std::string help;
+  std::vector<Command> commands;
+};
+
+/// Runs a command, and adds to its report what all have: `warnings`, `backend`, `device`, `ranks`,
+/// `transport` and `peak_bytes`. A run that stops at a checkpoint gives a report with `stopped` and
+/// status 3. Every rank makes the call.
+Report run_command(const Command& command, const comm::Context& context,
+                   const Observer& observer = {});
+
+}  // namespace lockstep::io

@@ -1,0 +1,221 @@
+#include "lockstep/comm/halo.hpp"
+
+#include <algorithm>
+#include <iterator>
+#include <limits>
+#include <utility>
+
+#include "comm/halo/halo_plan.hpp"
+#include "exec/share.hpp"
+#include "lockstep/error.hpp"
+#include "lockstep/exec/trace.hpp"
+
+namespace lockstep::comm {
+namespace {
+
+using exec::Stream;
+
+/// From a field to a buffer in which each peer's message starts on a new group.
+std::vector<Hop> hops_to_buffer(const ValuesByPeer& lists) {
+  std::vector<Hop> hops;
+  std::size_t place = 0;
+  for (const auto& [peer, values] : lists) {
+    if (place + values.size() > std::numeric_limits<ValueIndex>::max()) {
+      throw InputError("a rank's halo messages have 2^32 values or more; use more ranks");
+    }
+    for (const ValueIndex value : values) {
+      hops.push_back({.from = value, .to = static_cast<ValueIndex>(place++)});
+    }
+    place = exec::round_up(place, kSitesPerGroup);
+  }
+  return hops;
+}
+
+/// The way back, in the field's order. A row's two halos along x come in different messages, and
+/// this order has neighbouring threads write them, as whole sectors. Whole groups come first, so
+/// that warps stay aligned with them.
+std::vector<Hop> hops_to_field(const ValuesByPeer& lists) {
+  std::vector<Hop> hops = hops_to_buffer(lists);
+  for (Hop& hop : hops) {
+    std::swap(hop.from, hop.to);
+  }
+  std::ranges::sort(hops, {}, &Hop::to);
+  std::vector<Hop> whole;
+  std::vector<Hop> partial;
+  for (auto first = hops.begin(); first != hops.end();) {
+    const auto end = std::find_if(first, hops.end(), [&](Hop hop) {
+      return hop.to / kSitesPerGroup != first->to / kSitesPerGroup;
+    });
+    std::copy(first, end, std::back_inserter(end - first == kSitesPerGroup ? whole : partial));
+    first = end;
+  }
+  whole.insert(whole.end(), partial.begin(), partial.end());
+  return whole;
+}
+
+std::vector<Message> messages_of(const ValuesByPeer& lists, SiteFormat format) {
+  const auto value_bytes = static_cast<std::size_t>(format.word_bytes) * format.words;
+  std::vector<Message> messages;
+  std::size_t offset = 0;
+  for (const auto& [peer, values] : lists) {
+    messages.push_back({peer, offset, exec::round_up(values.size(), kSitesPerGroup) * value_bytes});
+    offset += messages.back().bytes;
+  }
+  return messages;
+}
+
+/// The values that go one way in one stage, and the buffer that they pass through.
+class Cargo {
+ public:
+  Cargo(exec::Device& device, const ValuesByPeer& lists, const std::vector<Hop>& hops,
+        SiteFormat format)
+      : device_(&device),
+        format_(format),
+        messages_(messages_of(lists, format)),
+        hops_(device, hops),
+        buffer_(device, empty() ? 0 : messages_.back().offset + messages_.back().bytes) {}
+
+  [[nodiscard]] bool empty() const { return messages_.empty(); }
+  [[nodiscard]] MessageList parcel() const { return {buffer_.data(), messages_}; }
+
+  void load(const void* field) { copy(field, buffer_.data()); }
+  void unload(void* field) { copy(buffer_.data(), field); }
+
+ private:
+  void copy(const void* from, void* to) {
+    if (!empty()) {
+      const Packing packing{.from = from,
+                            .to = to,
+                            .hops = hops_.data(),
+                            .count = static_cast<std::int64_t>(hops_.size()),
+                            .format = format_};
+      exec::with_launcher(*device_, [&](auto launcher) { pack(launcher, packing); });
+    }
+  }
+
+  exec::Device* device_;
+  SiteFormat format_;
+  std::vector<Message> messages_;
+  exec::Buffer<Hop> hops_;
+  exec::Buffer<std::byte> buffer_;
+};
+
+struct Stage {
+  Stage(const Context& context, const StagePlan& plan, SiteFormat format)
+      : region(plan.region),
+        outgoing(context.device(), plan.sent, hops_to_buffer(plan.sent), format),
+        incoming(context.device(), plan.received, hops_to_field(plan.received), format),
+        channel(context.transport().connect(outgoing.parcel(), incoming.parcel())) {}
+
+  [[nodiscard]] bool has_sites() const { return exec::volume(region.extent) > 0; }
+  [[nodiscard]] bool has_messages() const { return !outgoing.empty() || !incoming.empty(); }
+
+  exec::Region region;
+  Cargo outgoing;
+  Cargo incoming;
+  std::unique_ptr<PersistentExchange> channel;
+};
+
+}  // namespace
+
+/// Every stage passes through the transfer stream, which waits for its kernel. So `filled` means
+/// that all stages up to the one before the travelling one are computed, and their halos in place.
+struct Halo::State {
+  /// Completes the travelling stage.
+  void land() {
+    if (Stage* stage = std::exchange(travelling, nullptr)) {
+      if (stage->has_messages()) {
+        const exec::TraceRange range("halo.land");
+        stage->channel->finish();
+        stage->incoming.unload(destination);
+      }
+      filled->record(Stream::transfer);
+    }
+  }
+
+  void send(Stage& stage, void* field) {
+    written->hold(Stream::transfer);
+    if (stage.has_messages()) {
+      const exec::TraceRange range("halo.send");
+      stage.outgoing.load(field);
+      stage.channel->start();
+    }
+    travelling = &stage;
+    destination = field;
+  }
+
+  bool has_halo = false;
+  std::vector<std::vector<Stage>> parts;
+  std::unique_ptr<exec::Event> written;
+  std::unique_ptr<exec::Event> filled;
+  bool sweeping = false;
+  Stream stream = Stream::compute;
+  Stage* travelling = nullptr;
+  void* destination = nullptr;
+};
+
+Halo::Halo(const Context& context, const Decomposition& lattice, Reach reach, SiteFormat format)
+    : state_(std::make_unique<State>()) {
+  state_->has_halo = lattice.halo_sites(reach.depth) > 0;
+  for (int part = 0; part < reach.parts; ++part) {
+    std::vector<Stage>& stages = state_->parts.emplace_back();
+    for (const StagePlan& plan : plan_halo(lattice, reach, format.components, part)) {
+      stages.emplace_back(context, plan, format);
+    }
+  }
+  state_->written = context.device().make_event();
+  state_->filled = context.device().make_event();
+}
+
+Halo::~Halo() = default;
+
+void Halo::sweep(void* field, const std::function<void(const exec::Region&, Stream)>& write,
+                 int part) {
+  State& state = *state_;
+  std::vector<Stage>& stages = state.parts.at(part);
+  if (!state.has_halo) {
+    write(stages.front().region, Stream::compute);
+    return;
+  }
+  if (!std::exchange(state.sweeping, true)) {
+    state.filled->record(Stream::compute);  // All that was queued before comes first.
+  }
+  for (Stage& stage : stages) {
+    if (!stage.has_sites() && !stage.has_messages()) {
+      state.land();
+      continue;
+    }
+    // No stage needs the one just before it, so with two streams it fills the GPU as that drains.
+    state.stream = state.stream == Stream::compute ? Stream::auxiliary : Stream::compute;
+    state.filled->hold(state.stream);
+    if (stage.has_sites()) {
+      write(stage.region, state.stream);
+    }
+    state.written->record(state.stream);
+    state.land();  // Only now, so that it has this stage's kernel to hide behind.
+    state.send(stage, field);
+  }
+}
+
+void Halo::finish() {
+  if (std::exchange(state_->sweeping, false)) {
+    state_->land();
+    state_->filled->hold(Stream::compute);
+  }
+}
+
+void Halo::exchange(void* field) {
+  for (int part = 0; part < std::ssize(state_->parts); ++part) {
+    sweep(field, [](const exec::Region& /*region*/, Stream /*stream*/) {}, part);
+  }
+  finish();
+}
+
+MemoryNeed Halo::memory(const Decomposition& lattice, Reach reach, SiteFormat format) {
+  const double value_bytes = format.word_bytes * format.words + static_cast<int>(sizeof(Hop));
+  // Both directions, on the device and perhaps pinned.
+  const double bytes = 2 * lattice.halo_sites(reach.depth) * format.components * value_bytes;
+  return {.device = bytes, .host = bytes};
+}
+
+}  // namespace lockstep::comm

@@ -1,0 +1,64 @@
+/// Bound by memory latency. Each block takes the place of one of the stencil's, so few blocks run,
+/// each with many loads in flight, and the rest of the GPU goes on computing.
+#include <algorithm>
+#include <array>
+
+#include "comm/halo/pack.hpp"
+#include "lockstep/exec/cuda.cuh"
+
+namespace lockstep::comm {
+namespace {
+
+constexpr int kThreads = 512;
+/// An SU(3) link. Two to four for each of fewer threads are no faster.
+constexpr int kWordsInFlight = 6;
+/// On an H100, 19 blocks keep up with the Wilson force, and more than these slow it down.
+constexpr std::int64_t kMaxBlocks = 24;
+
+/// The loads leave the caches to the stencil.
+template <class Bits>
+__device__ __forceinline__ void copy_value(const Bits* from, Bits* to, int words) {
+  for (std::ptrdiff_t first = 0; first < words; first += kWordsInFlight) {
+    std::array<Bits, kWordsInFlight> held{};
+    LOCKSTEP_UNROLL
+    for (int k = 0; k < kWordsInFlight; ++k) {
+      if (first + k < words) {
+        held[k] = __ldcs(from + (first + k) * kSitesPerGroup);
+      }
+    }
+    LOCKSTEP_UNROLL
+    for (int k = 0; k < kWordsInFlight; ++k) {
+      if (first + k < words) {
+        to[(first + k) * kSitesPerGroup] = held[k];
+      }
+    }
+  }
+}
+
+template <class W>
+__global__ __launch_bounds__(kThreads, 2) void run_pack(const __grid_constant__ Pack<W> pack) {
+  using Bits = detail::GpuWord<sizeof(W)>;
+  const Packing& packing = pack.packing;
+  const auto listed = [&](std::int64_t i) { return i < packing.count ? packing.hops[i] : Hop{}; };
+  const std::int64_t stride = std::int64_t{gridDim.x} * kThreads;
+  std::int64_t i = std::int64_t{blockIdx.x} * kThreads + threadIdx.x;
+  for (Hop next = listed(i); i < packing.count; i += stride) {
+    const Hop hop = next;
+    next = listed(i + stride);  // So the list adds no wait of its own.
+    copy_value(reinterpret_cast<const Bits*>(pack.source(hop)),
+               reinterpret_cast<Bits*>(pack.target(hop)), packing.format.words);
+  }
+}
+
+}  // namespace
+
+void pack(exec::Cuda launcher, const Packing& packing) {
+  const auto blocks =
+      static_cast<unsigned>(std::min(kMaxBlocks, (packing.count - 1) / kThreads + 1));
+  with_pack_kernel(packing, [&](const auto& kernel) {
+    run_pack<<<blocks, kThreads, 0, launcher.queue(exec::Stream::transfer)>>>(kernel);
+  });
+  exec::check_launch();
+}
+
+}  // namespace lockstep::comm

@@ -1,0 +1,74 @@
+/// Copies listed values between a field and a message buffer.
+#pragma once
+
+#include <cstdint>
+
+#include "lockstep/comm/field.hpp"
+#include "lockstep/exec/launch.hpp"
+
+namespace lockstep::comm {
+
+/// Counts values in the order of their first words in memory. A message buffer interleaves its
+/// values' words as a field does.
+using ValueIndex = std::uint32_t;
+
+inline ValueIndex value_index(Site site, int component, int components) {
+  const auto group = static_cast<ValueIndex>(site / kSitesPerGroup);
+  return (group * components + component) * kSitesPerGroup + site % kSitesPerGroup;
+}
+
+/// One value's way.
+struct alignas(2 * sizeof(ValueIndex)) Hop {
+  ValueIndex from;
+  ValueIndex to;
+};
+
+struct Packing {
+  const void* from;
+  void* to;
+  const Hop* hops;
+  std::int64_t count;
+  SiteFormat format;
+};
+
+/// Item i makes the i-th hop.
+template <class W>
+struct Pack {
+  Packing packing;
+
+  [[nodiscard]] LOCKSTEP_HD const W* source(Hop hop) const {
+    return first_word(static_cast<const W*>(packing.from), hop.from, packing.format.words);
+  }
+  [[nodiscard]] LOCKSTEP_HD W* target(Hop hop) const {
+    return first_word(static_cast<W*>(packing.to), hop.to, packing.format.words);
+  }
+
+  void operator()(std::int64_t i) const {
+    const W* from = source(packing.hops[i]);
+    W* to = target(packing.hops[i]);
+    for (std::ptrdiff_t w = 0; w < packing.format.words; ++w) {
+      to[w * kSitesPerGroup] = from[w * kSitesPerGroup];
+    }
+  }
+};
+
+/// Calls `launch` with the kernel for the field's word size.
+template <class Launch>
+void with_pack_kernel(const Packing& packing, const Launch& launch) {
+  if (packing.format.word_bytes == 16) {
+    launch(Pack<Word<16>>{packing});
+  } else if (packing.format.word_bytes == 8) {
+    launch(Pack<Word<8>>{packing});
+  } else {
+    launch(Pack<Word<4>>{packing});
+  }
+}
+
+inline void pack(exec::OpenMp launcher, const Packing& packing) {
+  with_pack_kernel(packing, [&](const auto& kernel) { launcher.for_each(packing.count, kernel); });
+}
+
+/// Queues the copy in the transfer stream.
+void pack(exec::Cuda launcher, const Packing& packing);
+
+}  // namespace lockstep::comm

@@ -1,0 +1,128 @@
+#include <algorithm>
+
+#include "comm/mpi.hpp"
+#include "comm/transport/transports.hpp"
+#include "lockstep/exec/buffer.hpp"
+
+namespace lockstep::comm {
+namespace {
+
+using exec::Stream;
+
+/// MPI counts are ints, so longer messages go in pieces, which arrive in order.
+constexpr std::size_t kPieceBytes = std::size_t{1} << 30;
+
+std::size_t span_of(const MessageList& parcel) {
+  std::size_t end = 0;
+  for (const Message& message : parcel.messages) {
+    end = std::max(end, message.offset + message.bytes);
+  }
+  return end;
+}
+
+/// A channel between host buffers.
+class HostRoute final : public PersistentExchange {
+ public:
+  HostRoute(Communicator ranks, MessageList outgoing, MessageList incoming)
+      : ranks_(std::move(ranks)), outgoing_(std::move(outgoing)), incoming_(std::move(incoming)) {}
+
+  void start() override {
+    post(incoming_, MPI_Irecv);
+    post(outgoing_, MPI_Isend);
+  }
+
+  void finish() override {
+    check_mpi(
+        MPI_Waitall(static_cast<int>(requests_.size()), requests_.data(), MPI_STATUSES_IGNORE),
+        "exchange messages");
+    requests_.clear();
+  }
+
+ private:
+  template <class Call>
+  void post(const MessageList& parcel, Call call) {
+    for (const Message& message : parcel.messages) {
+      std::byte* data = static_cast<std::byte*>(parcel.buffer) + message.offset;
+      for (std::size_t done = 0; done < message.bytes; done += kPieceBytes) {
+        const auto bytes = static_cast<int>(std::min(kPieceBytes, message.bytes - done));
+        check_mpi(call(data + done, bytes, MPI_BYTE, message.peer, 0, native(ranks_),
+                       &requests_.emplace_back()),
+                  "post a message");
+      }
+    }
+  }
+
+  Communicator ranks_;
+  MessageList outgoing_;
+  MessageList incoming_;
+  std::vector<MPI_Request> requests_;
+};
+
+/// A channel between GPU buffers, through pinned copies. `start` only queues the copy out, so the
+/// caller can launch more work before `finish` blocks the host.
+class StagedRoute final : public PersistentExchange {
+ public:
+  StagedRoute(const Communicator& ranks, exec::Device& device, const MessageList& outgoing,
+              const MessageList& incoming)
+      : device_(&device),
+        source_(outgoing.buffer),
+        destination_(incoming.buffer),
+        sent_(device, span_of(outgoing), exec::Memory::pinned),
+        received_(device, span_of(incoming), exec::Memory::pinned),
+        copied_out_(device.make_event()),
+        host_(ranks, {sent_.data(), outgoing.messages}, {received_.data(), incoming.messages}) {}
+
+  void start() override {
+    device_->copy(sent_.data(), source_, sent_.size(), Stream::transfer);
+    copied_out_->record(Stream::transfer);
+  }
+
+  void finish() override {
+    copied_out_->wait();  // This also means that the previous copy in has read `received_`.
+    host_.start();
+    host_.finish();
+    device_->copy(destination_, received_.data(), received_.size(), Stream::transfer);
+  }
+
+ private:
+  exec::Device* device_;
+  const void* source_;
+  void* destination_;
+  exec::Buffer<std::byte> sent_;
+  exec::Buffer<std::byte> received_;
+  std::unique_ptr<exec::Event> copied_out_;
+  HostRoute host_;
+};
+
+class MpiTransport final : public Transport {
+ public:
+  MpiTransport(Communicator ranks, exec::Device& device)
+      : ranks_(std::move(ranks)), device_(&device) {}
+
+  [[nodiscard]] std::string name() const override { return "mpi"; }
+
+  std::unique_ptr<PersistentExchange> connect(MessageList outgoing, MessageList incoming) override {
+    if (device_->backend() == exec::Backend::cpu) {
+      return std::make_unique<HostRoute>(ranks_, std::move(outgoing), std::move(incoming));
+    }
+    return std::make_unique<StagedRoute>(ranks_, *device_, outgoing, incoming);
+  }
+
+  void sum(std::uint64_t* device, std::span<std::uint64_t> totals) override {
+    device_->copy(totals.data(), device, totals.size_bytes(), Stream::compute);
+    device_->synchronize(Stream::compute);
+    ranks_.sum(totals);
+  }
+
+ private:
+  Communicator ranks_;
+  exec::Device* device_;
+};
+
+}  // namespace
+
+std::unique_ptr<Transport> make_mpi_transport(const Communicator& ranks, exec::Device& device) {
+  return std::make_unique<MpiTransport>(ranks, device);
+}
+
+}  // namespace lockstep::comm

@@ -1,0 +1,145 @@
+#include <utility>
+
+#include "comm/transport/meter.hpp"
+
+namespace lockstep::comm {
+namespace {
+
+void drain_streams(exec::Device& device) {
+  using enum exec::Stream;
+  for (const exec::Stream stream : {compute, auxiliary, transfer}) {
+    device.synchronize(stream);
+  }
+}
+
+bool is_measuring(const Communicator& ranks) { return Meter::of(ranks).device != nullptr; }
+
+class MeteredRoute final : public PersistentExchange {
+ public:
+  MeteredRoute(Communicator ranks, const Traffic& counts, std::unique_ptr<PersistentExchange> inner)
+      : ranks_(std::move(ranks)), counts_(counts), inner_(std::move(inner)) {}
+
+  void start() override {
+    is_finished_ = is_measuring(ranks_);
+    const Metered metered(ranks_, counts_);
+    inner_->start();
+    if (is_finished_) {
+      inner_->finish();
+      metered.drain();
+    }
+  }
+
+  void finish() override {
+    if (!is_finished_) {
+      inner_->finish();
+    }
+  }
+
+ private:
+  Communicator ranks_;
+  Traffic counts_;
+  std::unique_ptr<PersistentExchange> inner_;
+  bool is_finished_ = false;
+};
+
+class MeteredTransport final : public Transport {
+ public:
+  MeteredTransport(Communicator ranks, std::unique_ptr<Transport> inner)
+      : ranks_(std::move(ranks)), inner_(std::move(inner)) {}
+
+  [[nodiscard]] std::string name() const override { return inner_->name(); }
+
+  std::unique_ptr<PersistentExchange> connect(MessageList outgoing, MessageList incoming) override {
+    Traffic counts;
+    for (const Message& message : outgoing.messages) {
+      if (message.peer != ranks_.rank()) {
+        ++counts.messages;
+        counts.bytes += message.bytes;
+      }
+    }
+    return std::make_unique<MeteredRoute>(
+        ranks_, counts, inner_->connect(std::move(outgoing), std::move(incoming)));
+  }
+
+  void sum(std::uint64_t* device, std::span<std::uint64_t> totals) override {
+    const Metered metered(ranks_, totals.size_bytes());
+    inner_->sum(device, totals);
+  }
+
+  bool queue_sum(std::span<std::uint64_t> device) override {
+    if (!is_measuring(ranks_)) {
+      return inner_->queue_sum(device);
+    }
+    // A measured sum waits for the device, so it can't go into a graph.
+    if (device.empty() || !inner_->queue_sum({})) {
+      return false;
+    }
+    const Metered metered(ranks_, device.size_bytes());
+    inner_->queue_sum(device);
+    metered.drain();
+    return true;
+  }
+
+ private:
+  Communicator ranks_;
+  std::unique_ptr<Transport> inner_;
+};
+
+}  // namespace
+
+Metered::Metered(const Communicator& ranks, const Traffic& counts) : meter_(&Meter::of(ranks)) {
+  if (meter_->device == nullptr || ranks.size() == 1) {
+    return;
+  }
+  drain_streams(*meter_->device);
+  device_ = std::exchange(meter_->device, nullptr);
+  meter_->own.messages += counts.messages;
+  meter_->own.bytes += counts.bytes;
+  meter_->own.collectives += counts.collectives;
+  meter_->own.collective_bytes += counts.collective_bytes;
+  start_ = exec::WallClock::now();
+}
+
+Metered::~Metered() {
+  if (device_ != nullptr) {
+    meter_->own.communication_seconds += exec::seconds_since(start_);
+    meter_->device = device_;
+  }
+}
+
+void Metered::drain() const {
+  if (device_ != nullptr) {
+    drain_streams(*device_);
+  }
+}
+
+std::unique_ptr<Transport> with_meter(const Communicator& ranks, std::unique_ptr<Transport> inner) {
+  return std::make_unique<MeteredTransport>(ranks, std::move(inner));
+}
+
+Traffic measure_traffic(const Context& context, const std::function<void()>& work) {
+  const Communicator& ranks = context.ranks();
+  Meter& meter = Meter::of(ranks);
+  drain_streams(context.device());
+  ranks.barrier();
+  meter = {&context.device()};
+  const exec::WallClock::time_point start = exec::WallClock::now();
+  try {
+    work();
+  } catch (...) {
+    meter = {};
+    throw;
+  }
+  const Traffic own = std::exchange(meter, {}).own;
+  drain_streams(context.device());
+  const double seconds = exec::seconds_since(start);
+  const double compute = ranks.max(seconds - own.communication_seconds);
+  return {ranks.max_whole(own.messages),
+          ranks.max_whole(own.bytes),
+          ranks.max_whole(own.collectives),
+          ranks.max_whole(own.collective_bytes),
+          compute,
+          ranks.max(seconds) - compute};
+}
+
+}  // namespace lockstep::comm

@@ -1,0 +1,26 @@
+/// Sorting, scanning and selecting, by CUB on the GPU and by threads on the CPU.
+#pragma once
+
+#include "exec/arrays/array.hpp"
+#include "lockstep/exec/cuda.hpp"
+
+namespace lockstep::exec {
+
+/// Sorts keys of 4 or 8 bytes that are below 2^bits, stably, and moves the 4-byte tags with them.
+/// Other copies of the arrays keep their order.
+void sort_pairs(Device& device, Array& keys, Array& tags, int bits);
+
+/// Replaces each word of 4 or 8 bytes by the sum of those before it.
+void exclusive_scan(Device& device, const Array& words);
+
+/// The offsets of the bytes that aren't zero, ascending.
+Array flagged(Device& device, const Array& flags);
+
+/// The GPU's versions, for arrays that aren't empty. A sort may leave its result in the spares,
+/// and then returns true.
+bool radix_sort(Cuda launcher, const Array& keys, const Array& tags, const Array& spare_keys,
+                const Array& spare_tags, int bits);
+void prefix_sum(Cuda launcher, const Array& words);
+Array compact(Cuda launcher, const Array& flags);
+
+}  // namespace lockstep::exec

@@ -1,0 +1,209 @@
+#include <cuda_runtime_api.h>
+#include <fmt/format.h>
+
+#include <array>
+#include <cstring>
+#include <limits>
+
+#include "exec/device/cuda_probe.hpp"
+#include "exec/device/machine.hpp"
+#include "lockstep/error.hpp"
+
+namespace lockstep::exec {
+namespace {
+
+void check(cudaError_t status, std::string_view action) {
+  if (status != cudaSuccess) {
+    cudaGetLastError();  // Or the next launch would report it again.
+    throw Error(fmt::format("CUDA could not {}: {}", action, cudaGetErrorString(status)));
+  }
+}
+
+cudaStream_t queue(const Device& device, Stream stream) {
+  return static_cast<cudaStream_t>(device.native(stream));
+}
+
+class CudaEvent final : public Event {
+ public:
+  explicit CudaEvent(const Device& device) : device_(&device) {
+    check(cudaEventCreateWithFlags(&event_, cudaEventDisableTiming), "create an event");
+  }
+  CudaEvent(const CudaEvent&) = delete;
+  CudaEvent& operator=(const CudaEvent&) = delete;
+  ~CudaEvent() override { cudaEventDestroy(event_); }
+
+  void record(Stream stream) override {
+    check(cudaEventRecord(event_, queue(*device_, stream)), "record an event");
+  }
+  void hold(Stream stream) override {
+    check(cudaStreamWaitEvent(queue(*device_, stream), event_), "order two streams");
+  }
+  void wait() override { check(cudaEventSynchronize(event_), "finish its work"); }
+
+ private:
+  const Device* device_;
+  cudaEvent_t event_{};
+};
+
+class CudaDevice final : public Device {
+ public:
+  CudaDevice(std::string name, int threads) : Device(Backend::cuda, std::move(name), threads) {
+    int low = 0;
+    int high = 0;
+    check(cudaDeviceGetStreamPriorityRange(&low, &high), "read its stream priorities");
+    for (const Stream stream : {Stream::compute, Stream::auxiliary, Stream::transfer}) {
+      // Transfers go first, or they would wait for the kernel that they are meant to overlap.
+      check(cudaStreamCreateWithPriority(&streams_.at(static_cast<int>(stream)),
+                                         cudaStreamNonBlocking,
+                                         stream == Stream::transfer ? high : low),
+            "create a stream");
+    }
+  }
+  CudaDevice(const CudaDevice&) = delete;
+  CudaDevice& operator=(const CudaDevice&) = delete;
+  ~CudaDevice() override {
+    for (cudaStream_t stream : streams_) {
+      cudaStreamDestroy(stream);
+    }
+    if (pool_ != nullptr) {
+      cudaMemPoolDestroy(pool_);
+    }
+  }
+
+  [[nodiscard]] std::uint64_t free_bytes() const override {
+    std::size_t free = 0;
+    std::size_t total = 0;
+    check(cudaMemGetInfo(&free, &total), "read the free memory");
+    return free + pool_bytes(cudaMemPoolAttrReservedMemCurrent) -
+           pool_bytes(cudaMemPoolAttrUsedMemCurrent);
+  }
+
+  void* allocate(std::size_t bytes, Memory memory) override {
+    void* pointer = nullptr;
+    if (memory == Memory::pinned) {
+      check(cudaMallocHost(&pointer, bytes), fmt::format("pin {} bytes of host memory", bytes));
+      return std::memset(pointer, 0, bytes);
+    }
+    if (memory == Memory::pooled) {
+      check(cudaMallocFromPoolAsync(&pointer, bytes, pool(), queue(*this, Stream::compute)),
+            fmt::format("allocate {} bytes", bytes));
+      return pointer;
+    }
+    check(cudaMalloc(&pointer, bytes), fmt::format("allocate {} bytes", bytes));
+    check(cudaMemsetAsync(pointer, 0, bytes, queue(*this, Stream::compute)), "clear memory");
+    synchronize(Stream::compute);  // The first use may be in another stream.
+    return pointer;
+  }
+
+  void release(void* pointer, Memory memory) noexcept override {
+    if (memory == Memory::pinned) {
+      cudaFreeHost(pointer);
+    } else if (memory == Memory::pooled) {
+      cudaFreeAsync(pointer, streams_[static_cast<int>(Stream::compute)]);
+    } else {
+      cudaFree(pointer);
+    }
+  }
+
+  void copy(void* to, const void* from, std::size_t bytes, Stream stream) override {
+    if (bytes > 0) {
+      check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, queue(*this, stream)), "copy");
+    }
+  }
+
+  void synchronize(Stream stream) override {
+    check(cudaStreamSynchronize(queue(*this, stream)), "finish its work");
+  }
+
+  std::unique_ptr<Event> make_event() override { return std::make_unique<CudaEvent>(*this); }
+
+  [[nodiscard]] void* native(Stream stream) const override {
+    return streams_.at(static_cast<int>(stream));
+  }
+
+ private:
+  /// The pool keeps what is given back, until the driver wants it for another allocation.
+  cudaMemPool_t pool() {
+    if (pool_ == nullptr) {
+      cudaMemPoolProps properties{.allocType = cudaMemAllocationTypePinned,
+                                  .location = {.type = cudaMemLocationTypeDevice}};
+      std::uint64_t kept = std::numeric_limits<std::uint64_t>::max();
+      check(cudaGetDevice(&properties.location.id), "identify the GPU");
+      check(cudaMemPoolCreate(&pool_, &properties), "create a memory pool");
+      check(cudaMemPoolSetAttribute(pool_, cudaMemPoolAttrReleaseThreshold, &kept),
+            "set up a memory pool");
+    }
+    return pool_;
+  }
+
+  [[nodiscard]] std::uint64_t pool_bytes(cudaMemPoolAttr kind) const {
+    std::uint64_t bytes = 0;
+    if (pool_ != nullptr) {
+      check(cudaMemPoolGetAttribute(pool_, kind, &bytes), "read the free memory");
+    }
+    return bytes;
+  }
+
+  std::array<cudaStream_t, 3> streams_{};
+  cudaMemPool_t pool_ = nullptr;
+};
+
+}  // namespace
+
+// NOLINTNEXTLINE(misc-use-internal-linkage): cuda.cuh declares it, and only nvcc reads that.
+void check_launch() { check(cudaGetLastError(), "launch a kernel"); }
+
+std::function<void()> record_graph(Device& device, const std::function<void()>& work) {
+  cudaStream_t stream = queue(device, Stream::compute);
+  // NCCL's own threads must stay free to call CUDA.
+  check(cudaStreamBeginCapture(stream, cudaStreamCaptureModeThreadLocal), "begin a graph");
+  cudaGraph_t graph = nullptr;
+  try {
+    work();
+  } catch (...) {
+    if (cudaStreamEndCapture(stream, &graph) == cudaSuccess) {
+      cudaGraphDestroy(graph);
+    }
+    throw;
+  }
+  check(cudaStreamEndCapture(stream, &graph), "record a graph");
+  cudaGraphExec_t ready = nullptr;
+  const cudaError_t status = cudaGraphInstantiate(&ready, graph, 0);
+  cudaGraphDestroy(graph);
+  check(status, "prepare a graph");
+  return [stream, owned = std::shared_ptr<CUgraphExec_st>(ready, cudaGraphExecDestroy)] {
+    check(cudaGraphLaunch(owned.get(), stream), "launch a graph");
+  };
+}
+
+Gpu open_gpu(int first, int node_rank, int threads) {
+  int count = 0;
+  if (const cudaError_t status = cudaGetDeviceCount(&count); status != cudaSuccess || count == 0) {
+    int driver = 0;
+    cudaDriverGetVersion(&driver);
+    return {.obstacle = driver == 0 ? "no NVIDIA driver is loaded" : cudaGetErrorString(status),
+            .present = driver != 0 && status != cudaErrorNoDevice};
+  }
+  if (first < 0 || first >= count) {
+    throw InputError(
+        fmt::format("there is no GPU {}: the visible ones are 0 to {}", first, count - 1));
+  }
+  try {
+    const int ordinal = (first + node_rank) % count;
+    cudaDeviceProp properties{};
+    std::array<char, 32> bus_id{};
+    check(cudaSetDevice(ordinal), fmt::format("open GPU {}", ordinal));
+    check(cudaGetDeviceProperties(&properties, ordinal), "describe the GPU");
+    check(cudaDeviceGetPCIBusId(bus_id.data(), bus_id.size(), ordinal), "identify the GPU");
+    check(probe_kernel_image(),
+          fmt::format("run this build on the {} (build with -DCMAKE_CUDA_ARCHITECTURES={}{})",
+                      std::data(properties.name), properties.major, properties.minor));
+    return {.device = std::make_unique<CudaDevice>(std::data(properties.name), threads),
+            .bus_id = bus_id.data(),
+            .present = true};
+  } catch (const Error& error) {
+    return {.obstacle = error.what(), .present = true};
+  }
+}
+
+}  // namespace lockstep::exec

@@ -1,0 +1,15 @@
+#include "exec/device/cuda_probe.hpp"
+
+namespace lockstep::exec {
+namespace {
+
+__global__ void probe() {}
+
+}  // namespace
+
+cudaError_t probe_kernel_image() {
+  cudaFuncAttributes attributes{};
+  return cudaFuncGetAttributes(&attributes, reinterpret_cast<const void*>(probe));
+}
+
+}  // namespace lockstep::exec

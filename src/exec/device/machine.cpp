@@ -1,0 +1,122 @@
+#include "exec/device/machine.hpp"
+
+#include <fmt/format.h>
+#include <sched.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+#include <limits>
+
+namespace lockstep::exec {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The rest of the first line of a kernel table that starts with `key`.
+std::optional<std::string> table_entry(const fs::path& table, std::string_view key) {
+  std::ifstream in(table);
+  for (std::string line; std::getline(in, line);) {
+    if (line.starts_with(key)) {
+      return line.substr(std::min(line.find_first_not_of(": \t", key.size()), line.size()));
+    }
+  }
+  return std::nullopt;
+}
+
+std::uint64_t table_number(const fs::path& table, std::string_view key) {
+  return std::strtoull(table_entry(table, key).value_or("0").c_str(), nullptr, 10);
+}
+
+/// This process's version 2 control group and those above it, each of which may set limits.
+std::vector<fs::path> control_groups() {
+  std::vector<fs::path> groups{"/sys/fs/cgroup"};
+  const fs::path own = table_entry("/proc/self/cgroup", "0::").value_or("/");
+  for (const fs::path& part : own.relative_path()) {
+    groups.push_back(groups.back() / part);
+  }
+  return groups;
+}
+
+}  // namespace
+
+std::string to_string(Backend backend) { return backend == Backend::cuda ? "cuda" : "cpu"; }
+
+std::string host_name() {
+  std::array<char, 256> name{};
+  return gethostname(name.data(), name.size() - 1) == 0 ? name.data() : "unknown";
+}
+
+std::string cpu_model() { return table_entry("/proc/cpuinfo", "model name").value_or("CPU"); }
+
+std::vector<int> allowed_cpus(int process) {
+  cpu_set_t mask;
+  if (sched_getaffinity(process, sizeof mask, &mask) != 0) {
+    return {0};
+  }
+  std::vector<int> cpus;
+  for (int cpu = 0; cpu < CPU_SETSIZE; ++cpu) {
+    if (CPU_ISSET(cpu, &mask)) {
+      cpus.push_back(cpu);
+    }
+  }
+  return cpus;
+}
+
+std::optional<double> cpu_quota() {
+  std::optional<double> least;
+  for (const fs::path& group : control_groups()) {
+    double time = 0;
+    double period = 0;
+    if (std::ifstream(group / "cpu.max") >> time >> period) {
+      least = std::min(time / period, least.value_or(time / period));
+    }
+  }
+  return least;
+}
+
+std::uint64_t free_host_bytes() {
+  const std::uint64_t available = table_number("/proc/meminfo", "MemAvailable") * 1024;
+  std::uint64_t bytes = available > 0 ? available : std::numeric_limits<std::int64_t>::max();
+  for (const fs::path& group : control_groups()) {
+    std::uint64_t limit = 0;
+    if (std::ifstream(group / "memory.max") >> limit) {
+      // The page cache counts towards the limit too, but gives way.
+      const std::uint64_t used = table_number(group / "memory.stat", "anon ");
+      bytes = std::min(bytes, limit - std::min(used, limit));
+    }
+  }
+  return bytes;
+}
+
+std::optional<std::uint64_t> address_space_limit() {
+  rlim_t least = RLIM_INFINITY;
+  for (const auto resource : {RLIMIT_AS, RLIMIT_DATA}) {
+    if (rlimit limit{}; getrlimit(resource, &limit) == 0) {
+      least = std::min(least, limit.rlim_cur);
+    }
+  }
+  return least != RLIM_INFINITY ? std::optional(least) : std::nullopt;
+}
+
+#if !LOCKSTEP_WITH_CUDA
+Gpu open_gpu(int /*first*/, int /*node_rank*/, int /*threads*/) {
+  return {.obstacle = "this build has no CUDA support"};
+}
+#endif
+
+std::string in_units(double bytes) {
+  constexpr std::array kUnits{"kB", "MB", "GB", "TB", "PB", "EB"};
+  constexpr double kStep = 1000;
+  std::size_t unit = 0;
+  for (bytes /= kStep; bytes >= kStep && unit + 1 < kUnits.size(); bytes /= kStep) {
+    ++unit;
+  }
+  return fmt::format("{:.4g} {}", bytes, kUnits[unit]);
+}
+
+}  // namespace lockstep::exec

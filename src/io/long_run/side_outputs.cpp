@@ -1,0 +1,202 @@
+#include "io/long_run/side_outputs.hpp"
+
+#include <fmt/format.h>
+#include <zlib.h>
+
+#include <filesystem>
+#include <utility>
+
+#include "io/files/input_file.hpp"
+#include "io/files/pending_file.hpp"
+#include "io/text/strings.hpp"
+#include "lockstep/error.hpp"
+
+namespace lockstep::io {
+namespace {
+
+std::filesystem::path canonical_name(const std::filesystem::path& path) {
+  std::error_code unreadable;
+  return std::filesystem::weakly_canonical(std::filesystem::absolute(path, unreadable), unreadable);
+}
+
+}  // namespace
+
+SideOutputs::SideOutputs(const comm::Context& context, CheckpointSettings settings, RunKind kind,
+                         Log log)
+    : context_(&context),
+      settings_(std::move(settings)),
+      kind_(std::move(kind)),
+      log_(std::move(log)) {}
+
+SideOutputs::~SideOutputs() {
+  for (const auto& [name, entry] : entries_) {
+    if (std::error_code gone; ranks().is_root() && !entry.staged.empty()) {
+      std::filesystem::remove(entry.staged, gone);
+    }
+  }
+}
+
+void SideOutputs::read(const RunFileReader& file) {
+  entries_.clear();
+  const std::string list = file.has("outputs") ? to_text(file.get("outputs")) : "";
+  std::string_view rest = list;
+  for (std::string name(next_word(rest)); !name.empty(); name = next_word(rest)) {
+    entries_[name] = {to_text(file.get("outputs/" + name)),
+                      to_text(file.get(fmt::format("outputs/{}.fingerprints", name))),
+                      to_text(file.get(fmt::format("outputs/{}.run_file", name)))};
+  }
+}
+
+ClaimedOutput SideOutputs::claim(const SideOutput& output) {
+  if (output.path.empty() && !entries_.contains(output.name)) {
+    return {};
+  }
+  Entry& entry = entries_[output.name];
+  entry.claim.reset();
+  entry.path.clear();
+  const std::string path =
+      output.path.empty() ? path_of(entry.place, settings_.output) : output.path;
+  keep_apart(path);
+  // Once it is locked, no other job can change what is found here.
+  entry.claim.emplace(ranks(), path, true, log_);
+  const bool is_there = exists(ranks(), path);
+  const auto may_replace = [&] {
+    return is_there && output.may_replace && output.may_replace(path);
+  };
+  const std::string place = place_of(path, settings_.output);
+  const std::string run_file_place = place_of(settings_.output, path);
+  // A run and its copy have written the same log or trajectory so far, so `may_replace` can't tell
+  // whose it is.
+  if (const std::string owner =
+          run_file_place == entry.run_file_place ? "" : recorded_owner(output.name, path);
+      !owner.empty() && (output.grows || !may_replace())) {
+    throw InputError(
+        fmt::format("{}: belongs to {}, from which {} was copied; name another file "
+                    "for the copy's {}",
+                    path, owner, settings_.output, output.name));
+  }
+  bool is_own = is_there && place == entry.place;
+  std::string found;
+  if (is_own && !output.grows) {
+    found = fingerprint_of(path);
+    is_own = entry.fingerprints.find(found) != std::string::npos;
+  }
+  if (is_there && !is_own && !settings_.overwrite && !may_replace()) {
+    throw InputError(path + (settings_.resumes()
+                                 ? ": already exists, and is not this run's; move it away, or name "
+                                   "another file"
+                                 : ": already exists; give --overwrite to replace it"));
+  }
+  // Leave to replace a file lasts, for a run that is stopped before it has done so.
+  if (is_there && !is_own && !output.grows) {
+    found = fingerprint_of(path);
+    has_news_ = true;
+  }
+  has_news_ = has_news_ || place != entry.place || run_file_place != entry.run_file_place;
+  entry.place = place;
+  entry.run_file_place = run_file_place;
+  entry.fingerprints = found;
+  entry.path = path;
+  return {path, is_own};
+}
+
+void SideOutputs::stage(const std::string& name,
+                        const std::function<void(const std::string&)>& write) {
+  const auto found = entries_.find(name);
+  if (found == entries_.end() || found->second.path.empty()) {
+    return;
+  }
+  Entry& entry = found->second;
+  if (settings_.output.empty()) {
+    write(entry.path);
+    return;
+  }
+  // The name keeps its ending, from which a writer may take the format.
+  std::filesystem::path staged = link_target(ranks(), entry.path);
+  staged.replace_filename(".partial." + std::filesystem::path(entry.path).filename().string());
+  entry.staged = staged.string();
+  write(entry.staged);
+  if (const std::string fingerprint = fingerprint_of(entry.staged);
+      entry.fingerprints.find(fingerprint) == std::string::npos) {
+    entry.fingerprints += fingerprint;
+    has_news_ = true;
+  }
+}
+
+void SideOutputs::write(RunFileWriter& file) {
+  std::string list;
+  for (const auto& [name, entry] : entries_) {
+    list += (list.empty() ? "" : " ") + name;
+    file.set("outputs/" + name, entry.place);
+    file.set(fmt::format("outputs/{}.fingerprints", name), entry.fingerprints);
+    file.set(fmt::format("outputs/{}.run_file", name), entry.run_file_place);
+  }
+  if (!list.empty()) {
+    file.set("outputs", list);
+  }
+  has_news_ = false;
+}
+
+void SideOutputs::commit() {
+  for (auto& named : entries_) {
+    Entry& entry = named.second;
+    if (!entry.staged.empty()) {
+      PendingFile pending(ranks(), entry.path);
+      ranks().on_root([&] { std::filesystem::rename(entry.staged, pending.temporary_path()); });
+      entry.staged.clear();
+      pending.commit();
+    }
+  }
+}
+
+std::string SideOutputs::place_of(const std::string& path, const std::string& from) const {
+  return ranks().ask_root([&] {
+    return canonical_name(path).lexically_proximate(canonical_name(from).parent_path()).string();
+  });
+}
+
+std::string SideOutputs::path_of(const std::string& place, const std::string& from) const {
+  return ranks().ask_root([&] {
+    return (canonical_name(from).parent_path() / place)
+        .lexically_normal()
+        .lexically_proximate(canonical_name("."))
+        .string();
+  });
+}
+
+std::string SideOutputs::recorded_owner(const std::string& name, const std::string& path) const {
+  const std::string& recorded = entries_.at(name).run_file_place;
+  if (recorded.empty()) {
+    return {};
+  }
+  const std::string original = path_of(recorded, path);
+  try {
+    const RunFileReader file(*context_, original, kind_.application);
+    return to_text(file.get("outputs/" + name)) == place_of(path, original) ? original : "";
+  } catch (const InputError&) {
+    return {};  // The run file was renamed, or is a backup of one that is lost or damaged.
+  }
+}
+
+std::string SideOutputs::fingerprint_of(const std::string& path) const {
+  constexpr std::size_t kHashedBytes = std::size_t{16} << 20;
+  return ranks().ask_root([&] {
+    const std::string head = InputFile(path).head(kHashedBytes);
+    return fmt::format("({} bytes, CRC {:08x})", std::filesystem::file_size(path),
+                       crc32_z(0, reinterpret_cast<const Bytef*>(head.data()), head.size()));
+  });
+}
+
+void SideOutputs::keep_apart(const std::string& path) const {
+  std::vector<std::string> outputs{path, settings_.output};
+  for (const auto& [name, entry] : entries_) {
+    outputs.push_back(entry.path);
+  }
+  check_apart(ranks(), kind_.inputs, outputs);
+  // By itself, since a kill while the generations rotate leaves them as links to one file.
+  if (!settings_.output.empty()) {
+    check_apart(ranks(), {}, {path, previous_path(settings_.output)});
+  }
+}
+
+}  // namespace lockstep::io

@@ -1,0 +1,201 @@
+#include "lockstep/io/command_line.hpp"
+
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+
+#include "io/parameters/toml.hpp"
+#include "lockstep/error.hpp"
+#include "lockstep/io/output.hpp"
+
+namespace lockstep::io {
+namespace {
+
+/// A command as CLI11 knows it. CLI11 only collects the flags' text: the parameters judge it.
+struct Registered {
+  const Usage* command;
+  CLI::App* parser;
+  std::string name;  ///< With those of the commands above it.
+};
+
+void add_flag(CLI::App& parser, const Parameter& parameter) {
+  const Binding& binding = parameter.binding;
+  const char letter = parameter.name.size() == 1 ? parameter.name[0] : parameter.letter;
+  const std::string flag =
+      fmt::format("{}--{}", letter != 0 ? fmt::format("-{},", letter) : "", parameter.name);
+  const std::string group = parameter.group.empty() ? "Options" : parameter.group;
+  if (binding.is_switch) {
+    parser.add_flag(flag)->description(parameter.help + ".")->group(group);
+    return;
+  }
+  const std::string usual = to_text(binding.value());
+  parser.add_option(flag)
+      ->description(fmt::format("{}.\nTakes {}.{}", parameter.help, binding.expected,
+                                usual.empty() ? "" : " Default: " + usual))
+      ->type_name(binding.type)
+      ->group(group)
+      ->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
+}
+
+// NOLINTNEXTLINE(misc-no-recursion)
+void add_usage(CLI::App& parser, const Usage& usage, const std::string& name,
+               std::vector<Registered>& leaves) {
+  if (!usage.version.empty()) {
+    parser.set_version_flag("--version", usage.version);
+  }
+  if (!usage.commands.empty()) {
+    parser.require_subcommand(0, 1);
+    for (const Usage& command : usage.commands) {
+      add_usage(*parser.add_subcommand(command.name, command.help), command,
+                name.empty() ? command.name : name + " " + command.name, leaves);
+    }
+    return;
+  }
+  for (const Argument& argument : usage.arguments) {
+    CLI::Option* option = argument.values != nullptr
+                              ? parser.add_option(argument.name, *argument.values, argument.help)
+                              : parser.add_option(argument.name, *argument.value, argument.help);
+    option->required(argument.required)->type_name("");
+  }
+  parser.add_option("--input")
+      ->description("A TOML file whose keys are these options' names. Flags win.")
+      ->type_name("FILE");
+  for (const Parameter& parameter : usage.parameters) {
+    add_flag(parser, parameter);
+  }
+  leaves.push_back({&usage, &parser, name});
+}
+
+[[noreturn]] void refuse_missing_command(const CLI::App& program) {
+  const std::vector<CLI::App*> chosen = program.get_subcommands();
+  const CLI::App& level = chosen.empty() ? program : *chosen.front();
+  std::string names;
+  for (const CLI::App* option : level.get_subcommands({})) {
+    names += (names.empty() ? "" : ", ") + option->get_name();
+  }
+  const std::vector<std::string> extra = level.remaining();
+  throw InputError(fmt::format("{}: expected one of: {} (--help says more)",
+                               extra.empty() ? "no command" : "unknown command '" + extra[0] + "'",
+                               names));
+}
+
+void refuse_extra_words(const std::vector<std::string>& extra, Parameters parameters) {
+  if (extra.empty()) {
+    return;
+  }
+  const std::string flag = extra[0].substr(0, extra[0].find('='));
+  if (!flag.starts_with("--")) {
+    throw InputError(fmt::format("unexpected argument '{}' (--help lists the options)", extra[0]));
+  }
+  parameters.insert(parameters.end(), {{.name = "input"}, {.name = "help"}});
+  const std::string nearest = "--" + nearest_name(parameters, flag.substr(2));
+  throw InputError(nearest == flag ? fmt::format("{} must come after the command's name", flag)
+                                   : fmt::format("unknown option {}; the nearest known one is {}",
+                                                 flag, nearest));
+}
+
+/// No option or argument may name the input file, since an output would replace it.
+void guard_input_file(const comm::Communicator& ranks, const Selection& selection) {
+  std::vector<std::string> names;
+  for (const Parameter& parameter : selection.command->parameters) {
+    if (parameter.is_given()) {
+      names.push_back(to_text(parameter.binding.value()));
+    }
+  }
+  for (const Argument& argument : selection.command->arguments) {
+    names.push_back(argument.value != nullptr ? *argument.value : "");
+  }
+  ranks.on_root([&] {
+    for (const std::string& name : names) {
+      if (is_same_file(name, selection.input)) {
+        throw InputError(name + ": is an input too, as the file of --input; name another file");
+      }
+    }
+  });
+}
+
+/// From the input file, and then from the flags in their order.
+Selection set_parameters(const comm::Communicator& ranks, const Registered& chosen) {
+  const Parameters& parameters = chosen.command->parameters;
+  Selection selection{.command = chosen.command, .name = chosen.name};
+  Names given;
+  if (const CLI::Option* input = chosen.parser->get_option("--input"); input->count() > 0) {
+    selection.input = input->results().back();
+    given = read_toml(ranks, selection.input, parameters);
+  }
+  for (const CLI::Option* option : chosen.parser->parse_order()) {
+    const auto parameter = std::ranges::find_if(
+        parameters, [&](const Parameter& known) { return option->check_lname(known.name); });
+    if (parameter == parameters.end()) {
+      continue;
+    }
+    const std::string name = "--" + parameter->name;
+    const std::string flag =
+        parameter->letter != 0 ? fmt::format("-{} ({})", parameter->letter, name) : name;
+    const std::string& text = option->results().back();
+    if (text.starts_with("--")) {
+      throw InputError(fmt::format("{} needs a value, and is followed by {}", flag, text));
+    }
+    parameter->give(text, flag);
+    given.insert(parameter->name);
+  }
+  for (const Parameter& parameter : parameters) {
+    if (!given.contains(parameter.name)) {
+      selection.unset.insert(parameter.name);
+    }
+  }
+  if (!selection.input.empty()) {
+    guard_input_file(ranks, selection);
+  }
+  return selection;
+}
+
+}  // namespace
+
+std::optional<Selection> read_command_line(const comm::Communicator& ranks, const Usage& usage,
+                                           std::span<char*> words) {
+  CLI::App program(usage.help, usage.name);
+  program.allow_extras();
+  std::vector<Registered> commands;
+  add_usage(program, usage, "", commands);
+
+  try {
+    program.parse(static_cast<int>(words.size()), words.data());
+  } catch (const CLI::Success& request) {
+    if (ranks.is_root()) {
+      program.exit(request);
+    }
+    return std::nullopt;
+  } catch (const CLI::ParseError& error) {
+    throw InputError(fmt::format("{} (--help lists the options)", error.what()));
+  }
+
+  for (const Registered& candidate : commands) {
+    if (candidate.parser->parsed()) {
+      refuse_extra_words(program.remaining(true), candidate.command->parameters);
+      return set_parameters(ranks, candidate);
+    }
+  }
+  refuse_missing_command(program);
+}
+
+Parameters parameters_of(comm::ContextOptions& options) {
+  using comm::BackendChoice;
+  using comm::TransportChoice;
+  constexpr int kMaxThreads = 1024;
+  return in_group(
+      "Devices and ranks",
+      {{"backend", "Where to compute; auto takes the GPU if every rank has one",
+        choice(options.backend, {{"auto", BackendChoice::automatic},
+                                 {"cpu", BackendChoice::cpu},
+                                 {"cuda", BackendChoice::cuda}})},
+       {"transport", "How ranks exchange data; auto takes NCCL if each rank has a GPU of its own",
+        choice(options.transport, {{"auto", TransportChoice::automatic},
+                                   {"nccl", TransportChoice::nccl},
+                                   {"mpi", TransportChoice::mpi}})},
+       {"threads",
+        "Host threads for each rank; 0 takes OMP_NUM_THREADS, or else the rank's share of the node",
+        whole(options.threads, {0, kMaxThreads})}});
+}
+
+}  // namespace lockstep::io

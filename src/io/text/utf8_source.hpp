@@ -1,0 +1,60 @@
+/// A text file's content as UTF-8, however it is stored.
+#pragma once
+
+#include <iconv.h>
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <type_traits>
+
+#include "io/files/input_file.hpp"
+
+namespace lockstep::io {
+
+/// The file may be gzipped. It is UTF-8, unless its byte order mark declares UTF-16, which iconv
+/// converts. Offsets count the bytes of UTF-8 after the mark. Gzip and UTF-16 can be decoded only
+/// from the start, so read in ascending order; then the file may also be a pipe.
+class Utf8Source {
+ public:
+  /// Throws an `InputError` that says why the file can't be read. With a device, its host threads
+  /// share the reading of a plain file.
+  explicit Utf8Source(const std::string& path, const exec::Device* device = nullptr);
+
+  [[nodiscard]] const std::string& path() const { return path_; }
+  [[nodiscard]] const InputFile& stored() const { return file_; }
+  /// The first few hundred bytes before any conversion, which tell binary formats from text.
+  [[nodiscard]] std::string_view signature() const { return head_; }
+
+  /// For gzip and UTF-16, this reads the whole file.
+  std::uint64_t size();
+
+  /// Returns the count of bytes, which is short only at the end of the text.
+  std::size_t read(std::uint64_t offset, std::span<char> text);
+
+ private:
+  struct CloseConverter {
+    void operator()(iconv_t converter) const { iconv_close(converter); }
+  };
+
+  std::size_t read_stored(std::uint64_t offset, std::span<char> bytes);
+  void rewind_utf16();
+  /// Replaces `decoded_` by the text that follows it. False at the end.
+  bool decode_next();
+
+  std::string path_;
+  InputFile file_;
+  const exec::Device* device_;
+  std::string head_;
+  std::size_t utf8_mark_bytes_;
+
+  std::unique_ptr<std::remove_pointer_t<iconv_t>, CloseConverter> utf16_;  ///< Null for UTF-8.
+  std::uint64_t stored_offset_ = 0;   ///< Of the first byte that is yet to be read.
+  std::string undecoded_;             ///< The start of a character that the last read cut.
+  std::uint64_t decoded_offset_ = 0;  ///< Of `decoded_`.
+  std::string decoded_;
+};
+
+}  // namespace lockstep::io

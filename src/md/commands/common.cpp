@@ -1,0 +1,36 @@
+#include "md/commands/common.hpp"
+
+#include <fmt/format.h>
+
+namespace lockstep::app {
+
+std::vector<Argument> md_arguments(md::Inputs& inputs) {
+  return {{"SYSTEM", "An OpenMM System XML, or an Amber prmtop", &inputs.system},
+          {"COORDINATES", "A State XML, an inpcrd or ASCII restart, a PDB file, or a run file",
+           &inputs.coordinates}};
+}
+
+Report describe_energy(const md::System& system, const md::Energy& energy) {
+  Report report;
+  report.add("atoms", system.atoms.size());
+  report.add("constraints", system.constraints.size());
+  const auto add_term = [&](const char* name, double value) {
+    report.json["terms"][name] = value;
+    report.table.push_back({name, fmt::format("{:.6f} kJ/mol", value)});
+  };
+  add_term("HarmonicBondForce", energy.bonds);
+  add_term("HarmonicAngleForce", energy.angles);
+  add_term("PeriodicTorsionForce", energy.torsions);
+  add_term("NonbondedForce", energy.nonbonded);
+  if (system.solvent.model != md::SolventModel::none) {
+    add_term(system.solvent.is_custom ? "CustomGBForce" : "GBSAOBCForce", energy.solvent);
+  }
+  if (!system.restraints.empty()) {
+    add_term("CustomExternalForce", energy.restraints);
+  }
+  report.json["total"] = energy.total();
+  report.table.push_back({"total", fmt::format("{:.6f} kJ/mol", energy.total())});
+  return report;
+}
+
+}  // namespace lockstep::app

@@ -1,0 +1,10 @@
+/// The commands that begin with `lockstep sparse`.
+#pragma once
+
+#include "lockstep/io/command.hpp"
+
+namespace lockstep::sparse {
+
+io::CommandGroup commands();
+
+}  // namespace lockstep::sparse

@@ -1,0 +1,7 @@
+lockstep_add_application(tools)
+target_link_libraries(lockstep_tools PRIVATE ${applications})
+
+# The benchmark's baselines are scalar code.
+file(GLOB baselines CONFIGURE_DEPENDS bench/plain/*.cpp)
+set_source_files_properties(${baselines} PROPERTIES
+  COMPILE_OPTIONS "-fno-math-errno;-fno-tree-vectorize;-fno-tree-slp-vectorize")

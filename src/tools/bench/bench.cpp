@@ -1,0 +1,238 @@
+#include "tools/bench/bench.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+#include <filesystem>
+
+#include "lockstep/comm/decomposition.hpp"
+#include "lockstep/error.hpp"
+#include "lockstep/md/system.hpp"
+#include "lockstep/potts/alignment.hpp"
+#include "tools/bench/steps.hpp"
+#include "tools/commands.hpp"
+
+namespace lockstep::tools {
+namespace {
+
+constexpr StepSizes kGpuSizes{{32, 32, 32, 32}, 20, 222, 25086, 81'920'000};
+constexpr StepSizes kCpuSizes{{8, 8, 8, 8}, 16, 64, 750, 409'600};
+constexpr int kLargestScale = 30;
+
+using Clock = std::chrono::steady_clock;
+
+double ms_since(Clock::time_point start) {
+  return std::chrono::duration<double, std::milli>(Clock::now() - start).count();
+}
+
+void add_row(const Result& result, io::Report& report) {
+  io::Json row{{"name", result.name}, {"value", result.value}, {"unit", result.unit}};
+  std::string text = fmt::format("{:.4g} {}", result.value, result.unit);
+  if (result.plain) {
+    const double speedup =
+        result.unit == "ms" ? *result.plain / result.value : result.value / *result.plain;
+    row["plain"] = *result.plain;
+    row["speedup"] = speedup;
+    text = fmt::format("{:14}{:.1f} times as fast as plain scalar code, {:.4g}", text, speedup,
+                       *result.plain);
+  }
+  report.json["results"].push_back(row);
+  report.table.push_back({result.name, text});
+}
+
+struct BenchOptions {
+  std::string application;  ///< Empty for all.
+  std::string data;
+  comm::Coords size{};
+  int scale = 0;
+  std::optional<std::uint64_t> columns;
+  std::optional<std::uint64_t> atoms;
+  std::optional<std::uint64_t> histories;
+  bool steps_only = false;
+
+  [[nodiscard]] bool wants(std::string_view name) const {
+    return application.empty() || application == name;
+  }
+};
+
+std::vector<io::Argument> bench_arguments(BenchOptions& options) {
+  return {{"APPLICATION",
+           "gauge, sparse, potts, md or inflation; all applications if it is left out",
+           &options.application, false}};
+}
+
+io::Parameters bench_parameters(BenchOptions& options) {
+  return io::in_group(
+      "Work to time",
+      {{"size",
+        "The gauge lattice; auto is 32^4 on the GPU and 8^4 on the CPU. Odd extents have no "
+        "heatbath rows",
+        io::extents(options.size, "auto")},
+       {"scale",
+        "The R-MAT graph has 2^scale vertices; 0 is 20 and 22 on the GPU, and 16 on the CPU",
+        io::whole(options.scale, {0, kLargestScale})},
+       {"data",
+        "The folder with the files of the potts and md rows; without it, they run on generated "
+        "ones",
+        io::file_name(options.data, "a folder")},
+       {"columns",
+        "The length of the Potts step's alignment; auto is 222 on the GPU and 64 on the CPU",
+        io::whole(options.columns, {2, potts::Alignment::kMaxColumns})},
+       {"atoms", "The size of the MD step's system; auto is 25,086 on the GPU and 750 on the CPU",
+        io::whole(options.atoms, {6, md::kMaxAtoms})},
+       {"histories",
+        "The size of the inflation step's ensemble; auto is 81,920,000 on the GPU and 409,600 on "
+        "the CPU",
+        io::whole(options.histories, {2, std::uint64_t{1} << 40})},
+       {"steps-only", "Leave out the kernels' rows, as a scaling sweep does",
+        io::on_off(options.steps_only)}});
+}
+
+void do_without(const BenchOptions& options, const io::Log& log, std::string_view files) {
+  if (!options.data.empty() && !options.application.empty()) {
+    throw InputError(fmt::format("{}: holds no {}", options.data, files));
+  }
+  log.note(fmt::format("no --data folder with {}, so those rows are for generated input", files));
+}
+
+reduce::Digest add_kernels(const comm::Context& context, const BenchOptions& options,
+                           const io::Log& log, io::Report& report) {
+  const bool on_gpu = context.device().backend() == exec::Backend::cuda;
+  std::vector<Result> results;
+  reduce::Digest digest;
+  if (options.wants("gauge")) {
+    digest = bench_gauge(context, options.size, results);
+  }
+  if (options.wants("sparse")) {
+    const std::vector<int> usual = on_gpu ? std::vector{20, 22} : std::vector{16};
+    digest = digest +
+             bench_sparse(context, options.scale > 0 ? std::vector{options.scale} : usual, results);
+  }
+  if (options.wants("potts")) {
+    const std::string path = find_data(context.ranks(), options.data, "potts", "5ptpA.aln");
+    if (path.empty()) {
+      do_without(options, log, "potts/5ptpA.aln.gz");
+    }
+    digest = digest + bench_potts(context, path, results);
+  }
+  if (options.wants("md")) {
+    const bool is_real = has_md_systems(context.ranks(), options.data);
+    if (!is_real) {
+      do_without(
+          options, log,
+          "md/{dhfr_obc2_nocut,dhfr_gbsa_cut2nm,nucleosome_obc2_nocut}/{system,state}.xml.gz");
+    }
+    digest = digest + bench_md(context, is_real ? options.data : "", results);
+  }
+  if (options.wants("inflation")) {
+    digest = digest + bench_inflation(context, results);
+  }
+#if LOCKSTEP_WITH_CUDA
+  if (on_gpu) {
+    std::ranges::move(measure_ceilings(context), std::back_inserter(results));
+  }
+#endif
+  for (const Result& result : results) {
+    add_row(result, report);
+  }
+  return digest;
+}
+
+io::Report bench(const comm::Context& context, BenchOptions options, const io::Observer& observer) {
+  if (!options.wants("gauge") && !options.wants("sparse") && !options.wants("potts") &&
+      !options.wants("md") && !options.wants("inflation")) {
+    throw InputError(
+        fmt::format("no benchmark for '{}': expected gauge, sparse, potts, md or inflation",
+                    options.application));
+  }
+  const bool on_gpu = context.device().backend() == exec::Backend::cuda;
+  const StepSizes& usual = on_gpu ? kGpuSizes : kCpuSizes;
+  options.size = options.size == comm::Coords{} ? usual.lattice : options.size;
+
+  io::Report report;
+  report.add("device", context.device().name());
+  report.add("ranks", context.ranks().size());
+  report.add("transport", context.transport().name());
+  if (options.wants("gauge")) {
+    report.add("size", options.size);
+  }
+  report.json["results"] = io::Json::array();
+  const reduce::Digest kernels = options.steps_only
+                                     ? reduce::Digest{}
+                                     : add_kernels(context, options, io::Log(observer), report);
+  const StepSizes sizes{options.size, options.scale > 0 ? options.scale : usual.scale,
+                        static_cast<int>(options.columns.value_or(usual.columns)),
+                        static_cast<int>(options.atoms.value_or(usual.atoms)),
+                        options.histories.value_or(usual.histories)};
+  report.add("digest", (kernels + bench_steps(context, options.application, sizes, report)).hex());
+  return report;
+}
+
+}  // namespace
+
+bool times_plain(const comm::Context& context) {
+  return context.device().backend() == exec::Backend::cpu && context.ranks().size() == 1;
+}
+
+double plain_ms(const std::function<void()>& work) {
+  constexpr std::size_t kMaxCalls = 5;
+  constexpr double kMaxMs = 1000;
+  std::vector<double> times;
+  for (double spent = 0; times.size() < kMaxCalls && spent < kMaxMs; spent += times.back()) {
+    const Clock::time_point start = Clock::now();
+    work();
+    times.push_back(ms_since(start));
+  }
+  std::ranges::sort(times);
+  return times[(times.size() - 1) / 2];
+}
+
+void require_close(std::string_view what, double found, double expected, double tolerance) {
+  if (!(std::abs(found - expected) <= tolerance)) {
+    throw Error(fmt::format("the benchmark's {} is {}, and should be {} to within {}", what, found,
+                            expected, tolerance));
+  }
+}
+
+double median_ms(const comm::Context& context, int samples, const std::function<void()>& work) {
+  const auto time = [&] {
+    context.device().synchronize(exec::Stream::compute);
+    context.ranks().barrier();
+    const Clock::time_point start = Clock::now();
+    work();
+    context.device().synchronize(exec::Stream::compute);
+    return context.ranks().max(ms_since(start));
+  };
+  time();
+  std::vector<double> times(samples);
+  std::ranges::generate(times, time);
+  std::ranges::sort(times);
+  return times[times.size() / 2];
+}
+
+std::string find_data(const comm::Communicator& ranks, const std::string& data,
+                      const std::string& application, const std::string& name) {
+  return ranks.ask_root([&] {
+    std::error_code unreadable;
+    const std::filesystem::path top(data);
+    for (const auto& path : {top / application / (name + ".gz"), top / application / name,
+                             top / (name + ".gz"), top / name}) {
+      if (!data.empty() && std::filesystem::exists(path, unreadable)) {
+        return path.string();
+      }
+    }
+    return std::string();
+  });
+}
+
+io::Command bench_command() {
+  return io::make_command<BenchOptions>({.name = "bench",
+                                         .help = "Time the kernels that the commands run",
+                                         .parameters = bench_parameters,
+                                         .arguments = bench_arguments,
+                                         .run = bench});
+}
+
+}  // namespace lockstep::tools

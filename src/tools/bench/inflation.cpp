@@ -1,0 +1,88 @@
+/// The inflation row: the classic run, from its first launch until its sums are on the host.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "lockstep/error.hpp"
+#include "lockstep/inflation/ensemble.hpp"
+#include "tools/bench/bench.hpp"
+#include "tools/bench/plain/plain.hpp"
+
+namespace lockstep::tools {
+namespace {
+
+constexpr double kMaxErrors = 5;
+
+/// Of the noise in dr = r dt + A dW.
+double noise_squared(const inflation::QuarticSettings& settings) {
+  return std::cbrt(8 * settings.lambda / (3 * std::numbers::pi * std::numbers::pi));
+}
+
+double exact_variance(const inflation::QuarticSettings& settings, double steps) {
+  const double h = settings.ensemble.dt;
+  return noise_squared(settings) * (std::pow(1 + h, 2 * steps) - 1) / (2 + h);
+}
+
+/// Every record's mean and variance of r must meet their closed forms.
+void check_moments(const inflation::QuarticSettings& settings,
+                   const inflation::EnsembleResult& result) {
+  const double h = settings.ensemble.dt;
+  const inflation::Moments& r = result.plain.front();
+  for (std::size_t i = 0; i < result.t.size(); ++i) {
+    const double steps = std::round(result.t[i] / h);
+    const double growth = std::pow(1 + h, steps);
+    const double variance = exact_variance(settings, steps);
+    if (!(std::abs(r.mean[i] - settings.r0 * growth) < kMaxErrors * r.mean_error[i]) ||
+        !(std::abs(r.variance[i] - variance) < kMaxErrors * r.variance_error[i])) {
+      throw Error(fmt::format("the benchmark's histories have mean {} and variance {} at t = {}",
+                              r.mean[i], r.variance[i], result.t[i]));
+    }
+  }
+}
+
+/// In G/s.
+double plain_rate() {
+  const inflation::QuarticSettings settings;
+  const plain::Langevin run{
+      .histories = 20'000,
+      .steps = 256,
+      .dt = static_cast<float>(settings.ensemble.dt),
+      .noise = static_cast<float>(std::sqrt(noise_squared(settings))),
+      .rate = static_cast<float>(3 * std::numbers::pi /
+                                 std::cbrt(8 * std::numbers::pi * settings.lambda / 3))};
+  const double ms = plain_ms([&] {
+    require_close("plain histories' variance over the exact one",
+                  plain::langevin_variance(run) / exact_variance(settings, run.steps), 1,
+                  kMaxErrors * std::sqrt(2.0 / run.histories));
+  });
+  return 1e-6 * run.histories * run.steps / ms;
+}
+
+}  // namespace
+
+reduce::Digest bench_inflation(const comm::Context& context, std::vector<Result>& results) {
+  constexpr int kSamples = 5;
+  const std::uint64_t histories =
+      context.device().backend() == exec::Backend::cuda ? 81'920'000 : 819'200;
+  std::vector<double> rates;
+  reduce::Digest digest;
+  for (int sample = 0; sample <= kSamples; ++sample) {
+    inflation::QuarticSettings settings = inflation::classic_run(histories);
+    const inflation::EnsembleResult result = inflation::run(context, settings);
+    check_moments(settings, result);
+    digest = result.digest;
+    const std::uint64_t steps = histories * result.steps_per_history;
+    rates.push_back(static_cast<double>(steps) / result.effort.seconds / 1e9);
+  }
+  // The first is the warm-up.
+  std::sort(rates.begin() + 1, rates.end());
+  results.push_back({"inflation.steps", rates[1 + kSamples / 2], "G/s"});
+  if (times_plain(context)) {
+    results.back().plain = plain_rate();
+  }
+  return digest;
+}
+
+}  // namespace lockstep::tools

@@ -1,0 +1,9 @@
+#include "tools/commands.hpp"
+
+namespace lockstep::tools {
+
+io::CommandGroup commands() {
+  return {.commands = {bench_command(), check_command(), info_command()}};
+}
+
+}  // namespace lockstep::tools

@@ -1,0 +1,14 @@
+/// The commands that serve all applications: `bench`, `check` and `info`.
+#pragma once
+
+#include "lockstep/io/command.hpp"
+
+namespace lockstep::tools {
+
+io::CommandGroup commands();
+
+io::Command bench_command();
+io::Command check_command();
+io::Command info_command();
+
+}  // namespace lockstep::tools

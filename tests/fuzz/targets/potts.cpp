@@ -1,0 +1,82 @@
+/// The potts application's parsers, with small valid files for mutations to start from.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "fuzz/targets/targets.hpp"
+#include "lockstep/potts/contacts.hpp"
+#include "lockstep/potts/model.hpp"
+
+namespace lockstep::test::fuzz {
+namespace {
+
+/// The length of the seeds' .raw model, which is of RNA.
+constexpr int kSeedColumns = 3;
+
+void try_alignment(const Bench& bench, std::string_view bytes) {
+  const auto read = [&](const potts::ReadOptions& options) {
+    const potts::Alignment found =
+        potts::read_alignment(bench.context(), bench.path(), options).alignment;
+    insist(found.focus < found.depth() && found.residues.size() == found.columns.size() &&
+               found.states.size() == found.depth() * found.columns.size() &&
+               std::ranges::max(found.states) < state_count(found.alphabet),
+           "the alignment is malformed");
+  };
+  // The length chooses the options.
+  constexpr std::size_t kFormats = static_cast<std::size_t>(potts::Format::table) + 1;
+  attempt([&] {
+    read({.format = static_cast<potts::Format>(bytes.size() / 2 % kFormats),
+          .focus = bytes.size() % 2 == 0 ? "one" : "2",
+          .sequence_gaps = 0.3,
+          .column_gaps = 0.4});
+  });
+  read({});
+}
+
+void try_contacts(const Bench& bench, std::string_view /*bytes*/) {
+  potts::read_contacts(bench.context().ranks(), bench.path());
+}
+
+void try_raw(const Bench& bench, std::string_view /*bytes*/) {
+  potts::holds_scores(bench.context().ranks(), bench.path());
+  potts::holds_raw(bench.context().ranks(), bench.path());
+  potts::read_raw(bench.context(), bench.path(), potts::Alphabet::rna, kSeedColumns);
+}
+
+Seeds alignment_seeds(const Bench& /*bench*/) {
+  return {"ARND-\nCQEG1\nHILKM\n",
+          ">one/8-11 a note\nAR-\nND\n>ss_pred\nCCHH\n>two\nCQEGX\n",
+          ">one\nARN-D\n>two\nAaRNccCD\n",
+          ">one/1-4\nAC.GU\n>consensus\nACaG-\n",
+          ",name,sequence\n0,one/3-6,ARND-\n1,\"two, too\",CQEG*\n",
+          "\"\";\"V1\";\"V2\"\n\"one\";\"A\";\"C\"\n\"two\";\"-\";\"U\"\n",
+          "# STOCKHOLM 1.0\n#=GF ID x\none/3-8 AR.N\ntwo CQeG\n\none/3-8 DCQ\ntwo H-I\n//\n"};
+}
+
+Seeds contact_seeds(const Bench& /*bench*/) {
+  return {example("potts/planted.contacts"), "1,9,4.5\n\"2\";7;12 # far\n",
+          ",residue_i,residue_j,distance\n0,1,9,4.5\n1,\"2\",7,12 # far\n"};
+}
+
+Seeds raw_seeds(const Bench& /*bench*/) {
+  std::string text;
+  for (int i = 0; i < kSeedColumns; ++i) {
+    text += "0.5\t-1e-3\t2\t0\t\n";
+  }
+  for (const char* pair : {"0 1", "0 2", "1 2"}) {
+    text += fmt::format("# {}\n{:.20e}\t0\t0\t0\t0\t\n", pair, 0.25);
+    text += "0 1 2 3 4\n0 1 2 3 4\n0 1 2 3 4\n0 1 2 3 4\n";
+  }
+  return {text, text + "#>META> {}\n"};
+}
+
+}  // namespace
+
+std::vector<Parser> potts_parsers() {
+  return {{"alignment", try_alignment, alignment_seeds, "CLUSTAL W|#NEXUS|>P1;|>ONE/2-3\n"},
+          {"contacts", try_contacts, contact_seeds, ""},
+          {"raw", try_raw, raw_seeds, "3.5e38"}};
+}
+
+}  // namespace lockstep::test::fuzz

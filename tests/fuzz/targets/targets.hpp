@@ -1,0 +1,28 @@
+/// Each part's list of parsers, and what they share.
+#pragma once
+
+#include <functional>
+
+#include "fuzz/parsers.hpp"
+
+namespace lockstep::test::fuzz {
+
+std::vector<Parser> io_parsers();
+std::vector<Parser> gauge_parsers();
+std::vector<Parser> sparse_parsers();
+std::vector<Parser> potts_parsers();
+std::vector<Parser> md_parsers();
+std::vector<Parser> inflation_parsers();
+
+/// Throws an `Error` with the finding, unless the condition holds.
+void insist(bool holds, std::string_view finding);
+/// The message of the `InputError` that `read` throws, or nothing.
+std::string attempt(const std::function<void()>& read);
+
+std::string contents_of(const std::string& path);
+/// The contents of a file in inputs/.
+std::string example(const std::string& name);
+/// At level 0 this is zlib's stored form, in which mutations reach the text.
+std::string gzipped(std::string text, int level);
+
+}  // namespace lockstep::test::fuzz
