@@ -1,3 +1,4 @@
+/// Distributes a vector's grains over the ranks, and reads a layout from a run file.
 #include "optimize/layout.hpp"
 
 #include <fmt/format.h>
@@ -8,8 +9,8 @@
 #include "exec/share.hpp"
 #include "io/text/strings.hpp"
 #include "lockstep/error.hpp"
-#include "optimize/archives.hpp"
-#include "optimize/pass.hpp"
+#include "optimize/checkpoint.hpp"
+#include "optimize/linear_combination.hpp"
 
 namespace lockstep::optimize {
 
@@ -37,7 +38,7 @@ Layout Layout::stored(const io::RunFileReader& file) {
   return {*length, *grain};
 }
 
-bool sum_alike(const Layout& left, const Layout& right) {
+bool have_same_chunks(const Layout& left, const Layout& right) {
   const auto period = [](const Layout& layout) {
     return layout.grain % kChunk == 0 || layout.grain >= layout.length ? kChunk : layout.grain;
   };

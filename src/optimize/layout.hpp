@@ -1,4 +1,4 @@
-/// What of a layout bears on the bits, and how a run file records it.
+/// Which layouts give the same bits, and how a run file records a layout.
 #pragma once
 
 #include <cstddef>
@@ -8,10 +8,11 @@
 
 namespace lockstep::optimize {
 
-/// Whether two layouts cut a vector into the same chunks, and so round its sums alike.
-bool sum_alike(const Layout& left, const Layout& right);
+/// Returns whether two layouts cut a vector into the same chunks, and so round its dot products
+/// alike.
+bool have_same_chunks(const Layout& left, const Layout& right);
 
-/// The end of a saved minimiser's "kind", which `Layout::stored` reads back.
+/// Returns the end of a saved minimiser's attribute "kind", which `Layout::stored` parses.
 std::string describe_layout(const Layout& layout, std::size_t value_bits);
 
 }  // namespace lockstep::optimize

@@ -1,4 +1,5 @@
-/// Chooses a step along a line, from values and slopes alone.
+/// The line search, which chooses a step length from the function's values and slopes along a
+/// direction.
 #pragma once
 
 #include <functional>
@@ -7,31 +8,36 @@
 
 namespace lockstep::optimize {
 
+/// The function's value and directional derivative at one step length.
 struct Trial {
   double step;
   double value;
   double slope;
 };
 
-struct SearchRules {
+struct LineSearchOptions {
   LineSearch kind;
-  /// The Wolfe test wants the slope's size down to this part of the origin's.
-  double flatness;
-  /// Differences of value up to this may say nothing.
+  /// The constant c2 of the Wolfe conditions: the slope's magnitude must fall to this fraction of
+  /// the origin's.
+  double wolfe_curvature;
+  /// Values that differ by no more than this may differ by rounding alone.
   double noise;
-  /// Until values have proved that rough, only those within a double's rounding count as equal.
-  bool is_rough;
+  /// Whether the values have proved that noisy. Until then, only values within a double's rounding
+  /// error count as equal.
+  bool is_noisy;
 };
 
-struct SearchOutcome {
-  /// If none passed, the lowest point, which may be the origin. Any other is the last probed.
+struct LineSearchResult {
+  /// The accepted trial, or else the lowest one, which may be the origin. Unless it is the origin,
+  /// it was the last to be probed.
   Trial trial;
   bool passed;
-  bool is_rough;
+  bool is_noisy;
 };
 
-/// `origin` has step 0 and a negative slope.
-SearchOutcome search_line(const Trial& origin, double first_step, const SearchRules& rules,
-                          const std::function<Trial(double step)>& probe);
+/// Searches from `origin`, which has step 0 and a negative slope. `probe` evaluates a step.
+LineSearchResult search_line(const Trial& origin, double first_step,
+                             const LineSearchOptions& options,
+                             const std::function<Trial(double step)>& probe);
 
 }  // namespace lockstep::optimize

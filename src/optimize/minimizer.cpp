@@ -1,24 +1,25 @@
+/// The minimiser's loop: a line search, a new direction, and the stopping criteria.
 #include "lockstep/optimize/minimizer.hpp"
 
 #include <cmath>
 #include <limits>
 
 #include "lockstep/exec/trace.hpp"
-#include "optimize/archives.hpp"
+#include "optimize/checkpoint.hpp"
 #include "optimize/layout.hpp"
-#include "optimize/record.hpp"
+#include "optimize/progress_monitor.hpp"
 #include "optimize/scaling.hpp"
 
 namespace lockstep::optimize {
 namespace {
 
-constexpr std::uint64_t kLongestVector = std::uint64_t{1} << 60;
+constexpr std::uint64_t kMaxLength = std::uint64_t{1} << 60;
 constexpr std::uint64_t kAnyCount = std::numeric_limits<std::uint64_t>::max();
 
 void validate(Settings settings, Layout layout) {
   constexpr double kLargest = std::numeric_limits<double>::max();
-  io::validate({{"length", "", io::whole(layout.length, {0, kLongestVector})},
-                {"grain", "", io::whole(layout.grain, {1, kLongestVector})},
+  io::validate({{"length", "", io::whole(layout.length, {0, kMaxLength})},
+                {"grain", "", io::whole(layout.grain, {1, kMaxLength})},
                 {"method", "", bind(settings.method)},
                 {"line_search", "", bind(settings.line_search)},
                 {"history", "", io::whole(settings.history, {1, Settings::kMaxHistory})},
@@ -42,26 +43,28 @@ class Minimizer<Real>::Engine {
             {context, {static_cast<std::int64_t>(size_), static_cast<std::int64_t>(layout.grain)}},
             {context.device(), size_},
             {context.device(), size_}},
-        directions_(settings.method == Method::lbfgs
-                        ? make_lbfgs<Real>(context.device(), size_, settings.history)
-                        : make_conjugate_gradients<Real>(context.device(), size_, settings)) {
+        rule_(settings.method == Method::lbfgs
+                  ? make_lbfgs<Real>(context.device(), size_, settings.history)
+                  : make_conjugate_gradients<Real>(context.device(), size_, settings)) {
     if (settings_.value_noise == 0) {
-      constexpr double kUsualNoise = std::is_same_v<Real, float> ? 1e-6 : 1e-12;
-      settings_.value_noise = kUsualNoise;
+      constexpr double kDefaultNoise = std::is_same_v<Real, float> ? 1e-6 : 1e-12;
+      settings_.value_noise = kDefaultNoise;
     }
   }
 
   [[nodiscard]] exec::Device& device() const { return context_->device(); }
   [[nodiscard]] const Status& status() const { return status_; }
-  [[nodiscard]] const Point<Real>& here() const { return work_.here; }
+  [[nodiscard]] const Point<Real>& current() const { return work_.current; }
 
-  /// The problem's own. Between iterations the spare point is free to hold it.
+  /// Returns the gradient of the unscaled function. Between iterations the trial storage is free to
+  /// hold it.
   std::span<const Real> gradient() {
     if (work_.exponent == 0) {
-      return work_.here.gradient.span();
+      return work_.current.gradient.span();
     }
-    const Vector<Real>& unscaled = directions_->spare().gradient;
-    work_.run(Pass<Real>().add(1, work_.here.gradient.data()).store(unscaled.data()));
+    const Vector<Real>& unscaled = rule_->trial_storage().gradient;
+    work_.combine(
+        LinearCombination<Real>().add(1, work_.current.gradient.data()).store(unscaled.data()));
     work_.rescale(unscaled, work_.exponent);
     device().synchronize(exec::Stream::compute);
     return unscaled.span();
@@ -70,7 +73,7 @@ class Minimizer<Real>::Engine {
   void reset() {
     work_.exponent = 0;
     status_ = {};
-    record_ = {};
+    monitor_ = {};
   }
 
   Status run(const Problem<Real>& problem) {
@@ -95,22 +98,22 @@ class Minimizer<Real>::Engine {
   void save(io::RunFileWriter& file) {
     file.set(stored_name("kind"), kind(layout_));
     store_exponent(file, work_.exponent);
-    Saver<Real> saver(file, layout_.own(context_->ranks()));
-    keep(saver);
+    StateWriter<Real> writer(file, layout_.own(context_->ranks()));
+    serialize(writer);
   }
 
   void load(const io::RunFileReader& file) {
     const Layout stored = Layout::stored(file);
-    const std::string own = kind(sum_alike(stored, layout_) ? stored : layout_);
+    const std::string own = kind(have_same_chunks(stored, layout_) ? stored : layout_);
     if (const std::string found = io::to_text(file.get(stored_name("kind"))); found != own) {
       throw InputError(
           fmt::format("{}: its minimiser is {}, and this one is {}", file.path(), found, own));
     }
-    Loader<Real> loader(file, layout_.own(context_->ranks()));
+    StateReader<Real> reader(file, layout_.own(context_->ranks()));
     reset();
     try {
       work_.exponent = stored_exponent(file);
-      keep(loader);
+      serialize(reader);
     } catch (...) {
       reset();
       throw;
@@ -118,7 +121,7 @@ class Minimizer<Real>::Engine {
   }
 
  private:
-  /// All that the iterates depend on, besides the problem.
+  /// Describes all that the iterates depend on, apart from the problem.
   [[nodiscard]] std::string kind(const Layout& layout) {
     const bool has_history = settings_.method == Method::lbfgs;
     return fmt::format("{}{} with {} and noise {}, {}", io::to_text(bind(settings_.method).value()),
@@ -127,25 +130,25 @@ class Minimizer<Real>::Engine {
                        describe_layout(layout, 8 * sizeof(Real)));
   }
 
-  void keep(Archive<Real>& archive) {
+  void serialize(StateArchive<Real>& archive) {
     archive.count("iterations", status_.iterations, kAnyCount);
     archive.count("evaluations", status_.evaluations, kAnyCount);
     archive.count("restarts", status_.restarts, kAnyCount);
-    archive.count("failures", record_.failures, kMaxFailures);
-    archive.count("is_rough", record_.is_rough, 1);
-    archive.count("last_gain", record_.last_gain, status_.iterations);
-    archive.number("lowest_value", record_.lowest_value);
-    archive.number("lowest_norm", record_.lowest_norm);
+    archive.count("failures", monitor_.failures, kMaxFailures);
+    archive.count("is_rough", monitor_.is_noisy, 1);
+    archive.count("last_gain", monitor_.last_new_low, status_.iterations);
+    archive.number("lowest_value", monitor_.lowest_value);
+    archive.number("lowest_norm", monitor_.lowest_norm);
     archive.number("value", status_.value);
     archive.number("gradient_norm", status_.gradient_norm);
-    archive.number("slope", heading_.slope);
-    archive.number("first_step", heading_.first_step);
+    archive.number("slope", search_.slope);
+    archive.number("first_step", search_.first_step);
     archive.numbers("recent_values", recent_);
-    archive.vector("x", work_.here.x);
+    archive.vector("x", work_.current.x);
     if (status_.evaluations > 0) {
-      archive.vector("gradient", work_.here.gradient);
+      archive.vector("gradient", work_.current.gradient);
       archive.vector("direction", work_.direction);
-      directions_->keep(archive);
+      rule_->serialize(archive);
     }
   }
 
@@ -166,10 +169,10 @@ class Minimizer<Real>::Engine {
         return Stop::decrease;
       }
     }
-    if (record_.failures == kMaxFailures) {
+    if (monitor_.failures == kMaxFailures) {
       return Stop::line_search;
     }
-    if (record_.has_stalled(status_)) {
+    if (monitor_.has_stalled(status_)) {
       return Stop::stalled;
     }
     if (status_.iterations >= settings_.iterations) {
@@ -181,7 +184,7 @@ class Minimizer<Real>::Engine {
 
   [[nodiscard]] double scaled(double value) const { return std::ldexp(value, -work_.exponent); }
 
-  /// Returns the problem's own value, and leaves the gradient scaled.
+  /// Returns the unscaled function's value, and leaves the scaled function's gradient.
   double evaluate(const Point<Real>& point) {
     const double value = work_.problem->evaluate(point.x.span(), point.gradient.span());
     work_.rescale(point.gradient, -work_.exponent);
@@ -190,79 +193,86 @@ class Minimizer<Real>::Engine {
   }
 
   bool begin() {
-    value_at(0) = status_.value = evaluate(work_.here);
-    const double squared = work_.run(Pass<Real>().add(1, work_.here.gradient.data()).square())[0];
+    value_at(0) = status_.value = evaluate(work_.current);
+    const double squared =
+        work_.combine(LinearCombination<Real>().add(1, work_.current.gradient.data()).square())[0];
     status_.gradient_norm = keep_in_range(work_, status_.value, squared);
-    record_.note(status_);
+    monitor_.update(status_);
     descend_steepest();
     return true;
   }
 
-  /// The first step is Newton's if there is a preconditioner, and otherwise `first_step` times the
-  /// gradient, or of length 1 if that is 0.
+  /// Restarts along the steepest descent. The first trial is Newton's step if there is a
+  /// preconditioner. Otherwise it is `first_step` times the gradient, or has length 1 if
+  /// `first_step` is 0.
   void descend_steepest(double first_step = 0) {
-    const Real* gradient = work_.here.gradient.data();
+    const Real* gradient = work_.current.gradient.data();
     Real* direction = work_.direction.data();
-    work_.run(Pass<Real>().add(-1, gradient).store(direction));
+    work_.combine(LinearCombination<Real>().add(-1, gradient).store(direction));
     const double norm = scaled(status_.gradient_norm);
-    heading_ = {-norm * norm, first_step > 0 ? first_step : 1 / norm, true};
+    search_ = {-norm * norm, first_step > 0 ? first_step : 1 / norm, true};
     if (work_.is_preconditioned()) {
       work_.precondition(work_.direction);
-      heading_ = {work_.run(Pass<Real>().add(1, direction).dot(gradient))[0], 1, true};
+      search_ = {work_.combine(LinearCombination<Real>().add(1, direction).dot(gradient))[0], 1,
+                 true};
     }
-    directions_->restart(heading_);
+    rule_->restart(search_);
   }
 
-  /// False if the point stays where it was.
+  /// Takes one iteration, and returns whether the point moved.
   bool iterate() {
     const exec::TraceRange range("optimize.iteration");
-    Point<Real>& spare = directions_->spare();
+    Point<Real>& trial_storage = rule_->trial_storage();
     const Real* direction = work_.direction.data();
     double value = 0;
     double squared_norm = 0;
     const auto probe = [&](double step) {
-      work_.run(
-          Pass<Real>().add(1, work_.here.x.data()).add(step, direction).store(spare.x.data()));
-      value = evaluate(spare);
-      const Dots dots =
-          work_.run(Pass<Real>().add(1, spare.gradient.data()).dot(direction).square());
+      work_.combine(LinearCombination<Real>()
+                        .add(1, work_.current.x.data())
+                        .add(step, direction)
+                        .store(trial_storage.x.data()));
+      value = evaluate(trial_storage);
+      const DotProducts dots = work_.combine(
+          LinearCombination<Real>().add(1, trial_storage.gradient.data()).dot(direction).square());
       squared_norm = dots[1];
       return Trial{step, std::isfinite(squared_norm) ? scaled(value) : squared_norm, dots[0]};
     };
-    const Trial origin{0, scaled(status_.value), heading_.slope};
-    const SearchRules rules{settings_.line_search, directions_->flatness(),
-                            settings_.value_noise * std::abs(origin.value), record_.is_rough > 0};
-    const auto [trial, passed, is_rough] =
-        origin.slope < 0 ? search_line(origin, heading_.first_step, rules, std::cref(probe))
-                         : SearchOutcome{origin, false, rules.is_rough};
-    record_.is_rough = is_rough ? 1 : 0;
+    const Trial origin{0, scaled(status_.value), search_.slope};
+    const LineSearchOptions options{settings_.line_search, rule_->wolfe_curvature(),
+                                    settings_.value_noise * std::abs(origin.value),
+                                    monitor_.is_noisy > 0};
+    const auto [trial, passed, is_noisy] =
+        origin.slope < 0 ? search_line(origin, search_.first_step, options, std::cref(probe))
+                         : LineSearchResult{origin, false, options.is_noisy};
+    monitor_.is_noisy = is_noisy ? 1 : 0;
     const int exponent = work_.exponent;
     const double norm = scaled(status_.gradient_norm);
     if (trial.step > 0) {
-      std::swap(work_.here, spare);
+      std::swap(work_.current, trial_storage);
       value_at(++status_.iterations) = status_.value = value;
       status_.gradient_norm = keep_in_range(work_, value, squared_norm);
-      record_.note(status_);
+      monitor_.update(status_);
     }
     if (passed && work_.exponent != exponent) {
-      // What the method has learnt is in the old scale. Only the last step's length is carried
+      // The direction rule's history is in the old scale, so only the last step's length is carried
       // over.
-      record_.failures = 0;
+      monitor_.failures = 0;
       descend_steepest(
           std::ldexp(trial.step * -origin.slope / norm / norm, work_.exponent - exponent));
     } else if (passed) {
-      record_.failures = 0;
-      heading_ = directions_->turn(work_, {origin, trial});
+      monitor_.failures = 0;
+      search_ = rule_->next_direction(work_, {origin, trial});
     } else {
       // The first search of all was already along the steepest descent.
-      record_.failures = status_.iterations == 0 ? kMaxFailures : record_.failures + 1;
+      monitor_.failures = status_.iterations == 0 ? kMaxFailures : monitor_.failures + 1;
       descend_steepest();
     }
-    status_.restarts += heading_.is_steepest && record_.failures < kMaxFailures ? 1 : 0;
+    status_.restarts += search_.is_steepest && monitor_.failures < kMaxFailures ? 1 : 0;
     return trial.step > 0;
   }
 
-  /// Searches in a row. After one, the steepest descent is tried.
+  /// The run stops after this many failed line searches in a row. The second is along the steepest
+  /// descent.
   static constexpr std::uint64_t kMaxFailures = 2;
 
   const comm::Context* context_;
@@ -270,10 +280,10 @@ class Minimizer<Real>::Engine {
   Settings settings_;
   std::size_t size_;
   Workspace<Real> work_;
-  std::unique_ptr<Directions<Real>> directions_;
+  std::unique_ptr<DirectionRule<Real>> rule_;
   Status status_;
-  Heading heading_{};
-  Record record_;
+  SearchDirection search_{};
+  ProgressMonitor monitor_;
   std::array<double, Settings::kLongestWindow + 1> recent_{};
 };
 
@@ -298,7 +308,7 @@ Minimizer<Real>::~Minimizer() = default;
 template <std::floating_point Real>
 std::span<Real> Minimizer<Real>::reset() {
   engine_->reset();
-  return engine_->here().x.span();
+  return engine_->current().x.span();
 }
 
 template <std::floating_point Real>
@@ -322,7 +332,7 @@ const Status& Minimizer<Real>::status() const {
 
 template <std::floating_point Real>
 std::span<const Real> Minimizer<Real>::x() const {
-  return engine_->here().x.span();
+  return engine_->current().x.span();
 }
 
 template <std::floating_point Real>

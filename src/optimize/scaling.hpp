@@ -8,15 +8,16 @@
 #include <variant>
 
 #include "lockstep/error.hpp"
-#include "optimize/archives.hpp"
-#include "optimize/directions.hpp"
+#include "optimize/checkpoint.hpp"
+#include "optimize/direction_rule.hpp"
 
 namespace lockstep::optimize {
 
-/// Returns the norm of the problem's own gradient at the present point, where the problem's value
-/// is `value` and the scaled gradient's squares sum to `squared`. If the scaled norm has left the
-/// range 2^-200 to 2^200, it changes the workspace's exponent to bring that norm to about 1. Hager
-/// and Zhang's formula holds the norm's fourth power, and a float's norm never leaves the range.
+/// Returns the norm of the unscaled gradient at the current point, where the unscaled value is
+/// `value` and the scaled gradient's squares sum to `squared`. If the scaled norm has left the
+/// range 2^-200 to 2^200, the workspace's exponent changes to bring that norm to about 1. The range
+/// is so narrow because Hager and Zhang's beta holds the norm's fourth power. A float's norm never
+/// leaves it.
 template <class Real>
 double keep_in_range(Workspace<Real>& work, double value, double squared) {
   constexpr int kRange = 200;
@@ -27,13 +28,16 @@ double keep_in_range(Workspace<Real>& work, double value, double squared) {
   }
   // This shift brings the square of any double from beyond the range into a double's own.
   const int shift = is_large ? -3 * kRange : 3 * kRange;
-  const double shifted = std::sqrt(
-      work.run(Pass<Real>().add(std::ldexp(1.0, shift), work.here.gradient.data()).square())[0]);
+  const double shifted =
+      std::sqrt(work.combine(LinearCombination<Real>()
+                                 .add(std::ldexp(1.0, shift), work.current.gradient.data())
+                                 .square())[0]);
   const double norm = std::ldexp(shifted, work.exponent - shift);
   if (norm > 0 && std::isfinite(norm)) {
-    constexpr int kLargestValue = 1000;  // The scaled value stays under this power of two.
-    const int exponent = std::ilogb(std::max(norm, std::ldexp(std::abs(value), -kLargestValue)));
-    work.rescale(work.here.gradient, work.exponent - exponent);
+    constexpr int kMaxValueExponent = 1000;  // The scaled value stays under this power of two.
+    const int exponent =
+        std::ilogb(std::max(norm, std::ldexp(std::abs(value), -kMaxValueExponent)));
+    work.rescale(work.current.gradient, work.exponent - exponent);
     work.exponent = exponent;
   }
   return norm;

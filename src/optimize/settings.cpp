@@ -1,3 +1,4 @@
+/// The names of the methods, line searches and stopping reasons, and the test of relative decrease.
 #include "lockstep/optimize/settings.hpp"
 
 #include <array>

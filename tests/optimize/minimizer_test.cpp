@@ -1,10 +1,11 @@
-/// The minimiser's bits: across ranks, threads, checkpoints and neighbours.
+/// Tests that the minimiser's bits do not depend on ranks, threads, checkpoints or other
+/// minimisers.
 #include <cmath>
 #include <numeric>
 
 #include "lockstep/error.hpp"
 #include "lockstep/random/stream.hpp"
-#include "optimize/pass.hpp"
+#include "optimize/linear_combination.hpp"
 #include "optimize/problems.hpp"
 #include "support/allocations.hpp"
 #include "support/catch.hpp"
@@ -178,7 +179,7 @@ TEST_CASE("two minimisers can run at once", "[optimize]") {
   Descent<double> undisturbed(context, {-1.2, 1}, settings);
   undisturbed.run(rosenbrock);
 
-  // The inner one takes an iteration in the middle of each of the outer one's trials.
+  // The inner minimiser takes an iteration in the middle of each of the outer one's trials.
   Descent<double> outer(context, {-1.2, 1}, settings);
   Descent<double> inner(context, {-1.2, 1}, settings);
   inner.progress = [](const optimize::Status&) { return false; };
@@ -226,13 +227,13 @@ TEST_CASE("a pass combines and multiplies as plain loops do", "[optimize][kernel
     }
     const exec::Buffer<float> first(context.device(), a);
     const exec::Buffer<float> second(context.device(), b);
-    optimize::Passes<float> run(context, {length, grain});
-    const optimize::Dots dots = run(optimize::Pass<float>()
-                                        .add(3, first.data())
-                                        .add(-0.5, second.data())
-                                        .store(first.data())
-                                        .dot(second.data())
-                                        .square());
+    optimize::VectorAlgebra<float> run(context, {length, grain});
+    const optimize::DotProducts dots = run(optimize::LinearCombination<float>()
+                                               .add(3, first.data())
+                                               .add(-0.5, second.data())
+                                               .store(first.data())
+                                               .dot(second.data())
+                                               .square());
     const Numbers wide(combined.begin(), combined.end());
     CHECK(first.download() == combined);
     CHECK(dots[0] == std::inner_product(wide.begin(), wide.end(), b.begin(), 0.0));

@@ -1,3 +1,4 @@
+/// The standard test problems, as sums of squared residuals.
 #include "optimize/problems.hpp"
 
 #include <cmath>
@@ -9,7 +10,8 @@ namespace {
 
 using Complexes = std::vector<std::complex<double>>;
 
-/// The sum of the residuals' squares. A tiny imaginary step gives each derivative to rounding.
+/// Returns the sum of the residuals' squares. Complex-step differentiation gives each derivative to
+/// rounding.
 Function least_squares(Complexes (*residuals)(const Complexes&)) {
   return [residuals](const Numbers& x, Numbers& gradient) {
     constexpr double kStep = 1e-30;

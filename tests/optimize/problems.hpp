@@ -17,7 +17,8 @@ using Numbers = std::vector<double>;
 /// Returns the value at x, and adds to a gradient that starts as zeros.
 using Function = std::function<double(const Numbers& x, Numbers& gradient)>;
 
-/// One of More, Garbow and Hillstrom's (ACM TOMS 7, 17), with the evaluations that SciPy needs.
+/// A test problem of More, Garbow and Hillstrom (ACM TOMS 7, 17), with the evaluations that SciPy
+/// needs for it.
 struct Standard {
   std::string name;
   Function function;
@@ -29,7 +30,7 @@ struct Standard {
 
 std::vector<Standard> standard_problems();
 
-/// Extended to any even length.
+/// Rosenbrock's function, extended to any even length.
 double rosenbrock(const Numbers& x, Numbers& gradient);
 Numbers rosenbrock_start(std::size_t length);
 
@@ -77,7 +78,7 @@ class Descent {
 
   optimize::Minimizer<Real> minimizer;
   std::function<bool(const optimize::Status&)> progress;
-  /// Called as each evaluation begins and ends.
+  /// This hook is called as each evaluation begins and ends.
   std::function<void()> at_border = [] {};
 
  private:

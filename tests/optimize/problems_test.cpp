@@ -1,4 +1,4 @@
-/// What the minimisers find, and when they stop. Each rank runs these alone.
+/// Tests what the minimisers find, and when they stop. Each rank runs these tests alone.
 #include "optimize/problems.hpp"
 
 #include <limits>

@@ -1,4 +1,5 @@
-/// Minimises a smooth function of a vector that lives on the devices, sharded over the ranks.
+/// Minimises a smooth function by L-BFGS or nonlinear conjugate gradients. The vector of variables
+/// lives in device memory, and is distributed over the ranks.
 #pragma once
 
 #include <concepts>
@@ -12,63 +13,73 @@
 
 namespace lockstep::optimize {
 
-/// A vector, cut into grains that the ranks share out in order, as evenly as they can.
+/// The distribution of a vector over the ranks. The vector is cut into grains, and each rank takes
+/// a run of consecutive grains, as evenly as possible.
 struct Layout {
+  /// The number of elements on all ranks together.
   std::uint64_t length = 0;
-  /// Elements that no rank splits; the last grain may have fewer. All multiples of 512 give the
-  /// same bits. Any other grain is the size of the problem's own records, at whose ends the rounded
-  /// sums are cut as well. Grains under 512 are slow.
+  /// The number of elements in a grain, which no rank splits; the last grain may have fewer. All
+  /// multiples of 512 give the same bits. Any other value is the size of the problem's own records,
+  /// and the rounded partial sums of a dot product then end with each record too. Grains under 512
+  /// are slow.
   std::uint64_t grain = 512;
 
-  /// That of the minimiser which was saved in this file.
+  /// Returns the layout of the minimiser that was saved in `file`.
   static Layout stored(const io::RunFileReader& file);
 
-  /// This rank's part, which may be empty.
+  /// Returns this rank's part of the vector, which may be empty.
   [[nodiscard]] reduce::Block own(const comm::Communicator& ranks) const;
 };
 
-/// Every rank's functions are called together. Their spans are this rank's part, in device memory,
-/// and they may leave work queued in the compute stream.
+/// The function to minimise. All ranks call each member together. A span is this rank's part of a
+/// vector, in device memory, and a member may leave work queued in the compute stream.
 template <std::floating_point Real>
 struct Problem {
-  /// Sets the gradient and returns the value, which must be the same on all ranks. NaN or infinity
-  /// asks for a shorter step.
+  /// Sets the gradient at x and returns the value, which must be the same on all ranks. A value of
+  /// NaN or infinity makes the line search shorten its step.
   std::function<double(std::span<const Real> x, std::span<Real> gradient)> evaluate;
-  /// Optional: multiplies in place by a fixed, symmetric, positive estimate of the inverse Hessian.
+  /// An optional preconditioner, which multiplies a vector in place by a fixed, symmetric, positive
+  /// definite estimate of the inverse Hessian.
   std::function<void(std::span<Real> vector)> precondition;
-  /// Optional: follows the first evaluation and each iteration, and may save the minimiser. False
-  /// on any rank stops the run.
+  /// An optional callback, which runs after the first evaluation and after each iteration, and may
+  /// save the minimiser. The run stops if the callback returns false on any rank.
   std::function<bool(const Status&)> progress;
 };
 
-/// For `float` and `double`. It allocates only when it is made, saved or loaded. Every rank makes
-/// every call.
+/// A minimiser over `float` or `double` vectors. It allocates memory only when it is constructed,
+/// saved or loaded. Every rank makes every call.
 template <std::floating_point Real>
 class Minimizer {
  public:
-  /// Starts at zero. Throws an `InputError` for settings out of range, or too little memory.
+  /// Starts at x = 0. Throws an `InputError` if a setting is out of range or the memory is too
+  /// small.
   Minimizer(const comm::Context& context, const Layout& layout, const Settings& settings);
   Minimizer(Minimizer&&) noexcept;
   Minimizer& operator=(Minimizer&&) noexcept;
   ~Minimizer();
 
-  /// Forgets all progress, and returns the device memory of the start, for the caller to change.
+  /// Discards all progress, and returns the starting point in device memory, for the caller to
+  /// change.
   std::span<Real> reset();
-  /// The same, with this rank's part of the start in host or device memory.
+  /// Discards all progress, and starts from `start`, which is this rank's part of the point in host
+  /// or device memory.
   void reset(std::span<const Real> start);
 
-  /// Goes on from the present point until there is a reason to stop. The iterates don't depend on
-  /// where earlier calls stopped.
+  /// Iterates from the current point until a stopping criterion is met. The iterates do not depend
+  /// on where earlier calls stopped.
   Status run(const Problem<Real>& problem);
 
   [[nodiscard]] const Status& status() const;
-  /// In device memory, and valid until the next iteration.
+  /// The current point and its gradient lie in device memory, and stay valid until the next
+  /// iteration.
   [[nodiscard]] std::span<const Real> x() const;
   [[nodiscard]] std::span<const Real> gradient() const;
 
-  /// Writes the whole state, in group "minimizer". Before the first evaluation that is only x.
+  /// Writes the whole state to the group "minimizer". Before the first evaluation, x is the only
+  /// vector in the state.
   void save(io::RunFileWriter& file) const;
-  /// On any rank count. Only the settings that say when to stop may differ from the saved ones.
+  /// Reads a saved state, on any number of ranks. Only the stopping criteria may differ from the
+  /// saved settings.
   void load(const io::RunFileReader& file);
 
  private:

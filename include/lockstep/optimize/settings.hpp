@@ -1,4 +1,4 @@
-/// How a minimiser works, when it stops, and what it reports.
+/// A minimiser's method, line search and stopping criteria, and the status that it reports.
 #pragma once
 
 #include <cstdint>
@@ -8,17 +8,21 @@
 
 namespace lockstep::optimize {
 
+/// The rule for the search direction: L-BFGS, or conjugate gradients with one of three formulas for
+/// beta.
 enum class Method : std::uint8_t {
   lbfgs,
   fletcher_reeves,
-  polak_ribiere,  ///< With beta kept from going negative.
+  polak_ribiere,  ///< A negative beta is replaced by zero.
   hager_zhang
 };
 
+/// The rule for the step length along a search direction.
 enum class LineSearch : std::uint8_t {
-  /// Strong Wolfe conditions, or the approximate ones where rounding hides the decrease.
+  /// Meets the strong Wolfe conditions, or the approximate ones where rounding hides the decrease.
   wolfe,
-  /// From the last step, rescaled, shortens until the value falls enough and isn't rising steeply.
+  /// Shortens a trial step until the value has fallen enough (Armijo's condition) and is not rising
+  /// steeply.
   backtracking
 };
 
@@ -28,29 +32,32 @@ struct Settings {
 
   Method method = Method::lbfgs;
   LineSearch line_search = LineSearch::wolfe;
-  /// Pairs of vectors that L-BFGS keeps.
+  /// The number of correction pairs (s, y) that L-BFGS keeps.
   int history = 10;
-  /// The most that rounding may change the value, relative to it. 0: 1e-6 for floats, and 1e-12
-  /// for doubles.
+  /// The largest relative rounding error of the function's value. Zero selects 1e-6 for floats and
+  /// 1e-12 for doubles.
   double value_noise = 0;
 
-  /// Stop once the gradient's Euclidean norm is at most this.
+  /// The run stops once the gradient's Euclidean norm is at most this tolerance.
   double gradient_tolerance = 1e-5;
-  /// Stop once this many iterations have lowered the value by under `decrease_tolerance` of its
-  /// size. 0: never.
+  /// The run stops once the last `window` iterations have lowered the value by less than
+  /// `decrease_tolerance` times its magnitude. A window of 0 turns this criterion off.
   int window = 0;
   double decrease_tolerance = 0;
+  /// The limit on the number of iterations.
   std::uint64_t iterations = 10'000;
-  /// An iteration is always finished, so the count may end above this. 0: no limit.
+  /// The limit on the number of evaluations, or 0 for none. An iteration is always finished, so the
+  /// count may end above the limit.
   std::uint64_t evaluations = 0;
 
-  /// The test of `decrease_tolerance`, for the values at the two ends of a window.
+  /// Returns whether the values at the two ends of a window meet `decrease_tolerance`.
   [[nodiscard]] bool has_levelled(double before, double now) const;
 
-  /// How many vectors a minimiser holds.
+  /// Returns the number of vectors that a minimiser with these settings holds.
   [[nodiscard]] int vectors() const { return method == Method::lbfgs ? 3 + 2 * history : 5; }
 };
 
+/// The reason why a run stopped.
 enum class Stop : std::uint8_t {
   none,
   gradient,
@@ -58,7 +65,7 @@ enum class Stop : std::uint8_t {
   iterations,
   evaluations,
   callback,
-  /// No step along the steepest descent passed the test. The point is the lowest that was tried.
+  /// The line search failed along the steepest descent too. The point is the lowest that was tried.
   line_search,
   /// For many iterations, rounding has kept the value and the gradient from new lows.
   stalled,
@@ -66,6 +73,8 @@ enum class Stop : std::uint8_t {
   not_finite
 };
 
+/// The state of a run at its current point. The counts cover all calls of `run` since the last
+/// reset.
 struct Status {
   Stop stop = Stop::none;
   double value = 0;
@@ -75,10 +84,10 @@ struct Status {
   std::uint64_t restarts = 0;
 };
 
-/// The enumerator's name.
+/// Returns the enumerator's name.
 std::string to_string(Stop stop);
 
-/// For an application's parameters.
+/// These bind a method or a line search to an application's parameter.
 io::Binding bind(Method& method);
 io::Binding bind(LineSearch& line_search);
 

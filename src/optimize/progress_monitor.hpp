@@ -1,4 +1,4 @@
-/// What a minimiser remembers of its progress, to tell when it has stalled.
+/// Follows a minimiser's progress, to tell when it has stalled or its line searches keep failing.
 #pragma once
 
 #include <algorithm>
@@ -9,27 +9,27 @@
 
 namespace lockstep::optimize {
 
-/// How a run has fared.
-struct Record {
-  std::uint64_t failures = 0;  ///< Of searches in a row.
-  std::uint64_t is_rough = 0;  ///< See `SearchRules`.
+struct ProgressMonitor {
+  std::uint64_t failures = 0;  ///< The number of failed line searches in a row.
+  std::uint64_t is_noisy = 0;  ///< See `LineSearchOptions::is_noisy`.
   /// The last iteration that brought the value or the gradient's norm to a new low.
-  std::uint64_t last_gain = 0;
+  std::uint64_t last_new_low = 0;
   double lowest_value = HUGE_VAL;
   double lowest_norm = HUGE_VAL;
 
-  void note(const Status& status) {
+  void update(const Status& status) {
     if (status.value < lowest_value || status.gradient_norm < lowest_norm) {
-      last_gain = status.iterations;
+      last_new_low = status.iterations;
     }
     lowest_value = std::min(lowest_value, status.value);
     lowest_norm = std::min(lowest_norm, status.gradient_norm);
   }
 
-  /// A long run gets more patience, since its gradient falls less steadily.
+  /// Returns whether the last new low is too long ago. A long run may wait longer, since its
+  /// gradient falls less steadily.
   [[nodiscard]] bool has_stalled(const Status& status) const {
     constexpr std::uint64_t kMinPatience = 20;
-    return status.iterations - last_gain >= std::max(kMinPatience, last_gain / 2);
+    return status.iterations - last_new_low >= std::max(kMinPatience, last_new_low / 2);
   }
 };
 

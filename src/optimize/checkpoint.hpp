@@ -1,21 +1,21 @@
-/// A minimiser's state, to and from a run file.
+/// Writes a minimiser's state to a run file, and reads it back.
 #pragma once
 
 #include <fmt/format.h>
 
 #include "lockstep/error.hpp"
-#include "optimize/directions.hpp"
+#include "optimize/direction_rule.hpp"
 
 namespace lockstep::optimize {
 
 inline std::string stored_name(const std::string& name) { return "minimizer/" + name; }
 
 template <class Real>
-class Saver final : public Archive<Real> {
+class StateWriter final : public StateArchive<Real> {
  public:
-  Saver(io::RunFileWriter& file, reduce::Block own) : file_(&file), own_(std::move(own)) {}
+  StateWriter(io::RunFileWriter& file, reduce::Block own) : file_(&file), own_(std::move(own)) {}
 
-  void count(const std::string& name, std::uint64_t& value, std::uint64_t /*most*/) override {
+  void count(const std::string& name, std::uint64_t& value, std::uint64_t /*max_value*/) override {
     file_->set(stored_name(name), value);
   }
 
@@ -39,13 +39,14 @@ class Saver final : public Archive<Real> {
 };
 
 template <class Real>
-class Loader final : public Archive<Real> {
+class StateReader final : public StateArchive<Real> {
  public:
-  Loader(const io::RunFileReader& file, reduce::Block own) : file_(&file), own_(std::move(own)) {}
+  StateReader(const io::RunFileReader& file, reduce::Block own)
+      : file_(&file), own_(std::move(own)) {}
 
-  void count(const std::string& name, std::uint64_t& value, std::uint64_t most) override {
+  void count(const std::string& name, std::uint64_t& value, std::uint64_t max_value) override {
     const std::uint64_t found = file_->whole(stored_name(name));
-    require(found <= most, name);
+    require(found <= max_value, name);
     value = found;
   }
 

@@ -1,7 +1,8 @@
-/// A warp takes a chunk, and keeps the combination in registers. Each operand then costs a thread
-/// 16 independent loads, which is enough to hide their latency.
+/// Linear combinations and dot products on the GPU. A warp takes a chunk, and keeps the combination
+/// in registers. Each operand then costs a thread 16 independent loads, which is enough to hide
+/// their latency.
 #include "lockstep/reduce/sums.cuh"
-#include "optimize/pass.hpp"
+#include "optimize/linear_combination.hpp"
 
 namespace lockstep::optimize {
 namespace {
@@ -12,10 +13,10 @@ struct ChunkKernel {
   using Values = std::array<double, kEach>;
 
   Chunks chunks;
-  Pass<Real> pass;
+  LinearCombination<Real> combination;
   std::int64_t* limbs;
 
-  /// A lane's elements, with zeros past the end.
+  /// Loads a lane's elements, with zeros past the chunk's end.
   __device__ __forceinline__ static Values load(const Real* first, int size) {
     std::array<Real, kEach> raw{};
 #pragma unroll
@@ -50,11 +51,11 @@ struct ChunkKernel {
     const int size = chunk.size - lane;
 
     Values values{};
-    for (int i = 0; i < pass.term_count; ++i) {
-      const Values term = load(pass.terms[i].vector + first, size);
+    for (int i = 0; i < combination.term_count; ++i) {
+      const Values term = load(combination.terms[i].vector + first, size);
 #pragma unroll
       for (int k = 0; k < kEach; ++k) {
-        values[k] = std::fma(pass.terms[i].factor, term[k], values[k]);
+        values[k] = std::fma(combination.terms[i].factor, term[k], values[k]);
       }
     }
 #pragma unroll
@@ -62,15 +63,15 @@ struct ChunkKernel {
       const auto rounded = static_cast<Real>(values[k]);
       values[k] = rounded;
 #pragma unroll
-      for (Real* output : pass.outputs) {
+      for (Real* output : combination.outputs) {
         if (output != nullptr && k * kLanes < size) {
           output[first + std::ptrdiff_t{k} * kLanes] = rounded;
         }
       }
     }
-    for (int i = 0; i < pass.partner_count; ++i) {
-      const Real* partner = pass.partners[i];
-      const double sum = dot(values, partner != nullptr ? load(partner + first, size) : values);
+    for (int i = 0; i < combination.dot_count; ++i) {
+      const Real* operand = combination.dot_operands[i];
+      const double sum = dot(values, operand != nullptr ? load(operand + first, size) : values);
       const std::size_t replica = i * reduce::kReplicas + blockIdx.x % reduce::kReplicas;
       reduce::detail::warp_add(limbs + replica * reduce::kLimbs, lane == 0 ? sum : 0);
     }
@@ -80,12 +81,14 @@ struct ChunkKernel {
 }  // namespace
 
 template <class Real>
-void run_pass(exec::Cuda launcher, const Chunks& chunks, const Pass<Real>& pass,
-              const reduce::Sums& sums) {
-  launcher.for_each(chunks.count() * kLanes, ChunkKernel<Real>{chunks, pass, sums.limbs(0)});
+void combine(exec::Cuda launcher, const Chunks& chunks, const LinearCombination<Real>& combination,
+             const reduce::Sums& sums) {
+  launcher.for_each(chunks.count() * kLanes, ChunkKernel<Real>{chunks, combination, sums.limbs(0)});
 }
 
-template void run_pass(exec::Cuda, const Chunks&, const Pass<float>&, const reduce::Sums&);
-template void run_pass(exec::Cuda, const Chunks&, const Pass<double>&, const reduce::Sums&);
+template void combine(exec::Cuda, const Chunks&, const LinearCombination<float>&,
+                      const reduce::Sums&);
+template void combine(exec::Cuda, const Chunks&, const LinearCombination<double>&,
+                      const reduce::Sums&);
 
 }  // namespace lockstep::optimize
