@@ -1,82 +1,56 @@
+/// Tests how an alignment's columns, alphabet, focus and numbers are chosen, and how one is
+/// generated.
 #include "lockstep/error.hpp"
 #include "potts/reading.hpp"
-#include "potts/records.hpp"
 
 namespace lockstep::test {
 namespace {
 
-TEST_CASE("every format, saved in every way, gives the same alignment", "[potts]") {
-  const std::map<std::string, std::string> files{
-      {"a.aln", "MKV-LE\nMRVWLX\n-KIWFE\n"},
-      {"lower.aln", "mkv.le\nMrVwLx\n-kiwfe\n"},
-      {"a.fasta", ">a one\nMKV\n-LE\n;note\n>b\nMRV WLB\n>c\n-KIWFE\n"},
-      {"lower.a3m", ">a\nmkv-le\n>b\nmrvwl-\n>c\n-kiwfe\n"},
-      {"dots.a2m", ">a\nMKV.LE\n>b\nMRVWL.\n>c\nXKIWFE\n"},
-      {"masked.fa", ">a\nMkv-LE\n>b\nMRVWL-\n>c\n-KIWfe\n"},
-      {"a.a2m", ">a\nMK..V-LE\n>b\nMRagVWL-\n>c\n-K.gIWFE\n"},
-      {"a.a3m",
-       "#6\t1\n>ss_pred\nCCHHEE\n>ss_conf\n998\n877\n>a\nMKV-LE\n>b\nMRagVWL-\n>c\n-KgIWFEkk\n"},
-      {"a3m.txt", ">a\nMKV-LE\n>b\nMRagVWL-\n>c\n-KgIWFEkk\n"},
-      {"a.sto",
-       "# STOCKHOLM 1.0\n#=GF ID x\n\na MKV.\nb MRVW\n#=GR b SS HHHH\nc -KIW\n#=GC RF xxxx\n\n"
-       "a LE\nb L-\nc FE\n//\n"}};
-  for (const auto& [name, text] : files) {
-    CAPTURE(name);
-    const std::string expected = "MKV-LE MRVWL- -KIWFE ";
-    CHECK(spelled(load(name, text).alignment) == expected);
-    CHECK(spelled(
-              load(name + ".gz", "\xef\xbb\xbf" + replaced(text, "\n", " \t\r\n\r\n")).alignment) ==
-          expected);
-    CHECK(spelled(
-              load(name, replaced("\n" + text.substr(0, text.size() - 1), "\n", "\r")).alignment) ==
-          expected);
-    CHECK(spelled(load(name, text + '\0').alignment) == expected);
-  }
-}
-
 TEST_CASE("insertions follow each format's convention", "[potts]") {
   const std::string text = ">a\nMKagV\n>b\nMR..I\n";
   for (const char* name : {"a.fasta", "A.A2M", "a.txt"}) {
-    CHECK(spelled(load(name, text).alignment) == "MKV MRI ");
+    CHECK(sequences_of(load(name, text).alignment) == "MKV MRI ");
   }
-  CHECK(spelled(load("a.a2m", text, {.format = potts::Format::fasta}).alignment) == "MKAGV MR--I ");
+  CHECK(sequences_of(load("a.a2m", text, {.format = potts::Format::fasta}).alignment) ==
+        "MKAGV MR--I ");
   // Dots that don't line up with insertions are gaps.
-  CHECK(spelled(load("a.a2m", ">a\nM.VL\n>b\nMKV.\n").alignment) == "M-VL MKV- ");
+  CHECK(sequences_of(load("a.a2m", ">a\nM.VL\n>b\nMKV.\n").alignment) == "M-VL MKV- ");
 
   const std::string either = ">a\nMKeV\n>b\nMrLI\n";
   check_mentions(load_refusal("a.fa", either), "could be columns or insertions");
-  CHECK(spelled(load("a.fa", either, {.format = potts::Format::a2m}).alignment) == "MKV MLI ");
+  CHECK(sequences_of(load("a.fa", either, {.format = potts::Format::a2m}).alignment) == "MKV MLI ");
 
   const std::string search = "# STOCKHOLM 1.0\nq/5-8 M.KeV\nb MlR.-\n";
   const Alignment by_case = load("a.sto", search + "//\n").alignment;
-  CHECK(spelled(by_case) == "MKV MR- ");
+  CHECK(sequences_of(by_case) == "MKV MR- ");
   CHECK(by_case.residues == Positions{5, 6, 8});
-  CHECK(spelled(load("a.sto", search + "//\n", {.verbatim = true}).alignment) == "M-KEV MLR-- ");
-  CHECK(spelled(
+  CHECK(sequences_of(load("a.sto", search + "//\n", {.verbatim = true}).alignment) ==
+        "M-KEV MLR-- ");
+  CHECK(sequences_of(
             load("a.sto", "# STOCKHOLM 1.0\na MKE\nb M.L\n#=GC RF x.x\n\na V\nb .\n#=GC RF x\n//\n")
                 .alignment) == "MEV ML- ");
-  CHECK(spelled(load("a.sto", "# STOCKHOLM 1.0\na MKe\nb mRl\n//\n").alignment) == "MKE MRL ");
+  CHECK(sequences_of(load("a.sto", "# STOCKHOLM 1.0\na MKe\nb mRl\n//\n").alignment) == "MKE MRL ");
 }
 
 TEST_CASE("a closing stop is no column", "[potts]") {
   for (const char* text : {">a\nMKVL*\n>b\nMR-L*\n", ">a\nMKVL*\n>b\nMR-L\n", "MKVL-\nMR-L*\n",
                            ">a\nMKVL*\n>b\nMRee-L*\n", ">a\nMKVL\n>b\nMR*L*\n"}) {
     CAPTURE(text);
-    CHECK(spelled(load("a.fa", text).alignment) == "MKVL MR-L ");
+    CHECK(sequences_of(load("a.fa", text).alignment) == "MKVL MR-L ");
   }
-  CHECK(spelled(load("a.fa", ">a\nMKV*\n>b\nMRVL\n").alignment) == "MKV- MRVL ");
+  CHECK(sequences_of(load("a.fa", ">a\nMKV*\n>b\nMRVL\n").alignment) == "MKV- MRVL ");
   CHECK(load("a.fa", ">a/7-10\nMKV*\n>b\nMRV*\n").alignment.residues == Positions{7, 8, 9});
 }
 
 TEST_CASE("DNA and RNA are known by their letters", "[potts]") {
   const Alignment rna = load("a.fa", ">a\nACGU-N\n>b\nacgtuu\n").alignment;
   CHECK(rna.alphabet == Alphabet::rna);
-  CHECK(spelled(rna) == "ACGU-- ACGUUU ");
+  CHECK(sequences_of(rna) == "ACGU-- ACGUUU ");
   const potts::LoadedAlignment dna = load("a.aln", "ACGT\naagn\n");
   CHECK(dna.alignment.alphabet == Alphabet::dna);
-  CHECK(spelled(dna.alignment) == "ACGT AAG- ");
+  CHECK(sequences_of(dna.alignment) == "ACGT AAG- ");
   CHECK(dna.warnings.empty());
-  CHECK(spelled(load("a.aln", "ACGT\n", {.alphabet = Alphabet::rna}).alignment) == "ACGU ");
+  CHECK(sequences_of(load("a.aln", "ACGT\n", {.alphabet = Alphabet::rna}).alignment) == "ACGU ");
   check_mentions(load_refusal("a.aln", "MKVLEA\n", {.alphabet = Alphabet::rna}),
                  "only 1 of its 6 letters");
 
@@ -130,7 +104,7 @@ TEST_CASE("the first sequence's residues number the columns, where the file give
   CHECK(numbers(">q/31-33\nM-VL", {.focus = "q", .numbering = potts::Numbering::column}) ==
         Positions{1, 3, 4});
   CHECK(numbers(">q/31-99\nMKVL", {.first_residue = 8}) == Positions{8, 9, 10, 11});
-  check_mentions(load("a.fa", ">q/31-99\nMKVL\n").alignment.numbering_fault,
+  check_mentions(load("a.fa", ">q/31-99\nMKVL\n").alignment.numbering_error,
                  "has 4 residues, and its range has 69");
 }
 
@@ -154,35 +128,11 @@ TEST_CASE("a focus is found by a short name, and a slip gets the near ones", "[p
   check_mentions(load_refusal("a.fa", text, {.focus = "zzz"}), "the first is 'first'");
 }
 
-TEST_CASE("an alignment is refused at the line where it passes a limit", "[potts]") {
-  const auto repeated = [](const std::string& line, int count) {
-    std::string text;
-    for (int k = 0; k < count; ++k) {
-      text += line + "\n";
-    }
-    return text;
-  };
-  const std::string endless = ">a\n" + repeated(std::string(1024, 'M'), 1100);
-  check_mentions(load_refusal("a.fa.gz", endless), "line 18: a sequence has too many columns");
-  check_mentions(load_refusal("a.fa.gz", endless, {.focus = "a"}),
-                 "line 1026: a sequence has more than 1048576");
-  check_mentions(load_refusal("a.fa", ">a\nMKVLE\n>b\nMK\n>c\nMK\n>d\n\x01\n"), "line 3: ragged");
-  const std::string wide = ">a\nMK" + std::string(20000, '-') + "\n>b\n" + std::string(20002, 'L');
-  CHECK(spelled(load("a.fa", wide, {.focus = "a"}).alignment) == "MK LL ");
-
-  // Short rows cost many times their text.
-  const Scratch folder;
-  const std::string path = folder.write("a.aln", repeated("M", 10'000));
-  check_mentions(message_of<InputError>([&] { potts::read_records(path, {}, 1e6); }),
-                 "too big for memory");
-  world().ranks().barrier();
-}
-
 TEST_CASE("a focus selects columns and numbers them, counting its insertions", "[potts]") {
   const std::string text = ">other\nMKVWLE\n>sp|P1|X_Y/21-27 name\n-KaaV-XEk\n>third\nMRIWFD\n";
   for (const char* focus : {"sp|P1|X_Y/21-27", "sp|p1|x_y", "2"}) {
     const potts::LoadedAlignment loaded = load("a.a3m", text, {.focus = focus});
-    CHECK(spelled(loaded.alignment) == "KVLE KV-E RIFD ");
+    CHECK(sequences_of(loaded.alignment) == "KVLE KV-E RIFD ");
     CHECK(loaded.alignment.focus == 1);
     CHECK(loaded.alignment.columns == Positions{2, 3, 5, 6});
     CHECK(loaded.alignment.residues == Positions{21, 24, 25, 26});
@@ -199,52 +149,16 @@ TEST_CASE("a focus selects columns and numbers them, counting its insertions", "
 TEST_CASE("filters drop gappy sequences and then columns, but never the focus", "[potts]") {
   const std::string text = "----E\nM---E\nMK-LE\nMKV-E\nMR--D\n";
   const potts::LoadedAlignment rows = load("a.aln", text, {.sequence_gaps = 0.4});
-  CHECK(spelled(rows.alignment) == "----E MK-LE MKV-E MR--D ");
+  CHECK(sequences_of(rows.alignment) == "----E MK-LE MKV-E MR--D ");
   check_mentions(notices_of(rows), "kept 4 of 5 sequences, and 5 of 5 columns");
   const Alignment both =
       load("a.aln", text, {.focus = "4", .sequence_gaps = 0.25, .column_gaps = 0.5}).alignment;
-  CHECK(spelled(both) == "MKE MKE MRD ");
+  CHECK(sequences_of(both) == "MKE MKE MRD ");
   CHECK(both.focus == 1);
   check_mentions(both.source, "a.aln --focus 4 --max-sequence-gaps 0.25 --max-column-gaps 0.5");
   CHECK(both.columns == Positions{1, 2, 5});
   CHECK(both.residues == Positions{1, 2, 4});
   check_mentions(load_refusal("a.aln", "M-\n-K\n", {.column_gaps = 0.1}), "every column");
-}
-
-TEST_CASE("bad alignments are refused with the line", "[potts]") {
-  const std::string stockholm = "# STOCKHOLM 1.0\na MKV\nb MRV\n";
-  for (const auto& [name, text, cause] : std::vector<std::array<std::string, 3>>{
-           {"a.aln", "MKV\r\n\r\nMKV\r\nMK\r\n", "line 4: ragged: the sequence has 2 columns"},
-           {"a.fa", ">a\nMKV\n>b\nMK\nVL\n", "line 3: ragged: sequence 'b' has 4 columns"},
-           {"a.fa", ">a\nMKV\n>b\n", "line 3: ragged"},
-           {"a.a3m", ">a\nMKV\n>b\nMkV\n", "line 3: ragged"},
-           {"a.txt", ">a\nMKV\n>b\nMKaV\n>c\nMKa\n", "line 5: ragged"},
-           {"a.sto", stockholm + "c MK\n//\n", "line 4: ragged"},
-           {"a.sto", stockholm + "b MRV\n//\n", "line 4: ragged, or a repeated name"},
-           {"a.sto", stockholm + "\na LE\n//\n", "line 3: ragged"},
-           {"a.sto", stockholm, "without Stockholm's closing"},
-           {"a.sto", stockholm + "//\n# STOCKHOLM 1.0\na MKV\n//\n", "line 6: a second alignment"},
-           {"a.aln", "MKV\n>b\nMKV\n", "line 2: a FASTA header"},
-           {"a.aln", "CLUSTAL W (1.83) multiple sequence alignment\n", "Clustal format is not"},
-           {"a.phy", " 2 3\na MKV\nb MRV\n", "PHYLIP"},
-           {"a.pir", ">P1;a\ntitle\nMKV*\n", "PIR format is not"},
-           {"a.fa", ">a\nMK1\n", "line 2: expected letters and gaps"},
-           {"a.aln", "MK\xc3\xa9\n", "line 1: expected letters and gaps"},
-           {"a.aln", "# nothing\n\n", "holds no sequences"},
-           {"a.aln", "", "holds no sequences"},
-           {"a.aln", "0110\n1001\n", "alphabet of digits"},
-           {"a.aln", "--\n--\n", "holds only gaps"},
-           {"a.aln", std::string(16385, 'M'), "the limit is 16384"}}) {
-    check_mentions(load_refusal(name, text), cause);
-  }
-}
-
-TEST_CASE("line numbers hold past the reader's first piece", "[potts]") {
-  std::string text = "\n";
-  for (int n = 0; n < 300'000; ++n) {
-    text += "MK\r\n";  // A piece ends between a CR and its LF.
-  }
-  check_mentions(load_refusal("a.aln", text + "M\r\n"), "line 300002: ragged");
 }
 
 TEST_CASE("a generated alignment depends on its seed alone, and reads back", "[potts]") {

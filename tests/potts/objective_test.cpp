@@ -1,9 +1,10 @@
+/// Tests sequence reweighting, the pseudo-likelihood and its gradient against the plain reference.
 #include <limits>
 
 #include "lockstep/error.hpp"
 #include "lockstep/exec/buffer.hpp"
-#include "potts/bridge.hpp"
-#include "potts/likelihood_kernels.hpp"
+#include "lockstep/exec/math.hpp"
+#include "potts/random_inputs.hpp"
 
 namespace lockstep::test {
 namespace {
@@ -47,7 +48,8 @@ struct Case {
   int length;
 };
 
-/// Odd and even rings, fewer columns than ranks, and sizes around those of tiles and batches.
+/// The cases have odd and even lengths, fewer columns than ranks, and sizes around those of tiles
+/// and batches.
 constexpr std::array kCases{Case{Alphabet::protein, 1, 1}, Case{Alphabet::protein, 9, 2},
                             Case{Alphabet::rna, 1, 3},     Case{Alphabet::protein, 129, 7},
                             Case{Alphabet::rna, 1030, 12}, Case{Alphabet::protein, 513, 26},
@@ -131,21 +133,34 @@ TEST_CASE("the gradient matches finite differences of the plain objective", "[po
   }
 }
 
-TEST_CASE("value and gradient have the same bits on any ranks, threads, batches and back end",
-          "[potts][kernels]") {
-  const comm::Context host(alone().ranks(), {.backend = comm::BackendChoice::cpu, .threads = 3});
+/// Checks that all ranks, in small batches and panels, give the bits that `single` gives in one
+/// panel.
+void check_same_bits(const comm::Context& single) {
   for (const auto& [alphabet, depth, length] : kCases) {
     CAPTURE(depth, length);
     const Alignment alignment = random_alignment(alphabet, depth, length);
-    const Evaluated expected(host, alignment, {.panel = 1024});
+    const Evaluated expected(single, alignment, {.panel = 1024});
     const Evaluated found(world(), alignment, {.batch = 512, .panel = 3});
     CHECK(found.at(random_model(world(), alignment, 0.2)) ==
-          expected.at(random_model(host, alignment, 0.2)));
+          expected.at(random_model(single, alignment, 0.2)));
     CHECK(found.gradient_digest() == expected.gradient_digest());
     found.objective->precondition(found.gradient.span());
     expected.objective->precondition(expected.gradient.span());
     CHECK(found.gradient_digest() == expected.gradient_digest());
   }
+}
+
+TEST_CASE("value and gradient have the same bits on any ranks, threads, batches and panels",
+          "[potts][kernels]") {
+  check_same_bits(alone(3));
+}
+
+TEST_CASE("value and gradient have the same bits on the GPU as on the CPU", "[.potts-backends]") {
+  if (world().device().backend() != exec::Backend::cuda) {
+    skip("comparing the back ends needs LOCKSTEP_TEST_BACKEND=cuda");
+    return;
+  }
+  check_same_bits(comm::Context(alone().ranks(), {.backend = comm::BackendChoice::cpu}));
 }
 
 TEST_CASE("the largest batch of the largest residuals is summed without overflow", "[potts]") {
@@ -190,11 +205,9 @@ TEST_CASE("the kernels' exp and log are good to a float's rounding", "[potts]") 
   double worst_log = 0;
   for (int k = 0; k < 80'000; ++k) {
     const float x = static_cast<float>(k) / 1000;
-    worst_exp =
-        std::max(worst_exp, std::abs(potts::math::portable::exp(-x) / std::exp(-double{x}) - 1));
+    worst_exp = std::max(worst_exp, std::abs(math::portable::exp(-x) / std::exp(-double{x}) - 1));
     const double exact = std::log(double{1 + x});
-    worst_log =
-        std::max(worst_log, std::abs(potts::math::portable::log(1 + x) - exact) / (exact + 1e-30));
+    worst_log = std::max(worst_log, std::abs(math::portable::log(1 + x) - exact) / (exact + 1e-30));
   }
   CHECK(worst_exp < 1.2e-7);
   CHECK(worst_log < 2.4e-7);

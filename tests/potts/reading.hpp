@@ -5,14 +5,14 @@
 #include <vector>
 
 #include "lockstep/error.hpp"
-#include "potts/bridge.hpp"
+#include "potts/random_inputs.hpp"
 
 namespace lockstep::test {
 
 using Positions = std::vector<std::int64_t>;
 
-/// The sequences, each followed by a space.
-inline std::string spelled(const Alignment& alignment) {
+/// Returns the sequences, each followed by a space.
+inline std::string sequences_of(const Alignment& alignment) {
   std::string text;
   for (int n = 0; n < alignment.depth(); ++n) {
     text += alignment.text(n);

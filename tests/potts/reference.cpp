@@ -1,3 +1,4 @@
+/// The plain reference's weights, start, objective and scores.
 #include "potts/reference.hpp"
 
 #include <algorithm>
@@ -105,13 +106,13 @@ std::vector<double> scores(Potts& model, bool corrected) {
   if (!corrected) {
     return f;
   }
-  double least = HUGE_VAL;
+  double smallest = HUGE_VAL;
   for (int ik = 0; ik < length * length; ++ik) {
     f[ik] -= means[ik / length] * means[ik % length] / mean;
-    least = ik / length < ik % length ? std::min(least, f[ik]) : least;
+    smallest = ik / length < ik % length ? std::min(smallest, f[ik]) : smallest;
   }
   for (int ik = 0; ik < length * length; ++ik) {
-    f[ik] = ik / length == ik % length ? 0 : f[ik] - least;
+    f[ik] = ik / length == ik % length ? 0 : f[ik] - smallest;
   }
   return f;
 }

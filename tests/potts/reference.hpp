@@ -7,7 +7,7 @@ namespace lockstep::test::plain {
 
 using Rows = std::vector<std::vector<int>>;
 
-/// Fields, with the gap's, and both copies of each coupling.
+/// A model that holds the gap's fields too, and both copies of each coupling.
 struct Potts {
   Potts(int length, int q);
 
@@ -28,10 +28,10 @@ Potts start(const Rows& rows, int q);
 double objective(const Rows& rows, const std::vector<double>& weights, Potts& model,
                  double field_penalty, double pair_penalty);
 
-/// Row by row.
+/// Returns the matrix of contact scores, row by row.
 std::vector<double> scores(Potts& model, bool corrected);
 
-/// Up to a constant.
+/// Returns a sequence's log-probability, up to a constant.
 double log_probability(Potts& model, const std::vector<int>& sequence);
 
 }  // namespace lockstep::test::plain

@@ -1,4 +1,5 @@
-/// Multiple sequence alignments: reading, selecting from, and making them.
+/// Multiple sequence alignments: their alphabets, how they are read and filtered, and synthetic
+/// ones with planted contacts.
 #pragma once
 
 #include <cstdint>
@@ -18,7 +19,7 @@ namespace lockstep::potts {
 
 enum class Alphabet : std::uint8_t { protein, rna, dna };
 
-/// The letter of each state. The gap is the last.
+/// Returns the letter of each state, in the states' order. The gap is the last state.
 constexpr std::string_view letters(Alphabet alphabet) {
   if (alphabet == Alphabet::protein) {
     return "ARNDCQEGHILKMFPSTWYV-";
@@ -26,11 +27,13 @@ constexpr std::string_view letters(Alphabet alphabet) {
   return alphabet == Alphabet::rna ? "ACGU-" : "ACGT-";
 }
 
+/// Returns q, the number of states with the gap.
 constexpr int state_count(Alphabet alphabet) { return static_cast<int>(letters(alphabet).size()); }
 
-/// For parameters, in the order of the enumerators.
+/// Returns the alphabets' names for parameters, in the order of the enumerators.
 io::Words<Alphabet> alphabet_words();
 
+/// The format of an alignment's file. `table` is CSV or TSV.
 enum class Format : std::uint8_t { automatic, psicov, fasta, a2m, a3m, stockholm, table };
 
 /// What a position's number counts: the file's columns, or the focus sequence's residues.
@@ -39,33 +42,38 @@ enum class Numbering : std::uint8_t { column, residue };
 io::Words<Numbering> numbering_words();
 std::string to_string(Numbering numbering);
 
-/// Two positions, by their numbers. The first is the smaller.
+/// The numbers of two positions, of which the first is the smaller.
 using Pair = std::pair<std::int64_t, std::int64_t>;
 
+/// How a file is parsed, and which of its sequences and columns are kept.
 struct ReadOptions {
   io::Setting<Format> format = io::Default(Format::automatic);
-  /// Left out: DNA or RNA if nearly all letters are nucleotides, and otherwise protein.
+  /// By default the alphabet is DNA or RNA if nearly all letters are nucleotides, and otherwise
+  /// protein.
   std::optional<Alphabet> alphabet;
-  /// A name, or a number from 1. Columns where that sequence has a gap are dropped. Empty: all
-  /// columns stay, and the first sequence is the focus.
+  /// The focus sequence's name, or its number from 1. Columns where that sequence has a gap are
+  /// dropped. If this is empty, all columns stay, and the first sequence is the focus.
   std::string focus;
-  /// Sequences, and then columns, with a larger share of gaps are dropped. The focus stays.
+  /// Sequences, and then columns, with a larger fraction of gaps than these limits are dropped. The
+  /// focus sequence always stays.
   io::Setting<double> sequence_gaps = io::Default(1.0);
   io::Setting<double> column_gaps = io::Default(1.0);
-  /// Left out: by residue if the focus is named, has a range such as "/8-166", or has insertions.
+  /// By default positions are numbered by residue if the focus is named, has a range such as
+  /// "/8-166", or has insertions.
   std::optional<Numbering> numbering;
-  /// The number of the focus's first residue. Left out: as its range says, or 1.
+  /// The number of the focus sequence's first residue. The default is the start of its range, or 1.
   io::Setting<std::optional<std::uint64_t>> first_residue;
-  /// The title of a table's column of sequences. Empty: it is found from the titles and the cells.
+  /// The title of a table's column of sequences. If this is empty, the column is found from the
+  /// titles and the cells.
   std::string sequence_column;
-  /// Keeps as columns a closing stop, Stockholm's insertions, and lower case that may be either. A
+  /// Whether a closing stop, Stockholm's insertions and ambiguous lower case are kept as columns. A
   /// file is then a table only if `format` says so.
   io::Setting<bool> verbatim;
 };
 
 io::Parameters parameters_of(ReadOptions& options);
 
-/// Every rank holds all of it.
+/// An alignment with its letters encoded as states. Every rank holds the whole alignment.
 struct Alignment {
   static constexpr int kMaxColumns = 1 << 14;
   static constexpr int kMaxSequences = 1 << 24;
@@ -73,31 +81,33 @@ struct Alignment {
   static constexpr std::int64_t kNoResidue = -1;
 
   Alphabet alphabet = Alphabet::protein;
-  /// One sequence after another.
+  /// The states of one sequence after another.
   std::vector<std::uint8_t> states;
-  /// Each column's place in the file's alignment, from 1 and without insertions.
+  /// Each column's position in the file's alignment, counted from 1 and without insertions.
   std::vector<std::int64_t> columns;
-  /// The number that results give each column: the focus sequence's residue, or else the place.
-  /// Residue numbers fall along a reverse strand.
+  /// The number that results give each column: the focus sequence's residue number, or else the
+  /// column's position. Residue numbers fall along a reverse strand.
   std::vector<std::int64_t> residues;
-  /// The sequence whose mutations are scored.
+  /// The index of the focus sequence, whose residues are numbered and whose mutations are scored.
   int focus = 0;
-  /// Its name, if it has one.
+  /// The focus sequence's name, if it has one.
   std::string focus_name;
   Numbering numbering = Numbering::column;
-  /// Why the focus's residues can't be numbered, if the file's numbers contradict it. Tables of
-  /// results are then refused.
-  std::string numbering_fault;
-  /// The file, if there was one, and the options that it was read with.
+  /// Why the focus's residues cannot be numbered, if the range in its name contradicts its length.
+  /// Tables of results are then refused.
+  std::string numbering_error;
+  /// The file that the alignment was read from, if any. `reading` holds the options used.
   std::string path;
   ReadOptions reading;
-  /// Both in one line, for the record.
+  /// The path and the options that are not defaults, in one line for run files and reports.
   std::string source;
 
-  /// Of sequences with this many states each, numbered from 1.
+  /// Makes an alignment of sequences with `length` states each, whose columns are numbered from 1.
   static Alignment of(Alphabet alphabet, int length, std::vector<std::uint8_t> states);
 
+  /// Returns L, the number of columns.
   [[nodiscard]] int length() const { return static_cast<int>(columns.size()); }
+  /// Returns N, the number of sequences.
   [[nodiscard]] int depth() const {
     return columns.empty() ? 0 : static_cast<int>(states.size() / columns.size());
   }
@@ -105,64 +115,58 @@ struct Alignment {
     return std::span(states).subspan(n * columns.size(), columns.size());
   }
 
-  /// That sequence, in letters.
+  /// Returns sequence n in letters.
   [[nodiscard]] std::string text(int n) const;
 
-  /// Of the states.
+  /// Returns a hash of the states.
   [[nodiscard]] reduce::Digest digest() const;
 };
 
+/// An alignment, with what was learnt while its file was read.
 struct LoadedAlignment {
   Alignment alignment;
-  /// What was taken, and what was dropped.
+  /// Notes on how the file was interpreted, and on what was dropped.
   std::vector<std::string> notices;
   std::vector<std::string> warnings;
-  /// Before the focus and the filters dropped any.
+  /// The number of columns before the focus and the filters dropped any.
   std::int64_t file_columns = 0;
-  /// The lowest and the highest number among the focus's residues, with its insertions. Empty if
-  /// the alignment's `residues` are not those.
+  /// The lowest and the highest residue number of the focus sequence, insertions included. It is
+  /// empty if the alignment's `residues` are not residue numbers.
   std::optional<Pair> residue_range;
 };
 
-/// Every rank reads the file, which may be gzipped.
+/// Reads an alignment from a file, which may be gzipped. Every rank reads the whole file.
 LoadedAlignment read_alignment(const comm::Context& context, const std::string& path,
                                const ReadOptions& options = {});
 
-/// One sequence on each line, as PSICOV and CCMpred read them.
+/// Writes one sequence on each line, which is the format that PSICOV and CCMpred read.
 void write_alignment(const comm::Communicator& ranks, const Alignment& alignment,
                      const std::string& path);
 
-/// Columns with their own preferences, of which some pairs vary together.
+/// The recipe for a synthetic alignment. Each column has its own preferred states, and some pairs
+/// of columns, the planted contacts, covary.
 struct Planting {
   Alphabet alphabet = Alphabet::protein;
   int sequences = 500;
   int columns = 40;
-  /// No column is in two, so they are up to half of the columns, as is the default.
+  /// The number of planted contacts. No two share a column, so there are at most `columns` / 2, and
+  /// the default is lowered to that.
   io::Setting<int> pairs = io::Default(10);
-  /// How often a pair's second state is set by its first.
+  /// The probability that a pair's second state is set by its first.
   io::Setting<double> strength = io::Default(0.5);
   std::uint64_t seed = 1;
 };
 
 io::Parameters parameters_of(Planting& planting);
 
+/// A synthetic alignment and its planted contacts, as pairs of columns from 1.
 struct PlantedAlignment {
   Alignment alignment;
   std::vector<Pair> contacts;
   std::vector<std::string> warnings;
 };
 
+/// Draws a synthetic alignment, which depends on `planting` alone.
 PlantedAlignment generate(const comm::Context& context, const Planting& planting);
-
-struct PlantedFiles {
-  std::string alignment;
-  std::string contacts;  ///< Empty: they aren't written.
-  bool overwrite = false;
-};
-
-/// The same, and writes the files. Throws an `InputError` if one exists and may not be replaced, or
-/// is another job's.
-PlantedAlignment generate(const comm::Context& context, const Planting& planting,
-                          const PlantedFiles& files, const io::Observer& observer = {});
 
 }  // namespace lockstep::potts

@@ -1,4 +1,5 @@
-/// Ranks pairs of columns by score, and compares them with known contacts.
+/// Contact prediction: ranks pairs of columns by their scores, and compares the ranking with known
+/// contacts.
 #pragma once
 
 #include <optional>
@@ -10,55 +11,57 @@
 
 namespace lockstep::potts {
 
-/// Pairs closer along the chain touch anyway.
-inline constexpr int kUsualSeparation = 6;
+/// The usual minimum sequence separation. Residues that are closer along the chain touch anyway.
+inline constexpr int kDefaultSeparation = 6;
 
-/// Two columns of an `Alignment`, from 0, with i < j.
+/// A predicted contact: two columns i < j of an `Alignment`, counted from 0, and their score.
 struct Prediction {
   int i;
   int j;
   double score;
 };
 
-/// The pairs whose residue numbers differ by `separation` or more: best first, and ties in order.
-/// Columns without a residue are left out.
+/// Returns the pairs whose residue numbers differ by at least `separation`, best first, with ties
+/// in the order of their columns. Columns without a residue are left out.
 std::vector<Prediction> rank_pairs(const Scores& scores, const Alignment& alignment,
-                                   int separation = kUsualSeparation);
+                                   int separation = kDefaultSeparation);
 
-/// A table, with residue numbers and the focus sequence's letters. Tables have commas if they are
-/// named .csv, and otherwise tabs.
+/// Writes a ranking as a table, with residue numbers and the focus sequence's letters. The
+/// separator is a comma if the file is named .csv, and otherwise a tab.
 void write_ranking(const comm::Communicator& ranks, std::span<const Prediction> ranking,
                    const Alignment& alignment, const std::string& path);
 
+/// Known contacts, such as those of a solved structure.
 struct Contacts {
   static constexpr std::size_t kMaxPairs = 1 << 22;
 
   std::set<Pair> pairs;
-  /// Lines that were left out for a distance over 8 angstroms.
+  /// The number of pairs that were left out for being more than 8 angstroms apart.
   std::uint64_t distant = 0;
   /// What the numbers count, if that is known.
   std::optional<Numbering> numbering;
 };
 
-/// Lines of two numbers from 1 and perhaps a distance, or a table with titles that say which is
-/// which. Every rank reads the file.
+/// Reads known contacts. Each line has two numbers from 1 and perhaps a distance, or the file is a
+/// table whose titles name its columns. Every rank reads the file.
 Contacts read_contacts(const comm::Communicator& ranks, const std::string& path);
-/// Pairs of columns.
+/// Writes pairs of column numbers in a form that `read_contacts` takes.
 void write_contacts(const comm::Communicator& ranks, std::span<const Pair> pairs,
                     const std::string& path);
 
-/// Reads the contacts to compare an alignment's scores with, and settles their numbering: as asked,
-/// or else as the file says, or else by residue where the alignment has residue numbers. Throws an
-/// `InputError` if their numbers contradict that.
+/// Reads the known contacts for an alignment, and decides what their numbers count: what `asked`
+/// says, or else what the file says, or else residues if the alignment has residue numbers. Throws
+/// an `InputError` if the numbers contradict that choice.
 Contacts read_contacts(const comm::Communicator& ranks, const std::string& path,
                        const LoadedAlignment& loaded, std::optional<Numbering> asked,
                        const io::Log& log);
 
-/// How many of these are contacts, whose columns have these numbers.
+/// Returns how many of the predictions are known contacts. `numbers` gives each column's number in
+/// the contacts' numbering.
 int count_contacts(std::span<const Prediction> predictions, const Contacts& contacts,
                    std::span<const std::int64_t> numbers);
 
-/// How many of the best-scored pairs are contacts.
+/// How many of the best-scored pairs at a minimum sequence separation are known contacts.
 struct Precision {
   int separation;
   int divisor;  ///< The pairs are the best L / `divisor`, or all if there are fewer.
@@ -66,7 +69,8 @@ struct Precision {
   int contacts;
 };
 
-/// For the best L/5, L/2 and L pairs at least 6, and then at least 24 apart.
+/// Returns the precision of the best L/5, L/2 and L pairs, first at a separation of at least 6 and
+/// then of at least 24.
 std::vector<Precision> precision(const Scores& scores, const Alignment& alignment,
                                  const Contacts& contacts);
 

@@ -1,4 +1,5 @@
-/// Fits a Potts model to an alignment, with checkpoints. Every rank makes every call.
+/// Fits a Potts model to an alignment in memory by maximum pseudo-likelihood, with checkpoints.
+/// Every rank makes every call.
 #pragma once
 
 #include "lockstep/io/long_run.hpp"
@@ -6,21 +7,23 @@
 
 namespace lockstep::potts {
 
+/// The objective, the minimiser, the stopping rule and the scoring of a fit.
 struct FitSettings {
   ObjectiveSettings objective;
   io::Setting<optimize::Method> method = io::Default(optimize::Method::lbfgs);
   io::Setting<optimize::LineSearch> line_search = io::Default(optimize::LineSearch::wolfe);
-  /// Of L-BFGS. 0: 8, or as few as 3 where that keeps all its vectors within 72 GB.
+  /// The number of correction pairs that L-BFGS keeps. Zero selects 8, or as few as 3 if that is
+  /// needed to keep the minimiser's vectors within 72 GB.
   io::Setting<int> history = io::Default(0);
 
-  /// CCMpred's rule: stop after `iterations`, or once `window` of them gain under `tolerance` of
-  /// the objective.
+  /// The fit stops by CCMpred's rule: after `iterations`, or once the last `window` iterations have
+  /// lowered the objective by less than the fraction `tolerance`.
   io::Setting<std::uint64_t> iterations = io::Default(250);
   io::Setting<double> tolerance = io::Default(0.01);
   io::Setting<int> window = io::Default(5);
 
-  /// A .raw file, or a model in HDF5. The settings that are left out are those that it states.
-  /// Empty: CCMpred's start.
+  /// A model to start from, as a .raw or an HDF5 file. Settings that are left out take the values
+  /// stored in that file. If this is empty, the fit starts as CCMpred's does.
   std::string start;
   ScoreOptions scores;
   io::CheckpointSettings checkpoints;
@@ -29,24 +32,27 @@ struct FitSettings {
 io::Parameters parameters_of(FitSettings& settings);
 
 struct FitResult {
-  FitSettings settings;  ///< As resolved.
+  FitSettings settings;  ///< The settings, with defaults and inherited values filled in.
+  /// The effective number of sequences, which is the sum of their weights.
   double neff = 0;
-  /// At the start, and after each iteration.
+  /// The objective at the start and after each iteration.
   std::vector<double> objectives;
   optimize::Status status;
   io::Effort effort;
   Model model;
   Scores scores;
-  /// Of the objectives, the model and the scores.
+  /// A hash of the objectives, the model and the scores.
   reduce::Digest digest;
   std::vector<std::string> warnings;
 };
 
-/// Says what memory it needs before it starts, and throws an `InputError` if that isn't there.
+/// Fits the model, and scores its pairs of columns. The observer is first told how much memory the
+/// fit needs, and an `InputError` is thrown if there is less.
 FitResult fit(const comm::Context& context, const Alignment& alignment, const FitSettings& settings,
               const io::Observer& observer = {});
 
-/// The model, the scores and the settings in HDF5. It can start a fit, but is no run to resume.
+/// Writes the model, the scores and the settings in HDF5. The file can start another fit, but it is
+/// not a checkpoint.
 void write_model(const comm::Context& context, const Alignment& alignment, const FitResult& result,
                  const std::string& path);
 

@@ -1,4 +1,5 @@
-/// A fit from an alignment's file to the files of results, as `lockstep potts fit` does it.
+/// The commands `lockstep potts fit` and `lockstep potts generate` as functions from files to
+/// files. Every rank makes every call.
 #pragma once
 
 #include <optional>
@@ -11,11 +12,12 @@
 
 namespace lockstep::potts {
 
-/// An empty name writes no file, unless the run that is resumed had one. Each is locked against
-/// other jobs. A file that is there is replaced only if it is this run's, or `overwrite` is set,
-/// or, as CCMpred has it, if it is a .mat in the place of `scores` or a .raw in that of `raw`.
+/// The files that a fit writes. An empty name writes no file, unless a resumed run had one. Each
+/// file is locked against other jobs. An existing file is replaced only if this run wrote it, if
+/// `overwrite` is set, or, as in CCMpred, if it is a .mat named as `scores` or a .raw named as
+/// `raw`.
 struct FitOutputs {
-  /// As `scores`, it writes none in any case.
+  /// This name for `scores` writes no matrix, even if a resumed run had one.
   static constexpr std::string_view kNowhere = "/dev/null";
 
   std::string scores;
@@ -23,13 +25,17 @@ struct FitOutputs {
   std::string model;
   std::string ranked;
   std::string mutations;
-  /// The least difference of residue numbers in `ranked`.
-  io::Setting<int> separation = io::Default(kUsualSeparation);
+  /// The minimum sequence separation of the pairs in `ranked`.
+  io::Setting<int> separation = io::Default(kDefaultSeparation);
 };
 
+/// Returns a parameter for each member but `scores`, which is an argument.
+io::Parameters parameters_of(FitOutputs& outputs);
+
+/// All the options of `lockstep potts fit`.
 struct FitJob {
   std::string alignment;
-  /// What is left out is taken from the run that is resumed, or else from the start.
+  /// Options that are left out come from the run that is resumed, or else from the starting model.
   ReadOptions reading;
   FitSettings settings;
   FitOutputs outputs;
@@ -38,19 +44,34 @@ struct FitJob {
   std::optional<Numbering> contacts_by;
 };
 
-/// All but `alignment` and `outputs.scores`.
+/// Returns a parameter for each option but `alignment` and `outputs.scores`, which are arguments.
 io::Parameters parameters_of(FitJob& job);
 
-struct JobResult {
-  FitJob job;  ///< As resolved.
+/// A fit's result, with what the job read from its files.
+struct JobResult : FitResult {
+  FitJob job;  ///< The job, with defaults and inherited values filled in.
   Alignment alignment;
-  /// Its warnings include those about the files.
-  FitResult fit;
-  /// Empty without contacts.
+  /// The precision against the known contacts, if there are any.
   std::vector<Precision> precision;
 };
 
-/// Every rank makes the call.
+/// Reads the alignment, fits the model, and writes the job's outputs.
 JobResult fit(const comm::Context& context, const FitJob& job, const io::Observer& observer = {});
+
+/// All the options of `lockstep potts generate`.
+struct GenerateJob {
+  Planting planting;
+  std::string alignment;   ///< The file for the sequences.
+  std::string contacts;    ///< The file for the planted contacts, or empty for none.
+  bool overwrite = false;  ///< Whether existing files may be replaced.
+};
+
+/// Returns a parameter for each option but `alignment`, which is an argument.
+io::Parameters parameters_of(GenerateJob& job);
+
+/// Draws a synthetic alignment, and writes the job's files. Throws an `InputError` if one of them
+/// exists and may not be replaced, or belongs to another job.
+PlantedAlignment generate_files(const comm::Context& context, const GenerateJob& job,
+                                const io::Observer& observer = {});
 
 }  // namespace lockstep::potts

@@ -1,4 +1,5 @@
-/// A fitted Potts model, and what follows from it. Every rank makes every call.
+/// A Potts model's fields and couplings, its contact scores and mutation effects, and its files.
+/// Every rank makes every call.
 #pragma once
 
 #include <map>
@@ -10,46 +11,49 @@
 
 namespace lockstep::potts {
 
-/// Parameters' values as text, by their names.
-using StatedSettings = std::map<std::string, std::string>;
+/// The settings that a model's file records, as text under the parameters' names.
+using StoredSettings = std::map<std::string, std::string>;
 
-/// A sequence's log-probability is sum_i v_i(x_i) + sum_{i<j} J_ij(x_i, x_j), up to a constant.
-/// Each rank holds the columns i from `begin` to `end`, in host memory.
+/// Fields v and couplings J. A sequence's log-probability is sum_i v_i(x_i) + sum_{i<j} J_ij(x_i,
+/// x_j), up to a constant. Each rank holds the columns i from `begin` to `end`, in host memory.
 struct Model {
   Alphabet alphabet = Alphabet::protein;
   int length = 0;
   int begin = 0;
   int end = 0;
-  /// v_i(a) for each i and each state but the gap, whose field is zero.
+  /// The fields v_i(a) for each i and each state but the gap, whose field is zero.
   std::vector<float> fields;
-  /// J_ij(a, b) for each i, each j > i, a and b, with b fastest.
+  /// The couplings J_ij(a, b) for each i, each j > i, a and b, with b fastest.
   std::vector<float> couplings;
-  /// The settings of its fit that aren't the defaults, for a .raw to state.
-  StatedSettings settings;
+  /// The settings of the model's fit that are not defaults, which `write_raw` records.
+  StoredSettings settings;
 
-  /// This rank's part of a model of zeros.
+  /// Returns this rank's part of a model whose fields and couplings are zero.
   static Model zero(const comm::Context& context, Alphabet alphabet, int length);
 
-  [[nodiscard]] bool holds(int column) const { return begin <= column && column < end; }
+  /// Returns whether this rank holds the column.
+  [[nodiscard]] bool contains(int column) const { return begin <= column && column < end; }
 
-  /// How many pairs i < j there are with i under `column`.
+  /// Returns the number of pairs i < j with i below `column`.
   [[nodiscard]] std::int64_t pairs_before(std::int64_t column) const {
     return column * (2 * std::int64_t{length} - column - 1) / 2;
   }
-  /// Where J_ij begins in `couplings`.
-  [[nodiscard]] std::int64_t place(int i, int j) const {
+  /// Returns where the matrix J_ij begins in `couplings`.
+  [[nodiscard]] std::int64_t pair_offset(int i, int j) const {
     const std::int64_t q = state_count(alphabet);
     return (pairs_before(i) - pairs_before(begin) + j - i - 1) * q * q;
   }
 
   [[nodiscard]] reduce::Digest digest(const comm::Context& context) const;
-  /// As the arrays "fields" and "couplings".
+  /// Writes the arrays "fields" and "couplings".
   void write(io::RunFileWriter& file) const;
+  /// Reads this rank's part of the arrays that `write` stores.
   static Model read(const comm::Context& context, const io::RunFileReader& file, Alphabet alphabet,
                     int length);
 };
 
-/// A symmetric matrix with a zero diagonal, whole on every rank.
+/// Contact scores, as a symmetric L x L matrix with a zero diagonal. Every rank holds the whole
+/// matrix.
 struct Scores {
   int length = 0;
   std::vector<double> values;
@@ -60,35 +64,41 @@ struct Scores {
 };
 
 struct ScoreOptions {
-  /// Unless this is set, the average product is subtracted, and then the smallest score.
+  /// Whether to leave out the average product correction, which subtracts the average product and
+  /// then the smallest score.
   io::Setting<bool> uncorrected;
-  /// Maps the scores onto [0, 1].
+  /// Whether to map the scores onto [0, 1].
   io::Setting<bool> rescaled;
 };
 
-/// CCMpred's contact scores: the Frobenius norm of each centred J_ij, without its gaps.
+/// Returns CCMpred's contact scores: the Frobenius norm of each J_ij, less its mean and without the
+/// gap's row and column, with the average product correction.
 Scores score(const comm::Context& context, const Model& model, const ScoreOptions& options = {});
 
-/// For each column and each state, the gap included, how much the log-probability of `sequence`
-/// changes when that state is put there.
+/// Returns, for each column and each state with the gap, the change in the log-probability of
+/// `sequence` when that state is substituted there.
 std::vector<double> mutation_effects(const comm::Context& context, const Model& model,
                                      std::span<const std::uint8_t> sequence);
 
-/// CCMpred's formats. Scores that are named .csv have commas.
+/// Writes the scores as CCMpred's .mat, or with commas if the file is named .csv.
 void write_scores(const comm::Context& context, const Scores& scores, const std::string& path);
+/// Writes a model as CCMpred's .raw.
 void write_raw(const comm::Context& context, const Model& model, const std::string& path);
+/// Reads a .raw, and throws an `InputError` that names the line unless the model has this alphabet
+/// and length.
 Model read_raw(const comm::Context& context, const std::string& path, Alphabet alphabet,
                int length);
 
-/// From a .raw, a file of `write_model`, or the run file of a fit that has ended.
+/// Reads a model from a .raw, a file of `write_model`, or the run file of a fit that has ended.
 Model read_model(const comm::Context& context, const std::string& path, Alphabet alphabet,
                  int length);
 
-/// Whether a file is empty, or is laid out as CCMpred's .mat or its .raw.
+/// Returns whether a file is empty or has the layout of CCMpred's .mat.
 bool holds_scores(const comm::Communicator& ranks, const std::string& path);
+/// Returns whether a file is empty or has the layout of CCMpred's .raw.
 bool holds_raw(const comm::Communicator& ranks, const std::string& path);
 
-/// A table of every substitution of the focus sequence's residues.
+/// Writes a table of the effect of every single substitution in the focus sequence.
 void write_mutations(const comm::Context& context, const Model& model, const Alignment& alignment,
                      const std::string& path);
 

@@ -10,41 +10,53 @@
 
 namespace lockstep::potts {
 
+/// The sequence reweighting and the L2 regularisation, and how an evaluation is blocked.
 struct ObjectiveSettings {
-  /// Sequences that agree in more than this share of the columns share their weight.
+  /// The identity threshold of sequence reweighting. Sequences that agree in more than this
+  /// fraction of the columns share their weight.
   io::Setting<double> identity = io::Default(0.8);
-  /// The couplings' squares cost this times (length - 1).
+  /// The L2 penalty on the couplings is this factor times (L - 1).
   io::Setting<double> pair_factor = io::Default(0.2);
+  /// The L2 penalty on the fields.
   io::Setting<double> field_penalty = io::Default(0.01);
 
-  /// The most sequences and columns in work at a time, or 0 for a choice. No result depends on
-  /// them.
+  /// The number of sequences in a batch and of columns in a panel, which are processed together.
+  /// Zero selects a size for the back end. No result depends on these sizes.
   int batch = 0;
   int panel = 0;
 };
 
-/// Its variable is a vector of floats, sharded by column, with each pair's couplings once and the
-/// fields centred on the columns' frequencies. Every rank makes every call, with its own part of
-/// each vector in device memory.
+io::Parameters parameters_of(ObjectiveSettings& settings);
+
+/// The objective as a function for `optimize::Minimizer`. Its variable x is a vector of floats,
+/// distributed by column, that holds each pair's couplings once and the fields centred on the
+/// columns' frequencies. Every rank makes every call, with its own part of each vector in device
+/// memory.
 class Objective {
  public:
-  /// Weighs the sequences. The alignment isn't needed afterwards.
+  /// Copies the alignment to the device and reweights its sequences. The alignment is not needed
+  /// afterwards.
   static std::unique_ptr<Objective> create(const comm::Context& context, const Alignment& alignment,
                                            const ObjectiveSettings& settings = {});
   virtual ~Objective() = default;
 
+  /// Returns each sequence's weight.
   [[nodiscard]] virtual const std::vector<double>& weights() const = 0;
-  /// Their sum.
+  /// Returns the effective number of sequences, which is the sum of the weights.
   [[nodiscard]] virtual double neff() const = 0;
+  /// Returns the length of x, and its distribution over the ranks.
   [[nodiscard]] virtual optimize::Layout layout() const = 0;
 
-  /// CCMpred's start: no couplings, and fields from the columns' unweighted counts.
+  /// Sets x to CCMpred's start: no couplings, and fields from the columns' unweighted counts.
   virtual void start(std::span<float> x) = 0;
+  /// Sets x to a model.
   virtual void start(std::span<float> x, const Model& model) = 0;
+  /// Returns the model that x stands for.
   virtual Model model(std::span<const float> x) = 0;
 
+  /// Returns the objective at x, and sets its gradient.
   virtual double evaluate(std::span<const float> x, std::span<float> gradient) = 0;
-  /// Divides by the curvature that independent columns would have.
+  /// Multiplies a vector by the inverse Hessian that independent columns would have.
   virtual void precondition(std::span<float> vector) = 0;
 };
 

@@ -5,6 +5,9 @@
 
 namespace lockstep::potts {
 
+io::Command fit_command();
+io::Command generate_command();
+
 io::CommandGroup commands();
 
 }  // namespace lockstep::potts

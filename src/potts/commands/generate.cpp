@@ -1,41 +1,35 @@
-#include "lockstep/potts/alignment.hpp"
-#include "tools/old_command.hpp"
+/// The command `lockstep potts generate`.
+#include "lockstep/potts/job.hpp"
+#include "potts/commands/commands.hpp"
 
-namespace lockstep::app {
+namespace lockstep::potts {
 namespace {
 
-class PottsGenerate final : public Command {
- public:
-  std::vector<Argument> arguments() override {
-    return {{"ALIGNMENT", "The file to write, with one sequence on each line", &files_.alignment}};
-  }
+std::vector<io::Argument> generate_arguments(GenerateJob& job) {
+  return {{"ALIGNMENT", "The file to write, with one sequence on each line", &job.alignment}};
+}
 
-  io::Parameters parameters() override {
-    io::Parameters parameters = parameters_of(planting_);
-    parameters.insert(parameters.end(), {{"contacts", "Write the planted pairs here",
-                                          io::text(files_.contacts, "a file's name")},
-                                         io::overwrite_parameter(files_.overwrite)});
-    return parameters;
-  }
-
-  Report run(const Invocation& invocation) override {
-    const potts::PlantedAlignment made =
-        generate(*invocation.context, planting_, files_, invocation.console);
-    Report report;
-    report.add("sequences", planting_.sequences);
-    report.add("columns", planting_.columns);
-    report.add("pairs", made.contacts.size());
-    report.add("digest", made.alignment.digest().hex());
-    return report;
-  }
-
- private:
-  potts::Planting planting_;
-  potts::PlantedFiles files_;
-};
+io::Report describe_planted(const PlantedAlignment& planted) {
+  io::Report report;
+  report.add("sequences", planted.alignment.depth());
+  report.add("columns", planted.alignment.length());
+  report.add("pairs", planted.contacts.size());
+  report.add("digest", planted.alignment.digest().hex());
+  return report;
+}
 
 }  // namespace
 
-std::unique_ptr<Command> make_potts_generate() { return std::make_unique<PottsGenerate>(); }
+io::Command generate_command() {
+  return io::make_command<GenerateJob>(
+      {.name = "potts generate",
+       .help = "Make an alignment with planted contacts",
+       .parameters = [](GenerateJob& job) { return parameters_of(job); },
+       .arguments = generate_arguments,
+       .run =
+           [](const comm::Context& context, const GenerateJob& job, const io::Observer& observer) {
+             return describe_planted(generate_files(context, job, observer));
+           }});
+}
 
-}  // namespace lockstep::app
+}  // namespace lockstep::potts

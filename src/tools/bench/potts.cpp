@@ -1,4 +1,4 @@
-/// The Potts rows. Each times the calls that `potts fit` makes.
+/// The Potts rows of the benchmark. Each times the calls that `potts fit` makes.
 #include <fmt/format.h>
 
 #include <cmath>
@@ -14,14 +14,14 @@
 namespace lockstep::tools {
 namespace {
 
-/// Where CCMpred stops on 5ptpA.
+/// The objective at which CCMpred stops on the alignment 5ptpA.
 constexpr double kCcmpredObjective = 2'774'168;
 
-/// The objective's slope along the gradient, from values alone, must be the gradient's norm
-/// squared.
+/// Checks that the objective's slope along the gradient, from central differences, is the
+/// gradient's squared norm.
 void check_gradient(const comm::Context& context, potts::Objective& objective,
                     const exec::Buffer<float>& x, const exec::Buffer<float>& gradient) {
-  constexpr double kChange = 1e-4;  // Of the objective.
+  constexpr double kChange = 1e-4;  // The step changes the objective by this fraction.
   constexpr double kTolerance = 0.01;
   const double value = objective.evaluate(x.span(), gradient.span());
   const std::vector<float> start = x.download();
@@ -45,7 +45,8 @@ void check_gradient(const comm::Context& context, potts::Objective& objective,
   }
 }
 
-/// Its value, with the penalties, must be ours.
+/// Times the plain serial objective, and checks that it equals `value` once the penalties are
+/// added.
 double time_plain(const potts::Alignment& alignment, const std::vector<double>& weights,
                   const potts::Model& model, double value) {
   constexpr std::size_t kStates = plain::Potts::kStates;
@@ -58,8 +59,8 @@ double time_plain(const potts::Alignment& alignment, const std::vector<double>& 
     const auto j = static_cast<int>(k / kStates / kStates % length);
     const auto i = static_cast<int>(k / kStates / kStates / length);
     if (i != j) {
-      dense.couplings[k] = model.couplings[i < j ? model.place(i, j) + a * kStates + b
-                                                 : model.place(j, i) + b * kStates + a];
+      dense.couplings[k] = model.couplings[i < j ? model.pair_offset(i, j) + a * kStates + b
+                                                 : model.pair_offset(j, i) + b * kStates + a];
     } else if (a + 1 < kStates) {
       dense.couplings[k] = model.fields[i * (kStates - 1) + a];
     }
@@ -67,9 +68,9 @@ double time_plain(const potts::Alignment& alignment, const std::vector<double>& 
   const auto squares = [](const std::vector<float>& x) {
     return std::inner_product(x.begin(), x.end(), x.begin(), 0.0);
   };
-  const potts::ObjectiveSettings usual;
-  const double penalties = usual.field_penalty * squares(model.fields) +
-                           usual.pair_factor * (model.length - 1) * squares(model.couplings);
+  const potts::ObjectiveSettings defaults;
+  const double penalties = defaults.field_penalty * squares(model.fields) +
+                           defaults.pair_factor * (model.length - 1) * squares(model.couplings);
   std::vector<float> gradient;
   return plain_ms([&] {
     require_close("plain objective", dense.evaluate(gradient) + penalties, value, 1e-5 * value);
@@ -95,7 +96,8 @@ Result time_evaluation(const comm::Context& context, const potts::Alignment& ali
   return result;
 }
 
-/// A fit's iterates don't depend on its limit, so one with this limit ends just under the goal.
+/// Returns the iterations that take a fit just below CCMpred's objective. The iterates do not
+/// depend on the limit, so a fit with this limit ends there.
 std::uint64_t iterations_to_goal(const comm::Context& context, const potts::Alignment& alignment) {
   const std::vector<double> values = fit(context, alignment, {}).objectives;
   return std::ranges::count_if(values, [](double value) { return value > kCcmpredObjective; });

@@ -1,3 +1,4 @@
+/// Calls the Potts library as the commands do, so that the command-line tests can compare digests.
 #include "programs/library_calls.hpp"
 #include "lockstep/error.hpp"
 #include "lockstep/potts/job.hpp"
@@ -22,7 +23,7 @@ reduce::Digest call_potts(const comm::Context& context, const Words& words) {
   } else if (name != "fit") {
     throw Error("no such case: " + name);
   }
-  return fit(context, job).fit.digest;
+  return fit(context, job).digest;
 }
 
 }  // namespace lockstep::test

@@ -1,3 +1,4 @@
+/// The pseudo-likelihood and its gradient in plain serial loops, as a baseline for the benchmark.
 #include <algorithm>
 #include <cmath>
 

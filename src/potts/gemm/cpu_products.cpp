@@ -1,0 +1,132 @@
+/// The one-hot products on the CPU, as sums of rows of integers in loops that vectorise.
+#include "potts/gemm/cpu_products.hpp"
+
+#include "lockstep/exec/atomic.hpp"
+
+namespace lockstep::potts {
+namespace {
+
+using tiles::kColumns;
+
+/// A sum of this many 24-bit integers fits in 32 bits, which the vector units add twice as fast as
+/// 64.
+constexpr int kNarrowTerms = 256;
+constexpr int kMaxStates = state_count(Alphabet::protein);
+
+struct alignas(64) Narrow : std::array<std::uint32_t, kColumns> {};
+using Wide = std::array<std::int64_t, kColumns>;
+
+void add_row(Narrow& sums, const std::uint32_t* __restrict row) {
+  for (int c = 0; c < kColumns; ++c) {
+    sums[c] += row[c];
+  }
+}
+
+void widen(Wide& sums, const Narrow& part) {
+  for (int c = 0; c < kColumns; ++c) {
+    sums[c] += static_cast<std::int32_t>(part[c]);
+  }
+}
+
+/// Returns the number of columns in which two sequences agree. Bytes hold the partial counts, so
+/// that the loop vectorises widely.
+int agreement(std::span<const std::uint8_t> left, std::span<const std::uint8_t> right) {
+  constexpr std::size_t kMaxInByte = 224;
+  int total = 0;
+  for (std::size_t begin = 0; begin < left.size(); begin += kMaxInByte) {
+    const std::size_t end = std::min(begin + kMaxInByte, left.size());
+    std::uint8_t equal = 0;
+    for (std::size_t i = begin; i < end; ++i) {
+      equal = static_cast<std::uint8_t>(equal + (left[i] == right[i] ? 1 : 0));
+    }
+    total += equal;
+  }
+  return total;
+}
+
+}  // namespace
+
+std::vector<std::uint32_t> OneHotProducts<exec::OpenMp>::count_neighbours(
+    const Alignment& alignment, int threshold) const {
+  const int depth = alignment.depth();
+  std::vector<std::uint32_t> counts(depth);
+  const comm::Communicator& ranks = context_->ranks();
+  const int threads = context_->device().threads();
+  launcher_.for_each(threads, [&](std::int64_t thread) {
+    // Sequence n is compared with the n before it, so the sequences are dealt out in turn to
+    // balance the work.
+    const int first = static_cast<int>(thread) * ranks.size() + ranks.rank();
+    for (int n = first; n < depth; n += threads * ranks.size()) {
+      std::uint32_t found = 0;
+      for (int m = 0; m < n; ++m) {
+        if (agreement(alignment.sequence(n), alignment.sequence(m)) > threshold) {
+          exec::atomic_add(counts[m], 1);
+          ++found;
+        }
+      }
+      exec::atomic_add(counts[n], found);
+    }
+  });
+  return counts;
+}
+
+void OneHotProducts<exec::OpenMp>::energies(Range batch, const Operand& couplings,
+                                            const Energies& out) const {
+  const auto size = exec::round_up<std::int64_t>(batch.size(), tiles::kDepth);
+  const int gap = sequences_.gap;
+  launcher_.for_each(
+      exec::pieces<std::int64_t>(out.features, kColumns) * size, [&](std::int64_t item) {
+        const std::int64_t tile = item / size;
+        const std::int64_t n = item % size;
+        Wide sums{};
+        for (int first = 0; first < sequences_.length; first += kNarrowTerms) {
+          Narrow part{};
+          for (int j = first; j < std::min(first + kNarrowTerms, sequences_.length); ++j) {
+            if (const int b = sequences_.column(j)[batch.begin + n]; b != gap) {
+              add_row(part, couplings.row(tile, j * gap + b));
+            }
+          }
+          widen(sums, part);
+        }
+        for (int c = 0; c < kColumns; ++c) {
+          out.values[(tile * kColumns + c) * out.stride + n] = static_cast<float>(sums[c]);
+        }
+      });
+}
+
+void OneHotProducts<exec::OpenMp>::moments(Range batch, const Operand& residuals,
+                                           const Moments& out) const {
+  const int gap = sequences_.gap;
+  const int length = sequences_.length;
+  launcher_.for_each(
+      exec::pieces<std::int64_t>(out.features, kColumns) * length, [&](std::int64_t item) {
+        const std::int64_t tile = item / length;
+        const int j = static_cast<int>(item % length);
+        const std::uint8_t* states = sequences_.column(j) + batch.begin;
+        std::array<Wide, kMaxStates> sums{};
+        for (int first = 0; first < batch.size(); first += kNarrowTerms) {
+          std::array<Narrow, kMaxStates> parts{};
+          for (int n = first; n < std::min(first + kNarrowTerms, batch.size()); ++n) {
+            add_row(parts[states[n]], residuals.row(tile, n));
+          }
+          for (int b = 0; b <= gap; ++b) {
+            widen(sums[b], parts[b]);
+          }
+        }
+        const auto put = [&](int row, const Wide& values) {
+          std::int64_t* to = out.values + row * out.stride + tile * kColumns;
+          for (int c = 0; c < kColumns; ++c) {
+            to[c] = values[c] + (batch.begin > 0 ? to[c] : 0);
+          }
+        };
+        for (int b = 0; b < gap; ++b) {
+          put(j * gap + b, sums[b]);
+          std::ranges::transform(sums[gap], sums[b], sums[gap].begin(), std::plus<>());
+        }
+        if (j == 0) {
+          put(length * gap, sums[gap]);
+        }
+      });
+}
+
+}  // namespace lockstep::potts

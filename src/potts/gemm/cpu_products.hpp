@@ -1,0 +1,64 @@
+/// The one-hot products on the CPU, where a row of X only selects which rows of the other factor to
+/// add.
+#pragma once
+
+#include <algorithm>
+
+#include "lockstep/exec/openmp.hpp"
+#include "potts/gemm/one_hot_products.hpp"
+
+namespace lockstep::potts {
+
+template <>
+class OneHotProducts<exec::OpenMp> {
+ public:
+  /// The integer factor is stored in tiles of features, so that a tile's rows stay in the cache.
+  struct Operand {
+    std::uint32_t* words;
+    std::int64_t stages;
+
+    [[nodiscard]] std::uint32_t* row(std::int64_t tile, int k) const {
+      return words + (tile * stages * tiles::kDepth + k) * tiles::kColumns;
+    }
+    void store(int feature, int k, const std::array<std::int32_t, 4>& values) const {
+      for (int e = 0; e < 4; ++e) {
+        row(feature / tiles::kColumns, k + e)[feature % tiles::kColumns] = values[e];
+      }
+    }
+  };
+
+  OneHotProducts(exec::OpenMp launcher, const comm::Context& context,
+                 const DeviceAlignment& sequences)
+      : context_(&context), launcher_(launcher), sequences_(sequences) {}
+
+  [[nodiscard]] std::vector<std::uint32_t> count_neighbours(const Alignment& alignment,
+                                                            int threshold) const;
+  void energies(Range batch, const Operand& couplings, const Energies& out) const;
+  void moments(Range batch, const Operand& residuals, const Moments& out) const;
+
+  template <class Kernel>
+  void for_each_team(std::int64_t count, const Kernel& kernel) const {
+    launcher_.for_each(count, [&](std::int64_t item) {
+      std::array<float, kMaxBlockSize> scratch;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+      kernel(item, Team{scratch.data()});
+    });
+  }
+
+ private:
+  struct Team {
+    float* scratch;
+
+    template <int kSteps, class Step>
+    void each(const Step& step) const {
+      for (int k = 0; k < kSteps; ++k) {
+        step(k);
+      }
+    }
+  };
+
+  const comm::Context* context_;
+  exec::OpenMp launcher_;
+  DeviceAlignment sequences_;
+};
+
+}  // namespace lockstep::potts

@@ -1,0 +1,73 @@
+/// The one-hot products on the GPU's tensor cores.
+#pragma once
+
+#include "lockstep/exec/buffer.hpp"
+#include "lockstep/exec/cuda.cuh"
+#include "potts/gemm/one_hot_products.hpp"
+
+namespace lockstep::potts {
+
+using exec::kWarp;
+
+/// Runs a team kernel with one warp for each item, and with scratch in shared memory.
+template <class Kernel>
+struct WarpTeams {
+  struct Team {
+    float* scratch;
+
+    template <int kSteps, class Step>
+    __device__ __forceinline__ void each(const Step& step) const {
+#pragma unroll
+      for (int first = 0; first < kSteps; first += kWarp) {
+        if (const int k = first + static_cast<int>(threadIdx.x % kWarp); k < kSteps) {
+          step(k);
+        }
+      }
+      __syncwarp();
+    }
+  };
+
+  Kernel kernel;
+
+  __device__ __forceinline__ void operator()(std::int64_t thread) const {
+    // NOLINTNEXTLINE(modernize-avoid-c-arrays)
+    __shared__ float blocks[exec::detail::kBlockThreads / kWarp][kMaxBlockSize];
+    kernel(thread / kWarp, Team{blocks[threadIdx.x / kWarp]});
+  }
+};
+
+template <>
+class OneHotProducts<exec::Cuda> {
+ public:
+  using Operand = tiles::Slices;
+
+  /// Throws an `InputError` on a card without sparse tensor cores.
+  OneHotProducts(exec::Cuda launcher, const comm::Context& context,
+                 const DeviceAlignment& sequences);
+
+  [[nodiscard]] std::vector<std::uint32_t> count_neighbours(const Alignment& alignment,
+                                                            int threshold) const;
+  void energies(Range batch, const Operand& couplings, const Energies& out) const;
+  void moments(Range batch, const Operand& residuals, const Moments& out) const;
+
+  template <class Kernel>
+  void for_each_team(std::int64_t count, const Kernel& kernel) const {
+    launcher_.for_each(count * kWarp, WarpTeams<Kernel>{kernel});
+  }
+
+ private:
+  /// Multiplies the given rows of X, which begin at a multiple of `tiles::kRows`, by `right`.
+  template <class Epilogue>
+  void multiply_sequences(Range rows, const Operand& right, int columns,
+                          const Epilogue& epilogue) const;
+
+  const comm::Context* context_;
+  exec::Cuda launcher_;
+  DeviceAlignment sequences_;
+  int features_;
+  int feature_stages_;
+  exec::Buffer<std::uint32_t> by_sequence_;  ///< The bits of X.
+  exec::Buffer<std::uint32_t> by_feature_;   ///< The bits of X', and a last row of ones.
+};
+
+}  // namespace lockstep::potts

@@ -1,0 +1,190 @@
+/// The kernels that turn the minimiser's vector x into the operand of the product Z = X J. With g
+/// the gap, and mu the columns' weighted frequencies, the logits against the gap are
+///
+///   D_ij(a, b) = J_ij(a, b) - J_ij(g, b)
+///   v_i(a)     = u_i(a) - sum_jb D_ij(a, b) mu_j(b)
+///   z_i(a)     = v_i(a) + sum_j D_ij(a, g) + sum_jb X_jb (D_ij(a, b) - D_ij(a, g))
+///
+/// where u are the centred fields that x holds. A team takes one pair of columns, so that the
+/// pair's block of couplings is read and written in order, whichever column owns it.
+#pragma once
+
+#include "potts/objective/likelihood_kernels.hpp"
+#include "potts/objective/partition.hpp"
+
+namespace lockstep::potts {
+
+/// The L2 penalties lambda_s on the fields and lambda_p on the couplings.
+struct L2Penalties {
+  float field;
+  float coupling;
+};
+
+/// Splits a kernel's item into a column i of a range, and an index among that column's `per_column`
+/// items.
+struct ColumnItem {
+  int i;
+  int index;
+
+  LOCKSTEP_HD ColumnItem(std::int64_t item, Range columns, int per_column)
+      : i(columns.begin + static_cast<int>(item) / per_column),
+        index(static_cast<int>(item) % per_column) {}
+};
+
+/// Returns where element k of a block lies in the block's transpose.
+template <int kStates>
+LOCKSTEP_HD int transposed(int k) {
+  return k % kStates * kStates + k / kStates;
+}
+
+/// The matrix J_ij, loaded into a team's scratch memory. A column's couplings with itself are zero.
+template <int kStates>
+struct CouplingBlock {
+  static constexpr int kGap = kStates - 1;
+  const float* values;
+
+  template <class Team>
+  LOCKSTEP_HD CouplingBlock(const Team& team, const CouplingView<const float>& x, int i, int j)
+      : values(team.scratch) {
+    const float* stored = i != j ? x.block(i, j) : nullptr;
+    const bool is_owner = x.partition.owns_pair(i, j);
+    team.template each<kStates * kStates>([&](int k) {
+      team.scratch[is_owner ? k : transposed<kStates>(k)] = stored != nullptr ? stored[k] : 0;
+    });
+  }
+
+  LOCKSTEP_HD float operator()(int a, int b) const { return values[a * kStates + b]; }
+  [[nodiscard]] LOCKSTEP_HD float d(int a, int b) const { return (*this)(a, b) - (*this)(kGap, b); }
+};
+
+/// What the pair (i, j) adds to the sums of feature (i, a): sum_b D(a, b) mu_j(b), D(a, g), its
+/// share of |J_ij|^2, and the largest magnitude that must be quantised.
+struct alignas(16) PairTerms {
+  float mean;
+  float at_gap;
+  float squares;
+  float largest;
+};
+
+/// Team (i, j) computes the pair's terms for each state a.
+template <int kStates>
+struct ComputePairTerms {
+  static constexpr int kGap = kStates - 1;
+  CouplingView<const float> x;
+  Range panel;
+  const float* frequencies;
+  PairTerms* terms;
+
+  template <class Team>
+  LOCKSTEP_HD void operator()(std::int64_t item, const Team& team) const {
+    const ColumnItem at(item, panel, x.partition.length);
+    const CouplingBlock<kStates> block(team, x, at.i, at.index);
+    team.template each<kGap>([&](int a) {
+      // The squares of the gap's row are shared out among the features.
+      PairTerms term{0, block.d(a, kGap), block(kGap, a) * block(kGap, a), 0};
+      term.squares += a == 0 ? block(kGap, kGap) * block(kGap, kGap) : 0;
+      LOCKSTEP_UNROLL
+      for (int b = 0; b < kStates; ++b) {
+        const float size = std::abs(block.d(a, b) - term.at_gap);
+        term.mean = std::fma(block.d(a, b), frequencies[at.index * kStates + b], term.mean);
+        term.squares = std::fma(block(a, b), block(a, b), term.squares);
+        term.largest = size > term.largest ? size : term.largest;
+      }
+      terms[item * kGap + a] = term;
+    });
+  }
+};
+
+/// The sums of a feature's terms over some of the columns j.
+struct FeatureSums {
+  /// There are too few features to fill a GPU, so their terms are first summed in segments of this
+  /// length.
+  static constexpr int kSegment = 16;
+
+  double mean = 0;
+  double at_gap = 0;
+  double squares = 0;
+  float largest = 1e-20F;  // It starts above zero, so that its inverse is finite.
+
+  LOCKSTEP_HD FeatureSums(const PairTerms* first, int count, std::int64_t stride) {
+    for (int k = 0; k < count; ++k) {
+      const PairTerms term = first[k * stride];
+      mean += term.mean;
+      at_gap += term.at_gap;
+      squares += term.squares;
+      largest = term.largest > largest ? term.largest : largest;
+    }
+  }
+
+  LOCKSTEP_HD static int segments(int length) { return exec::pieces(length, kSegment); }
+};
+
+/// Item (i, segment, a) replaces the segment's first terms by the segment's sums.
+struct SumSegments {
+  int length;
+  int gap;
+  PairTerms* terms;
+
+  LOCKSTEP_HD void operator()(std::int64_t item) const {
+    const ColumnItem at(item, {}, FeatureSums::segments(length) * gap);
+    const int j = at.index / gap * FeatureSums::kSegment;
+    PairTerms* first = terms + (std::int64_t{at.i} * length + j) * gap + at.index % gap;
+    const FeatureSums sums(first, std::min(int{FeatureSums::kSegment}, length - j), gap);
+    *first = {static_cast<float>(sums.mean), static_cast<float>(sums.at_gap),
+              static_cast<float>(sums.squares), sums.largest};
+  }
+};
+
+/// Item (i, a) sets the feature's `LogitMap`, and returns its share of the L2 penalties. Both
+/// columns of a pair count that pair, so each takes half.
+struct ComputeLogitMaps {
+  ColumnPartition partition;
+  const float* x;
+  Range panel;
+  const PairTerms* terms;
+  L2Penalties penalties;
+  LogitMap* logits;
+
+  LOCKSTEP_HD double operator()(std::int64_t item) const {
+    const int gap = partition.states - 1;
+    const ColumnItem at(item, panel, gap);
+    const FeatureSums sums(
+        terms + std::int64_t{at.i - panel.begin} * partition.length * gap + at.index,
+        FeatureSums::segments(partition.length), std::int64_t{FeatureSums::kSegment} * gap);
+    const double field = x[partition.field_offset(at.i) + at.index] - sums.mean;
+    logits[item] = {static_cast<float>(field), static_cast<float>(field + sums.at_gap),
+                    sums.largest / kMaxQuantized, kMaxQuantized / sums.largest};
+    return penalties.field * field * field + penalties.coupling * sums.squares / 2;
+  }
+};
+
+/// Team (i, j) rounds D_ij(a, b) - D_ij(a, g) to integers, and stores them as the product's
+/// operand.
+template <int kStates, class Operand>
+struct QuantizeCouplings {
+  static constexpr int kGap = kStates - 1;
+  CouplingView<const float> x;
+  Range panel;
+  const LogitMap* logits;
+  Operand operand;
+
+  template <class Team>
+  LOCKSTEP_HD void operator()(std::int64_t item, const Team& team) const {
+    const ColumnItem at(item, panel, x.partition.length);
+    const CouplingBlock<kStates> block(team, x, at.i, at.index);
+    team.template each<kGap * kGap / 4>([&](int k) {
+      const int a = 4 * k / kGap;
+      const int b = 4 * k % kGap;
+      const int feature = (at.i - panel.begin) * kGap + a;
+      std::array<std::int32_t, 4> values{};
+      LOCKSTEP_LANES
+      for (int e = 0; e < 4; ++e) {
+        values[e] =
+            quantize((block.d(a, b + e) - block.d(a, kGap)) * logits[feature].inverse_scale);
+      }
+      operand.store(feature, at.index * kGap + b, values);
+    });
+  }
+};
+
+}  // namespace lockstep::potts

@@ -1,0 +1,104 @@
+/// The kernels that turn the moments G = X' R into the gradient by the fields and the couplings.
+/// `coupling_kernels.hpp` defines the symbols.
+#pragma once
+
+#include "potts/objective/coupling_kernels.hpp"
+
+namespace lockstep::potts {
+
+/// Item (i, a) sets df/du_i(a), which equals df/dv_i(a).
+struct FieldGradient {
+  ColumnPartition partition;
+  Range panel;
+  const std::int64_t* totals;
+  const LogitMap* logits;
+  L2Penalties penalties;
+  float* gradient;
+
+  LOCKSTEP_HD void operator()(std::int64_t item) const {
+    const ColumnItem at(item, panel, partition.states - 1);
+    gradient[partition.field_offset(at.i) + at.index] =
+        static_cast<float>(totals[item]) / kMaxQuantized + 2 * penalties.field * logits[item].field;
+  }
+};
+
+/// Team (i, distance) computes the half of df/dJ_ij that comes from column i's conditional
+/// likelihoods. One launch does the pairs that a panel's columns own, and a second does the others.
+/// The two halves of a pair give the same sum in either order.
+template <int kStates>
+struct CouplingGradient {
+  static constexpr int kGap = kStates - 1;
+  bool is_owner;
+  CouplingView<const float> x;
+  CouplingView<float> gradient;
+  Range panel;
+  Moments moments;
+  const float* frequencies;
+  const LogitMap* logits;
+  L2Penalties penalties;
+
+  template <class Team>
+  LOCKSTEP_HD void operator()(std::int64_t item, const Team& team) const {
+    const ColumnPartition& partition = x.partition;
+    const ColumnItem at(item, panel, partition.blocks_per_column());
+    const int i = at.i;
+    const int j = partition.shifted(i, is_owner ? at.index + 1 : -at.index - 1);
+    if (partition.owns_pair(i, j) != is_owner) {
+      if (is_owner) {
+        float* unused = gradient.vector + partition.block_offset(i, j);
+        team.template each<kStates * kStates>([&](int k) { unused[k] = 0; });
+      }
+      return;
+    }
+    compute_half(team, i, j);
+    float* to = gradient.block(i, j);
+    const float* coupling = x.block(i, j);
+    const bool is_second = partition.own.contains(j) && j < (is_owner ? panel.begin : panel.end);
+    if (is_owner) {
+      team.template each<kStates * kStates>([&](int k) {
+        team.scratch[k] = std::fma(2 * penalties.coupling, coupling[k], team.scratch[k]);
+      });
+    }
+    const auto own = [&](int k) -> float& {
+      return team.scratch[is_owner ? k : transposed<kStates>(k)];
+    };
+    if (is_second) {
+      team.template each<kStates * kStates>([&](int k) { own(k) += to[k]; });
+    }
+    team.template each<kStates * kStates>([&](int k) { to[k] = own(k); });
+  }
+
+  /// Puts sum_n r_ni(a) [x_nj = b] - df/dv_i(a) mu_j(b) in the team's scratch memory. That matrix
+  /// sums to zero over a, and to minus the field's penalty term over b, which gives the gap's row
+  /// and column.
+  template <class Team>
+  LOCKSTEP_HD void compute_half(const Team& team, int i, int j) const {
+    const int first = (i - panel.begin) * kGap;
+    const float* by_field = gradient.vector + x.partition.field_offset(i);
+    const std::int64_t* products = moments.values + std::int64_t{j} * kGap * moments.stride + first;
+    float* half = team.scratch;
+    team.template each<kGap * kGap>([&](int k) {
+      const int a = k % kGap;
+      const int b = k / kGap;
+      half[a * kStates + b] =
+          std::fma(static_cast<float>(products[b * moments.stride + a]), 1 / kMaxQuantized,
+                   -by_field[a] * frequencies[j * kStates + b]);
+    });
+    team.template each<kGap>([&](int a) {
+      float rest = -2 * penalties.field * logits[first + a].field;
+      for (int b = 0; b < kGap; ++b) {
+        rest -= half[a * kStates + b];
+      }
+      half[a * kStates + kGap] = rest;
+    });
+    team.template each<kStates>([&](int b) {
+      float rest = 0;
+      for (int a = 0; a < kGap; ++a) {
+        rest -= half[a * kStates + b];
+      }
+      half[kGap * kStates + b] = rest;
+    });
+  }
+};
+
+}  // namespace lockstep::potts
