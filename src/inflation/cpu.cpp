@@ -1,24 +1,16 @@
-#include "lockstep/inflation/kernels/cpu.hpp"
+/// The CPU's kernels for the built-in models.
+#include "inflation/models/passage_models.hpp"
+#include "inflation/models/quartic.hpp"
+#include "lockstep/inflation/kernels/ensemble_cpu.hpp"
+#include "lockstep/inflation/kernels/passage_kernel.hpp"
 
-#include "inflation/kernels.hpp"
+namespace lockstep::inflation::detail {
 
-namespace lockstep::inflation {
-namespace {
+template void integrate_histories(exec::OpenMp, const Quartic&, const EnsembleBatch<float>&);
+template void integrate_histories(exec::OpenMp, const Quartic&, const EnsembleBatch<double>&);
 
-template <class Real>
-void run_on_cpu(exec::Device& device, const QuarticWalk<Real>& kernel) {
-  detail::walk_on_cpu(device, kernel.model, kernel.walk);
-}
+template void advance_passages(exec::OpenMp, const DriftDiffusion&, const PassageBatch&);
+template void advance_passages(exec::OpenMp, const SlowRoll&, const PassageBatch&);
+template void advance_passages(exec::OpenMp, const UltraSlowRoll&, const PassageBatch&);
 
-template <class Items>
-void run_on_cpu(exec::Device& device, const Items& items) {
-  exec::OpenMp{&device}.for_each(items.count(), items);
-}
-
-}  // namespace
-
-void launch_on_cpu(exec::Device& device, const Kernel& kernel) {
-  std::visit([&](const auto& chosen) { run_on_cpu(device, chosen); }, kernel);
-}
-
-}  // namespace lockstep::inflation
+}  // namespace lockstep::inflation::detail

@@ -1,23 +1,26 @@
-#include "inflation/kernels.hpp"
-#include "lockstep/inflation/kernels/cuda.cuh"
+/// The GPU's kernels for the built-in models, and for the tally.
+#include "inflation/models/passage_models.hpp"
+#include "inflation/models/quartic.hpp"
+#include "inflation/sampling/tally.hpp"
+#include "lockstep/exec/cuda.cuh"
+#include "lockstep/inflation/kernels/ensemble_cuda.cuh"
+#include "lockstep/inflation/kernels/passage_kernel.hpp"
 
-namespace lockstep::inflation {
-namespace {
+namespace lockstep::inflation::detail {
 
-template <class Real>
-void queue_on_gpu(exec::Device& device, const QuarticWalk<Real>& kernel) {
-  detail::walk_on_gpu(device, kernel.model, kernel.walk);
-}
+template void integrate_histories(exec::Cuda, const Quartic&, const EnsembleBatch<float>&);
+template void integrate_histories(exec::Cuda, const Quartic&, const EnsembleBatch<double>&);
 
-template <class Items>
-void queue_on_gpu(exec::Device& device, const Items& items) {
-  exec::Cuda{&device}.for_each(items.count(), items);
-}
+template void advance_passages(exec::Cuda, const DriftDiffusion&, const PassageBatch&);
+template void advance_passages(exec::Cuda, const SlowRoll&, const PassageBatch&);
+template void advance_passages(exec::Cuda, const UltraSlowRoll&, const PassageBatch&);
 
-}  // namespace
+}  // namespace lockstep::inflation::detail
 
-void launch_on_gpu(exec::Device& device, const Kernel& kernel) {
-  std::visit([&](const auto& chosen) { queue_on_gpu(device, chosen); }, kernel);
-}
+namespace lockstep::exec {
 
-}  // namespace lockstep::inflation
+template void Cuda::for_each(std::int64_t, const inflation::AddChunkSums&, Stream) const;
+template void Cuda::for_each(std::int64_t, const inflation::AddToHistogram&, Stream) const;
+template void Cuda::for_each(std::int64_t, const inflation::MergeCopies&, Stream) const;
+
+}  // namespace lockstep::exec

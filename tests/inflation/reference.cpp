@@ -1,5 +1,7 @@
+/// A serial Euler loop, a transfer operator, closed forms and a Fokker-Planck solver.
 #include "inflation/reference.hpp"
 
+#include <algorithm>
 #include <numbers>
 
 #include "lockstep/random/stream.hpp"
@@ -10,7 +12,7 @@ namespace {
 
 using std::numbers::pi;
 
-/// As docs/guide/inflation.md states it.
+/// The normal number of a history's step and noise, as docs/guide/inflation.md defines it.
 double normal(const random::Stream& stream, std::uint64_t history, int step, int noise) {
   const std::uint64_t words =
       stream.bits({history / 4, std::uint64_t(step), std::uint16_t(noise)})[history % 4 / 2];
@@ -19,9 +21,9 @@ double normal(const random::Stream& stream, std::uint64_t history, int step, int
   return radius * (history % 2 == 0 ? std::cos(angle) : std::sin(angle));
 }
 
-/// Weights add up to 1. `unbias` is Bessel's correction.
-Pair pair_of(const Vector& values, const Vector& weights, double unbias) {
-  Pair pair{};
+/// The weights add up to 1, and `unbias` is Bessel's correction.
+MeanAndVariance moments_of(const Vector& values, const Vector& weights, double unbias) {
+  MeanAndVariance pair{};
   for (std::size_t i = 0; i < values.size(); ++i) {
     pair.mean += weights[i] * (values[i] - values[0]);
   }
@@ -41,7 +43,7 @@ double log_sum(const Vector& logs) {
   return top + std::log(sum);
 }
 
-Vector shares_of(Vector logs) {
+Vector normalized_weights(Vector logs) {
   const double total = log_sum(logs);
   for (double& value : logs) {
     value = std::exp(value - total);
@@ -88,8 +90,8 @@ Averages simulate(const Chain& chain, int steps, std::uint64_t key, std::uint64_
         x[c] += c < chain.noises ? std::sqrt(chain.dt) * noise[c] * normal(stream, history, step, c)
                                  : 0;
       }
-      x[0] = std::min(x[0], 2 * chain.mirror - x[0]);
-      is_alive = is_alive && x[0] >= chain.wall;
+      x[0] = std::min(x[0], 2 * chain.reflector - x[0]);
+      is_alive = is_alive && x[0] >= chain.absorber;
     }
     x.push_back(log_weight / 3);
     for (std::size_t c = 0; c < x.size(); ++c) {
@@ -98,7 +100,7 @@ Averages simulate(const Chain& chain, int steps, std::uint64_t key, std::uint64_
     logs.push_back(is_alive ? log_weight : -HUGE_VAL);
   }
   const auto n = static_cast<double>(count);
-  const Vector weights = shares_of(logs);
+  const Vector weights = normalized_weights(logs);
   double squares = 0;
   for (const double weight : weights) {
     squares += weight * weight;
@@ -107,8 +109,8 @@ Averages simulate(const Chain& chain, int steps, std::uint64_t key, std::uint64_
                     .effective_samples = 1 / squares,
                     .survival = 1 - static_cast<double>(std::ranges::count(logs, -HUGE_VAL)) / n};
   for (const Vector& column : columns) {
-    averages.plain.push_back(pair_of(column, Vector(count, 1 / n), n / (n - 1)));
-    averages.weighted.push_back(pair_of(column, weights, 1 / (1 - squares)));
+    averages.plain.push_back(moments_of(column, Vector(count, 1 / n), n / (n - 1)));
+    averages.weighted.push_back(moments_of(column, weights, 1 / (1 - squares)));
   }
   return averages;
 }
@@ -117,28 +119,28 @@ Transfer::Transfer(const Chain& chain, double top, double spacing, double reach)
     : chain_(chain),
       spacing_(spacing),
       reach_(reach),
-      size_(static_cast<std::size_t>((top - chain.wall) / spacing)) {}
+      size_(static_cast<std::size_t>((top - chain.absorber) / spacing)) {}
 
 double Transfer::at(std::size_t i) const {
-  return chain_.wall + (static_cast<double>(i) + 0.5) * spacing_;
+  return chain_.absorber + (static_cast<double>(i) + 0.5) * spacing_;
 }
 
 double Transfer::log_kernel(double from, double to) const {
-  const double spread = std::sqrt(chain_.dt) * chain_.noise({from})[0];
-  const double z = (to - from - chain_.dt * chain_.drift({from})[0]) / spread;
-  return chain_.dt * chain_.rate({from}) - z * z / 2 - std::log(spread * std::sqrt(2 * pi));
+  const double sigma = std::sqrt(chain_.dt) * chain_.noise({from})[0];
+  const double z = (to - from - chain_.dt * chain_.drift({from})[0]) / sigma;
+  return chain_.dt * chain_.rate({from}) - z * z / 2 - std::log(sigma * std::sqrt(2 * pi));
 }
 
 Vector Transfer::step(const Vector& values, bool is_forward) const {
   std::vector<Vector> terms(size_, Vector{-1e300});
   for (std::size_t i = 0; i < size_; ++i) {
     const double mean = at(i) + chain_.dt * chain_.drift({at(i)})[0];
-    const double spread = std::sqrt(chain_.dt) * chain_.noise({at(i)})[0];
+    const double sigma = std::sqrt(chain_.dt) * chain_.noise({at(i)})[0];
     const double peak = log_kernel(at(i), mean) + std::log(spacing_);
     auto j =
-        static_cast<std::size_t>(std::max(0.0, mean - reach_ * spread - chain_.wall) / spacing_);
-    for (; j < size_ && at(j) < mean + reach_ * spread; ++j) {
-      const double z = (at(j) - mean) / spread;
+        static_cast<std::size_t>(std::max(0.0, mean - reach_ * sigma - chain_.absorber) / spacing_);
+    for (; j < size_ && at(j) < mean + reach_ * sigma; ++j) {
+      const double z = (at(j) - mean) / sigma;
       terms[is_forward ? j : i].push_back(values[is_forward ? i : j] + peak - z * z / 2);
     }
   }
@@ -173,12 +175,12 @@ double Transfer::log_total(const Vector& log_density) const {
   return log_sum(log_density) + std::log(spacing_);
 }
 
-Pair Transfer::moments(const Vector& log_density) const {
-  Vector places(size_);
+MeanAndVariance Transfer::moments(const Vector& log_density) const {
+  Vector positions(size_);
   for (std::size_t i = 0; i < size_; ++i) {
-    places[i] = at(i);
+    positions[i] = at(i);
   }
-  return pair_of(places, shares_of(log_density), 1);
+  return moments_of(positions, normalized_weights(log_density), 1);
 }
 
 double inverse_gaussian(double x0, double velocity, double diffusion, double from, double to) {
@@ -246,25 +248,27 @@ Vector driven_well(const std::function<double(double)>& drift, double noise, con
     }
     return h * 2 * d * middle[0];
   };
-  Vector chances;
+  Vector probabilities;
   double from = 0;
   for (const double to : edges) {
-    double chance = 0;
+    double probability = 0;
     for (int step = 0; step < kSteps && to > from; ++step) {
-      chance += advance(from + (to - from) * step / kSteps, (to - from) / kSteps);
+      probability += advance(from + (to - from) * step / kSteps, (to - from) / kSteps);
     }
-    chances.push_back(chance);
+    probabilities.push_back(probability);
     from = to;
   }
-  return {chances.begin() + 1, chances.end()};
+  return {probabilities.begin() + 1, probabilities.end()};
 }
 
 }  // namespace lockstep::test::langevin
 
 namespace lockstep::test {
 
-void check_within_errors(double found, double error, double expected) {
-  check_near(found, expected, 4 * error);
+void check_within_errors(double found, double error, double expected, double reference_error) {
+  CAPTURE(error);
+  CHECK(std::isfinite(error));
+  check_near(found, expected, 4 * error + reference_error);
 }
 
 void check_bins(const inflation::PassageResult& result,

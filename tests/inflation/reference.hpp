@@ -1,4 +1,4 @@
-/// Plain answers for stochastic inflation. They share nothing with the product but Philox.
+/// Independent answers for stochastic inflation. They share nothing with the product but Philox.
 #pragma once
 
 #include <cmath>
@@ -13,34 +13,35 @@ namespace lockstep::test::langevin {
 
 using Vector = std::vector<double>;
 
-/// An Euler chain. Its first component is absorbed below `wall`, and mirrored at `mirror`.
+/// An Euler chain. Its first component is absorbed below `absorber`, and mirrored at `reflector`.
 struct Chain {
   Vector start;
   int noises;
   std::function<Vector(const Vector&)> drift;
   std::function<Vector(const Vector&)> noise;
   std::function<double(const Vector&)> rate;
-  double wall;
-  double mirror = HUGE_VAL;
+  double absorber;
+  double reflector = HUGE_VAL;
   double dt = 0.005;
 };
 
 Chain quartic(double lambda, double r0, double r_min);
 
-struct Pair {
+struct MeanAndVariance {
   double mean;
   double variance;
 };
 
 struct Averages {
-  std::vector<Pair> plain;  ///< The components, and the e-folds.
-  std::vector<Pair> weighted;
+  std::vector<MeanAndVariance> plain;  ///< The components, and the e-folds.
+  std::vector<MeanAndVariance> weighted;
   double log_volume;
   double effective_samples;
   double survival;
 };
 
-/// Histories [first, first + count) of the run with this key, one by one, after `steps` steps.
+/// Integrates the histories [first, first + count) of the run with this key one by one, and
+/// averages them after `steps` steps.
 Averages simulate(const Chain& chain, int steps, std::uint64_t key, std::uint64_t first,
                   std::uint64_t count);
 
@@ -56,7 +57,7 @@ class Transfer {
   [[nodiscard]] Vector backward(int steps, double end) const;
 
   [[nodiscard]] double log_total(const Vector& log_density) const;
-  [[nodiscard]] Pair moments(const Vector& log_density) const;
+  [[nodiscard]] MeanAndVariance moments(const Vector& log_density) const;
 
  private:
   [[nodiscard]] double at(std::size_t i) const;
@@ -69,7 +70,7 @@ class Transfer {
   std::size_t size_;
 };
 
-/// The probability of ending in [from, to].
+/// The exact probabilities of ending in [from, to], for drift-diffusion and for the flat well.
 double inverse_gaussian(double x0, double velocity, double diffusion, double from, double to);
 double flat_well(double x0, double mu, double from, double to);
 
@@ -85,10 +86,12 @@ Vector driven_well(const std::function<double(double)>& drift, double noise, con
 
 namespace lockstep::test {
 
-/// Within four standard errors.
-void check_within_errors(double found, double error, double expected);
+/// Checks that the error is finite, and that the estimate is within four errors of the expected
+/// value. `reference_error` is the uncertainty of that value.
+void check_within_errors(double found, double error, double expected, double reference_error = 0);
 
-/// Each bin's probability, and that all of them are reliable.
+/// Checks that every bin is reliable and has the exact probability, and that the errors are of the
+/// right size.
 void check_bins(const inflation::PassageResult& result,
                 const std::function<double(double, double)>& exact);
 

@@ -1,4 +1,5 @@
-/// Ensembles of Langevin histories, plain and weighted by volume. Every rank makes every call.
+/// Averages over ensembles of Langevin histories, both plain and weighted by volume. Every rank
+/// makes every call.
 #pragma once
 
 #include "lockstep/inflation/sampling.hpp"
@@ -6,25 +7,32 @@
 
 namespace lockstep::inflation {
 
+/// The floating-point type of the histories' deviations from their reference path.
 enum class Precision : std::uint8_t { fp32, fp64 };
 
+/// How an ensemble is integrated, recorded and sampled, for any model.
 struct EnsembleSettings {
+  /// The time step of the Euler-Maruyama scheme.
   io::Setting<double> dt = io::Default(0.005);
-  Automatic<std::uint64_t> steps;  ///< None: up to the last of `times`, or 256.
-  /// None: eight records, or four if `guided`; every second step if the histories are constrained,
-  /// or none can be guided. The last step is always recorded.
+  /// The number of steps in a history. The default reaches the last of `times`, or is 256.
+  Automatic<std::uint64_t> steps;
+  /// The number of steps between recorded times. The default gives eight records, or four if
+  /// `guided` is true. It is 2 if the histories are constrained or can't be guided. The last step
+  /// is always recorded.
   Automatic<std::uint64_t> record_every;
-  std::vector<double> times;  ///< Records these alone.
-  /// Whether each recorded time gets an ensemble of its own, steered toward that time's weight.
-  /// None: those times do at which plain sampling fails.
+  std::vector<double> times;  ///< If this isn't empty, only these times are recorded.
+  /// Whether each recorded time gets its own ensemble, importance sampled for the weight at that
+  /// time. By default only the times at which plain sampling fails are guided.
   Automatic<bool> guided;
-  /// Constrains the first component to end here. Weights are then those of whole histories.
+  /// Constrains the first component to end at this value. Each history then has its final weight at
+  /// every recorded time.
   Automatic<double> end;
-  Automatic<Precision> precision;  ///< None: single, if it can hold the histories.
+  /// The default is single precision, if its range can hold the histories.
+  Automatic<Precision> precision;
   Sampling sampling;
 };
 
-/// One value for each recorded time. Errors are standard errors.
+/// The mean and the variance of an observable, with their standard errors, at each recorded time.
 struct Moments {
   std::vector<double> mean;
   std::vector<double> mean_error;
@@ -32,62 +40,80 @@ struct Moments {
   std::vector<double> variance_error;
 };
 
-/// Whether a time has weighted figures. They are NaN unless it is `reliable`.
+/// Whether a recorded time has weighted figures, or else why not. They are NaN unless the verdict
+/// is `reliable`.
 enum class Verdict : std::uint8_t {
   reliable,
-  collapsed,   ///< A few histories hold the weight.
-  unsampled,   ///< The weight lies with histories that the sample doesn't reach.
-  declined,    ///< The guide can't follow all the histories that matter.
-  not_finite,  ///< The model isn't, where histories or the grid went.
+  collapsed,   ///< The effective sample size is too small.
+  unsampled,   ///< The weight lies with histories too rare to be sampled.
+  declined,    ///< The proposal can't cover all histories that matter.
+  not_finite,  ///< The model isn't finite where histories or the grid reach.
   extinct,     ///< No history survives.
-  past_limit   ///< Plain sampling fails, and guiding this time would pass a limit on guided steps.
+  /// Plain sampling fails, and guiding this time would exceed a limit on guided steps.
+  past_limit
 };
 
+/// The estimates of an ensemble. Each array has one value for each recorded time.
 struct EnsembleResult {
-  EnsembleSettings settings;  ///< As resolved.
-  std::vector<double> t;
-  /// For each component of the state, and last for the e-folds: a third of the log-weight.
+  EnsembleSettings settings;  ///< The settings, with every default resolved.
+  std::vector<double> t;      ///< The recorded times.
+  /// The unweighted moments of each component of the state, and last those of the e-folds, which
+  /// are a third of the log-weight.
   std::vector<Moments> plain;
-  std::vector<Moments> weighted;
-  std::vector<double> survival;  ///< The share of histories that no barrier has absorbed.
-  /// ln of the mean weight. For constrained histories, only the last time has one.
+  std::vector<Moments> weighted;  ///< The same moments, weighted.
+  /// The fraction of histories that no barrier has absorbed.
+  std::vector<double> survival;
+  /// The natural logarithm of the mean weight. Constrained histories have it at the last time
+  /// alone.
   std::vector<double> log_volume;
   std::vector<double> log_volume_error;
+  /// The effective sample size: the squared sum of the weights over the sum of their squares.
   std::vector<double> effective_samples;
   std::vector<Verdict> verdicts;
   std::vector<bool> guided;  ///< Whether the weighted figures come from guided histories.
-  /// Whether the weight sits on an absorbing barrier, at that time or on the way there. The
-  /// weighted figures then depend on where that cut-off is put.
+  /// Whether the weight is concentrated at an absorbing barrier, at that time or on the way to it.
+  /// The weighted figures then depend on the position of that cut-off.
   std::vector<bool> at_cutoff;
   std::vector<std::string> warnings;
-  std::uint64_t steps_per_history = 0;  ///< Over all its ensembles.
-  std::uint64_t random_key = 0;
+  /// The steps of one history, summed over all ensembles of the run.
+  std::uint64_t steps_per_history = 0;
+  std::uint64_t random_key = 0;  ///< The key of the run's random streams.
   io::Effort effort;
-  reduce::Digest digest;  ///< Of the estimates, including those that a verdict withholds.
+  /// The digest of all estimates, including those that a verdict withholds.
+  reduce::Digest digest;
 };
 
+/// The result's arrays, as the run file and the JSON name them.
 std::vector<Column> columns_of(const EnsembleResult& result);
 
-/// What is wrong, and the remedy. Empty for a reliable time.
+/// Says what a verdict means, and what the remedy is. The text is empty for a reliable time.
 std::string explain(Verdict verdict, const EnsembleSettings& settings);
 
-/// Quartic eternal inflation (Gratton and Turok, hep-th/0503063), in the Hubble radius r.
+/// The settings of `inflation run`: quartic eternal inflation (Gratton and Turok, hep-th/0503063),
+/// in terms of the rescaled Hubble radius r.
 struct QuarticSettings {
-  io::Setting<double> lambda = io::Default(1e-12);
-  io::Setting<double> r0 = io::Default(1.0);
-  Automatic<double> r_min;  ///< None: the Planck radius.
+  io::Setting<double> lambda = io::Default(1e-12);  ///< The quartic coupling.
+  io::Setting<double> r0 = io::Default(1.0);        ///< The radius at the start.
+  /// The absorbing cut-off. The default is the Planck radius.
+  Automatic<double> r_min;
   EnsembleSettings ensemble;
 };
 
-/// The classic run: plain histories in single precision, recorded at every second step. Only its
-/// first few times have weighted figures.
+/// The result of `inflation run`.
+struct QuarticResult : EnsembleResult {
+  QuarticSettings problem;  ///< The model and its settings, with every default resolved.
+};
+
+/// The settings of the classic run: plain histories in single precision, recorded at every second
+/// step. Only its first few times have weighted figures.
 QuarticSettings classic_run(std::uint64_t histories);
 
+/// Binds the settings to their options' names, ranges and help texts.
 io::Parameters parameters_of(EnsembleSettings& settings);
 io::Parameters parameters_of(QuarticSettings& settings);
 
-/// Leaves `settings` as resolved. `custom.hpp` runs other models.
-EnsembleResult run(const comm::Context& context, QuarticSettings& settings,
-                   const io::Observer& observer = {});
+/// Runs `inflation run`. The header `custom.hpp` has the same function for other models.
+QuarticResult run(const comm::Context& context, const QuarticSettings& settings,
+                  const io::Observer& observer = {});
 
 }  // namespace lockstep::inflation

@@ -1,4 +1,5 @@
-/// The distribution of e-folds to the end of inflation. Every rank makes every call.
+/// The first-passage distribution of the number of e-folds to the end of inflation. Every rank
+/// makes every call.
 #pragma once
 
 #include "lockstep/inflation/sampling.hpp"
@@ -6,87 +7,104 @@
 
 namespace lockstep::inflation {
 
+/// How a first passage is integrated, sampled and binned, for any model. A run is one realisation
+/// of the process, from the start to an absorbing barrier.
 struct PassageSettings {
-  /// None: from the model's time scales, and then shorter until its bias is below the error.
+  /// The time step, in e-folds. The default follows from the model's time scales, and is shortened
+  /// until its bias is below the statistical error.
   Automatic<double> dt;
+  /// The number of the histogram's bins, which are equally wide.
   io::Setting<std::uint64_t> bins = io::Default(100);
-  /// The histogram's range. None: as far as the distribution's tails reach.
-  Automatic<double> least;
-  Automatic<double> most;
-  /// The probability to which the tails are followed. None: 1e-20, or 1e-6 if `plain`.
+  /// The histogram's first and last edge. By default it extends to the ends of both tails.
+  Automatic<double> efolds_min;
+  Automatic<double> efolds_max;
+  /// The probability down to which the tails are followed. The default is 1e-20, or 1e-6 if `plain`
+  /// is set.
   Automatic<double> tail;
-  io::Setting<bool> plain = io::Default(false);  ///< Without importance sampling.
-  Automatic<std::uint64_t> most_steps;           ///< None: well past the end of the tail.
+  io::Setting<bool> plain = io::Default(false);  ///< Turns importance sampling off.
+  /// The cap on a run's steps. The default lies well past the end of the tail.
+  Automatic<std::uint64_t> max_steps;
   Sampling sampling;
 };
 
 /// Why a figure is NaN.
 enum class Doubt : std::uint8_t {
   none,
-  few_runs,     ///< Too few runs hold the weight.
-  capped,       ///< Runs that were stopped at the cap would count.
-  endless,      ///< Runs too rare to be sampled take so long that they would count.
-  step_bias,    ///< The step shifts the figure too far for an error bar.
-  bad_steering  ///< The runs' weights don't add up to 1.
+  few_runs,     ///< The effective sample size is too small.
+  capped,       ///< Runs that were stopped at the cap would contribute.
+  endless,      ///< Runs too rare to be sampled are long enough to contribute.
+  step_bias,    ///< The time step's bias is too large for an error bar.
+  bad_steering  ///< The likelihood ratios don't average to 1.
 };
 
+/// The estimates of a first-passage distribution. Errors are standard errors.
 struct PassageResult {
-  PassageSettings settings;  ///< As resolved.
-  /// These three are NaN if there is a `mean_doubt`. The error includes the step's bias, and the
-  /// part of the tail that the runs don't reach, where those matter.
+  PassageSettings settings;  ///< The settings, with every default resolved.
+  /// The mean, its error and the variance of the e-folds are NaN if there is a `mean_doubt`. The
+  /// error includes the time step's bias, and the contribution of the unsampled tail, where these
+  /// matter.
   double mean = 0;
   double mean_error = 0;
   double variance = 0;
   Doubt mean_doubt = Doubt::none;
-  std::uint64_t capped = 0;  ///< Runs that met the cap on the steps.
-  /// Probabilities: of meeting the cap, and of ending before and after the histogram.
+  std::uint64_t capped = 0;  ///< The number of runs that reached the cap.
+  /// The probabilities of reaching the cap, and of ending before and after the histogram's range.
   double capped_share = 0;
   double share_below = 0;
   double share_above = 0;
 
-  std::vector<double> edges;
-  /// One value for each bin. The density is the bin's probability over its width. It and its error
-  /// are NaN where there is a doubt.
+  std::vector<double> edges;  ///< The edges of the bins.
+  /// The bins' centres. This and the following arrays have one value for each bin.
   std::vector<double> efolds;
+  /// A bin's probability over its width. The density and its error are NaN where there is a doubt.
   std::vector<double> density;
   std::vector<double> density_error;
   std::vector<double> effective_samples;
-  std::vector<bool> reliable;  ///< Whether there is no doubt.
+  std::vector<bool> reliable;  ///< Whether the bin's doubt is `none`.
   std::vector<Doubt> doubts;
-  bool is_steered = false;  ///< Not if the run is `plain`, or steering would have failed.
+  /// Whether importance sampling was used. It isn't if `plain` is set, or if it would have failed.
+  bool is_steered = false;
   std::vector<std::string> warnings;
   io::Effort effort;
-  reduce::Digest digest;  ///< Of the estimates, including those that a doubt withholds.
+  /// The digest of all estimates, including those that a doubt withholds.
+  reduce::Digest digest;
 };
 
+/// The result's arrays, as the run file and the JSON name them.
 std::vector<Column> columns_of(const PassageResult& result);
 
+/// The built-in processes.
 enum class PassageModel : std::uint8_t { drift_diffusion, flat_well, slow_roll, ultra_slow_roll };
 
-/// A built-in model, in reduced Planck units. What is left out gets that model's default, and what
-/// the model has no use for is refused.
+/// The settings of `inflation passage`: a built-in model, in reduced Planck units. A setting that
+/// is left out gets the model's default, and a setting that the model doesn't use is refused.
 struct PassageProblem {
   io::Setting<PassageModel> model = io::Default(PassageModel::flat_well);
-  Automatic<double> x0;
-  Automatic<double> velocity;
-  Automatic<double> diffusion;
-  Automatic<double> mu;
-  /// V = v0 |phi|^power, unless `potential` names a table of phi and V.
-  Automatic<double> v0;
-  Automatic<double> power;
-  std::string potential;
-  Automatic<double> phi0;
-  Automatic<double> phi_end;
-  Automatic<double> phi_uv;
-  Automatic<double> momentum;  ///< dphi/dN at the start.
+  Automatic<double> x0;         ///< The start of the flat well and of drift-diffusion.
+  Automatic<double> velocity;   ///< The v of drift-diffusion, dx = -v dN + D dW.
+  Automatic<double> diffusion;  ///< The D of drift-diffusion.
+  Automatic<double> mu;         ///< The mu of the flat well, dx = (sqrt(2) / mu) dW.
+  Automatic<double> v0;         ///< The amplitude of the potential V = v0 |phi|^power.
+  Automatic<double> power;      ///< The exponent of that potential.
+  std::string potential;        ///< A file with a table of phi and V, to use instead.
+  Automatic<double> phi0;       ///< The field at the start.
+  Automatic<double> phi_end;    ///< The absorbing barrier, where inflation ends.
+  Automatic<double> phi_uv;     ///< The reflecting barrier.
+  Automatic<double> momentum;   ///< The value of dphi/dN at the start.
   PassageSettings passage;
 };
 
+/// The result of `inflation passage`.
+struct BuiltInPassageResult : PassageResult {
+  PassageProblem problem;  ///< The model and its settings, with every default resolved.
+};
+
+/// Binds the settings to their options' names, ranges and help texts.
 io::Parameters parameters_of(PassageSettings& settings);
 io::Parameters parameters_of(PassageProblem& problem);
 
-/// Leaves `problem` as resolved. `custom.hpp` runs other models.
-PassageResult passage(const comm::Context& context, PassageProblem& problem,
-                      const io::Observer& observer = {});
+/// Runs `inflation passage`. The header `custom.hpp` has the same function for other models.
+BuiltInPassageResult passage(const comm::Context& context, const PassageProblem& problem,
+                             const io::Observer& observer = {});
 
 }  // namespace lockstep::inflation

@@ -1,17 +1,31 @@
+/// The list of the inflation commands.
 #include "inflation/commands/commands.hpp"
 
-#include "tools/old_command.hpp"
+#include "inflation/commands/reports.hpp"
 
 namespace lockstep::inflation {
 
 io::CommandGroup commands() {
-  return {
-      "inflation",
-      "Stochastic inflation",
-      {app::adapt("inflation run", "Average histories of eternal inflation, plain and by volume",
-                  app::make_inflation_run()),
-       app::adapt("inflation passage", "The distribution of e-folds to the end of inflation",
-                  app::make_inflation_passage())}};
+  return {"inflation",
+          "Stochastic inflation",
+          {io::make_command<QuarticSettings>(
+               {.name = "inflation run",
+                .help = "Average histories of eternal inflation, plain and weighted by volume",
+                .parameters = [](QuarticSettings& settings) { return parameters_of(settings); },
+                .run =
+                    [](const comm::Context& context, const QuarticSettings& settings,
+                       const io::Observer& observer) {
+                      return describe(run(context, settings, observer));
+                    }}),
+           io::make_command<PassageProblem>(
+               {.name = "inflation passage",
+                .help = "Estimate the distribution of e-folds to the end of inflation",
+                .parameters = [](PassageProblem& problem) { return parameters_of(problem); },
+                .run =
+                    [](const comm::Context& context, const PassageProblem& problem,
+                       const io::Observer& observer) {
+                      return describe(passage(context, problem, observer));
+                    }})}};
 }
 
 }  // namespace lockstep::inflation

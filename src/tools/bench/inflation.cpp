@@ -15,7 +15,7 @@ namespace {
 
 constexpr double kMaxErrors = 5;
 
-/// Of the noise in dr = r dt + A dW.
+/// The square of the amplitude A in dr = r dt + A dW.
 double noise_squared(const inflation::QuarticSettings& settings) {
   return std::cbrt(8 * settings.lambda / (3 * std::numbers::pi * std::numbers::pi));
 }
@@ -42,7 +42,7 @@ void check_moments(const inflation::QuarticSettings& settings,
   }
 }
 
-/// In G/s.
+/// The rate of the plain serial loop, in billions of steps a second.
 double plain_rate() {
   const inflation::QuarticSettings settings;
   const plain::Langevin run{
@@ -69,14 +69,14 @@ reduce::Digest bench_inflation(const comm::Context& context, std::vector<Result>
   std::vector<double> rates;
   reduce::Digest digest;
   for (int sample = 0; sample <= kSamples; ++sample) {
-    inflation::QuarticSettings settings = inflation::classic_run(histories);
+    const inflation::QuarticSettings settings = inflation::classic_run(histories);
     const inflation::EnsembleResult result = inflation::run(context, settings);
     check_moments(settings, result);
     digest = result.digest;
     const std::uint64_t steps = histories * result.steps_per_history;
     rates.push_back(static_cast<double>(steps) / result.effort.seconds / 1e9);
   }
-  // The first is the warm-up.
+  // The first sample is the warm-up.
   std::sort(rates.begin() + 1, rates.end());
   results.push_back({"inflation.steps", rates[1 + kSamples / 2], "G/s"});
   if (times_plain(context)) {

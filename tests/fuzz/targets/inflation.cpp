@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "fuzz/targets/targets.hpp"
-#include "inflation/potential.hpp"
+#include "inflation/models/potential.hpp"
 
 namespace lockstep::test::fuzz {
 namespace {

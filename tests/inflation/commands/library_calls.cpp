@@ -1,3 +1,4 @@
+/// The library calls that the command-line tests compare with the inflation commands.
 #include <string>
 
 #include "lockstep/error.hpp"
@@ -15,11 +16,11 @@ reduce::Digest call_inflation(const comm::Context& context, const Words& words) 
     sampling.count = std::stoull(words.at(2));
   }
   if (words.at(0) == "run") {
-    inflation::QuarticSettings settings{.ensemble = {.sampling = sampling}};
+    const inflation::QuarticSettings settings{.ensemble = {.sampling = sampling}};
     return run(context, settings).digest;
   }
   if (words.at(0) == "passage") {
-    inflation::PassageProblem problem{.passage = {.sampling = sampling}};
+    const inflation::PassageProblem problem{.passage = {.sampling = sampling}};
     return passage(context, problem).digest;
   }
   throw Error("no such case: " + words.at(0));

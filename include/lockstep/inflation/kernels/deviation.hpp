@@ -1,13 +1,15 @@
 /// Arithmetic on deviations from a reference value.
 ///
-/// Each operation gives f(base + delta) - f(base) without subtracting two near-equal numbers, so a
-/// small deviation keeps its relative precision. The bases are the same for all histories.
+/// Each operation computes f(base + delta) - f(base) without subtracting two nearly equal numbers,
+/// so a small deviation keeps its relative precision. All histories of an ensemble have the same
+/// bases.
 #pragma once
 
 #include "lockstep/exec/math.hpp"
 
 namespace lockstep::inflation::detail {
 
+/// The number base + delta. A model's formulas are evaluated on this type in an ensemble.
 template <class Real>
 struct Deviation {
   Real base = 0;
@@ -54,30 +56,30 @@ struct Deviation {
     return {root, a.delta == 0 ? 0 : a.delta / (root + std::sqrt(a.value()))};
   }
   friend LOCKSTEP_HD Deviation exp(Deviation a) {
-    const Real power = std::exp(a.base);
-    return {power, power * std::expm1(a.delta)};
+    const Real power = math::exp(a.base);
+    return {power, power * math::expm1(a.delta)};
   }
   friend LOCKSTEP_HD Deviation log(Deviation a) {
-    return {std::log(a.base), std::log1p(a.delta / a.base)};
+    return {math::log(a.base), math::log1p(a.delta / a.base)};
   }
   friend LOCKSTEP_HD Deviation pow(Deviation a, double exponent) {
     const auto p = static_cast<Real>(exponent);
-    const Real power = std::pow(a.base, p);
+    const Real power = math::pow(a.base, p);
     const bool is_small = 2 * std::abs(a.delta) < std::abs(a.base);
-    return {power, is_small ? power * std::expm1(p * std::log1p(a.delta / a.base))
-                            : std::pow(a.value(), p) - power};
+    return {power, is_small ? power * math::expm1(p * math::log1p(a.delta / a.base))
+                            : math::pow(a.value(), p) - power};
   }
   friend LOCKSTEP_HD Deviation sin(Deviation a) {
-    return {std::sin(a.base), 2 * std::cos(a.base + a.delta / 2) * std::sin(a.delta / 2)};
+    return {math::sin(a.base), 2 * math::cos(a.base + a.delta / 2) * math::sin(a.delta / 2)};
   }
   friend LOCKSTEP_HD Deviation cos(Deviation a) {
-    return {std::cos(a.base), -2 * std::sin(a.base + a.delta / 2) * std::sin(a.delta / 2)};
+    return {math::cos(a.base), -2 * math::sin(a.base + a.delta / 2) * math::sin(a.delta / 2)};
   }
   friend LOCKSTEP_HD Deviation tanh(Deviation a) {
-    const Real usual = std::tanh(a.base);
-    return {usual, std::abs(a.delta) < 1
-                       ? std::sinh(a.delta) / (std::cosh(a.base) * std::cosh(a.value()))
-                       : std::tanh(a.value()) - usual};
+    const Real at_base = math::tanh(a.base);
+    return {at_base, std::abs(a.delta) < 1
+                         ? math::sinh(a.delta) / (math::cosh(a.base) * math::cosh(a.value()))
+                         : math::tanh(a.value()) - at_base};
   }
 };
 

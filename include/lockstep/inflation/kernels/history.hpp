@@ -1,148 +1,164 @@
-/// One history of an ensemble: its Euler step, its likelihood ratio and what it adds to a record.
+/// One history of an ensemble: its Euler-Maruyama step, its likelihood ratio, and its terms in a
+/// record's sums.
 #pragma once
 
+#include <numbers>
+
+#include "lockstep/inflation/kernels/branchless.hpp"
 #include "lockstep/inflation/kernels/deviation.hpp"
-#include "lockstep/inflation/kernels/lanes.hpp"
-#include "lockstep/inflation/kernels/truncated.hpp"
-#include "lockstep/inflation/kernels/walk.hpp"
+#include "lockstep/inflation/kernels/ensemble_batch.hpp"
+#include "lockstep/inflation/kernels/truncated_normal.hpp"
 #include "lockstep/random/quick.hpp"
 
 namespace lockstep::inflation::detail {
 
-/// All three are deviations from the reference path's values.
+/// The state of a history. Every member is a deviation from the reference path's value.
 template <class Real, int N>
 struct History {
   std::array<Real, N> x;
   Real log_weight;
-  Real ratio_bits;  ///< log2 of the likelihood ratio; -infinity once absorbed.
+  /// log2 of the likelihood ratio, or -infinity once the history is absorbed.
+  Real log2_ratio;
 };
 
-/// Four neighbouring histories share a block of the stream, for each step and noise.
+/// The normal numbers of a quad, which is four consecutive histories. A quad shares one block of
+/// the random stream for each step and noise.
 template <class Real>
-LOCKSTEP_HD std::array<Real, 4> noise_of(const Walk<Real>& walk, std::uint64_t quad, int step,
-                                         int noise) {
-  return random::four_normals<Real>(walk.stream.bits(
+LOCKSTEP_HD std::array<Real, 4> normals_of_quad(const EnsembleBatch<Real>& batch,
+                                                std::uint64_t quad, int step, int noise) {
+  return random::four_normals<Real>(batch.stream.bits(
       {quad, static_cast<std::uint32_t>(step), static_cast<std::uint16_t>(noise)}));
 }
 
-/// Adds the weight's growth and the drift, and returns the noise's amplitudes.
+/// Adds one step's drift and growth of the log-weight, and returns the noise amplitudes at the
+/// step's start.
 template <class M, class Real>
-LOCKSTEP_HD auto coast(const M& model, const Walk<Real>& walk, const Stage<Real>& stage,
-                       History<Real, M::kComponents>& history) {
+LOCKSTEP_HD auto apply_drift(const M& model, const EnsembleBatch<Real>& batch,
+                             const PathStep<Real>& path_step,
+                             History<Real, M::kComponents>& history) {
   State<M, Deviation<Real>> x;
   LOCKSTEP_UNROLL
   for (int c = 0; c < M::kComponents; ++c) {
-    x[c] = {stage.reference[c], history.x[c]};
+    x[c] = {path_step.reference[c], history.x[c]};
   }
   const Deviation<Real> rate = model.log_weight_rate(x);
-  const bool is_absorbed = history.ratio_bits == kAbsorbed<Real>;
-  history.log_weight = std::fma(walk.dt, is_absorbed ? -rate.base : rate.delta, history.log_weight);
+  const bool is_absorbed = history.log2_ratio == kAbsorbed<Real>;
+  history.log_weight =
+      std::fma(batch.dt, is_absorbed ? -rate.base : rate.delta, history.log_weight);
   const auto drift = model.drift(x);
   LOCKSTEP_UNROLL
   for (int c = 0; c < M::kComponents; ++c) {
-    history.x[c] = std::fma(walk.dt, drift[c].delta, history.x[c]);
+    history.x[c] = std::fma(batch.dt, drift[c].delta, history.x[c]);
   }
   return model.noise(x);
 }
 
-/// Only the lower barrier, unless `kBoth`.
-template <bool kBoth, class Real, int N>
-LOCKSTEP_HD void absorb(const Stage<Real>& stage, History<Real, N>& history) {
-  const bool is_out = history.x[0] < stage.lower || (kBoth && history.x[0] > stage.upper);
-  history.ratio_bits = is_out ? kAbsorbed<Real> : history.ratio_bits;
+/// Marks a history as absorbed if it lies past the lower barrier or, with `kBothBarriers`, past
+/// either barrier.
+template <bool kBothBarriers, class Real, int N>
+LOCKSTEP_HD void absorb(const PathStep<Real>& path_step, History<Real, N>& history) {
+  const bool is_out =
+      history.x[0] < path_step.lower || (kBothBarriers && history.x[0] > path_step.upper);
+  history.log2_ratio = is_out ? kAbsorbed<Real> : history.log2_ratio;
 }
 
-/// A plain step, but for the barriers.
+/// An Euler-Maruyama step without importance sampling. The caller applies the barriers.
 template <class M, class Real>
-LOCKSTEP_HD void plain_step(const M& model, const Walk<Real>& walk, const Stage<Real>& stage,
-                            History<Real, M::kComponents>& history,
+LOCKSTEP_HD void plain_step(const M& model, const EnsembleBatch<Real>& batch,
+                            const PathStep<Real>& path_step, History<Real, M::kComponents>& history,
                             const std::array<Real, M::kNoises>& normals) {
-  const auto noise = coast(model, walk, stage, history);
+  const auto noise = apply_drift(model, batch, path_step, history);
   LOCKSTEP_UNROLL
   for (int c = 0; c < M::kNoises; ++c) {
-    history.x[c] = std::fma(walk.root_dt * noise[c].value(), normals[c], history.x[c]);
+    history.x[c] = std::fma(batch.sqrt_dt * noise[c].value(), normals[c], history.x[c]);
   }
 }
 
-/// Whether `absorb<false>` is all that follows a plain step.
+/// Whether the only barrier, if any, is an absorbing one below, so that `absorb<false>` suffices.
 LOCKSTEP_HD bool only_absorbs_below(const Barriers& barriers) {
   return !barriers.lower.reflects() && barriers.upper.kind == Barrier::Kind::none;
 }
 
-/// What follows it otherwise. A reflecting barrier is a mirror.
+/// Applies any barriers after a plain step. A reflecting barrier mirrors the end point.
 template <class Real, int N>
-LOCKSTEP_HD void meet_barriers(const Barriers& barriers, const Stage<Real>& stage,
-                               History<Real, N>& history) {
+LOCKSTEP_HD void apply_barriers(const Barriers& barriers, const PathStep<Real>& path_step,
+                                History<Real, N>& history) {
   Real& x = history.x[0];
-  x = barriers.lower.reflects() && x < stage.lower ? 2 * stage.lower - x : x;
-  x = barriers.upper.reflects() && x > stage.upper ? 2 * stage.upper - x : x;
-  x = barriers.lower.reflects() && x < stage.lower ? stage.lower : x;
-  absorb<true>(stage, history);
+  x = barriers.lower.reflects() && x < path_step.lower ? 2 * path_step.lower - x : x;
+  x = barriers.upper.reflects() && x > path_step.upper ? 2 * path_step.upper - x : x;
+  x = barriers.lower.reflects() && x < path_step.lower ? path_step.lower : x;
+  absorb<true>(path_step, history);
 }
 
+/// Interpolates a row of proposals linearly, at a position in units of the node spacing.
 template <class Real>
-LOCKSTEP_HD Steer<Real> steer_at(const Steer<Real>* row, Real place) {
-  const auto [node, part] = locate<kSteerNodes>(place);
-  return {std::fma(part, row[node + 1].shift - row[node].shift, row[node].shift),
-          std::fma(part, row[node + 1].width - row[node].width, row[node].width)};
+LOCKSTEP_HD NoiseProposal<Real> proposal_at(const NoiseProposal<Real>* row, Real position) {
+  const auto [node, fraction] = locate<kProposalNodes>(position);
+  return {std::fma(fraction, row[node + 1].shift - row[node].shift, row[node].shift),
+          std::fma(fraction, row[node + 1].width - row[node].width, row[node].width)};
 }
 
-/// A step whose noise is the reference path's plus eta, with eta = shift + width z. The likelihood
-/// ratio is the standard normal density of that noise over the density that eta was drawn from.
-/// Without `kAnyStride`, the step must be a free one, and has no branch.
-template <bool kAnyStride, class M, class Real>
-LOCKSTEP_HD void guided_step(const M& model, const Walk<Real>& walk, const Stage<Real>& stage,
-                             History<Real, 1>& history, Real z, const random::Counter& own) {
-  constexpr Real kBits = std::numbers::log2e_v<Real>;
-  const Steer<Real> steer =
-      steer_at(walk.table + own.step * kSteerNodes, (history.x[0] - stage.origin) * stage.scale);
-  const Deviation<Real> noise = coast(model, walk, stage, history)[0];
-  const Real spread = walk.root_dt * noise.value();
-  const Real centre = std::fma(walk.root_dt * stage.pull, noise.delta, history.x[0]);
+/// An importance-sampled step. Its noise is the reference path's plus eta = shift + width z, for a
+/// standard normal z. The likelihood ratio is the standard normal density of that noise, over the
+/// proposal's density of eta. Without `kAnyKind` the step must be of the kind `free`, and the code
+/// has no branch.
+template <bool kAnyKind, class M, class Real>
+LOCKSTEP_HD void guided_step(const M& model, const EnsembleBatch<Real>& batch,
+                             const PathStep<Real>& path_step, History<Real, 1>& history, Real z,
+                             const random::Counter& counter) {
+  constexpr Real kLog2E = std::numbers::log2e_v<Real>;
+  const NoiseProposal<Real> proposal =
+      proposal_at(batch.proposals + counter.step * kProposalNodes,
+                  (history.x[0] - path_step.origin) * path_step.scale);
+  const Deviation<Real> noise = apply_drift(model, batch, path_step, history)[0];
+  const Real sigma = batch.sqrt_dt * noise.value();
+  const Real mean = std::fma(batch.sqrt_dt * path_step.reference_noise, noise.delta, history.x[0]);
 
-  Real eta = std::fma(steer.width, z, steer.shift);
-  Real drawn_bits = std::fma(kBits / 2 * z, z, math::fast::log2(steer.width));
-  history.x[0] = std::fma(spread, eta, centre);
-  if (kAnyStride && stage.stride == Stride::pinned) {
-    eta = -centre / spread;
-    drawn_bits = math::fast::log2(noise.base / noise.value());
+  Real eta = std::fma(proposal.width, z, proposal.shift);
+  Real neg_log2_proposal = std::fma(kLog2E / 2 * z, z, math::fast::log2(proposal.width));
+  history.x[0] = std::fma(sigma, eta, mean);
+  if (kAnyKind && path_step.kind == StepKind::pinned) {
+    eta = -mean / sigma;
+    neg_log2_proposal = math::fast::log2(noise.base / noise.value());
     history.x[0] = 0;
-  } else if (kAnyStride && stage.stride == Stride::walled) {
-    const double at_wall = (static_cast<double>(stage.lower) - centre) / spread;
-    if (const double least = (at_wall - steer.shift) / steer.width;
-        least > kFarWall && least < kHopelessWall) {
-      const double excess = normal_excess(least, walk.stream, own);
-      eta = static_cast<Real>(at_wall + steer.width * excess);
-      drawn_bits = static_cast<Real>(-kBits * log_excess_density(least, excess)) +
-                   math::fast::log2(steer.width);
-      history.x[0] = stage.lower + static_cast<Real>(spread * steer.width * excess);
+  } else if (kAnyKind && path_step.kind == StepKind::truncated) {
+    const double eta_at_barrier = (static_cast<double>(path_step.lower) - mean) / sigma;
+    if (const double limit = (eta_at_barrier - proposal.shift) / proposal.width;
+        limit > kMinTruncation && limit < kMaxTruncation) {
+      const double excess = sample_truncated_excess(limit, batch.stream, counter);
+      eta = static_cast<Real>(eta_at_barrier + proposal.width * excess);
+      neg_log2_proposal = static_cast<Real>(-kLog2E * log_truncated_density(limit, excess)) +
+                          math::fast::log2(proposal.width);
+      history.x[0] = path_step.lower + static_cast<Real>(sigma * proposal.width * excess);
     }
   }
-  history.ratio_bits += std::fma(-kBits * eta, std::fma(Real{0.5}, eta, stage.pull), drawn_bits);
-  absorb<false>(stage, history);
+  history.log2_ratio += std::fma(-kLog2E * eta, std::fma(Real{0.5}, eta, path_step.reference_noise),
+                                 neg_log2_proposal);
+  absorb<false>(path_step, history);
 }
 
-/// log2 of the history's weight, over the reference path's.
+/// log2 of the history's weight times its likelihood ratio, relative to the reference path.
 template <class Real, int N>
-LOCKSTEP_HD Real weight_bits(const Walk<Real>& walk, const History<Real, N>& history) {
-  return std::fma(walk.bits_per_log, history.log_weight, history.ratio_bits);
+LOCKSTEP_HD Real log2_weight(const EnsembleBatch<Real>& batch, const History<Real, N>& history) {
+  return std::fma(batch.log2_weight_factor, history.log_weight, history.log2_ratio);
 }
 
-/// Calls `add(sum, a, b)` to add a times b to each of a record's sums.
+/// Calls `add(sum, a, b)` for each of a record's sums, to which the history of weight `w`
+/// contributes a times b.
 template <class Real, int N, class Add>
-LOCKSTEP_HD void add_terms(const History<Real, N>& history, Real w, const Add& add) {
+LOCKSTEP_HD void add_moment_terms(const History<Real, N>& history, Real w, const Add& add) {
   constexpr Real kOne = 1;
-  const bool is_absorbed = history.ratio_bits == kAbsorbed<Real>;
+  const bool is_absorbed = history.log2_ratio == kAbsorbed<Real>;
   add(kSurvivors, is_absorbed ? 0 : kOne, kOne);
   add(kWeight, w, kOne);
   add(kWeight2, w, w);
   add(kWeight4, w * w, w * w);
   LOCKSTEP_UNROLL
   for (int observable = 0; observable <= N; ++observable) {
-    const int first = kCommonSums + observable * kMoments;
+    const int first = kCommonSums + observable * kMomentSums;
     const Real d = observable < N ? history.x[observable % N] : history.log_weight;
     const Real d2 = d * d;
-    // Past a barrier the model may have made the state NaN, which no weight of zero would hide.
+    // Past a barrier the model may have made the state NaN, which a weight of zero wouldn't cancel.
     const Real counted = is_absorbed && observable < N ? 0 : d;
     const Real wd = w * counted;
     const Real wd2 = wd * counted;

@@ -1,3 +1,4 @@
+/// The classic inflation run as a plain serial loop, which the benchmark times for comparison.
 #include <cmath>
 
 #include "tools/bench/plain/plain.hpp"
@@ -6,8 +7,9 @@ namespace lockstep::tools::plain {
 namespace {
 
 struct Record {
-  std::array<double, 2> plain{};     ///< Sums of r and its square.
-  std::array<double, 3> weighted{};  ///< Of w, w r and w r^2, over the largest weight.
+  std::array<double, 2> plain{};  ///< Sums of r and its square.
+  /// The sums of w, w r and w r^2, over the largest weight.
+  std::array<double, 3> weighted{};
   double largest_log = 0;
 
   void add(double r, double log_weight) {
