@@ -1,4 +1,4 @@
-/// Between the product's matrices and the reference's.
+/// Converts between the library's matrices and the serial reference's.
 #pragma once
 
 #include <cstring>
@@ -10,7 +10,7 @@
 
 namespace lockstep::test {
 
-/// The ranks give the entries in turn, so nearly all must move.
+/// Builds a library matrix. The ranks give the entries in turn, so that nearly all must move.
 inline sparse::Matrix to_device(const plain::Matrix& matrix, sparse::Shape shape,
                                 const comm::Context& context = world()) {
   std::vector<sparse::Entry<double>> own;
@@ -25,7 +25,7 @@ inline sparse::Matrix to_device(const plain::Matrix& matrix, sparse::Shape shape
   return sparse::Matrix::from_entries<double>(context, shape, {own.data(), own.size()});
 }
 
-/// All the ranks' entries, on each of them.
+/// Gathers the entries of all the ranks on each rank.
 template <class T = double>
 std::vector<sparse::Entry<T>> all_entries(const sparse::Matrix& matrix) {
   const std::vector<sparse::Entry<T>> own = matrix.own_entries<T>();

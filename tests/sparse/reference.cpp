@@ -1,3 +1,4 @@
+/// Each answer is computed from its definition, with no regard for speed.
 #include "sparse/reference.hpp"
 
 #include <optional>

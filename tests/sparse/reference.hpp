@@ -1,4 +1,4 @@
-/// Plain serial answers, on ordered maps and sets. They share no code with the product.
+/// Serial answers, computed on ordered maps and sets. They share no code with the library.
 #pragma once
 
 #include <cstdint>
@@ -9,7 +9,7 @@
 namespace lockstep::test::plain {
 
 using Id = std::uint64_t;
-/// Values by column, and then by row.
+/// A matrix's values by column, and then by row.
 using Matrix = std::map<Id, std::map<Id, double>>;
 using Operation = std::function<double(double, double)>;
 
@@ -23,11 +23,11 @@ Matrix mapped(const Matrix& matrix, const std::function<double(double)>& change)
 using Graph = std::map<Id, std::set<Id>>;
 
 Graph graph_of(const Matrix& matrix);
-/// In the column of each edge's smaller vertex, the number of neighbours that its ends share.
+/// Each edge's number of triangles, in the column of the edge's smaller vertex.
 Matrix supports(const Graph& graph);
-/// In row 0, from all pairs of each vertex's neighbours.
+/// Each vertex's number of triangles, in row 0, found from all pairs of its neighbours.
 Matrix vertex_triangles(const Graph& graph);
-/// Removes weak edges, and counts afresh, until none is left.
+/// Removes the edges of too little support and counts afresh, until none is left to remove.
 Graph truss(Graph graph, int k);
 
 }  // namespace lockstep::test::plain

@@ -1,4 +1,5 @@
-/// Undirected simple graphs, and what masked products tell of them. Every rank makes every call.
+/// Undirected simple graphs, and the measures that masked products give: triangles, clustering
+/// coefficients, Jaccard similarities and k-trusses. Every rank makes every call.
 #pragma once
 
 #include <cstdint>
@@ -11,8 +12,8 @@
 namespace lockstep::sparse {
 
 struct Degrees {
-  Matrix values;  ///< int64 for each vertex.
-  std::uint64_t largest;
+  Matrix values;  ///< The int64 degree of each vertex that has edges.
+  std::uint64_t max;
   std::uint64_t vertices;  ///< The graph's `vertex_count`, which comes with them at no cost.
 };
 
@@ -20,39 +21,40 @@ namespace detail {
 
 struct GraphData {
   Matrix edges;
-  std::uint64_t listed;
+  std::uint64_t listed;  ///< The edges that were given, with loops and duplicates.
   std::uint64_t loops;
-  /// One row. If it is there, the vertices are its columns and the edges' ends, and not all
-  /// indices.
+  /// A matrix of one row. If it is present, the graph's vertices are its columns and the edges'
+  /// ends. Otherwise every index is a vertex.
   std::optional<Matrix> other_vertices;
 };
 
 }  // namespace detail
 
-/// Vertices keep their indices, however far apart, and those without edges cost nothing.
+/// An undirected simple graph. Vertices keep their indices, however far apart those are, and a
+/// vertex without edges takes no memory.
 ///
-/// A value for each edge comes as a lower triangle: its column is the edge's smaller vertex. A
-/// value for each vertex that has edges comes as a matrix of one row.
+/// Values on edges come as a strictly lower triangular matrix, whose column is the edge's smaller
+/// vertex. Values on the vertices that have edges come as a matrix of one row.
 class Graph {
  public:
-  /// Each entry of a square matrix is an edge, whatever its value and direction.
+  /// Takes each entry of a square matrix as an edge, whatever its value and direction.
   static Graph from_matrix(const Matrix& matrix);
 
   explicit Graph(detail::GraphData data) : data_(std::move(data)) {}
 
-  /// True for each edge. This is all that a graph stores.
+  /// The strictly lower triangle of the adjacency matrix, which is all that a graph stores.
   [[nodiscard]] const Matrix& edges() const { return data_.edges; }
-  /// The order of a matrix, or the number of different ids that an edge list has.
+  /// The order of the graph's matrix, or the number of different ids in its edge list.
   [[nodiscard]] std::uint64_t vertex_count() const;
   [[nodiscard]] std::uint64_t edge_count() const { return data_.edges.entry_count(); }
-  /// Vertices that had a loop, which was dropped.
+  /// The number of vertices that had a self-loop, which was dropped.
   [[nodiscard]] std::uint64_t loops() const { return data_.loops; }
-  /// Dropped repeats of an edge, in either direction, or of a loop.
+  /// The number of dropped repeats of an edge, in either direction, or of a self-loop.
   [[nodiscard]] std::uint64_t duplicates() const {
     return data_.listed - data_.loops - edge_count();
   }
 
-  /// True for each edge, in both directions.
+  /// The symmetric Boolean adjacency matrix.
   [[nodiscard]] Matrix adjacency() const;
   [[nodiscard]] Degrees degrees() const;
 
@@ -67,56 +69,62 @@ struct Triangles {
   Workload workload;
 };
 
+/// Counts the triangles by one masked product, on the graph oriented by degree.
 Triangles count_triangles(const Graph& graph, const Sharing& sharing = {});
 
 struct Clustering {
   std::uint64_t triangles;
-  Matrix vertex_triangles;  ///< int64 for each vertex.
-  Matrix coefficients;      ///< Its triangles over its pairs of neighbours; 0 if there is no pair.
-  double average;           ///< Over the vertices that have edges; NaN if there is none.
-  double transitivity;      ///< All triangles' corners over all such pairs; NaN if there is none.
-  /// Over all vertices, with 0 for those without edges, as NetworkX's `average_clustering` is.
+  Matrix vertex_triangles;  ///< The int64 number of triangles at each vertex.
+  Matrix coefficients;      ///< Each vertex's triangles over its pairs of neighbours, or 0.
+  double average;           ///< The mean coefficient of the vertices that have edges, or NaN.
+  double transitivity;      ///< Three times the triangles over all pairs of neighbours, or NaN.
+  /// The mean coefficient of all vertices, with 0 for isolated ones, as NetworkX's
+  /// `average_clustering` gives it.
   double average_with_isolated = 0;
 };
 
+/// Computes the local clustering coefficients and the transitivity.
 Clustering clustering(const Graph& graph, const Sharing& sharing = {});
 
-/// For each edge, the number of vertices next to both its ends over the number next to either.
+/// The Jaccard similarity of each edge: the number of vertices adjacent to both its ends, over the
+/// number adjacent to either.
 Matrix jaccard(const Graph& graph, const Sharing& sharing = {});
 
 struct Truss {
   std::uint64_t k;
-  Matrix supports;  ///< For each of its edges, the number of its triangles that hold the edge.
+  Matrix supports;  ///< Each edge's support: the triangles of the truss that contain it.
 };
 
 struct TrussOptions {
-  /// At least 2. Without it, the largest k that leaves an edge, or 0 if the graph has none.
+  /// At least 2. The default is the largest k that leaves an edge, or 0 if the graph has none.
   std::optional<std::uint64_t> k;
   Sharing sharing;
-  /// Called with each k that has been tried, and the edges that it leaves.
+  /// Called with each k that has been tried, and the number of edges in that k-truss.
   std::function<void(std::uint64_t, std::uint64_t)> progress;
 };
 
-/// The largest subgraph whose every edge lies in at least k - 2 of its triangles.
+/// Finds the k-truss: the largest subgraph whose every edge lies in at least k - 2 of its
+/// triangles.
 Truss truss(const Graph& graph, const TrussOptions& options = {});
 
-/// The edges of the 2-truss, the 3-truss and so on, up to the last that has any.
+/// The number of edges in the 2-truss, the 3-truss and so on, up to the last that has any.
 std::vector<std::uint64_t> truss_profile(const Graph& graph, const Sharing& sharing = {});
 
-/// Chakrabarti, Zhan and Faloutsos (2004), with the Graph 500 benchmark's defaults.
+/// The parameters of an R-MAT graph (Chakrabarti, Zhan and Faloutsos, 2004). The defaults are the
+/// Graph 500 benchmark's.
 struct Rmat {
-  static constexpr int kLargestScale = 48;
+  static constexpr int kMaxScale = 48;
 
   int scale = 10;                  ///< There are 2^scale vertices.
-  std::uint64_t edge_factor = 16;  ///< Edges drawn for each vertex.
-  /// The chances of the upper left, upper right and lower left quadrants.
+  std::uint64_t edge_factor = 16;  ///< The number of edges drawn for each vertex.
+  /// The probabilities of the upper left, upper right and lower left quadrants.
   double a = 0.57;
   double b = 0.19;
   double c = 0.19;
   std::uint64_t seed = 1;
 };
 
-/// The vertex ids are scrambled.
+/// Draws an R-MAT graph, and permutes its vertex ids at random.
 Graph generate(const comm::Context& context, const Rmat& rmat);
 
 }  // namespace lockstep::sparse

@@ -1,4 +1,4 @@
-/// Sparse matrices on the device, sharded over the ranks by column.
+/// Sparse matrices in device memory, partitioned among the ranks by column.
 #pragma once
 
 #include <cstdint>
@@ -12,7 +12,8 @@
 
 namespace lockstep::sparse {
 
-inline constexpr std::uint64_t kLargestDimension = (std::uint64_t{1} << 63) - 1;
+/// The most rows or columns that a matrix may have.
+inline constexpr std::uint64_t kMaxDimension = (std::uint64_t{1} << 63) - 1;
 
 struct Shape {
   std::uint64_t rows = 0;
@@ -21,7 +22,7 @@ struct Shape {
   bool operator==(const Shape&) const = default;
 };
 
-/// Indices count from 0.
+/// One stored entry of a matrix. Indices count from 0.
 template <class T>
 struct Entry {
   std::uint64_t row;
@@ -31,25 +32,26 @@ struct Entry {
   bool operator==(const Entry&) const = default;
 };
 
-/// How this rank holds its columns.
+/// The format in which this rank stores its columns, which is compressed sparse columns (CSC).
 struct Storage {
-  bool hypersparse;  ///< Only the columns with entries are listed, with a hash of their ids.
-  bool iso;          ///< All entries have one value, which is stored once.
-  int index_bytes;   ///< 4 or 8, for a row.
-  std::uint64_t bytes;
+  bool hypersparse;     ///< Whether only the columns with entries are listed (DCSC).
+  bool iso;             ///< Whether all entries have one value, which is stored once.
+  int index_bytes;      ///< The width of a row index: 4 or 8.
+  std::uint64_t bytes;  ///< The device memory that this rank's arrays take.
 };
 
-/// What is in `detail` is for the library alone, and may change in any release.
+/// The contents of `detail` are for the library alone, and may change in any release.
 namespace detail {
 struct MatrixData;
 }
 
-/// A matrix never changes, and its copies share their memory. The context must outlive it. Every
-/// rank makes every call that returns a matrix, a sum or a digest.
+/// A distributed sparse matrix. A matrix never changes, and its copies share their memory. Its
+/// context must outlive it. Every rank makes every call that returns a matrix, a sum or a digest.
 class Matrix {
  public:
-  /// From any entries that the ranks give. Duplicates are summed in the order of the ranks and of
-  /// their lists, as int64 or double. Throws an `InputError` for an index outside the shape.
+  /// Builds a matrix from entries that any rank may give, in any order. Duplicates are summed as
+  /// int64 or double, in the order of the ranks and of their lists. Throws an `InputError` for an
+  /// index outside the shape.
   template <Scalar T>
   static Matrix from_entries(const comm::Context& context, Shape shape,
                              std::span<const Entry<T>> entries);
@@ -59,16 +61,17 @@ class Matrix {
   [[nodiscard]] const comm::Context& context() const;
   [[nodiscard]] Shape shape() const;
   [[nodiscard]] Type type() const;
-  /// On all ranks together.
+  /// The number of stored entries on all ranks together.
   [[nodiscard]] std::uint64_t entry_count() const;
   [[nodiscard]] Storage storage() const;
 
-  /// This rank's entries, cast to T, by column and then row. Higher ranks have higher columns.
+  /// This rank's entries, cast to T and sorted by column and then row. Higher ranks own higher
+  /// columns.
   template <Scalar T>
   [[nodiscard]] std::vector<Entry<T>> own_entries() const;
 
-  /// As GraphBLAS casts: a real is cut toward zero and held to the integer's range, NaN gives 0, an
-  /// integer wraps, and anything but zero is true.
+  /// Casts the values as GraphBLAS does. A real is truncated toward zero and saturates at the
+  /// integer's range, NaN gives 0, a wider integer wraps, and anything but zero is true.
   [[nodiscard]] Matrix cast(Type type) const;
   [[nodiscard]] Matrix transposed() const;
   /// The same entries in a shape that is no smaller.
@@ -76,7 +79,7 @@ class Matrix {
 
   /// The exact sum of the values, rounded once.
   [[nodiscard]] double sum() const;
-  /// Of the entries' positions and bits.
+  /// A hash of the entries' positions and bits, which is the same on any rank count.
   [[nodiscard]] reduce::Digest digest() const;
 
   [[nodiscard]] const detail::MatrixData& data() const { return *data_; }

@@ -1,4 +1,5 @@
-/// The masked product C<M> = A'B, over the built-in semirings. For others, see `custom.hpp`.
+/// The masked sparse matrix product (masked SpGEMM) C<M> = A'B over the built-in semirings. For a
+/// semiring of your own, see `custom.hpp`.
 #pragma once
 
 #include <cstdint>
@@ -8,44 +9,45 @@
 
 namespace lockstep::sparse {
 
-/// How a rank gets at the columns that it doesn't own. No choice here changes a result's bits.
+/// How a rank gets the columns that other ranks own. No choice here changes a result's bits.
 struct Sharing {
   enum class Form : std::uint8_t {
-    automatic,   ///< Replicated if the operands fit well.
+    automatic,   ///< Replicated if the copies take under a quarter of the free memory.
     replicated,  ///< Each rank takes a whole copy of the operands.
     distributed  ///< Each rank fetches the columns that it needs, a batch at a time.
   };
 
   Form form = Form::automatic;
-  /// A batch holds this many entries of each operand, and at most one column more. 0: half a
-  /// rank's share of the operand, but from 2^20 to 2^27.
+  /// A batch holds this many entries of each operand, and at most one column more. 0 stands for
+  /// half a rank's share of the operand, clamped to between 2^20 and 2^27.
   std::uint64_t batch_entries = 0;
 };
 
 enum class MaskKind : std::uint8_t {
-  structural,  ///< Every stored entry counts.
-  valued       ///< Stored zeros don't.
+  structural,  ///< The product is computed at every stored entry of the mask.
+  valued       ///< The mask's stored zeros are left out.
 };
 
 struct ProductOptions {
   MaskKind mask_kind = MaskKind::structural;
-  /// AB instead of A'B.
+  /// Whether to compute AB instead of A'B.
   bool plain = false;
   Sharing sharing;
 };
 
-/// What a product did, over all ranks.
+/// Statistics of a product's work, over all ranks.
 struct Workload {
-  bool replicated = true;
-  /// Mask entries in each bucket. Which of the last two takes an entry depends on the batches.
+  bool replicated = true;  ///< Whether each rank had a whole copy of the operands.
+  /// The number of dot products in each bucket: with an empty column, with two short columns, by
+  /// merge path, and by lookup in a bitmap. The split between the last two depends on the batches.
   std::uint64_t empty = 0;
   std::uint64_t both_short = 0;
   std::uint64_t merged = 0;
   std::uint64_t looked_up = 0;
-  /// The most batches that a rank ran.
+  /// The largest number of batches that any rank ran.
   std::uint64_t batches = 0;
-  /// The busiest rank's work over the mean. An entry's work is its shorter column's length, plus
-  /// a constant.
+  /// The busiest rank's work divided by the mean. The work of a dot product is the length of its
+  /// shorter column, plus a constant.
   double imbalance = 1;
 };
 
@@ -54,6 +56,7 @@ struct Product {
   Workload workload;
 };
 
+/// The built-in semirings, named as in GraphBLAS: first the addition, then the multiplication.
 enum class BuiltIn : std::uint8_t {
   plus_times,
   plus_pair,
@@ -67,10 +70,10 @@ enum class BuiltIn : std::uint8_t {
   any_pair
 };
 
-/// C(i, j) is the dot product of A(:, i) and B(:, j), for each entry of the mask whose two columns
-/// share a row. Every rank calls it.
+/// Computes C<mask> = A'B. For each entry (i, j) of the mask, C(i, j) is the dot product of A(:, i)
+/// and B(:, j), and is absent if those columns share no row. Every rank makes the call.
 ///
-/// A and B are first cast to `type`, which C has too. By default it is bool for or_and, and
+/// A and B are first cast to `type`, which C has too. By default the type is bool for or_and, and
 /// otherwise the narrowest that holds both operands' types. Throws an `InputError` for shapes that
 /// don't match, and for an integer result that overflows.
 Product multiply(const Matrix& a, const Matrix& b, const Matrix& mask,

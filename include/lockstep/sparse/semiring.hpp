@@ -1,4 +1,5 @@
-/// Semirings as compile-time types: a monoid that adds, and an operator that multiplies.
+/// Semirings as compile-time types. As in GraphBLAS, a semiring is a monoid, which adds the terms
+/// of a dot product, and a binary operator, which forms them.
 #pragma once
 
 #include <limits>
@@ -8,17 +9,20 @@
 
 namespace lockstep::sparse {
 
-/// `add` is commutative and, up to rounding, associative. Its functions are host-and-device.
+/// A type with a `Value`, an `identity()` and an `add(x, y)` that is commutative and, up to
+/// rounding, associative. Its functions are marked `LOCKSTEP_HD`.
 ///
-/// It may have `is_terminal(x)`, true for the one value that no addition changes: a dot product
-/// then stops on reaching it. With `kTakesFirst`, as in `Any`, it stops at its first term.
+/// A monoid may have `is_terminal(x)`, which is true of the one value that no addition changes: a
+/// dot product stops on reaching that value. With `kTakesFirst`, as in `Any`, a dot product stops
+/// at its first term.
 template <class M>
 concept Monoid = Scalar<typename M::Value> && requires(typename M::Value x) {
   { M::identity() } -> std::same_as<typename M::Value>;
   { M::add(x, x) } -> std::same_as<typename M::Value>;
 };
 
-/// `multiply` takes A's value and then B's. With `kIgnoresValues`, they are not read or sent.
+/// A monoid with a `multiply(a, b)`, which takes A's value and then B's. If it has
+/// `kIgnoresValues`, the operands' values are neither read nor sent.
 template <class S>
 concept Semiring = Monoid<S> && requires(typename S::Value x) {
   { S::multiply(x, x) } -> std::same_as<typename S::Value>;
@@ -26,7 +30,7 @@ concept Semiring = Monoid<S> && requires(typename S::Value x) {
 
 namespace detail {
 
-/// Integers are added and multiplied without sign, so that they wrap.
+/// Integers are added and multiplied as unsigned, so that overflow wraps and is defined.
 template <class T>
 using Wrapping = typename std::conditional_t<std::integral<T> && !std::same_as<T, bool>,
                                              std::make_unsigned<T>, std::type_identity<T>>::type;
@@ -38,11 +42,11 @@ LOCKSTEP_HD bool is_nan(T x) {
 
 }  // namespace detail
 
-/// On bool, this is "or".
+/// The monoid of addition, which on bool is "or".
 template <Scalar T>
 struct Plus {
   using Value = T;
-  /// Minus zero is the one number that changes no sum, that of minus zero included.
+  /// Minus zero is the one number that changes no sum, even a sum that is minus zero.
   static LOCKSTEP_HD T identity() { return static_cast<T>(-0.0); }
   static LOCKSTEP_HD T add(T x, T y) {
     return static_cast<T>(static_cast<detail::Wrapping<T>>(x) +
@@ -50,9 +54,9 @@ struct Plus {
   }
 };
 
-/// As in GraphBLAS, a NaN loses to any number.
-template <Scalar T, bool Largest>
-struct Extreme {
+/// The monoid of the minimum or of the maximum. As in GraphBLAS, a NaN loses to any number.
+template <Scalar T, bool IsMax>
+struct Extremum {
   using Value = T;
   using Limits = std::numeric_limits<T>;
 
@@ -60,28 +64,29 @@ struct Extreme {
     if constexpr (Limits::has_quiet_NaN) {
       return Limits::quiet_NaN();
     } else {
-      return Largest ? Limits::lowest() : Limits::max();
+      return IsMax ? Limits::lowest() : Limits::max();
     }
   }
   static LOCKSTEP_HD T add(T x, T y) {
-    return (Largest ? x < y : y < x) || detail::is_nan(x) ? y : x;
+    return (IsMax ? x < y : y < x) || detail::is_nan(x) ? y : x;
   }
   static LOCKSTEP_HD bool is_terminal(T x) {
     if constexpr (Limits::has_infinity) {
-      return x == (Largest ? Limits::infinity() : -Limits::infinity());
+      return x == (IsMax ? Limits::infinity() : -Limits::infinity());
     } else {
-      return x == (Largest ? Limits::max() : Limits::lowest());
+      return x == (IsMax ? Limits::max() : Limits::lowest());
     }
   }
 };
 
 template <Scalar T>
-using Min = Extreme<T, false>;
+using Min = Extremum<T, false>;
 template <Scalar T>
-using Max = Extreme<T, true>;
+using Max = Extremum<T, true>;
 using Or = Max<bool>;
 
-/// Takes the term of the first row that the columns share.
+/// GraphBLAS's ANY monoid. To be reproducible, it always takes the term of the first row that the
+/// two columns share.
 template <Scalar T>
 struct Any {
   using Value = T;
@@ -90,7 +95,7 @@ struct Any {
   static LOCKSTEP_HD T add(T /*x*/, T y) { return y; }
 };
 
-/// On bool, this is "and".
+/// The operator a b, which on bool is "and".
 struct Times {
   template <class T>
   static LOCKSTEP_HD T multiply(T a, T b) {
@@ -103,6 +108,7 @@ struct Times {
   }
 };
 
+/// The operator that returns A's value.
 struct First {
   template <class T>
   static LOCKSTEP_HD T multiply(T a, T /*b*/) {
@@ -110,6 +116,7 @@ struct First {
   }
 };
 
+/// The operator that returns B's value.
 struct Second {
   template <class T>
   static LOCKSTEP_HD T multiply(T /*a*/, T b) {
@@ -117,7 +124,7 @@ struct Second {
   }
 };
 
-/// One for each shared row.
+/// The operator that returns 1, so that a sum counts the rows that two columns share.
 struct Pair {
   static constexpr bool kIgnoresValues = true;
   template <class T>
@@ -126,8 +133,9 @@ struct Pair {
   }
 };
 
-/// a + b. An integer is held to its range, since a wrapped one would win a minimum or a maximum.
-struct Added {
+/// The operator a + b. An integer sum saturates, since one that wrapped would win a minimum or a
+/// maximum.
+struct SaturatingPlus {
   template <class T>
   static LOCKSTEP_HD T multiply(T a, T b) {
     const T sum = Plus<T>::add(a, b);
@@ -140,13 +148,14 @@ struct Added {
   }
 };
 
-/// A monoid's addition, used as the multiplication.
+/// A monoid's addition, used as a semiring's multiplication.
 template <Monoid M>
-struct By {
+struct MonoidOperator {
   using T = typename M::Value;
   static LOCKSTEP_HD T multiply(T a, T b) { return M::add(a, b); }
 };
 
+/// The semiring of a monoid and an operator.
 template <Monoid Add, class Multiply>
 struct SemiringOf : Add, Multiply {};
 
@@ -159,13 +168,13 @@ using PlusFirst = SemiringOf<Plus<T>, First>;
 template <Scalar T>
 using PlusSecond = SemiringOf<Plus<T>, Second>;
 template <Scalar T>
-using MinPlus = SemiringOf<Min<T>, Added>;
+using MinPlus = SemiringOf<Min<T>, SaturatingPlus>;
 template <Scalar T>
-using MaxPlus = SemiringOf<Max<T>, Added>;
+using MaxPlus = SemiringOf<Max<T>, SaturatingPlus>;
 template <Scalar T>
-using MaxMin = SemiringOf<Max<T>, By<Min<T>>>;
+using MaxMin = SemiringOf<Max<T>, MonoidOperator<Min<T>>>;
 template <Scalar T>
-using MinMax = SemiringOf<Min<T>, By<Max<T>>>;
+using MinMax = SemiringOf<Min<T>, MonoidOperator<Max<T>>>;
 template <Scalar T>
 using AnyPair = SemiringOf<Any<T>, Pair>;
 using OrAnd = SemiringOf<Or, Times>;

@@ -1,4 +1,4 @@
-/// The types of a matrix's values.
+/// The types that a matrix's values may have.
 #pragma once
 
 #include <concepts>
@@ -17,6 +17,7 @@ std::string to_string(Type type);
 
 LOCKSTEP_HD constexpr bool is_real(Type type) { return type == Type::fp32 || type == Type::fp64; }
 
+/// The C++ types that correspond to a `Type`.
 template <class T>
 concept Scalar = std::same_as<T, bool> || std::same_as<T, std::int32_t> ||
                  std::same_as<T, std::int64_t> || std::same_as<T, float> || std::same_as<T, double>;
@@ -34,7 +35,7 @@ constexpr Type type_of() {
 
 namespace detail {
 
-/// Outside the product's kernels, a value travels in the low bytes of a word.
+/// Outside the product's kernels, a value travels in the low bytes of a 64-bit word.
 template <Scalar T>
 LOCKSTEP_HD std::uint64_t to_bits(T value) {
   std::uint64_t bits = 0;

@@ -1,4 +1,5 @@
-/// The sparse rows. Each times the calls that the commands make, on an R-MAT graph.
+/// The sparse application's benchmark rows. Each times the calls that a command makes, on an R-MAT
+/// graph, and checks their result.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -31,7 +32,8 @@ plain::Columns plain_columns(const Matrix& matrix) {
   return columns;
 }
 
-/// A graph stores its sorted edges, each once, so degrees and orientation are timed too.
+/// Times the triangle count from a graph's sorted edges, so the degrees and the orientation count
+/// too.
 reduce::Digest bench_triangles(const Graph& graph, int scale, std::vector<Result>& results) {
   std::uint64_t count = 0;
   const double ms = median_ms(graph.edges().context(), kSparseSamples,
@@ -52,7 +54,8 @@ reduce::Digest bench_triangles(const Graph& graph, int scale, std::vector<Result
   return reduce::Digest::of("triangles", std::array{static_cast<double>(count)});
 }
 
-/// The dot product of two columns by a plain merge, in double precision. NaN if one isn't here.
+/// The dot product of two columns by a serial merge, in double precision. It is NaN if this rank
+/// has no entry of column i.
 double plain_dot(const Entries& entries, std::uint64_t i, std::uint64_t j) {
   const auto left = std::ranges::equal_range(entries, i, {}, &sparse::Entry<float>::column);
   const auto right = std::ranges::equal_range(entries, j, {}, &sparse::Entry<float>::column);
@@ -65,17 +68,18 @@ double plain_dot(const Entries& entries, std::uint64_t i, std::uint64_t j) {
   return sum;
 }
 
-/// Compares a sample of the mask's entries, present in the product or not.
+/// Compares a sample of the mask's positions with serial dot products, whether the product has
+/// entries there or not.
 void check_product(const Entries& a, const Matrix& product) {
   constexpr std::size_t kChecks = 2000;
   constexpr double kTolerance = 1e-5;
   const Entries c = product.own_entries<float>();
-  const auto place = [](const sparse::Entry<float>& entry) {
+  const auto position = [](const sparse::Entry<float>& entry) {
     return std::pair(entry.column, entry.row);
   };
   product.context().ranks().together([&] {
     for (std::size_t p = 0; p < a.size(); p += a.size() / kChecks + 1) {
-      const auto match = std::ranges::equal_range(c, place(a[p]), {}, place);
+      const auto match = std::ranges::equal_range(c, position(a[p]), {}, position);
       const double found = match.empty() ? 0 : match.front().value;
       const double expected = plain_dot(a, a[p].row, a[p].column);
       if (std::isnan(found) || std::abs(found - expected) > kTolerance * expected) {
@@ -87,7 +91,7 @@ void check_product(const Entries& a, const Matrix& product) {
   });
 }
 
-/// The values lie between 0.5 and 1.5, and are not symmetric.
+/// Times C<A> = A'A over plus_times in float, with unsymmetric values between 0.5 and 1.5.
 reduce::Digest bench_product(const Graph& graph, int scale, std::vector<Result>& results) {
   const comm::Context& context = graph.edges().context();
   const random::Stream stream(1, "bench.values");

@@ -1,3 +1,4 @@
+/// Runs each sparse command's task through the library, for comparison with the program's digest.
 #include "programs/library_calls.hpp"
 #include "lockstep/error.hpp"
 #include "lockstep/sparse/tasks.hpp"

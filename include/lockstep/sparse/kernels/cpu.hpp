@@ -1,4 +1,5 @@
-/// The product's kernels on host threads. A thread plays all the lanes of a warp.
+/// The masked SpGEMM's kernels on host threads. One thread does the work of all the lanes of a
+/// warp, in the warp's order, so that both back ends round alike.
 #pragma once
 
 #include <algorithm>
@@ -7,10 +8,11 @@
 #include <vector>
 
 #include "lockstep/exec/openmp.hpp"
-#include "lockstep/sparse/kernels/row_table.hpp"
+#include "lockstep/sparse/kernels/row_bitmap.hpp"
 
 namespace lockstep::sparse::detail {
 
+/// The partial sums that a warp's lanes would hold.
 template <class S>
 class LaneSums {
  public:
@@ -18,7 +20,7 @@ class LaneSums {
 
   LaneSums() { values_.fill(S::identity()); }
 
-  /// Adds the term at place s of the shorter column. True if that ends the dot product.
+  /// Adds the term at offset s of the shorter column. Returns true if the sum is then terminal.
   bool add(Offset s, Value term) {
     last_.value = values_[s % kLanes];
     last_.add(term);
@@ -26,7 +28,7 @@ class LaneSums {
     return last_.is_final();
   }
 
-  Sum<S> total() {
+  Accumulator<S> total() {
     if (!last_.found || last_.is_final()) {
       return last_;
     }
@@ -41,24 +43,25 @@ class LaneSums {
 
  private:
   std::array<Value, kLanes> values_;
-  Sum<S> last_;
+  Accumulator<S> last_;
 };
 
-template <class S, class Index>
-Sum<S> merge_on_host(const Sides<S, Index>& sides) {
+/// Intersects the columns by merge path, a tile at a time.
+template <class S, class Row>
+Accumulator<S> merge_on_host(const ColumnPair<S, Row>& columns) {
   LaneSums<S> sums;
-  std::array<Offset, kTile> partners{};
-  for (Offset s = 0, l = 0; s < sides.shorter.length && l < sides.longer.length;) {
-    const MergeTile<Index> tile{sides.shorter.rows + s, sides.longer.rows + l,
-                                least(kTile, sides.shorter.length - s),
-                                least(kTile, sides.longer.length - l)};
+  std::array<Offset, kTileSteps> matches{};
+  for (Offset s = 0, l = 0; s < columns.shorter.length && l < columns.longer.length;) {
+    const MergeTile<Row> tile{columns.shorter.rows + s, columns.longer.rows + l,
+                              min_offset(kTileSteps, columns.shorter.length - s),
+                              min_offset(kTileSteps, columns.longer.length - l)};
     Offset taken = 0;
     LOCKSTEP_NO_UNROLL
     for (Offset lane = 0; lane < kLanes; ++lane) {
-      taken = tile.walk(lane, partners.data());
+      taken = tile.merge_lane(lane, matches.data());
     }
     for (Offset p = 0; p < taken; ++p) {
-      if (partners[p] != kNowhere && sums.add(s + p, sides.term_at(s + p, l + partners[p]))) {
+      if (matches[p] != kNotFound && sums.add(s + p, columns.term_at(s + p, l + matches[p]))) {
         return sums.total();
       }
     }
@@ -68,33 +71,34 @@ Sum<S> merge_on_host(const Sides<S, Index>& sides) {
   return sums.total();
 }
 
-/// The bitmap sifts a stretch of rows in vector lanes, and only those that pass are looked for.
-template <class S, class Index>
-Sum<S> look_up_on_host(const Sides<S, Index>& sides, const RowTable<Index>& table) {
-  const Index* rows = sides.shorter.rows;
-  const Offset length = sides.shorter.length;
+/// Tests 64 rows at a time against the bitmap in vector lanes, and then finds the offsets of the
+/// rows that pass.
+template <class S, class Row>
+Accumulator<S> look_up_on_host(const ColumnPair<S, Row>& columns, const RowBitmap<Row>& bitmap) {
+  const Row* rows = columns.shorter.rows;
+  const Offset length = columns.shorter.length;
   if constexpr (std::is_same_v<S, PlusPair<std::int32_t>>) {
-    if (table.is_exact()) {
+    if (bitmap.is_exact()) {
       std::int32_t count = 0;
       for (std::size_t s = 0; s < length; ++s) {
-        count += table.guess(rows[s]).possible ? 1 : 0;
+        count += bitmap.guess(rows[s]).possible ? 1 : 0;
       }
       return {count, count > 0};
     }
   }
-  constexpr Offset kStretch = 64;
+  constexpr Offset kRowsPerWord = 64;
   LaneSums<S> sums;
-  for (Offset begin = 0; begin < length; begin += kStretch) {
-    const std::uint64_t count = least(kStretch, length - begin);
+  for (Offset begin = 0; begin < length; begin += kRowsPerWord) {
+    const std::uint64_t count = min_offset(kRowsPerWord, length - begin);
     std::uint64_t passed = 0;
     for (std::uint64_t s = 0; s < count; ++s) {
-      passed |= static_cast<std::uint64_t>(table.guess(rows[begin + s]).possible) << s;
+      passed |= static_cast<std::uint64_t>(bitmap.guess(rows[begin + s]).possible) << s;
     }
     for (; passed != 0; passed &= passed - 1) {
       const Offset s = begin + std::countr_zero(passed);
-      auto guess = table.guess(rows[s]);
-      if ((table.is_exact() || table.confirm(rows[s], guess)) &&
-          sums.add(s, sides.term_at(s, guess.place))) {
+      auto guess = bitmap.guess(rows[s]);
+      if ((bitmap.is_exact() || bitmap.confirm(rows[s], guess)) &&
+          sums.add(s, columns.term_at(s, guess.offset))) {
         return sums.total();
       }
     }
@@ -102,55 +106,63 @@ Sum<S> look_up_on_host(const Sides<S, Index>& sides, const RowTable<Index>& tabl
   return sums.total();
 }
 
-/// The table's memory comes as zeros, and is left so.
-template <class S, class Index>
-void run_task_on_host(const Batch& batch, Offset task, std::span<std::uint32_t> memory) {
-  const Offset begin = batch.tasks[task];
-  const auto longer = Sides<S, Index>(batch, batch.jobs[batch.order[begin]]).longer;
-  const RowTable<Index> table(longer.rows, longer.length, memory.data(),
+/// Computes one group of lookups. The bitmap's memory must hold zeros, and is left so.
+template <class S, class Row>
+void look_up_group_on_host(const BucketedDots& dots, Offset group,
+                           std::span<std::uint32_t> memory) {
+  const Offset begin = dots.groups[group];
+  const auto longer = ColumnPair<S, Row>(dots, dots.extents[dots.order[begin]]).longer;
+  const RowBitmap<Row> bitmap(longer.rows, longer.length, memory.data(),
                               static_cast<Offset>(memory.size()));
   for (Offset p = 0; p < longer.length; ++p) {
-    table.enter(p);
+    bitmap.insert(p);
   }
-  for (Offset n = begin; n < batch.tasks[task + 1]; ++n) {
-    const Sides<S, Index> sides(batch, batch.jobs[batch.order[n]]);
-    (in_sequence(sides.shorter.length, longer.length) ? look_up_few(sides, table)
-                                                      : look_up_on_host(sides, table))
-        .store(batch, batch.order[n]);
+  for (Offset n = begin; n < dots.groups[group + 1]; ++n) {
+    const ColumnPair<S, Row> columns(dots, dots.extents[dots.order[n]]);
+    (is_summed_sequentially(columns.shorter.length, longer.length)
+         ? look_up_sequentially(columns, bitmap)
+         : look_up_on_host(columns, bitmap))
+        .store(dots, dots.order[n]);
   }
   for (Offset p = 0; p < longer.length; ++p) {
-    table.clear(p);
+    bitmap.clear(p);
   }
 }
 
-template <class S, class Index>
-void run_buckets_on_host(const exec::Device& device, const Batch& batch) {
+template <class S, class Row>
+void run_buckets(exec::OpenMp launcher, const BucketedDots& dots) {
+  const exec::Device& device = *launcher.device;
   constexpr Offset kEntriesAtOnce = 256;
-  constexpr Offset kCells = (1 << 18) + 1;  // Exact for 2^22 rows, and within most L2 caches.
-  std::vector<std::vector<std::uint32_t>> tables(device.threads());
-  exec::in_grains(device, {batch.tiers[kTiers], 1}, [&](int thread, Offset task, Offset /*end*/) {
-    tables[thread].resize(kCells);
-    exec::run_native([&] { run_task_on_host<S, Index>(batch, task, tables[thread]); });
-  });
-  const Offset first = batch.buckets[kBothShort];
-  exec::in_grains(device, {batch.buckets[kLookUp] - first, kEntriesAtOnce},
-                  [&](int /*thread*/, Offset begin, Offset end) {
-                    for (Offset n = first + begin; n < first + end; ++n) {
-                      const Sides<S, Index> sides(batch, batch.jobs[batch.order[n]]);
-                      (n < batch.buckets[kMerge] ? step_through(sides) : merge_on_host(sides))
-                          .store(batch, batch.order[n]);
-                    }
-                  });
+  constexpr Offset kCells = (1 << 18) + 1;  // Enough for 2^22 rows, and fits most L2 caches.
+  std::vector<std::vector<std::uint32_t>> bitmaps(device.threads());
+  exec::in_grains(
+      device, {dots.tier_starts[kTiers], 1}, [&](int thread, Offset group, Offset /*end*/) {
+        bitmaps[thread].resize(kCells);
+        exec::run_native([&] { look_up_group_on_host<S, Row>(dots, group, bitmaps[thread]); });
+      });
+  const Offset first = dots.bucket_starts[kBothShort];
+  exec::in_grains(
+      device, {dots.bucket_starts[kLookup] - first, kEntriesAtOnce},
+      [&](int /*thread*/, Offset begin, Offset end) {
+        for (Offset n = first + begin; n < first + end; ++n) {
+          const ColumnPair<S, Row> columns(dots, dots.extents[dots.order[n]]);
+          (n < dots.bucket_starts[kMerge] ? two_pointer_dot(columns) : merge_on_host(columns))
+              .store(dots, dots.order[n]);
+        }
+      });
 }
 
 template <Semiring S>
-Kernels cpu_kernels() {
-  return {.type = type_of<typename S::Value>(),
-          .reads_values = kReadsValues<S>,
-          .cpu = [](exec::Device& device, const Batch& batch) {
-            (batch.index_bytes == 4 ? run_buckets_on_host<S, std::uint32_t>
-                                    : run_buckets_on_host<S, std::uint64_t>)(device, batch);
-          }};
+void run_on_cpu(exec::Device& device, const BucketedDots& dots) {
+  const exec::OpenMp launcher{&device};
+  dots.index_bytes == 4 ? run_buckets<S, std::uint32_t>(launcher, dots)
+                        : run_buckets<S, std::uint64_t>(launcher, dots);
+}
+
+/// Instantiates the CPU's kernels for a semiring.
+template <Semiring S>
+SemiringKernels kernels_of(exec::OpenMp /*launcher*/) {
+  return {type_of<typename S::Value>(), kReadsValues<S>, run_on_cpu<S>};
 }
 
 }  // namespace lockstep::sparse::detail

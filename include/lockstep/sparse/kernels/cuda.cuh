@@ -1,52 +1,61 @@
-/// Launches the product's kernels on the GPU: one for each bucket.
+/// Launches the masked SpGEMM's kernels on the GPU, one for each bucket.
 #pragma once
 
 #include "lockstep/exec/cuda.cuh"
-#include "lockstep/sparse/kernels/look_up.cuh"
+#include "lockstep/sparse/kernels/lookup.cuh"
 #include "lockstep/sparse/kernels/merge.cuh"
 
 namespace lockstep::sparse::detail {
 
-template <class S, class Index>
-struct StepThrough {
-  Batch batch;
+/// The kernel of the bucket `kBothShort`: one thread for each dot product.
+template <class S, class Row>
+struct TwoPointerDots {
+  BucketedDots dots;
 
   __device__ __forceinline__ void operator()(std::int64_t n) const {
-    const Offset entry = batch.order[batch.buckets[kBothShort] + n];
-    step_through(Sides<S, Index>(batch, batch.jobs[entry])).store(batch, entry);
+    const Offset entry = dots.order[dots.bucket_starts[kBothShort] + n];
+    two_pointer_dot(ColumnPair<S, Row>(dots, dots.extents[entry])).store(dots, entry);
   }
 };
 
-template <class S, class Index>
-void run_buckets_on_gpu(exec::Device& device, const Batch& batch) {
-  const exec::Cuda cuda{&device};
+template <class S, class Row>
+void run_buckets(exec::Cuda cuda, const BucketedDots& dots) {
   cudaStream_t stream = cuda.queue(exec::Stream::compute);
-  constexpr std::array<int, kTiers> kThreads{64, 128, 512, kMaxLookUpThreads};
+  // Each tier's threads and shared memory for a block.
+  constexpr std::array<int, kTiers> kThreads{64, 128, 512, kMaxLookupThreads};
   constexpr std::array<int, kTiers> kKilobytes{4, 13, 64, 160};
   int ordinal = 0;
-  int most_bytes = 0;
+  int max_shared_bytes = 0;
   cudaGetDevice(&ordinal);
-  cudaDeviceGetAttribute(&most_bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin, ordinal);
-  cudaFuncSetAttribute(look_up<S, Index>, cudaFuncAttributeMaxDynamicSharedMemorySize, most_bytes);
+  cudaDeviceGetAttribute(&max_shared_bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin, ordinal);
+  cudaFuncSetAttribute(look_up<S, Row>, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                       max_shared_bytes);
   for (int tier = kTiers - 1; tier >= 0; --tier) {
-    if (const Offset tasks = batch.tiers[tier + 1] - batch.tiers[tier]; tasks > 0) {
-      const int bytes = std::min(kKilobytes.at(tier) * 1024, most_bytes);
-      look_up<S, Index>
-          <<<tasks, kThreads.at(tier), bytes, stream>>>(batch, batch.tiers[tier], bytes);
+    if (const Offset groups = dots.tier_starts[tier + 1] - dots.tier_starts[tier]; groups > 0) {
+      const int bytes = std::min(kKilobytes.at(tier) * 1024, max_shared_bytes);
+      look_up<S, Row>
+          <<<groups, kThreads.at(tier), bytes, stream>>>(dots, dots.tier_starts[tier], bytes);
     }
   }
-  if (const Offset count = batch.buckets[kMerge + 1] - batch.buckets[kMerge]; count > 0) {
-    merge<S, Index><<<(count - 1) / kMergeWarps + 1, kMergeWarps * kLanes, 0, stream>>>(batch);
+  if (const Offset count = dots.bucket_starts[kMerge + 1] - dots.bucket_starts[kMerge]; count > 0) {
+    merge<S, Row><<<(count - 1) / kMergeWarps + 1, kMergeWarps * kLanes, 0, stream>>>(dots);
   }
   exec::check_launch();
-  cuda.for_each(batch.buckets[kBothShort + 1] - batch.buckets[kBothShort],
-                StepThrough<S, Index>{batch});
+  cuda.for_each(dots.bucket_starts[kBothShort + 1] - dots.bucket_starts[kBothShort],
+                TwoPointerDots<S, Row>{dots});
 }
 
 template <Semiring S>
-void run_on_gpu(exec::Device& device, const Batch& batch) {
-  (batch.index_bytes == 4 ? run_buckets_on_gpu<S, std::uint32_t>
-                          : run_buckets_on_gpu<S, std::uint64_t>)(device, batch);
+void run_on_gpu(exec::Device& device, const BucketedDots& dots) {
+  const exec::Cuda cuda{&device};
+  dots.index_bytes == 4 ? run_buckets<S, std::uint32_t>(cuda, dots)
+                        : run_buckets<S, std::uint64_t>(cuda, dots);
+}
+
+/// Instantiates the GPU's kernels for a semiring.
+template <Semiring S>
+SemiringKernels kernels_of(exec::Cuda /*launcher*/) {
+  return {type_of<typename S::Value>(), kReadsValues<S>, run_on_gpu<S>};
 }
 
 }  // namespace lockstep::sparse::detail

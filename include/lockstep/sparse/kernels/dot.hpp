@@ -1,23 +1,26 @@
 /// One dot product of two sparse columns: its terms, and the order in which they are added.
 ///
-/// The order depends on the two lengths alone. If `in_sequence` holds, terms are added by ascending
-/// row. Otherwise the term at place p of the shorter column goes to lane p mod 32, and lane l then
-/// takes in lane l + 16, l + 8, ..., l + 1. Every kernel of both back ends keeps to that.
+/// The order depends on the two lengths alone. If `is_summed_sequentially` holds, terms are added
+/// by ascending row. Otherwise the term at offset p of the shorter column goes to lane p mod 32,
+/// and lane l then adds lanes l + 16, l + 8, ..., l + 1. Every kernel of both back ends keeps this
+/// order.
 #pragma once
 
-#include "lockstep/sparse/kernels/batch.hpp"
+#include "lockstep/sparse/kernels/buckets.hpp"
 #include "lockstep/sparse/semiring.hpp"
 
 namespace lockstep::sparse::detail {
 
+/// The number of partial sums of a dot product, which is the width of a warp.
 inline constexpr Offset kLanes = 32;
 
-/// A column this short would leave most of a warp idle.
-inline constexpr Offset kFew = 8;
-static_assert(kSimilar * kFew <= kShort, "a merge is never in sequence");
+/// A shorter column of at most this length would leave most of a warp idle, so one thread takes it.
+inline constexpr Offset kMaxSequentialLength = 8;
+static_assert(kMaxMergeRatio * kMaxSequentialLength <= kMaxShortLength,
+              "a merge is never summed sequentially");
 
-LOCKSTEP_HD bool in_sequence(Offset shorter, Offset longer) {
-  return shorter <= kFew || longer <= kShort;
+LOCKSTEP_HD bool is_summed_sequentially(Offset shorter, Offset longer) {
+  return shorter <= kMaxSequentialLength || longer <= kMaxShortLength;
 }
 
 template <class S>
@@ -27,16 +30,17 @@ inline constexpr bool kTakesFirst = requires { requires S::kTakesFirst; };
 template <class S>
 inline constexpr bool kHasTerminal = requires(typename S::Value x) { S::is_terminal(x); };
 
-template <class Index, class Value>
+/// One column of an operand, with its types restored.
+template <class Row, class Value>
 struct Column {
-  const Index* rows;
-  const Value* values;  ///< Null if there is only `iso`.
+  const Row* rows;
+  const Value* values;  ///< Null if the operand is iso-valued.
   Value iso;
   Offset length;
 
-  static LOCKSTEP_HD Column in(const Operand& operand, Offset start, Offset length) {
+  static LOCKSTEP_HD Column in(const OperandView& operand, Offset start, Offset length) {
     const auto* values = static_cast<const Value*>(operand.values);
-    return {static_cast<const Index*>(operand.rows) + start,
+    return {static_cast<const Row*>(operand.rows) + start,
             values != nullptr ? values + start : nullptr, from_bits<Value>(operand.iso), length};
   }
 
@@ -45,35 +49,37 @@ struct Column {
   }
 };
 
-/// A job's columns by their lengths.
-template <class S, class Index>
-struct Sides {
+/// The two columns of a dot product, ordered by length.
+template <class S, class Row>
+struct ColumnPair {
   using Value = typename S::Value;
 
   bool a_is_longer;
-  Column<Index, Value> shorter;
-  Column<Index, Value> longer;
+  Column<Row, Value> shorter;
+  Column<Row, Value> longer;
 
-  LOCKSTEP_HD Sides(const Batch& batch, const Job& job)
-      : a_is_longer(job.a_is_longer()),
-        shorter(Column<Index, Value>::in(a_is_longer ? batch.b : batch.a,
-                                         a_is_longer ? job.b_start : job.a_start, job.shorter())),
-        longer(Column<Index, Value>::in(a_is_longer ? batch.a : batch.b,
-                                        a_is_longer ? job.a_start : job.b_start, job.longer())) {}
+  LOCKSTEP_HD ColumnPair(const BucketedDots& dots, const DotExtents& extents)
+      : a_is_longer(extents.a_is_longer()),
+        shorter(Column<Row, Value>::in(a_is_longer ? dots.b : dots.a,
+                                       a_is_longer ? extents.b_start : extents.a_start,
+                                       extents.shorter())),
+        longer(Column<Row, Value>::in(a_is_longer ? dots.a : dots.b,
+                                      a_is_longer ? extents.a_start : extents.b_start,
+                                      extents.longer())) {}
 
   [[nodiscard]] LOCKSTEP_HD Value term(Value of_shorter, Value of_longer) const {
     return a_is_longer ? S::multiply(of_longer, of_shorter) : S::multiply(of_shorter, of_longer);
   }
 
-  /// Of the row at place s of the shorter column, and place l of the longer.
+  /// The term of the row that is at offset s of the shorter column and offset l of the longer.
   [[nodiscard]] LOCKSTEP_HD Value term_at(Offset s, Offset l) const {
     return term(shorter.value(s), longer.value(l));
   }
 };
 
-/// A sum that knows whether it has a term.
+/// A running sum over the semiring's monoid, which records whether any term has been added.
 template <class S>
-struct Sum {
+struct Accumulator {
   using Value = typename S::Value;
 
   Value value = S::identity();
@@ -84,7 +90,7 @@ struct Sum {
     found = true;
   }
 
-  /// Whether no further term can change it.
+  /// Whether the sum has reached a terminal value, so that the dot product may stop early.
   [[nodiscard]] LOCKSTEP_HD bool is_final() const {
     if constexpr (kHasTerminal<S>) {
       return S::is_terminal(value);
@@ -93,24 +99,24 @@ struct Sum {
     }
   }
 
-  LOCKSTEP_HD void store(const Batch& batch, Offset entry) const {
+  LOCKSTEP_HD void store(const BucketedDots& dots, Offset entry) const {
     if (found) {
-      static_cast<Value*>(batch.values)[entry] = value;
+      static_cast<Value*>(dots.values)[entry] = value;
     } else {
-      batch.absent[entry] = 1;
+      dots.absent[entry] = 1;
     }
   }
 };
 
-/// One thread steps through both columns.
-template <class S, class Index>
-LOCKSTEP_HD Sum<S> step_through(const Sides<S, Index>& sides) {
-  Sum<S> sum;
-  for (Offset s = 0, l = 0; s < sides.shorter.length && l < sides.longer.length;) {
-    const Index left = sides.shorter.rows[s];
-    const Index right = sides.longer.rows[l];
+/// Intersects the columns on one thread, with a cursor in each.
+template <class S, class Row>
+LOCKSTEP_HD Accumulator<S> two_pointer_dot(const ColumnPair<S, Row>& columns) {
+  Accumulator<S> sum;
+  for (Offset s = 0, l = 0; s < columns.shorter.length && l < columns.longer.length;) {
+    const Row left = columns.shorter.rows[s];
+    const Row right = columns.longer.rows[l];
     if (left == right) {
-      sum.add(sides.term_at(s, l));
+      sum.add(columns.term_at(s, l));
       if (sum.is_final()) {
         break;
       }

@@ -1,4 +1,4 @@
-/// Sums that the lanes of a warp form together.
+/// Reductions of a dot product's partial sums across the lanes of a warp.
 #pragma once
 
 #include "lockstep/exec/cuda.cuh"
@@ -10,15 +10,15 @@ using exec::kWarp;
 using exec::kWholeWarp;
 static_assert(kLanes == kWarp);
 
-/// Whether a lane's sum ends the dot product. The whole warp calls it.
+/// Whether any lane's sum has reached a terminal value. The whole warp must call this function.
 template <class S>
-__device__ __forceinline__ bool warp_is_done(const Sum<S>& sum) {
+__device__ __forceinline__ bool warp_is_done(const Accumulator<S>& sum) {
   return (kHasTerminal<S> || kTakesFirst<S>) && __any_sync(kWholeWarp, sum.is_final());
 }
 
-/// The sum over the warp, in every lane.
+/// Adds the lanes' sums by a butterfly reduction, and returns the total in every lane.
 template <class S>
-__device__ __forceinline__ Sum<S> warp_total(Sum<S> sum) {
+__device__ __forceinline__ Accumulator<S> warp_total(Accumulator<S> sum) {
   using Value = typename S::Value;
   using Shuffled = decltype(+sum.value);  // There is no shuffle of bool.
   const unsigned found = __ballot_sync(kWholeWarp, sum.found);

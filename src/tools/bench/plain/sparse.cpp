@@ -1,3 +1,4 @@
+/// The benchmark's untuned serial baselines for the sparse rows.
 #include <algorithm>
 #include <numeric>
 

@@ -1,0 +1,89 @@
+/// Reads one file in parallel. Each rank takes a range of the lines, in the ranks' order, and its
+/// threads parse that range a chunk each at a time. Every rank makes every call.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "io/text/text_file.hpp"
+#include "sparse/formats/parse/entry_parser.hpp"
+#include "sparse/formats/parse/vertex_names.hpp"
+#include "sparse/matrix/assemble.hpp"
+
+namespace lockstep::sparse {
+
+/// What one rank has parsed of a file.
+struct LocalPart {
+  CooChunks chunks;  ///< The entries that are on the device.
+  /// Entries whose ids are not yet indices. Their names are numbered by `names`.
+  std::vector<HostEntries> unnumbered;
+  NameTable names;
+  NameTable strays;         ///< Words among ids that were expected to be numbers.
+  std::string stray_fault;  ///< The error about the first stray word, should they be mistakes.
+  std::vector<Word> array_values;  ///< A Matrix Market array's values, in file order.
+  /// A graph's vertices that may have no edge.
+  std::vector<Index> other_vertices;
+
+  Index lines = 0;
+  Index entries = 0;
+  Index lines_before = 0;  ///< The lines of entries on the ranks before this one.
+  Shape max_ids;           ///< The highest row id and column id.
+  bool has_id_zero = false;
+  bool has_weights = false;
+  bool has_zeros = false;  ///< Whether a Matrix Market array has zeros.
+  bool mirrored_upper = false;
+  bool mirrored_lower = false;
+
+  std::string cut_line;     ///< What is wrong with the file's last line, if that has no end.
+  std::string names_fault;  ///< The error that was thrown, if it only means that ids are names.
+
+  /// Copies entries whose ids are final to the device.
+  void upload(exec::Device& device, const HostEntries& host, const NarrowEntries& narrow);
+};
+
+class Reader {
+ public:
+  /// Reads the header.
+  Reader(const comm::Context& context, const std::string& path, Purpose purpose,
+         const ReadOptions& options);
+
+  [[nodiscard]] const std::string& path() const { return path_; }
+  [[nodiscard]] Purpose purpose() const { return purpose_; }
+  Header& header() { return header_; }
+  [[nodiscard]] const Header& header() const { return header_; }
+  LocalPart& local() { return local_; }
+  [[nodiscard]] const LocalPart& local() const { return local_; }
+  /// The number of lines of entries, on all ranks together.
+  [[nodiscard]] Index lines() const { return lines_; }
+
+  /// Parses all the entries, from the start if it has done so before. Returns false if the ids were
+  /// being read as numbers and turn out to be names.
+  bool parse();
+
+ private:
+  [[nodiscard]] const comm::Communicator& ranks() const { return context_->ranks(); }
+  void check_purpose() const;
+  void parse_local_range(Index size);
+  void parse_gzip_from_root(Index packed_size);
+  void parse_piece(const io::TextFile::Piece& piece);
+  void add_chunk(ParsedChunk& chunk);
+  void check_memory() const;
+  void check_count() const;
+  [[nodiscard]] bool has_names_among_numbers() const;
+  void place_array_values();
+
+  const comm::Context* context_;
+  std::string path_;
+  Purpose purpose_;
+  std::unique_ptr<io::TextFile> file_;
+  Header header_;
+
+  std::vector<ParsedChunk> chunks_;
+  LocalPart local_;
+  Index lines_ = 0;
+  Index free_device_bytes_ = 0;  ///< The free memory when the parsing began.
+  Index free_host_bytes_ = 0;
+};
+
+}  // namespace lockstep::sparse

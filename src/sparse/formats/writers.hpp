@@ -1,0 +1,29 @@
+/// The writers behind `write`. Each takes this rank's entries of the matrix, and options whose
+/// format is set. Every rank makes the call.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "lockstep/sparse/files.hpp"
+#include "sparse/matrix/storage.hpp"
+
+namespace lockstep::sparse {
+
+/// One index of every entry, as a column of text or as an HDF5 dataset holds it.
+struct IndexList {
+  std::string name;
+  Array indices;
+};
+
+/// The indices that the format gives for each entry, in the order in which it gives them.
+std::vector<IndexList> index_lists(const Coo& entries, const WriteOptions& options);
+
+/// Writes Matrix Market, TSV or CSV.
+void write_text(const Matrix& matrix, const Coo& entries, const std::string& path,
+                const WriteOptions& options);
+
+void write_hdf5(const Matrix& matrix, const Coo& entries, const std::string& path,
+                const WriteOptions& options);
+
+}  // namespace lockstep::sparse

@@ -1,0 +1,5 @@
+/// Instantiates the primitives and the operations on one matrix for the GPU.
+#include "sparse/matrix/assemble_kernels.hpp"
+#include "sparse/matrix/compress_kernels.hpp"
+#include "sparse/matrix/primitives_kernels.hpp"
+#include "sparse/matrix/values_kernels.hpp"

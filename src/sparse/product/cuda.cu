@@ -1,0 +1,3 @@
+/// Instantiates the masked SpGEMM, apart from the semirings' kernels, for the GPU.
+#include "sparse/product/fetch_kernels.hpp"
+#include "sparse/product/spgemm_kernels.hpp"

@@ -1,0 +1,8 @@
+/// Instantiates the built-in semirings on bool, int32 and float for the CPU.
+#include "sparse/product/semirings/built_in_kernels.hpp"
+
+namespace lockstep::sparse {
+
+template detail::SemiringKernels narrow_kernels(exec::OpenMp, BuiltIn);
+
+}  // namespace lockstep::sparse
