@@ -1,10 +1,12 @@
-/// From the reference's whole lattice to a rank's part of it.
+/// Converts the reference's whole lattice into the library's theories and a rank's part of the
+/// links.
 #pragma once
 
 #include <algorithm>
 
+#include "gauge/action/gauge_action.hpp"
 #include "gauge/reference.hpp"
-#include "lockstep/gauge/dynamics.hpp"
+#include "gauge/update/molecular_dynamics.hpp"
 #include "support/harness.hpp"
 #include "support/kernels.hpp"
 
@@ -22,7 +24,8 @@ inline gauge::Theory theory_of(const reference::Lattice& whole, double beta = 1,
 
 inline constexpr int kSampleCount = 7;
 
-/// Between them, every group, dimension and boundary, on extents that are even and not all alike.
+/// A sample lattice. Together the samples have every group, dimension and boundary, on extents that
+/// are even and not all alike.
 inline reference::Lattice sample_lattice(int number) {
   struct Kind {
     int colours;
@@ -59,7 +62,15 @@ inline gauge::Configuration configuration_of(const reference::Lattice& whole,
       group_of(whole), lattice, own_part(whole.numbers(), lattice), {}, theory_of(whole).geometry};
 }
 
-/// Over all ranks; infinity if there is a NaN.
+/// What `Dynamics::create` gives, with the means to set its momenta.
+inline std::unique_ptr<gauge::MolecularDynamics> molecular_dynamics(const gauge::Theory& theory,
+                                                                    gauge::Precision precision) {
+  auto dynamics = gauge::dynamics_without_action(world(), theory, precision);
+  dynamics->add_term(gauge_action(world(), *dynamics, couplings_of(theory)), 0);
+  return dynamics;
+}
+
+/// The largest difference between two arrays on any rank, or infinity if there is a NaN.
 inline double largest_difference(const std::vector<double>& a, const std::vector<double>& b) {
   double largest = a.size() == b.size() ? 0 : HUGE_VAL;
   for (std::size_t i = 0; i < std::min(a.size(), b.size()); ++i) {

@@ -1,3 +1,4 @@
+/// The serial reference's matrices, loops, forces and flows.
 #include "gauge/reference.hpp"
 
 #include <algorithm>

@@ -1,4 +1,4 @@
-/// Gauge configurations as files hold them, and what is measured on them.
+/// Gauge configurations on the host, as files hold them, and their basic observables.
 #pragma once
 
 #include <complex>
@@ -13,25 +13,31 @@
 
 namespace lockstep::gauge {
 
-enum class Group : std::uint8_t { su2, su3, u1 };
+/// The gauge group. Each value is the size N of the group's N x N matrices.
+enum class Group : std::uint8_t { u1 = 1, su2 = 2, su3 = 3 };
 enum class Precision : std::uint8_t { fp64, fp32 };
 
-constexpr int colours(Group group) {
-  return group == Group::u1 ? 1 : 2 + static_cast<int>(group == Group::su3);
-}
+/// The number of colours N.
+constexpr int colours(Group group) { return static_cast<int>(group); }
+
+/// The group's name, such as "su3".
 inline std::string to_string(Group group) {
   return (group == Group::u1 ? "u" : "su") + std::to_string(colours(group));
 }
 
-/// In time. Space is always periodic.
+/// The boundary condition in time. Space is always periodic.
 enum class Boundary : std::uint8_t {
   periodic,
   open  ///< No time link leaves the last slice, and spatial loops on both end slices count half.
 };
 
-/// Which of a site's four links exist. Zero matrices stand in for the others.
+/// The boundary's name, such as "open".
+std::string to_string(Boundary boundary);
+
+/// Says which of a site's four links exist. Zero matrices stand in for the others.
 struct Geometry {
-  /// Three leave out z, and two y as well. Those axes have extent 1.
+  /// A lattice of three dimensions has no z axis, and one of two has no y axis either. The extent
+  /// along such an axis is 1.
   int dimensions = comm::kAxes;
   Boundary boundary = Boundary::periodic;
 
@@ -42,19 +48,21 @@ struct Geometry {
 struct Configuration {
   Group group;
   comm::Decomposition lattice;
-  /// Full matrices. Slowest to fastest: t, z, y, x, direction, row, column, (re, im).
+  /// The full matrices. The indices, slowest first, are t, z, y, x, direction, row, column and (re,
+  /// im).
   std::vector<double> links;
-  /// What the file said of itself, such as ENSEMBLE_ID, to pass on when it is written again.
+  /// The file's own metadata, such as ENSEMBLE_ID, which is passed on when the links are written
+  /// again.
   std::map<std::string, std::string> labels;
   Geometry geometry;
 
-  /// Where `links` lies in the global array.
+  /// The position of `links` in the global array.
   [[nodiscard]] reduce::Block block() const;
-  /// Every rank calls it.
+  /// The digest of all ranks' links. Every rank calls it.
   [[nodiscard]] reduce::Digest digest(const comm::Context& context) const;
 };
 
-/// Means over the lattice, of traces divided by the number of colours. What an open boundary cuts
+/// Lattice means of traces divided by the number of colours. A loop that an open boundary cuts
 /// counts as zero.
 struct Observables {
   double plaquette = 0;
@@ -65,7 +73,7 @@ struct Observables {
   std::complex<double> polyakov;
   /// The largest entry of |U adjoint(U) - 1| on any link that exists.
   double unitarity_deviation = 0;
-  /// Over the plaquettes that exist, with their weights in the action.
+  /// The mean over the plaquettes that exist, each with its weight in the action.
   double plaquette_weighted = 0;
 };
 

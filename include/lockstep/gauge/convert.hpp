@@ -13,8 +13,10 @@ namespace lockstep::gauge {
 struct ConvertSettings {
   std::string from;
   std::string to;
-  std::optional<Format> format;  ///< None: by the ending of `to`, and otherwise NERSC.
+  /// If it is empty, the ending of `to` decides, and the default is NERSC.
+  std::optional<Format> format;
   Precision precision = WriteOptions().precision;
+  /// Whether to leave out each matrix's last row, which only NERSC files allow.
   bool compact = false;
   bool overwrite = false;
   FileHints hints;
@@ -23,13 +25,13 @@ struct ConvertSettings {
 
 struct ConvertResult {
   Format format;
-  Theory theory;  ///< Its action is not known.
+  Theory theory;  ///< The group and the lattice. The action is the default, not the file's.
   double plaquette;
-  reduce::Digest digest;  ///< Of the links as a reader will find them.
+  reduce::Digest digest;  ///< The digest of the links as a reader will find them.
   std::vector<std::string> warnings;
 };
 
-/// Every rank calls it, with the same settings.
+/// Does what `lockstep gauge convert` does. Every rank calls it, with the same settings.
 ConvertResult convert(const comm::Context& context, const ConvertSettings& settings,
                       const io::Observer& observer = {});
 

@@ -1,6 +1,8 @@
-/// Links and momenta on the device, and their motion under a gauge action.
+/// Links and momenta on the device, and their motion under an action.
 ///
-/// H = sum of p_a^2 / 2 + S, and dU/dt = sum of p_a T_a U, with tr(T_a T_b) = -delta_ab / 2.
+/// The Hamiltonian is H = sum of p_a^2 / 2 + S. The links move by dU/dt = sum of p_a T_a U, where
+/// the generators have tr(T_a T_b) = -delta_ab / 2. The action S is a sum of terms, each on a level
+/// of the integrator.
 #pragma once
 
 #include <cstdint>
@@ -9,39 +11,39 @@
 #include <vector>
 
 #include "lockstep/gauge/field.hpp"
+#include "lockstep/gauge/integrator.hpp"
 
 namespace lockstep::gauge {
 
-/// A kick of the momenta by the force, and then a drift of the links, each for a time.
-struct Move {
-  double kick = 0;
-  double drift = 0;
-};
-
-/// Always computed in double precision.
+/// The two parts of H, and the mean plaquette. All are computed in double precision.
 struct Energy {
   double kinetic = 0;
   double action = 0;
   double plaquette = 0;
 };
 
-/// Starts with unit links and zero momenta. Every rank makes every call.
+/// The phase space of HMC. It starts with unit links and zero momenta. Every rank makes every call.
 class Dynamics : public virtual GaugeField {
  public:
-  /// Throws an `InputError`, before allocating, if the lattice doesn't fit.
+  /// Creates the dynamics of the theory's gauge action, as one term on level 0. Throws an
+  /// `InputError`, before allocating, if the lattice doesn't fit in memory.
   static std::unique_ptr<Dynamics> create(const comm::Context& context, const Theory& theory,
                                           Precision precision, const comm::Split& split = {});
-  /// What each rank needs, checkpoints included.
+  /// The memory that each rank needs, including that for writing checkpoints.
   static comm::MemoryNeed memory(const Theory& theory, Precision precision,
                                  const comm::Decomposition& lattice);
 
-  /// Draws standard normal momenta.
+  /// The number of integrator levels that the action's terms lie on.
+  [[nodiscard]] virtual int levels() const = 0;
+
+  /// Draws standard normal momenta. `step` selects the random numbers.
   virtual void draw_momenta(std::uint64_t seed, std::uint64_t step) = 0;
-  /// This rank's components. Slowest to fastest: t, z, y, x, direction, generator.
-  virtual void set_momenta(std::span<const double> momenta) = 0;
+  /// Draws the auxiliary fields of those terms of the action that have any.
+  virtual void refresh_action(std::uint64_t seed, std::uint64_t step) = 0;
+  /// This rank's momenta. The indices, slowest first, are t, z, y, x, direction and generator.
   [[nodiscard]] virtual std::vector<double> momenta() const = 0;
 
-  /// Queues the moves. The last drift also removes the rounding that took links off the group.
+  /// Queues the moves. The last drift also reunitarises the links, to remove rounding errors.
   virtual void evolve(std::span<const Move> moves) = 0;
   /// Puts back the links as they were before the last `evolve`.
   virtual void revert() = 0;

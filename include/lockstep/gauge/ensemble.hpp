@@ -1,4 +1,4 @@
-/// The flow and loops of stored configurations, one file or many.
+/// Measures the gradient flow and Wilson loops of stored configurations, one file or many.
 #pragma once
 
 #include <optional>
@@ -13,34 +13,35 @@
 namespace lockstep::gauge {
 
 struct EnsembleSettings {
-  /// Errors take the autocorrelation along each Markov chain. Files that don't state their place in
-  /// it must come in its order.
+  /// The configurations' files. Errors allow for the autocorrelation along each Markov chain, so
+  /// files that don't state their number in their chain must be listed in its order.
   std::vector<std::string> paths;
   FileHints hints;
   std::optional<FlowSettings> flow;
   std::optional<LoopSettings> loops;
   io::CheckpointSettings checkpoints;
   comm::Split split;
-  /// Leading files to leave out of the averages. None: those that their run discarded, or else
-  /// those over which the measurements drift.
+  /// The number of leading files to leave out of the averages. If it is empty, the files that their
+  /// run discarded are left out, or else those over which the measurements drift.
   io::Setting<std::optional<std::uint64_t>> discard;
 };
 
-/// `discard`, and those of the flow and the loops that are asked for.
+/// The parameter `discard`, and the parameters of the flow and the loops if those are asked for.
 io::Parameters parameters_of(EnsembleSettings& settings);
 
 struct EnsembleResult {
-  Theory theory;      ///< Its action is not known.
-  io::Effort effort;  ///< In files.
+  Theory theory;      ///< The group and the lattice. The action is the default, not the files'.
+  io::Effort effort;  ///< The work done, counted in files.
   PolyakovResult polyakov;
   std::optional<FlowResult> flow;
   std::optional<LoopResult> loops;
-  std::uint64_t discarded = 0;  ///< Files that are left out as thermalisation.
+  std::uint64_t discarded = 0;  ///< The number of files that are left out as thermalisation.
   std::vector<std::string> warnings;
 };
 
-/// The links are reunitarised first. Progress counts measurements, of which a flow makes one at
-/// each t. Every rank calls it, with the same settings.
+/// Does what `lockstep gauge flow` and `lockstep gauge loops` do. The links are reunitarised first.
+/// Progress is counted in measurements, of which a flow makes one at each flow time. Every rank
+/// calls it, with the same settings.
 EnsembleResult measure_files(const comm::Context& context, const EnsembleSettings& settings,
                              const io::Observer& observer = {});
 

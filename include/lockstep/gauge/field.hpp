@@ -1,4 +1,4 @@
-/// Links on the device: what updates, flows and loop measurements share.
+/// The gauge field on the device, which is the common base of updates, flows and loop measurements.
 #pragma once
 
 #include <complex>
@@ -8,7 +8,7 @@
 
 namespace lockstep::gauge {
 
-/// Where a field's links are, until it is next changed.
+/// The address and layout of a field's links. It is valid until the field next changes.
 struct DeviceLinks {
   void* data;
   comm::Layout layout;
@@ -16,12 +16,13 @@ struct DeviceLinks {
   Theory theory;
 };
 
+/// Says whether links are projected onto the group as they are taken in.
 enum class Unitarity : std::uint8_t {
-  as_given,  ///< For what `GaugeField::links` gave, which is taken back exactly.
-  restored   ///< For anything else.
+  as_given,  ///< No projection: links from `GaugeField::links` are taken back exactly.
+  restored   ///< The links are reunitarised, which suits those from any other source.
 };
 
-/// Starts with unit links. Every rank makes every call.
+/// A field of links, which start as unit matrices. Every rank makes every call.
 class GaugeField {
  public:
   virtual ~GaugeField() = default;
@@ -30,13 +31,17 @@ class GaugeField {
   virtual void randomise(std::uint64_t seed) = 0;
   /// Takes the links of a configuration with this group, geometry and decomposition.
   virtual void set_links(const Configuration& configuration, Unitarity unitarity) = 0;
-  /// Takes another such field's links, of either precision, on the device. They are reunitarised.
+  /// Copies and reunitarises the links of another field on this lattice, of either precision,
+  /// without leaving the device.
   virtual void copy_links(const DeviceLinks& other) = 0;
+  /// Copies this rank's links to the host.
   [[nodiscard]] virtual Configuration links() const = 0;
   [[nodiscard]] virtual DeviceLinks on_device() const = 0;
 
-  /// These are computed in double precision. Plaquettes have their weights in the action.
+  /// The mean of Re tr P / N over the plaquettes, each with its weight in the action. It is
+  /// computed in double precision.
   virtual double plaquette() = 0;
+  /// The mean over space of the Polyakov loop's trace, divided by N, in double precision.
   virtual std::complex<double> polyakov() = 0;
 };
 

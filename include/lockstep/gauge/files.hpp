@@ -1,4 +1,4 @@
-/// Reading and writing configurations. Every rank makes every call, and handles its own sites.
+/// Reads and writes configurations. Every rank makes every call, and handles its own sites.
 #pragma once
 
 #include <optional>
@@ -9,21 +9,23 @@
 
 namespace lockstep::gauge {
 
-/// What the user says of a file. A bare LIME file needs its size; any other must agree.
+/// What the user states about a file. A bare LIME file needs its size, and any other file must
+/// agree with what is stated.
 struct FileHints {
   std::optional<Group> group;
   std::optional<comm::Coords> size;
 };
 
+/// What a file's header says.
 struct FileSummary {
-  /// "nersc", "ildg", "scidac", "lime" (bare), "milc", "openqcd" or "lockstep".
+  /// One of "nersc", "ildg", "scidac", "lime" (bare), "milc", "openqcd" and "lockstep".
   std::string format;
   Group group = Group::su3;
   comm::Coords size{};
   int dimensions = comm::kAxes;
   /// A hash of the file's start, or of a run file's checksum, which tells configurations apart.
   std::uint32_t fingerprint = 0;
-  /// As in `Configuration`.
+  /// The file's metadata, as in `Configuration::labels`.
   std::map<std::string, std::string> labels;
 };
 
@@ -35,27 +37,30 @@ struct LoadedFile {
   std::string format;
   Configuration configuration;
   Observables observables;
-  /// The verified checksum, in hexadecimal; empty if the file has none.
+  /// The verified checksum, in hexadecimal. It is empty if the file has none.
   std::string checksum;
-  /// Checks that the file gave no means to make.
+  /// A warning for each check that the file gave no means to make.
   std::vector<std::string> warnings;
 
-  /// Of the links and the observables. Every rank calls it.
+  /// The digest of the links and the observables. Every rank calls it.
   [[nodiscard]] reduce::Digest digest(const comm::Context& context) const;
 };
 
-/// Reads a file of any of those formats, gzip or not; measures it; and verifies its checksums and
-/// the values that its header states. Zero time links on the last slice mean an open boundary.
+/// Reads a file in any format that `FileSummary` names, gzipped or not, and measures it. It
+/// verifies the checksums and the values that the header states. Zero time links on the last slice
+/// mean an open boundary.
 LoadedFile read_configuration(const comm::Context& context, const std::string& path,
                               const comm::Split& split = {}, const FileHints& hints = {});
 
+/// The formats of other codes that can be written.
 enum class Format : std::uint8_t { nersc, ildg, openqcd };
 std::string to_string(Format format);
 
 struct WriteOptions {
   Format format = Format::nersc;
   Precision precision = Precision::fp64;
-  /// Leaves out each matrix's last row, which the others determine. For NERSC alone.
+  /// Whether to leave out each matrix's last row, which the others determine. Only NERSC files
+  /// allow that.
   bool compact = false;
 };
 

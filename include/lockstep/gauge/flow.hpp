@@ -11,14 +11,15 @@
 
 namespace lockstep::gauge {
 
+/// The lattice action, or kernel, whose gradient drives the flow.
 enum class FlowKernel : std::uint8_t { wilson, symanzik, zeuthen };
 
-/// `parameters_of` gives each field's meaning and range. Times are in lattice units, t / a^2.
+/// `parameters_of` gives each member's meaning and range. Times are in lattice units, t / a^2.
 struct FlowSettings {
-  static constexpr double kUsualStep = 0.02;
+  static constexpr double kDefaultStep = 0.02;
 
   io::Setting<FlowKernel> kernel = io::Default(FlowKernel::wilson);
-  io::Setting<double> step = io::Default(kUsualStep);
+  io::Setting<double> step = io::Default(kDefaultStep);
   io::Setting<double> tolerance = io::Default(0);
   std::optional<double> interval;
   std::optional<double> until;
@@ -26,16 +27,18 @@ struct FlowSettings {
   io::Setting<std::optional<std::uint64_t>> margin;
 };
 
-/// Each name starts with `prefix`.
+/// The flow's parameters, with `prefix` before each name.
 io::Parameters parameters_of(FlowSettings& settings, const std::string& prefix = {});
 
-/// Of one time slice: the two energy densities' means, and the topological charge's sum.
+/// One time slice's mean energy density, from plaquettes and from the clover, and its sum of the
+/// topological charge density.
 struct FlowSlice {
   double plaquette_energy = 0;
   double energy = 0;
-  double charge = 0;  ///< NaN in three dimensions, and in two unless the group is U(1).
+  double charge = 0;  ///< It is NaN in three dimensions, and in two unless the group is U(1).
 };
 
+/// A gauge field that evolves by the gradient flow. Every rank makes every call.
 class Flow : public virtual GaugeField {
  public:
   /// The theory's action doesn't matter. Throws an `InputError`, before allocating, if the lattice
@@ -49,33 +52,36 @@ class Flow : public virtual GaugeField {
   /// positive, and returns that error.
   virtual double try_step(double size) = 0;
 
-  /// For the whole lattice, on every rank.
+  /// Measures every time slice of the whole lattice, with the same result on every rank.
   virtual std::vector<FlowSlice> slices() = 0;
 };
 
-/// Means over configurations. One configuration gives no errors.
+/// The flow's means over configurations. One configuration gives no errors.
 struct FlowResult {
   using Curve = std::vector<stats::Estimate>;
 
-  FlowSettings settings;  ///< With every default resolved.
+  FlowSettings settings;  ///< The settings, with every default resolved.
   std::uint64_t configurations = 0;
   std::vector<double> t;
 
-  /// At each t. `bulk_energy` leaves out the margins, and `susceptibility` is <Q^2> / V.
+  /// These curves have a value at each t. `bulk_energy` leaves out the margins, and
+  /// `susceptibility` is <Q^2> / V.
   Curve plaquette, plaquette_energy, energy, bulk_energy, charge, susceptibility;
-  /// At each t, for each time slice.
+  /// These are indexed by the flow time and then by the time slice.
   std::vector<Curve> plaquette_energy_slices, energy_slices, charge_slices;
-  /// Each configuration's, at the last t.
+  /// Each configuration's topological charge at the last t.
   std::vector<double> charges;
-  /// Whether Q changed its sector too seldom for its distribution to be known. Then it has no error
-  /// and no tau, and `susceptibility` is NaN.
+  /// Whether Q changed its sector too seldom for its distribution to be known. If so, `charge` has
+  /// no error and no autocorrelation time, and `susceptibility` is NaN.
   bool is_frozen = false;
 
-  /// Where t^2 E, and t d/dt of it, first rise through the reference: t0 and w0^2. NaN if never.
+  /// The scales: t^2 E first rises through the reference at t = t0, and t d/dt (t^2 E) at t = w0^2.
+  /// A scale is NaN if the flow never reaches it. The first pair uses the clover's E, and the
+  /// second the plaquette's.
   stats::Estimate t0, w0;
   stats::Estimate t0_plaquette, w0_plaquette;
 
-  /// Of every measurement, the discarded ones included.
+  /// The digest of every measurement, including the discarded ones.
   reduce::Digest digest;
 };
 

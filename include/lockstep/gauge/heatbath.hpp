@@ -1,4 +1,4 @@
-/// Local updates under the Wilson action.
+/// The local updates of the Wilson action: the heatbath and overrelaxation.
 #pragma once
 
 #include <memory>
@@ -8,10 +8,11 @@
 
 namespace lockstep::gauge {
 
-/// A sweep renews each link once, in an order fixed by the parities of its global coordinates.
+/// A sweep updates each link once, in an order that the parities of its global coordinates fix.
+/// Every rank makes every call.
 class Heatbath : public virtual GaugeField {
  public:
-  /// Why these updates can't serve a theory; empty if they can.
+  /// The reason why these updates don't apply to a theory. It is empty if they do.
   static std::string obstacle(const Theory& theory);
 
   /// Throws an `InputError`, before allocating, if there is an obstacle or the lattice doesn't fit.
@@ -22,7 +23,7 @@ class Heatbath : public virtual GaugeField {
   /// distribution given the others. `step` selects the random numbers.
   virtual void sweep(std::uint64_t seed, std::uint64_t step) = 0;
 
-  /// Queues sweeps that reflect each link, which keeps the action.
+  /// Queues overrelaxation sweeps, which reflect each link and leave the action unchanged.
   virtual void overrelax(int sweeps) = 0;
 };
 

@@ -5,42 +5,39 @@
 #include <vector>
 
 #include "lockstep/gauge/dynamics.hpp"
+#include "lockstep/gauge/integrator.hpp"
 
 namespace lockstep::gauge {
 
-/// With 1, 2 and 5 force evaluations a step, and errors of order 2, 2 and 4.
-enum class Integrator : std::uint8_t { leapfrog, omelyan2, omelyan4 };
-
-std::string to_string(Integrator integrator);
-
-inline constexpr int kMaxSteps = 1'000'000;
-
+/// For a nested integrator, `integrator` and `steps` describe the outermost level.
 struct HmcSettings {
   io::Setting<Integrator> integrator = io::Default(Integrator::omelyan4);
-  /// Of a trajectory, in molecular-dynamics time.
+  /// The length of a trajectory, in molecular-dynamics time.
   io::Setting<double> length = io::Default(1);
-  /// In a trajectory. 0 stands for `default_steps`.
+  /// The integrator's steps in a trajectory. 0 stands for `default_steps`.
   io::Setting<int> steps = io::Default(0);
   io::Setting<std::uint64_t> seed = io::Default(1);
 };
 
-/// Steps that accept about nine trajectories in ten, from a fit to measured energy errors.
+/// The number of steps with which about nine trajectories in ten are accepted. It comes from a fit
+/// to the measured energy errors of the gauge action on one level.
 int default_steps(const Theory& theory, Integrator integrator, double length);
 
-/// The moves of one trajectory. They begin and end with a kick.
-std::vector<Move> trajectory_moves(Integrator integrator, double length, int steps);
-
+/// The outcome of one trajectory.
 struct Trajectory {
-  double plaquette = 0;  ///< Of the links that were kept.
+  double plaquette = 0;  ///< The mean plaquette after the Metropolis test.
   double delta_h = 0;
   bool accepted = false;
-  bool warm_up = false;  ///< Accepted without the Metropolis test.
+  bool warm_up = false;  ///< Whether it was accepted without the Metropolis test.
 };
 
 class Hmc {
  public:
-  /// `dynamics` must outlive it, and hold `theory`.
-  Hmc(Dynamics& dynamics, const Theory& theory, const HmcSettings& settings);
+  /// `dynamics` must hold `theory`, and outlive this object. If its action has several levels,
+  /// `inner_levels` describes all but the outermost, from level 0 on. Throws an `InputError` if
+  /// their number is wrong.
+  Hmc(Dynamics& dynamics, const Theory& theory, const HmcSettings& settings,
+      std::vector<IntegratorLevel> inner_levels = {});
 
   /// Runs trajectory number `index`, which selects its random numbers.
   ///

@@ -1,4 +1,4 @@
-/// Planar Wilson loops, in double precision, and what follows from loops.
+/// Planar Wilson loops, in double precision, with Creutz ratios and the Polyakov loop's moments.
 #pragma once
 
 #include <memory>
@@ -11,13 +11,14 @@
 
 namespace lockstep::gauge {
 
+/// The planes in which the R x T loops are measured.
 enum class LoopPlanes : std::uint8_t {
-  all,       ///< Every plane, both ways round.
-  temporal,  ///< R in space, and T in time.
+  all,       ///< Every plane, with both assignments of R and T.
+  temporal,  ///< R lies in space, and T in time.
   spatial
 };
 
-/// `parameters_of` gives each field's meaning and range.
+/// `parameters_of` gives each member's meaning and range.
 struct LoopSettings {
   std::optional<std::uint64_t> r_max;
   std::optional<std::uint64_t> t_max;
@@ -27,9 +28,10 @@ struct LoopSettings {
   io::Setting<bool> stout_in_space = io::Default(false);
 };
 
-/// Each name starts with `prefix`.
+/// The loops' parameters, with `prefix` before each name.
 io::Parameters parameters_of(LoopSettings& settings, const std::string& prefix = {});
 
+/// A gauge field that can be smeared and measured. Every rank makes every call.
 class WilsonLoops : public virtual GaugeField {
  public:
   /// The theory's action doesn't matter. Throws an `InputError`, before allocating, if the loops
@@ -43,18 +45,19 @@ class WilsonLoops : public virtual GaugeField {
   virtual std::vector<double> smear_and_measure() = 0;
 };
 
-/// Means over configurations. One configuration gives no errors.
+/// The loops' means over configurations. One configuration gives no errors.
 struct LoopResult {
-  LoopSettings settings;  ///< With every default resolved.
+  LoopSettings settings;  ///< The settings, with every default resolved.
   std::uint64_t configurations = 0;
-  /// Entry [R - 1][T - 1]. The ratio is -ln [W(R, T) W(R - 1, T - 1) / W(R - 1, T) W(R, T - 1)],
-  /// where a loop with a side of 0 is 1. It is NaN unless those four are positive.
+  /// Both are indexed by [R - 1][T - 1]. The Creutz ratio is -ln [W(R, T) W(R - 1, T - 1) / W(R -
+  /// 1, T) W(R, T - 1)], where a loop with a side of 0 is 1. It is NaN unless those four loops are
+  /// positive.
   std::vector<std::vector<stats::Estimate>> loops, creutz_ratios;
-  /// Of every measurement, the discarded ones included.
+  /// The digest of every measurement, including the discarded ones.
   reduce::Digest digest;
 };
 
-/// Of P, a configuration's mean Polyakov loop.
+/// The moments of P, which is a configuration's mean Polyakov loop.
 struct PolyakovResult {
   stats::Estimate modulus;         ///< <|P|>
   stats::Estimate susceptibility;  ///< <|P|^2> - <|P|>^2, times the sites of a time slice.

@@ -18,21 +18,22 @@ namespace lockstep::gauge {
 
 enum class Update : std::uint8_t {
   hmc,
-  heatbath,  ///< One sweep, and then those of overrelaxation.
+  heatbath,  ///< One heatbath sweep, followed by the overrelaxation sweeps.
   automatic  ///< The heatbath where it applies, unless one of HMC's settings is given.
 };
 enum class SaveFormat : std::uint8_t { hdf5, nersc, ildg, openqcd };
 
-/// `parameters_of` gives each field's name, meaning and range.
+/// `parameters_of` gives each member's name, meaning and range.
 struct RunSettings {
   TheorySettings theory;
   io::Setting<Precision> precision = io::Default(Precision::fp64);
   io::Setting<Update> update = io::Default(Update::automatic);
-  HmcSettings hmc;  ///< Its seed is the heatbath's too.
+  HmcSettings hmc;  ///< The seed in here also serves the heatbath.
   io::Setting<bool> warm_up = io::Default(true);
   io::Setting<std::string> start = io::Default("cold");
   io::Setting<std::uint64_t> updates = io::Default(100);
-  io::Setting<std::optional<std::uint64_t>> discard;  ///< None: found from the series.
+  /// The number of thermalisation updates. If it is empty, it is found from the time series.
+  io::Setting<std::optional<std::uint64_t>> discard;
   io::Setting<std::uint64_t> save_every = io::Default(0);
   io::Setting<SaveFormat> save_format = io::Default(SaveFormat::hdf5);
   io::CheckpointSettings checkpoints;
@@ -42,7 +43,8 @@ struct RunSettings {
   FlowSettings flow;
   io::Setting<std::uint64_t> loops_every = io::Default(0);
   LoopSettings loops;
-  io::Setting<bool> flow_slices;  ///< For a report; the result has the slices in any case.
+  /// Whether a report shows the flow's time slices, which the result holds in any case.
+  io::Setting<bool> flow_slices;
 };
 
 io::Parameters parameters_of(RunSettings& settings);
@@ -50,20 +52,21 @@ io::Parameters parameters_of(RunSettings& settings);
 /// Whether a `start` is a file's name.
 inline bool names_file(const std::string& start) { return start != "cold" && start != "hot"; }
 
-/// Parameters that other commands share with a run.
+/// The parameter `grid`, which other commands share with a run.
 io::Parameter grid_parameter(comm::Split& split);
+/// Binds a precision to its words, such as "double" and "single".
 io::Binding bind(Precision& precision);
-/// `group` and `size`, for files that don't state them.
+/// The parameters `group` and `size`, for files that don't state them.
 io::Parameters parameters_of(FileHints& hints);
 
-/// One value for each update, the discarded ones included.
+/// A chain's time series, with one value for each update, including the discarded ones.
 struct History {
   std::vector<double> plaquette;
-  std::vector<double> delta_h;   ///< This and the next are empty for the heatbath.
-  std::vector<double> accepted;  ///< 1 or 0.
-  /// The leading updates that skipped the Metropolis test.
+  std::vector<double> delta_h;   ///< HMC's energy errors. It is empty for the heatbath.
+  std::vector<double> accepted;  ///< HMC's decisions, as 1 or 0. It is empty for the heatbath.
+  /// The number of leading updates that skipped the Metropolis test.
   std::uint64_t warm_up_updates = 0;
-  /// Empty on an open lattice. A run file without them gets them from where it is resumed.
+  /// The mean Polyakov loop's real and imaginary parts. Both are empty on an open lattice.
   std::vector<double> polyakov_re;
   std::vector<double> polyakov_im;
 
@@ -71,17 +74,20 @@ struct History {
 };
 
 struct RunResult {
-  RunSettings settings;  ///< With every default resolved.
+  RunSettings settings;  ///< The settings, with every default resolved.
   History history;
   io::Effort effort;
-  /// The leading updates that the averages leave out: all, if the chain is not yet in equilibrium.
+  /// The number of leading updates that the averages leave out. It is all of them if the chain is
+  /// not yet in equilibrium.
   std::uint64_t discarded = 0;
-  /// Over the updates after those.
+  /// The averages over the updates that are not discarded.
   stats::Estimate plaquette;
   stats::Estimate exp_minus_delta_h;
-  double acceptance = 0;  ///< Over all the updates, if none is left.
-  int steps = 0;          ///< In HMC's last trajectory, as tuned.
-  /// Of the final links and the history. Flows and loops have their own, and don't change it.
+  /// The share of those updates that was accepted, or of all updates if all are discarded.
+  double acceptance = 0;
+  int steps = 0;  ///< The integrator's steps in HMC's last trajectory, after tuning.
+  /// The digest of the final links and the history. Flows and loops have digests of their own, and
+  /// don't change this one.
   reduce::Digest digest;
 
   PolyakovResult polyakov;
@@ -90,7 +96,7 @@ struct RunResult {
   std::vector<std::string> warnings;
 };
 
-/// Every rank calls it, with the same settings.
+/// Does what `lockstep gauge run` does. Every rank calls it, with the same settings.
 RunResult run(const comm::Context& context, const RunSettings& settings,
               const io::Observer& observer = {});
 

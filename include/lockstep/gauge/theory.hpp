@@ -6,7 +6,7 @@
 
 namespace lockstep::gauge {
 
-/// Named values of c0.
+/// The plaquettes' weight c0 in the Wilson, tree-level Symanzik, Iwasaki and DBW2 actions.
 inline constexpr double kWilson = 1;
 inline constexpr double kSymanzik = 5.0 / 3;
 inline constexpr double kIwasaki = 3.648;
@@ -25,14 +25,14 @@ struct Theory {
   [[nodiscard]] double c1() const { return (1 - c0) / 8; }
   /// The number of real momentum components on the lattice.
   [[nodiscard]] double degrees_of_freedom() const;
-  /// With all of it given.
+  /// Converts to settings in which every member counts as given.
   operator TheorySettings() const;  // NOLINT(google-explicit-constructor)
 };
 
 /// A theory as a run is asked for it: a start file or a run file supplies what is left out.
 struct TheorySettings {
   struct GeometrySettings {
-    int dimensions = comm::kAxes;  ///< It counts as given together with `size`.
+    int dimensions = comm::kAxes;  ///< It counts as given if `size` is.
     io::Setting<Boundary> boundary = io::Default(Geometry().boundary);
   };
 
@@ -52,10 +52,10 @@ inline Theory::operator TheorySettings() const {
   return {group, size, beta, c0, {geometry.dimensions, geometry.boundary}};
 }
 
-/// With the configuration's group, size and geometry, and the default action.
+/// The theory with a configuration's group, size and geometry, and the default action.
 Theory theory_of(const Configuration& configuration);
 
-/// Such as "su3 on 8x8x8x16, open in time" or "u1 on 32x32". It leaves out the action.
+/// Describes a theory without its action, as in "su3 on 8x8x8x16, open in time" or "u1 on 32x32".
 std::string describe_lattice(const Theory& theory);
 
 }  // namespace lockstep::gauge

@@ -5,6 +5,13 @@
 
 namespace lockstep::gauge {
 
+io::Command run_command();
+io::Command measure_command();
+io::Command flow_command();
+io::Command loops_command();
+io::Command convert_command();
+
+/// All of them, in the order of `--help`.
 io::CommandGroup commands();
 
 }  // namespace lockstep::gauge

@@ -1,3 +1,4 @@
+/// Parses and prints the values that the headers of several formats have in common.
 #include "gauge/formats/header.hpp"
 
 #include <fmt/format.h>

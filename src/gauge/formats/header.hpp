@@ -1,4 +1,5 @@
-/// What other codes' files say of their links, and each format's way of saying it.
+/// The headers of other codes' files, in a form common to all formats, and each format's functions
+/// for recognising, parsing and writing them.
 #pragma once
 
 #include <bit>
@@ -14,10 +15,10 @@
 
 namespace lockstep::gauge {
 
-/// The bytes that recognise a format. They hold a NERSC header whole.
+/// The number of leading bytes from which a format is recognised. A NERSC header must fit in them.
 inline constexpr std::size_t kHeadBytes = std::size_t{1} << 16;
 
-/// How the matrices are stored.
+/// The way in which a file stores its matrices.
 struct Encoding {
   Group group = Group::su3;
   comm::Coords size{};
@@ -29,47 +30,47 @@ struct Encoding {
   [[nodiscard]] int real_bytes() const { return precision == Precision::fp32 ? 4 : 8; }
   [[nodiscard]] int link_reals() const { return 2 * rows() * colours(group); }
   [[nodiscard]] int site_bytes() const { return comm::kAxes * link_reals() * real_bytes(); }
-  /// A double, so that no absurd size overflows.
+  /// The size of all the data. It is a double, so that no absurd lattice overflows it.
   [[nodiscard]] double bytes() const {
     return double{1} * site_bytes() * size[0] * size[1] * size[2] * size[3];
   }
-  /// Such as "1152 bytes of data (su3, 2x1x1x1, 3 rows, 64-bit)".
+  /// Describes the data, as in "1152 bytes of data (su3, 2x1x1x1, 3 rows, 64-bit)".
   [[nodiscard]] std::string describe() const;
 };
 
 enum class Checksum : std::uint8_t {
   nersc,   ///< The sum of the 32-bit words.
   scidac,  ///< Each site's CRC-32, rotated by its number modulo 29 and 31, and xored.
-  milc     ///< The same for the 32-bit words themselves.
+  milc     ///< The same rotations and xor, applied to the 32-bit words themselves.
 };
 
-/// Eight hexadecimal digits for each, with a space between.
+/// Writes each sum as eight hexadecimal digits, with a space between sums.
 std::string checksum_text(const std::vector<std::uint32_t>& sums);
 std::optional<std::uint32_t> parse_checksum(std::string_view text);
 std::optional<int> parse_extent(std::string_view text);
-/// Finite, and perhaps with Fortran's D before the exponent.
+/// Reads a finite number, which may have Fortran's D before its exponent.
 std::optional<double> parse_mean(std::string_view text);
 
 struct Header {
   std::string format;
   Encoding encoding;
-  std::uint64_t offset = 0;  ///< Of the data.
+  std::uint64_t offset = 0;  ///< The position of the data in the file, in bytes.
 
   Checksum checksum_kind = Checksum::nersc;
   std::vector<std::string> checksums;
-  /// Means of traces divided by N.
+  /// The lattice means that the header states, of traces divided by N.
   std::optional<double> plaquette;
   std::optional<double> link_trace;
-  bool says_open = false;
+  Boundary boundary = Boundary::periodic;  ///< The boundary in time, if the header states one.
 
-  /// What doesn't describe the data.
+  /// The entries that don't describe the data, such as the ensemble's name.
   std::map<std::string, std::string> labels;
-  /// Checks that the file gives no means to make.
+  /// A warning for each check that the file gives no means to make.
   std::vector<std::string> warnings;
   std::uint32_t fingerprint = 0;
 };
 
-/// Turns a number between the host's byte order and another.
+/// Converts a number between the host's byte order and another.
 template <class T>
 T reordered(T value, std::endian order) {
   using Bits = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
@@ -80,7 +81,7 @@ T reordered(T value, std::endian order) {
   return std::bit_cast<T>(static_cast<Bits>(swapped >> (64 - 8 * sizeof(T))));
 }
 
-/// Of 4 or 8 bytes.
+/// Reads a number of 4 or 8 bytes that is stored in the given order.
 template <class T>
 T number_at(const void* bytes, std::endian order) {
   T value{};
@@ -95,20 +96,25 @@ std::string bytes_of(T value, std::endian order) {
 }
 
 bool looks_like_nersc(std::string_view head);
-/// Letter case, spacing, blank lines and line ends don't matter.
+/// Parses a NERSC header. Letter case, spacing, blank lines and line ends don't matter.
 Header parse_nersc(std::string_view head, const std::string& path);
 std::string nersc_text(const Header& header);
 
 bool looks_like_milc(std::string_view head);
 Header parse_milc(std::string_view head, const std::string& path);
 
+/// The label that holds an ILDG file's logical file name.
+inline constexpr const char* kIldgNameLabel = "ILDG_LFN";
+
 bool looks_like_lime(std::string_view head);
-/// ILDG, SciDAC or bare. It checks the file's length too. Every rank calls it.
+/// Parses the records of an ILDG, SciDAC or bare LIME file, and checks the file's length. Every
+/// rank calls it.
 Header parse_lime(const comm::Communicator& ranks, const std::string& path, const FileHints& hints);
-/// The records before the data, with the data's own record header, and those after.
+/// Returns the bytes of an ILDG file before its data, which end with the data's own record header,
+/// and the bytes after the data.
 std::pair<std::string, std::string> ildg_records(const Header& header);
 
-/// There is no signature, only a header that makes sense.
+/// An openQCD file has no magic number, so this only checks that the extents are plausible.
 bool looks_like_openqcd(std::string_view head);
 Header parse_openqcd(std::string_view head, const std::string& path);
 Configuration read_openqcd(const comm::Context& context, const std::string& path,

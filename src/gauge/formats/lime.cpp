@@ -1,3 +1,4 @@
+/// Reads and writes the records of a LIME container.
 #include "gauge/formats/lime.hpp"
 
 #include <fmt/format.h>
@@ -15,7 +16,7 @@ constexpr std::string_view kLimeMagic = "\x45\x67\x89\xab";
 constexpr std::uint32_t kLimeVersion = 1;
 constexpr std::uint64_t kLimeAlignment = 8;
 
-// Where each part of a record starts.
+// These are the offsets of a record's parts, in bytes.
 constexpr std::size_t kLimeLength = 8;
 constexpr std::size_t kLimeType = 16;
 constexpr std::size_t kLimeContent = 144;
@@ -55,7 +56,7 @@ std::vector<LimeRecord> walk_records(const std::string& path) {
       throw InputError(
           fmt::format("{}: has more LIME records than the limit of {}", path, kMaxLimeRecords));
     }
-    if (record.length <= kLongestLimeText) {
+    if (record.length <= kMaxLimeText) {
       record.text = before_nul(bytes_at(file, record.offset, record.length));
     }
     at = record.offset + exec::round_up(record.length, kLimeAlignment);
@@ -80,17 +81,17 @@ std::vector<LimeRecord> read_lime_records(const comm::Communicator& ranks,
   return records;
 }
 
-std::string lime_record_header(std::string_view type, std::uint64_t length, LimePlace place) {
+std::string lime_record_header(std::string_view type, std::uint64_t length, LimePosition position) {
   std::string header(kLimeMagic);
-  header += bytes_of(kLimeVersion << 16 | static_cast<std::uint32_t>(place), std::endian::big);
+  header += bytes_of(kLimeVersion << 16 | static_cast<std::uint32_t>(position), std::endian::big);
   header += bytes_of(length, std::endian::big);
   header += type;
   header.resize(kLimeContent);
   return header;
 }
 
-std::string lime_record(std::string_view type, std::string_view text, LimePlace place) {
-  std::string record = lime_record_header(type, text.size() + 1, place);
+std::string lime_record(std::string_view type, std::string_view text, LimePosition position) {
+  std::string record = lime_record_header(type, text.size() + 1, position);
   record += text;
   record.resize(exec::round_up(record.size() + 1, kLimeAlignment));
   return record;

@@ -10,7 +10,7 @@ namespace {
 
 constexpr std::uint32_t kMilcMagic = 20103;
 
-// Where each part of the header starts.
+// These are the offsets of the header's parts, in bytes.
 constexpr std::size_t kMilcExtents = 4;
 constexpr std::size_t kMilcDate = 20;
 constexpr std::size_t kMilcOrder = 84;

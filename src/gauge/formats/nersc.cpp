@@ -1,9 +1,11 @@
-/// The text at the start of a NERSC file.
+/// Parses and writes the text header of a NERSC file. Binary data follow the header directly, so
+/// its lines are found in the raw bytes.
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
 
+#include "gauge/boundary/boundary_condition.hpp"
 #include "gauge/formats/header.hpp"
 #include "io/text/strings.hpp"
 #include "lockstep/error.hpp"
@@ -35,7 +37,8 @@ constexpr std::array kNumberTypes{NumberType{"IEEE32BIG", Precision::fp32, std::
                                   NumberType{"IEEE32", Precision::fp32, std::endian::big},
                                   NumberType{"IEEE64", Precision::fp64, std::endian::big}};
 
-/// A header's lines. Each key is taken out as it is understood.
+/// The KEY = value lines of a header. Each key is removed as it is interpreted, and those that
+/// remain become labels.
 class Entries {
  public:
   Entries(std::string_view head, std::string path) : path_(std::move(path)) {
@@ -130,11 +133,15 @@ auto named_in(const Table& table) {
   };
 }
 
-/// Whether the boundary is open, which only time's may be.
-std::optional<bool> parse_boundary(std::string_view text, int axis) {
-  const std::string word = io::upper_case(text);
-  const bool is_open = word == "OPEN" && axis == exec::kTime;
-  return is_open || word == "PERIODIC" ? std::optional(is_open) : std::nullopt;
+/// Reads the value of a BOUNDARY key. Space can only be periodic.
+std::optional<Boundary> parse_boundary(std::string_view text, int axis) {
+  for (const BoundaryCondition* boundary : boundary_conditions()) {
+    if (boundary->nersc_name() == io::upper_case(text) &&
+        (axis == exec::kTime || boundary->kind() == Boundary::periodic)) {
+      return boundary->kind();
+    }
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -171,10 +178,10 @@ Header parse_nersc(std::string_view head, const std::string& path) {
     header.encoding.size[axis] =
         entries.require(fmt::format("DIMENSION_{}", axis + 1),
                         fmt::format("a whole number from 1 to {}", exec::kMaxExtent), parse_extent);
-    header.says_open = entries
-                           .take(fmt::format("BOUNDARY_{}", axis + 1), "PERIODIC, or for time OPEN",
-                                 [&](std::string_view text) { return parse_boundary(text, axis); })
-                           .value_or(false);
+    header.boundary = entries
+                          .take(fmt::format("BOUNDARY_{}", axis + 1), "PERIODIC, or for time OPEN",
+                                [&](std::string_view text) { return parse_boundary(text, axis); })
+                          .value_or(Boundary::periodic);
   }
   header.labels = entries.rest();
   header.labels.erase("HDR_VERSION");
@@ -210,7 +217,8 @@ std::string nersc_text(const Header& header) {
   }
   for (int axis = 0; axis < comm::kAxes; ++axis) {
     line(fmt::format("BOUNDARY_{}", axis + 1),
-         axis == exec::kTime && header.says_open ? "OPEN" : "PERIODIC");
+         boundary_condition(axis == exec::kTime ? header.boundary : Boundary::periodic)
+             .nersc_name());
   }
   for (const std::string& checksum : header.checksums) {
     line("CHECKSUM", checksum);

@@ -1,9 +1,9 @@
-/// openQCD's export format: the extents t, x, y and z, and the plaquette's mean trace; then for
-/// each odd site, with z fastest, U(x, mu) and U(x - mu, mu) for mu = t, x, y and z. All is
-/// little-endian.
+/// Reads and writes openQCD's export format. It has the extents t, x, y and z and the plaquette's
+/// mean trace; and then, for each odd site with z fastest, U(x, mu) and U(x - mu, mu) for mu = t,
+/// x, y and z. All numbers are little-endian.
 ///
-/// So a site's record has links of up to five ranks. Each rank reads or writes one stretch of the
-/// file, and the links travel between that rank and their owner.
+/// A site's record can so hold links of up to five ranks. Each rank reads or writes one contiguous
+/// segment of the file, and the links travel between that rank and their owners.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -11,8 +11,8 @@
 
 #include "comm/transport/shuffle.hpp"
 #include "exec/share.hpp"
-#include "gauge/box.hpp"
 #include "gauge/formats/header.hpp"
+#include "gauge/lattice/box.hpp"
 #include "io/files/raw_file.hpp"
 #include "lockstep/error.hpp"
 #include "lockstep/exec/buffer.hpp"
@@ -21,7 +21,7 @@ namespace lockstep::gauge {
 namespace {
 
 constexpr std::endian kOpenqcdOrder = std::endian::little;
-constexpr std::array kOpenqcdAxes{kTime, 0, 1, 2};  ///< Slowest first.
+constexpr std::array kOpenqcdAxes{kTime, 0, 1, 2};  ///< The file's axes, slowest first.
 constexpr std::size_t kOpenqcdPlaquette = 16;
 constexpr std::size_t kOpenqcdData = 24;
 constexpr int kOpenqcdColours = 3;
@@ -30,23 +30,23 @@ constexpr int kRecordLinks = 2 * kDirections;
 
 bool is_odd(const Coords& x) { return (x[0] + x[1] + x[2] + x[3]) % 2 != 0; }
 
-/// Where each link lies among the ranks' stretches of the file, and among their boxes.
-class OpenqcdPlaces {
+/// Maps links between the ranks' segments of the file and the ranks' boxes.
+class OpenqcdLayout {
  public:
-  OpenqcdPlaces(const comm::Communicator& ranks, const comm::Decomposition& lattice)
+  OpenqcdLayout(const comm::Communicator& ranks, const comm::Decomposition& lattice)
       : lattice_(lattice),
         origin_(lattice.origin()),
         extent_(lattice.extent()),
         links_(exec::volume(lattice.global()) * kDirections),
-        stretch_(exec::pieces<std::uint64_t>(links_, ranks.size())),
-        first_(std::min(links_, stretch_ * ranks.rank())) {}
+        segment_(exec::pieces<std::uint64_t>(links_, ranks.size())),
+        first_(std::min(links_, segment_ * ranks.rank())) {}
 
-  /// This rank's stretch.
+  /// This rank's segment of the file.
   [[nodiscard]] reduce::Block block() const {
-    return {{links_}, {first_}, {std::min(stretch_, links_ - first_)}};
+    return {{links_}, {first_}, {std::min(segment_, links_ - first_)}};
   }
 
-  /// Of a link of this rank's box.
+  /// The position in the file of a link of this rank's box.
   [[nodiscard]] comm::Destination in_file(std::uint64_t link) const {
     const auto mu = static_cast<int>(link % kDirections);
     const Coords& size = lattice_.global();
@@ -62,16 +62,16 @@ class OpenqcdPlaces {
       site = site * size[axis] + x[axis];
     }
     const int slot = 2 * ((mu + 1) % kDirections) + (is_behind ? 1 : 0);
-    const std::uint64_t place = site / 2 * kRecordLinks + slot;
-    return {static_cast<int>(place / stretch_), place % stretch_};
+    const std::uint64_t position = site / 2 * kRecordLinks + slot;
+    return {static_cast<int>(position / segment_), position % segment_};
   }
 
-  /// Of a link of this rank's stretch.
+  /// The position in its owner's box of a link of this rank's segment.
   [[nodiscard]] comm::Destination in_box(std::uint64_t link) const {
     const Coords& size = lattice_.global();
-    const std::uint64_t place = first_ + link;
-    const int mu = kOpenqcdAxes[place % kRecordLinks / 2];
-    std::uint64_t site = place / kRecordLinks * 2;
+    const std::uint64_t position = first_ + link;
+    const int mu = kOpenqcdAxes[position % kRecordLinks / 2];
+    std::uint64_t site = position / kRecordLinks * 2;
     Coords x{};
     for (int i = kDirections - 1; i >= 0; --i) {
       const int axis = kOpenqcdAxes[i];
@@ -79,7 +79,7 @@ class OpenqcdPlaces {
       site /= size[axis];
     }
     x[kOpenqcdAxes.back()] += is_odd(x) ? 0 : 1;
-    x[mu] = (x[mu] + size[mu] - static_cast<int>(place % 2)) % size[mu];
+    x[mu] = (x[mu] + size[mu] - static_cast<int>(position % 2)) % size[mu];
 
     Coords cell{};
     Coords extent{};
@@ -98,7 +98,7 @@ class OpenqcdPlaces {
   Coords origin_;
   Coords extent_;
   std::uint64_t links_;
-  std::uint64_t stretch_;
+  std::uint64_t segment_;
   std::uint64_t first_;
 };
 
@@ -142,30 +142,30 @@ Header parse_openqcd(std::string_view head, const std::string& path) {
 
 Configuration read_openqcd(const comm::Context& context, const std::string& path,
                            const Header& header, const comm::Decomposition& lattice) {
-  const OpenqcdPlaces places(context.ranks(), lattice);
-  auto stretch = exec::host_vector<double>(context.device(), places.block().size() * kOpenqcdReals);
-  io::read_block(context.ranks(), path, header.offset, places.block(),
-                 std::as_writable_bytes(std::span(stretch)));
-  reorder_openqcd(stretch);
+  const OpenqcdLayout layout(context.ranks(), lattice);
+  auto segment = exec::host_vector<double>(context.device(), layout.block().size() * kOpenqcdReals);
+  io::read_block(context.ranks(), path, header.offset, layout.block(),
+                 std::as_writable_bytes(std::span(segment)));
+  reorder_openqcd(segment);
   return {Group::su3, lattice,
-          comm::permute(context.ranks(), std::move(stretch), kOpenqcdReals,
-                        [&](std::uint64_t link) { return places.in_box(link); })};
+          comm::permute(context.ranks(), std::move(segment), kOpenqcdReals,
+                        [&](std::uint64_t link) { return layout.in_box(link); })};
 }
 
 void write_openqcd(const comm::Context& context, const std::string& path,
                    const Configuration& configuration, double plaquette) {
-  const OpenqcdPlaces places(context.ranks(), configuration.lattice);
-  std::vector<double> stretch =
+  const OpenqcdLayout layout(context.ranks(), configuration.lattice);
+  std::vector<double> segment =
       comm::permute(context.ranks(), configuration.links, kOpenqcdReals,
-                    [&](std::uint64_t link) { return places.in_file(link); });
-  reorder_openqcd(stretch);
+                    [&](std::uint64_t link) { return layout.in_file(link); });
+  reorder_openqcd(segment);
   std::string header;
   for (const int axis : kOpenqcdAxes) {
     header += bytes_of(configuration.lattice.global()[axis], kOpenqcdOrder);
   }
   header += bytes_of(kOpenqcdColours * plaquette, kOpenqcdOrder);
-  io::write_blocks(context.ranks(), path, header, places.block(),
-                   std::as_bytes(std::span(stretch)));
+  io::write_blocks(context.ranks(), path, header, layout.block(),
+                   std::as_bytes(std::span(segment)));
 }
 
 }  // namespace lockstep::gauge

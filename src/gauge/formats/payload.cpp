@@ -1,3 +1,4 @@
+/// Encodes, decodes and checksums the binary data of NERSC, LIME and MILC files.
 #include "gauge/formats/payload.hpp"
 
 #include <zlib.h>
@@ -5,7 +6,8 @@
 #include <array>
 #include <atomic>
 
-#include "gauge/host_links.hpp"
+#include "gauge/group/groups.hpp"
+#include "gauge/lattice/host_links.hpp"
 #include "lockstep/exec/buffer.hpp"
 #include "lockstep/exec/openmp.hpp"
 
@@ -23,12 +25,14 @@ void encode(double value, std::endian order, std::byte* to) {
   std::memcpy(to, &stored, sizeof stored);
 }
 
-/// The two sums of SciDAC and MILC, with the first in the upper half.
+/// A value's contributions to the two checksums of SciDAC and MILC, with the first in the upper
+/// half.
 std::uint64_t rotated_twice(std::uint32_t value, std::uint64_t number) {
   return std::uint64_t{std::rotl(value, static_cast<int>(number % 29))} << 32 |
          std::rotl(value, static_cast<int>(number % 31));
 }
 
+/// The xor over all ranks, found as the parity of each bit's sum.
 std::uint64_t xor_over(const comm::Communicator& ranks, std::uint64_t own) {
   std::array<std::uint64_t, 64> counts{};
   for (std::size_t bit = 0; bit < counts.size(); ++bit) {

@@ -14,14 +14,15 @@ class Payload {
           const comm::Decomposition& lattice);
 
   [[nodiscard]] std::span<std::byte> bytes() { return bytes_; }
-  /// Of sites.
+  /// The position of this rank's sites in the file's array of sites.
   [[nodiscard]] reduce::Block block() const;
 
-  /// Of all the ranks' parts. Every rank calls it.
+  /// The checksum of all the ranks' parts together. Every rank calls it.
   [[nodiscard]] std::string checksum(Checksum kind) const;
 
+  /// Encodes a configuration's links as the payload's bytes.
   void fill(const Configuration& configuration);
-  /// Widens the numbers, and rebuilds a missing row in double precision.
+  /// Decodes the payload to double precision, and reconstructs any missing last row.
   [[nodiscard]] Configuration configuration() const;
 
  private:

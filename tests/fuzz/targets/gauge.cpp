@@ -59,11 +59,11 @@ Seeds nersc_seeds(const Bench& bench) {
 
 Seeds lime_seeds(const Bench& bench) {
   const auto record = [](std::string_view type, std::string_view text) {
-    return lime_record(type, text, gauge::LimePlace::middle);
+    return lime_record(type, text, gauge::LimePosition::middle);
   };
   const std::string data = nersc_data(cold_file(bench, Group::u1, {.precision = Precision::fp32}));
   const std::string bare =
-      lime_record_header("scidac-binary-data", data.size(), gauge::LimePlace::last) + data;
+      lime_record_header("scidac-binary-data", data.size(), gauge::LimePosition::last) + data;
   return {
       cold_file(bench, Group::u1, {.format = gauge::Format::ildg}), bare,
       record("scidac-private-file-xml", "<f><dims>2 1 1 4</dims></f>") +

@@ -1,6 +1,8 @@
+/// The library call behind each gauge command.
 #include "programs/library_calls.hpp"
 #include "lockstep/gauge/convert.hpp"
 #include "lockstep/gauge/ensemble.hpp"
+#include "lockstep/gauge/measure.hpp"
 #include "lockstep/gauge/run.hpp"
 
 namespace lockstep::test {
@@ -20,7 +22,7 @@ reduce::Digest call_gauge(const comm::Context& context, const Words& words) {
     return gauge::run(context, settings).digest;
   }
   if (command == "measure") {
-    return gauge::read_configuration(context, files.at(0)).digest(context);
+    return gauge::measure_file(context, {.path = files.at(0)}).digest;
   }
   if (command == "convert") {
     return gauge::convert(context, {.from = files.at(0), .to = files.at(1)}).digest;

@@ -18,8 +18,8 @@ TEST_CASE("an absurd size in a header is refused at once by gauge", "[.cli][limi
       gauge::lime_record("ildg-format",
                          "<f><field>su3gauge</field><precision>64</precision><lx>300</lx>"
                          "<ly>300</ly><lz>300</lz><lt>300</lt></f>",
-                         gauge::LimePlace::middle) +
-      gauge::lime_record_header("ildg-binary-data", 576 * 8'100'000'000, gauge::LimePlace::last);
+                         gauge::LimePosition::middle) +
+      gauge::lime_record_header("ildg-binary-data", 576 * 8'100'000'000, gauge::LimePosition::last);
   check_refused_at_once(
       shell,
       {{"gauge measure huge",
@@ -29,7 +29,8 @@ TEST_CASE("an absurd size in a header is refused at once by gauge", "[.cli][limi
         "60000"},
        {"gauge measure huge", ildg + data, "truncated"},
        {"gauge measure huge",
-        gauge::lime_record_header("ildg-format", std::uint64_t{1} << 60, gauge::LimePlace::middle) +
+        gauge::lime_record_header("ildg-format", std::uint64_t{1} << 60,
+                                  gauge::LimePosition::middle) +
             data,
         "truncated"},
        {"gauge measure huge",

@@ -1,0 +1,86 @@
+/// The commands `gauge flow` and `gauge loops`, which measure one configuration or a list of them.
+#include <utility>
+
+#include "gauge/commands/commands.hpp"
+#include "gauge/commands/file_options.hpp"
+#include "gauge/commands/reports.hpp"
+#include "lockstep/gauge/ensemble.hpp"
+
+namespace lockstep::gauge {
+namespace {
+
+struct FlowOptions {
+  EnsembleSettings settings{.flow = FlowSettings()};
+  bool with_slices =
+      false;  ///< Whether the report shows each time slice, which the result holds in any case.
+};
+
+struct LoopOptions {
+  EnsembleSettings settings{.loops = LoopSettings()};
+};
+
+/// The parameters of both commands, around a command's `own`.
+io::Parameters ensemble_parameters(EnsembleSettings& settings, io::Parameters own = {}) {
+  return io::joined(io::joined(parameters_of(settings), std::move(own)),
+                    file_parameters(settings.hints, settings.split),
+                    io::parameters_of(settings.checkpoints, "files"));
+}
+
+template <class Options>
+std::vector<io::Argument> ensemble_arguments(Options& options) {
+  return {{.name = "FILE",
+           .help = std::string(kConfigurationHelp) + ". Several give means and errors",
+           .values = &options.settings.paths}};
+}
+
+io::Report ensemble_report(const EnsembleResult& result, bool with_slices = false) {
+  io::Report report;
+  if (result.flow) {
+    report = flow_report(*result.flow, with_slices);
+  } else if (result.loops) {
+    report = loop_report(*result.loops);
+    add_polyakov(report, result.polyakov);
+  }
+  report.add("discarded", result.discarded);
+  add_lattice(report, result.theory);
+  report.add_run(result.effort, {});
+  return report;
+}
+
+}  // namespace
+
+io::Command flow_command() {
+  return io::make_command<FlowOptions>(
+      {.name = "gauge flow",
+       .help = "The gradient flow of configurations: t0, w0 and topology",
+       .parameters =
+           [](FlowOptions& options) {
+             return ensemble_parameters(
+                 options.settings,
+                 io::in_group("Gradient flow",
+                              {{"slices", "Also report the energy and charge of each time slice",
+                                io::on_off(options.with_slices)}}));
+           },
+       .arguments = ensemble_arguments<FlowOptions>,
+       .run =
+           [](const comm::Context& context, const FlowOptions& options,
+              const io::Observer& observer) {
+             return ensemble_report(measure_files(context, options.settings, observer),
+                                    options.with_slices);
+           }});
+}
+
+io::Command loops_command() {
+  return io::make_command<LoopOptions>(
+      {.name = "gauge loops",
+       .help = "Wilson loops, Creutz ratios and the Polyakov susceptibility",
+       .parameters = [](LoopOptions& options) { return ensemble_parameters(options.settings); },
+       .arguments = ensemble_arguments<LoopOptions>,
+       .run =
+           [](const comm::Context& context, const LoopOptions& options,
+              const io::Observer& observer) {
+             return ensemble_report(measure_files(context, options.settings, observer));
+           }});
+}
+
+}  // namespace lockstep::gauge

@@ -1,0 +1,160 @@
+/// Describes lattices, flows and loops as JSON and as tables.
+#include "gauge/commands/reports.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace lockstep::gauge {
+namespace {
+
+using stats::Estimate;
+
+constexpr std::size_t kMaxFlowRows = 20;
+
+io::Json member_of(const Estimate& estimate, double Estimate::* member) { return estimate.*member; }
+
+template <class T>
+io::Json member_of(const std::vector<T>& estimates, double Estimate::* member) {
+  io::Json list = io::Json::array();
+  for (const T& item : estimates) {
+    list.push_back(member_of(item, member));
+  }
+  return list;
+}
+
+/// Adds `key` to the JSON, and `key_error` if there is more than one configuration.
+template <class T>
+void add_means(io::Report& report, const std::string& key, const T& estimates,
+               std::uint64_t configurations) {
+  report.json[key] = member_of(estimates, &Estimate::mean);
+  if (configurations > 1) {
+    report.json[key + "_error"] = member_of(estimates, &Estimate::error);
+  }
+}
+
+std::string cell_of(const Estimate& estimate, double factor = 1) {
+  return estimate.error > 0 ? io::with_error(factor * estimate.mean, factor * estimate.error)
+                            : io::formatted("{:.8g}", factor * estimate.mean);
+}
+
+/// Starts the report of a measurement, which its parameter `kind` describes.
+template <class Result>
+io::Report start_report(const Result& result, const std::string& name, const std::string& kind) {
+  io::Report report;
+  auto settings = result.settings;
+  report.json["configurations"] = result.configurations;
+  report.json["parameters"] = io::stored_parameters(parameters_of(settings));
+  report.json["digest"] = result.digest.hex();
+  report.table = {{name, fmt::format("{} {}, over {} configuration{}",
+                                     report.json["parameters"][kind].get<std::string>(), kind,
+                                     result.configurations, result.configurations == 1 ? "" : "s")},
+                  {name + " digest", result.digest.hex()}};
+  return report;
+}
+
+io::Rows flow_rows(const FlowResult& flow) {
+  io::Rows rows{{"t", "plaquette", "t^2 E", "Q"}};
+  const std::size_t last = flow.t.size() - 1;
+  // The table shows every 1st, 2nd, 5th or 10th point, and so on.
+  std::size_t stride = 1;
+  for (int i = 0; last > stride * kMaxFlowRows; ++i) {
+    stride = i % 3 == 1 ? stride / 2 * 5 : stride * 2;
+  }
+  for (std::size_t i = 0; i <= last; ++i) {
+    if (i % stride == 0 || i == last) {
+      rows.push_back({fmt::format("{:.6g}", flow.t[i]), cell_of(flow.plaquette[i]),
+                      cell_of(flow.bulk_energy[i], flow.t[i] * flow.t[i]),
+                      cell_of(flow.charge[i])});
+    }
+  }
+  return rows;
+}
+
+io::Rows slice_rows(const FlowResult& flow) {
+  io::Rows rows{{fmt::format("slice at t = {:.6g}", flow.t.back()), "plaquette E", "E", "Q"}};
+  for (std::size_t i = 0; i < flow.energy_slices.back().size(); ++i) {
+    rows.push_back({std::to_string(i), cell_of(flow.plaquette_energy_slices.back()[i]),
+                    cell_of(flow.energy_slices.back()[i]), cell_of(flow.charge_slices.back()[i])});
+  }
+  return rows;
+}
+
+}  // namespace
+
+void add_lattice(io::Report& report, const Theory& theory) {
+  const auto& size = theory.size;
+  io::Json extents(std::vector(size.begin(), size.begin() + theory.geometry.dimensions - 1));
+  extents.push_back(size.back());
+  report.add("group", to_string(theory.group));
+  report.add("size", extents);
+  report.add("boundary", to_string(theory.geometry.boundary));
+}
+
+void add_polyakov(io::Report& report, const PolyakovResult& polyakov) {
+  report.add_estimate("polyakov_modulus", "|polyakov|", polyakov.modulus.mean,
+                      polyakov.modulus.error);
+  report.add_estimate("polyakov_susceptibility", "its susceptibility", polyakov.susceptibility.mean,
+                      polyakov.susceptibility.error);
+}
+
+io::Report flow_report(const FlowResult& flow, bool with_slices) {
+  io::Report report = start_report(flow, "flow", "kernel");
+  const std::uint64_t count = flow.configurations;
+  for (const auto& [key, scale] : {std::pair{"t0", flow.t0},
+                                   {"w0", flow.w0},
+                                   {"t0_plaquette", flow.t0_plaquette},
+                                   {"w0_plaquette", flow.w0_plaquette}}) {
+    add_means(report, key, scale, count);
+    std::string label = key;
+    std::ranges::replace(label, '_', ' ');
+    report.table.push_back({label, cell_of(scale)});
+  }
+  report.json["t"] = flow.t;
+  add_means(report, "plaquette", flow.plaquette, count);
+  add_means(report, "plaquette_energy", flow.plaquette_energy, count);
+  add_means(report, "energy", flow.energy, count);
+  add_means(report, "bulk_energy", flow.bulk_energy, count);
+  add_means(report, "topological_charge", flow.charge, count);
+  if (count > 1) {
+    const Estimate& susceptibility = flow.susceptibility.back();
+    add_means(report, "topological_susceptibility", flow.susceptibility, count);
+    report.table.push_back(
+        {"last <Q^2>/V",
+         std::isfinite(susceptibility.error)
+             ? fmt::format("{:.4g} +- {:.2g}", susceptibility.mean, susceptibility.error)
+             : io::formatted("{:.4g}", susceptibility.mean)});
+    report.table.back().back() += flow.is_frozen ? " (Q is frozen)" : "";
+    report.json["topological_charges"] = flow.charges;
+    report.add_estimate("t0_tau_int", "tau int of t0", flow.t0.tau, flow.t0.tau_error);
+    report.add_estimate("topological_charge_tau_int", "tau int of Q", flow.charge.back().tau,
+                        flow.charge.back().tau_error);
+  }
+  report.grids = {flow_rows(flow)};
+  if (with_slices) {
+    add_means(report, "plaquette_energy_slices", flow.plaquette_energy_slices, count);
+    add_means(report, "energy_slices", flow.energy_slices, count);
+    add_means(report, "topological_charge_slices", flow.charge_slices, count);
+    report.grids.push_back(slice_rows(flow));
+  }
+  return report;
+}
+
+io::Report loop_report(const LoopResult& loops) {
+  io::Report report = start_report(loops, "loops", "planes");
+  const std::uint64_t count = loops.configurations;
+  report.table.push_back({"stout steps", std::to_string(*loops.settings.stout_steps)});
+  add_means(report, "wilson_loops", loops.loops, count);
+  add_means(report, "creutz_ratios", loops.creutz_ratios, count);
+  io::Rows& rows = report.grids.emplace_back(io::Rows{{"R", "T", "Wilson loop", "Creutz ratio"}});
+  for (std::size_t r = 0; r < loops.loops.size(); ++r) {
+    for (std::size_t t = 0; t < loops.loops[r].size(); ++t) {
+      rows.push_back({std::to_string(r + 1), std::to_string(t + 1), cell_of(loops.loops[r][t]),
+                      cell_of(loops.creutz_ratios[r][t])});
+    }
+  }
+  return report;
+}
+
+}  // namespace lockstep::gauge

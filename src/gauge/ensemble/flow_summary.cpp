@@ -1,0 +1,133 @@
+/// Averages flows over configurations, and detects a frozen topological charge.
+#include "gauge/ensemble/flow_summary.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+
+#include "gauge/boundary/boundary_condition.hpp"
+#include "gauge/ensemble/records.hpp"
+#include "gauge/ensemble/scales.hpp"
+#include "gauge/lattice/counts.hpp"
+
+namespace lockstep::gauge {
+namespace {
+
+/// Whether a periodic lattice's Q stayed in one sector, or in a long series left it only a few
+/// times. The clover's Q is only near a whole number, so a jump is told by its size.
+bool is_frozen(const std::vector<double>& charges) {
+  constexpr double kMinJump = 0.6;
+  constexpr std::size_t kMinJumps = 5;
+  constexpr std::size_t kLongSeries = 20;
+  if (charges.size() < 2 || std::isnan(charges.front())) {
+    return false;
+  }
+  std::size_t jumps = 0;
+  double sector = charges.front();
+  for (const double charge : charges) {
+    if (std::abs(charge - sector) > kMinJump) {
+      sector = charge;
+      ++jumps;
+    }
+  }
+  return jumps < (charges.size() < kLongSeries ? 1 : kMinJumps);
+}
+
+}  // namespace
+
+std::size_t FlowRecord::measured_points() const {
+  std::size_t count = points();
+  while (count > 0 && std::isnan(numbers_[(count - 1) * slices_ * kSliceValues])) {
+    --count;
+  }
+  return count;
+}
+
+double FlowRecord::sum(std::size_t point, SliceValue value, std::size_t margin) const {
+  double sum = 0;
+  for (std::size_t slice = margin; slice < slices_ - margin; ++slice) {
+    sum += numbers_[(point * slices_ + slice) * kSliceValues + value];
+  }
+  return sum;
+}
+
+void summarise_flow(const Theory& theory, std::span<const double> records, FlowResult& result) {
+  const std::size_t points = result.t.size();
+  const int slices = theory.size[comm::kTime];
+  const std::size_t width = points * slices * kSliceValues;
+  result.configurations = records.size() / width;
+
+  // This tabulates a value for each configuration at each t.
+  const auto table = [&](const std::function<double(const FlowRecord&, std::size_t)>& value) {
+    std::vector<double> values;
+    for (std::size_t first = 0; first < records.size(); first += width) {
+      const FlowRecord record(theory, static_cast<int>(result.settings.margin->value_or(0)),
+                              records.subspan(first, width));
+      for (std::size_t i = 0; i < points; ++i) {
+        values.push_back(value(record, i));
+      }
+    }
+    return values;
+  };
+  const auto curve = [&](std::vector<double> values,
+                         const std::function<double(double)>& of = std::identity()) {
+    std::ranges::transform(values, values.begin(), of);
+    FlowResult::Curve means;
+    for (std::size_t i = 0; i < points; ++i) {
+      means.push_back(entry_mean(values, points, i));
+    }
+    return means;
+  };
+  const auto totals = [&](SliceValue value) {
+    return table(
+        [value](const FlowRecord& record, std::size_t i) { return record.total(i, value); });
+  };
+  const auto in_bulk = [&](SliceValue value) {
+    return table(
+        [value](const FlowRecord& record, std::size_t i) { return record.bulk_energy(i, value); });
+  };
+  const auto scale = [&](const std::vector<double>& energies, decltype(&find_t0) find) {
+    return stats::estimate(energies, points, [&](std::span<const double> means) {
+      return find(result.t, means, result.settings.reference);
+    });
+  };
+
+  const double sites = slice_sites(theory);
+  const auto per_slice = [&](double total) { return total / slices; };
+  result.plaquette = curve(totals(kPlaquetteEnergy), [&](double total) {
+    return 1 - total * sites / (2 * colours(theory.group) * plaquette_count(theory));
+  });
+  result.plaquette_energy = curve(totals(kPlaquetteEnergy), per_slice);
+  result.energy = curve(totals(kCloverEnergy), per_slice);
+  const std::vector<double> charges = totals(kCharge);
+  result.charge = curve(charges);
+  result.susceptibility = curve(charges, [&](double q) { return q * q / (sites * slices); });
+  result.charges = entries_of(charges, points, {points - 1});
+  result.is_frozen =
+      boundary_of(theory.geometry).has_topological_sectors() && is_frozen(result.charges);
+  if (result.is_frozen) {
+    result.susceptibility.assign(points, {});
+    for (stats::Estimate& charge : result.charge) {
+      charge = {.mean = charge.mean};
+    }
+  }
+
+  const std::vector<double> clover = in_bulk(kCloverEnergy);
+  const std::vector<double> plaquette = in_bulk(kPlaquetteEnergy);
+  result.bulk_energy = curve(clover);
+  result.t0 = scale(clover, find_t0);
+  result.w0 = scale(clover, find_w0);
+  result.t0_plaquette = scale(plaquette, find_t0);
+  result.w0_plaquette = scale(plaquette, find_w0);
+
+  for (const auto& [value, curves] : {std::pair{kPlaquetteEnergy, &result.plaquette_energy_slices},
+                                      {kCloverEnergy, &result.energy_slices},
+                                      {kCharge, &result.charge_slices}}) {
+    curves->resize(points);
+    for (std::size_t entry = 0; entry < points * slices; ++entry) {
+      (*curves)[entry / slices].push_back(entry_mean(records, width, entry * kSliceValues + value));
+    }
+  }
+}
+
+}  // namespace lockstep::gauge

@@ -1,0 +1,41 @@
+/// Turns the time slices of each flow into totals, means and scales.
+#pragma once
+
+#include <span>
+
+#include "gauge/measure/flow_constants.hpp"
+#include "lockstep/gauge/flow.hpp"
+
+namespace lockstep::gauge {
+
+/// A view of one configuration's flow, indexed by flow time, time slice and `SliceValue`. A point
+/// is one of the flow times at which it was measured.
+class FlowRecord {
+ public:
+  FlowRecord(const Theory& theory, int margin, std::span<const double> numbers)
+      : slices_(theory.size[comm::kTime]), margin_(margin), numbers_(numbers) {}
+
+  [[nodiscard]] std::size_t points() const { return numbers_.size() / (slices_ * kSliceValues); }
+
+  /// The number of points before this flow ended. The later ones hold NaN.
+  [[nodiscard]] std::size_t measured_points() const;
+  [[nodiscard]] double total(std::size_t point, SliceValue value) const {
+    return sum(point, value, 0);
+  }
+  /// The mean over the slices between the margins.
+  [[nodiscard]] double bulk_energy(std::size_t point, SliceValue value = kCloverEnergy) const {
+    return sum(point, value, margin_) / static_cast<double>(slices_ - 2 * margin_);
+  }
+
+ private:
+  [[nodiscard]] double sum(std::size_t point, SliceValue value, std::size_t margin) const;
+
+  std::size_t slices_;
+  std::size_t margin_;
+  std::span<const double> numbers_;
+};
+
+/// Computes the curves and scales of a result whose settings and flow times are already set.
+void summarise_flow(const Theory& theory, std::span<const double> records, FlowResult& result);
+
+}  // namespace lockstep::gauge

@@ -1,0 +1,177 @@
+/// Complex numbers and small complex matrices, with every rounding written out.
+#pragma once
+
+#include <array>
+
+#include "gauge/group/real.hpp"
+
+namespace lockstep::gauge {
+
+template <class T>
+struct Complex {
+  T re, im;
+};
+
+template <class T>
+LOCKSTEP_HD Complex<T> conj(Complex<T> a) {
+  return {a.re, -a.im};
+}
+
+template <class T>
+LOCKSTEP_HD Complex<T> operator-(Complex<T> a) {
+  return {-a.re, -a.im};
+}
+
+template <class T>
+LOCKSTEP_HD Complex<T> operator+(Complex<T> a, Complex<T> b) {
+  return {a.re + b.re, a.im + b.im};
+}
+
+template <class T>
+LOCKSTEP_HD Complex<T> operator*(T s, Complex<T> a) {
+  return {s * a.re, s * a.im};
+}
+
+template <class T>
+LOCKSTEP_HD Complex<T> operator*(Complex<T> a, Complex<T> b) {
+  return {fma(a.re, b.re, -(a.im * b.im)), fma(a.re, b.im, a.im * b.re)};
+}
+
+/// a b + c.
+template <class T>
+LOCKSTEP_HD Complex<T> mul_add(Complex<T> a, Complex<T> b, Complex<T> c) {
+  return {fma(a.re, b.re, fma(-a.im, b.im, c.re)), fma(a.re, b.im, fma(a.im, b.re, c.im))};
+}
+
+template <class T>
+LOCKSTEP_HD Complex<T> mul_add(T s, Complex<T> b, Complex<T> c) {
+  return {fma(s, b.re, c.re), fma(s, b.im, c.im)};
+}
+
+/// Re(a conj(b)) + c: the dot product of a and b as vectors in the plane, added to c.
+template <class T>
+LOCKSTEP_HD T re_dot_add(Complex<T> a, Complex<T> b, T c) {
+  return fma(a.re, b.re, fma(a.im, b.im, c));
+}
+
+template <class T, int N>
+using Row = std::array<Complex<T>, N>;
+
+/// A general complex N x N matrix, such as a sum of group elements or a link exactly as a file
+/// holds it.
+template <class T, int N>
+struct Matrix {
+  using Real = T;
+  using Stored = Matrix;
+  static constexpr int kColours = N;
+
+  std::array<Row<T, N>, N> rows;
+
+  template <class F>
+  LOCKSTEP_HD static Matrix from_entries(F entry) {
+    Matrix m;
+    LOCKSTEP_UNROLL
+    for (int i = 0; i < N; ++i) {
+      LOCKSTEP_UNROLL
+      for (int j = 0; j < N; ++j) {
+        m.rows[i][j] = entry(i, j);
+      }
+    }
+    return m;
+  }
+
+  LOCKSTEP_HD static Matrix identity() {
+    return from_entries([](int i, int j) { return Complex<T>{T(i == j), 0}; });
+  }
+  LOCKSTEP_HD static Matrix unpack(const Matrix& stored) { return stored; }
+  LOCKSTEP_HD static Matrix from_matrix(const Matrix& m) { return m; }
+  [[nodiscard]] LOCKSTEP_HD Matrix pack() const { return *this; }
+
+  LOCKSTEP_HD const Complex<T>& operator()(int i, int j) const { return rows[i][j]; }
+};
+
+template <class T, int N>
+LOCKSTEP_HD Matrix<T, N> adjoint(const Matrix<T, N>& a) {
+  return Matrix<T, N>::from_entries([&](int i, int j) { return conj(a(j, i)); });
+}
+
+template <class T, int N>
+LOCKSTEP_HD Matrix<T, N> operator+(const Matrix<T, N>& a, const Matrix<T, N>& b) {
+  return Matrix<T, N>::from_entries([&](int i, int j) { return a(i, j) + b(i, j); });
+}
+
+template <class T, int N>
+LOCKSTEP_HD Matrix<T, N> operator*(T s, const Matrix<T, N>& a) {
+  return Matrix<T, N>::from_entries([&](int i, int j) { return s * a(i, j); });
+}
+
+template <class T, int N>
+LOCKSTEP_HD Matrix<T, N> operator*(const Matrix<T, N>& a, const Matrix<T, N>& b) {
+  return Matrix<T, N>::from_entries([&](int i, int j) {
+    Complex<T> sum = a(i, 0) * b(0, j);
+    LOCKSTEP_UNROLL
+    for (int k = 1; k < N; ++k) {
+      sum = mul_add(a(i, k), b(k, j), sum);
+    }
+    return sum;
+  });
+}
+
+/// s b + c.
+template <class T, int N>
+LOCKSTEP_HD Matrix<T, N> mul_add(T s, const Matrix<T, N>& b, const Matrix<T, N>& c) {
+  return Matrix<T, N>::from_entries([&](int i, int j) { return mul_add(s, b(i, j), c(i, j)); });
+}
+
+/// a b + c.
+template <class T, int N>
+LOCKSTEP_HD Matrix<T, N> mul_add(const Matrix<T, N>& a, const Matrix<T, N>& b,
+                                 const Matrix<T, N>& c) {
+  return Matrix<T, N>::from_entries([&](int i, int j) {
+    Complex<T> sum = c(i, j);
+    LOCKSTEP_UNROLL
+    for (int k = 0; k < N; ++k) {
+      sum = mul_add(a(i, k), b(k, j), sum);
+    }
+    return sum;
+  });
+}
+
+template <class T, int N>
+LOCKSTEP_HD Complex<T> trace(const Matrix<T, N>& a) {
+  Complex<T> sum = a(0, 0);
+  LOCKSTEP_UNROLL
+  for (int i = 1; i < N; ++i) {
+    sum = sum + a(i, i);
+  }
+  return sum;
+}
+
+/// Re tr(a adjoint(b)).
+template <class T, int N>
+LOCKSTEP_HD T re_trace_adjoint(const Matrix<T, N>& a, const Matrix<T, N>& b) {
+  T sum = 0;
+  LOCKSTEP_UNROLL
+  for (int i = 0; i < N; ++i) {
+    T row = 0;
+    LOCKSTEP_UNROLL
+    for (int j = 0; j < N; ++j) {
+      row = re_dot_add(a(i, j), b(i, j), row);
+    }
+    sum += row;
+  }
+  return sum;
+}
+
+template <class T, int N>
+LOCKSTEP_HD Matrix<T, N> to_matrix(const Matrix<T, N>& a) {
+  return a;
+}
+
+/// The identity of a group, or of the double-precision matrices.
+template <class Group>
+LOCKSTEP_HD Group identity_of() {
+  return Group::from_matrix(Matrix<double, Group::kColours>::identity());
+}
+
+}  // namespace lockstep::gauge

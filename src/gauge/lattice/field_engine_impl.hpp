@@ -1,0 +1,130 @@
+/// The members of `FieldEngine` that set, copy and measure the links.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "gauge/action/loop_terms.hpp"
+#include "gauge/lattice/counts.hpp"
+#include "gauge/lattice/field_engine.hpp"
+#include "gauge/lattice/host_links.hpp"
+#include "gauge/lattice/start_kernels.hpp"
+#include "gauge/measure/polyakov.hpp"
+#include "lockstep/error.hpp"
+
+namespace lockstep::gauge {
+
+template <class Launcher, class G>
+FieldEngine<Launcher, G>::FieldEngine(const LatticeSetup& setup)
+    : setup_(setup),
+      launcher_{&setup.context->device()},
+      box_(setup.lattice.layout(setup.storage.reach.depth), setup.theory.geometry),
+      halo_(*setup.context, setup.lattice, setup.storage.reach, LinkField::kFormat),
+      sums_(*setup.context, kSums),
+      polyakov_(std::make_unique<PolyakovLoop<Launcher, Double>>(*setup.context, setup.lattice)) {
+  for (int i = 0; i < setup.storage.link_fields; ++i) {
+    fields_.emplace_back(setup.context->device(), box_);
+  }
+  initialise(0, false);
+}
+
+template <class Launcher, class G>
+FieldEngine<Launcher, G>::~FieldEngine() = default;
+
+template <class Launcher, class G>
+void FieldEngine<Launcher, G>::randomise(std::uint64_t seed) {
+  initialise(seed, true);
+}
+
+template <class Launcher, class G>
+void FieldEngine<Launcher, G>::set_links(const Configuration& configuration, Unitarity unitarity) {
+  require_same_lattice(theory_of(configuration),
+                       configuration.lattice.grid() == setup_.lattice.grid() &&
+                           configuration.links.size() == link_count() * kMatrixReals<G::kColours>);
+  field(0).upload([&](std::int64_t index) {
+    const Double u = Double::from_matrix(link_at<G::kColours>(configuration.links, index));
+    return has_link(box_, index)
+               ? G::unpack((unitarity == Unitarity::restored ? reunitarise(u) : u).pack()).pack()
+               : typename G::Stored{};
+  });
+  finish_setting_links();
+}
+
+template <class Launcher, class G>
+void FieldEngine<Launcher, G>::copy_links(const DeviceLinks& other) {
+  require_same_lattice(other.theory,
+                       other.layout.origin == box_.origin && other.layout.extent == box_.extent);
+  const auto copy = [&]<class Source>() {
+    for_each_site(
+        CopyLinks<G, Source>{box_, field(0).view(), other.layout, {LinkView<Source>(other.data)}});
+  };
+  if (other.precision == Precision::fp32) {
+    copy.template operator()<typename G::Single>();
+  } else {
+    copy.template operator()<Double>();
+  }
+  finish_setting_links();
+}
+
+template <class Launcher, class G>
+Configuration FieldEngine<Launcher, G>::links() const {
+  Configuration result{.group = theory().group,
+                       .lattice = setup_.lattice,
+                       .links = exec::host_vector<double>(*launcher_.device,
+                                                          link_count() * kMatrixReals<G::kColours>),
+                       .geometry = theory().geometry};
+  fields_[current_].download([&](std::int64_t index, const typename G::Stored& stored) {
+    if (has_link(box_, index)) {
+      set_link(result.links, index, to_matrix(Double::unpack(stored)));
+    }
+  });
+  return result;
+}
+
+template <class Launcher, class G>
+DeviceLinks FieldEngine<Launcher, G>::on_device() const {
+  return {fields_[current_].data(), static_cast<const Layout&>(box_),
+          std::is_same_v<G, Double> ? Precision::fp64 : Precision::fp32, theory()};
+}
+
+template <class Launcher, class G>
+double FieldEngine<Launcher, G>::plaquette() {
+  return take_with_plaquette().plaquette;
+}
+
+template <class Launcher, class G>
+std::complex<double> FieldEngine<Launcher, G>::polyakov() {
+  return polyakov_->mean(box_, double_links());
+}
+
+template <class Launcher, class G>
+auto FieldEngine<Launcher, G>::take_with_plaquette() -> PlaquetteAndSum {
+  sum_sites(launcher_, sums_, kSpatialPlaquettes, box_.owned(),
+            PlaquetteTerms<DoubleLinks>{box_, double_links()});
+  const std::vector<double> totals = sums_.take();
+  const double traces = totals[kSpatialPlaquettes] + totals[kTemporalPlaquettes];
+  return {.plaquette = traces / (G::kColours * plaquette_count(theory())),
+          .sum = totals[kOtherSum]};
+}
+
+template <class Launcher, class G>
+void FieldEngine<Launcher, G>::require_same_lattice(const Theory& other, bool has_same_box) const {
+  if (!has_same_box || !same_lattice(other, theory())) {
+    throw InputError(
+        "the links have another group, lattice or grid than the field that is to take them");
+  }
+}
+
+template <class Launcher, class G>
+void FieldEngine<Launcher, G>::initialise(std::uint64_t seed, bool hot) {
+  for_each_site(InitialiseLinks<G>{box_, field(0).view(), {seed, "gauge.start"}, hot});
+  finish_setting_links();
+}
+
+template <class Launcher, class G>
+void FieldEngine<Launcher, G>::finish_setting_links() {
+  halo_.exchange(field(0).data());
+  save_links();
+}
+
+}  // namespace lockstep::gauge

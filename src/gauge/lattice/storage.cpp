@@ -1,0 +1,44 @@
+/// Estimates the memory of engines and measurements before anything is allocated.
+#include "gauge/lattice/storage.hpp"
+
+#include <fmt/format.h>
+
+#include "gauge/group/groups.hpp"
+#include "gauge/lattice/host_links.hpp"
+#include "lockstep/reduce/sums.hpp"
+
+namespace lockstep::gauge {
+
+comm::MemoryNeed memory_for(const Storage& storage, Group group, Precision precision,
+                            const comm::Decomposition& lattice) {
+  constexpr double kAccumulatorBytes = (reduce::kReplicas + 4) * sizeof(reduce::ExactSum::Limbs);
+  return with_group(group, precision, [&]<class G>() {
+    constexpr double kLinkBytes = sizeof(typename G::Stored) * kDirections;
+    constexpr double kAlgebraBytes = sizeof(typename G::Algebra) * kDirections;
+    const double places = lattice.places(storage.reach.depth);
+    const double polyakov_lines = lattice.places(0) / lattice.extent()[kTime];
+    comm::MemoryNeed need = comm::Halo::memory(
+        lattice, storage.reach, comm::Field<typename G::Stored, kDirections>::kFormat);
+    need.device +=
+        places * (storage.link_fields * kLinkBytes + storage.algebra_fields * kAlgebraBytes) +
+        polyakov_lines * sizeof(typename G::Double) + storage.accumulators * kAccumulatorBytes;
+    need.host +=
+        places * kLinkBytes + lattice.places(0) * static_cast<double>(full_site_bytes(group));
+    return need;
+  });
+}
+
+void require_memory_to_measure(const comm::Context& context, Group group,
+                               const comm::Decomposition& lattice, int host_copies) {
+  const auto site_bytes = static_cast<double>(full_site_bytes(group));
+  const double field = lattice.places(kRectangleReach.depth) * site_bytes;
+  comm::MemoryNeed need = with_group(group, [&]<class G>() {
+    return comm::Halo::memory(lattice, kRectangleReach,
+                              comm::Field<Matrix<double, G::kColours>, comm::kAxes>::kFormat);
+  });
+  need.device += field;
+  need.host += field + host_copies * lattice.places(0) * site_bytes;
+  context.require_memory(need, fmt::format("the {} lattice", comm::to_string(lattice.global())));
+}
+
+}  // namespace lockstep::gauge

@@ -1,0 +1,69 @@
+/// A Markov chain: its links, history and measurements, and their storage in run files.
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "gauge/ensemble/flow_series.hpp"
+#include "gauge/ensemble/loop_series.hpp"
+#include "gauge/run/provenance.hpp"
+#include "lockstep/gauge/heatbath.hpp"
+#include "lockstep/gauge/run.hpp"
+
+namespace lockstep::gauge {
+
+/// Every rank makes every call.
+class Chain {
+ public:
+  /// Resumes from `checkpoint`, whose values the settings that were left out must have already. A
+  /// null checkpoint starts a new chain.
+  Chain(const comm::Context& context, RunSettings settings, io::Log log,
+        const io::RunFileReader* checkpoint);
+
+  [[nodiscard]] const RunSettings& settings() const { return settings_; }
+  [[nodiscard]] const History& history() const { return history_; }
+  [[nodiscard]] const ChainState& state() const { return state_; }
+
+  /// Makes one update, and measures the flow and the loops if they are due after it.
+  void update();
+
+  /// Writes the current links to a file of their own.
+  void keep_configuration();
+  /// Writes the whole state, and returns its digest.
+  reduce::Digest write_checkpoint(io::RunFileWriter& file);
+  [[nodiscard]] reduce::Digest digest() const;
+  /// Adds the averages of the flows and loops after `result.discarded` updates to the result.
+  void summarise_measurements(RunResult& result) const;
+
+ private:
+  [[nodiscard]] GaugeField& field() const;
+  void start_afresh();
+  void resume(const io::RunFileReader& file);
+  void start_from_file();
+  /// The key of a new chain's random numbers, from its physics and the digest of its start.
+  [[nodiscard]] std::uint64_t new_key(reduce::Digest start);
+  void create_updater();
+  void create_hmc();
+  void tune_steps(const Trajectory& trajectory);
+  [[nodiscard]] Provenance provenance() const;
+  [[nodiscard]] Selection selection(const Records& records, std::uint64_t discarded) const;
+  void create_measurements(const io::RunFileReader* checkpoint);
+  void read_history(const io::RunFileReader& file);
+  reduce::Digest write_state(io::RunFileWriter& file, const Configuration& links,
+                             const Provenance& provenance);
+
+  const comm::Context* context_;
+  io::Log log_;
+  RunSettings settings_;
+  History history_;
+  ChainState state_;
+  std::string start_digest_;  ///< The digest of the start file's links, if there is one.
+
+  std::unique_ptr<Dynamics> dynamics_;
+  std::unique_ptr<Hmc> hmc_;
+  std::unique_ptr<Heatbath> heatbath_;  ///< A chain has either this, or `dynamics_` and `hmc_`.
+  std::optional<FlowSeries> flow_;
+  std::optional<LoopSeries> loops_;
+};
+
+}  // namespace lockstep::gauge

@@ -1,0 +1,56 @@
+/// `Heatbath` for one back end, group and precision.
+#pragma once
+
+#include <memory>
+
+#include "gauge/backends/factories.hpp"
+#include "gauge/lattice/field_engine.hpp"
+#include "gauge/update/heatbath_kernels.hpp"
+#include "lockstep/exec/trace.hpp"
+
+#ifdef LOCKSTEP_GAUGE_SIMD
+#include "gauge/simd/simd_sampling.hpp"
+#endif
+
+namespace lockstep::gauge {
+
+template <class Launcher, class G>
+class HeatbathEngine final : public Heatbath, public FieldEngine<Launcher, G> {
+ public:
+  explicit HeatbathEngine(const LatticeSetup& setup) : FieldEngine<Launcher, G>(setup) {}
+
+  void sweep(std::uint64_t seed, std::uint64_t step) override {
+    using Real = typename G::Real;
+    const exec::TraceRange range("gauge.heatbath");
+    const auto coupling = static_cast<Real>(this->theory().beta / G::kColours);
+    update_links(HeatbathRule<Real>{{seed, "gauge.heatbath"}, step, coupling}, 1);
+  }
+
+  void overrelax(int sweeps) override {
+    const exec::TraceRange range("gauge.overrelax");
+    update_links(OverrelaxationRule{}, sweeps);
+  }
+
+ private:
+  /// Each sweep takes one launch and one halo exchange for each subset of links.
+  template <class Rule>
+  void update_links(const Rule& rule, int sweeps) {
+    const auto& links = this->field(0);
+    with_plane_loop<Launcher>(this->box(), [&]<PlaneLoop Loop>() {
+      for (int pass = 0; pass < sweeps * kLinkSubsets; ++pass) {
+        const int subset = pass % kLinkSubsets;
+        const LocalUpdate<G, Rule, Loop> kernel{
+            this->box(), {links.view()}, LinkSubset(subset), rule};
+        this->sweep_over(links, kernel, subset);
+      }
+    });
+    this->halo().finish();
+  }
+};
+
+template <class Launcher, class G>
+std::unique_ptr<Heatbath> HeatbathFactory<Launcher, G>::create(const LatticeSetup& setup) {
+  return std::make_unique<HeatbathEngine<Launcher, G>>(setup);
+}
+
+}  // namespace lockstep::gauge
