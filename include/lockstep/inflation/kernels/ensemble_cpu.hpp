@@ -8,6 +8,7 @@
 
 #include "lockstep/exec/openmp.hpp"
 #include "lockstep/inflation/kernels/history.hpp"
+#include "lockstep/inflation/kernels/launch.hpp"
 
 namespace lockstep::inflation::detail {
 

@@ -6,6 +6,7 @@
 
 #include "lockstep/exec/atomic.hpp"
 #include "lockstep/exec/math.hpp"
+#include "lockstep/inflation/kernels/launch.hpp"
 #include "lockstep/inflation/kernels/passage_batch.hpp"
 #include "lockstep/inflation/kernels/stratified_proposal.hpp"
 #include "lockstep/random/quick.hpp"
