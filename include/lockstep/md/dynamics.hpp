@@ -1,6 +1,8 @@
-/// Energies, forces and time steps. Every rank makes every call, and gets the whole result.
+/// Energies, forces and time steps of a molecular system. Every rank makes every call, and every
+/// rank gets the whole result.
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <span>
 #include <vector>
@@ -11,17 +13,20 @@
 
 namespace lockstep::md {
 
+/// The floating-point precision of the forces.
 enum class Precision : std::uint8_t {
-  mixed,  ///< Pairs in single precision, and all else in double.
+  mixed,  ///< The all-pairs sums are in single precision, and all else is in double.
+  /// Everything is in double precision.
   fp64
 };
 
-/// The potential energy.
+/// The potential energy, term by term, in kJ/mol.
 struct Energy {
   double bonds = 0;
   double angles = 0;
   double torsions = 0;
-  double nonbonded = 0;  ///< Coulomb and Lennard-Jones, with the exceptions.
+  double nonbonded = 0;  ///< The Coulomb and Lennard-Jones energy, exceptions included.
+  /// The generalised Born energy, with its surface term.
   double solvent = 0;
   double restraints = 0;
 
@@ -30,67 +35,80 @@ struct Energy {
   }
 };
 
+/// The potential energy and the forces at one set of positions.
 struct Evaluation {
   Energy energy;
+  /// The x, y and z components for each atom, in kJ/mol/nm.
   std::vector<double> forces;
 };
 
-/// At these very positions: constraints aren't applied. Throws an `InputError` that names the atom
-/// if a force isn't finite.
+/// Computes the energy and the forces at the given positions, without applying the constraints.
+/// Throws an `InputError` that names the atom if a force isn't finite.
 Evaluation evaluate(const comm::Context& context, const System& system,
                     std::span<const double> positions, Precision precision = Precision::mixed);
 
-/// In both, velocities are half a step behind positions.
+/// The integration scheme. In both schemes, velocities are half a step behind positions.
 enum class Integrator : std::uint8_t {
-  langevin,  ///< The "middle" scheme of Zhang and others, J. Phys. Chem. A 123, 6056 (2019).
+  /// The Langevin "middle" scheme of Zhang and others, J. Phys. Chem. A 123, 6056 (2019).
+  langevin,
+  /// Leapfrog Verlet, which has no thermostat.
   verlet
 };
 
+/// The settings of the integrator and its thermostat.
 struct Integration {
   io::Setting<Integrator> integrator = io::Default(Integrator::langevin);
-  /// If it is left out, `usual_dt`.
+  /// The time step, in ps. If the time step is left out, `default_dt` chooses one.
   io::Setting<double> dt = io::Default(0.002);
+  /// The temperature of the thermostat and of drawn velocities, in K.
   io::Setting<double> temperature = io::Default(300.0);
-  io::Setting<double> friction = io::Default(1.0);  ///< In 1/ps.
-  /// `Dynamics` keys its noise by this alone, and `run` by the physics and the start too.
+  /// The thermostat's friction coefficient, in 1/ps.
+  io::Setting<double> friction = io::Default(1.0);
+  /// `Dynamics` keys its random numbers by the seed alone. `run` keys them by the seed, the physics
+  /// and the starting state.
   io::Setting<std::uint64_t> seed = io::Default(1);
   io::Setting<Precision> precision = io::Default(Precision::mixed);
 };
 
-/// The time step for those who give none, in ps: 0.002 if the system has constraints, and they
-/// leave no bond to a hydrogen free, and otherwise 0.001.
-double usual_dt(const System& system);
+/// Returns the default time step, in ps: 0.002 if the system has constraints that leave no bond to
+/// a hydrogen free, and otherwise 0.001.
+double default_dt(const System& system);
 
+/// The energies, in kJ/mol, and the instantaneous temperature, in K, at one step.
 struct Sample {
   Energy potential;
-  /// For Verlet, with the velocities taken half a step on, to the time of the positions.
+  /// For Verlet, the kinetic energy uses velocities that are advanced by half a step, to the time
+  /// of the positions.
   double kinetic = 0;
   double temperature = 0;
 };
 
-/// A system in motion on the device. The context must outlive it.
+class TimeStepper;
+
+/// A system that is integrated on the device. The context must outlive this object.
 class Dynamics {
  public:
-  /// Moves the atoms onto their constraints, unless they are within 1e-8 of them. If the state has
-  /// no velocities, they are drawn at the temperature. So a state from `state()` goes on exactly.
+  /// Moves the atoms onto their constraints, unless the lengths are already right to 1e-8. If the
+  /// state has no velocities, the constructor draws them at the temperature. A state that `state()`
+  /// returned therefore continues bit for bit.
   Dynamics(const comm::Context& context, const System& system, const Integration& integration,
            const State& start);
   Dynamics(Dynamics&&) noexcept;
   Dynamics& operator=(Dynamics&&) noexcept;
   ~Dynamics();
 
-  /// Waits for the device once, at the end. The result doesn't depend on how steps are grouped.
-  /// Throws an `Error` that names the atom and the step, if a force overflows or is NaN or a
-  /// constraint can't be met; the state is then of no use.
+  /// Takes time steps, and waits for the device once, at the end. The result doesn't depend on how
+  /// steps are grouped into calls. Throws an `Error` that names the atom and the step if a force
+  /// overflows or is NaN, or if a constraint can't be met; the state is then of no use.
   void advance(std::uint64_t steps);
 
-  /// This costs an evaluation, and has no effect on later steps.
+  /// Measures the energies. A sample costs one force evaluation, and has no effect on later steps.
   [[nodiscard]] Sample sample();
+  /// Returns the current positions, velocities, time and step.
   [[nodiscard]] State state() const;
 
  private:
-  class Engine;
-  std::unique_ptr<Engine> engine_;
+  std::unique_ptr<TimeStepper> stepper_;
 };
 
 }  // namespace lockstep::md

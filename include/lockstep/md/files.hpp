@@ -1,6 +1,6 @@
-/// Systems and states from OpenMM's, Amber's and the PDB's files, gzipped or not. A file's format
-/// is told from its content. Whatever isn't computed is refused by name, with an `InputError`.
-/// Every rank makes every call.
+/// Reads systems and states from OpenMM, Amber and PDB files, which may be gzipped, and writes
+/// states. A file's format is recognised from its content. Physics that Lockstep doesn't compute is
+/// refused by name, with an `InputError`. Every rank makes every call.
 #pragma once
 
 #include <span>
@@ -13,54 +13,65 @@
 
 namespace lockstep::md {
 
-/// What a prmtop leaves open, and a System XML holds itself.
+/// The choices that a prmtop leaves open. A System XML holds these choices itself.
 struct AmberOptions {
-  /// A prmtop with explicit water or a box has no default.
+  /// The implicit solvent model. For a prmtop with explicit water or a box, the model must be
+  /// given.
   io::Setting<SolventModel> solvent = io::Default(SolventModel::obc2);
   io::Setting<double> solute_dielectric = io::Default(1.0);
   io::Setting<double> solvent_dielectric = io::Default(78.5);
-  io::Setting<double> salt = io::Default(0.0);  ///< In mol/l.
+  io::Setting<double> salt = io::Default(0.0);  ///< The concentration of a 1:1 salt, in mol/l.
+  /// Whether the solvent has its nonpolar surface term.
   io::Setting<bool> surface = io::Default(true);
-  io::Setting<double> cutoff = io::Default(0.0);  ///< 0: none.
+  /// The cut-off of all pair interactions, in nm, or 0 for none.
+  io::Setting<double> cutoff = io::Default(0.0);
+  /// Whether the lengths of bonds to hydrogen are constrained.
   io::Setting<bool> constrain_hydrogens = io::Default(false);
-  io::Setting<double> hydrogen_mass = io::Default(0.0);  ///< 0: as in the file.
-  /// For water with a bond between its hydrogens, which is how Amber marks a rigid model.
+  /// The hydrogen mass after repartitioning, in amu, or 0 to keep the file's masses.
+  io::Setting<double> hydrogen_mass = io::Default(0.0);
+  /// Whether to constrain water that has a bond between its hydrogens, which is how Amber marks a
+  /// rigid model.
   io::Setting<bool> rigid_water = io::Default(true);
 };
 
-/// Settings that are left out are taken from the coordinates' file, where it states them.
+/// The input files, and the options that complete the system. A setting that is left out is taken
+/// from the coordinate file, if that file states the setting.
 struct Inputs {
-  /// A System XML or a prmtop.
+  /// The path of a System XML or a prmtop.
   std::string system;
-  /// A State XML, an inpcrd or ASCII restart, a PDB file, or a run file.
+  /// The path of a State XML, an inpcrd or ASCII restart, a PDB file, or a run file.
   std::string coordinates;
   AmberOptions amber;
-  /// "none", "all", "heavy", or atoms and ranges such as "0-21,40".
+  /// The atoms to restrain: "none", "all", "heavy", or atoms and ranges such as "0-21,40".
   io::Setting<std::string> restrain = io::Default("none");
+  /// The force constant k of the restraint energy k d^2, in kJ/mol/nm^2.
   io::Setting<double> restraint_k = io::Default(418.4);
-  /// Where the restraints pull to. Empty: to the reference that the coordinates' file carries, or
-  /// else to the coordinates.
+  /// The path of the restraints' reference positions. If the path is empty, the reference is the
+  /// one that the coordinate file carries, or else the coordinates themselves.
   std::string reference;
-  /// Values for a System XML's global parameters, such as "k=100,x0=2". "none": its defaults.
+  /// Values for a System XML's global parameters, such as "k=100,x0=2". "none" keeps the defaults.
   io::Setting<std::string> global_parameters = io::Default("none");
 };
 
-/// All but the two files.
+/// Declares the fields of `Inputs` as options, except for the system and the coordinates.
 io::Parameters parameters_of(Inputs& inputs);
 
+/// A system together with a state of that system.
 struct Molecule {
   System system;
   State state;
 };
 
-/// A PDB file's atoms are matched to a prmtop's by name. Coordinates that are otherwise out of the
-/// system's order are refused.
+/// Reads a system and its coordinates. A PDB file's atoms are matched to a prmtop's by name. Any
+/// other coordinates that are out of the system's order are refused.
 Molecule load(const comm::Context& context, const Inputs& inputs, const io::Log& log = io::Log());
 
-/// As a State XML, with every bit and the provenance. It replaces the file atomically.
+/// Writes a state as a State XML, without rounding and with its provenance. The file is replaced
+/// atomically.
 void write_state(const comm::Communicator& ranks, const std::string& path, const State& state);
 
-/// One line for each atom, with its x, y and z. It replaces the file atomically.
+/// Writes a text file with the x, y and z of one atom on each line. The file is replaced
+/// atomically.
 void write_vectors(const comm::Communicator& ranks, const std::string& path,
                    std::span<const double> values);
 

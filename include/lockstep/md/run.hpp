@@ -1,8 +1,9 @@
-/// What the commands do: energies, minimisations and runs, with their files. A setting that is left
-/// out comes from the run file on resuming, and otherwise from the start, if that states it. Every
-/// rank makes every call.
+/// The three `md` commands as functions: single-point energies, minimisations and runs, with their
+/// files. A setting that is left out comes from the run file on resuming, and otherwise from the
+/// starting state, if that state's provenance holds the setting. Every rank makes every call.
 #pragma once
 
+#include <cstdint>
 #include <limits>
 #include <optional>
 #include <string>
@@ -16,43 +17,56 @@
 
 namespace lockstep::md {
 
-/// What runs and minimisations are both given.
+/// The inputs and outputs that runs and minimisations have in common.
 struct Job {
   Inputs inputs;
-  /// Instead of `inputs`.
+  /// A molecule in memory, to be used in place of `inputs`.
   std::optional<Molecule> molecule;
-  std::string state;  ///< For the final State XML. Empty: none, or a resumed job's own.
+  /// The path of the final State XML. If the path is empty, a new job writes no state, and a
+  /// resumed job keeps its earlier path.
+  std::string state;
   io::CheckpointSettings checkpoints;
 };
 
+/// Where a run's initial velocities come from.
 enum class Velocities : std::uint8_t {
-  automatic,  ///< The state's; thermal ones if it has none, or under Langevin only zeros.
+  /// The starting state's velocities are used. Thermal ones are drawn if the state has none, or if
+  /// a Langevin run finds only zeros.
+  automatic,
+  /// Velocities are drawn from the Maxwell-Boltzmann distribution.
   thermal,
+  /// The atoms start at rest.
   zero
 };
 
+/// The options of `md run`. All step counts start from the run's own first step.
 struct RunSettings {
   Job job;
   Integration integration;
   io::Setting<Velocities> velocities = io::Default(Velocities::automatic);
-  /// Off leaves the centre of mass free. On holds it, at each step if the system names no interval.
+  /// Whether to remove the motion of the centre of mass: at the system's interval, or at every step
+  /// if the system has no interval. If the setting is empty, the system decides.
   io::Setting<std::optional<bool>> remove_motion;
-  /// These all count from the run's own start.
+  /// The total number of time steps, the discarded ones included.
   io::Setting<std::uint64_t> steps = io::Default(10'000);
-  /// Empty: those before equilibrium, as the reports show it.
+  /// The leading steps that the averages leave out. If the setting is empty, the equilibration time
+  /// is estimated from the reports.
   io::Setting<std::optional<std::uint64_t>> discard;
-  /// Shorter runs have shorter defaults.
+  /// The steps between energy reports, and between frames. A short run has shorter defaults.
   io::Setting<std::uint64_t> report_every = io::Default(1000);
   io::Setting<std::uint64_t> trajectory_every = io::Default(1000);
-  /// Empty: none, or a resumed run's own.
-  std::string log;         ///< CSV.
-  std::string trajectory;  ///< DCD.
+  /// The paths of the energy log and the trajectory. If a path is empty, a new run writes no such
+  /// file, and a resumed run keeps its earlier path.
+  std::string log;         ///< The log is CSV.
+  std::string trajectory;  ///< The trajectory is DCD.
 };
 
+/// Declares the integrator's settings as options.
 io::Parameters parameters_of(Integration& integration);
+/// Declares the options of `md run`.
 io::Parameters parameters_of(RunSettings& settings);
 
-/// One entry for the start and for each report.
+/// A run's energy reports. Each series has one entry for the start and one for each report.
 struct History {
   std::vector<double> step;
   std::vector<double> time;
@@ -61,83 +75,97 @@ struct History {
   std::vector<double> temperature;
 };
 
+/// The result of `md run`.
 struct RunResult {
-  RunSettings settings;  ///< As resolved.
+  RunSettings settings;  ///< The settings, with every default resolved.
   Molecule end;
   Sample last;
   History history;
-  /// The leading steps that the averages leave out: all, if the run never reached equilibrium.
+  /// The leading steps that the averages leave out. If the run never reached equilibrium, all steps
+  /// are discarded.
   std::uint64_t discarded = 0;
-  /// Over the reports after those. A series of under 20 autocorrelation times gives no error.
+  /// The means over the reports after the discarded steps. A series that is shorter than 20
+  /// autocorrelation times has no error.
   stats::Estimate temperature;
   stats::Estimate potential;
-  /// The slope of potential plus kinetic energy over those reports, in kT per ns and degree of
+  /// For Verlet, the energy drift: the slope of the total energy, in kT per ns and degree of
   /// freedom.
   double drift = std::numeric_limits<double>::quiet_NaN();
-  /// Of this call's steps, with their output.
+  /// The speed of the steps that this call took, their output included.
   double ns_per_day = std::numeric_limits<double>::quiet_NaN();
   io::Effort effort;
   std::uint64_t frames = 0;
-  /// Of the final positions and velocities, so that it doesn't depend on what was reported.
+  /// The digest of the final positions and velocities, which doesn't depend on what was reported.
   reduce::Digest digest;
   std::vector<std::string> warnings;
 };
 
+/// Integrates the equations of motion, writes the run's files, and averages the reports.
 RunResult run(const comm::Context& context, const RunSettings& settings,
               const io::Observer& observer = {});
 
+/// The options of `md minimize`.
 struct MinimizeSettings {
   Job job;
-  /// Empty: mixed, and then double once rounding gets in the way.
+  /// If the precision is empty, the minimiser starts in mixed precision, and switches to double
+  /// once rounding limits its progress.
   io::Setting<std::optional<Precision>> precision;
-  /// For the root mean square of the forces' components, without those that constraints bear.
+  /// The root mean square of the force components at which to stop, in kJ/mol/nm. Forces along
+  /// constraints don't count.
   io::Setting<double> tolerance = io::Default(1.0);
+  /// The maximum number of iterations.
   io::Setting<std::uint64_t> steps = io::Default(10'000);
-  /// For a caller that won't keep the result itself: if the job names no file for it, the state
-  /// goes to the working folder, under a name that no file there has.
+  /// A caller that won't keep the result in memory sets this flag. If the job then names no output,
+  /// the state goes to the working folder, under a name that no file there has.
   bool needs_a_file = false;
 };
 
+/// Declares the options of `md minimize`.
 io::Parameters parameters_of(MinimizeSettings& settings);
 
+/// The result of `md minimize`.
 struct MinimizeResult {
-  MinimizeSettings settings;  ///< As resolved.
-  Molecule end;               ///< Without velocities.
-  Energy start;               ///< With the constraints applied.
+  MinimizeSettings settings;  ///< The settings, with every default resolved.
+  Molecule end;               ///< The minimum, which has no velocities.
+  Energy start;               ///< The starting energy, with the constraints applied.
   Energy energy;
   double rms_force = 0;
-  Precision precision = Precision::mixed;  ///< Of the last iterations, and of `energy`.
+  /// The precision of the last iterations, and of `energy`.
+  Precision precision = Precision::mixed;
   optimize::Status status;
   io::Effort effort;
   reduce::Digest digest;
   std::vector<std::string> warnings;
 };
 
-/// By L-BFGS. The result meets the constraints to rounding.
+/// Minimises the potential energy by L-BFGS. The result meets the constraints to rounding.
 MinimizeResult minimize(const comm::Context& context, const MinimizeSettings& settings,
                         const io::Observer& observer = {});
 
+/// The options of `md energy`.
 struct SinglePointSettings {
   Inputs inputs;
   io::Setting<Precision> precision = io::Default(Precision::mixed);
-  std::string forces;  ///< A text file for them. Empty: none.
+  std::string forces;  ///< The path of a text file for the forces, or empty for none.
   bool overwrite = false;
 };
 
+/// Declares the options of `md energy`.
 io::Parameters parameters_of(SinglePointSettings& settings);
 
+/// The result of `md energy`.
 struct SinglePointResult {
-  SinglePointSettings settings;  ///< As resolved.
+  SinglePointSettings settings;  ///< The settings, with every default resolved.
   Molecule molecule;
   Energy energy;
   std::vector<double> forces;
   double rms_force = 0;
-  /// Of the forces and the total energy.
+  /// The digest of the forces and the total energy.
   reduce::Digest digest;
   std::vector<std::string> warnings;
 };
 
-/// The energy and the forces at the coordinates as they are, as `md energy` gives them.
+/// Computes the energy and the forces at the coordinates as they are, without applying constraints.
 SinglePointResult single_point(const comm::Context& context, const SinglePointSettings& settings,
                                const io::Observer& observer = {});
 

@@ -1,17 +1,12 @@
+/// The list of the `md` commands.
 #include "md/commands/commands.hpp"
-
-#include "tools/old_command.hpp"
 
 namespace lockstep::md {
 
 io::CommandGroup commands() {
-  return {
-      "md",
-      "Molecular dynamics in implicit solvent",
-      {app::adapt("md energy", "A structure's energy, term by term, and its forces",
-                  app::make_md_energy()),
-       app::adapt("md minimize", "Relax a structure to a local minimum", app::make_md_minimize()),
-       app::adapt("md run", "Langevin or Verlet dynamics", app::make_md_run())}};
+  return {.name = "md",
+          .help = "Molecular dynamics in implicit solvent",
+          .commands = {energy_command(), minimize_command(), dynamics_command()}};
 }
 
 }  // namespace lockstep::md

@@ -5,6 +5,10 @@
 
 namespace lockstep::md {
 
+io::Command energy_command();
+io::Command minimize_command();
+io::Command dynamics_command();
+
 io::CommandGroup commands();
 
 }  // namespace lockstep::md

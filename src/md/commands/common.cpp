@@ -1,17 +1,20 @@
+/// Declares the input files of a command, and reports an energy term by term.
 #include "md/commands/common.hpp"
 
 #include <fmt/format.h>
 
-namespace lockstep::app {
+#include <vector>
 
-std::vector<Argument> md_arguments(md::Inputs& inputs) {
+namespace lockstep::md {
+
+std::vector<io::Argument> input_arguments(Inputs& inputs) {
   return {{"SYSTEM", "An OpenMM System XML, or an Amber prmtop", &inputs.system},
           {"COORDINATES", "A State XML, an inpcrd or ASCII restart, a PDB file, or a run file",
            &inputs.coordinates}};
 }
 
-Report describe_energy(const md::System& system, const md::Energy& energy) {
-  Report report;
+io::Report describe_energy(const System& system, const Energy& energy) {
+  io::Report report;
   report.add("atoms", system.atoms.size());
   report.add("constraints", system.constraints.size());
   const auto add_term = [&](const char* name, double value) {
@@ -22,7 +25,7 @@ Report describe_energy(const md::System& system, const md::Energy& energy) {
   add_term("HarmonicAngleForce", energy.angles);
   add_term("PeriodicTorsionForce", energy.torsions);
   add_term("NonbondedForce", energy.nonbonded);
-  if (system.solvent.model != md::SolventModel::none) {
+  if (system.solvent.model != SolventModel::none) {
     add_term(system.solvent.is_custom ? "CustomGBForce" : "GBSAOBCForce", energy.solvent);
   }
   if (!system.restraints.empty()) {
@@ -33,4 +36,4 @@ Report describe_energy(const md::System& system, const md::Energy& energy) {
   return report;
 }
 
-}  // namespace lockstep::app
+}  // namespace lockstep::md

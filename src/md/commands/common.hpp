@@ -1,14 +1,18 @@
-/// What the md commands share.
+/// The arguments and the report rows that all `md` commands share.
 #pragma once
 
+#include <vector>
+
+#include "lockstep/io/command.hpp"
 #include "lockstep/md/run.hpp"
-#include "tools/old_command.hpp"
 
-namespace lockstep::app {
+namespace lockstep::md {
 
-std::vector<Argument> md_arguments(md::Inputs& inputs);
+/// Declares the arguments SYSTEM and COORDINATES.
+std::vector<io::Argument> input_arguments(Inputs& inputs);
 
-/// The system's size, and `terms` and `total`. Terms have the names of OpenMM's forces.
-Report describe_energy(const md::System& system, const md::Energy& energy);
+/// Reports the system's size, the energy's `terms` and their `total`. Each term has the name of the
+/// OpenMM force that computes the same energy.
+io::Report describe_energy(const System& system, const Energy& energy);
 
-}  // namespace lockstep::app
+}  // namespace lockstep::md

@@ -1,29 +1,31 @@
+/// The command `lockstep md energy`.
+#include "md/commands/commands.hpp"
 #include "md/commands/common.hpp"
 
-namespace lockstep::app {
+namespace lockstep::md {
 namespace {
 
-class MdEnergy final : public Command {
- public:
-  std::vector<Argument> arguments() override { return md_arguments(settings_.inputs); }
-  io::Parameters parameters() override { return md::parameters_of(settings_); }
-
-  Report run(const Invocation& invocation) override {
-    md::SinglePointResult result =
-        md::single_point(*invocation.context, settings_, invocation.console);
-    Report report = describe_energy(result.molecule.system, result.energy);
-    report.add("rms_force", result.rms_force);
-    report.add("digest", result.digest.hex());
-    report.json["parameters"] = stored_parameters(parameters_of(result.settings));
-    return report;
-  }
-
- private:
-  md::SinglePointSettings settings_;
-};
+io::Report describe_single_point(SinglePointResult result) {
+  io::Report report = describe_energy(result.molecule.system, result.energy);
+  report.add("rms_force", result.rms_force);
+  report.add("digest", result.digest.hex());
+  report.json["parameters"] = io::stored_parameters(parameters_of(result.settings));
+  return report;
+}
 
 }  // namespace
 
-std::unique_ptr<Command> make_md_energy() { return std::make_unique<MdEnergy>(); }
+io::Command energy_command() {
+  return io::make_command<SinglePointSettings>(
+      {.name = "md energy",
+       .help = "Compute a structure's energy, term by term, and its forces",
+       .parameters = [](SinglePointSettings& settings) { return parameters_of(settings); },
+       .arguments = [](SinglePointSettings& settings) { return input_arguments(settings.inputs); },
+       .run =
+           [](const comm::Context& context, const SinglePointSettings& settings,
+              const io::Observer& observer) {
+             return describe_single_point(single_point(context, settings, observer));
+           }});
+}
 
-}  // namespace lockstep::app
+}  // namespace lockstep::md

@@ -1,36 +1,40 @@
+/// The command `lockstep md minimize`.
+#include "md/commands/commands.hpp"
 #include "md/commands/common.hpp"
 
-namespace lockstep::app {
+namespace lockstep::md {
 namespace {
 
-class MdMinimize final : public Command {
- public:
-  std::vector<Argument> arguments() override { return md_arguments(settings_.job.inputs); }
-  io::Parameters parameters() override { return md::parameters_of(settings_); }
-
-  Report run(const Invocation& invocation) override {
-    md::MinimizeResult result = md::minimize(*invocation.context, settings_, invocation.console);
-    Report report = describe_energy(result.end.system, result.energy);
-    report.add("total_start", result.start.total());
-    report.add("rms_force", result.rms_force);
-    report.add("iterations", result.status.iterations);
-    report.add("evaluations", result.status.evaluations);
-    report.add("stop", to_string(result.status.stop));
-    report.add("precision", result.precision == md::Precision::fp64 ? "double" : "mixed");
-    if (!result.settings.job.state.empty()) {
-      report.add("state", result.settings.job.state);
-    }
-    report.add("digest", result.digest.hex());
-    report.add_run(result.effort, parameters_of(result.settings));
-    return report;
+io::Report describe_minimization(MinimizeResult result) {
+  io::Report report = describe_energy(result.end.system, result.energy);
+  report.add("total_start", result.start.total());
+  report.add("rms_force", result.rms_force);
+  report.add("iterations", result.status.iterations);
+  report.add("evaluations", result.status.evaluations);
+  report.add("stop", to_string(result.status.stop));
+  report.add("precision", result.precision == Precision::fp64 ? "double" : "mixed");
+  if (!result.settings.job.state.empty()) {
+    report.add("state", result.settings.job.state);
   }
-
- private:
-  md::MinimizeSettings settings_{.needs_a_file = true};
-};
+  report.add("digest", result.digest.hex());
+  report.add_run(result.effort, parameters_of(result.settings));
+  return report;
+}
 
 }  // namespace
 
-std::unique_ptr<Command> make_md_minimize() { return std::make_unique<MdMinimize>(); }
+io::Command minimize_command() {
+  return io::make_command<MinimizeSettings>(
+      {.name = "md minimize",
+       .help = "Relax a structure to a local minimum of its energy",
+       .parameters = [](MinimizeSettings& settings) { return parameters_of(settings); },
+       .arguments = [](MinimizeSettings& settings) { return input_arguments(settings.job.inputs); },
+       .run =
+           [](const comm::Context& context, MinimizeSettings settings,
+              const io::Observer& observer) {
+             settings.needs_a_file = true;  // A report holds no positions.
+             return describe_minimization(minimize(context, settings, observer));
+           }});
+}
 
-}  // namespace lockstep::app
+}  // namespace lockstep::md

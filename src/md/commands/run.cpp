@@ -1,14 +1,17 @@
+/// The command `lockstep md run`.
 #include <fmt/format.h>
 
 #include <cmath>
 #include <string>
 
+#include "md/commands/commands.hpp"
 #include "md/commands/common.hpp"
 
-namespace lockstep::app {
+namespace lockstep::md {
 namespace {
 
-void add_mean(Report& report, const std::string& key, const stats::Estimate& estimate) {
+/// Adds a mean with its error, and says in the table why an error is missing or rough.
+void add_mean(io::Report& report, const std::string& key, const stats::Estimate& estimate) {
   report.add_estimate(key, "mean " + key, estimate.mean, estimate.error);
   report.json[key + "_reliable"] = estimate.reliable;
   std::string& cell = report.table.back().back();
@@ -21,10 +24,10 @@ void add_mean(Report& report, const std::string& key, const stats::Estimate& est
   }
 }
 
-Report describe_run(md::RunResult result) {
-  const md::Integration& integration = result.settings.integration;
-  const Json stored = stored_parameters(parameters_of(result.settings));
-  Report report = describe_energy(result.end.system, result.last.potential);
+io::Report describe_run(RunResult result) {
+  const Integration& integration = result.settings.integration;
+  const io::Json stored = io::stored_parameters(parameters_of(result.settings));
+  io::Report report = describe_energy(result.end.system, result.last.potential);
   report.add_rounded("kinetic", "kinetic", result.last.kinetic, "{:.6f} kJ/mol");
   report.json["steps"] = *result.settings.steps;
   report.json["time"] = result.end.state.time;
@@ -35,7 +38,7 @@ Report describe_run(md::RunResult result) {
   report.add("discarded", result.discarded);
   add_mean(report, "temperature", result.temperature);
   add_mean(report, "potential", result.potential);
-  if (integration.integrator == md::Integrator::verlet) {
+  if (integration.integrator == Integrator::verlet) {
     report.add_rounded("drift", "energy drift", result.drift, "{:.2g} kT/ns a degree of freedom");
   }
   if (!result.settings.trajectory.empty()) {
@@ -44,28 +47,26 @@ Report describe_run(md::RunResult result) {
   report.add_rounded("ns_per_day", "ns/day", result.ns_per_day, "{:.5g}");
   report.add("digest", result.digest.hex());
   report.json["degrees_of_freedom"] = degrees_of_freedom(result.end.system);
-  report.json["state"] = or_null(result.settings.job.state);
-  report.json["log"] = or_null(result.settings.log);
-  report.json["trajectory"] = or_null(result.settings.trajectory);
+  report.json["state"] = io::or_null(result.settings.job.state);
+  report.json["log"] = io::or_null(result.settings.log);
+  report.json["trajectory"] = io::or_null(result.settings.trajectory);
   report.add_run(result.effort, parameters_of(result.settings));
   return report;
 }
 
-class MdRun final : public Command {
- public:
-  std::vector<Argument> arguments() override { return md_arguments(settings_.job.inputs); }
-  io::Parameters parameters() override { return md::parameters_of(settings_); }
-
-  Report run(const Invocation& invocation) override {
-    return describe_run(md::run(*invocation.context, settings_, invocation.console));
-  }
-
- private:
-  md::RunSettings settings_;
-};
-
 }  // namespace
 
-std::unique_ptr<Command> make_md_run() { return std::make_unique<MdRun>(); }
+io::Command dynamics_command() {
+  return io::make_command<RunSettings>(
+      {.name = "md run",
+       .help = "Run Langevin or Verlet dynamics",
+       .parameters = [](RunSettings& settings) { return parameters_of(settings); },
+       .arguments = [](RunSettings& settings) { return input_arguments(settings.job.inputs); },
+       .run =
+           [](const comm::Context& context, const RunSettings& settings,
+              const io::Observer& observer) {
+             return describe_run(run(context, settings, observer));
+           }});
+}
 
-}  // namespace lockstep::app
+}  // namespace lockstep::md

@@ -17,7 +17,7 @@ namespace {
 struct MdRow {
   const char* name;
   const char* folder;
-  int atoms;  ///< This and the cut-off are for a generated stand-in.
+  int atoms;  ///< The atom count and the cut-off describe a generated stand-in.
   double cutoff;
 };
 
@@ -34,7 +34,7 @@ md::Inputs md_files(const comm::Communicator& ranks, const std::string& data, co
   return {.system = find("system.xml"), .coordinates = find("state.xml")};
 }
 
-/// The forces that the timed kernels give, as the velocities after one step from rest show them.
+/// Returns the forces of the timed kernels, inferred from the velocities after one step from rest.
 std::vector<double> forces_in_a_step(const comm::Context& context, md::System system,
                                      const std::vector<double>& x) {
   constexpr double kDt = 1e-5;
@@ -60,7 +60,8 @@ double median_error(const std::vector<double>& found, const std::vector<double>&
   return errors[errors.size() / 2];
 }
 
-/// Where the steps end, the forces must be those of double precision, and the system still warm.
+/// Checks the timed steps: the final forces must agree with double precision, and the temperature
+/// must be near the thermostat's.
 void check_motion(const comm::Context& context, const md::System& system, md::Dynamics& dynamics) {
   constexpr double kMedianError = 5e-6;
   const std::vector<double> x = dynamics.state().positions;
@@ -78,7 +79,8 @@ double ns_per_day(double ms_a_step) {
   return kMdIntegration.dt / ms_a_step * kSecondsADay;
 }
 
-/// The plain code has only the pairs' forces, so it stands for a step without bonds or motion.
+/// Times the plain code. That code has only the pair forces, so the time stands for a step without
+/// bonded terms or integration.
 double plain_step_ms(const comm::Context& context, const md::Molecule& start) {
   constexpr double kMedianError = 1e-4;
   md::System pairs{.atoms = start.system.atoms, .solvent = start.system.solvent};
@@ -94,7 +96,7 @@ double plain_step_ms(const comm::Context& context, const md::Molecule& start) {
   return ms;
 }
 
-/// Returns the ns/day, and the last positions.
+/// Returns the speed in ns/day, and the last positions.
 std::pair<double, std::vector<double>> time_steps(const comm::Context& context,
                                                   const md::Molecule& start, bool on_gpu) {
   const double pairs = std::pow(static_cast<double>(start.system.atoms.size()), 2) / 2;

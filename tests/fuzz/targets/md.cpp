@@ -6,8 +6,8 @@
 
 #include "fuzz/targets/targets.hpp"
 #include "lockstep/md/files.hpp"
-#include "md/expression.hpp"
-#include "md/samples.hpp"
+#include "md/formats/openmm/expression.hpp"
+#include "md/formats/samples.hpp"
 
 namespace lockstep::test::fuzz {
 namespace {
@@ -39,8 +39,8 @@ void try_coordinates(const Bench& bench, std::string_view /*bytes*/) {
 }
 
 void try_expression(const Bench& /*bench*/, std::string_view bytes) {
-  md::Blanks blanks;
-  md::Expression(bytes, {{"k", "100"}}).matches("$k*(x-$x)^2", blanks);
+  md::Captures captures;
+  md::Expression(bytes, {{"k", "100"}}).matches("$k*(x-$x)^2", captures);
 }
 
 void try_selection(const Bench& bench, std::string_view bytes) {

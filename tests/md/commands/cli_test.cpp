@@ -4,7 +4,7 @@
 
 #include "cli/job.hpp"
 #include "cli/shell.hpp"
-#include "md/samples.hpp"
+#include "md/formats/samples.hpp"
 
 namespace lockstep::test {
 namespace {

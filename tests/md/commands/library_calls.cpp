@@ -1,10 +1,12 @@
+/// Calls the library functions of the `md` commands, so that tests can compare their digests with
+/// the program's.
 #include "programs/library_calls.hpp"
 #include "lockstep/error.hpp"
 #include "lockstep/md/run.hpp"
 
 namespace lockstep::test {
 
-/// COMMAND SYSTEM COORDINATES, and to resume, a run file and the steps.
+/// The words are COMMAND SYSTEM COORDINATES, followed by a run file and the steps to resume.
 reduce::Digest call_md(const comm::Context& context, const Words& words) {
   const md::Job job{.inputs = {words.at(1), words.at(2)}};
   const auto resumed = [&](auto settings) {

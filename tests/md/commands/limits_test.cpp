@@ -1,6 +1,6 @@
-/// Headers that claim an absurd size.
+/// Tests that a header which claims an absurd size is refused at once.
 #include "cli/limits.hpp"
-#include "md/samples.hpp"
+#include "md/formats/samples.hpp"
 
 namespace lockstep::test {
 namespace {

@@ -1,4 +1,5 @@
-/// After Onufriev, Bashford and Case, Proteins 55, 383, 2004.
+/// Plain serial pair forces in the OBC2 model of Onufriev, Bashford and Case (Proteins 55, 383,
+/// 2004), as a baseline for the benchmark.
 #include <algorithm>
 #include <cmath>
 #include <numbers>
@@ -18,14 +19,14 @@ struct Particle {
   std::array<float, 3> x;
   float charge, sigma, root_epsilon;
   float own;     ///< The offset radius.
-  float scaled;  ///< What descreens others.
+  float scaled;  ///< The radius with which the atom descreens others.
   float born = 0;
   float by_born = 0;  ///< The energy's derivative by the Born radius, and later by the Born sum.
   float born_slope = 0;
   std::array<float, 3> force{};
 };
 
-/// Of `a` by `b`, and its derivative by r.
+/// Returns the descreening of `a` by `b`, and the derivative of the descreening by r.
 std::array<float, 2> descreening(const Particle& a, const Particle& b, float r) {
   if (a.own >= r + b.scaled) {
     return {};
@@ -39,7 +40,7 @@ std::array<float, 2> descreening(const Particle& a, const Particle& b, float r) 
           -((ratio + r) * squares + logarithm) / r};
 }
 
-/// `slope(i, j, r)` is the derivative of the pair's energy by r.
+/// Adds the forces of all pairs. `slope(i, j, r)` returns the derivative of a pair's energy by r.
 template <class Slope>
 void each_pair(std::vector<Particle>& all, const Slope& slope) {
   for (std::size_t i = 0; i < all.size(); ++i) {

@@ -1,0 +1,134 @@
+/// Prepares the constants and the per-atom arrays of the all-pairs force.
+#include "md/forces/all_pairs/all_pairs_force.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <limits>
+#include <vector>
+
+#include "lockstep/exec/launch.hpp"
+#include "md/forces/fused_work.hpp"
+#include "md/system/topology.hpp"
+
+namespace lockstep::md {
+namespace {
+
+/// The largest contributions in dynamics to a Born sum, in 1/nm, and to B dE/dB, in kJ/mol.
+constexpr double kBornSumLimit = 0x1p12;
+constexpr double kDeDbornLimit = 0x1p20;
+
+double offset_radius(const SolventAtom& atom) { return atom.radius - kRadiusOffset; }
+double scaled_radius(const SolventAtom& atom) { return atom.scale * offset_radius(atom); }
+
+template <class Radius>
+double max_radius(const Solvent& solvent, const Radius& radius_of) {
+  double radius = 0;
+  for (const SolventAtom& atom : solvent.atoms) {
+    radius = std::max(radius, radius_of(atom));
+  }
+  return radius;
+}
+
+/// Returns the squared distance from which no spheres overlap and three terms of the descreening
+/// series are enough.
+double far_squared_of(const Solvent& solvent) {
+  const double scaled = max_radius(solvent, scaled_radius);
+  return std::pow(std::max(kFarRadii * scaled, max_radius(solvent, offset_radius) + scaled), 2);
+}
+
+double squared_or_infinite(double cutoff) {
+  return cutoff > 0 ? cutoff * cutoff : std::numeric_limits<double>::infinity();
+}
+
+NonbondedConstants<double> nonbonded_constants(const System& system) {
+  const Solvent& solvent = system.solvent;
+  const double coulomb = solvent.is_custom ? kCustomCoulomb / kCoulomb : 1;
+  NonbondedConstants<double> constants{
+      .cutoff_squared = squared_or_infinite(system.cutoff),
+      .solvent_cutoff_squared =
+          solvent.model == SolventModel::none ? 0 : squared_or_infinite(solvent.cutoff),
+      .screening = {coulomb / solvent.solute_dielectric, coulomb / solvent.solvent_dielectric,
+                    solvent.kappa, solvent.shift}};
+  if (system.cutoff > 0) {
+    const double epsilon = system.outer_dielectric;
+    constants.k_rf = (epsilon - 1) / ((2 * epsilon + 1) * system.cutoff * constants.cutoff_squared);
+    constants.c_rf = 3 * epsilon / ((2 * epsilon + 1) * system.cutoff);
+  }
+  return constants;
+}
+
+/// An atom gets at most one contribution from each other atom, each tile and each strip.
+std::uint64_t max_pair_contributions(std::uint64_t atoms) {
+  return atoms + 2 * (atoms / kBlockAtoms + 3);
+}
+
+/// The Born sums take the bound of the forces, bonded terms included. The bound fixes the width of
+/// a limb, and with it the last bit of a result in double precision.
+reduce::AccumulatorShape born_sum_shape(const ForceSetup& setup, double limit) {
+  const System& system = *setup.system;
+  return setup.atom_sum_shape(
+      {.components = 1,
+       .limit = limit,
+       .contributions = max_pair_contributions(system.atoms.size()) + max_terms_per_atom(system)});
+}
+
+Solvent without_atoms(Solvent solvent) {
+  solvent.atoms = std::vector<SolventAtom>();
+  return solvent;
+}
+
+}  // namespace
+
+AllPairsForce::AllPairsForce(const ForceSetup& setup)
+    : device_(&setup.context->device()),
+      precision_(setup.precision),
+      solvent_(without_atoms(setup.system->solvent)),
+      constants_(nonbonded_constants(*setup.system)),
+      far_squared_(far_squared_of(setup.system->solvent)),
+      tiles_(*device_, *setup.system, setup.shard()),
+      atoms_(upload_atoms(*device_, *setup.system)),
+      born_sums_(*setup.context, born_sum_shape(setup, kBornSumLimit)),
+      de_dborn_(*setup.context, born_sum_shape(setup, kDeDbornLimit)) {}
+
+AllPairsForce::AtomArrays AllPairsForce::upload_atoms(exec::Device& device, const System& system) {
+  // Some variants of the passes read the solvent's arrays in a vacuum too. The solvent's parameters
+  // are then zeros, and the Born radii are ones.
+  const auto upload = [&](const auto& atoms, const auto& value_of) {
+    std::vector<double> values(system.atoms.size());
+    std::ranges::transform(atoms, values.begin(), value_of);
+    return PerAtom(device, values);
+  };
+  const auto ones = [&] { return upload(system.atoms, [](const Atom&) { return 1.0; }); };
+  // Coulomb's and the solvent's charges are rounded alike, so the solvent screens the rounding
+  // errors too.
+  const auto scaled_charge = [](const auto& atom) { return atom.charge * std::sqrt(kCoulomb); };
+  const auto close_squared = [widest = max_radius(system.solvent, offset_radius)](
+                                 const SolventAtom& atom) {
+    return std::pow(std::max(kSeriesRadii * scaled_radius(atom), widest + scaled_radius(atom)), 2);
+  };
+  const std::vector<SolventAtom>& spheres = system.solvent.atoms;
+  return {.charge = upload(system.atoms, scaled_charge),
+          .half_sigma = upload(system.atoms, [](const Atom& atom) { return atom.sigma / 2; }),
+          .sqrt_epsilon =
+              upload(system.atoms, [](const Atom& atom) { return 2 * std::sqrt(atom.epsilon); }),
+          .solvent_charge = upload(spheres, scaled_charge),
+          .offset_radius = upload(spheres, offset_radius),
+          .scaled_radius = upload(spheres, scaled_radius),
+          .close_squared = upload(spheres, close_squared),
+          .born = ones(),
+          .decay = ones(),
+          .slope = ones(),
+          .de_dsum = ones()};
+}
+
+std::uint64_t AllPairsForce::max_contributions() const {
+  return max_pair_contributions(tiles_.grid().atoms);
+}
+
+void AllPairsForce::add_forces(const ForceRequest& request, FusedWork& pending) const {
+  const FusedWork work = pending.take();
+  exec::with_launcher(*device_, [&](auto launcher) { launch_sequence(launcher, request, work); });
+}
+
+}  // namespace lockstep::md

@@ -1,0 +1,137 @@
+/// The launches of one evaluation of the all-pairs force, as templates on the launcher. `cpu.cpp`
+/// and `cuda.cu` instantiate them.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+
+#include "md/forces/all_pairs/all_pairs_force.hpp"
+#include "md/forces/all_pairs/born_kernels.hpp"
+#include "md/forces/all_pairs/descreening_pass.hpp"
+#include "md/forces/all_pairs/nonbonded_pass.hpp"
+#include "md/forces/fused_work.hpp"
+#include "md/kernels/launch.hpp"
+
+namespace lockstep::md {
+
+/// The threshold for skipping a tile has a margin for the rounding of the tile's gap.
+template <class Real>
+TileThresholds<Real> tile_thresholds(double far_squared, double cutoff_squared) {
+  constexpr double kMargin = 1.0001;
+  return {static_cast<Real>(far_squared), static_cast<Real>(cutoff_squared * kMargin)};
+}
+
+template <class Real, bool kForces, bool kCutoff>
+auto AllPairsForce::descreening_pass(const ForceRequest& request) const {
+  const DescreeningPass<Real, kForces, kCutoff> pass{
+      .positions = request.positions,
+      .atoms = {.offset_radius = atoms_.offset_radius.data(),
+                .scaled_radius = atoms_.scaled_radius.data(),
+                .close_squared = atoms_.close_squared.data(),
+                .de_dsum = atoms_.de_dsum.data(),
+                .counts_engulfed = !solvent_.is_custom},
+      .thresholds = tile_thresholds<Real>(far_squared_, constants_.solvent_cutoff_squared),
+      .cutoff_squared = static_cast<Real>(constants_.solvent_cutoff_squared),
+      .results = kForces ? request.forces : born_sums_.partials()};
+  return TiledPass<DescreeningPass<Real, kForces, kCutoff>>{tiles_.grid(), pass};
+}
+
+template <class Real, PairFormula kFormula>
+auto AllPairsForce::nonbonded_pass(const ForceRequest& request) const {
+  const auto real = [](double value) { return static_cast<Real>(value); };
+  const Screening<double>& screening = constants_.screening;
+  const NonbondedPass<Real, kFormula> pass{
+      .positions = request.positions,
+      .atoms = {.charge = atoms_.charge.data(),
+                .half_sigma = atoms_.half_sigma.data(),
+                .sqrt_epsilon = atoms_.sqrt_epsilon.data(),
+                .solvent_charge = atoms_.solvent_charge.data(),
+                .born = atoms_.born.data(),
+                .decay = atoms_.decay.data()},
+      .thresholds = tile_thresholds<Real>(
+          0, std::max(constants_.cutoff_squared, constants_.solvent_cutoff_squared)),
+      .constants = {.cutoff_squared = real(constants_.cutoff_squared),
+                    .k_rf = real(constants_.k_rf),
+                    .c_rf = real(constants_.c_rf),
+                    .solvent_cutoff_squared = real(constants_.solvent_cutoff_squared),
+                    .screening = {real(screening.solute_factor), real(screening.solvent_factor),
+                                  real(screening.kappa), real(screening.shift)}},
+      .forces = request.forces,
+      .de_dborn = de_dborn_.partials(),
+      .energies = request.energies.partials};
+  return TiledPass<NonbondedPass<Real, kFormula>>{tiles_.grid(), pass};
+}
+
+template <bool kForces, class Launcher>
+void AllPairsForce::launch_descreening(Launcher launcher, const ForceRequest& request) const {
+  if (precision_ == Precision::fp64) {
+    launch_pass(launcher, descreening_pass<double, kForces, true>(request));
+  } else if (solvent_.cutoff > 0) {
+    launch_pass(launcher, descreening_pass<float, kForces, true>(request));
+  } else {
+    launch_pass(launcher, descreening_pass<float, kForces, false>(request));
+  }
+}
+
+template <class Launcher>
+void AllPairsForce::launch_nonbonded(Launcher launcher, const ForceRequest& request) const {
+  const bool is_double = precision_ == Precision::fp64;
+  if (is_double && request.energies.wanted) {
+    launch_pass(launcher, nonbonded_pass<double, PairFormula::energy>(request));
+  } else if (is_double) {
+    launch_pass(launcher, nonbonded_pass<double, PairFormula::salt>(request));
+  } else if (request.energies.wanted) {
+    launch_pass(launcher, nonbonded_pass<float, PairFormula::energy>(request));
+  } else if (!has_solvent()) {
+    launch_pass(launcher, nonbonded_pass<float, PairFormula::vacuum>(request));
+  } else if (solvent_.kappa > 0) {
+    launch_pass(launcher, nonbonded_pass<float, PairFormula::salt>(request));
+  } else if (std::isfinite(
+                 std::min(constants_.cutoff_squared, constants_.solvent_cutoff_squared))) {
+    launch_pass(launcher, nonbonded_pass<float, PairFormula::cutoff>(request));
+  } else {
+    launch_pass(launcher, nonbonded_pass<float, PairFormula::solvent>(request));
+  }
+}
+
+template <class Launcher>
+void AllPairsForce::launch_sequence(Launcher launcher, const ForceRequest& request,
+                                    const FusedWork& work) const {
+  // In a vacuum the two Born kernels have no items, and their launches carry only the fused work.
+  const int solvent_atoms = has_solvent() ? tiles_.grid().atoms : 0;
+  const ComputeBornRadii radii{.atoms = solvent_atoms,
+                               .model = solvent_.model,
+                               .offset_radius = atoms_.offset_radius.data(),
+                               .sums = born_sums_.partials(),
+                               .born = atoms_.born.data(),
+                               .slope = atoms_.slope.data(),
+                               .decay = atoms_.decay.data(),
+                               .clock = request.clock};
+  const BornChainRule chain_rule{.atoms = solvent_atoms,
+                                 .screening = constants_.screening,
+                                 .surface_tension = solvent_.surface_tension,
+                                 .charge = atoms_.solvent_charge.data(),
+                                 .offset_radius = atoms_.offset_radius.data(),
+                                 .born = atoms_.born.data(),
+                                 .slope = atoms_.slope.data(),
+                                 .de_dborn = de_dborn_.partials(),
+                                 .de_dsum = atoms_.de_dsum.data(),
+                                 .shard = tiles_.grid().shard,
+                                 .energies = request.energies,
+                                 .clock = request.clock};
+  if (has_solvent()) {
+    launch_descreening<false>(launcher, request);
+    born_sums_.sum_over_ranks();
+  }
+  launch_items(launcher, work.first_launch(radii));
+  launch_nonbonded(launcher, request);
+  if (has_solvent()) {
+    de_dborn_.sum_over_ranks();
+  }
+  launch_items(launcher, work.second_launch(chain_rule));
+  if (has_solvent()) {
+    launch_descreening<true>(launcher, request);
+  }
+}
+
+}  // namespace lockstep::md

@@ -1,0 +1,12 @@
+/// Compiles for the GPU the kernels that belong to the force field as a whole.
+#include "md/forces/fused_work.hpp"
+#include "md/forces/total_forces.hpp"
+#include "md/kernels/launch.cuh"
+
+namespace lockstep::md {
+
+template void launch_items(exec::Cuda, const StoreForces&);
+template void launch_items(exec::Cuda, const FirstLaunch<NoItems>&);
+template void launch_items(exec::Cuda, const SecondLaunch<NoItems>&);
+
+}  // namespace lockstep::md

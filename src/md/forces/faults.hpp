@@ -1,0 +1,73 @@
+/// Errors that kernels detect. The device records the earliest fault, and the host finds the record
+/// when it next waits, so that steps need no synchronisation.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "lockstep/exec/atomic.hpp"
+#include "lockstep/exec/buffer.hpp"
+
+namespace lockstep::md {
+
+/// The kinds are listed in the order in which a step meets them, so that the smallest kind is the
+/// cause of the others.
+enum class FaultKind : std::uint8_t {
+  born_sum,
+  born_radius,
+  pair,
+  overflow,
+  not_a_number,
+  constraint
+};
+
+/// Tells a kernel which step it works on, and records the kernel's faults. A CUDA graph holds only
+/// the offsets of its steps, and device memory holds their base, so the graph can be replayed.
+struct StepClock {
+  std::uint64_t* base;
+  /// The complement of the earliest fault's code, so that zero means no fault.
+  std::uint64_t* first_fault;
+  int offset;
+
+  static constexpr int kAtomBits = 20;
+  static constexpr int kKindBits = 3;
+
+  [[nodiscard]] LOCKSTEP_HD std::uint64_t step() const { return *base + offset; }
+
+  /// Records a fault. The smallest step, kind and atom win, whatever the order of the threads.
+  LOCKSTEP_HD void fail(FaultKind kind, int atom) const {
+    exec::atomic_max(*first_fault,
+                     ~((step() << kKindBits | static_cast<unsigned>(kind)) << kAtomBits | atom));
+  }
+};
+
+/// A fault as the host reports it.
+struct Fault {
+  std::uint64_t step;  ///< The number of steps that were done before the fault.
+  std::string text;    ///< A description that names the atom.
+};
+
+/// Throws an `InputError` for positions that gave this fault or, if there is no fault, an energy
+/// that isn't finite.
+[[noreturn]] void refuse_clash(const std::optional<Fault>& fault);
+
+/// Owns the step counter and the fault record in device memory. Every rank sees the same faults,
+/// because all ranks take the same sums.
+class StepMonitor {
+ public:
+  StepMonitor(exec::Device& device, std::uint64_t step);
+
+  [[nodiscard]] StepClock clock(int offset = 0) const {
+    return {base_.data(), fault_.data(), offset};
+  }
+
+  /// Waits for the device, and returns and clears the earliest fault.
+  std::optional<Fault> take_fault();
+
+ private:
+  exec::Buffer<std::uint64_t> base_;
+  exec::Buffer<std::uint64_t> fault_;
+};
+
+}  // namespace lockstep::md

@@ -1,0 +1,92 @@
+/// The interface that each contribution to the force field implements.
+///
+/// A new force is a class derived from `Force`, with a CPU and a CUDA source for its kernels, and
+/// one line in `make_forces`.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "lockstep/comm/context.hpp"
+#include "lockstep/md/dynamics.hpp"
+#include "lockstep/reduce/accumulator.hpp"
+#include "md/forces/energy_terms.hpp"
+#include "md/forces/faults.hpp"
+#include "md/kernels/items.hpp"
+#include "md/kernels/vec3.hpp"
+
+namespace lockstep::md {
+
+/// The largest force that one contribution may add to an atom.
+enum class ForceRange : std::uint8_t {
+  dynamics,  ///< The limit is 2^26 kJ/mol/nm, which no stable run comes near.
+  clashes    ///< The limit is 2^100 kJ/mol/nm, for structures that haven't been minimised.
+};
+
+/// The size of a per-atom fixed-point sum.
+struct AtomSumBounds {
+  int components;
+  double limit;                 ///< The largest contribution under `ForceRange::dynamics`.
+  std::uint64_t contributions;  ///< The most contributions to one atom, from all ranks together.
+};
+
+/// What a force is built from. A force may keep the context, but must copy what it needs of the
+/// system.
+struct ForceSetup {
+  const comm::Context* context;
+  const System* system;
+  Precision precision;
+  ForceRange range;
+
+  [[nodiscard]] Shard shard() const { return {context->ranks().rank(), context->ranks().size()}; }
+
+  /// Returns the shape of a per-atom sum, with the resolution that the precision needs.
+  [[nodiscard]] reduce::AccumulatorShape atom_sum_shape(const AtomSumBounds& bounds) const;
+};
+
+/// The inputs and the outputs of one evaluation, which all lie in device memory.
+struct ForceRequest {
+  Vec3Array positions;
+  reduce::Partials forces;  ///< The sums to which kernels add each atom's force, in kJ/mol/nm.
+  EnergySink energies;
+  StepClock clock;
+};
+
+struct FusedWork;
+
+/// One contribution to the potential energy.
+///
+/// Every rank holds all positions, and the ranks' forces and energies are summed afterwards, so
+/// each term must be added by exactly one rank. The sums are exact. The result therefore has the
+/// same bits on any number of ranks, provided that no single contribution depends on the rank
+/// count.
+class Force {
+ public:
+  Force() = default;
+  Force(const Force&) = delete;
+  Force& operator=(const Force&) = delete;
+  virtual ~Force() = default;
+
+  /// Returns an upper bound on the additions to one atom's force in one evaluation, on all ranks
+  /// together. The bound sizes the fixed-point sums.
+  [[nodiscard]] virtual std::uint64_t max_contributions() const = 0;
+
+  /// Queues the kernels that add this force and its energy. The call may be recorded in a CUDA
+  /// graph, so it must neither allocate device memory nor wait for the device.
+  ///
+  /// `pending` holds small kernels that still await a launch. A force may ignore them, add to them,
+  /// or take them into launches of its own: see `FusedWork`.
+  virtual void add_forces(const ForceRequest& request, FusedWork& pending) const = 0;
+};
+
+using ForceList = std::vector<std::unique_ptr<Force>>;
+
+/// Builds the forces that a system calls for.
+ForceList make_forces(const ForceSetup& setup);
+
+/// A function such as `make_forces`. The system has been validated before the call.
+using ForceListMaker = std::function<ForceList(const ForceSetup&)>;
+
+}  // namespace lockstep::md

@@ -1,0 +1,19 @@
+/// The reader of Amber's inpcrd and ASCII restart files.
+#pragma once
+
+#include <string_view>
+
+#include "lockstep/io/observer.hpp"
+#include "lockstep/md/system.hpp"
+#include "md/formats/input_text.hpp"
+
+namespace lockstep::md {
+
+/// Tells whether a line holds a whole number, followed at most by a time and a replica's
+/// temperature.
+bool is_inpcrd_count_line(std::string_view line);
+
+/// Reads the positions, and the velocities and the time if the file has them. A box is ignored.
+State read_inpcrd(const InputText& file, const io::Log& log);
+
+}  // namespace lockstep::md

@@ -1,0 +1,27 @@
+/// A state and its provenance in an HDF5 run file. Every rank makes every call.
+#pragma once
+
+#include "lockstep/io/run_file.hpp"
+#include "lockstep/md/system.hpp"
+
+namespace lockstep::md {
+
+/// The application's name in its run files.
+inline constexpr const char* kApplication = "md";
+/// The attribute which records that a job checked the order of its atoms.
+inline constexpr const char* kAtomOrderAttribute = "inputs/atom order";
+
+/// Tells whether a job checks the order of its atoms. A new job, which passes null, does. A resumed
+/// job that began by taking the atoms as they were written must take them so again.
+inline bool checks_atom_order(const io::RunFileReader* resumed) {
+  return resumed == nullptr || resumed->has(kAtomOrderAttribute);
+}
+
+/// Stores a state with its provenance. The digests of the system are left to `InputDigests`.
+void store_state(const comm::Communicator& ranks, io::RunFileWriter& file, const State& state);
+State stored_state(const comm::Communicator& ranks, const io::RunFileReader& file);
+
+/// Reads the provenance alone, without `Provenance::keyed_state`.
+Provenance stored_provenance(const comm::Communicator& ranks, const io::RunFileReader& file);
+
+}  // namespace lockstep::md

@@ -1,0 +1,134 @@
+/// The means of a run's reports with their errors, and the energy drift.
+#include "md/run/averages.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <limits>
+#include <numeric>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "lockstep/stats/thermalisation.hpp"
+
+namespace lockstep::md {
+namespace {
+
+/// Finds the equilibration time of the reports from `first` on. The potential energy usually
+/// settles last, but newly drawn velocities show in the kinetic energy.
+stats::Thermalisation equilibration(const History& history, std::size_t first) {
+  const auto potential = stats::thermalisation(std::span(history.potential).subspan(first));
+  const auto kinetic = stats::thermalisation(std::span(history.kinetic).subspan(first));
+  return {std::max(potential.discard, kinetic.discard), potential.is_settled && kinetic.is_settled};
+}
+
+/// Returns the mean of a series and its error. `relaxation` is the thermostat's relaxation time in
+/// reports, or 0 without a thermostat.
+stats::Estimate estimate_of(std::span<const double> series, double relaxation) {
+  // A shorter series hides most of its own autocorrelation, and its error comes out far too small.
+  // The energy's slowest mode, which only the thermostat changes, may not show in such a series at
+  // all.
+  constexpr double kMinCorrelationTimes = 20;
+  constexpr double kMinRelaxationTimes = 10;
+  const auto count = static_cast<double>(series.size());
+  stats::Estimate estimate = stats::estimate(series);
+  if (count < kMinCorrelationTimes * estimate.tau || count < kMinRelaxationTimes * relaxation) {
+    estimate.error = std::numeric_limits<double>::quiet_NaN();
+    estimate.reliable = false;
+  }
+  return estimate;
+}
+
+/// Returns the steps in which the thermostat relaxes the energy by a factor e, or 0 without a
+/// thermostat.
+double relaxation_steps(const Integration& integration) {
+  return integration.integrator == Integrator::langevin && integration.friction > 0
+             ? 1 / (integration.friction * integration.dt)
+             : 0;
+}
+
+/// Returns the least-squares slope of y against x.
+double slope_of(std::span<const double> x, std::span<const double> y) {
+  const auto mean = [](std::span<const double> values) {
+    return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
+  };
+  const double mean_x = mean(x);
+  const double mean_y = mean(y);
+  double xx = 0;
+  double xy = 0;
+  for (std::size_t i = 0; i < x.size(); ++i) {
+    xx += (x[i] - mean_x) * (x[i] - mean_x);
+    xy += (x[i] - mean_x) * (y[i] - mean_y);
+  }
+  return xy / xx;
+}
+
+/// Returns the energy drift over the reports from `first` on, in kT per ns and degree of freedom.
+double drift_of(const RunResult& result, std::size_t first) {
+  constexpr double kPsInANs = 1000;
+  const History& history = result.history;
+  std::vector<double> totals(history.step.size());
+  std::ranges::transform(history.potential, history.kinetic, totals.begin(), std::plus<>());
+  return kPsInANs *
+         slope_of(std::span(history.time).subspan(first), std::span(totals).subspan(first)) /
+         (kBoltzmann * result.settings.integration.temperature *
+          degrees_of_freedom(result.end.system));
+}
+
+}  // namespace
+
+double warm_up_steps(const Integration& integration, const State& start) {
+  constexpr double kRelaxationTimes = 3;
+  const bool is_cold = std::ranges::count(start.velocities, 0) == std::ssize(start.velocities);
+  const auto stated = start.provenance.settings.find("temperature");
+  const bool is_quenched = stated != start.provenance.settings.end() &&
+                           stated->second != io::to_text(*integration.temperature);
+  return is_cold || is_quenched ? kRelaxationTimes * relaxation_steps(integration) : 0;
+}
+
+std::uint64_t discarded_steps(const History& history, std::optional<std::uint64_t> discard,
+                              double warm_up) {
+  if (discard) {
+    return *discard;
+  }
+  const std::vector<double>& step = history.step;
+  const std::size_t warming = std::ranges::lower_bound(step, step[0] + warm_up) - step.begin();
+  const std::size_t reports =
+      std::max(equilibration(history, 1).discard, std::min(warming, step.size() - 1));
+  return static_cast<std::uint64_t>(step[reports] - step[0]);
+}
+
+void summarise(RunResult& result, const io::Log& log) {
+  const History& history = result.history;
+  const std::optional<std::uint64_t> asked = *result.settings.discard;
+  const std::size_t first =
+      std::ranges::upper_bound(history.step,
+                               history.step[0] + static_cast<double>(result.discarded)) -
+      history.step.begin();
+  const double relaxation = relaxation_steps(result.settings.integration) /
+                            static_cast<double>(*result.settings.report_every);
+  result.temperature = estimate_of(std::span(history.temperature).subspan(first), relaxation);
+  result.potential = estimate_of(std::span(history.potential).subspan(first), relaxation);
+  if (!asked && first == history.step.size() && first > 1) {
+    log.warn("the run ends before it is in equilibrium, so it has no averages; take more steps");
+  } else if (asked && !equilibration(history, first).is_settled) {
+    log.warn(
+        "the energies still drift at the end of the run, so its averages are not those of "
+        "equilibrium; take more steps");
+  } else if (first < history.step.size() &&
+             (std::isnan(result.temperature.error) ||
+              (std::isnan(result.potential.error) && result.potential.tau > 0))) {
+    log.warn("the run is too short for its averages to have errors; take more steps");
+  }
+  if (result.settings.integration.integrator == Integrator::verlet) {
+    // The total energy is conserved out of equilibrium too.
+    result.drift = drift_of(result, asked ? first : 1);
+  }
+}
+
+}  // namespace lockstep::md

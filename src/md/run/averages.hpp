@@ -1,0 +1,25 @@
+/// Estimates a run's equilibration time, and averages the reports that follow equilibration.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "lockstep/io/observer.hpp"
+#include "lockstep/md/run.hpp"
+
+namespace lockstep::md {
+
+/// Returns the steps that the thermostat needs to equilibrate the energy, if the starting state has
+/// no velocities (and so is usually a minimum) or records another temperature. The fluctuations of
+/// a small molecule would hide that warming or cooling. For any other start, the result is 0.
+double warm_up_steps(const Integration& integration, const State& start);
+
+/// Returns `discard` if that is given. Otherwise returns the equilibration time that the reports
+/// show, and at least `warm_up`. The history must hold the report of the start.
+std::uint64_t discarded_steps(const History& history, std::optional<std::uint64_t> discard,
+                              double warm_up);
+
+/// Fills in the result's means and energy drift, from its history and its discarded steps.
+void summarise(RunResult& result, const io::Log& log);
+
+}  // namespace lockstep::md

@@ -1,0 +1,81 @@
+/// Loads a job's molecule, and compares a resumed job's inputs with its run file.
+#include "md/run/job.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <array>
+#include <string>
+#include <vector>
+
+#include "lockstep/error.hpp"
+#include "md/formats/run_file.hpp"
+#include "md/run/outputs.hpp"
+#include "md/system/checks.hpp"
+#include "md/system/load.hpp"
+#include "md/system/provenance.hpp"
+
+namespace lockstep::md {
+
+io::RunKind run_kind(const Job& job, const std::string& command, const std::string& unit) {
+  return {.application = kApplication,
+          .unit = unit,
+          .command = command,
+          .inputs = {job.inputs.system, job.inputs.coordinates, job.inputs.reference}};
+}
+
+Molecule molecule_of(const comm::Context& context, Job& job, const io::RunFileReader* resumed,
+                     const io::Log& log) {
+  refuse_extensions(
+      job.checkpoints.output, {".xml", ".pdb", ".dcd", ".rst7"},
+      "--output is the HDF5 run file, --state a State XML, and a run's --trajectory a DCD file");
+  refuse_extensions(job.state,
+                    {".pdb", ".cif", ".gro", ".rst", ".rst7", ".ncrst", ".inpcrd", ".crd", ".chk"},
+                    "--state is a State XML");
+  if (!job.molecule) {
+    return load_and_resolve(context, job.inputs, resumed, log);
+  }
+  io::Names of_inputs = provenance_names();
+  of_inputs.insert("reference");
+  io::refuse_idle(parameters_of(job.inputs), of_inputs, "on a molecule that is already loaded");
+  validate(job.molecule->system);
+  check_state(job.molecule->system, job.molecule->state);
+  return *job.molecule;
+}
+
+std::string start_name(const Job& job) {
+  return job.molecule ? "the starting state" : job.inputs.coordinates;
+}
+
+InputDigests::InputDigests(const Molecule& start, const io::RunFileReader* resumed)
+    : digests_(digests_of(start.system)), checks_atom_order_(checks_atom_order(resumed)) {
+  digests_["starting state"] =
+      digest_of(start.state) +
+      reduce::Digest::of("clock",
+                         std::array{start.state.time, static_cast<double>(start.state.step)});
+}
+
+void InputDigests::require_same(const io::RunFileReader& file) const {
+  std::vector<std::string> changed;
+  for (const auto& [part, digest] : digests_) {
+    if (io::to_text(file.get("inputs/" + part)) != digest.hex()) {
+      changed.push_back(part);
+    }
+  }
+  if (!changed.empty()) {
+    throw InputError(
+        fmt::format("{}: cannot resume with changed physics: the inputs differ in their {}",
+                    file.path(), fmt::join(changed, "; ")));
+  }
+}
+
+void InputDigests::write(io::RunFileWriter& file) const {
+  for (const auto& [part, digest] : digests_) {
+    file.set("inputs/" + part, digest.hex());
+  }
+  if (checks_atom_order_) {
+    file.set(kAtomOrderAttribute, "checked");
+  }
+}
+
+}  // namespace lockstep::md

@@ -1,0 +1,183 @@
+/// Declares each option once, with its range, its help text and its group in `--help`.
+#include <string>
+#include <utility>
+
+#include "lockstep/md/run.hpp"
+
+namespace lockstep::md {
+namespace {
+
+using io::Role;
+
+io::Words<bool> on_or_off() {
+  return {{"on", true}, {"off", false}, {"true", true}, {"false", false}};
+}
+
+io::Words<Precision> precision_words() {
+  return {{"mixed", Precision::mixed}, {"double", Precision::fp64}, {"fp64", Precision::fp64}};
+}
+
+io::Binding with_type(io::Binding binding, std::string type) {
+  binding.type = std::move(type);
+  return binding;
+}
+
+io::Parameters precision_parameters(io::Setting<Precision>& precision) {
+  return io::in_group(
+      "Precision",
+      {{"precision",
+        "The precision of the forces; mixed sums pairs in single precision, and all else in double",
+        io::choice(precision, precision_words()), Role::physics}});
+}
+
+io::Parameters prmtop_parameters(AmberOptions& amber) {
+  using enum SolventModel;
+  return io::in_group(
+      "Force field, for a prmtop",
+      {{"solvent",
+        "The generalised Born model; it must be given if the file has explicit water or a box",
+        io::choice(
+            amber.solvent,
+            {{"obc2", obc2}, {"obc1", obc1}, {"hct", hct}, {"none", none}, {"vacuum", none}}),
+        Role::physics},
+       {"solute-dielectric", "The dielectric constant of the solute",
+        io::real(amber.solute_dielectric, {1, 1e6}), Role::physics},
+       {"solvent-dielectric", "The dielectric constant of the solvent",
+        io::real(amber.solvent_dielectric, {1, 1e6}), Role::physics},
+       {"salt", "The concentration of a 1:1 salt, in mol/l", io::real(amber.salt, {0, 10}),
+        Role::physics},
+       {"surface", "Whether the solvent has its nonpolar surface term",
+        io::choice(amber.surface, on_or_off()), Role::physics},
+       {"cutoff", "The cut-off of all pair interactions, in nm; 0 means no cut-off",
+        io::real(amber.cutoff, {0, 1e6}, {{"none", 0}}), Role::physics},
+       {"constraints", "The bonds whose lengths are fixed; hbonds means all bonds to hydrogen",
+        io::choice(amber.constrain_hydrogens, {{"none", false}, {"hbonds", true}}), Role::physics},
+       {"hydrogen-mass",
+        "The hydrogen mass after repartitioning, in amu; 0 keeps the file's masses",
+        io::real(amber.hydrogen_mass, {0, 4.5}), Role::physics},
+       {.name = "rigid-water",
+        .help = "Whether to constrain water that has a bond between its hydrogens, as TIP3P has",
+        .binding = io::choice(amber.rigid_water, on_or_off()),
+        .role = Role::physics,
+        .implied = "off"}});
+}
+
+io::Parameters restraint_parameters(Inputs& inputs) {
+  return io::in_group(
+      "Restraints",
+      {{"restrain", "The atoms to restrain to their reference positions, counted from 0",
+        with_type(io::text(inputs.restrain, "none, all, heavy, or a list such as 0-21,40"),
+                  "ATOMS"),
+        Role::physics},
+       {"restraint-k", "The force constant k of the restraint energy k d^2, in kJ/mol/nm^2",
+        io::real(inputs.restraint_k, {0, 1e9}), Role::physics},
+       {"reference",
+        "The reference positions; by default, those that COORDINATES records, or else its "
+        "positions",
+        io::file_name(inputs.reference, "a file of coordinates"), Role::control}});
+}
+
+io::Parameters system_xml_parameters(Inputs& inputs) {
+  return io::in_group(
+      "Force field, for a System XML",
+      {{.name = "global-parameters",
+        .help = "Values that replace the defaults of the system's global parameters",
+        .binding =
+            with_type(io::text(inputs.global_parameters, "none, or a list such as k=100,x0=2"),
+                      "NAME=NUMBER,..."),
+        .role = Role::physics,
+        .implied = "none"}});
+}
+
+/// `unit` is what the help calls the job's steps.
+io::Parameters job_parameters(Job& job, const std::string& unit) {
+  return io::joined(
+      io::in_group("Output", {{"state", "The file for the final state, as an OpenMM State XML",
+                               io::file_name(job.state, "a file name such as end.xml")}}),
+      io::parameters_of(job.checkpoints, unit), parameters_of(job.inputs));
+}
+
+io::Parameters reporting_parameters(RunSettings& settings) {
+  return io::in_group(
+      "Output",
+      {{"discard",
+        "The leading steps to leave out of the averages; auto estimates the equilibration time",
+        io::whole(settings.discard, {0, kMaxSteps}), Role::control},
+       {"report-every", "The steps between energy reports; a short run's default is 100, 10 or 1",
+        io::whole(settings.report_every, {1, kMaxSteps}), Role::control},
+       {"log", "The file for the energy reports, as CSV",
+        io::file_name(settings.log, "a file name such as energies.csv")},
+       {"trajectory", "The file for the trajectory, as DCD",
+        io::file_name(settings.trajectory, "a file name such as run.dcd")},
+       {"trajectory-every", "The steps between frames; a short run's default is 100, 10 or 1",
+        io::whole(settings.trajectory_every, {1, 1'000'000'000}), Role::control}});
+}
+
+}  // namespace
+
+io::Parameters parameters_of(Inputs& inputs) {
+  return io::joined(prmtop_parameters(inputs.amber), restraint_parameters(inputs),
+                    system_xml_parameters(inputs));
+}
+
+io::Parameters parameters_of(Integration& integration) {
+  io::Parameters own{
+      {"integrator", "The Langevin middle scheme, or leapfrog Verlet without a thermostat",
+       io::choice(integration.integrator, {{"langevin", Integrator::langevin},
+                                           {"verlet", Integrator::verlet},
+                                           {"langevin-middle", Integrator::langevin},
+                                           {"leapfrog", Integrator::verlet}}),
+       Role::physics},
+      {"dt", "The time step, in ps; the default is 0.001 unless bonds to hydrogen are constrained",
+       io::real(integration.dt, {1e-7, 0.1}), Role::physics},
+      {"temperature", "The temperature of the thermostat and of drawn velocities, in K",
+       io::real(integration.temperature, {0, 1e6}), Role::physics},
+      {"friction", "The friction coefficient of the thermostat, in 1/ps",
+       io::real(integration.friction, {0, 1e6}), Role::physics},
+      io::seed_parameter(integration.seed)};
+  return io::in_group("Dynamics",
+                      io::joined(std::move(own), precision_parameters(integration.precision)));
+}
+
+io::Parameters parameters_of(RunSettings& settings) {
+  io::Parameters dynamics = io::joined(
+      {{"steps", "The total number of time steps, the discarded ones included",
+        io::whole(settings.steps, {0, kMaxSteps}), Role::control}},
+      parameters_of(settings.integration),
+      {{"velocities",
+        "The initial velocities; auto takes the file's, or thermal ones if it has none or only "
+        "zeros",
+        io::choice(settings.velocities, {{"auto", Velocities::automatic},
+                                         {"thermal", Velocities::thermal},
+                                         {"zero", Velocities::zero}}),
+        Role::physics},
+       {"remove-motion",
+        "Whether to remove centre-of-mass motion; auto does for a prmtop or a CMMotionRemover",
+        io::choice_or_auto(settings.remove_motion, on_or_off()), Role::physics}});
+  return io::joined(io::in_group("Dynamics", std::move(dynamics)), reporting_parameters(settings),
+                    job_parameters(settings.job, "steps"));
+}
+
+io::Parameters parameters_of(MinimizeSettings& settings) {
+  io::Parameters own{
+      {"steps", "The maximum number of L-BFGS iterations",
+       io::whole(settings.steps, {0, kMaxSteps}), Role::control},
+      {"tolerance", "The root mean square of the force components at which to stop, in kJ/mol/nm",
+       io::real(settings.tolerance, {0, 1e9}), Role::control},
+      {"precision",
+       "The precision of the forces; auto switches from mixed to double once rounding limits "
+       "progress",
+       io::choice_or_auto(settings.precision, precision_words()), Role::physics}};
+  return io::joined(io::in_group("Minimisation", std::move(own)),
+                    job_parameters(settings.job, "iterations"));
+}
+
+io::Parameters parameters_of(SinglePointSettings& settings) {
+  io::Parameters output{{"forces", "The text file for the force on each atom, in kJ/mol/nm",
+                         io::file_name(settings.forces, "a file name such as forces.txt")},
+                        io::overwrite_parameter(settings.overwrite)};
+  return io::joined(precision_parameters(settings.precision),
+                    io::in_group("Output", std::move(output)), parameters_of(settings.inputs));
+}
+
+}  // namespace lockstep::md

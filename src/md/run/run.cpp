@@ -1,0 +1,183 @@
+/// A molecular dynamics run: the loop over steps, with its reports, frames and checkpoints.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <utility>
+
+#include "lockstep/error.hpp"
+#include "lockstep/io/start_or_resume.hpp"
+#include "lockstep/md/run.hpp"
+#include "md/formats/run_file.hpp"
+#include "md/run/averages.hpp"
+#include "md/run/defaults.hpp"
+#include "md/run/job.hpp"
+#include "md/run/outputs.hpp"
+#include "md/run/reporter.hpp"
+#include "md/system/checks.hpp"
+#include "md/system/provenance.hpp"
+
+namespace lockstep::md {
+namespace {
+
+constexpr double kPsInNs = 1000;
+constexpr double kSecondsInDay = 86400;
+
+void check_lengths(const RunSettings& settings, std::uint64_t first_step) {
+  const std::uint64_t steps = settings.steps;
+  if (const std::uint64_t discard = settings.discard->value_or(0); discard > steps) {
+    throw InputError(
+        fmt::format("discard is {}, more than the {} steps that include it", discard, steps));
+  }
+  if (steps > kMaxSteps - first_step) {
+    throw InputError(fmt::format("{} steps after the state's {} would pass the limit of {}", steps,
+                                 first_step, kMaxSteps));
+  }
+  if (const std::uint64_t reports = steps / settings.report_every; reports > kMaxReports) {
+    throw InputError(
+        fmt::format("the run would make {} reports, past the limit of {}; raise --report-every",
+                    reports, kMaxReports));
+  }
+}
+
+/// One run, from its start or its checkpoint to its end.
+class Simulation {
+ public:
+  /// `file` is the checkpoint, or null for a new run.
+  Simulation(const comm::Context& context, RunSettings settings, io::LongRun& long_run,
+             const io::RunFileReader* file)
+      : context_(&context),
+        long_run_(&long_run),
+        settings_(std::move(settings)),
+        molecule_(starting_molecule(file)),
+        input_digests_(molecule_, file),
+        reporter_(context.ranks(), settings_, molecule_.state),
+        warm_up_(warm_up_steps(settings_.integration, molecule_.state)) {
+    const std::uint64_t first_step = molecule_.state.step;
+    check_lengths(settings_, first_step);
+    if (file == nullptr) {
+      choose_velocities(settings_, molecule_, long_run.log());
+      key_ = choose_key(settings_, molecule_, long_run.log());
+    } else {
+      io::require_same_physics(*file, parameters_of(settings_));
+      input_digests_.require_same(*file);
+      key_ = io::stored_key(*file);
+    }
+    provenance_ = provenance_of(settings_, molecule_, key_);
+    if (file != nullptr) {
+      reporter_.restore(*file);
+      molecule_.state = stored_state(context.ranks(), *file);
+      done_ = molecule_.state.step - first_step;
+    }
+    claim_state(context.ranks(), long_run, settings_.job, file);
+    reporter_.claim_files(long_run, file, done_);
+  }
+
+  RunResult finish() {
+    io::LongRun& long_run = *long_run_;
+    Integration keyed = settings_.integration;
+    keyed.dt = *keyed.dt;  // The assignment marks a stored or inherited time step as given.
+    keyed.seed = key_;
+    Dynamics dynamics(*context_, molecule_.system, keyed, molecule_.state);
+    const History& history = reporter_.history();
+    if (history.step.empty()) {
+      reporter_.record(0, dynamics);
+    }
+    long_run.begin({.done = done_,
+                    .total = settings_.steps,
+                    .write = [&](io::RunFileWriter& file) { write(file, dynamics); },
+                    .describe =
+                        [&] {
+                          return fmt::format("{:.1f} K, potential {:.1f}",
+                                             history.temperature.back(), history.potential.back());
+                        },
+                    .first_stride = 5});
+    reporter_.begin_files(long_run.log());
+
+    while (done_ < settings_.steps) {
+      const std::uint64_t stop = std::min(long_run.next_stop(done_), reporter_.next_after(done_));
+      dynamics.advance(stop - done_);
+      done_ = stop;
+      reporter_.record(done_, dynamics);
+      long_run.reached(done_);
+    }
+    // Sampling comes first: a state whose forces aren't finite must not displace a checkpoint.
+    RunResult result{.settings = settings_,
+                     .end = {molecule_.system, state_of(dynamics)},
+                     .last = dynamics.sample(),
+                     .history = history,
+                     .discarded = discarded()};
+    long_run.write_output("state", [&](const std::string& path) {
+      write_state(context_->ranks(), path, result.end.state);
+    });
+    result.effort = long_run.finish();
+    reporter_.end_files(result.end.state);
+    result.frames = reporter_.frames();
+    if (const auto [resumed_at, seconds] = result.effort; done_ > resumed_at) {
+      result.ns_per_day = static_cast<double>(done_ - resumed_at) * settings_.integration.dt /
+                          kPsInNs * kSecondsInDay / seconds;
+    }
+    result.digest = digest_of(result.end.state);
+    summarise(result, long_run.log());
+    return result;
+  }
+
+ private:
+  Molecule starting_molecule(const io::RunFileReader* file) {
+    Molecule molecule = molecule_of(*context_, settings_.job, file, long_run_->log());
+    if (file == nullptr) {
+      choose_defaults(settings_, molecule, long_run_->log());
+    }
+    apply_settings(settings_, molecule);
+    return molecule;
+  }
+
+  [[nodiscard]] State state_of(const Dynamics& dynamics) const {
+    State state = dynamics.state();
+    state.time = reporter_.time_at(done_);
+    state.provenance = provenance_;
+    state.provenance.keyed_state = fingerprint_of(state);
+    return state;
+  }
+
+  [[nodiscard]] std::uint64_t discarded() const {
+    return discarded_steps(reporter_.history(), *settings_.discard, warm_up_);
+  }
+
+  void write(io::RunFileWriter& file, const Dynamics& dynamics) {
+    file.set(parameters_of(settings_));
+    file.set("steps_done", done_);
+    file.set("discarded", discarded());
+    input_digests_.write(file);
+    store_state(context_->ranks(), file, state_of(dynamics));
+    reporter_.write(file);
+  }
+
+  const comm::Context* context_;
+  io::LongRun* long_run_;
+  RunSettings settings_;
+  Molecule molecule_;  ///< The system, and the state from which this call starts.
+  InputDigests input_digests_;
+  Reporter reporter_;
+  double warm_up_;
+  Provenance provenance_;
+  std::uint64_t key_ = 0;
+  std::uint64_t done_ = 0;
+};
+
+}  // namespace
+
+RunResult run(const comm::Context& context, const RunSettings& settings,
+              const io::Observer& observer) {
+  const auto start = [&](RunSettings completed, io::LongRun& long_run,
+                         const io::RunFileReader* file) {
+    return std::make_unique<Simulation>(context, std::move(completed), long_run, file);
+  };
+  return io::start_or_resume(context, settings, settings.job.checkpoints,
+                             run_kind(settings.job, "run", "steps"), observer, start,
+                             InheritJobSettings());
+}
+
+}  // namespace lockstep::md
