@@ -57,8 +57,10 @@ decltype(auto) with_engine_types(const comm::Context& context, Group group, cons
 template <class Work>
 decltype(auto) with_engine_types(const comm::Context& context, Group group, Precision precision,
                                  const Work& work) {
-  return precision == Precision::fp32 ? with_engine_types<float>(context, group, work)
-                                      : with_engine_types<double>(context, group, work);
+  if (precision == Precision::fp32) {
+    return with_engine_types<float>(context, group, work);
+  }
+  return with_engine_types<double>(context, group, work);
 }
 
 }  // namespace lockstep::gauge

@@ -23,7 +23,7 @@ struct InitialiseLinks {
     if (!box.has_link(x, mu)) {
       return;
     }
-    Double u = identity_of<Double>();
+    auto u = identity_of<Double>();
     if (hot) {
       const Entries gaussian = Entries::from_entries([&](int i, int j) {
         const auto draw = static_cast<std::uint16_t>(i * Group::kColours + j);
