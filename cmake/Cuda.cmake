@@ -2,6 +2,12 @@
 set(LOCKSTEP_WITH_CUDA 0)
 set(LOCKSTEP_WITH_NCCL 0)
 
+# scripts/demo sets this variable on a machine without a GPU. It isn't cached, so that the next
+# configuration brings CUDA back.
+if(LOCKSTEP_CUDA STREQUAL "AUTO" AND DEFINED ENV{LOCKSTEP_SKIP_CUDA})
+  set(LOCKSTEP_CUDA OFF)
+endif()
+
 if(LOCKSTEP_CUDA)
   if(NOT DEFINED ENV{CUDACXX})
     find_program(CMAKE_CUDA_COMPILER nvcc HINTS ENV CUDA_HOME ENV CUDA_PATH PATHS /usr/local/cuda

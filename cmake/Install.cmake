@@ -14,7 +14,7 @@ install(DIRECTORY include/lockstep TYPE INCLUDE)
 install(DIRECTORY examples inputs jobscripts DESTINATION ${data_folder} USE_SOURCE_PERMISSIONS)
 install(PROGRAMS scripts/compare-openmm scripts/scaling-model DESTINATION ${data_folder}/scripts)
 install(DIRECTORY docs DESTINATION ${data_folder})
-install(FILES CHANGELOG.md LICENSE README.md DESTINATION ${data_folder})
+install(FILES CHANGELOG.md CITATION.cff CONTRIBUTING.md LICENSE README.md DESTINATION ${data_folder})
 
 # A static library leaves its own libraries to the program that links it. These are the settings by
 # which that program's build finds the same ones.

@@ -21,18 +21,26 @@ install_packages() {
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "${missing[@]}"
 }
 
+has_cuda_toolkit() { command -v nvcc >/dev/null || [[ -x /usr/local/cuda/bin/nvcc ]]; }
+
+# Prints the compute capability of each local GPU, and fails if there is none.
+local_gpus() { nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null; }
+
 # Installs what is missing, configures build/ and builds the given targets.
 build() {
-  install_packages g++ make cmake openmpi-bin libopenmpi-dev libhdf5-openmpi-dev zlib1g-dev \
+  install_packages g++ make ninja-build cmake openmpi-bin libopenmpi-dev libhdf5-openmpi-dev zlib1g-dev \
     librandom123-dev libcli11-dev catch2 libtomlplusplus-dev libfmt-dev nlohmann-json3-dev \
     libpugixml-dev
 
   local gpus options=()
-  if gpus=$(nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null); then
-    if ! command -v nvcc >/dev/null && [[ ! -x /usr/local/cuda/bin/nvcc ]]; then
+  if [[ ! -f build/CMakeCache.txt && -z ${CMAKE_GENERATOR:-} ]] && command -v ninja >/dev/null; then
+    options+=(-G Ninja)
+  fi
+  if gpus=$(local_gpus); then
+    if ! has_cuda_toolkit; then
       echo "This machine has a GPU but no CUDA toolkit (nvcc). Install one, 12 or later, to use the GPU."
     elif [[ ! -f build/CMakeCache.txt && -z ${CUDAARCHS:-} ]]; then
-      options=("-DCMAKE_CUDA_ARCHITECTURES=$(tr -d '. ' <<<"$gpus" | sort -u | paste -sd ';')")
+      options+=("-DCMAKE_CUDA_ARCHITECTURES=$(tr -d '. ' <<<"$gpus" | sort -u | paste -sd ';')")
     fi
   fi
   cmake --preset "${LOCKSTEP_PRESET:-default}" -B build --log-level=WARNING "${options[@]}"

@@ -60,7 +60,7 @@ options_with() {
 }
 
 # A switch that the scripts took for an option with a value would hide the scores file from them.
-mapfile -t found < <(comm -23 <(options_with . potts fit | sort) <(options_with ' (VALUE|FILE)' potts fit | sort))
+mapfile -t found < <(comm -23 <(options_with . potts fit | sort) <(options_with ' Takes |--input FILE' potts fit | sort))
 expect "switches found" "$((${#found[@]} >= 6))" 1
 for name in "${found[@]}"; do
   [[ $name != --help && $name != --overwrite ]] || continue
