@@ -10,7 +10,8 @@ if(NOT folders)
 endif()
 
 # The suite is every source in those folders, but for the helper programs' own.
-lockstep_find_sources(sources support ${folders})
+lockstep_find_sources(support support)
+lockstep_find_sources(sources ${folders})
 list(FILTER sources EXCLUDE REGEX "/(library_calls|fuzzer)\\.cpp$")
 file(GLOB library_calls CONFIGURE_DEPENDS */commands/library_calls.cpp)
 if(inflation IN_LIST folders)
@@ -19,7 +20,8 @@ if(inflation IN_LIST folders)
   lockstep_kernel_sources(${custom_models})
 endif()
 
-add_executable(lockstep_tests ${sources} ${custom_models})
+# The support comes first, since Catch2's runner must precede the tests in the lint's single unit.
+add_executable(lockstep_tests ${support} ${sources} ${custom_models})
 lockstep_batch_by_folder(lockstep_tests)
 # These replace `new` and hold Catch2's runner, so they stay out of batches.
 set_source_files_properties(support/allocations.cpp support/catch_runner.cpp PROPERTIES
@@ -83,6 +85,8 @@ endforeach()
 foreach(backend cpu cuda)
   lockstep_test(${backend}.long COMMAND ${suite} "[long]" ENVIRONMENT LOCKSTEP_TEST_BACKEND=${backend})
 endforeach()
+lockstep_test(cuda.potts-backends COMMAND ${suite} "[potts-backends]"
+              ENVIRONMENT LOCKSTEP_TEST_BACKEND=cuda)
 lockstep_test(cuda.published COMMAND ${suite} "[published]" ENVIRONMENT LOCKSTEP_TEST_BACKEND=cuda)
 
 list(JOIN launcher " " launcher_line)
