@@ -8,10 +8,10 @@
 
 namespace lockstep {
 
-/// Each application's commands, and then the tools', all with their options at the defaults.
+/// Returns each application's commands, followed by the tools, with all options at their defaults.
 std::vector<io::CommandGroup> command_groups();
 
-/// The command of this name, such as "gauge run". Throws an `InputError` if there is none.
+/// Returns the command of this name, such as "gauge run". Throws an `InputError` if there is none.
 io::Command find_command(std::string_view name);
 
 }  // namespace lockstep

@@ -15,8 +15,8 @@ class Error : public std::runtime_error {
 /// Bad usage or input. Exit status 2.
 class InputError : public Error {
  public:
-  /// The message may quote anything. It is kept to one line of under 1,500 bytes, with control
-  /// characters as \xNN.
+  /// The message may quote any input. It is cut to one line of under 1,500 bytes, and control
+  /// characters are escaped as `\xNN`.
   explicit InputError(const std::string& message);
 };
 

@@ -1,10 +1,11 @@
-/// What this build of the library is.
+/// The versions of the library, and of the tools and libraries that it was built with.
 #pragma once
 
 #include <string>
 
 namespace lockstep {
 
+/// A description of this build, as `lockstep info` prints it.
 struct Build {
   std::string version;
   std::string type;  ///< CMake's build type.

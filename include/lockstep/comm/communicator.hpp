@@ -1,4 +1,4 @@
-/// A group of MPI ranks, and collectives on host values. Every rank makes every call.
+/// A group of MPI ranks, and collective operations on host values.
 #pragma once
 
 #include <cstdint>
@@ -12,9 +12,11 @@ namespace lockstep::comm {
 
 struct Meter;
 
+/// Owns an MPI communicator, which copies of this object share. Every rank makes every call, except
+/// for the accessors.
 class Communicator {
  public:
-  /// A private copy of the communicator with this Fortran handle (`MPI_Comm_c2f`).
+  /// Duplicates the MPI communicator that has this Fortran handle (see `MPI_Comm_c2f`).
   static Communicator duplicate(int fortran_handle);
 
   [[nodiscard]] int rank() const { return rank_; }
@@ -22,38 +24,42 @@ class Communicator {
   [[nodiscard]] bool is_root() const { return rank_ == 0; }
   [[nodiscard]] int fortran_handle() const { return *handle_; }
 
-  /// The ranks that give the same non-negative colour.
+  /// Returns the group of ranks that pass the same non-negative colour as this rank.
   [[nodiscard]] Communicator split(int colour) const;
-  /// The ranks on this node.
+  /// Returns the group of ranks on this rank's node.
   [[nodiscard]] Communicator node() const;
 
   void barrier() const;
 
-  /// Sums modulo 2^64, in place. There is no floating-point sum: see `reduce`.
+  /// Sums each element over the ranks, in place and modulo 2^64. A floating-point sum would depend
+  /// on the rank count, so use the exact sums of namespace `reduce` for real numbers.
   void sum(std::span<std::uint64_t> values) const;
   [[nodiscard]] std::uint64_t sum(std::uint64_t value) const;
   [[nodiscard]] std::int64_t min(std::int64_t value) const;
-  /// Each value's largest, in place.
+  /// Replaces each element by its maximum over the ranks.
   void max_each(std::span<std::int64_t> values) const;
   [[nodiscard]] double max(double value) const;
+  /// Returns the maximum of an unsigned integer over the ranks.
   [[nodiscard]] std::uint64_t max_whole(std::uint64_t value) const;
   [[nodiscard]] bool any(bool value) const { return min(value ? 0 : 1) == 0; }
 
   [[nodiscard]] std::string broadcast(std::string text, int root = 0) const;
-  /// Each rank's text, on every rank.
+  /// Returns every rank's text, in rank order, on every rank (an all-gather).
   [[nodiscard]] std::vector<std::string> gather(const std::string& text) const;
 
-  /// Where each rank's items begin when all are laid end to end, and then their total.
+  /// Returns the exclusive prefix sum of the ranks' item counts: element r is the global offset of
+  /// rank r's first item, and the last element is the total.
   [[nodiscard]] std::vector<std::uint64_t> offsets(std::uint64_t own_items) const;
-  /// Sends word r to rank r, and returns the words that the ranks sent here.
+  /// Sends `words[r]` to rank r, and returns the value received from each rank.
   [[nodiscard]] std::vector<std::uint64_t> all_to_all(std::span<const std::uint64_t> words) const;
 
-  /// Runs `work`, which may fail on some ranks only. If it does, every rank throws the lowest
-  /// failing rank's error.
+  /// Runs `work`, which may throw on some ranks only. In that case every rank throws the error of
+  /// the lowest failing rank, so that no rank is left waiting in a later collective.
   void together(const std::function<void()>& work) const;
 
-  /// Runs `work` on the root alone, and gives every rank its answer or its error.
+  /// Runs `work` on the root alone, and broadcasts its result or its exception.
   std::string ask_root(const std::function<std::string()>& work) const;
+  /// Runs `work` on the root alone. If `work` throws, every rank throws that error.
   void on_root(const std::function<void()>& work) const;
 
  private:

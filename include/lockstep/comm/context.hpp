@@ -16,53 +16,62 @@ namespace lockstep::comm {
 enum class BackendChoice : std::uint8_t { automatic, cpu, cuda };
 enum class TransportChoice : std::uint8_t { automatic, nccl, mpi };
 
+/// The user's choices of back end, transport, threads and GPU.
 struct ContextOptions {
-  /// Automatic: CUDA if every rank has a GPU. In a batch job, one that is unusable is an error.
+  /// The automatic choice is CUDA if every rank has a usable GPU. In a batch job, a GPU that is
+  /// present but unusable is an error.
   BackendChoice backend = BackendChoice::automatic;
-  /// Automatic: NCCL if it is there and every rank has a GPU of its own.
+  /// The automatic choice is NCCL if the library is found and every rank has a GPU of its own.
   TransportChoice transport = TransportChoice::automatic;
-  /// Host threads of a rank. 0: OMP_NUM_THREADS, or else this rank's share of the node.
+  /// The number of host threads per rank. 0 takes OMP_NUM_THREADS, or else this rank's share of the
+  /// node's cores.
   int threads = 0;
-  /// The visible GPU that a node's first rank takes. Its other ranks take the following ones.
+  /// The visible GPU that a node's first rank takes. The node's other ranks take the following
+  /// GPUs.
   int first_gpu = 0;
 };
 
-/// Bytes that a rank is about to allocate. They are doubles so that no absurd size overflows.
+/// The bytes that a rank is about to allocate, held as doubles so that no absurd size overflows.
 struct MemoryNeed {
   double device = 0;
   double host = 0;
 };
 
-/// Every rank constructs one, with the same options. It must outlive all that uses it.
+/// A communicator, this rank's device and a transport. Every rank constructs the context, with the
+/// same options. The context must outlive every object that uses it.
 class Context {
  public:
   Context(Communicator ranks, const ContextOptions& options);
 
-  /// This rank by itself, on the same device. Every rank calls it.
+  /// Returns a context of this rank alone, on the same device. Every rank makes the call.
   [[nodiscard]] Context alone() const;
 
   [[nodiscard]] const Communicator& ranks() const { return ranks_; }
   [[nodiscard]] exec::Device& device() const { return *device_; }
   [[nodiscard]] Transport& transport() const { return *transport_; }
 
-  /// This rank's host, and its GPU's PCI address, which is empty on the CPU.
+  /// This rank's host name.
   [[nodiscard]] const std::string& host() const { return host_; }
+  /// The PCI address of this rank's GPU, which is empty on the CPU back end.
   [[nodiscard]] const std::string& bus_id() const { return bus_id_; }
 
-  /// What bears on the results' bits, such as mixed hardware.
+  /// Warnings about anything that may change the results' bits, such as mixed hardware.
   [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
-  /// What else the user should know about the choices made.
+  /// Other messages for the user about the chosen back end and transport.
   [[nodiscard]] const std::vector<std::string>& notices() const { return notices_; }
 
   /// This rank's share of its device's free memory.
   [[nodiscard]] std::uint64_t free_device_bytes() const;
 
-  /// Throws an `InputError` about `subject` on all ranks, unless each has room for its need.
+  /// Throws an `InputError` about `subject` on all ranks, unless each rank has room for its `need`.
+  /// Every rank makes the call.
   void require_memory(const MemoryNeed& need, std::string_view subject) const;
 
-  /// Sums words in device memory over the ranks, modulo 2^64, in the compute stream's order.
+  /// Sums integers in device memory over the ranks, modulo 2^64, in the compute stream's order.
+  /// Every rank makes the call.
   void sum_in_place(std::span<std::uint64_t> words) const;
-  /// Whether that only queues work, and never waits for the device.
+  /// Whether `sum_in_place` only queues work and never waits for the device, as capture in a CUDA
+  /// graph requires.
   [[nodiscard]] bool queues_sums() const;
 
  private:

@@ -1,4 +1,4 @@
-/// A periodic lattice, split into one box for each rank.
+/// Domain decomposition: a periodic lattice, split into one box for each rank.
 #pragma once
 
 #include <cstdint>
@@ -11,15 +11,18 @@ namespace lockstep::comm {
 
 /// How to split a lattice. No choice here changes a result.
 struct Split {
-  /// Ranks along each axis. All zero: the grid whose boxes have the least surface.
+  /// The number of ranks along each axis. All zeros choose the grid whose boxes have the least
+  /// surface.
   Coords grid{};
-  /// Gives unsplit axes a halo too, for which a rank is its own neighbour.
+  /// Whether unsplit axes get a halo too. Along such an axis a rank is its own neighbour.
   bool halo_everywhere = false;
-  /// Boxes with fewer sites can't fill a GPU in stages, so they don't overlap halos with work.
+  /// The smallest box, in sites, whose halo exchange overlaps with computation. The stages of a
+  /// smaller box would not fill a GPU.
   std::int64_t overlap_sites = std::int64_t{1} << 17;
 };
 
-/// Boxes along an axis differ in extent by at most one. Ranks are numbered with x fastest.
+/// A Cartesian grid of ranks over a lattice. The boxes along an axis differ in extent by at most
+/// one site. Ranks are numbered with x fastest.
 class Decomposition {
  public:
   /// Throws an `InputError` if the grid doesn't match the rank count or leaves a rank no site.
@@ -31,21 +34,26 @@ class Decomposition {
   [[nodiscard]] const Coords& grid() const { return split_.grid; }
   [[nodiscard]] const Split& split() const { return split_; }
 
-  /// This rank's place in the grid, its first site, and its extents.
+  /// This rank's coordinates in the grid of ranks.
   [[nodiscard]] const Coords& cell() const { return cell_; }
+  /// The global coordinates of the first site of this rank's box.
   [[nodiscard]] Coords origin() const;
+  /// The extents of this rank's box, without its halo.
   [[nodiscard]] Coords extent() const;
 
-  /// The first global coordinate of a cell along an axis; that of cell `grid[axis]` is the end.
+  /// The global coordinate at which a cell begins along an axis. Cell `grid()[axis]` gives the
+  /// lattice's extent.
   [[nodiscard]] int start(int axis, int cell) const;
+  /// The cell, along an axis, that owns a global coordinate.
   [[nodiscard]] int owner(int axis, int coordinate) const;
   [[nodiscard]] int rank_of(const Coords& cell) const;
 
-  /// Places that a field with this halo needs, to check memory before asking for `layout`.
+  /// An upper bound on `Layout::places` on any rank, for checking memory before calling `layout`.
   [[nodiscard]] double places(int halo_depth) const;
-  /// Sites of such a halo, corners included.
+  /// The number of halo sites around the largest box, edges and corners included.
   [[nodiscard]] double halo_sites(int halo_depth) const;
-  /// Throws an `InputError` if a rank would have 2^31 places or more.
+  /// Returns the memory layout of this rank's fields. Throws an `InputError` if a rank would store
+  /// 2^31 sites or more.
   [[nodiscard]] Layout layout(int halo_depth) const;
 
  private:
@@ -56,7 +64,7 @@ class Decomposition {
   Coords cell_{};
 };
 
-/// Such as "8x8x8x16".
+/// Formats extents as, for example, "8x8x8x16".
 std::string to_string(const Coords& extent);
 
 }  // namespace lockstep::comm

@@ -13,13 +13,15 @@
 
 namespace lockstep::comm {
 
-/// How a field holds a site, which is all that a halo exchange needs to know of it.
+/// How a field stores one site. A halo exchange needs to know nothing else about the field's type.
 struct SiteFormat {
   int word_bytes;
-  int words;  ///< In each component.
+  int words;  ///< The number of `Word`s in each component.
   int components;
 };
 
+/// Owns `Components` values at each site of a rank's box and halo. The values start as zeros.
+/// Kernels reach them through `view()`.
 template <class Value, int Components = 1>
 class Field {
  public:
@@ -27,7 +29,7 @@ class Field {
   static constexpr SiteFormat kFormat{View::kWordBytes, View::kWordsPerValue, Components};
   static constexpr std::size_t kSiteBytes = sizeof(Value) * Components;
 
-  /// Throws an `InputError` if it would have 16-byte words, and over 64 GiB on a GPU.
+  /// Throws an `InputError` if a field of 16-byte words would take over 64 GiB of a GPU.
   Field(exec::Device& device, const Layout& layout)
       : device_(&device), layout_(layout), bytes_(device, checked_bytes(device, layout)) {}
 
@@ -35,8 +37,8 @@ class Field {
   [[nodiscard]] View view() const { return View(data()); }
   [[nodiscard]] void* data() const { return bytes_.data(); }
 
-  /// Sets each owned value to `source(index)`, where `index` counts components, then owned sites
-  /// with x fastest. The halo is left zero. Several host threads call `source`.
+  /// Sets each owned value to `source(index)`. The component runs fastest in `index`, followed by
+  /// the owned sites' x, y, z and t. The halo is set to zero. Several host threads call `source`.
   template <class Source>
   void upload(const Source& source) {
     auto host = exec::host_vector<std::byte>(*device_, bytes_.size());

@@ -18,32 +18,33 @@ struct alignas(Bytes) Word {
   std::array<std::uint32_t, Bytes / 4> bits;
 };
 
-/// A site's first word in a field that starts at `field`. Its others follow `kSitesPerGroup` apart,
-/// so that neighbouring threads read whole lines and a value's words lie at constant offsets.
+/// Returns the address of a site's first word in the field that starts at `field`. The site's other
+/// words follow `kSitesPerGroup` apart (an array of structures of arrays), so that neighbouring
+/// threads read whole cache lines and a value's words lie at constant offsets.
 template <class W, class Index>
 LOCKSTEP_HD W* first_word(W* field, Index site, int words_per_site) {
   // Unsigned arithmetic saves the GPU several instructions a load.
-  const auto place = static_cast<std::make_unsigned_t<Index>>(site);
+  const auto index = static_cast<std::make_unsigned_t<Index>>(site);
   const auto group_words = static_cast<unsigned>(words_per_site * kSitesPerGroup);
-  return field + (std::uint64_t{place / kSitesPerGroup} * group_words + place % kSitesPerGroup);
+  return field + (std::uint64_t{index / kSitesPerGroup} * group_words + index % kSitesPerGroup);
 }
 
-/// What a kernel knows of an access. It chooses the GPU's cache policy.
+/// How a kernel uses a value that it loads, which determines the GPU's cache policy.
 enum class Access : std::uint8_t {
   shared,  ///< Other sites read the value too, and nothing writes to the field meanwhile.
-  once     ///< No other site needs the value: keep it from displacing those that are shared.
+  once  ///< No other site needs the value, so it shouldn't displace shared values from the cache.
 };
 
 namespace detail {
 
 #ifdef __CUDACC__
-/// A word, as one of the GPU's loads or stores takes it.
+/// The built-in type with which the GPU loads or stores a `Word` in one instruction.
 template <int Bytes>
 using GpuWord =
     std::conditional_t<Bytes == 16, double2, std::conditional_t<Bytes == 8, double, float>>;
 #endif
 
-/// Where a view's words lie, for the library's own code.
+/// Gives the library's own code the addresses of a view's words.
 struct FieldWords {
   template <class View>
   static constexpr bool kHasNarrowIndex = View::kHasNarrowIndex;
@@ -56,7 +57,8 @@ struct FieldWords {
 
 }  // namespace detail
 
-/// `Components` values at each site.
+/// A non-owning handle by which a kernel loads and stores the `Components` values at each site of a
+/// `Field`.
 template <class Value, int Components = 1>
   requires(std::is_trivially_copyable_v<Value> && sizeof(Value) % 4 == 0)
 class FieldView {
@@ -102,17 +104,18 @@ class FieldView {
  private:
   friend struct detail::FieldWords;
 
-  /// The GPU then counts words in 32 bits, which reach 64 GiB and save a stencil up to 5%.
+  /// Whether the GPU indexes words in 32 bits. With 16-byte words such an index reaches 64 GiB, and
+  /// it saves a stencil up to 5% of its time.
   static constexpr bool kHasNarrowIndex = kWordBytes == 16;
 
-  /// A value's first word.
+  /// Returns the address of a value's first word.
   [[nodiscard]] LOCKSTEP_HD Word<kWordBytes>* at(Site site, int component) const {
     constexpr int kComponentWords = kWordsPerValue * kSitesPerGroup;
 #ifdef __CUDA_ARCH__
     if constexpr (kHasNarrowIndex) {
       constexpr unsigned kSkipped = (kWordsPerSite - 1) * kSitesPerGroup;
-      const auto place = static_cast<unsigned>(site);
-      return words_ + (place / kSitesPerGroup * kSkipped + place +
+      const auto index = static_cast<unsigned>(site);
+      return words_ + (index / kSitesPerGroup * kSkipped + index +
                        static_cast<unsigned>(component * kComponentWords));
     }
 #endif

@@ -1,9 +1,10 @@
-/// Fills a field's halo from the ranks that own those sites, while kernels run.
+/// Halo exchange for lattice fields, overlapped with the kernels that compute them.
 ///
 /// A sweep writes a field in three stages of whole time slices: the outer slices at both ends, the
-/// middle ones, then the innermost. Each stage's halo values travel while the next stage is
-/// computed. Those of the innermost travel during the outer stage of the next sweep, which can't
-/// reach them. So every kernel runs on whole rows, with the same code for boundary and interior.
+/// middle slices, and then the innermost slices. Each stage's halo messages travel while the next
+/// stage is computed. The innermost stage's messages travel during the outer stage of the next
+/// sweep, whose stencil can't reach those sites. So every kernel runs on whole rows, with the same
+/// code for boundary and interior.
 #pragma once
 
 #include <functional>
@@ -15,21 +16,23 @@
 
 namespace lockstep::comm {
 
-/// What kernels read of a halo.
+/// The shape of a stencil: which halo values the kernels read.
 struct Reach {
-  /// Steps along any one axis. It may exceed a box, or the lattice.
+  /// The halo's depth in sites, along any one axis. The depth may exceed a box, or the lattice.
   int depth = 1;
-  /// Whether they read a component on one face, edge or corner. Along each axis, `side` is -1 below
-  /// the box, 0 within it and +1 above it. Null: they read everything.
+  /// Returns whether the kernels read a component on one face, edge or corner of the halo. Along
+  /// each axis, `side` is -1 below the box, 0 within it and +1 above it. If this pointer is null,
+  /// the whole halo is exchanged.
   bool (*reads)(const Coords& side, int component) = nullptr;
-  /// For a field that is updated in place, one part in each sweep: the number of parts, and the one
-  /// that a component of a global site is in.
+  /// The number of parts, such as the colours of a checkerboard, of a field that is updated in
+  /// place. Each sweep writes one part.
   int parts = 1;
+  /// Returns the part to which a component of a global site belongs.
   int (*part_of)(const Coords& global, int component) = nullptr;
 };
 
-/// Serves any number of fields of one format, laid out by `lattice.layout(reach.depth)`. Every
-/// rank makes every call.
+/// Exchanges the halos of any number of fields that have one `SiteFormat` and the layout
+/// `lattice.layout(reach.depth)`. Every rank makes every call.
 class Halo {
  public:
   Halo(const Context& context, const Decomposition& lattice, Reach reach, SiteFormat format);
@@ -37,20 +40,21 @@ class Halo {
   Halo& operator=(const Halo&) = delete;
   ~Halo();
 
-  /// Calls `write(region, stream)` for regions that cover the box, and sends the new values on.
-  /// `write` must queue a kernel in that stream that writes the region of `field`. The kernel may
-  /// read what the sweep before wrote in another field, or in another part of this one.
+  /// Calls `write(region, stream)` for regions that cover the box, and sends the new values to the
+  /// neighbours' halos. `write` must queue, in `stream`, a kernel that writes that region of
+  /// `field`. The kernel may read what the previous sweep wrote in another field, or in another
+  /// part of the same field.
   void sweep(void* field, const std::function<void(const exec::Region&, exec::Stream)>& write,
              int part = 0);
 
-  /// Makes the compute stream wait for the sweeps and their halos. Call it before queuing any
-  /// other work on their fields.
+  /// Makes the compute stream wait for all sweeps and their halo exchanges. Call `finish` before
+  /// queuing any other work on the swept fields.
   void finish();
 
-  /// Fills the halo of a field that was written some other way.
+  /// Fills the halo of a field that was written by other means than `sweep`.
   void exchange(void* field);
 
-  /// An upper bound on the memory that a halo takes.
+  /// An upper bound on the memory of a `Halo`'s index lists and message buffers.
   static MemoryNeed memory(const Decomposition& lattice, Reach reach, SiteFormat format);
 
  private:

@@ -12,13 +12,14 @@ using exec::Coords;
 using exec::kAxes;
 using exec::kTime;
 
-/// A site's place in a rank's fields. Adding one `Axis` offset per axis gives a neighbour.
+/// A site's index in a rank's fields. Adding one `Axis` offset per axis gives a neighbour's index.
 using Site = std::int32_t;
 
-/// Sites whose words are interleaved in a field, so that 16-byte words fill a 128-byte line.
+/// The number of sites whose words a field interleaves, so that 16-byte words fill a 128-byte cache
+/// line.
 inline constexpr int kSitesPerGroup = 8;
 
-/// One axis as seen from one site.
+/// The index offsets from one site to its neighbours along one axis.
 struct Axis {
   static constexpr int kReach = 2;
 
@@ -29,8 +30,9 @@ struct Axis {
   [[nodiscard]] LOCKSTEP_HD Site operator[](int steps) const { return offsets[kReach + steps]; }
 };
 
-/// A rank's box. In memory each axis is a ring: the owned sites, the halo above them, and then the
-/// halo below them. So rows start on a cache line, and a row's two halos share one.
+/// The memory layout of a rank's box and halo. Each axis is stored as a ring: the owned sites, the
+/// halo above them, and then the halo below them. So rows start on a cache line, and a row's two
+/// halos share one cache line.
 struct Layout {
   Coords global{};  ///< Extents of the whole lattice.
   Coords origin{};  ///< Global coordinates of local site zero.
@@ -38,9 +40,9 @@ struct Layout {
   Coords halo{};    ///< Halo depth; 0 along an axis that isn't split.
   Coords last{};    ///< The last coordinate of each ring.
   Coords stride{};
-  Site places = 0;  ///< Places in a field: owned sites, halo and padding.
+  Site places = 0;  ///< Sites stored in a field: owned sites, halo and padding.
 
-  /// The place of coordinates from 0 to `last`.
+  /// Returns the index of the site at local coordinates `x`, each from 0 to `last`.
   [[nodiscard]] LOCKSTEP_HD Site site(const Coords& x) const {
     return x[0] + x[1] * stride[1] + x[2] * stride[2] + x[3] * stride[3];
   }
@@ -49,11 +51,13 @@ struct Layout {
     return {x[0] + origin[0], x[1] + origin[1], x[2] + origin[2], x[3] + origin[3]};
   }
 
-  /// The index of an owned site that is the same for every decomposition.
+  /// Returns an owned site's lexicographic index in the whole lattice, which is the same for every
+  /// decomposition.
   [[nodiscard]] LOCKSTEP_HD std::int64_t global_index(const Coords& x) const {
     return exec::position(global_site(x), global);
   }
 
+  /// Returns the offsets to the neighbours of site `x` along one direction.
   [[nodiscard]] LOCKSTEP_HD Axis axis(const Coords& x, int direction) const {
     // Selecting, not indexing, keeps `x` in registers.
     const int low = direction == 0 ? x[0] : x[1];

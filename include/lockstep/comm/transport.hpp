@@ -10,31 +10,33 @@
 
 namespace lockstep::comm {
 
-/// Bytes to or from one rank, at an offset in a buffer.
+/// One message to or from rank `peer`, as a range of bytes in a `MessageList`'s buffer.
 struct Message {
   int peer;
   std::size_t offset;
   std::size_t bytes;
 };
 
-/// One side of an exchange: at most one message for each peer.
+/// The sends or the receives of an exchange, with at most one message for each peer.
 struct MessageList {
   void* buffer = nullptr;  ///< Device memory.
   std::vector<Message> messages;
 };
 
-/// Fixed messages that can be exchanged again and again, in the transfer stream's order. Peers
-/// must start their exchanges in the same order.
+/// A fixed set of messages that can be exchanged repeatedly, like MPI's persistent requests, in the
+/// transfer stream's order. Peers must start their exchanges in the same order.
 class PersistentExchange {
  public:
   virtual ~PersistentExchange() = default;
 
-  /// Begins to send what the transfer stream leaves in the outgoing buffer.
+  /// Begins to send the outgoing buffer, once the work queued in the transfer stream has filled it.
   virtual void start() = 0;
-  /// After this, the transfer stream finds the incoming buffer filled. It may block the host.
+  /// Completes the exchange: later work in the transfer stream finds the incoming buffer filled.
+  /// The call may block the host.
   virtual void finish() = 0;
 };
 
+/// Point-to-point messages and integer all-reduces on device memory.
 class Transport {
  public:
   virtual ~Transport() = default;
@@ -42,16 +44,18 @@ class Transport {
   /// "nccl" or "mpi".
   [[nodiscard]] virtual std::string name() const = 0;
 
-  /// Every rank calls this, even with no messages.
+  /// Sets up an exchange. Every rank makes the call, even a rank with no messages.
   virtual std::unique_ptr<PersistentExchange> connect(MessageList outgoing,
                                                       MessageList incoming) = 0;
 
-  /// Sums, over the ranks and modulo 2^64, the words that the compute stream leaves in `device`,
-  /// and waits until they are in `totals`, which is pinned. `device` is overwritten.
+  /// Sums the integers that the compute stream leaves in `device` over the ranks, modulo 2^64, and
+  /// waits until the sums are in `totals`, which must be pinned memory. `device` is overwritten.
+  /// Every rank makes the call.
   virtual void sum(std::uint64_t* device, std::span<std::uint64_t> totals) = 0;
 
-  /// Queues the same sum, in place, in the compute stream. False, with nothing done, if this
-  /// transport needs the host for it; so a call with no words asks just that.
+  /// Queues the all-reduce of `sum` in the compute stream, in place. Returns false, and does
+  /// nothing, if this transport needs the host for a sum. A call with an empty span only asks that
+  /// question.
   virtual bool queue_sum(std::span<std::uint64_t> /*device*/) { return false; }
 };
 

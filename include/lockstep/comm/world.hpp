@@ -1,4 +1,4 @@
-/// The frame of a parallel program's `main`.
+/// Starts and stops MPI around a program, and turns exceptions into exit statuses.
 #pragma once
 
 #include <functional>
@@ -10,9 +10,9 @@ namespace lockstep::comm {
 
 /// Starts MPI, runs `program` on all ranks, stops MPI and returns the exit status.
 ///
-/// An exception on any rank ends every rank, and is printed once to standard error after
-/// "`name`: error: ". The status is then 2 for an `InputError`, 3 for `Stopped`, which is not
-/// called an error, and otherwise 1. After an exception, the process may end without returning.
+/// An exception on any rank ends every rank, and is printed once to standard error after "`name`:
+/// error: ". The status is then 2 for an `InputError`, 3 for `Stopped`, whose message omits "error:
+/// ", and 1 for any other exception. After an exception, the process may end without returning.
 int run_program(std::string_view name, const std::function<int(const Communicator&)>& program);
 
 }  // namespace lockstep::comm

@@ -1,5 +1,5 @@
-/// Relaxed atomic operations on integers, for kernels of both back ends. Those on 32 bits return
-/// the old value.
+/// Relaxed atomic operations on integers, for kernels of both back ends. The 32-bit operations
+/// return the old value.
 #pragma once
 
 #include <atomic>
@@ -25,7 +25,7 @@ LOCKSTEP_HD std::uint32_t atomic_add(std::uint32_t& word, std::uint32_t amount) 
 #endif
 }
 
-/// Stores `value` if the word holds `expected`.
+/// Compare-and-swap: stores `value` if `word` holds `expected`, and returns the old value.
 LOCKSTEP_HD std::uint32_t atomic_replace(std::uint32_t& word, std::uint32_t expected,
                                          std::uint32_t value) {
 #ifdef __CUDA_ARCH__

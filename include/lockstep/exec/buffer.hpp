@@ -12,13 +12,14 @@ namespace lockstep::exec {
 
 namespace detail {
 
-/// Has the host's threads map a large range's pages, as huge ones where the system allows.
+/// Maps the pages of a large range in advance, on all host threads, as huge pages where the system
+/// allows.
 void populate(const Device& device, void* memory, std::size_t bytes);
 
 }  // namespace detail
 
-/// Zeros on the host. A large one comes several times as fast as from the constructor, which takes
-/// a page fault for each 4 kB.
+/// Returns a vector of zeros on the host. For a large vector this is several times as fast as the
+/// constructor, which takes a page fault for each 4 kB.
 template <class T>
 std::vector<T> host_vector(const Device& device, std::size_t size) {
   std::vector<T> values;
@@ -28,8 +29,8 @@ std::vector<T> host_vector(const Device& device, std::size_t size) {
   return values;
 }
 
-/// Copies device memory to the host, after all that the compute stream holds. `copy` keeps its
-/// memory, if that is large enough.
+/// Copies device memory to the host, after all work queued in the compute stream, and waits. The
+/// memory of `copy` is reused if it is large enough.
 template <class T>
 void download(Device& device, std::span<T> values, std::vector<std::remove_const_t<T>>& copy) {
   if (copy.capacity() < values.size()) {
@@ -47,14 +48,15 @@ std::vector<std::remove_const_t<T>> download(Device& device, std::span<T> values
   return copy;
 }
 
-/// Fills device memory from the host, after all that the compute stream holds, and waits.
+/// Fills device memory from the host, after all work queued in the compute stream, and waits.
 template <class T>
 void upload(Device& device, std::span<T> to, const T* values) {
   device.copy(to.data(), values, to.size_bytes(), Stream::compute);
   device.synchronize(Stream::compute);
 }
 
-/// Starts as zeros, unless it is pooled. The device must outlive it.
+/// An owning array in a device's memory. The elements start as zeros, except in pooled memory. The
+/// device must outlive the buffer.
 template <class T>
   requires std::is_trivially_copyable_v<T>
 class Buffer {
@@ -76,10 +78,10 @@ class Buffer {
   [[nodiscard]] std::size_t size() const { return size_; }
   [[nodiscard]] std::span<T> span() const { return {data(), size_}; }
 
-  /// Copies `size()` values in, after all that the compute stream holds, and waits.
+  /// Copies `size()` values from the host, after all work queued in the compute stream, and waits.
   void upload(std::span<const T> values) { exec::upload(device(), span(), values.data()); }
 
-  /// Copies the values out, after all that the compute stream holds.
+  /// Copies the values to the host, after all work queued in the compute stream, and waits.
   [[nodiscard]] std::vector<T> download() const { return exec::download(device(), span()); }
   void download(std::vector<T>& copy) const { exec::download(device(), span(), copy); }
 

@@ -34,7 +34,8 @@ __global__ __launch_bounds__(kBlockThreads) void run_items(std::int64_t count,
   }
 }
 
-/// Every thread calls `body(x, lane, inside)`, so that whole warps can work together.
+/// Every thread calls `body(x, lane, inside)`, even a thread outside the region, so that whole
+/// warps can work together.
 template <class Body>
 __global__ __launch_bounds__(Body::kShape.lanes* Body::kShape.tile_sites,
                              Body::kShape.resident_tiles)  //
@@ -44,6 +45,7 @@ __global__ __launch_bounds__(Body::kShape.lanes* Body::kShape.tile_sites,
   body(x, static_cast<int>(threadIdx.y), inside);
 }
 
+/// Adapts a site kernel to `run_tiles`, by skipping the threads outside the region.
 template <class Kernel>
 struct EachSite {
   static constexpr Shape kShape = Kernel::kShape;
@@ -59,7 +61,7 @@ struct EachSite {
 inline constexpr int kFoldThreads = 256;
 inline constexpr std::uint64_t kMaxFoldBlocks = 4096;
 
-/// Leaves one partial result for each block.
+/// Reduces `kernel(i)` with `operation`, and leaves one partial result for each block.
 template <class Operation, class Kernel>
 __global__ __launch_bounds__(kFoldThreads) void fold_items(std::uint64_t count, Operation operation,
                                                            const __grid_constant__ Kernel kernel,

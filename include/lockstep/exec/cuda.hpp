@@ -1,4 +1,4 @@
-/// The GPU launcher, as any compiler can read it. `cuda.cuh` defines its members, for nvcc.
+/// Declares the GPU launcher, for any compiler. `cuda.cuh` defines its members, for nvcc.
 #pragma once
 
 #include <cstdint>
@@ -35,7 +35,8 @@ struct Cuda {
   void for_each_site(const Region& region, const Kernel& kernel,
                      Stream stream = Stream::compute) const;
 
-  /// For kernels with a CUDA schedule of their own: see `detail::run_tiles`.
+  /// Launches a kernel in which a warp's threads work together. Every thread of every tile calls
+  /// `body(x, lane, inside)`, where `inside` tells whether site `x` lies in the region.
   template <class Body>
   void for_each_tile(const Region& region, const Body& body, Stream stream = Stream::compute) const;
 

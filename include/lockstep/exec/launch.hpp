@@ -1,7 +1,7 @@
 /// The one place where code is chosen by back end.
 ///
-/// Code that launches kernels takes a launcher, `OpenMp` or `Cuda`. It is a template on that type,
-/// or a pair of overloads where the two back ends need different schedules.
+/// Code that launches kernels takes a launcher, `OpenMp` or `Cuda`. Such code is a template on the
+/// launcher's type, or a pair of overloads where the two back ends divide the work differently.
 #pragma once
 
 #include "lockstep/error.hpp"
@@ -20,7 +20,8 @@
 
 namespace lockstep::exec {  // NOLINT(modernize-concat-nested-namespaces)
 
-// The two versions have different names, so that one program can hold both.
+// The two versions of `with_launcher` lie in different inline namespaces, so that one program can
+// hold both without breaking the one-definition rule.
 #ifdef LOCKSTEP_HAS_CUDA_KERNELS
 inline namespace with_cuda {
 #else

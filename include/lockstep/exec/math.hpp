@@ -4,8 +4,7 @@
 ///   about one unit in the last place, and the CPU's last bit may differ from the GPU's.
 /// - `math::fast` is for hot loops. In single precision each is one instruction of the GPU, good to
 ///   about two units in the last place, and on the CPU it is a formula that vectorises.
-/// - `math::portable` uses only operations that IEEE 754 fixes, so both back ends get the same
-/// bits.
+/// - `math::portable` uses only operations that IEEE 754 fixes, so the back ends agree bit for bit.
 ///
 /// `std::sqrt`, `std::fma` and `std::abs` are exact everywhere, and kernels call them directly.
 #pragma once
@@ -47,17 +46,18 @@ LOCKSTEP_HD std::array<double, 2> cos_sin_pi(double x) {
 #endif
 }
 
+/// The signed integer that has the size of `Real`.
 template <class Real>
 using BitsOf = std::conditional_t<sizeof(Real) == sizeof(float), std::int32_t, std::int64_t>;
 
-/// Clamps `x`, even a NaN, into [0, `most`]. It needs no branch, because non-negative numbers are
-/// ordered as their bits are.
+/// Clamps `x`, even a NaN, into [0, `max`]. No branch is needed, because non-negative numbers are
+/// ordered as their bit patterns are.
 template <class Real>
-LOCKSTEP_HD Real clamp_from_zero(Real x, Real most) {
+LOCKSTEP_HD Real clamp_from_zero(Real x, Real max) {
   BitsOf<Real> bits = 0;
   BitsOf<Real> limit = 0;
   std::memcpy(&bits, &x, sizeof x);
-  std::memcpy(&limit, &most, sizeof x);
+  std::memcpy(&limit, &max, sizeof x);
   bits = bits < 0 ? 0 : bits;
   bits = bits > limit ? limit : bits;
   std::memcpy(&x, &bits, sizeof x);
@@ -103,7 +103,8 @@ LOCKSTEP_HD Real exp2_neg(Real x) {
     return exp2(-x);
   }
 #else
-  // Taylor's series, which vectorises. It stops at 2^-60, short of slow subnormal numbers.
+  // A Taylor series, which vectorises. The result is clamped at 2^-60, to keep clear of slow
+  // subnormal numbers.
   constexpr bool kIsFloat = sizeof(Real) == sizeof(float);
   using Bits = std::make_unsigned_t<BitsOf<Real> >;
   constexpr int kFractionBits = kIsFloat ? 23 : 52;
@@ -132,7 +133,8 @@ LOCKSTEP_HD Real sqrt(Real x) {
   return std::sqrt(x);
 }
 
-/// `x` is positive and normal. Near 1 the GPU's error in single precision is absolute: 2^-22.
+/// The base-2 logarithm of a positive, normal `x`. Near 1, the GPU's error in single precision is
+/// absolute rather than relative: 2^-22.
 template <class Real>
 LOCKSTEP_HD Real log2(Real x) {
   constexpr bool kIsFloat = sizeof(Real) == sizeof(float);
@@ -173,7 +175,8 @@ LOCKSTEP_HD std::array<Real, 2> cos_sin_pi(std::int32_t word) {
     return math::cos_sin_pi(std::fma(static_cast<Real>(word), 0x1p-31, 0x1p-32));
   }
 #else
-  // Taylor's series about the nearer of 0 and pi. Half a unit is below a float's error.
+  // A Taylor series about the nearer of 0 and pi. Single precision omits the offset of half a unit,
+  // which is below its rounding error.
   const bool is_far = (word ^ word << 1) < 0;
   const auto units = static_cast<Real>(is_far ? word ^ INT32_MIN : word);
   const Real x = (kIsFloat ? units : units + Real{0.5}) * kUnit;
@@ -191,14 +194,15 @@ LOCKSTEP_HD std::array<Real, 2> cos_sin_pi(std::int32_t word) {
 
 }  // namespace fast
 
-/// Each of these is good to about a float's last place, and vectorises.
+/// Functions with the same bits on both back ends. Each is good to about one unit in a float's last
+/// place, and vectorises.
 namespace portable {
 
 inline constexpr float kLn2High = 355.F / 512;
 inline constexpr auto kLn2Low = static_cast<float>(std::numbers::ln2 - kLn2High);
 inline constexpr int kFractionBits = 23;
 
-/// For x <= 0. Below -80 it gives exp(-80).
+/// The exponential of x <= 0. Arguments below -80 give exp(-80).
 LOCKSTEP_HD float exp(float x) {
   constexpr float kRounder = 0x1.8p23F;  // Adding it leaves the nearest integer in the low bits.
   x = x > -80 ? x : -80;
@@ -214,7 +218,8 @@ LOCKSTEP_HD float exp(float x) {
                               (std::bit_cast<std::uint32_t>(shifted) << kFractionBits));
 }
 
-/// For x >= 1, by the series of 2 atanh((m - 1) / (m + 1)).
+/// The natural logarithm of x >= 1. With x = 2^k m, it sums the series of 2 atanh((m - 1) / (m +
+/// 1)).
 LOCKSTEP_HD float log(float x) {
   constexpr std::uint32_t kRootHalf = 0x3f3504f3;
   const std::uint32_t twos = (std::bit_cast<std::uint32_t>(x) - kRootHalf) >> kFractionBits;

@@ -11,19 +11,19 @@
 
 namespace lockstep::exec {
 
-/// Splits [0, count) among the device's host threads and calls `work(begin, end)` for each part.
-/// If any throw, one of their exceptions is thrown on, once all have ended.
+/// Splits [0, count) evenly among the device's host threads, and calls `work(begin, end)` for each
+/// part. If any calls throw, one of the exceptions is rethrown once all threads have ended.
 void parallel_for(const Device& device, std::int64_t count,
                   const std::function<void(std::int64_t, std::int64_t)>& work);
 
-/// Items [0, count), to be taken `size` at a time.
+/// The items [0, count), divided into chunks (grains) of `size` items.
 struct Grains {
   std::uint64_t count;
   std::uint64_t size;
 };
 
-/// For items of uneven cost: each thread calls `work(thread, begin, end)` for the next grain, until
-/// none is left.
+/// A dynamically scheduled loop, for items of uneven cost: each thread calls
+/// `work(thread, begin, end)` for the next grain, until no grain is left.
 void in_grains(const Device& device, const Grains& grains,
                const std::function<void(int, std::uint64_t, std::uint64_t)>& work);
 
@@ -55,7 +55,7 @@ void run_native(const Work& work) {
   work();
 }
 
-/// Rows of a region: lines of sites along x.
+/// Returns the number of rows in a region. A row is a line of sites along x.
 inline std::int64_t row_count(const Region& region) {
   return std::int64_t{region.extent[1]} * region.extent[2] * region.extent[kTime];
 }
@@ -78,7 +78,7 @@ void visit_rows(const Region& region, std::int64_t begin, std::int64_t end, cons
 struct OpenMp {
   /// How many neighbouring calls of a kernel run in step, and so can share the work of one item.
   static constexpr int kWarpLanes = 1;
-  /// Threads take this many uneven items at a time, and no fewer are worth waking them for.
+  /// The chunk size of dynamically scheduled loops. A single chunk runs on the calling thread.
   static constexpr std::uint64_t kGrain = 1 << 12;
 
   Device* device;
@@ -96,29 +96,30 @@ struct OpenMp {
     });
   }
 
-  /// The same for items of uneven cost, which threads take as they become free.
+  /// Like `for_each`, but dynamically scheduled, for items of uneven cost.
   template <class Kernel>
   void for_each_uneven(std::uint64_t count, const Kernel& kernel) const {
-    in_grains(
-        *device, {count, kGrain}, [&](int /*thread*/, std::uint64_t begin, std::uint64_t end) {
-          const Kernel own = kernel;  // No store can change a local copy, so it stays in registers.
-          for (std::uint64_t i = begin; i < end; ++i) {
-            own(i);
-          }
-        });
+    in_grains(*device, {count, kGrain},
+              [&](int /*thread*/, std::uint64_t begin, std::uint64_t end) {
+                const Kernel local =
+                    kernel;  // No store can change a local copy, so it stays in registers.
+                for (std::uint64_t i = begin; i < end; ++i) {
+                  local(i);
+                }
+              });
   }
 
-  /// Combines the 64-bit words `kernel(i)`, on this rank alone. `operation` must be associative and
-  /// commutative, with 0 as its identity.
+  /// Reduces the 64-bit integers `kernel(i)`, for i in [0, count), on this rank alone. `operation`
+  /// must be associative and commutative, with 0 as its identity.
   template <class Operation, class Kernel>
   [[nodiscard]] std::uint64_t fold(std::uint64_t count, Operation operation,
                                    const Kernel& kernel) const {
     std::vector<std::uint64_t> partials(device->threads());
     in_grains(*device, {count, kGrain}, [&](int thread, std::uint64_t begin, std::uint64_t end) {
-      const Kernel own = kernel;
+      const Kernel local = kernel;
       std::uint64_t partial = partials[thread];
       for (std::uint64_t i = begin; i < end; ++i) {
-        partial = operation(partial, own(i));
+        partial = operation(partial, local(i));
       }
       partials[thread] = partial;
     });

@@ -25,7 +25,8 @@
 #define LOCKSTEP_NO_UNROLL _Pragma("GCC unroll 1")
 #endif
 
-/// Before a short loop of independent passes: the GPU unrolls it, and the CPU makes it one vector.
+/// Put this before a short loop of independent iterations: the GPU unrolls the loop, and the CPU
+/// vectorises it.
 #ifdef __CUDACC__
 #define LOCKSTEP_LANES LOCKSTEP_UNROLL
 #else

@@ -3,9 +3,10 @@
 
 namespace lockstep::exec {
 
-/// While one lives, SIGUSR1, SIGTERM, SIGINT and SIGHUP don't end the process: they make an
-/// `io::LongRun` stop at its next safe point. Another SIGINT, a second or more later, ends the
-/// process at once. SIGPIPE is ignored. Make it first in `main`, to cover the start of MPI.
+/// While this object lives, SIGUSR1, SIGTERM, SIGINT and SIGHUP don't end the process, but make an
+/// `io::LongRun` save a checkpoint and stop at its next safe point. A second SIGINT, one second or
+/// more after the first, ends the process at once. SIGPIPE is ignored. Construct the object first
+/// in `main`, to cover the start of MPI.
 class StopSignals {
  public:
   StopSignals();
@@ -13,10 +14,10 @@ class StopSignals {
   StopSignals& operator=(const StopSignals&) = delete;
   ~StopSignals();
 
-  /// Gives the signals their earlier meaning again, also one that has already come.
+  /// Restores the earlier signal handlers, and raises again any signal that has already arrived.
   static void release();
 
-  /// The number of the first that has come, or 0.
+  /// Returns the number of the first signal that has arrived, or 0.
   static int received();
 };
 

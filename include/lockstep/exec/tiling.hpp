@@ -1,8 +1,8 @@
 /// How a region is cut into CUDA blocks.
 ///
 /// A stencil's cost is the traffic from L2 to L1, so a block takes a compact four-dimensional tile
-/// whose sites share most of their neighbours. Blocks sweep time within a few z layers before
-/// moving on in z, which keeps the slices behind and ahead of them in L2.
+/// whose sites share most of their neighbours. Blocks run through all time slices within a few z
+/// layers before moving on in z, which keeps the previous and the next time slice in L2.
 #pragma once
 
 #include <cstdint>
@@ -11,6 +11,7 @@
 
 namespace lockstep::exec {
 
+/// The map from CUDA block and thread indices to the sites of a region.
 struct Tiling {
   static constexpr int kDivisionBits = 48;
 
@@ -22,7 +23,7 @@ struct Tiling {
   int layer_bits = 0;                   ///< log2 of the number of z tiles in one sweep of time.
   std::array<unsigned, 3> blocks{};
 
-  /// Finds the site of one thread. False where a tile juts out of the region.
+  /// Sets `x` to a thread's site. Returns false where the tile juts out of the region.
   LOCKSTEP_HD bool locate(const std::array<unsigned, 3>& block, unsigned thread, Coords& x) const {
     const unsigned layer = block[1] & ((1U << layer_bits) - 1);
     const auto row = static_cast<unsigned>(block[0] * per_tiles_x >> kDivisionBits);
@@ -40,7 +41,8 @@ struct Tiling {
   }
 };
 
-/// Compact tiles of the shape's size that waste few threads on a non-empty region.
+/// Chooses compact tiles of `shape.tile_sites` sites that waste few threads. The region must not be
+/// empty.
 Tiling make_tiling(const Region& region, const Shape& shape);
 
 }  // namespace lockstep::exec

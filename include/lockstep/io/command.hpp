@@ -15,29 +15,33 @@
 
 namespace lockstep::io {
 
-/// Its members are bound to one set of options, which begin at their defaults. Copies share them.
+/// A command of the `lockstep` program. Its members are bound to one set of options, which begin at
+/// their defaults. Copies of a command share those options.
 struct Command {
   std::string name;  ///< The words that follow `lockstep`, such as "gauge run".
   std::string help;
   Parameters parameters;
   std::vector<Argument> arguments;
   std::function<Report(const comm::Context&, const Observer&)> run;
-  /// For options that choose the device. Call it once they are set, before the context is made.
+  /// Applies any of the command's options that choose the device. Call `adjust` after setting the
+  /// options and before making the context.
   std::function<void(comm::ContextOptions&)> adjust = [](comm::ContextOptions& /*options*/) {};
 };
 
-/// What `make_command` is told about a command whose options are a struct.
+/// The definition of a command whose options are a struct, for `make_command`.
 template <class Options>
 struct CommandDefinition {
   std::string name;
   std::string help;
-  std::function<Parameters(Options&)> parameters;            ///< Null if it has none.
-  std::function<std::vector<Argument>(Options&)> arguments;  ///< Null if it has none.
+  std::function<Parameters(Options&)> parameters;  ///< Binds the options. Null if there are none.
+  /// Binds the positional arguments. Null if there are none.
+  std::function<std::vector<Argument>(Options&)> arguments;
   /// Calls the library's function for the task, and describes its result.
   std::function<Report(const comm::Context&, const Options&, const Observer&)> run;
   std::function<void(const Options&, comm::ContextOptions&)> adjust;  ///< Usually null.
 };
 
+/// Returns a command that owns a default-constructed `Options`.
 template <class Options>
 Command make_command(CommandDefinition<Options> definition) {
   const auto options = std::make_shared<Options>();
@@ -66,9 +70,9 @@ struct CommandGroup {
   std::vector<Command> commands;
 };
 
-/// Runs a command, and adds to its report what all have: `warnings`, `backend`, `device`, `ranks`,
-/// `transport` and `peak_bytes`. A run that stops at a checkpoint gives a report with `stopped` and
-/// status 3. Every rank makes the call.
+/// Runs a command, and adds the entries that every report has: `warnings`, `backend`, `device`,
+/// `ranks`, `transport` and `peak_bytes`. A run that stops at a checkpoint gives a report with
+/// `stopped` and status 3. Every rank makes the call.
 Report run_command(const Command& command, const comm::Context& context,
                    const Observer& observer = {});
 

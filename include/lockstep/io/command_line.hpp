@@ -11,16 +11,18 @@
 
 namespace lockstep::io {
 
-/// A word that isn't a flag.
+/// A positional argument of a command line.
 struct Argument {
   std::string name;
   std::string help;
   std::string* value = nullptr;
   bool required = true;
-  std::vector<std::string>* values = nullptr;  ///< In place of `value`, for the last and a list.
+  /// Replaces `value` in a last argument that is a list.
+  std::vector<std::string>* values = nullptr;
 };
 
-/// What a program or one of its commands takes: parameters and arguments, or else further commands.
+/// The command-line syntax of a program or of one of its commands: parameters and positional
+/// arguments, or else subcommands.
 // NOLINTNEXTLINE(misc-no-recursion): it is a tree.
 struct Usage {
   std::string name;
@@ -28,22 +30,24 @@ struct Usage {
   Parameters parameters;
   std::vector<Argument> arguments;
   std::vector<Usage> commands;
-  std::string version;  ///< What --version prints. Empty: there is no such flag.
+  std::string version;  ///< What --version prints. If this is empty, there is no such flag.
 };
 
+/// The command that a command line selected.
 struct Selection {
   const Usage* command;  ///< The program, or the command that was named.
-  Names unset;           ///< Its parameters that neither a flag nor the input file set.
+  Names unset;           ///< The parameters that neither a flag nor the input file set.
   std::string input;     ///< The file of --input, if any.
   std::string name;      ///< The words that named the command, such as "gauge run".
 };
 
-/// `words` are `main`'s. Empty if they ask only for help or the version, which the root has then
-/// printed. Throws an `InputError` for bad usage. Every rank calls it.
+/// Parses `words`, which is `main`'s `argv`, and sets the bound variables. Returns nothing if the
+/// words ask only for help or the version, which the root has then printed. Throws an `InputError`
+/// for bad usage. Every rank makes the call.
 std::optional<Selection> read_command_line(const comm::Communicator& ranks, const Usage& usage,
                                            std::span<char*> words);
 
-/// `backend`, `transport` and `threads`.
+/// Declares the parameters `backend`, `transport` and `threads`.
 Parameters parameters_of(comm::ContextOptions& options);
 
 }  // namespace lockstep::io

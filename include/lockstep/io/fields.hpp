@@ -31,19 +31,22 @@ std::vector<double> values_of(const comm::Field<Value, Components>& field) {
 
 }  // namespace detail
 
+/// Returns the digest of a field's owned values, which is the same for every decomposition.
 template <std::floating_point Value, int Components>
 reduce::Digest digest_of(const comm::Context& context, const std::string& name,
                          const comm::Field<Value, Components>& field) {
   return reduce::Digest::of(context, name, detail::block_of(field), detail::values_of(field));
 }
 
+/// Writes a field's owned values as the array `name` of a run file.
 template <std::floating_point Value, int Components>
 void write_field(RunFileWriter& file, const std::string& name,
                  const comm::Field<Value, Components>& field) {
   file.write(name, detail::block_of(field), detail::values_of(field));
 }
 
-/// The file may come from any rank count. The halo is left for `Halo::exchange` to fill.
+/// Reads the array `name` into a field. Any number of ranks may have written the file. Call
+/// `Halo::exchange` afterwards to fill the halo.
 template <std::floating_point Value, int Components>
 void read_field(const RunFileReader& file, const std::string& name,
                 comm::Field<Value, Components>& field) {

@@ -12,97 +12,109 @@
 
 namespace lockstep::io {
 
+/// Where and how often a run saves checkpoints, and whether it resumes from one.
 struct CheckpointSettings {
-  std::string output;       ///< The run file. Empty: nothing is saved.
-  std::uint64_t every = 0;  ///< Steps between checkpoints. 0: ten minutes.
+  std::string output;       ///< The run file. If this is empty, nothing is saved.
+  std::uint64_t every = 0;  ///< Steps between checkpoints. 0 saves every ten minutes.
   bool resume = false;
   bool overwrite = false;
-  /// Seconds from `started` within which a `LongRun` is to have stopped. 0: no limit.
+  /// The wall-time limit, in seconds from `started`, by which a `LongRun` stops. 0 sets no limit.
   double max_time = 0;
   std::chrono::steady_clock::time_point started = std::chrono::steady_clock::now();
-  /// As `resume`, but the run starts afresh whenever there is no run file, as a job script needs.
+  /// Like `resume`, but the run starts afresh whenever there is no run file, as a job script needs.
   bool resume_or_start = false;
 
   [[nodiscard]] bool resumes() const { return resume || resume_or_start; }
 };
 
-/// `output`, `checkpoint-every`, `resume`, `resume-or-start`, `overwrite` and `max-time`. `unit`
-/// is for the help.
+/// Declares the parameters `output`, `checkpoint-every`, `resume`, `resume-or-start`, `overwrite`
+/// and `max-time`. `unit` is the help text's word for the run's steps.
 Parameters parameters_of(CheckpointSettings& settings, const std::string& unit = "steps");
 
-/// Gives the stored values to the parameters in `names`.
+/// Sets the parameters in `names` to the values that the run file stores. Every rank makes the
+/// call.
 void inherit(const RunFileReader& file, const Parameters& parameters, const Names& names);
 
-/// Throws an `InputError` that names each physics parameter whose value isn't the stored one.
+/// Throws an `InputError` that names each physics parameter whose value differs from the run
+/// file's. Every rank makes the call.
 void require_same_physics(const RunFileReader& file, const Parameters& parameters);
 
-/// One and then the other, where no default has to be worked out between them.
+/// Calls `inherit` for the parameters in `unset`, and then `require_same_physics`. Make the two
+/// calls separately if a default has to be worked out between them.
 void resume_parameters(const RunFileReader& file, const Parameters& parameters, const Names& unset);
-/// The same, for the parameters that are `left_out`.
+/// Calls `inherit` for the parameters that are `left_out`, and then `require_same_physics`.
 void resume_parameters(const RunFileReader& file, const Parameters& parameters);
 
-/// The key of a new run's random streams, to pass where they take a seed. It is a hash of the
-/// physics parameters, the seed among them, and of the start, so different runs never share noise.
-/// It leaves out the parameters in `except`, such as files' names, and those that have their
-/// `implied` value, so that a new parameter doesn't change the keys of runs that don't use it.
+/// Returns the key of a new run's random streams, to pass to `random::Stream` as its seed. The key
+/// is a hash of the physics parameters, the seed among them, and of the starting state's digest, so
+/// different runs never share noise. The hash omits the parameters in `except`, such as file names.
+/// It also omits parameters that have their `implied` value, so that adding a parameter doesn't
+/// change the keys of runs that don't use it.
 std::uint64_t random_key(const Parameters& parameters, reduce::Digest start = {},
                          const Names& except = {});
+/// Stores a run's `random_key` in its run file.
 void store_key(RunFileWriter& file, std::uint64_t key);
-/// A run file without a key drew its numbers from the seed alone.
+/// Returns the key that `store_key` stored. A run file without a key drew its random numbers from
+/// the seed alone, so the seed is returned.
 std::uint64_t stored_key(const RunFileReader& file);
 
-/// A run resumes only from a file of its own application and command.
+/// Identifies a kind of run. A run resumes only from a file of its own application and command.
 struct RunKind {
   std::string application;
-  std::string unit;     ///< What messages call its steps, such as "updates".
-  std::string command;  ///< Empty if the application has only one.
+  std::string unit;     ///< What messages call the run's steps, such as "updates".
+  std::string command;  ///< Empty if the application has only one command.
   /// The files that the run reads, which no output may replace. Empty names don't count.
   std::vector<std::string> inputs;
 };
 
 /// A file that a run writes beside its run file, such as a log or a final state.
 struct SideOutput {
-  std::string name;  ///< One word, such as its option's name.
-  std::string path;  ///< Empty: where the run file says that it lies, if the run had one.
-  /// Whether the run extends it as it goes, and so must itself check what the file holds.
+  std::string name;  ///< One word, such as the name of the output's option.
+  /// If this is empty, the path that the run file records is used, if there is one.
+  std::string path;
+  /// Whether the run appends to the file as it goes, and so must itself check the file's contents.
   bool grows = false;
-  /// Whether a file that is there may be replaced, although it isn't known as this run's. Every
-  /// rank calls it, and they must agree. Null: no.
+  /// Returns whether an existing file may be replaced, although it isn't recorded as this run's.
+  /// Every rank makes the call, and all must return the same answer. Null means that no such file
+  /// may be replaced.
   std::function<bool(const std::string& path)> may_replace;
 };
 
+/// A side output that `LongRun::claim` has locked.
 struct ClaimedOutput {
   std::string path;     ///< Empty if the run has no such output.
-  bool is_own = false;  ///< Whether a file is there that this run wrote.
+  bool is_own = false;  ///< Whether the file exists, and this run wrote it.
 };
 
+/// Writes a simulation's state into a checkpoint.
 using WriteState = std::function<void(RunFileWriter&)>;
 
-/// The steps that a run is to take.
+/// The steps that a run is to take, and how to save and describe its state.
 struct Schedule {
-  std::uint64_t done = 0;  ///< Those that the checkpoint held.
+  std::uint64_t done = 0;  ///< The steps that the checkpoint already held.
   std::uint64_t total = 0;
-  /// Stores the state that was last `reached`.
+  /// Stores the state as of the last call of `LongRun::reached`.
   WriteState write;
-  /// For `Progress::detail`. It may be left out.
+  /// Returns the text for `Progress::detail`. This function may be null.
   std::function<std::string()> describe;
-  /// The interval between checkpoints is rounded up to a multiple of this.
+  /// The interval between checkpoints is rounded up to a multiple of this many steps.
   std::uint64_t grain = 1;
-  /// The steps to the first `next_stop`.
+  /// The number of steps in the first batch that `LongRun::next_stop` gives.
   std::uint64_t first_stride = 1;
   /// Whether `total` is only a limit, as for a minimiser.
   bool may_end_early = false;
 };
 
-/// Of one call of a run.
+/// The step at which one invocation of a run began, and the time that the invocation took.
 struct Effort {
   std::uint64_t resumed_at = 0;
-  /// From before the first step until after the last, with any checkpoints on the way.
+  /// The wall time from before the first step until after the last, including the checkpoints in
+  /// between.
   double seconds = 0;
 };
 
-/// Call `open` and `begin`, then `reached` after each step, and last `finish`. Every rank makes
-/// every call.
+/// Manages a run's checkpoints, side outputs, progress reports and orderly stop. Call `open` and
+/// `begin`, then `reached` after each step, and last `finish`. Every rank makes every call.
 class LongRun {
  public:
   /// Throws an `InputError` if the run file can't be written, exists and must be left alone, or is
@@ -113,46 +125,52 @@ class LongRun {
   LongRun& operator=(const LongRun&) = delete;
   ~LongRun();
 
-  /// Calls `start` with the newest checkpoint, or with null if the run starts afresh. If that
-  /// throws a `DamagedFile`, it is called again with the generation before.
+  /// Calls `start` with the newest checkpoint, or with null if the run starts afresh. If `start`
+  /// throws a `DamagedFile`, it is called again with the previous checkpoint.
   void open(const std::function<void(const RunFileReader*)>& start);
 
-  /// The same, but it throws an `InputError` if `resume` finds no run file and too little is given
-  /// to describe a new run: neither a physics parameter, nor input files with any stored parameter.
+  /// Like the other `open`, but throws an `InputError` if `resume` finds no run file and too little
+  /// is given to describe a new run. A new run needs a physics parameter, or else input files
+  /// together with any stored parameter.
   void open(const Parameters& parameters, const std::function<void(const RunFileReader*)>& start);
-  /// Takes a further output, within `open` or after it, and before `begin`. It is locked against
-  /// other jobs, and the run file records where it lies from there. Throws an `InputError` if it is
-  /// an input or another output, if it belongs to the run file that this one is a copy of, or if a
-  /// file is there that this run didn't write and may not replace.
+  /// Registers a side output. Call `claim` within `open` or after it, and before `begin`. The
+  /// output is locked against other jobs, and the run file records its relative path.
+  ///
+  /// Throws an `InputError` if the path is an input or another output, if the run file is a copy
+  /// and the output belongs to the original, or if a file exists there that this run didn't write
+  /// and may not replace.
   ClaimedOutput claim(const SideOutput& output);
-  /// Has `write` make a claimed output that doesn't grow, under the path that it is given. With a
-  /// run file, the output gets its own name once the next save has recorded it, so call this before
-  /// `finish`. It does nothing if the run has no such output.
+  /// Calls `write(path)` to produce a claimed output that doesn't grow. With a run file, `path` is
+  /// a temporary name, and the output is renamed once the next checkpoint has recorded it; so call
+  /// `write_output` before `finish`. Does nothing if the run has no such output.
   void write_output(const std::string& name,
                     const std::function<void(const std::string& path)>& write);
-  /// It has the warnings about the run's files so far.
+  /// The run's log, which holds the warnings so far about the run's files.
   [[nodiscard]] const Log& log() const;
 
-  /// Throws an `InputError` if more steps are done than are asked for, and an `Error` if the
-  /// schedule has no `write`, or a grain or stride of 0. A fresh run saves here, so that a job that
-  /// is killed early has left its parameters.
+  /// Starts the clock and the progress reports. A new run saves a checkpoint here, so that a job
+  /// that is killed early has left its parameters. Throws an `InputError` if more steps are done
+  /// than are asked for, and an `Error` if the schedule has no `write`, or a `grain` or
+  /// `first_stride` of 0.
   void begin(Schedule schedule);
 
-  /// For steps too short to take one by one: how far to go from `done` before the next `reached`.
-  /// That is to the next checkpoint or the end, but for about half a second at most.
+  /// Batches steps that are too short to report one by one. Returns the step count to advance to
+  /// from `done` before the next call of `reached`: the next checkpoint or the end, but at most
+  /// about half a second's work away.
   std::uint64_t next_stop(std::uint64_t done);
 
-  /// Reports progress, and saves if a checkpoint is due. If steps remain, and any rank has had one
-  /// of the `exec::StopSignals` or another step might pass `max_time`, it saves and throws
-  /// `Stopped` on all ranks.
+  /// Reports that `done` steps are complete, and saves a checkpoint if one is due. If steps remain,
+  /// and either a rank has received one of the `exec::StopSignals` or another step might pass
+  /// `max_time`, this call saves a checkpoint and throws `Stopped` on all ranks.
   void reached(std::uint64_t done);
 
-  /// Saves now. It does nothing without a run file.
+  /// Saves a checkpoint now. Does nothing without a run file.
   void save();
 
-  /// Saves, unless the run file holds this state already.
+  /// Saves the final state, unless the run file holds that state already.
   Effort finish();
-  /// For a last file that differs from a checkpoint: `write` stores it, in any case.
+  /// Saves a final run file whose contents differ from a checkpoint's. `write` stores the contents,
+  /// even if the run took no step.
   Effort finish(const WriteState& write);
 
  private:

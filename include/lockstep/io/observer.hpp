@@ -1,4 +1,4 @@
-/// How long work tells its caller what is going on.
+/// How a long computation reports notices, warnings and progress to its caller.
 #pragma once
 
 #include <cstdint>
@@ -11,13 +11,14 @@
 
 namespace lockstep::io {
 
-/// Receives what a user should know.
+/// Receives a message for the user.
 using Notify = std::function<void(const std::string&)>;
 
+/// How far a run has come.
 struct Progress {
   std::uint64_t done;
   std::uint64_t total;
-  std::string unit;            ///< What those count, such as "updates".
+  std::string unit;            ///< What `done` and `total` count, such as "updates".
   std::string detail;          ///< The latest values, such as "plaquette 0.593". It may be empty.
   bool may_end_early = false;  ///< Whether `total` is only a limit.
 };
@@ -29,23 +30,27 @@ inline void ignore_progress(const Progress& /*progress*/) {}
 
 }  // namespace detail
 
-/// Called on every rank. To end the work, throw on all of them.
+/// A caller's callbacks, which are called on every rank. To end the work from a callback, throw on
+/// all ranks.
 struct Observer {
   Notify notify = detail::ignore_notice;
-  /// Before the first step, and then after each, or a few times a second if they are short.
+  /// Called before the first step, and then after each step, or a few times a second if the steps
+  /// are short.
   std::function<void(const Progress&)> progress = detail::ignore_progress;
-  /// For what bears on trusting the result. If it is null, `notify` gets the warnings too.
+  /// Receives warnings, which bear on trusting the result. If `warn` is null, `notify` receives the
+  /// warnings too.
   Notify warn;
 };
 
-/// What one call tells its user, with the warnings kept for its result. Copies share those.
+/// Passes one computation's messages to an `Observer`, and keeps the warnings for the result.
+/// Copies of a log share the warnings.
 class Log {
  public:
   explicit Log(const Observer& observer = {});
 
-  /// Says what the call took, chose or is doing.
+  /// Reports what the computation has read, has chosen or is doing.
   void note(const std::string& notice) const;
-  /// Says, once however often it comes, what bears on trusting the result.
+  /// Reports a reason to doubt the result. A repeated warning is reported only once.
   void warn(const std::string& warning) const;
   void warn(const std::vector<std::string>& warnings) const;
   [[nodiscard]] const std::vector<std::string>& warnings() const { return *warnings_; }
@@ -56,9 +61,9 @@ class Log {
   std::shared_ptr<std::vector<std::string>> warnings_;
 };
 
-/// Has the root print to standard error: notices and warnings after the program's name, and
-/// progress with its rate and the time left. That is one line that updates on a terminal, and plain
-/// lines elsewhere.
+/// Returns an observer with which the root prints to standard error. Notices and warnings follow
+/// the program's name. Progress comes with its rate and the time left, as one updating line on a
+/// terminal and as separate lines elsewhere.
 Observer console(const comm::Communicator& ranks, const std::string& program);
 
 }  // namespace lockstep::io

@@ -17,63 +17,72 @@
 
 namespace lockstep::io {
 
+/// The value of a parameter or of a run file's attribute.
 using Value = std::variant<std::uint64_t, double, std::string>;
 
 /// The shortest text that reads back as the same value.
 std::string to_text(const Value& value);
 
-/// A variable, with the rules for its text. The variable must outlive it.
+/// A reference to a variable, with the rules for parsing and printing its value. The variable must
+/// outlive the binding.
 struct Binding {
-  std::string expected;                        ///< The range, in words.
-  std::function<bool(std::string_view)> read;  ///< False, and no change, for text out of range.
+  std::string expected;  ///< The valid values, in words.
+  /// Parses a text into the variable. Returns false, and changes nothing, for an invalid text.
+  std::function<bool(std::string_view)> read;
   std::function<Value()> value;
   bool is_switch = false;
-  /// Whether the user gave the variable. Null: it can't tell, and so counts as given.
+  /// Returns whether the user gave the variable. If this is null, the variable counts as given.
   std::function<bool()> is_given;
-  /// Null unless the variable is a `Setting`.
+  /// Marks the variable as given. This is null unless the variable is a `Setting`.
   std::function<void()> mark_given;
   /// The type of the value, as `--help` shows it.
   std::string type = "TEXT";
 };
 
+/// The valid values of a number, with both ends included.
 template <class T>
 struct Range {
   T least;
   T most;
 };
 
-/// Words for a value, in any letter case. The first word for a value is its name.
+/// Names for values, which are read in any letter case. A value is printed by its first name.
 template <class T>
 using Words = std::vector<std::pair<std::string, T>>;
 
+/// Binds a non-negative integer.
 Binding whole(std::uint64_t& variable, Range<std::uint64_t> range);
 Binding whole(int& variable, Range<int> range);
-/// Also reads a fraction such as 5/3, and the presets' names.
+/// Binds a real number. The text may also be a fraction such as 5/3, or the name of a preset.
 Binding real(double& variable, Range<double> range, const Words<double>& presets = {});
-/// These two also take "auto", for none.
+/// Binds an optional integer. The text "auto" leaves it empty.
 Binding whole(std::optional<std::uint64_t>& variable, Range<std::uint64_t> range);
+/// Binds an optional real number. The text "auto" leaves it empty.
 Binding real(std::optional<double>& variable, Range<double> range);
-/// A list, with commas or spaces between its numbers. "auto" is the empty one.
+/// Binds a list of real numbers, separated by commas or spaces. The text "auto" is the empty list.
 Binding reals(std::vector<double>& variable, Range<double> range);
-/// Seconds, written as 90s, 30m, 2h or 1d, or as SLURM prints them: MM:SS, H:MM:SS or D-HH:MM:SS.
-/// "none" is 0. A bare number is refused, since `sbatch` would read it as minutes.
+/// Binds a time in seconds, written as 90s, 30m, 2h or 1d, or as SLURM prints times: MM:SS, H:MM:SS
+/// or D-HH:MM:SS. "none" is 0. A bare number is refused, since `sbatch` would read it as minutes.
 Binding duration(double& seconds);
-/// X,Y,Z,T. With `all_zero`, that word stands for zeros.
+/// Binds four extents, written X,Y,Z,T. If `all_zero` isn't empty, that word stands for four zeros.
 Binding extents(exec::Coords& variable, const std::string& all_zero = {});
-/// Two to four extents, of which the last is time's. The axes left out, z and then y, get 1. `axes`
-/// holds how many there are.
+/// Binds two to four extents, of which the last is the time extent. The omitted axes, first z and
+/// then y, get extent 1. `axes` receives the number of extents.
 Binding extents(exec::Coords& variable, int& axes);
-/// The same, where their number doesn't matter. "auto" stands for zeros.
+/// Binds two to four extents without recording their number. The text "auto" stands for zeros.
 Binding extents_or_auto(exec::Coords& variable);
-/// An empty variable means that none was given, so it can't be set to that.
+/// Binds a text. An empty variable means that no text was given, so an empty text is refused.
 Binding text(std::string& variable, std::string expected);
-/// The same for the name of a file.
+/// Binds the name of a file, with the rules of `text`.
 Binding file_name(std::string& variable, std::string expected = "a file's name");
 /// The words that a switch takes, such as "true" and "off".
 Words<bool> switch_words();
+/// Binds a switch, which needs no value on the command line.
 Binding on_off(bool& variable);
+/// Binds a choice among words, through functions that get and set the chosen word's number.
 Binding choice(const Words<int>& words, std::function<int()> get, std::function<void(int)> set);
 
+/// Binds an enumerator that is chosen by name.
 template <class Enum>
   requires std::is_scalar_v<Enum>
 Binding choice(Enum& variable, const Words<Enum>& words) {
@@ -86,7 +95,7 @@ Binding choice(Enum& variable, const Words<Enum>& words) {
       [&variable](int value) { variable = static_cast<Enum>(value); });
 }
 
-/// A choice among words, with "auto" for none.
+/// Binds an optional choice among words. The text "auto" leaves it empty.
 template <class T>
 Binding choice_or_auto(std::optional<T>& variable, const Words<T>& words) {
   Words<int> numbered{{"auto", -1}};
@@ -102,7 +111,8 @@ Binding choice_or_auto(std::optional<T>& variable, const Words<T>& words) {
   return binding;
 }
 
-/// Makes a binding of `setting.storage()` that of the setting itself.
+/// Extends a binding of `setting.storage()`, so that the binding tracks whether the setting is
+/// given.
 template <class T>
 Binding tracked(Setting<T>& setting, Binding binding) {
   binding.is_given = [&setting] { return setting.is_given(); };
@@ -110,7 +120,8 @@ Binding tracked(Setting<T>& setting, Binding binding) {
   return binding;
 }
 
-/// The bindings above, for settings.
+/// This overload and the following ones bind a `Setting` as the functions above bind a plain
+/// variable.
 template <class T>
 Binding whole(Setting<T>& setting,
               Range<std::conditional_t<std::is_same_v<T, int>, int, std::uint64_t>> range) {
@@ -141,50 +152,55 @@ Binding choice_or_auto(Setting<std::optional<T>>& setting, const Words<T>& words
   return tracked(setting, choice_or_auto(setting.storage(), words));
 }
 
+/// Whether a run file stores a parameter, and whether a resumed run may change it.
 enum class Role : std::uint8_t {
   physics,  ///< Stored in the run file, and fixed for the life of the run.
   control,  ///< Stored, and free to change on resuming.
-  local     ///< Belongs to one invocation.
+  local     ///< Not stored, since it belongs to one invocation.
 };
 
+/// A named variable that serves as a flag, a TOML key and a run file's attribute.
 struct Parameter {
   std::string name;  ///< Lower case, with hyphens.
-  std::string help;  ///< With the unit, if there is one.
+  std::string help;  ///< The help text, with the unit if there is one.
   Binding binding;
   Role role = Role::local;
-  char letter = 0;  ///< A short flag for it, if any.
-  /// What a run file means by not holding it. Empty: every run file holds it.
+  char letter = 0;  ///< The letter of a short flag, or 0.
+  /// The value that a run file implies by not holding the parameter. This is empty if every run
+  /// file holds the parameter.
   std::string implied;
-  /// The heading under which `--help` lists it: see `in_group`.
+  /// The heading under which `--help` lists the parameter: see `in_group`.
   std::string group;
 
-  /// Throws an `InputError` that starts with `where`, if the text is out of range.
+  /// Parses `text` into the variable. Throws an `InputError` that starts with `where` if the text
+  /// is invalid.
   void set(std::string_view text, std::string_view where) const;
-  /// The same, for a value that comes from the user.
+  /// Like `set`, for a value that comes from the user: also marks the parameter as given.
   void give(std::string_view text, std::string_view where) const;
-  /// A `Setting` knows. A plain optional, text or list is given unless it is empty, and any other
-  /// plain variable always is.
+  /// Whether the user gave the parameter. A `Setting` records the answer. A plain optional, text or
+  /// list counts as given unless it is empty, and any other plain variable always counts as given.
   [[nodiscard]] bool is_given() const { return !binding.is_given || binding.is_given(); }
 };
 
 using Parameters = std::vector<Parameter>;
 using Names = std::set<std::string>;
 
-/// One list after the other.
+/// Concatenates lists of parameters.
 Parameters joined(Parameters first, Parameters second, Parameters third = {});
 
-/// Puts those that have no group yet under this heading of `--help`, such as "Lattice".
+/// Puts the parameters that have no group yet under this heading of `--help`, such as "Lattice".
 Parameters in_group(const std::string& heading, Parameters parameters);
 
-/// `seed` and `overwrite`, as all commands have them.
+/// Declares `seed`, in the same way for every command.
 Parameter seed_parameter(std::uint64_t& seed);
 Parameter seed_parameter(Setting<std::uint64_t>& seed);
+/// Declares `overwrite`, in the same way for every command.
 Parameter overwrite_parameter(bool& overwrite);
 
 /// Throws an `InputError` for the first variable whose value is out of its range.
 void validate(const Parameters& parameters);
 
-/// The names of those that are not given.
+/// Returns the names of the parameters that are not given.
 Names left_out(const Parameters& parameters);
 
 /// Throws an `InputError` if one of the named parameters is given. The message is "--NAME has no

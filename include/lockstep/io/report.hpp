@@ -13,13 +13,14 @@ using Json = nlohmann::ordered_json;
 
 using Rows = std::vector<std::vector<std::string>>;
 
+/// A command's result in two forms: JSON for programs, and a table for people.
 struct Report {
   Json json = Json::object();
-  std::vector<Rows> grids;  ///< Printed before the table, each with columns of its own.
+  std::vector<Rows> grids;  ///< Further tables, each with its own columns, printed before `table`.
   Rows table;
   int status = 0;  ///< The program's exit status.
 
-  /// Adds another report's JSON under `key`, and its rows.
+  /// Adds another report's JSON under `key`, and appends that report's rows.
   void add_part(const std::string& key, const Report& part);
 
   /// Adds one value to both forms. The table's label is the key, with spaces for underscores.
@@ -37,15 +38,16 @@ struct Report {
   [[nodiscard]] std::string as_table() const;
 };
 
+/// Returns a text as JSON, or null if the text is empty.
 inline Json or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
 
-/// The values of the parameters that a run file holds.
+/// Returns the values of the parameters that a run file stores, as a JSON object.
 Json stored_parameters(const Parameters& parameters);
 
-/// The value in a format such as "{:.5g}", or "-" if it isn't finite.
+/// Formats a value with a pattern such as "{:.5g}". A value that isn't finite gives "-".
 std::string formatted(std::string_view form, double value);
 
-/// Such as "0.59368 +- 0.00012", rounded to two digits of the error.
+/// Formats an estimate as, for example, "0.59368 +- 0.00012", rounded to two digits of the error.
 std::string with_error(double value, double error);
 
 }  // namespace lockstep::io

@@ -1,5 +1,5 @@
-/// Run files: versioned HDF5, written and read by all ranks together, with a checksum on each
-/// array.
+/// Run files: versioned HDF5 files with a checksum on each array, which all ranks write and read
+/// together.
 ///
 /// Every rank makes every call, with the same names and attribute values. Damage and lack of space
 /// are reported on every rank, but a write that fails part-way may throw on some only. An
@@ -19,9 +19,10 @@
 
 namespace lockstep::io {
 
-/// The version that this build writes, and the newest that it reads.
+/// The format version that this build writes, which is also the newest that it reads.
 inline constexpr std::uint64_t kRunFormatVersion = 1;
 
+/// Writes a run file under a temporary name, and publishes the file by an atomic rename.
 class RunFileWriter {
  public:
   /// Nothing appears under `path` until `commit`.
@@ -31,8 +32,9 @@ class RunFileWriter {
   RunFileWriter& operator=(const RunFileWriter&) = delete;
   ~RunFileWriter();
 
+  /// Stores an attribute.
   void set(const std::string& name, const Value& value);
-  /// Stores all but the local ones, in group "parameters".
+  /// Stores the physics and control parameters as attributes of the group "parameters".
   void set(const Parameters& parameters);
 
   /// Writes an array that every rank holds whole, and returns its checksum.
@@ -41,16 +43,17 @@ class RunFileWriter {
   reduce::Digest write(const std::string& name, const reduce::Block& block,
                        std::span<const double> values);
 
-  /// The same for single precision.
+  /// Writes a distributed array in single precision, and returns its checksum.
   reduce::Digest write_floats(const std::string& name, const reduce::Block& block,
                               std::span<const float> values);
-  /// The same for 64-bit integers.
+  /// Writes a distributed array of 64-bit integers, and returns its checksum.
   reduce::Digest write_integers(const std::string& name, const reduce::Block& block,
                                 std::span<const std::int64_t> values);
 
   /// Writes texts that every rank holds, as UTF-8 strings of one length. They get no checksum.
   void write_texts(const std::string& name, std::span<const std::string> texts);
 
+  /// Closes the file, syncs it to disk, and renames it atomically to its final name.
   void commit(Previous previous = Previous::leave);
 
  private:
@@ -58,7 +61,8 @@ class RunFileWriter {
   std::unique_ptr<State> state_;
 };
 
-/// Throws a `DamagedFile` for whatever is missing or fails its checksum.
+/// Reads a run file. Throws a `DamagedFile` for an attribute or array that is missing or fails its
+/// checksum.
 class RunFileReader {
  public:
   /// Throws an `InputError` for another program's or application's file, or a newer format.
@@ -70,14 +74,18 @@ class RunFileReader {
 
   [[nodiscard]] const std::string& path() const;
 
+  /// Whether the file has this attribute.
   [[nodiscard]] bool has(const std::string& name) const;
+  /// Returns an attribute.
   [[nodiscard]] Value get(const std::string& name) const;
+  /// Returns an attribute that must be an unsigned integer.
   [[nodiscard]] std::uint64_t whole(const std::string& name) const;
 
   [[nodiscard]] bool has_array(const std::string& name) const;
   [[nodiscard]] std::vector<std::uint64_t> shape(const std::string& name) const;
-  /// A one-dimensional array, whole on every rank.
+  /// Reads the whole of a one-dimensional array on every rank.
   [[nodiscard]] std::vector<double> read(const std::string& name) const;
+  /// Reads this rank's block of an array. The ranks' blocks must cover the array exactly once.
   [[nodiscard]] std::vector<double> read(const std::string& name, const reduce::Block& block) const;
   [[nodiscard]] std::vector<float> read_floats(const std::string& name,
                                                const reduce::Block& block) const;

@@ -8,7 +8,7 @@
 
 namespace lockstep::io {
 
-/// What a `Setting` holds until somebody gives it.
+/// Wraps a `Setting`'s default value, which doesn't count as given.
 template <class T>
 struct Default {
   explicit constexpr Default(T value) : value(std::move(value)) {}
@@ -16,9 +16,12 @@ struct Default {
   T value;
 };
 
-/// Assigning a value gives the setting, as a flag does, even if the value is the default. A run
-/// takes a setting that is left out from its run file or its start, or chooses one that suits its
-/// inputs. A setting reads like the value itself; where a template needs that, write `*setting`.
+/// A value that records whether the user gave it. Assigning a value marks the setting as given, as
+/// a flag does, even if the value equals the default. For a setting that is left out, a run takes
+/// the value from its run file or its starting state, or chooses a value that suits its inputs.
+///
+/// A setting converts implicitly to its value. Where a template needs the value's own type, write
+/// `*setting`.
 template <class T>
 class Setting {
  public:
@@ -30,12 +33,12 @@ class Setting {
 
   constexpr Setting(T value) : value_(std::move(value)), is_given_(true) {}
 
-  /// For a text from its literal, or an optional from its number.
+  /// Converts to `T`, as from a literal to a string or from a number to an optional.
   template <class U>
     requires(std::is_class_v<T> && !std::same_as<U, Setting> && std::convertible_to<U, T>)
   constexpr Setting(U value) : value_(std::move(value)), is_given_(true) {}
 
-  /// For an array from its elements.
+  /// Builds an array from its elements.
   template <class... Elements>
     requires(sizeof...(Elements) > 1)
   constexpr Setting(Elements... elements) : value_{elements...}, is_given_(true) {}
@@ -47,7 +50,8 @@ class Setting {
   constexpr const T* operator->() const { return &value_; }
   constexpr const auto& operator[](std::size_t index) const { return value_[index]; }
 
-  /// Numbers and enumerators compare by conversion.
+  /// Compares values of class type. Numbers and enumerators compare through the implicit
+  /// conversion.
   template <class U>
     requires std::is_class_v<T>
   constexpr bool operator==(const U& other) const {
@@ -67,7 +71,7 @@ class Setting {
     }
   }
 
-  /// Writing here doesn't change `is_given`.
+  /// Gives write access to the value without changing `is_given`.
   constexpr T& storage() { return value_; }
 
  private:

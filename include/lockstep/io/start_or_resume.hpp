@@ -8,7 +8,7 @@
 
 namespace lockstep::io {
 
-/// Gives the settings that the user left out their values from the run file.
+/// Sets the settings that the user left out to their values in the run file.
 struct InheritLeftOut {
   template <class Settings>
   void operator()(Settings& settings, const RunFileReader& file) const {
@@ -18,13 +18,13 @@ struct InheritLeftOut {
 };
 
 /// Validates `settings` by their `parameters_of`, locks the run file, and calls
-/// `start(settings, run, checkpoint)`. The checkpoint is null for a new run. Otherwise it is the
-/// newest sound one, and `inherit` has first completed a copy of the settings from it.
+/// `start(settings, run, checkpoint)`. For a new run, `checkpoint` is null. Otherwise it is the
+/// newest undamaged checkpoint, from which `inherit` has first completed a copy of the settings.
 ///
-/// `start` settles the remaining defaults, calls `require_same_physics` if it resumes, and returns
-/// a `std::unique_ptr` to the simulation. That one's `finish()` takes the steps, from
-/// `LongRun::begin` to `LongRun::finish`, and returns the result, whose `warnings` are filled in
-/// here.
+/// `start` settles the remaining defaults, calls `require_same_physics` if the run resumes, and
+/// returns a `std::unique_ptr` to the simulation. The simulation's `finish()` takes the steps, from
+/// `LongRun::begin` to `LongRun::finish`, and returns the result. `start_or_resume` fills in the
+/// result's `warnings`.
 template <class Settings, class Start, class Inherit = InheritLeftOut>
 auto start_or_resume(const comm::Context& context, Settings settings,
                      const CheckpointSettings& checkpoints, RunKind kind, const Observer& observer,

@@ -1,5 +1,6 @@
-/// Four numbers from one block of a stream, for loops whose time is mostly their random numbers.
-/// Each has 32 random bits, and both precisions give the same numbers, to rounding.
+/// Draws four random numbers from one Philox block, for loops that spend most of their time on
+/// random numbers. Each number has 32 random bits, and both precisions give the same numbers, up to
+/// rounding.
 #pragma once
 
 #include "lockstep/exec/math.hpp"
@@ -7,18 +8,20 @@
 
 namespace lockstep::random {
 
+/// Splits a block into its four 32-bit words, lowest first.
 LOCKSTEP_HD std::array<std::uint32_t, 4> four_words(const Block& block) {
   return {static_cast<std::uint32_t>(block[0]), static_cast<std::uint32_t>(block[0] >> 32),
           static_cast<std::uint32_t>(block[1]), static_cast<std::uint32_t>(block[1] >> 32)};
 }
 
-/// The centre of one of 2^32 equal parts of (0, 1). Single precision may round it up to 1.
+/// Returns a uniform variate: the centre of one of 2^32 equal parts of (0, 1). Single precision may
+/// round the result up to 1.
 template <class Real>
 LOCKSTEP_HD Real uniform_of(std::uint32_t word) {
   return std::fma(static_cast<Real>(word), Real{0x1p-32}, Real{0x1p-33});
 }
 
-/// Exponential with the given mean, and at most 22.9 times that.
+/// Returns an exponential variate with the given mean. The result is at most 22.9 times the mean.
 template <class Real>
 LOCKSTEP_HD Real exponential_of(std::uint32_t word, Real mean = 1) {
   return mean * std::numbers::ln2_v<Real> * std::abs(math::fast::log2(uniform_of<Real>(word)));
@@ -32,6 +35,7 @@ LOCKSTEP_HD std::array<Real, 2> normals_of(std::uint32_t radial, std::uint32_t a
   return box_muller(radius, math::fast::cos_sin_pi<Real>(static_cast<std::int32_t>(angular)));
 }
 
+/// Returns four independent standard normal numbers from one block.
 template <class Real>
 LOCKSTEP_HD std::array<Real, 4> four_normals(const Block& block) {
   const std::array<std::uint32_t, 4> words = four_words(block);

@@ -16,10 +16,11 @@
 
 namespace lockstep::random {
 
-/// Which number of a stream.
+/// The position of a random number in a `Stream`.
 struct Counter {
   std::uint64_t index = 0;  ///< A global position, such as a link.
-  std::uint64_t step = 0;   ///< Below `kSteps`.
+  std::uint64_t step = 0;   ///< The simulation's step, which must be below `kSteps`.
+  /// Distinguishes several draws at one index and step.
   std::uint16_t draw = 0;
 };
 
@@ -28,13 +29,15 @@ inline constexpr std::uint64_t kSteps = std::uint64_t{1} << 48;
 /// 128 bits, with the low word first.
 using Block = std::array<std::uint64_t, 2>;
 
+/// The Philox4x32-10 bijection of a 128-bit counter under a 64-bit key.
 LOCKSTEP_HD Block philox(const Block& counter, std::uint64_t key) {
   const auto low = [](std::uint64_t word) { return static_cast<std::uint32_t>(word); };
   philox4x32_ctr_t out{
       {low(counter[0]), low(counter[0] >> 32), low(counter[1]), low(counter[1] >> 32)}};
   constexpr int kRounds = 10;
 #ifdef __CUDA_ARCH__
-  // Random123's rounds. In a loop, nvcc spends an extra addition on each of its 64-bit products.
+  // These are Random123's rounds, written out. In Random123's own loop, nvcc spends an extra
+  // addition on each 64-bit product.
   LOCKSTEP_UNROLL
   for (std::uint32_t round = 0; round < kRounds; ++round) {
     out = {{__umulhi(PHILOX_M4x32_1, out.v[2]) ^ out.v[1] ^ (low(key) + round * PHILOX_W32_0),
@@ -48,7 +51,7 @@ LOCKSTEP_HD Block philox(const Block& counter, std::uint64_t key) {
   return {out.v[0] | std::uint64_t{out.v[1]} << 32, out.v[2] | std::uint64_t{out.v[3]} << 32};
 }
 
-/// A hash of a number and a text, by chaining Philox over the text.
+/// Hashes a seed and a purpose into a key, by chaining Philox over the purpose's characters.
 inline std::uint64_t make_key(std::uint64_t seed, std::string_view purpose) {
   std::uint64_t key = philox({seed, purpose.size()}, 0)[0];
   for (const char letter : purpose) {
@@ -64,11 +67,13 @@ LOCKSTEP_HD std::array<Real, 2> box_muller(Real radius, const std::array<Real, 2
   return {radius * direction[0], radius * direction[1]};
 }
 
+/// A stateless stream of random numbers, in which any thread can draw the number at any `Counter`.
 class Stream {
  public:
   /// Streams with different purposes, such as "gauge.momenta", are independent.
   Stream(std::uint64_t seed, std::string_view purpose) : key_(make_key(seed, purpose)) {}
 
+  /// Returns 128 random bits.
   [[nodiscard]] LOCKSTEP_HD Block bits(const Counter& at) const {
     return philox({at.index, at.step << 16 | at.draw}, key_);
   }

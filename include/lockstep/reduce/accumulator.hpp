@@ -1,7 +1,8 @@
-/// Sums for many items at once, such as the forces on atoms, that don't depend on who adds what.
+/// Fixed-point sums for many items at once, such as the forces on atoms, that don't depend on the
+/// order of the additions.
 ///
-/// Each contribution is rounded to a multiple of a fixed resolution, and added as integers.
-/// Threads, replicas and ranks can then be merged in any order.
+/// Each contribution is rounded to a multiple of a fixed resolution, and added as one or more
+/// 64-bit integers (limbs). Threads, replicas and ranks can then be merged in any order.
 #pragma once
 
 #include <array>
@@ -17,33 +18,35 @@
 
 namespace lockstep::reduce {
 
-/// Give every rank the same.
+/// The size, resolution and range of an `Accumulator`. Every rank must give the same shape.
 struct AccumulatorShape {
   static constexpr int kMaxComponents = 4;
 
   std::int64_t items = 0;
   /// 1 for scalars, 3 for vectors.
   int components = 1;
-  /// Copies of the sums, so that additions to a few busy items seldom meet. A power of two.
+  /// The number of copies of the sums, which reduces atomic contention on a few busy items. It must
+  /// be a power of two.
   int replicas = 1;
-  /// A power of two.
+  /// Contributions are rounded to multiples of this value, which must be a power of two.
   double resolution = 0x1p-32;
-  /// A contribution of this magnitude or more is an overflow. At most 2^128.
+  /// A contribution of this magnitude or more is an overflow. The limit may be at most 2^128.
   double limit = 0x1p32;
-  /// The most contributions that one item gets between readings, on all ranks together. With the
-  /// limit it fixes the limbs of a sum: one will do if `terms * limit / resolution` is at most
-  /// 2^62.
+  /// The most contributions that one item gets between readings, on all ranks together. This number
+  /// and `limit` fix the number of limbs in a sum: one limb suffices if
+  /// `terms * limit / resolution` is at most 2^62.
   std::uint64_t terms = std::uint64_t{1} << 32;
 };
 
-/// What a kernel holds of an accumulator. `N` is its number of components.
+/// A kernel's view of an `Accumulator`. In the member templates, `N` is the accumulator's number of
+/// components.
 class Partials {
  public:
   template <class T, std::size_t M, std::size_t N>
   using Table = std::array<std::array<T, N>, M>;
 
-  /// Any thread may call this. Padding, which is any item past the last, is ignored. Replica
-  /// numbers wrap around.
+  /// Adds a contribution to an item atomically, from any thread. An item past the last is padding,
+  /// and is ignored. Replica numbers wrap around.
   template <std::floating_point Real, std::size_t N>
   LOCKSTEP_HD void add(std::int64_t item, const std::array<Real, N>& values,
                        int replica = 0) const {
@@ -66,15 +69,15 @@ class Partials {
     }
   }
 
-  /// The item's sums, which then start again from zero. One thread calls it for an item, in a later
-  /// kernel than any `add`. After a NaN all components are NaN. After an overflow or an infinity,
-  /// of either sign, they are +infinity.
+  /// Returns an item's sums, and resets them to zero. Only one thread may take an item, in a later
+  /// kernel than any `add`. If a contribution was NaN, all components are NaN. After an overflow or
+  /// an infinity of either sign, all components are +infinity.
   template <std::size_t N>
   [[nodiscard]] LOCKSTEP_HD std::array<double, N> take(std::int64_t item) const {
     return take<N>(std::array{item})[0];
   }
 
-  /// The same for several different items, with one wait for memory.
+  /// Takes several distinct items at once, so that their loads share one memory latency.
   template <std::size_t N, std::integral Index, std::size_t M>
   [[nodiscard]] LOCKSTEP_HD Table<double, M, N> take(const std::array<Index, M>& items) const {
     std::array<std::uint64_t, M> marks{};
@@ -84,7 +87,8 @@ class Partials {
     }
     Table<double, M, N> sums{};
     std::array<bool, M> overflows{};
-    // From the top, the sum so far is exact while the limbs still cancel.
+    // Horner's rule starts at the highest limb, so the partial sum is exact as long as the limbs
+    // cancel.
     LOCKSTEP_NO_UNROLL
     for (int limb = limbs_ - 1; limb >= 0; --limb) {
       const Table<std::uint64_t, M, N> digits = take_limb<N>(words_ + limb * limb_stride_, items);
@@ -111,7 +115,8 @@ class Partials {
  private:
   friend class Accumulator;
 
-  /// A sum over ranks counts each kind of mark in its own half of a word.
+  /// An item's marks flag overflows and NaNs. Each kind has its own half of the word, so that the
+  /// marks survive a sum over the ranks.
   static constexpr std::uint64_t kOverflowMark = 1;
   static constexpr std::uint64_t kNanMark = std::uint64_t{1} << 32;
   static constexpr double kLargestLimb = 0x1p62;
@@ -129,7 +134,7 @@ class Partials {
     return static_cast<std::uint64_t>(std::llrint(scaled));
   }
 
-  /// Only the lowest limb's rounding loses anything.
+  /// Splits a large value among the limbs. Only the rounding of the lowest limb loses anything.
   LOCKSTEP_HD void add_limbs(std::int64_t item, std::uint64_t* word, double value) const {
     if (!(std::abs(value) < limit_)) {
       exec::atomic_or(marks_[item], std::isnan(value) ? kNanMark : kOverflowMark);
@@ -152,7 +157,8 @@ class Partials {
     }
   }
 
-  /// All loads come before the stores, which they could not overtake.
+  /// Sums one limb over the replicas, and clears it. All loads are issued before the stores,
+  /// because a load could not overtake a store that might alias it.
   template <std::size_t N, class Index, std::size_t M>
   LOCKSTEP_HD Table<std::uint64_t, M, N> take_limb(std::uint64_t* words,
                                                    const std::array<Index, M>& items) const {
@@ -171,7 +177,7 @@ class Partials {
     return digits;
   }
 
-  std::uint64_t* words_ = nullptr;  ///< By replica, limb, component and item.
+  std::uint64_t* words_ = nullptr;  ///< The limbs, indexed by replica, limb, component and item.
   std::uint64_t* marks_ = nullptr;
   std::int64_t items_ = 0;
   std::int64_t stride_ = 0;
@@ -180,16 +186,16 @@ class Partials {
   int limbs_ = 0;
   int replicas_ = 0;
   double resolution_ = 0;
-  double scale_ = 0;      ///< Its inverse.
-  double top_scale_ = 0;  ///< The same for the highest limb.
-  double base_ = 0;       ///< What a limb weighs, over the one below.
+  double scale_ = 0;      ///< 1 / `resolution_`.
+  double top_scale_ = 0;  ///< 1 / the weight of the highest limb.
+  double base_ = 0;       ///< The ratio of the weights of consecutive limbs.
   double limit_ = 0;
   double small_ = 0;  ///< Below this, a value is within the limit and fits the lowest limb.
   float float_scale_ = 0;
   float float_small_ = 0;
 };
 
-/// Owns the sums, which start at zero. All its work is queued in the compute stream.
+/// Owns the fixed-point sums, which start at zero. All work is queued in the compute stream.
 class Accumulator {
  public:
   /// Throws an `InputError` for a shape out of range.
@@ -197,13 +203,15 @@ class Accumulator {
 
   [[nodiscard]] const Partials& partials() const { return partials_; }
 
-  /// Gives every rank the sums of all. Every rank calls it, and then takes every item.
+  /// Sums over the ranks in place (an all-reduce). Every rank makes the call, and must then take
+  /// every item.
   void sum_over_ranks() const;
 
-  /// Sums over the ranks and takes every item into `result`, which is device memory with an item's
-  /// components together. If it is longer than that, the rest is left alone.
+  /// Sums over the ranks, and takes every item into `result`, which is device memory with an item's
+  /// components adjacent. Any further elements of `result` are left alone. Every rank makes the
+  /// call.
   void merge_into(std::span<double> result) const;
-  /// The same, but adds `scale` times the sums to the result.
+  /// Like `merge_into`, but adds `scale` times the sums to `result`.
   void merge_onto(std::span<double> result, double scale) const;
 
  private:

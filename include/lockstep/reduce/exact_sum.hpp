@@ -1,7 +1,8 @@
 /// Sums of doubles with no rounding until the end, and so the same in any order.
 ///
 /// The sum is one long fixed-point number that covers the whole range of a double (Kulisch's
-/// accumulator). Each 64-bit limb stands for 32 bits, which leaves room for carries to wait.
+/// superaccumulator). Each 64-bit limb holds one 32-bit digit, and the spare bits let carries be
+/// deferred.
 #pragma once
 
 #include <array>
@@ -15,17 +16,18 @@ namespace lockstep::reduce {
 inline constexpr int kDigitBits = 32;
 inline constexpr std::int64_t kDigitMask = (std::int64_t{1} << kDigitBits) - 1;
 
-/// Limbs for bits 2^-1074 to 2^1023, with two more for carries.
+/// The limbs for bits 2^-1074 to 2^1023, with two more for carries.
 inline constexpr int kValueLimbs = 68;
-/// Then come the counts of +infinity, -infinity and NaN.
+/// Three further limbs count the terms that are +infinity, -infinity and NaN.
 inline constexpr int kLimbs = kValueLimbs + 3;
 
-/// What a double adds to three consecutive limbs.
+/// The signed digits that a double adds to three consecutive limbs.
 struct Digits {
   int first_limb;
   std::array<std::int64_t, 3> values;
 };
 
+/// Splits a double into the digits of the superaccumulator, exactly.
 LOCKSTEP_HD Digits digits_of(double value) {
   constexpr int kFractionBits = 52;
   constexpr int kSpecialExponent = 0x7ff;
@@ -54,7 +56,7 @@ class ExactSum {
   using Limbs = std::array<std::int64_t, kLimbs>;
 
   ExactSum() = default;
-  /// From limbs under 2^62 in magnitude.
+  /// Builds a sum from limbs that are each under 2^62 in magnitude.
   explicit ExactSum(const Limbs& limbs) : limbs_(limbs) { carry(); }
 
   void add(double value) {
@@ -67,11 +69,11 @@ class ExactSum {
     }
   }
 
-  /// The limbs, carried: all but the highest hold one unsigned digit.
+  /// Returns the limbs with the carries propagated: all but the highest hold one unsigned digit.
   [[nodiscard]] Limbs limbs() const { return ExactSum(limbs_).limbs_; }
 
-  /// The nearest double, with ties to even. Overflow gives infinity, and infinities and NaN among
-  /// the terms give what IEEE addition would.
+  /// Returns the sum rounded to the nearest double, with ties to even. Overflow gives infinity, and
+  /// infinities and NaNs among the terms give what IEEE addition would.
   [[nodiscard]] double value() const;
 
  private:

@@ -24,8 +24,9 @@ __device__ __forceinline__ std::int64_t warp_total(std::int64_t digit) {
 #endif
 }
 
-/// Adds each thread's value, `offset` limbs on. Values of like size share their limbs, so a warp
-/// mostly needs one round, which ends in three integer atomics.
+/// Adds each thread's value to the superaccumulator at `limbs + offset`. Each round sums the values
+/// that share their first limb, and ends in three integer atomics. Values of similar size share
+/// their limbs, so a warp mostly needs one round.
 __device__ __forceinline__ void warp_add(std::int64_t* limbs, double value, int offset = 0) {
   Digits digits = digits_of(value);
   digits.first_limb += offset;
@@ -65,7 +66,7 @@ struct AddSites {
   }
 };
 
-/// Runs on whole warps: those past `count` add nothing.
+/// Sums `kernel(i)`. The launch covers whole warps, and the threads past `count` add zero.
 template <class Kernel>
 struct AddItems {
   Kernel kernel;
@@ -79,6 +80,7 @@ struct AddItems {
 
 }  // namespace detail
 
+/// Adds the double `kernel(i)`, for each i in [0, count), to accumulator `slot`.
 template <class Kernel>
 void add_items(const exec::Cuda& launcher, const Sums& sums, int slot, std::int64_t count,
                const Kernel& kernel) {
@@ -86,6 +88,7 @@ void add_items(const exec::Cuda& launcher, const Sums& sums, int slot, std::int6
                     detail::AddItems<Kernel>{kernel, count, sums.limbs(slot)});
 }
 
+/// Adds the N terms of each `kernel(x, lane)` to the accumulators from `slot` on.
 template <Slices Kept = Slices::together, class Kernel>
 void add_sites(const exec::Cuda& launcher, const Sums& sums, int slot, const exec::Region& region,
                const Kernel& kernel) {

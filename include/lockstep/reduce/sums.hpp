@@ -14,26 +14,32 @@
 
 namespace lockstep::reduce {
 
-/// Each host sum's total over all ranks. Every rank calls it, with as many.
+/// Returns the total over all ranks of each host sum. Every rank makes the call, with the same
+/// number of sums.
 std::vector<double> totals(const comm::Communicator& ranks, std::span<const ExactSum> parts);
 
-/// Copies of each accumulator, so that the GPU's atomic additions seldom meet.
+/// The number of copies of each accumulator, which reduces contention among the GPU's atomic
+/// additions.
 inline constexpr int kReplicas = 16;
 
-/// A few accumulators in device memory. Each takes up to 2^34 terms from a rank between readings.
+/// A few superaccumulators (see `ExactSum`) in device memory. Each takes up to 2^34 terms from a
+/// rank between calls of `take`.
 class Sums {
  public:
   Sums(const comm::Context& context, int count);
 
-  /// The totals over all ranks, which then start again from zero. Every rank calls it.
+  /// Returns the totals over all ranks, and resets the accumulators to zero. Every rank makes the
+  /// call.
   std::vector<double> take();
-  /// The same for the first `values.size()` accumulators, without allocating.
+  /// Takes only the first `values.size()` accumulators, without allocating. Every rank makes the
+  /// call.
   void take(std::span<double> values);
 
-  /// On the CPU back end, adds host threads' parts to the accumulators from `slot` on.
+  /// On the CPU back end, adds a host thread's partial sums to the accumulators from `slot` on.
   void merge(int slot, std::span<const ExactSum> parts) const;
 
-  /// The `kReplicas` x `kLimbs` limbs of one accumulator; those of the next follow.
+  /// Returns the `kReplicas` x `kLimbs` limbs of one accumulator. The next accumulator's limbs
+  /// follow.
   [[nodiscard]] std::int64_t* limbs(int slot) const {
     return limbs_.data() + std::ptrdiff_t{slot} * kReplicas * kLimbs;
   }
@@ -50,14 +56,15 @@ class Sums {
 template <class Kernel>
 using Terms = std::invoke_result_t<const Kernel&, const exec::Coords&, int>;
 
-/// Where a lattice kernel's terms go.
+/// Whether a lattice kernel's terms are summed over the whole box, or for each time slice.
 enum class Slices : std::uint8_t {
   together,
-  apart  ///< Those of the box's time slice t go N t accumulators further on.
+  apart  ///< The N terms of the box's time slice t go to the accumulators from `slot` + N t on.
 };
 
 namespace detail {
 
+/// The accumulators that receive a kernel's terms.
 struct Slots {
   int first;
   int terms;

@@ -7,26 +7,29 @@
 
 namespace lockstep::stats {
 
-/// NaN stands for what the series can't give: any mean of none, any error of fewer than four
-/// values or of a constant.
+/// A mean with its standard error. A member is NaN where the series can't determine it: the mean of
+/// an empty series, or the error of a constant series or of fewer than four values.
 struct Estimate {
   double mean = std::numeric_limits<double>::quiet_NaN();
   double error = std::numeric_limits<double>::quiet_NaN();
-  /// The integrated autocorrelation time, in measurements: 0.5 for independent ones, and no less.
+  /// The integrated autocorrelation time, in measurements. It is 0.5 for independent measurements,
+  /// and never less.
   double tau = std::numeric_limits<double>::quiet_NaN();
   double tau_error = std::numeric_limits<double>::quiet_NaN();
   /// Whether the series is long enough, at 50 tau, for its error to be trusted.
   bool reliable = false;
 };
 
-/// Wolff's Gamma method with automatic windowing (hep-lat/0306017).
+/// Estimates a series' mean and error by Wolff's Gamma method with automatic windowing
+/// (hep-lat/0306017).
 Estimate estimate(std::span<const double> series);
 
 /// A smooth function of the means of several series.
 using Derived = std::function<double(std::span<const double> means)>;
 
-/// `measurements` holds `width` numbers for each. The error is the Gamma method's, of the
-/// jackknife's pseudo-values. Two or three measurements are taken as independent, and give no tau.
+/// Estimates a function of several means. `measurements` holds `width` consecutive numbers for each
+/// measurement. The error comes from the Gamma method, applied to the jackknife's pseudo-values.
+/// Two or three measurements are taken as independent, and give no tau.
 Estimate estimate(std::span<const double> measurements, std::size_t width, const Derived& derived);
 
 }  // namespace lockstep::stats
