@@ -8,7 +8,7 @@ source "$(dirname "${BASH_SOURCE[0]}")/command.sh"
 # Options that name a file which the command writes.
 declare -rA outputs_of=([potts]='--raw --model --ranked --mutations' [md]='--state --log --trajectory')
 
-# make_resumable SCRIPT makes `command` go on from its run file. A user's own --resume is left
+# make_resumable SCRIPT makes `command` resume from its run file. A user's own --resume is left
 # alone, so that the program can refuse a mistyped name instead of starting a run there.
 make_resumable() {
   read_command "${command[@]}"
@@ -61,7 +61,8 @@ make_task() {
   make_resumable "a scan"
 }
 
-# Adds what the task of value number $1 writes to `paths`, with its `writers` and their `sources`.
+# Appends the output files of task number $1 to `paths`. For each file, `writers` gets the task's
+# number, and `sources` gets the option that named the file.
 list_outputs() {
   local name path
   make_task "${values[$1]}"

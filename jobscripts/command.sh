@@ -17,8 +17,8 @@ is_long() {
   esac
 }
 
-# Prints a TOML file's keys as lines of --name=value. A file that can't be read, or isn't valid, is
-# the program's to refuse. Keys are ASCII, so UTF-16 reads as such without its zero bytes.
+# Prints a TOML file's keys as lines of --name=value. An unreadable or invalid file is left for the
+# program to refuse. Keys are ASCII, so deleting the zero bytes is enough to decode UTF-16.
 list_keys() {
   [[ -f $1 && -r $1 ]] || return 0
   gzip -cdf <"$1" 2>/dev/null | head -c 1M | tr -d '\0' | tr '\r' '\n' | LC_ALL=C sed -nE "
@@ -61,8 +61,8 @@ split_command() {
   done
 }
 
-# Also sets `option` to each option's last value, from the flags or else from the --input file, and
-# `turns_gpu_off` if CCMpred's -t or -d -1 does so.
+# Calls split_command, and sets `option` to each option's last value, from the flags or else from
+# the --input file. Sets `turns_gpu_off` if CCMpred's -t or -d -1 selects the CPU.
 read_command() {
   local flag input='' keys=()
   split_command "$@"
@@ -83,12 +83,13 @@ read_command() {
   done
 }
 
-# These ask about the command that was read last.
+# These three functions ask about the command that read_command read last.
 is_given() { [[ -n ${option[$1]+given} ]]; }
 is_on() { is_given "$1" && [[ ! ${option[$1],,} =~ ^(false|no|off|0)$ ]]; }
 names_backend() { is_given --backend || [[ -n $turns_gpu_off ]]; }
 
-# add_flags WORD... adds to the array `command`, ahead of any --, after which all are operands.
+# add_flags WORD... inserts words into the array `command`, ahead of any --, since only operands may
+# follow that.
 add_flags() {
   local end=0
   while ((end < ${#command[@]})) && [[ ${command[end]} != -- ]]; do end=$((end + 1)); done

@@ -68,8 +68,9 @@ prepare() {
   export OMP_NUM_THREADS=${OMP_NUM_THREADS:-${SLURM_CPUS_PER_TASK:-1}}
   # Ranks need the modules' paths even if the job was submitted with --export=NONE.
   export SLURM_EXPORT_ENV=ALL
-  # Killing at the first bad exit would hit ranks that are still leaving with status 3, and report
-  # 137. The wait still ends the step if one rank dies. These reach an srun inside any launcher.
+  # Killing at the first non-zero exit would hit ranks that are still exiting with status 3, and
+  # report 137. SLURM_WAIT still ends the step if one rank dies. As environment variables, these
+  # settings reach an srun inside any launcher.
   export SLURM_KILL_BAD_EXIT=0 SLURM_WAIT=${SLURM_WAIT:-30}
 }
 
@@ -86,7 +87,8 @@ choose_launcher() {
   case ${words[at]##*/} in
     srun)
       options=(--kill-on-bad-exit=0 "--wait=$SLURM_WAIT")
-      # Some versions don't inherit the cores. NCCL needs each rank to see its peers' GPUs.
+      # Some versions of srun don't inherit --cpus-per-task from the job. NCCL needs each rank to
+      # see its peers' GPUs.
       options+=("--cpus-per-task=${SLURM_CPUS_PER_TASK:-1}" --gpu-bind=none)
       [[ -z $ranks ]] || options+=("--nodes=$(((ranks - 1) / $(ranks_per_node) + 1))")
       ;;
@@ -125,7 +127,7 @@ launch() {
     trap 'terminated=1 interrupted=1; kill -USR1 "$pid" 2>/dev/null || true' TERM
     [[ -z $warned ]] || { say "warned before the run began" && return "$stopped"; }
   else
-    # It has nothing to save, so it may use its time to the end.
+    # This command has no checkpoint to save, so it may run until the time limit.
     trap 'interrupted=1' USR1
     trap 'terminated=1 interrupted=1; kill -TERM "$pid" 2>/dev/null || true' TERM
   fi
@@ -142,7 +144,8 @@ launch() {
   done
   trap 'warned=1' USR1
   trap 'terminated=1' TERM
-  # Ranks that are warned as they start die of it, before they have done anything.
+  # Ranks that get SIGUSR1 before they have installed a handler die of the signal, with no work
+  # lost.
   if [[ -n $warned ]] && ((status == 128 + $(kill -l USR1))); then status=$stopped; fi
   return "$status"
 }

@@ -1,5 +1,6 @@
 # Tabulates the JSON of `lockstep bench`, which has one key on a line. Awk, unlike jq, is on every
-# cluster. Each file follows its kind=, ranks= and size=, and each kind begins with one rank.
+# cluster. On the command line, kind=, ranks= and size= precede each file, and the first file of
+# each kind (strong or weak) is from one rank.
 
 function value(text) {
   text = $0

@@ -3,7 +3,7 @@
 #
 #   jobscripts/submit --nodes=4 scaling gauge results [SIZE] [options of bench]
 #
-# Strong scaling keeps SIZE, and weak scaling starts from it and keeps a rank's work.
+# Strong scaling keeps SIZE fixed. Weak scaling starts from SIZE and keeps the work per rank fixed.
 #
 #SBATCH --job-name=lockstep-scaling
 #SBATCH --nodes=1

@@ -3,16 +3,16 @@
 
 # The program. Empty takes the checkout's build/lockstep, or else lockstep on PATH.
 : "${LOCKSTEP=}"
-# The modules that it was built with, such as "gcc cuda openmpi hdf5".
+# The modules that the program was built with, such as "gcc cuda openmpi hdf5".
 : "${LOCKSTEP_MODULES=}"
 # srun with its MPI plug-in (`srun --mpi=list` shows them), mpirun, or a wrapper. Options may follow.
 : "${LOCKSTEP_LAUNCHER:=srun --mpi=pmix}"
 
-# Empty takes the site's default.
+# The account and the partition. Empty takes the site's default.
 : "${LOCKSTEP_ACCOUNT=}"
 : "${LOCKSTEP_PARTITION=}"
 
-# What to use of a node. A job without GPUs runs on the CPU.
+# The GPUs and cores to use on each node. A job without GPUs runs on the CPU.
 : "${LOCKSTEP_GPUS:=4}"
 : "${LOCKSTEP_CORES:=16}"
 # Ranks on a node, which share its cores as threads. Empty is one for each GPU, or else each core.

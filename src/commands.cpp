@@ -1,3 +1,5 @@
+/// Lists the commands of all applications and tools.
+
 #include "lockstep/commands.hpp"
 
 #include "gauge/commands/commands.hpp"

@@ -1,3 +1,5 @@
+/// Makes an `InputError`'s message one short, printable line.
+
 #include "lockstep/error.hpp"
 
 #include "io/text/strings.hpp"

@@ -1,3 +1,5 @@
+/// Reports the versions that CMake recorded for this build.
+
 #include "lockstep/version.hpp"
 
 #include "comm/mpi.hpp"

@@ -19,6 +19,7 @@ struct CommonOptions {
   bool json = false;
 };
 
+/// The program's command-line syntax, and the commands that the syntax can select.
 struct Menu {
   io::Usage usage;
   std::map<std::string, io::Command> commands;  ///< By name.

@@ -35,11 +35,11 @@ Array = NDArray[Any]
 
 FORMAT_VERSION = 1
 PICTURE_FORMATS = (".png", ".pdf", ".svg")
-PIECE = 1 << 22  # Numbers read at a time.
-MOST_POINTS = 1 << 13  # Of a drawn history.
-MOST_CELLS = 512  # Along a contact map, so that each has a pixel.
-SEPARATION = 6  # Nearer residues touch whatever the fold.
-CLOVER_ENERGY = 1  # On the last axis of /flow.
+CHUNK_SIZE = 1 << 22  # Numbers read at a time.
+MAX_POINTS = 1 << 13  # The most points that a time series is drawn with.
+MAX_CELLS = 512  # The most cells along a contact map, so that each cell has a pixel.
+MIN_SEPARATION = 6  # Residues that are nearer in sequence touch in any structure.
+CLOVER_ENERGY = 1  # The clover energy's index on the last axis of /flow.
 SU3_REFERENCE = 0.3  # t^2 E at t0: Luscher, arXiv:1006.4518.
 WINDOW_FACTOR = 1.5  # Wolff's S, as in src/stats/estimate.cpp.
 LARGEST_VALUE = 1e100  # Axes overflow well before doubles do.
@@ -71,15 +71,15 @@ def attribute(file: h5py.File, name: str, default: object = None) -> Any:
     return value.decode(errors="replace") if isinstance(value, bytes) else value
 
 
-def pieces(dataset: h5py.Dataset) -> Iterator[Array]:
-    rows = max(1, PIECE // max(1, int(np.prod(dataset.shape[1:]))))
+def chunks(dataset: h5py.Dataset) -> Iterator[Array]:
+    rows = max(1, CHUNK_SIZE // max(1, int(np.prod(dataset.shape[1:]))))
     for start in range(0, len(dataset), rows):
         yield dataset[start : start + rows]
 
 
 def standard_error(series: Array) -> float:
-    """Of the mean, by the Gamma method as the program has it; NaN where that gives none."""
-    if block := len(series) // PIECE:  # Blocking keeps the error, and bounds the transform.
+    """Return the error of the mean by the program's Gamma method, or NaN if it has none."""
+    if block := len(series) // CHUNK_SIZE:  # Blocking keeps the error, and bounds the FFT's size.
         series = series[: len(series) // (block + 1) * (block + 1)].reshape(-1, block + 1).mean(1)
     n = len(series)
     if n < 2 or not np.ptp(series) > 0:
@@ -113,15 +113,15 @@ def legend(axes: Axes) -> None:
 
 
 def history(axes: Axes, x: Array, y: Array, discarded: int | None = None) -> None:
-    """With `discarded`, shades that many leading values and marks the mean of the rest."""
+    """Draw a time series. Shade the first `discarded` values, and mark the mean of the rest."""
     if len(x) != len(y):
         raise ValueError("a series has the wrong length")
     if len(y) == 0:
         say(axes, "nothing recorded yet")
         return
-    shown = np.arange(min(len(y), MOST_POINTS))
-    if len(y) > MOST_POINTS:  # Each stretch's extremes, so that no spike is lost.
-        step = 2 * len(y) // MOST_POINTS + 1
+    shown = np.arange(min(len(y), MAX_POINTS))
+    if len(y) > MAX_POINTS:  # Draw each interval's extremes, so that no spike is lost.
+        step = 2 * len(y) // MAX_POINTS + 1
         starts = range(0, len(y), step)
         ends = [i + pick(y[i : i + step]) for i in starts for pick in (np.argmin, np.argmax)]
         shown = np.unique([0, *ends, len(y) - 1])
@@ -142,7 +142,7 @@ def history(axes: Axes, x: Array, y: Array, discarded: int | None = None) -> Non
 
 
 def crossing(t: Array, curve: Array, level: float) -> float:
-    """Where the cubic through the nearest four points first reaches the level, or NaN."""
+    """Return where the curve first reaches the level, by cubic interpolation, or NaN."""
     reached = np.flatnonzero(curve[1:] >= level)
     if len(reached) == 0:
         return np.nan
@@ -157,15 +157,15 @@ def crossing(t: Array, curve: Array, level: float) -> float:
     return float(t[i] + above)
 
 
-def flow(axes: Axes, file: h5py.File, places: Array, prefix: str, lattice: str) -> None:
+def flow(axes: Axes, file: h5py.File, indices: Array, prefix: str, lattice: str) -> None:
     t = file["flow_t"][:]
     slices = file["flow"].shape[2]
     margin = attribute(file, f"{prefix}margin")
     if margin == "auto":
         margin = (slices + 1) // 4 if "open" in lattice else 0
     bulk = slice(int(margin), slices - int(margin))
-    energies = [part[:, :, bulk, CLOVER_ENERGY].mean(2) for part in pieces(file["flow"])]
-    curves = t**2 * np.concatenate(energies)[places]
+    energies = [part[:, :, bulk, CLOVER_ENERGY].mean(2) for part in chunks(file["flow"])]
+    curves = t**2 * np.concatenate(energies)[indices]
     common = np.isfinite(curves).all(0)  # Each flow may have an end of its own.
     t, curves = t[common], curves[:, common]
     mean, error = curves.mean(0), np.apply_along_axis(standard_error, 0, curves)
@@ -182,12 +182,12 @@ def flow(axes: Axes, file: h5py.File, places: Array, prefix: str, lattice: str) 
     axes.legend(loc="lower right")
 
 
-def loops(axes: Axes, file: h5py.File, places: Array) -> None:
+def loops(axes: Axes, file: h5py.File, indices: Array) -> None:
     records = file["loops"]
     sides = np.arange(1, records.shape[2] + 1)
     colours = matplotlib.colormaps["viridis"](np.linspace(0, 0.9, records.shape[1]))
     for r, colour in enumerate(colours):
-        values = records[:, r][places]
+        values = records[:, r][indices]
         mean, error = values.mean(0), np.apply_along_axis(standard_error, 0, values)
         mean[mean <= 0] = np.nan
         label = f"R = {r + 1}" if r % (1 + len(colours) // 10) == 0 else None
@@ -220,38 +220,38 @@ def gauge(figure: Figure, file: h5py.File) -> str:
     for axes, name in zip(grid, measured, strict=True):
         numbers = file[f"{name}_number"][:]
         averaged = file.get(f"{name}_averaged", numbers[numbers > discard])[:]
-        places = np.searchsorted(numbers, averaged)
-        if len(places) == 0:
+        indices = np.searchsorted(numbers, averaged)
+        if len(indices) == 0:
             say(axes, f"no {name} after the discarded updates yet")
         elif name == "flow":
-            flow(axes, file, places, "parameters/flow-" if is_run else "parameters/", lattice)
+            flow(axes, file, indices, "parameters/flow-" if is_run else "parameters/", lattice)
         else:
-            loops(axes, file, places)
+            loops(axes, file, indices)
     return lattice
 
 
 def degrees(axes: Axes, lists: list[h5py.Dataset], style: str, label: str | None = None) -> None:
-    """Ids are sorted rather than used as indices, since they reach 2^63."""
+    """Draw a degree distribution. Ids reach 2^63, so they are sorted, not used as indices."""
     ids, counts = np.zeros(0, np.int64), np.zeros(0)
-    for piece in (piece for dataset in lists for piece in pieces(dataset)):
-        new, repeats = np.unique(piece, return_counts=True)
-        ids, place = np.unique(np.concatenate([ids, new]), return_inverse=True)
-        counts = np.bincount(place, np.concatenate([counts, repeats])).astype(float)
+    for chunk in (chunk for dataset in lists for chunk in chunks(dataset)):
+        new, repeats = np.unique(chunk, return_counts=True)
+        ids, inverse = np.unique(np.concatenate([ids, new]), return_inverse=True)
+        counts = np.bincount(inverse, np.concatenate([counts, repeats])).astype(float)
     axes.loglog(*np.unique(counts, return_counts=True), style, alpha=0.7, label=label)
 
 
 def distribution(axes: Axes, values: h5py.Dataset) -> None:
-    low, least_positive, high = np.inf, np.inf, -np.inf
-    for piece in pieces(values):
-        sane = piece[np.abs(piece) < LARGEST_VALUE].astype(float)
+    low, min_positive, high = np.inf, np.inf, -np.inf
+    for chunk in chunks(values):
+        sane = chunk[np.abs(chunk) < LARGEST_VALUE].astype(float)
         low, high = sane.min(initial=low), sane.max(initial=high)
-        least_positive = sane[sane > 1 / LARGEST_VALUE].min(initial=least_positive)
+        min_positive = sane[sane > 1 / LARGEST_VALUE].min(initial=min_positive)
     if low > high:
         say(axes, "no values within range")
         return
     edges: Array
-    if low >= 0 and high > 1000 * least_positive:
-        edges = 2 ** np.arange(np.floor(np.log2(least_positive)), np.floor(np.log2(high)) + 2)
+    if low >= 0 and high > 1000 * min_positive:
+        edges = 2 ** np.arange(np.floor(np.log2(min_positive)), np.floor(np.log2(high)) + 2)
         axes.set_xscale("log")
     elif values.dtype.kind == "i" and max(-low, high) < 1e12:
         width = (high - low) // 100 + 1  # Equally many whole numbers in each bin.
@@ -259,7 +259,7 @@ def distribution(axes: Axes, values: h5py.Dataset) -> None:
     else:
         room = max(-low, high) * 1e-9 if high > low else max(abs(high) / 2, 0.5)
         edges = np.linspace(low - room, high + room, 51)
-    counts = np.sum([np.histogram(piece, edges)[0] for piece in pieces(values)], axis=0)
+    counts = np.sum([np.histogram(chunk, edges)[0] for chunk in chunks(values)], axis=0)
     axes.stairs(counts, edges, fill=True, alpha=0.7)
     axes.set(yscale="log", ylim=(0.5, 2 * counts.max()))
     if left_out := len(values) - counts.sum():
@@ -268,7 +268,8 @@ def distribution(axes: Axes, values: h5py.Dataset) -> None:
 
 def sparse(figure: Figure, file: h5py.File) -> str:
     content = attribute(file, "content")
-    # The names of whole and of real values: each content has one command that writes each.
+    # For each content: its index datasets, the name of its items, and the axis labels for integer
+    # and for real values. The values' type tells which command wrote the file.
     lists, item, whole, real = {
         "matrix": (["row", "column"], "entries", "value", "value"),
         "edges": (["u", "v"], "edges", "", ""),
@@ -309,12 +310,12 @@ def contact_map(figure: Figure, axes: Axes, file: h5py.File) -> None:
         return
     numbers, residues = residues, residues[order]
     span = int(residues[-1] - residues[0])
-    separation = SEPARATION if span >= SEPARATION else 1
-    step = span // MOST_CELLS + 1
+    separation = MIN_SEPARATION if span >= MIN_SEPARATION else 1
+    step = span // MAX_CELLS + 1
     cell = (residues - residues[0]) // step
     cells, starts = np.unique(cell, return_index=True)
     image = np.full((span // step + 1,) * 2, np.nan)
-    rows = (row[order] for piece in pieces(scores) for row in piece)
+    rows = (row[order] for chunk in chunks(scores) for row in chunk)
     for row, residue in zip(rows, numbers, strict=True):
         if residue < 0:
             continue
@@ -427,7 +428,7 @@ def inflation_passage(figure: Figure, file: h5py.File) -> str:
         mark_missing(axes, efolds[~reliable], "no reliable density")
     else:
         say(axes, "no bin has a reliable density")
-    # A file that doesn't say whether it was steered keeps a mean that its capped runs make too low.
+    # A file without the attribute "steered" has a mean that is biased low if any run was capped.
     mean = attribute(file, "mean")
     if np.isfinite(mean) and ("steered" in file.attrs or attribute(file, "capped") == 0):
         axes.axvline(mean, color="0.4", linestyle="--", linewidth=0.9, label=f"mean {mean:.5g}")
@@ -436,7 +437,8 @@ def inflation_passage(figure: Figure, file: h5py.File) -> str:
     return f"{attribute(file, 'parameters/model')}, {attribute(file, 'samples'):,} runs"
 
 
-# By application and command. Each fills the figure, and returns what its title says of the run.
+# The drawing function for each application and command. Each function fills the figure, and returns
+# the description of the run for the title.
 PAINTERS: dict[str, Callable[[Figure, h5py.File], str]] = {
     "gauge": gauge,
     "gauge flow": gauge,
@@ -465,7 +467,7 @@ def printable(text: str) -> str:
 
 
 def draw(path: Path) -> Figure:
-    """The file is opened once and not locked, so a running job may replace it meanwhile."""
+    """Draw a run file. It is opened once and not locked, so a running job may replace it."""
     if not path.is_file():
         raise PlotError("not a regular file" if path.exists() else "no such file")
     with path.open("rb") as stream:

@@ -1,5 +1,5 @@
-/// The stochastic heat equation d phi = (laplacian phi - m^2 phi) dt + sqrt(2) dW on a periodic
-/// lattice, by Euler's steps. docs/developing/tutorial.md goes through it.
+/// Solves the stochastic heat equation d phi = (laplacian phi - m^2 phi) dt + sqrt(2) dW on a
+/// periodic lattice by the Euler-Maruyama method. docs/developing/tutorial.md explains the program.
 #include <iomanip>
 #include <iostream>
 #include <lockstep/framework.hpp>
@@ -21,7 +21,7 @@ struct Settings {
   comm::ContextOptions context;
 };
 
-/// Each is a flag, a key of an input file, and an attribute of the run file.
+/// Declares each setting as a flag, a key of an input file, and an attribute of the run file.
 io::Parameters declare(Settings& s) {
   using enum io::Role;
   return io::joined(
@@ -34,6 +34,7 @@ io::Parameters declare(Settings& s) {
       io::parameters_of(s.checkpoints), io::parameters_of(s.context));
 }
 
+/// The kernel of one time step, which reads `phi` and writes `next`.
 struct Step {
   static constexpr exec::Shape kShape{};
   comm::Layout layout;
@@ -58,6 +59,7 @@ struct Step {
   }
 };
 
+/// The kernel whose terms, phi^2 at each site, are summed exactly.
 struct Square {
   static constexpr exec::Shape kShape{};
   comm::Layout layout;

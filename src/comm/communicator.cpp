@@ -1,3 +1,5 @@
+/// Implements `Communicator` with MPI's collectives.
+
 #include "lockstep/comm/communicator.hpp"
 
 #include <fmt/format.h>
@@ -24,18 +26,18 @@ void free_handle(const int* handle) {
 }
 
 template <class T>
-T combine(const Communicator& ranks, T value, MPI_Datatype type, MPI_Op op) {
+T all_reduce(const Communicator& ranks, T value, MPI_Datatype type, MPI_Op op) {
   const Metered metered(ranks, sizeof value);
   check_mpi(MPI_Allreduce(MPI_IN_PLACE, &value, 1, type, op, native(ranks)), "reduce a value");
   return value;
 }
 
 template <class T>
-void combine_each(const Communicator& ranks, std::span<T> values, MPI_Datatype type, MPI_Op op) {
-  constexpr std::size_t kPiece = std::size_t{1} << 27;  // MPI counts are ints.
+void all_reduce_each(const Communicator& ranks, std::span<T> values, MPI_Datatype type, MPI_Op op) {
+  constexpr std::size_t kMaxCount = std::size_t{1} << 27;  // MPI counts are ints.
   const Metered metered(ranks, values.size_bytes());
-  for (std::size_t done = 0; done < values.size(); done += kPiece) {
-    const auto count = static_cast<int>(std::min(kPiece, values.size() - done));
+  for (std::size_t done = 0; done < values.size(); done += kMaxCount) {
+    const auto count = static_cast<int>(std::min(kMaxCount, values.size() - done));
     check_mpi(MPI_Allreduce(MPI_IN_PLACE, &values[done], count, type, op, native(ranks)),
               "combine values over the ranks");
   }
@@ -92,25 +94,27 @@ void Communicator::barrier() const {
 }
 
 void Communicator::sum(std::span<std::uint64_t> values) const {
-  combine_each(*this, values, MPI_UINT64_T, MPI_SUM);
+  all_reduce_each(*this, values, MPI_UINT64_T, MPI_SUM);
 }
 
 void Communicator::max_each(std::span<std::int64_t> values) const {
-  combine_each(*this, values, MPI_INT64_T, MPI_MAX);
+  all_reduce_each(*this, values, MPI_INT64_T, MPI_MAX);
 }
 
 std::uint64_t Communicator::sum(std::uint64_t value) const {
-  return combine(*this, value, MPI_UINT64_T, MPI_SUM);
+  return all_reduce(*this, value, MPI_UINT64_T, MPI_SUM);
 }
 
 std::int64_t Communicator::min(std::int64_t value) const {
-  return combine(*this, value, MPI_INT64_T, MPI_MIN);
+  return all_reduce(*this, value, MPI_INT64_T, MPI_MIN);
 }
 
-double Communicator::max(double value) const { return combine(*this, value, MPI_DOUBLE, MPI_MAX); }
+double Communicator::max(double value) const {
+  return all_reduce(*this, value, MPI_DOUBLE, MPI_MAX);
+}
 
 std::uint64_t Communicator::max_whole(std::uint64_t value) const {
-  return combine(*this, value, MPI_UINT64_T, MPI_MAX);
+  return all_reduce(*this, value, MPI_UINT64_T, MPI_MAX);
 }
 
 std::string Communicator::broadcast(std::string text, int root) const {

@@ -1,3 +1,5 @@
+/// Chooses each rank's threads, device and transport, and checks that a problem fits in memory.
+
 #include "lockstep/comm/context.hpp"
 
 #include <fmt/format.h>
@@ -22,7 +24,8 @@ std::string environment(const char* name) {
   return value != nullptr ? value : "";
 }
 
-/// Each CPU is shared equally among the ranks that may run on it, whatever binding they have.
+/// Returns this rank's share of the node's CPUs. Each CPU is divided equally among the ranks that
+/// may run on it, whatever their binding.
 int thread_share(const Communicator& node) {
   const std::vector<int> cpus = exec::allowed_cpus();
   std::vector<std::uint64_t> users(CPU_SETSIZE);
@@ -61,8 +64,8 @@ bool was_granted_gpus() {
 }
 
 /// Whether Open MPI has bound this rank to one core, as it does by default for one or two ranks,
-/// although the launcher has at least twice what the node's ranks were given.
-bool is_starved(const Communicator& node, int asked_threads) {
+/// although the launcher may use at least twice as many CPUs as the node's ranks were given.
+bool is_bound_to_one_core(const Communicator& node, int asked_threads) {
   constexpr std::size_t kMaxCoreThreads = 2;
   const std::size_t own = exec::allowed_cpus().size();
   return asked_threads == 0 && environment("OMP_NUM_THREADS").empty() &&
@@ -70,9 +73,9 @@ bool is_starved(const Communicator& node, int asked_threads) {
          2 * own * node.size() <= exec::allowed_cpus(getppid()).size();
 }
 
-/// The lowest rank's text among those that have one.
-std::optional<std::string> first_of(const Communicator& ranks,
-                                    const std::optional<std::string>& own) {
+/// Broadcasts the text of the lowest rank that has a text. Every rank makes the call.
+std::optional<std::string> first_message(const Communicator& ranks,
+                                         const std::optional<std::string>& own) {
   const auto first = static_cast<int>(ranks.min(own ? ranks.rank() : ranks.size()));
   if (first == ranks.size()) {
     return std::nullopt;
@@ -101,7 +104,7 @@ Context::Context(Communicator ranks, const ContextOptions& options)
         "mixed hardware: rank 0 has {}, and rank {} has {}; the bits may depend on the rank count",
         model, ranks_.rank(), device_->name());
   }
-  if (const auto notice = first_of(ranks_, mixed)) {
+  if (const auto notice = first_message(ranks_, mixed)) {
     warnings_.push_back(*notice);
   }
 }
@@ -126,7 +129,7 @@ void Context::open_device(const Communicator& node, const ContextOptions& option
     if (!gpu.device) {
       own = fmt::format("rank {} on {} has no usable GPU: {}", ranks_.rank(), host_, gpu.obstacle);
     }
-    const auto obstacle = first_of(ranks_, own);
+    const auto obstacle = first_message(ranks_, own);
     if (!obstacle) {
       device_ = std::move(gpu.device);
       bus_id_ = gpu.bus_id;
@@ -136,7 +139,7 @@ void Context::open_device(const Communicator& node, const ContextOptions& option
     if (options.backend == BackendChoice::cuda) {
       throw InputError(fmt::format("backend cuda was asked for, but {}", *obstacle));
     }
-    // Nobody watches a batch job's log, and it would spend its GPUs' hours on the CPU.
+    // Nobody watches a batch job's log, so a fallback to the CPU would waste the job's GPU hours.
     const bool is_present = ranks_.any(gpu.present);
     if (ranks_.any(was_granted_gpus() || (is_present && is_batch_job()))) {
       throw InputError(
@@ -146,7 +149,7 @@ void Context::open_device(const Communicator& node, const ContextOptions& option
       warnings_.push_back(fmt::format("all ranks use the CPU, because {}", *obstacle));
     }
   }
-  if (ranks_.any(is_starved(node, options.threads))) {
+  if (ranks_.any(is_bound_to_one_core(node, options.threads))) {
     notices_.emplace_back(
         "the launcher has bound each rank to one core, and others are idle; give mpirun --bind-to "
         "none to use them");
@@ -164,7 +167,7 @@ void Context::open_transport(const Communicator& node, TransportChoice choice) {
       own = shared ? fmt::format("ranks on {} share a GPU, which NCCL refuses", host_)
                    : nccl_obstacle();
     }
-    const auto obstacle = first_of(ranks_, own);
+    const auto obstacle = first_message(ranks_, own);
     if (!obstacle) {
       transport_ = make_nccl_transport(ranks_, *device_);
       return;
@@ -194,7 +197,7 @@ void Context::require_memory(const MemoryNeed& need, std::string_view subject) c
           kind == "GPU" ? "GPUs" : "nodes"));
     }
   };
-  ranks_.barrier();  // What other ranks are releasing is then free.
+  ranks_.barrier();  // Wait until the other ranks have released their memory.
   ranks_.together([&] {
     double host = need.host;
     if (device_->backend() == exec::Backend::cuda) {
@@ -217,7 +220,7 @@ void Context::sum_in_place(std::span<std::uint64_t> words) const {
     return;
   }
   if (!staged_sums_ || staged_sums_->size() < words.size()) {
-    device_->synchronize(exec::Stream::compute);  // The last sum may still be on its way back.
+    device_->synchronize(exec::Stream::compute);  // The last sum may still be copying from here.
     staged_sums_ =
         std::make_unique<exec::Buffer<std::uint64_t>>(*device_, words.size(), exec::Memory::pinned);
   }

@@ -1,3 +1,5 @@
+/// Converts between exceptions and `Failure`.
+
 #include "comm/failure.hpp"
 
 #include <new>

@@ -12,7 +12,7 @@ struct Failure {
   Kind kind = Kind::other;
   std::string message;
 
-  /// The exception being handled.
+  /// Captures the exception that is being handled.
   static Failure current();
   static Failure decode(const std::string& text);
 

@@ -1,4 +1,4 @@
-/// What the code that calls MPI shares.
+/// Helpers for the code that calls MPI directly.
 #pragma once
 
 #include <mpi.h>
@@ -15,7 +15,7 @@ inline MPI_Comm native(const Communicator& ranks) { return MPI_Comm_f2c(ranks.fo
 /// Throws "could not <action>: <MPI's reason>" unless `status` is success.
 void check_mpi(int status, std::string_view action);
 
-/// The library's name and version.
+/// Returns the MPI library's name and version.
 std::string mpi_library();
 
 }  // namespace lockstep::comm

@@ -1,3 +1,6 @@
+/// Runs a program between MPI_Init and MPI_Finalize, and ends all ranks with one error message if
+/// any rank throws.
+
 #include "lockstep/comm/world.hpp"
 
 #include <fmt/format.h>
@@ -19,11 +22,12 @@ namespace {
 using namespace std::chrono_literals;
 
 /// How long a failed rank waits for the others to fail too, before it ends them by force.
-constexpr auto kPatience = 3s;
+constexpr auto kFailureTimeout = 3s;
 /// Time for a claim to the error message to reach the other ranks.
 constexpr auto kClaimTime = 500ms;
-/// How long a silent rank waits to be ended by the rank that speaks.
-constexpr auto kSilence = 20s;
+/// How long a failed rank that doesn't print the error waits for the printing rank to abort the
+/// job.
+constexpr auto kAbortTimeout = 20s;
 
 template <class Done>
 bool poll(std::chrono::milliseconds limit, const Done& done) {
@@ -40,15 +44,16 @@ bool poll(std::chrono::milliseconds limit, const Done& done) {
 bool all_ranks_arrive(const Communicator& ranks) {
   MPI_Request barrier = MPI_REQUEST_NULL;
   MPI_Ibarrier(native(ranks), &barrier);
-  return poll(kPatience, [&] {
+  return poll(kFailureTimeout, [&] {
     int done = 0;
     MPI_Test(&barrier, &done, MPI_STATUS_IGNORE);
     return done != 0;
   });
 }
 
-/// The sender of a claim that has arrived, or -1.
-int take_claim(const Communicator& ranks) {
+/// Receives another rank's claim to print the error. Returns the sender, or -1 if no claim has
+/// arrived.
+int receive_claim(const Communicator& ranks) {
   int arrived = 0;
   MPI_Status status{};
   MPI_Iprobe(MPI_ANY_SOURCE, 0, native(ranks), &arrived, &status);
@@ -59,10 +64,11 @@ int take_claim(const Communicator& ranks) {
   return status.MPI_SOURCE;
 }
 
-/// Picks one speaker among the failed ranks, without help from those that are stuck: the first
-/// to claim the message, or the lowest of those that claim it at once.
-bool claim_message(const Communicator& ranks) {
-  if (take_claim(ranks) >= 0) {
+/// Elects one of the failed ranks to print the error, without help from ranks that are stuck. The
+/// first rank to send a claim wins, or the lowest rank among simultaneous claims. Returns whether
+/// this rank won.
+bool elect_reporter(const Communicator& ranks) {
+  if (receive_claim(ranks) >= 0) {
     return false;
   }
   // NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): a stuck rank never receives its claim.
@@ -73,7 +79,7 @@ bool claim_message(const Communicator& ranks) {
   }
   // NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker)
   return !poll(kClaimTime, [&] {
-    const int sender = take_claim(ranks);
+    const int sender = receive_claim(ranks);
     return sender >= 0 && sender < ranks.rank();
   });
 }
@@ -93,11 +99,11 @@ int end_all_ranks(const Communicator& ranks, std::string_view name, const Failur
     }
     return failure.exit_status();
   }
-  if (claim_message(ranks)) {
+  if (elect_reporter(ranks)) {
     std::fputs(fmt::format("{}: error: {} (rank {})\n", name, own.message, ranks.rank()).c_str(),
                stderr);
   } else {
-    std::this_thread::sleep_for(kSilence);
+    std::this_thread::sleep_for(kAbortTimeout);
   }
   MPI_Abort(MPI_COMM_WORLD, own.exit_status());
   return own.exit_status();
@@ -116,19 +122,22 @@ int run_program(std::string_view name, const std::function<int(const Communicato
   // Started without a launcher, Open MPI 4 would spawn a daemon, which needs ssh and 0.3 s.
   setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);  // NOLINT(concurrency-mt-unsafe)
   if (!has_launcher()) {
-    // All such processes would share one folder, and remove it under each other. None needs it.
+    // Processes without a launcher would share one session folder, and remove it while others use
+    // it. None of them needs the folder.
     setenv("OMPI_MCA_orte_create_session_dirs", "0", 0);  // NOLINT(concurrency-mt-unsafe)
   }
-  // No file here has a shared pointer, but Open MPI insists on a way to keep one. Of its three, sm
-  // fails without the daemon, and lockedfile writes beside files that are only being read.
+  // Lockstep uses no shared file pointer, but Open MPI insists on a component for one. Of its three
+  // components, sm fails without the daemon, and lockedfile writes beside files that are only being
+  // read.
   setenv("OMPI_MCA_sharedfp", "^lockedfile,sm", 0);  // NOLINT(concurrency-mt-unsafe)
-  std::signal(SIGXFSZ, SIG_IGN);  // A limit on a file's size is then an error with a message.
+  std::signal(SIGXFSZ, SIG_IGN);  // Exceeding the file size limit is then an error with a message.
   int provided = 0;
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
   int status = 0;
   {
     const auto ranks = Communicator::duplicate(MPI_Comm_c2f(MPI_COMM_WORLD));
-    // Failures get a communicator of their own, since the other may be inside a collective.
+    // Failures get a communicator of their own, since other ranks may be inside a collective on
+    // `ranks`.
     const auto failures = Communicator::duplicate(MPI_Comm_c2f(MPI_COMM_WORLD));
     try {
       status = program(ranks);

@@ -1,3 +1,5 @@
+/// The statically and dynamically scheduled loops over host threads.
+
 #include "lockstep/exec/openmp.hpp"
 
 #include <algorithm>

@@ -14,7 +14,7 @@ inline std::uint64_t share(std::uint64_t total, std::uint64_t part, std::uint64_
   return total / parts * part + total % parts * part / parts;
 }
 
-/// How many pieces of this size cover `total`.
+/// Returns `total` / `size`, rounded up.
 template <std::integral T>
 LOCKSTEP_HD T pieces(T total, std::type_identity_t<T> size) {
   return (total + size - 1) / size;

@@ -1,3 +1,5 @@
+/// The signal handler behind `StopSignals`.
+
 #include "lockstep/exec/signals.hpp"
 
 #include <array>
@@ -15,10 +17,11 @@ namespace {
 /// SIGPIPE is only ignored: the reader of a log may die of the signal that stops the run.
 constexpr std::array kCaughtSignals{SIGUSR1, SIGTERM, SIGINT, SIGHUP, SIGPIPE};
 
-/// Some tools send one request both to a process and to its group.
-constexpr std::int64_t kEchoMilliseconds = 1000;
+/// A SIGINT that comes this soon after the first is a duplicate: some tools signal both a process
+/// and its group.
+constexpr std::int64_t kDuplicateMilliseconds = 1000;
 
-/// A handler has no arguments, so this is the library's one piece of global state.
+/// A signal handler can reach only global state, so this is the library's one mutable global.
 struct SignalState {
   std::atomic<int> received;
   std::atomic<std::int64_t> interrupted_at;
@@ -37,14 +40,14 @@ void note_signal(int number) {
     const std::int64_t now = std::int64_t{clock.tv_sec} * 1000 + clock.tv_nsec / 1'000'000;
     std::int64_t first = 0;
     if (!signal_state.interrupted_at.compare_exchange_strong(first, now) &&
-        now - first >= kEchoMilliseconds) {
+        now - first >= kDuplicateMilliseconds) {
       std::signal(SIGINT, SIG_DFL);
       std::raise(SIGINT);
     }
   }
 }
 
-/// Returns the signal that has come, or 0.
+/// Restores the earlier handlers. Returns the signal that has arrived, or 0.
 int restore_signals() {
   if (std::exchange(signal_state.is_caught, false)) {
     for (std::size_t i = 0; i < kCaughtSignals.size(); ++i) {

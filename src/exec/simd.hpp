@@ -16,7 +16,8 @@
 namespace lockstep::exec {
 namespace avx2 {
 
-// These take references: with and without AVX, a vector is passed in different ways.
+// These functions take references, because the ABI passes a vector by value differently with and
+// without AVX.
 #define LOCKSTEP_AVX2 [[gnu::target("avx2,fma")]] inline
 
 LOCKSTEP_AVX2 void multiply_add(const __m256d& a, const __m256d& b, __m256d& sum) {
@@ -30,7 +31,7 @@ LOCKSTEP_AVX2 void take_root(__m256& x) { x = _mm256_sqrt_ps(x); }
 LOCKSTEP_AVX2 void spread(double x, __m256d& lanes) { lanes = _mm256_set1_pd(x); }
 LOCKSTEP_AVX2 void spread(float x, __m256& lanes) { lanes = _mm256_set1_ps(x); }
 
-/// From each lane's pair of doubles, at `offset`, to a vector of the first and one of the second.
+/// Loads two doubles at `offset` from each lane's pointer, and transposes them into two vectors.
 LOCKSTEP_AVX2 void transpose(const std::array<const double*, 4>& lanes, int offset, __m256d& first,
                              __m256d& second) {
   const __m256d even = _mm256_loadu2_m128d(lanes[2] + offset, lanes[0] + offset);
@@ -39,7 +40,7 @@ LOCKSTEP_AVX2 void transpose(const std::array<const double*, 4>& lanes, int offs
   second = _mm256_unpackhi_pd(even, odd);
 }
 
-/// The same for four floats.
+/// Loads four floats at `offset` from each lane's pointer, and transposes them into four vectors.
 LOCKSTEP_AVX2 void transpose(const std::array<const float*, 8>& lanes, int offset, __m256& first,
                              __m256& second, __m256& third, __m256& fourth) {
   constexpr int kLowPairs = 0x44;
@@ -143,12 +144,12 @@ struct Simd : avx2::Register<T> {
   }
 };
 
-/// The numbers of a `Value` that is made of `Simd<T>` alone, by their place in it and their lane.
+/// The scalars of a `Value` that consists only of `Simd<T>` members, indexed by member and lane.
 template <class T, class Value>
 using Numbers = std::array<std::array<T, Simd<T>::kLanes>, sizeof(Value) / sizeof(Simd<T>)>;
 
-/// Such a value with the lanes of `chosen` where the mask is set, and else those of `usual`. It is
-/// slow unless the mask is empty.
+/// Blends two such values: takes the lanes of `chosen` where the mask is set, and the lanes of
+/// `usual` elsewhere. The blend is slow unless the mask is empty.
 template <class T, class Value>
 Value where(LaneMask<T> mask, const Value& chosen, const Value& usual) {
   if (!any(mask)) [[likely]] {

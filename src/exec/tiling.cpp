@@ -1,3 +1,5 @@
+/// Chooses a region's tile extents by a cost model, and the order in which blocks visit the tiles.
+
 #include "lockstep/exec/tiling.hpp"
 
 #include <bit>
@@ -7,11 +9,12 @@
 namespace lockstep::exec {
 namespace {
 
-/// Sites of a time slice that are swept together: three such slices of SU(3) links take 9 MB of L2.
+/// The most sites of a time slice that are visited before moving on in time. Three such slices of
+/// SU(3) links take 9 MB of L2.
 constexpr std::int64_t kSweepSites = 8192;
 
-/// Slow-downs that rank the shapes: per halving or doubling of the preferred row, and per tile
-/// face, whose neighbours come from L2.
+/// The cost model's relative slow-downs: for each halving or doubling of the preferred row length,
+/// and for a tile's faces, whose neighbours come from L2.
 constexpr double kRowPenalty = 0.08;
 constexpr double kFacePenalty = 0.1;
 
@@ -32,13 +35,13 @@ double cost(const Coords& extent, const Coords& bits, int row_bits) {
 Coords cheapest_tile(const Coords& extent, const Shape& shape) {
   const int total = log2_of(shape.tile_sites);
   Coords best{};
-  double least = std::numeric_limits<double>::infinity();
+  double min_cost = std::numeric_limits<double>::infinity();
   for (int t = 0; t <= total; ++t) {
     for (int z = 0; t + z <= total; ++z) {
       for (int y = 0; t + z + y <= total; ++y) {
         const Coords bits{total - t - z - y, y, z, t};
-        if (const double c = cost(extent, bits, log2_of(shape.row_sites)); c < least) {
-          least = c;
+        if (const double c = cost(extent, bits, log2_of(shape.row_sites)); c < min_cost) {
+          min_cost = c;
           best = bits;
         }
       }

@@ -1,3 +1,5 @@
+/// Implements `TraceRange` with NVTX.
+
 #include "lockstep/exec/trace.hpp"
 
 #if LOCKSTEP_WITH_CUDA

@@ -1,3 +1,5 @@
+/// Lays out an `Accumulator`'s limbs in device memory, and merges its sums over the ranks.
+
 #include "lockstep/reduce/accumulator.hpp"
 
 #include <fmt/format.h>
@@ -14,13 +16,13 @@
 namespace lockstep::reduce {
 namespace {
 
-/// How a sum is cut into limbs. The most terms, each of one digit, fill 62 bits of a limb.
-struct Limbs {
+/// How a sum is cut into limbs. A digit is so narrow that `terms` digits add up to at most 2^62.
+struct LimbFormat {
   int digit_bits;
   int count;
 };
 
-Limbs limbs_of(const AccumulatorShape& shape) {
+LimbFormat limb_format(const AccumulatorShape& shape) {
   const auto require = [](bool holds, std::string_view rule) {
     if (!holds) {
       throw InputError(fmt::format("an accumulator's {}", rule));
@@ -38,26 +40,29 @@ Limbs limbs_of(const AccumulatorShape& shape) {
   require(shape.limit > shape.resolution && shape.limit <= 0x1p128,
           "limit must be above its resolution, and at most 2^128");
   require(shape.terms >= 1 && shape.terms <= std::uint64_t{1} << 54, "terms must number 1 to 2^54");
-  Limbs limbs{62 - static_cast<int>(std::bit_width(shape.terms - 1)), 1};
+  LimbFormat limbs{62 - static_cast<int>(std::bit_width(shape.terms - 1)), 1};
   while (std::ldexp(shape.resolution, limbs.count * limbs.digit_bits) < shape.limit) {
     ++limbs.count;
   }
   return limbs;
 }
 
-/// Each row of items begins a 32-byte sector, which is what the GPU's atomics work on.
+/// Returns the padded length of a row of items. Each row begins a 32-byte sector, the unit on which
+/// the GPU's atomics work.
 std::int64_t stride_of(const AccumulatorShape& shape) { return exec::round_up(shape.items, 4); }
 
-std::size_t words_of(const AccumulatorShape& shape) {
-  const int rows = limbs_of(shape).count * shape.components * shape.replicas + 1;
+std::size_t word_count(const AccumulatorShape& shape) {
+  const int rows = limb_format(shape).count * shape.components * shape.replicas + 1;
   return stride_of(shape) * rows;
 }
 
 }  // namespace
 
 Accumulator::Accumulator(const comm::Context& context, const AccumulatorShape& shape)
-    : context_(&context), components_(shape.components), words_(context.device(), words_of(shape)) {
-  const Limbs limbs = limbs_of(shape);
+    : context_(&context),
+      components_(shape.components),
+      words_(context.device(), word_count(shape)) {
+  const LimbFormat limbs = limb_format(shape);
   Partials& view = partials_;
   view.items_ = shape.items;
   view.stride_ = stride_of(shape);
@@ -72,7 +77,8 @@ Accumulator::Accumulator(const comm::Context& context, const AccumulatorShape& s
   view.top_scale_ = std::ldexp(view.scale_, -limbs.digit_bits * (limbs.count - 1));
   view.base_ = std::ldexp(1.0, limbs.digit_bits);
   view.limit_ = shape.limit;
-  // Up to half a digit, both ways to add a value put it wholly in the lowest limb.
+  // Up to half a digit's range, both the fast path of `add` and `add_limbs` put a value wholly in
+  // the lowest limb.
   view.small_ = std::min(std::ldexp(1.0, std::min(std::ilogb(shape.limit), 127)),
                          shape.resolution * view.base_ / 2);
   view.float_scale_ = static_cast<float>(view.scale_);

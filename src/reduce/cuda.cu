@@ -1,3 +1,5 @@
+/// Instantiates the GPU's kernels for `Sums` and `Accumulator`.
+
 #include "lockstep/exec/cuda.cuh"
 #include "reduce/fold.hpp"
 #include "reduce/merge.hpp"

@@ -1,3 +1,5 @@
+/// Hashes the ranks' blocks of an array, one contiguous run of elements at a time.
+
 #include "lockstep/reduce/digest.hpp"
 
 #include <fmt/format.h>
@@ -17,7 +19,7 @@ namespace {
 std::uint64_t bits_of(std::int64_t value) { return value; }
 
 std::uint64_t bits_of(double value) {
-  // Processors disagree on a NaN's sign and payload.
+  // Processors disagree on a NaN's sign and payload, so all NaNs hash alike.
   return std::bit_cast<std::uint64_t>(std::isnan(value) ? std::numeric_limits<double>::quiet_NaN()
                                                         : value);
 }

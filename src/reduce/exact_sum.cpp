@@ -1,3 +1,5 @@
+/// Propagates a superaccumulator's carries, and rounds its value to a double.
+
 #include "lockstep/reduce/exact_sum.hpp"
 
 #include <algorithm>
@@ -9,7 +11,8 @@ namespace {
 
 using Double = std::numeric_limits<double>;
 
-/// Rounds a non-negative number whose limbs are carried.
+/// Rounds a non-negative number, whose carries are propagated, to the nearest double, with ties to
+/// even.
 double round_magnitude(const ExactSum::Limbs& limbs) {
   const auto bit = [&](int i) { return limbs[i / kDigitBits] >> (i % kDigitBits) & 1; };
   int top = kValueLimbs * kDigitBits - 1;

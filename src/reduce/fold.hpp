@@ -1,12 +1,12 @@
-/// Merges the replicas of accumulators, ready for the sum over ranks.
+/// The kernel that adds up the replicas of superaccumulators, before the sum over the ranks.
 #pragma once
 
 #include "lockstep/reduce/sums.hpp"
 
 namespace lockstep::reduce {
 
-/// Item i is one limb of one accumulator. Its digit and its carry are kept apart, so that no sum
-/// over ranks can overflow. The replicas are cleared as they are read.
+/// Item i sums one limb of one superaccumulator over its replicas, and clears them. The limb's
+/// digit and carry go into separate words, so that no sum over the ranks can overflow.
 struct Fold {
   std::int64_t count;
   std::int64_t* limbs;

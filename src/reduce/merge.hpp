@@ -1,4 +1,5 @@
-/// Takes an accumulator's items into an array.
+/// The kernel that converts an `Accumulator`'s sums to doubles, and stores or adds them into an
+/// array.
 #pragma once
 
 #include "lockstep/reduce/accumulator.hpp"

@@ -1,3 +1,5 @@
+/// Sums superaccumulators over host threads, replicas and ranks.
+
 #include "lockstep/reduce/sums.hpp"
 
 #include <algorithm>
@@ -74,7 +76,7 @@ void Sums::take(std::span<double> values) {
       const auto carry = static_cast<std::int64_t>(*total++);
       if (i + 1 < kValueLimbs) {
         limbs[i + 1] += carry;
-      } else {  // The top limb and the counts have nowhere to carry to.
+      } else {  // The top limb and the counts of non-finite terms keep their carries.
         limbs[i] += carry * (kDigitMask + 1);
       }
     }

@@ -1,3 +1,5 @@
+/// Rounds wide sums, merges them over the ranks, and converts them for run files.
+
 #include "reduce/wide_sum.hpp"
 
 #include <algorithm>

@@ -1,9 +1,10 @@
-/// Sums of terms that are each a mantissa and an integer exponent, and so can't overflow.
+/// Order-independent sums of terms that have a separate integer exponent, and so can't overflow.
 ///
-/// The number line is cut into bins of 24 bits, at fixed places. A sum keeps the six bins from its
-/// largest term's down, each as an integer, with no carries between them. A bin's integer depends
-/// only on which terms were added, so the sum is the same in any order. It is exact but for bits
-/// more than 120 below the top of its largest term.
+/// This is a binned sum. The bit positions are cut into bins of 24 bits, at fixed boundaries. A sum
+/// keeps a window of six bins, from the bin of its largest term downwards, each as an integer, with
+/// no carries between them. A bin's integer depends only on which terms were added, so the sum is
+/// the same in any order. The sum is exact except for bits more than 120 positions below the top of
+/// its largest term.
 #pragma once
 
 #include <array>
@@ -22,27 +23,28 @@ struct Wide {
   double mantissa;
   std::int64_t exponent;
 
-  /// The number over 2^`power`, as a double.
+  /// Returns the number divided by 2^`power`, as a double.
   [[nodiscard]] double scaled(std::int64_t power = 0) const;
 };
 
-/// Takes up to `kMaxTerms` terms. Zeroed memory is an empty sum.
+/// A binned sum of up to `kMaxTerms` terms. Zeroed memory is an empty sum.
 class WideSum {
  public:
   static constexpr std::uint64_t kMaxTerms = std::uint64_t{1} << 38;
   static constexpr std::int64_t kLargestExponent = std::int64_t{1} << 53;
 
-  /// An infinite or NaN `mantissa` makes the sum NaN. `exponent` is within `kLargestExponent`.
+  /// Adds `mantissa` times 2^`exponent`, where |`exponent`| is at most `kLargestExponent`. An
+  /// infinite or NaN `mantissa` makes the sum NaN.
   LOCKSTEP_HD void add(double mantissa, std::int64_t exponent = 0) {
     constexpr std::uint64_t kLeadingBit = std::uint64_t{1} << kFractionBits;
     std::uint64_t bits = 0;
     std::memcpy(&bits, &mantissa, sizeof bits);
-    const int field = static_cast<int>(bits >> kFractionBits) & kSpecialField;
-    if (field == kSpecialField) {
+    const int biased = static_cast<int>(bits >> kFractionBits) & kSpecialExponent;
+    if (biased == kSpecialExponent) {
       raise(kNotFinite);
     } else if (mantissa != 0) {
-      const std::uint64_t digits = (bits & (kLeadingBit - 1)) | (field > 0 ? kLeadingBit : 0);
-      const std::int64_t highest = kZeroBit + exponent + (field > 0 ? field : 1) - kFieldOfOne;
+      const std::uint64_t digits = (bits & (kLeadingBit - 1)) | (biased > 0 ? kLeadingBit : 0);
+      const std::int64_t highest = kZeroBit + exponent + (biased > 0 ? biased : 1) - kExponentBias;
       raise(highest / kBinBits);
       add_digits(digits, highest - kFractionBits, mantissa < 0);
     }
@@ -57,13 +59,15 @@ class WideSum {
     }
   }
 
-  /// Rounded once. The mantissa is in [0.5, 1) in magnitude, or 0, or NaN.
+  /// Returns the sum, rounded once. The mantissa is in [0.5, 1) in magnitude, or 0, or NaN.
   [[nodiscard]] Wide value() const;
 
-  /// Makes each sum the total over the ranks. Every rank calls it, with as many.
+  /// Replaces each sum by its total over the ranks. Every rank makes the call, with the same number
+  /// of sums.
   static void merge_ranks(const comm::Communicator& ranks, std::span<WideSum> sums);
 
-  /// For files: each 64-bit word as two doubles, which hold its high and its low half.
+  /// Converts sums exactly for a run file: each 64-bit word becomes two doubles, its high and its
+  /// low half.
   static std::vector<double> to_halves(std::span<const WideSum> sums);
   static std::vector<WideSum> from_halves(std::span<const double> halves);
 
@@ -71,13 +75,14 @@ class WideSum {
   static constexpr int kBins = 6;
   static constexpr int kBinBits = 24;
   static constexpr int kFractionBits = 52;
-  static constexpr int kSpecialField = 0x7ff;
-  static constexpr int kFieldOfOne = 1023;
-  /// The place of 2^0, such that all places are positive.
+  static constexpr int kSpecialExponent = 0x7ff;
+  static constexpr int kExponentBias = 1023;
+  /// The bit position of 2^0, chosen so that all positions are positive.
   static constexpr std::int64_t kZeroBit = kBinBits * kLargestExponent;
   static constexpr std::int64_t kNotFinite = 4 * kLargestExponent;
 
-  /// Moves the window up to this bin, if it is lower.
+  /// Moves the window up, so that it begins at bin `top` or higher. Bins that leave the window are
+  /// dropped.
   LOCKSTEP_HD void raise(std::int64_t top) {
     for (int moves = 0; top_ + moves < top && moves < kBins; ++moves) {
       LOCKSTEP_UNROLL
@@ -102,7 +107,7 @@ class WideSum {
     }
   }
 
-  std::int64_t top_ = 0;  ///< The bin that `bins_[0]` is.
+  std::int64_t top_ = 0;  ///< The number of the highest bin, `bins_[0]`.
   std::array<std::int64_t, kBins> bins_{};
 };
 

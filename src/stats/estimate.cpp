@@ -1,3 +1,6 @@
+/// Wolff's Gamma method for the error of an autocorrelated mean, and the jackknife for functions of
+/// means.
+
 #include "lockstep/stats/estimate.hpp"
 
 #include <algorithm>
@@ -10,9 +13,9 @@
 namespace lockstep::stats {
 namespace {
 
-/// Wolff's S: the assumed ratio of the slowest mode's time to the integrated time.
+/// Wolff's S: the assumed ratio of the exponential to the integrated autocorrelation time.
 constexpr double kWindowFactor = 1.5;
-constexpr std::size_t kFewestForError = 4;
+constexpr std::size_t kMinCountForError = 4;
 constexpr double kReliableTaus = 50;
 
 double autocovariance(const std::vector<double>& deviations, std::size_t lag) {
@@ -21,7 +24,7 @@ double autocovariance(const std::vector<double>& deviations, std::size_t lag) {
          static_cast<double>(deviations.size() - lag);
 }
 
-/// Whether a wider window would add more noise than it removes bias.
+/// Wolff's windowing criterion: whether a wider window would add more noise than it removes bias.
 bool window_is_enough(double window, double tau_int, double count) {
   if (tau_int <= 0.5) {
     return true;
@@ -40,11 +43,11 @@ Estimate estimate(std::span<const double> series) {
     total.add(value);
   }
   result.mean = total.value() / count;
-  if (series.size() < kFewestForError || !std::isfinite(result.mean)) {
+  if (series.size() < kMinCountForError || !std::isfinite(result.mean)) {
     return result;
   }
   if (std::ranges::min(series) == std::ranges::max(series)) {
-    return {.mean = series.front()};  // A stuck chain says nothing of its error.
+    return {.mean = series.front()};  // A constant series says nothing about its error.
   }
 
   std::vector<double> deviations(series.size());
@@ -95,7 +98,7 @@ Estimate estimate(std::span<const double> measurements, std::size_t width, const
     pseudo_values[i] = (n - 1) * (value - derived(others));
   }
   Estimate result = estimate(pseudo_values);
-  if (count < kFewestForError) {
+  if (count < kMinCountForError) {
     std::ranges::transform(pseudo_values, pseudo_values.begin(),
                            [&](double v) { return v - result.mean; });
     result.error = std::sqrt(autocovariance(pseudo_values, 0) / (n - 1));

@@ -1,3 +1,5 @@
+/// Lists the tools' commands.
+
 #include "tools/commands.hpp"
 
 namespace lockstep::tools {

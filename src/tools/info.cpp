@@ -1,3 +1,5 @@
+/// The `info` command, which shows the build, the ranks, their devices and the transport.
+
 #include "lockstep/exec/openmp.hpp"
 #include "lockstep/version.hpp"
 #include "tools/commands.hpp"

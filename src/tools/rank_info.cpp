@@ -1,3 +1,5 @@
+/// Gathers and reports each rank's host, device and thread count.
+
 #include "tools/rank_info.hpp"
 
 #include <fmt/format.h>

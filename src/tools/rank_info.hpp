@@ -13,11 +13,11 @@ struct RankInfo {
   std::string bus_id;  ///< Empty on the CPU.
   int threads;
 
-  /// Such as "rank 3 on node7 (GPU 0000:4E:00.0)".
+  /// Names the rank for a message, as in "rank 3 on node7 (GPU 0000:4E:00.0)".
   [[nodiscard]] std::string name() const;
 };
 
-/// Every rank calls it, and gets all.
+/// Returns the information of all ranks. Every rank makes the call.
 std::vector<RankInfo> gather_rank_info(const comm::Context& context);
 
 /// Adds the back end, the transport, and a row for each rank.

@@ -42,7 +42,7 @@ TEST_CASE("check names the rank that miscalculates", "[.cli][cluster]") {
     check_mentions(fault, ": rank 0 on ");
     check_mentions(fault, "unlike 2 of the 2 others");
   }
-  // Two can't outvote each other.
+  // Neither of two ranks has a majority, so both are named.
   const std::string both = faults_with("FAULTY_MATHS=1", 2).dump();
   check_mentions(both, "gauge: rank 0 on ");
   check_mentions(both, "gauge: rank 1 on ");
@@ -74,11 +74,14 @@ TEST_CASE("the benchmark counts the traffic that a step must have", "[.cli][clus
     steps[step.at("name")] = step;
   }
   CHECK(steps.size() == 6);
-  // From above come a slice's three spatial links, and from below all four, as two rows each.
+  // The halo from above holds a time slice's three spatial links, and the halo from below all four.
+  // Each link travels as two rows of its matrix.
   CHECK(steps["gauge.heatbath"]["bytes"] == (3 + 4) * 64 * 96);
-  // A column's couplings with half of the ring, which two other ranks hold, go there and back.
+  // A rank's columns couple to half of the ring of columns, which two other ranks hold. The
+  // couplings go to each of those ranks, and come back.
   CHECK(steps["potts.evaluation"]["messages"] == 2 * 2);
-  // Born sums, their derivatives and the forces, and a word to agree that all went well.
+  // The ranks sum the Born sums, their derivatives and the forces, and one word that flags a
+  // failure.
   check_near(steps["md.step"]["collective_bytes"], 96 * (16 + 16 + 32), 8);
 }
 

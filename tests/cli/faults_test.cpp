@@ -9,7 +9,8 @@
 namespace lockstep::test {
 namespace {
 
-/// A command that resumes. `{0}` is the folder of example inputs.
+/// A command that can resume, with the number of times to kill it. `{0}` stands for the folder of
+/// example inputs.
 struct Resumable {
   const char* command;
   const char* checkpoint_every;
@@ -35,12 +36,12 @@ constexpr std::array kResumables{
 constexpr const char* kEndlessRun =
     "gauge run --size 4,4,4,4 --start hot --output run.h5 --resume --json --updates 1000000 ";
 
-/// A folder for one of them, with its inputs.
-class Study {
+/// A scratch folder in which one resumable command runs, with that command's inputs.
+class RunFolder {
  public:
   Shell shell;
 
-  explicit Study(const Resumable& resumable)
+  explicit RunFolder(const Resumable& resumable)
       : command_(fmt::format(fmt::runtime(resumable.command),
                              environment("LOCKSTEP_TEST_INPUTS", LOCKSTEP_TEST_INPUTS))),
         checkpoints_(fmt::format("--checkpoint-every {} ", resumable.checkpoint_every)) {
@@ -60,15 +61,16 @@ class Study {
     return whole() + "--resume-or-start " + checkpoints_;
   }
 
-  /// Tells one checkpoint from the next.
-  [[nodiscard]] std::pair<ino_t, std::int64_t> generation() const {
+  /// Returns the run file's inode and modification time, which change with each checkpoint.
+  [[nodiscard]] std::pair<ino_t, std::int64_t> checkpoint_id() const {
     struct stat status{};
     stat((shell.folder / "run.h5").c_str(), &status);
     return {status.st_ino, status.st_mtim.tv_nsec};
   }
 
-  /// The digest, every array of the run file, and the other files. They are then removed.
-  [[nodiscard]] std::map<std::string, std::size_t> harvest(const Outcome& outcome) const {
+  /// Returns hashes of the digest, of every array of the run file, and of the other outputs. Then
+  /// removes the outputs.
+  [[nodiscard]] std::map<std::string, std::size_t> take_results(const Outcome& outcome) const {
     const std::hash<std::string> hash;
     std::map<std::string, std::size_t> results{{"digest", hash(outcome.json().at("digest"))}};
     const hid_t file = H5Fopen((shell.folder / "run.h5").c_str(), H5F_ACC_RDONLY, H5P_DEFAULT);
@@ -117,7 +119,8 @@ class Study {
 
 bool has_checkpoint(const Shell& shell) { return std::filesystem::exists(shell.folder / "run.h5"); }
 
-/// Goes on for three updates, and compares with a run that was never stopped.
+/// Resumes the run for three more updates, and compares its digest with that of a run that was
+/// never stopped.
 void check_goes_on(const Shell& shell) {
   const hid_t file = H5Fopen((shell.folder / "run.h5").c_str(), H5F_ACC_RDONLY, H5P_DEFAULT);
   const hid_t series = H5Dopen2(file, "plaquette", H5P_DEFAULT);
@@ -138,29 +141,29 @@ TEST_CASE("runs killed at 100 random moments go on, on other rank counts, to the
   int in_checkpoints = 0;
   for (const Resumable& resumable : kResumables) {
     CAPTURE(resumable.command);
-    const Study study(resumable);
-    const auto expected = study.harvest(study.shell.lockstep(0, study.whole()));
+    const RunFolder run(resumable);
+    const auto expected = run.take_results(run.shell.lockstep(0, run.whole()));
     const int goal = kills + resumable.kills;
     for (int start = 0; kills < goal; ++start) {
       REQUIRE(start < 20 * resumable.kills);
-      const auto before = study.generation();
-      Job job(study.shell, 1 + start % 3, study.resumed());
-      // One kill in five may fall into the start, or the reading of the checkpoint.
+      const auto before = run.checkpoint_id();
+      Job job(run.shell, 1 + start % 3, run.resumed());
+      // One kill in five comes early, during start-up or while the checkpoint is being read.
       const bool is_early = random() % 5 == 0;
       REQUIRE(wait_until([&] {
-        return job.has_ended() || (is_early ? job.has_started() : study.generation() != before);
+        return job.has_ended() || (is_early ? job.has_started() : run.checkpoint_id() != before);
       }));
       std::this_thread::sleep_for(
           std::chrono::microseconds(random() % (is_early ? 80'000 : 25'000)));
       job.kill_all();
       if (const Outcome outcome = job.wait(); outcome.status == 128 + SIGKILL) {
         ++kills;
-        in_checkpoints += std::filesystem::exists(study.shell.folder / "run.h5.partial") ? 1 : 0;
+        in_checkpoints += std::filesystem::exists(run.shell.folder / "run.h5.partial") ? 1 : 0;
       } else {
-        CHECK(study.harvest(outcome) == expected);
+        CHECK(run.take_results(outcome) == expected);
       }
     }
-    CHECK(study.harvest(study.shell.lockstep(4, study.resumed())) == expected);
+    CHECK(run.take_results(run.shell.lockstep(4, run.resumed())) == expected);
   }
   CHECK(kills == 100);
   CHECK(in_checkpoints > 0);
@@ -169,14 +172,14 @@ TEST_CASE("runs killed at 100 random moments go on, on other rank counts, to the
 TEST_CASE("every long command stops at --max-time with status 3, and goes on", "[.faults]") {
   for (const Resumable& resumable : kResumables) {
     CAPTURE(resumable.command);
-    const Study study(resumable);
-    const auto expected = study.harvest(study.shell.lockstep(0, study.whole()));
-    const Outcome stopped = study.shell.lockstep(0, study.resumed() + "--max-time 0.001s");
+    const RunFolder run(resumable);
+    const auto expected = run.take_results(run.shell.lockstep(0, run.whole()));
+    const Outcome stopped = run.shell.lockstep(0, run.resumed() + "--max-time 0.001s");
     CHECK(stopped.status == 3);
     check_mentions(nlohmann::json::parse(stopped.out).at("stopped"), "stopped by --max-time after");
-    const Outcome rest = study.shell.lockstep(2, study.whole() + "--resume --max-time 1:00:00");
+    const Outcome rest = run.shell.lockstep(2, run.whole() + "--resume --max-time 1:00:00");
     CHECK(rest.err.find("afresh") == std::string::npos);
-    CHECK(study.harvest(rest) == expected);
+    CHECK(run.take_results(rest) == expected);
   }
 }
 
@@ -220,7 +223,8 @@ TEST_CASE("a second job on a run file is refused, until the first dies", "[.faul
   const Shell shell;
   Job job(shell, 0, std::string(kEndlessRun) + "--checkpoint-every 20");
   REQUIRE(wait_until([&] { return has_checkpoint(shell); }));
-  kill(job.launcher(), SIGSTOP);  // So that it has few updates to be compared.
+  // Pausing the job keeps the run short, which makes the later comparison quick.
+  kill(job.launcher(), SIGSTOP);
   std::filesystem::create_symlink("run.h5", shell.folder / "alias.h5");
   check_one_error(shell.lockstep(2, "gauge run --output alias.h5 --overwrite"),
                   fmt::format("in use by another job (process {} on", job.launcher()));
@@ -303,7 +307,7 @@ TEST_CASE("wherever a checkpoint is damaged, the run ends on the right digest", 
   std::vector<std::string> damaged{"", newest.substr(0, newest.size() / 2),
                                    std::string(newest.size(), '\0')};
   for (int flip = 0; flip < 12; ++flip) {
-    // HDF5's own records come first.
+    // Every second flip hits the file's start, where HDF5's metadata lie.
     damaged.emplace_back(newest).at(random() % (flip % 2 == 0 ? 2000 : newest.size())) ^= 4;
   }
   std::size_t noticed = 0;
@@ -315,7 +319,7 @@ TEST_CASE("wherever a checkpoint is damaged, the run ends on the right digest", 
     CHECK(outcome.json().at("digest") == expected);
     noticed += outcome.err.find("going on from run.h5.previous") != std::string::npos ? 1 : 0;
   }
-  CHECK(noticed > damaged.size() / 2);  // Some bytes are padding.
+  CHECK(noticed > damaged.size() / 2);  // A flip in padding goes unnoticed.
 
   shell.folder.write("run.h5", damaged[1]);
   shell.folder.write("run.h5.previous", damaged[1]);
@@ -345,10 +349,9 @@ TEST_CASE("a run from the GPU goes on on the CPU, with a notice", "[.handover]")
   }
   for (const Resumable& resumable : kResumables) {
     CAPTURE(resumable.command);
-    const Study study(resumable);
-    CHECK(study.shell.lockstep(0, study.resumed() + "--backend cuda --max-time 0.001s").status ==
-          3);
-    const Outcome rest = study.shell.lockstep(2, study.whole() + "--resume --backend cpu");
+    const RunFolder run(resumable);
+    CHECK(run.shell.lockstep(0, run.resumed() + "--backend cuda --max-time 0.001s").status == 3);
+    const Outcome rest = run.shell.lockstep(2, run.whole() + "--resume --backend cpu");
     CHECK(rest.json().at("digest").is_string());
     check_mentions(rest.err, "with cuda on");
     check_mentions(rest.err, "the bits may differ");

@@ -15,7 +15,7 @@
 
 namespace lockstep::test {
 
-/// False if `done` isn't true within a minute, which means that something hangs.
+/// Polls `done`. Returns false if it isn't true within a minute, which means that something hangs.
 template <class Done>
 bool wait_until(const Done& done) {
   const auto limit = std::chrono::steady_clock::now() + std::chrono::minutes(1);
@@ -28,7 +28,8 @@ bool wait_until(const Done& done) {
   return true;
 }
 
-/// One at a time in a shell's folder.
+/// A `lockstep` command that runs in the background. A shell's folder can hold only one job at a
+/// time.
 class Job {
  public:
   Job(const Shell& shell, int ranks, const std::string& words) : shell_(&shell), ranks_(ranks) {
@@ -66,7 +67,7 @@ class Job {
     return status_.has_value();
   }
 
-  /// As a node's failure would.
+  /// Kills the ranks and the launcher with SIGKILL, as a node's failure would.
   void kill_all() {
     if (has_ended()) {
       return;

@@ -9,7 +9,7 @@
 namespace lockstep::test {
 
 struct AbsurdFile {
-  std::string command;  ///< It calls the file "huge".
+  std::string command;  ///< The command's words, which name the file as "huge".
   std::string bytes;
   std::string cause;  ///< What the error must mention.
 };

@@ -111,7 +111,7 @@ TEST_CASE("every example input runs", "[.cli]") {
   int count = 0;
   for (const auto& entry : std::filesystem::directory_iterator(
            environment("LOCKSTEP_TEST_INPUTS", LOCKSTEP_TEST_INPUTS))) {
-    if (entry.is_directory()) {  // Another application's.
+    if (entry.is_directory()) {  // A subfolder holds another application's inputs.
       continue;
     }
     const std::string small = "--size 4,4,4,4 --updates 1 --discard 0 --json";
@@ -157,7 +157,8 @@ TEST_CASE("a checkpoint that can't be written ends the job, and the last one sta
       "gauge run --size 10,10,10,10 --steps 1 --output a.h5 --resume --updates ";
   CHECK(shell.lockstep(0, run + "0").status == 0);
   const std::string before = read_file(shell.folder / "a.h5");
-  // The limit is under the checkpoint's 5.8 MB, and over the shared memory that MPI is to take.
+  // The file size limit is below the checkpoint's 5.8 MB, and above the size set for MPI's shared
+  // memory segment.
   const std::string limited = fmt::format(
       R"(-c "trap '' XFSZ; ulimit -f 5000; OMPI_MCA_btl_sm_segment_size=4194304 exec '{}' {}1")",
       environment("LOCKSTEP_TEST_PROGRAM"), run);

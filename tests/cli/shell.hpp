@@ -29,7 +29,8 @@ class Shell {
  public:
   Scratch folder;
 
-  /// 0 ranks: none.
+  /// Returns the launcher's command for this many ranks. With 0 ranks, the program starts without a
+  /// launcher.
   static std::string launcher(int ranks) {
     return ranks == 0 ? "" : fmt::format("{} {}", environment("LOCKSTEP_TEST_LAUNCHER"), ranks);
   }
@@ -46,7 +47,8 @@ class Shell {
     return start(ranks, environment("LOCKSTEP_TEST_PROGRAM"), words);
   }
 
-  /// Of a C++ call that programs/library_calls.hpp declares, such as "gauge run".
+  /// Returns the digest of a library call that programs/library_calls.hpp declares, such as "gauge
+  /// run".
   [[nodiscard]] std::string library_digest(const std::string& words) const {
     const Outcome outcome = start(0, environment("LOCKSTEP_TEST_LIBRARY_CALLS"), words);
     INFO(outcome.err);

@@ -1,3 +1,5 @@
+/// Tests collectives, errors that reach every rank, and a context's checks.
+
 #include "lockstep/error.hpp"
 #include "support/catch.hpp"
 #include "support/harness.hpp"

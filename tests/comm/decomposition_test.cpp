@@ -1,3 +1,5 @@
+/// Tests the choice of the grid of ranks, and that the ranks' boxes tile the lattice.
+
 #include "lockstep/comm/decomposition.hpp"
 
 #include <random>

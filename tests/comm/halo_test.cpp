@@ -1,3 +1,5 @@
+/// Tests halo exchanges and overlapped sweeps against serial answers, on every grid of ranks.
+
 #include "lockstep/comm/halo.hpp"
 
 #include "support/catch.hpp"
@@ -27,10 +29,10 @@ Coords point(std::int64_t i, const Coords& extent, const Coords& margin) {
   return x;
 }
 
-/// Fills a field with labels of its global positions, and counts the places, halo included, that
-/// hold a wrong one after an exchange.
+/// Fills a field with labels of its global positions, exchanges the halo, and counts the values,
+/// halo included, that hold a wrong label.
 template <class Value, int Components>
-int misplaced(const comm::Decomposition& lattice, comm::Reach reach) {
+int count_wrong_values(const comm::Decomposition& lattice, comm::Reach reach) {
   using Field = comm::Field<Value, Components>;
   const auto label = [](std::int64_t site, int component) {
     Value value{};
@@ -83,9 +85,10 @@ TEST_CASE("a halo of any depth holds its owners' values, corners included", "[co
     for (const bool everywhere : {false, true}) {
       const comm::Decomposition lattice(size, {grid, everywhere, 0}, world().ranks());
       CAPTURE(grid, everywhere);
-      CHECK(misplaced<std::array<Cell, 1>, 1>(lattice, {.depth = 6}) == 0);
-      CHECK(misplaced<std::array<Cell, 6>, 4>(lattice, {.depth = 1}) == 0);
-      CHECK(misplaced<std::array<Cell, 36>, 4>(lattice, {.depth = 2, .reads = picky}) == 0);
+      CHECK(count_wrong_values<std::array<Cell, 1>, 1>(lattice, {.depth = 6}) == 0);
+      CHECK(count_wrong_values<std::array<Cell, 6>, 4>(lattice, {.depth = 1}) == 0);
+      CHECK(count_wrong_values<std::array<Cell, 36>, 4>(lattice, {.depth = 2, .reads = picky}) ==
+            0);
     }
   }
 }
@@ -95,8 +98,8 @@ TEST_CASE("long rows keep their halo when padded for alignment", "[comm][exchang
   const comm::Decomposition lattice({17 * ranks + 1, 2, 1, 3}, {{ranks, 1, 1, 1}, true},
                                     world().ranks());
   CHECK(lattice.layout(1).stride[1] % comm::kSitesPerGroup == 0);
-  CHECK(misplaced<std::array<Cell, 4>, 2>(lattice, {.depth = 1}) == 0);
-  CHECK(misplaced<std::array<Cell, 4>, 2>(lattice, {.depth = 11}) == 0);
+  CHECK(count_wrong_values<std::array<Cell, 4>, 2>(lattice, {.depth = 1}) == 0);
+  CHECK(count_wrong_values<std::array<Cell, 4>, 2>(lattice, {.depth = 11}) == 0);
 }
 
 std::vector<Cell> mix_serially(const std::vector<Cell>& cells, const Coords& size, int depth) {

@@ -1,3 +1,5 @@
+/// Tests tilings, buffers, host threads and the fast special functions.
+
 #include <algorithm>
 #include <numeric>
 #include <random>
@@ -13,7 +15,7 @@
 namespace lockstep::test {
 namespace {
 
-/// How often the threads of a launch meet each site of a box.
+/// Counts how often the threads of a launch visit each site of a box.
 std::vector<int> visits(const exec::Tiling& tiling, int tile_sites, const exec::Coords& box) {
   std::vector<int> counts(exec::volume(box));
   const auto [wide, high, deep] = tiling.blocks;

@@ -1,8 +1,10 @@
-/// libFuzzer's entry points. It leaves flags that start with two hyphens to us:
+/// libFuzzer's entry points. libFuzzer ignores flags that start with two hyphens, which this file
+/// reads:
 ///
 ///   --list            prints the parsers' names
-///   --parser=NAME     the one to run
-///   --folder=FOLDER   takes that parser's seeds, its dictionary, and the file that is being read
+///   --parser=NAME     selects the parser to fuzz
+///   --folder=FOLDER   receives that parser's seeds, its dictionary, and the file that is being
+///   read
 #include <fmt/format.h>
 #include <mpi.h>
 
@@ -52,7 +54,7 @@ class Target {
   }
 
   void take(std::string_view bytes) const {
-    // What follows this signature goes to HDF5's parser, which isn't ours.
+    // Input with HDF5's signature would test the HDF5 library's parser, not Lockstep's.
     if (bytes.find("\x89HDF") == std::string_view::npos) {
       refusal_of(*parser_, bench_, bytes);
     }
@@ -64,7 +66,7 @@ class Target {
   Bench bench_;
 };
 
-/// The first call makes it. libFuzzer ends the process, so it is never destroyed.
+/// The first call creates the target. libFuzzer ends the process, so the target is never destroyed.
 const Target& target(Arguments arguments = {}) {
   static const Target* const kTarget = [&] {
     const Parser& parser = parser_named(flag_value(arguments, "--parser="));

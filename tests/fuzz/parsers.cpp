@@ -1,3 +1,5 @@
+/// Lists all parsers, and runs one on a given input.
+
 #include "fuzz/parsers.hpp"
 
 #include <fmt/format.h>
@@ -17,7 +19,7 @@ Bench::Bench(const comm::Context& context, std::string folder)
 std::string Bench::path(std::string_view name) const { return fmt::format("{}/{}", folder_, name); }
 
 void Bench::write(std::string_view name, std::string_view bytes) const {
-  context_->ranks().barrier();  // Others may still be reading.
+  context_->ranks().barrier();  // Other ranks may still be reading the file.
   context_->ranks().on_root([&] {
     // Some file systems flush a file that is overwritten, but not one that is new.
     std::remove(path(name).c_str());
@@ -47,11 +49,11 @@ const Parser& parser_named(std::string_view name) {
 }
 
 std::vector<std::string> dictionary_of(const Parser& parser) {
-  constexpr std::string_view kTroubles =
+  constexpr std::string_view kEdgeCases =
       "0|-1|0.5|65536|2147483647|2147483648|4294967296|9223372036854775807|-9223372036854775808|"
       "18446744073709551615|1e18|1e308|-1e308|1e-308|5e-324|1e999|nan|inf|\n|\r\n|\xef\xbb\xbf";
   std::vector<std::string> words;
-  for (std::string_view rest : {kTroubles, parser.words}) {
+  for (std::string_view rest : {kEdgeCases, parser.words}) {
     while (!rest.empty()) {
       words.emplace_back(io::next_word(rest, "|"));
     }

@@ -10,7 +10,7 @@
 
 namespace lockstep::test::fuzz {
 
-/// A folder that all ranks share, with the file to be read and those that go with it.
+/// A folder that all ranks share, which holds the file to be parsed and any files that it needs.
 class Bench {
  public:
   Bench(const comm::Context& context, std::string folder);
@@ -28,11 +28,11 @@ using Seeds = std::vector<std::string>;
 
 struct Parser {
   std::string_view name;
-  /// Reads the bench's input, which holds these bytes.
+  /// Parses the file at `Bench::path()`, which holds `bytes`.
   void (*read)(const Bench&, std::string_view bytes);
-  /// Small files that it accepts.
+  /// Returns small valid files, from which mutations start.
   Seeds (*seeds)(const Bench&);
-  /// Words of the format that the seeds lack, with bars between them.
+  /// Keywords of the format that the seeds lack, separated by `|`.
   std::string_view words;
 };
 
@@ -40,11 +40,13 @@ std::span<const Parser> parsers();
 /// Throws an `InputError` if there is none of this name.
 const Parser& parser_named(std::string_view name);
 
-/// Its words, and the numbers and marks that trouble any parser.
+/// Returns the fuzzing dictionary: the parser's keywords, and the numbers and marks that are edge
+/// cases for any parser.
 std::vector<std::string> dictionary_of(const Parser& parser);
 
-/// Why the parser refuses these bytes, or nothing. Any exception is a finding: it means something
-/// other than an `InputError`, or a message that isn't one short line.
+/// Returns the message with which the parser refuses these bytes, or an empty string. An exception
+/// from this function is a bug: the parser threw something other than an `InputError`, or its
+/// message wasn't one short line.
 std::string refusal_of(const Parser& parser, const Bench& bench, std::string_view bytes);
 
 }  // namespace lockstep::test::fuzz

@@ -19,10 +19,10 @@ TEST_CASE("each parser takes its seeds, and takes or refuses their mutations", "
       CAPTURE(parser.name, seed);
       CHECK(refusal_of(parser, bench, seed).empty());
       for (int i = 0; i < kMutations; ++i) {
-        const std::size_t place = random() % std::min<std::size_t>(seed.size(), 4000);
+        const std::size_t offset = random() % std::min<std::size_t>(seed.size(), 4000);
         const std::size_t length = random() % 4;
         const std::string mutant =
-            std::string(seed).replace(place, length, words[random() % words.size()]);
+            std::string(seed).replace(offset, length, words[random() % words.size()]);
         CAPTURE(mutant);
         CHECK_NOTHROW(refusal_of(parser, bench, mutant));
       }

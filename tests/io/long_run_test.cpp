@@ -1,3 +1,5 @@
+/// Tests `LongRun`: checkpoints, time limits, locks, random keys and side outputs.
+
 #include "lockstep/io/long_run.hpp"
 
 #include <set>
@@ -142,7 +144,7 @@ TEST_CASE("a key follows the physics and the start, and nothing else", "[io]") {
   CHECK(keys.insert(io::random_key(all)).second);
 }
 
-/// One step, and then a further output that holds `text`. Returns where that lies.
+/// Runs one step, and then writes a side output that holds `text`. Returns the output's path.
 std::string write_beside(const io::CheckpointSettings& settings, const std::string& path,
                          const std::string& text) {
   io::LongRun run(world(), settings, {"test", "beads"}, {});

@@ -1,3 +1,5 @@
+/// Tests the parsing of parameters from flags' texts and from TOML files.
+
 #include "lockstep/io/parameters.hpp"
 
 #include <random>

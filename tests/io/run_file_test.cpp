@@ -1,3 +1,5 @@
+/// Tests run files and checkpoints: round trips across decompositions, damage, and refusals.
+
 #include <filesystem>
 #include <numeric>
 
@@ -92,10 +94,10 @@ TEST_CASE("a run file gives back its values on another decomposition", "[io]") {
 TEST_CASE("each rank gets its block of a gzip file that is unpacked in several pieces", "[io]") {
   constexpr std::uint64_t kLines = 9;
   constexpr std::uint64_t kLineBytes = 1'000'003;
-  const auto byte_at = [](std::uint64_t place) { return static_cast<char>(place % 251); };
+  const auto byte_at = [](std::uint64_t offset) { return static_cast<char>(offset % 251); };
   std::string bytes(kLines * kLineBytes, 0);
-  for (std::uint64_t place = 0; place < bytes.size(); ++place) {
-    bytes[place] = byte_at(place);
+  for (std::uint64_t offset = 0; offset < bytes.size(); ++offset) {
+    bytes[offset] = byte_at(offset);
   }
   const Scratch scratch;
   const std::string path = scratch.write_gzip("table.gz", "header" + bytes);
@@ -151,7 +153,7 @@ TEST_CASE("a damaged checkpoint gives way to the one before", "[io]") {
     CHECK(read_file(io::previous_path(path)) == previous);
   }
 
-  world().ranks().barrier();  // Every rank has read it.
+  world().ranks().barrier();  // Every rank must have read the file before it is removed.
   world().ranks().on_root([&] { std::filesystem::remove(path); });
   io::Checkpoints orphaned = resuming(path);
   check_mentions(restore(orphaned).notices, "is missing; going on from " + io::previous_path(path));

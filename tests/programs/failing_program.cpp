@@ -1,5 +1,5 @@
-/// The ranks whose digits are in the argument fail, while the others go on writing a file with
-/// them.
+/// A program in which some ranks throw while the others wait for them in a collective write. The
+/// digits of the argument name the ranks that throw.
 #include <span>
 #include <string>
 

@@ -1,5 +1,6 @@
-/// Preloaded into a program, it makes the rank numbered in FAULTY_MATHS miscalculate, and the one
-/// in FAULTY_LINK garble long messages to rank 0.
+/// A library for LD_PRELOAD that simulates faulty hardware. The rank numbered in FAULTY_MATHS
+/// computes a slightly wrong `log`, and the rank numbered in FAULTY_LINK flips a bit in long
+/// messages to rank 0.
 #include <dlfcn.h>
 #include <mpi.h>
 

@@ -1,6 +1,6 @@
-/// The library's side of the tests that compare it with the commands. Each function makes the calls
-/// that a user's program would, for the case that its words name, and returns the digest that the
-/// command reports. A case states no setting but those that its command states too.
+/// The library's side of the tests that compare the library with the commands. Each function makes
+/// the calls that a user's program would make, for the case that `words` names, and returns the
+/// digest that the command reports. A case sets only the settings that its command line sets too.
 #pragma once
 
 #include <string>

@@ -1,5 +1,5 @@
-/// `lockstep_library_calls APPLICATION WORD...` prints the digest of one of the calls in its header.
-/// The [cli] tests, which have no MPI of their own, start it by `Shell::library_digest`.
+/// `lockstep_library_calls APPLICATION WORD...` prints the digest of a call in library_calls.hpp.
+/// The [cli] tests, which have no MPI of their own, start this program by `Shell::library_digest`.
 #include <iostream>
 #include <map>
 

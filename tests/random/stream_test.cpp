@@ -1,3 +1,5 @@
+/// Tests Philox against its published answers, and the streams' independence and distribution.
+
 #include <numbers>
 #include <set>
 

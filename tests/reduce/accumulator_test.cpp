@@ -1,3 +1,5 @@
+/// Tests the fixed-point accumulator: independence of order, merging, overflow and NaN.
+
 #include "lockstep/reduce/accumulator.hpp"
 
 #include <random>

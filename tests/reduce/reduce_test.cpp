@@ -1,3 +1,5 @@
+/// Tests exact sums against integer arithmetic, and digests on every grid of ranks.
+
 #include <algorithm>
 #include <limits>
 #include <random>

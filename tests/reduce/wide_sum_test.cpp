@@ -1,3 +1,6 @@
+/// Tests that binned sums with wide exponents are exact within their window, and independent of
+/// order.
+
 #include "reduce/wide_sum.hpp"
 
 #include <random>
@@ -12,11 +15,12 @@ namespace {
 using WideTerm = reduce::Wide;
 using reduce::WideSum;
 
-std::vector<WideTerm> wide_terms(std::mt19937_64& engine, std::int64_t least, std::int64_t most) {
+std::vector<WideTerm> wide_terms(std::mt19937_64& engine, std::int64_t min_exponent,
+                                 std::int64_t max_exponent) {
   std::vector<WideTerm> terms(300);
   for (WideTerm& term : terms) {
     term = {std::normal_distribution<double>()(engine),
-            std::uniform_int_distribution(least, most)(engine)};
+            std::uniform_int_distribution(min_exponent, max_exponent)(engine)};
   }
   return terms;
 }

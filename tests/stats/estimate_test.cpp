@@ -1,3 +1,5 @@
+/// Tests error estimates and thermalisation cuts on autoregressive series, whose answers are known.
+
 #include "lockstep/stats/estimate.hpp"
 
 #include <random>
@@ -9,7 +11,8 @@
 namespace lockstep::test {
 namespace {
 
-/// Mean 3, variance 1, autocorrelation rho^t, and so tau = (1 + rho) / (2 (1 - rho)).
+/// Returns an AR(1) series with mean 3, variance 1 and autocorrelation rho^t, so that tau = (1 +
+/// rho) / (2 (1 - rho)).
 std::vector<double> autoregressive(double rho, int count, std::mt19937& random) {
   std::normal_distribution<double> normal;
   std::vector<double> series(count);
@@ -21,7 +24,8 @@ std::vector<double> autoregressive(double rho, int count, std::mt19937& random) 
   return series;
 }
 
-/// The same, with a start that lies `offset` off and relaxes over `time` values.
+/// Returns an AR(1) series whose start is displaced by `offset`, and relaxes with the time constant
+/// `time`.
 std::vector<double> relaxing(int count, double offset, double time, std::mt19937& random) {
   std::vector<double> series = autoregressive(0.6, count, random);
   for (int i = 0; i < count; ++i) {
@@ -50,7 +54,8 @@ TEST_CASE("what is left after thermalisation has the true mean, within its error
   }
   check_near(stats::estimate(pulls).mean, 0, 3.5 / std::sqrt(kTrials));
   check_near(stats::estimate(squares).mean, 1, 0.5);
-  // Twice what the offset takes to sink to a tenth of the scatter, and 2% for false alarms.
+  // The bound is twice the time for the offset to decay to a tenth of the scatter, plus 2% of the
+  // series for false alarms.
   CHECK(discarded <= 2 * time * std::log1p(10 * std::abs(offset)) + 20);
 }
 

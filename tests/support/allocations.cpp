@@ -1,3 +1,5 @@
+/// Replaces the global `operator new`, to count the allocations.
+
 #include "support/allocations.hpp"
 
 #include <atomic>

@@ -1,3 +1,5 @@
+/// Lets a test check that a loop allocates no memory.
+
 #pragma once
 
 #include <cstdint>

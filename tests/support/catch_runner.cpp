@@ -1,4 +1,4 @@
-// Catch2's own implementation takes long to compile, so it has a file that never changes.
+// Compiles Catch2's own implementation, which is slow, in a file that seldom changes.
 #if LOCKSTEP_CATCH_VERSION >= 3
 #include <catch2/catch_session.hpp>
 #else
@@ -13,7 +13,8 @@ namespace lockstep::test {
 int run_catch(int argc, char** argv) {
   Catch::Session runner;
 #if LOCKSTEP_CATCH_VERSION >= 3
-  // Ranks must take the tests in one order, but each would shuffle them by a seed of its own.
+  // All ranks must run the tests in the same order, but each would shuffle them with a seed of its
+  // own.
   runner.configData().runOrder = Catch::TestRunOrder::Declared;
   runner.configData().rngSeed = 1;
 #endif

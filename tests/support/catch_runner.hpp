@@ -1,3 +1,5 @@
+/// The entry point to Catch2, for the suite's `main`.
+
 #pragma once
 
 namespace lockstep::test {

@@ -1,3 +1,5 @@
+/// The test suite's `main`, its shared context, and its helpers for files.
+
 #include "support/harness.hpp"
 
 #include <zlib.h>
@@ -18,7 +20,7 @@ namespace {
 
 constexpr int kSkipped = 77;
 
-/// Catch2 gives tests no arguments, so `main` leaves its findings here.
+/// The suite's global state. Catch2 gives tests no arguments, so `main` leaves the context here.
 struct Suite {
   const comm::Context* world = nullptr;
   bool skipped = false;
@@ -37,7 +39,7 @@ comm::ContextOptions options() {
                            : comm::TransportChoice::mpi};
 }
 
-/// With or without MPI.
+/// Runs `work` on the root after a barrier, or directly if the suite runs without MPI.
 void on_root(const std::function<void()>& work) {
   if (suite().world != nullptr) {
     world().ranks().barrier();

@@ -4,10 +4,10 @@
 ///   LOCKSTEP_TEST_TRANSPORT   mpi (the default) or nccl
 ///   LOCKSTEP_TEST_DATA        the folder of other programs' files, for the [data] tests
 ///   LOCKSTEP_TEST_PROGRAM     the `lockstep` program; set, the suite runs [cli] tests without MPI
-///   LOCKSTEP_TEST_LAUNCHER    how those start it, with the rank count to follow
+///   LOCKSTEP_TEST_LAUNCHER    the [cli] tests' MPI launcher, to which the rank count is appended
 ///   LOCKSTEP_TEST_INPUTS      the example inputs, if the checkout has moved
 ///
-/// tests/CMakeLists.txt also gives the [cli] tests the paths of three helpers.
+/// tests/CMakeLists.txt also gives the [cli] tests the paths of three helper programs.
 #pragma once
 
 #include <filesystem>
@@ -22,20 +22,21 @@ namespace lockstep::test {
 
 std::string environment(const char* name, const std::string& otherwise = "");
 
-/// All the ranks that the suite was started on.
+/// Returns the context of all ranks that the suite was started on.
 const comm::Context& world();
-/// The same back end on some of them, or with another thread count.
+/// Returns a context with the suite's back end on a subset of the ranks, or with another thread
+/// count.
 comm::Context context_on(const comm::Communicator& ranks, int threads = 0);
-/// This rank by itself.
+/// Returns a context of this rank alone.
 comm::Context alone(int threads = 0);
 
-/// Every process grid of all the ranks that leaves each a site.
+/// Returns every grid of the suite's ranks that leaves each rank at least one site.
 std::vector<comm::Coords> all_grids(const comm::Coords& size);
 
 /// Makes the suite end as skipped, unless something fails. The test should then return.
 void skip(const std::string& reason);
 
-/// A folder that all ranks share, and that goes away with all that it holds.
+/// A temporary folder that all ranks share. The destructor removes the folder and its contents.
 class Scratch {
  public:
   Scratch();
@@ -55,7 +56,8 @@ class Scratch {
 };
 
 std::string read_file(const std::string& path);
-/// The rows of a tab-separated file, by its columns' titles. None if the file is missing.
+/// Returns the rows of a tab-separated file, each keyed by the columns' titles. A missing file has
+/// no rows.
 std::vector<std::map<std::string, std::string>> read_table(const std::string& path);
 std::string replaced(const std::string& text, const std::string& from, const std::string& to);
 

@@ -1,3 +1,5 @@
+/// Instantiates the framework's test kernels for the GPU.
+
 #include "lockstep/reduce/sums.cuh"
 #include "support/kernels.hpp"
 

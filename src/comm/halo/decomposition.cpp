@@ -1,3 +1,5 @@
+/// Chooses the grid of ranks for a lattice, and lays out each rank's box in memory.
+
 #include "lockstep/comm/decomposition.hpp"
 
 #include <fmt/format.h>
@@ -25,8 +27,8 @@ Coords largest_box(const Coords& global, const Coords& grid) {
   return box;
 }
 
-/// Ranks grids by the largest box's surface, then its volume, then by splitting slow axes, whose
-/// faces are contiguous in memory.
+/// Returns a key that orders candidate grids: by the largest box's surface, then by its volume, and
+/// then in favour of splitting the slow axes, whose faces are contiguous in memory.
 auto grid_cost(const Coords& global, const Coords& grid) {
   const Coords box = largest_box(global, grid);
   double surface = 0;
@@ -82,7 +84,8 @@ void check_grid(const Coords& global, const Coords& grid, int ranks) {
   }
 }
 
-/// Rows long enough to be worth it are padded, so that each starts a cache line.
+/// Returns a box's extents in memory, with its halo. Long rows are also padded, so that each row
+/// starts a cache line.
 Coords padded(Coords extent, const Coords& halo) {
   const int alignment = extent[0] >= 2 * kSitesPerGroup ? kSitesPerGroup : 1;
   for (int axis = 0; axis < kAxes; ++axis) {

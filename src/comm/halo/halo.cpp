@@ -1,3 +1,6 @@
+/// Runs the stages of a halo exchange: packs, sends and unpacks each stage's values while the next
+/// stage is computed.
+
 #include "lockstep/comm/halo.hpp"
 
 #include <algorithm>
@@ -15,27 +18,29 @@ namespace {
 
 using exec::Stream;
 
-/// From a field to a buffer in which each peer's message starts on a new group.
-std::vector<Hop> hops_to_buffer(const ValuesByPeer& lists) {
+/// Returns the copies from a field to a send buffer, in which each peer's message starts on a new
+/// group of `kSitesPerGroup` values.
+std::vector<Hop> pack_indices(const ValuesByPeer& lists) {
   std::vector<Hop> hops;
-  std::size_t place = 0;
+  std::size_t offset = 0;
   for (const auto& [peer, values] : lists) {
-    if (place + values.size() > std::numeric_limits<ValueIndex>::max()) {
+    if (offset + values.size() > std::numeric_limits<ValueIndex>::max()) {
       throw InputError("a rank's halo messages have 2^32 values or more; use more ranks");
     }
     for (const ValueIndex value : values) {
-      hops.push_back({.from = value, .to = static_cast<ValueIndex>(place++)});
+      hops.push_back({.from = value, .to = static_cast<ValueIndex>(offset++)});
     }
-    place = exec::round_up(place, kSitesPerGroup);
+    offset = exec::round_up(offset, kSitesPerGroup);
   }
   return hops;
 }
 
-/// The way back, in the field's order. A row's two halos along x come in different messages, and
-/// this order has neighbouring threads write them, as whole sectors. Whole groups come first, so
-/// that warps stay aligned with them.
-std::vector<Hop> hops_to_field(const ValuesByPeer& lists) {
-  std::vector<Hop> hops = hops_to_buffer(lists);
+/// Returns the copies from a receive buffer to a field, sorted by their offset in the field. A
+/// row's two x halos arrive in different messages, and this order lets neighbouring threads write
+/// both as whole memory sectors. Complete groups of sites come first, so that warps stay aligned
+/// with them.
+std::vector<Hop> unpack_indices(const ValuesByPeer& lists) {
+  std::vector<Hop> hops = pack_indices(lists);
   for (Hop& hop : hops) {
     std::swap(hop.from, hop.to);
   }
@@ -64,11 +69,11 @@ std::vector<Message> messages_of(const ValuesByPeer& lists, SiteFormat format) {
   return messages;
 }
 
-/// The values that go one way in one stage, and the buffer that they pass through.
-class Cargo {
+/// The send or receive buffer of one stage, with the indices that pack or unpack it.
+class HaloBuffer {
  public:
-  Cargo(exec::Device& device, const ValuesByPeer& lists, const std::vector<Hop>& hops,
-        SiteFormat format)
+  HaloBuffer(exec::Device& device, const ValuesByPeer& lists, const std::vector<Hop>& hops,
+             SiteFormat format)
       : device_(&device),
         format_(format),
         messages_(messages_of(lists, format)),
@@ -76,10 +81,10 @@ class Cargo {
         buffer_(device, empty() ? 0 : messages_.back().offset + messages_.back().bytes) {}
 
   [[nodiscard]] bool empty() const { return messages_.empty(); }
-  [[nodiscard]] MessageList parcel() const { return {buffer_.data(), messages_}; }
+  [[nodiscard]] MessageList message_list() const { return {buffer_.data(), messages_}; }
 
-  void load(const void* field) { copy(field, buffer_.data()); }
-  void unload(void* field) { copy(buffer_.data(), field); }
+  void pack_from(const void* field) { copy(field, buffer_.data()); }
+  void unpack_to(void* field) { copy(buffer_.data(), field); }
 
  private:
   void copy(const void* from, void* to) {
@@ -100,34 +105,36 @@ class Cargo {
   exec::Buffer<std::byte> buffer_;
 };
 
+/// One stage of a sweep: the region to compute, and the exchange of that region's halo values.
 struct Stage {
   Stage(const Context& context, const StagePlan& plan, SiteFormat format)
       : region(plan.region),
-        outgoing(context.device(), plan.sent, hops_to_buffer(plan.sent), format),
-        incoming(context.device(), plan.received, hops_to_field(plan.received), format),
-        channel(context.transport().connect(outgoing.parcel(), incoming.parcel())) {}
+        outgoing(context.device(), plan.sent, pack_indices(plan.sent), format),
+        incoming(context.device(), plan.received, unpack_indices(plan.received), format),
+        channel(context.transport().connect(outgoing.message_list(), incoming.message_list())) {}
 
   [[nodiscard]] bool has_sites() const { return exec::volume(region.extent) > 0; }
   [[nodiscard]] bool has_messages() const { return !outgoing.empty() || !incoming.empty(); }
 
   exec::Region region;
-  Cargo outgoing;
-  Cargo incoming;
+  HaloBuffer outgoing;
+  HaloBuffer incoming;
   std::unique_ptr<PersistentExchange> channel;
 };
 
 }  // namespace
 
-/// Every stage passes through the transfer stream, which waits for its kernel. So `filled` means
-/// that all stages up to the one before the travelling one are computed, and their halos in place.
+/// The event `written` marks the end of a stage's kernel, and the transfer stream waits for that
+/// event in every stage. So the event `filled` means that all stages before the stage in flight are
+/// computed, and that their halo values are unpacked.
 struct Halo::State {
-  /// Completes the travelling stage.
-  void land() {
-    if (Stage* stage = std::exchange(travelling, nullptr)) {
+  /// Completes the exchange of the stage in flight, and unpacks its values.
+  void receive() {
+    if (Stage* stage = std::exchange(in_flight, nullptr)) {
       if (stage->has_messages()) {
         const exec::TraceRange range("halo.land");
         stage->channel->finish();
-        stage->incoming.unload(destination);
+        stage->incoming.unpack_to(destination);
       }
       filled->record(Stream::transfer);
     }
@@ -137,10 +144,10 @@ struct Halo::State {
     written->hold(Stream::transfer);
     if (stage.has_messages()) {
       const exec::TraceRange range("halo.send");
-      stage.outgoing.load(field);
+      stage.outgoing.pack_from(field);
       stage.channel->start();
     }
-    travelling = &stage;
+    in_flight = &stage;
     destination = field;
   }
 
@@ -150,7 +157,7 @@ struct Halo::State {
   std::unique_ptr<exec::Event> filled;
   bool sweeping = false;
   Stream stream = Stream::compute;
-  Stage* travelling = nullptr;
+  Stage* in_flight = nullptr;
   void* destination = nullptr;
 };
 
@@ -178,28 +185,30 @@ void Halo::sweep(void* field, const std::function<void(const exec::Region&, Stre
     return;
   }
   if (!std::exchange(state.sweeping, true)) {
-    state.filled->record(Stream::compute);  // All that was queued before comes first.
+    state.filled->record(Stream::compute);  // The sweep must follow all work queued so far.
   }
   for (Stage& stage : stages) {
     if (!stage.has_sites() && !stage.has_messages()) {
-      state.land();
+      state.receive();
       continue;
     }
-    // No stage needs the one just before it, so with two streams it fills the GPU as that drains.
+    // No stage depends on the stage just before it. Alternating between two streams lets a stage
+    // fill the GPU while the previous one drains.
     state.stream = state.stream == Stream::compute ? Stream::auxiliary : Stream::compute;
     state.filled->hold(state.stream);
     if (stage.has_sites()) {
       write(stage.region, state.stream);
     }
     state.written->record(state.stream);
-    state.land();  // Only now, so that it has this stage's kernel to hide behind.
+    // The previous exchange completes only now, so that it overlaps this stage's kernel.
+    state.receive();
     state.send(stage, field);
   }
 }
 
 void Halo::finish() {
   if (std::exchange(state_->sweeping, false)) {
-    state_->land();
+    state_->receive();
     state_->filled->hold(Stream::compute);
   }
 }
@@ -213,7 +222,7 @@ void Halo::exchange(void* field) {
 
 MemoryNeed Halo::memory(const Decomposition& lattice, Reach reach, SiteFormat format) {
   const double value_bytes = format.word_bytes * format.words + static_cast<int>(sizeof(Hop));
-  // Both directions, on the device and perhaps pinned.
+  // There are send and receive buffers, on the device and perhaps also in pinned memory.
   const double bytes = 2 * lattice.halo_sites(reach.depth) * format.components * value_bytes;
   return {.device = bytes, .host = bytes};
 }

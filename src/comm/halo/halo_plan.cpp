@@ -1,3 +1,6 @@
+/// Lists the halo values that a rank sends and receives. Each axis is cut into segments with a
+/// single owner, and a product of four segments is a box that travels between one pair of ranks.
+
 #include "comm/halo/halo_plan.hpp"
 
 #include <algorithm>
@@ -8,43 +11,45 @@
 namespace lockstep::comm {
 namespace {
 
-/// Consecutive coordinates along one axis that one cell holds and one cell owns.
-struct Run {
+/// A range of coordinates along one axis. The cell `holder` stores the range, in its box or its
+/// halo, and the cell `owner` computes it.
+struct Segment {
   int holder;
   int owner;
-  int held_start;  ///< On the holder's ring.
+  int held_start;  ///< The first coordinate in the holder's `Layout`.
   int owned_start;
   int length;
   int side;  ///< -1 or +1 in the holder's halo, and otherwise 0.
 };
 
-/// The runs that make up a cell's extent along an axis, halo included.
-std::vector<Run> held_runs(const Decomposition& lattice, int axis, int cell, int depth) {
+/// Returns the segments that make up a cell's extent along an axis, halo included.
+std::vector<Segment> held_segments(const Decomposition& lattice, int axis, int cell, int depth) {
   const int period = lattice.global()[axis];
   const int origin = lattice.start(axis, cell);
   const int extent = lattice.start(axis, cell + 1) - origin;
-  std::vector<Run> runs;
-  for (int x = -depth; x < extent + depth; x += runs.back().length) {
+  std::vector<Segment> segments;
+  for (int x = -depth; x < extent + depth; x += segments.back().length) {
     const int global = ((origin + x) % period + period) % period;
     const int owner = lattice.owner(axis, global);
-    runs.push_back({.holder = cell,
-                    .owner = owner,
-                    .held_start = x < 0 ? x + extent + 2 * depth : x,
-                    .owned_start = global - lattice.start(axis, owner),
-                    .length = std::min(lattice.start(axis, owner + 1) - global, extent + depth - x),
-                    .side = static_cast<int>(x >= extent) - static_cast<int>(x < 0)});
+    segments.push_back(
+        {.holder = cell,
+         .owner = owner,
+         .held_start = x < 0 ? x + extent + 2 * depth : x,
+         .owned_start = global - lattice.start(axis, owner),
+         .length = std::min(lattice.start(axis, owner + 1) - global, extent + depth - x),
+         .side = static_cast<int>(x >= extent) - static_cast<int>(x < 0)});
   }
-  return runs;
+  return segments;
 }
 
-/// The runs that a cell owns, wherever they are held.
-std::vector<Run> owned_runs(const Decomposition& lattice, int axis, int cell, int depth) {
-  std::vector<Run> runs;
+/// Returns the segments that a cell owns, whichever cells hold them.
+std::vector<Segment> owned_segments(const Decomposition& lattice, int axis, int cell, int depth) {
+  std::vector<Segment> segments;
   for (int holder = 0; holder < lattice.grid()[axis]; ++holder) {
-    std::ranges::copy_if(held_runs(lattice, axis, holder, depth), std::back_inserter(runs),
-                         [&](const Run& run) { return run.owner == cell; });
+    std::ranges::copy_if(held_segments(lattice, axis, holder, depth), std::back_inserter(segments),
+                         [&](const Segment& segment) { return segment.owner == cell; });
   }
-  return runs;
+  return segments;
 }
 
 /// Stage s of a box holds the slices whose distance from its nearer end in time lies in
@@ -60,7 +65,8 @@ StageBounds stage_bounds(const Decomposition& lattice, int depth) {
     return {0, all, all, all};
   }
   // The outer stage also sends the time faces, so it is the thinnest. Each stage is at least as
-  // deep as the halo, so that it reads only the stages next to it. Even depths suit the tiles.
+  // deep as the halo, so that it reads only the adjacent stages. An even number of slices suits the
+  // GPU's tiles.
   const int outer = std::max(depth, slices / 16 * 2);
   const int middle = std::max(depth, slices * 3 / 32 * 2);
 
@@ -79,13 +85,13 @@ exec::Region stage_region(const StageBounds& bounds, int stage, Coords extent) {
   return {.extent = extent, .first = bounds[stage], .first_run = extent[kTime] / 2, .gap = gap};
 }
 
-using Box = std::array<Run, kAxes>;
+using Box = std::array<Segment, kAxes>;
 
-Coords member_of(const Box& box, int Run::* member) {
+Coords member_of(const Box& box, int Segment::* member) {
   return {box[0].*member, box[1].*member, box[2].*member, box[3].*member};
 }
 
-/// In global coordinates.
+/// Returns the global coordinates of a box's first site.
 Coords first_site(const Decomposition& lattice, const Box& box) {
   Coords first{};
   for (int axis = 0; axis < kAxes; ++axis) {
@@ -99,15 +105,15 @@ bool is_in_part(const Reach& reach, const Coords& first, Coords x, int component
   return reach.part_of == nullptr || reach.part_of(x, component) == part;
 }
 
-/// Visits the halo boxes that the runs span. Holder and owner visit those that they share in the
-/// same order, because each axis lists its runs in the holder's order.
+/// Visits each product of four segments that lies in a halo. A holder and an owner visit their
+/// common boxes in the same order, because each axis lists its segments in the holder's order.
 template <class Visit>
-void each_halo_box(const std::array<std::vector<Run>, kAxes>& runs, const Visit& visit) {
-  for (const Run& t : runs[3]) {
-    for (const Run& z : runs[2]) {
-      for (const Run& y : runs[1]) {
-        for (const Run& x : runs[0]) {
-          if (const Box box{x, y, z, t}; member_of(box, &Run::side) != Coords{}) {
+void each_halo_box(const std::array<std::vector<Segment>, kAxes>& segments, const Visit& visit) {
+  for (const Segment& t : segments[3]) {
+    for (const Segment& z : segments[2]) {
+      for (const Segment& y : segments[1]) {
+        for (const Segment& x : segments[0]) {
+          if (const Box box{x, y, z, t}; member_of(box, &Segment::side) != Coords{}) {
             visit(box);
           }
         }
@@ -116,16 +122,18 @@ void each_halo_box(const std::array<std::vector<Run>, kAxes>& runs, const Visit&
   }
 }
 
-/// One end of the messages.
-struct End {
-  decltype(&held_runs) runs;
-  int Run::* peer;
-  int Run::* start;
+/// Selects the members that describe either the sending or the receiving end of the messages.
+struct Endpoint {
+  decltype(&held_segments) segments;
+  int Segment::* peer;
+  int Segment::* start;
   ValuesByPeer StagePlan::* lists;
 };
 
-constexpr End kReceiver{held_runs, &Run::owner, &Run::held_start, &StagePlan::received};
-constexpr End kSender{owned_runs, &Run::holder, &Run::owned_start, &StagePlan::sent};
+constexpr Endpoint kReceiver{held_segments, &Segment::owner, &Segment::held_start,
+                             &StagePlan::received};
+constexpr Endpoint kSender{owned_segments, &Segment::holder, &Segment::owned_start,
+                           &StagePlan::sent};
 
 }  // namespace
 
@@ -141,8 +149,8 @@ std::array<StagePlan, kStages> plan_halo(const Decomposition& lattice, Reach rea
     plans[stage].region = stage_region(bounds, stage, layout.extent);
   }
 
-  const auto list = [&](const End& end, const Box& box, int component) {
-    const Run& time = box[kTime];
+  const auto list = [&](const Endpoint& end, const Box& box, int component) {
+    const Segment& time = box[kTime];
     const int slices = lattice.start(kTime, time.owner + 1) - lattice.start(kTime, time.owner);
     const int peer = lattice.rank_of(member_of(box, end.peer));
     const Site corner = layout.site(member_of(box, end.start));
@@ -158,14 +166,14 @@ std::array<StagePlan, kStages> plan_halo(const Decomposition& lattice, Reach rea
       });
     }
   };
-  for (const End& end : {kReceiver, kSender}) {
-    std::array<std::vector<Run>, kAxes> runs;
+  for (const Endpoint& end : {kReceiver, kSender}) {
+    std::array<std::vector<Segment>, kAxes> segments;
     for (int axis = 0; axis < kAxes; ++axis) {
-      runs[axis] = end.runs(lattice, axis, lattice.cell()[axis], layout.halo[axis]);
+      segments[axis] = end.segments(lattice, axis, lattice.cell()[axis], layout.halo[axis]);
     }
-    each_halo_box(runs, [&](const Box& box) {
+    each_halo_box(segments, [&](const Box& box) {
       for (int component = 0; component < components; ++component) {
-        if (reach.reads == nullptr || reach.reads(member_of(box, &Run::side), component)) {
+        if (reach.reads == nullptr || reach.reads(member_of(box, &Segment::side), component)) {
           list(end, box, component);
         }
       }

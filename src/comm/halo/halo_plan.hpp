@@ -12,7 +12,8 @@ namespace lockstep::comm {
 
 inline constexpr int kStages = 3;
 
-/// For each peer, values in the order in which that peer lists their counterparts.
+/// For each peer, the indices of a message's values. Sender and receiver list them in the same
+/// order.
 using ValuesByPeer = std::map<int, std::vector<ValueIndex>>;
 
 struct StagePlan {
@@ -21,7 +22,8 @@ struct StagePlan {
   ValuesByPeer received;
 };
 
-/// Each halo site comes straight from its owner, so edges and corners need no second round.
+/// Plans the stages of one part's sweep. Each halo site comes straight from its owner, so edges and
+/// corners need no second round of messages.
 std::array<StagePlan, kStages> plan_halo(const Decomposition& lattice, Reach reach, int components,
                                          int part);
 

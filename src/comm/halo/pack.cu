@@ -1,5 +1,8 @@
-/// Bound by memory latency. Each block takes the place of one of the stencil's, so few blocks run,
-/// each with many loads in flight, and the rest of the GPU goes on computing.
+/// The GPU kernel that packs and unpacks halo messages.
+///
+/// The kernel is bound by memory latency. Each of its blocks displaces a block of the stencil
+/// kernel that runs at the same time. So few blocks run, each with many loads in flight, and the
+/// rest of the GPU goes on computing.
 #include <algorithm>
 #include <array>
 
@@ -10,12 +13,14 @@ namespace lockstep::comm {
 namespace {
 
 constexpr int kThreads = 512;
-/// An SU(3) link. Two to four for each of fewer threads are no faster.
+/// Each thread loads this many words at once, which is one SU(3) link. Fewer threads with two to
+/// four links each are no faster.
 constexpr int kWordsInFlight = 6;
-/// On an H100, 19 blocks keep up with the Wilson force, and more than these slow it down.
+/// On an H100, 19 blocks keep up with the Wilson force kernel, and more than 24 slow that kernel
+/// down.
 constexpr std::int64_t kMaxBlocks = 24;
 
-/// The loads leave the caches to the stencil.
+/// Copies one value with streaming loads, which leave the caches to the stencil kernel.
 template <class Bits>
 __device__ __forceinline__ void copy_value(const Bits* from, Bits* to, int words) {
   for (std::ptrdiff_t first = 0; first < words; first += kWordsInFlight) {
@@ -44,7 +49,7 @@ __global__ __launch_bounds__(kThreads, 2) void run_pack(const __grid_constant__ 
   std::int64_t i = std::int64_t{blockIdx.x} * kThreads + threadIdx.x;
   for (Hop next = listed(i); i < packing.count; i += stride) {
     const Hop hop = next;
-    next = listed(i + stride);  // So the list adds no wait of its own.
+    next = listed(i + stride);  // Prefetching the next indices hides their latency.
     copy_value(reinterpret_cast<const Bits*>(pack.source(hop)),
                reinterpret_cast<Bits*>(pack.target(hop)), packing.format.words);
   }

@@ -8,8 +8,8 @@
 
 namespace lockstep::comm {
 
-/// Counts values in the order of their first words in memory. A message buffer interleaves its
-/// values' words as a field does.
+/// A value's index in a field or message buffer, in the order of the values' first words in memory.
+/// A message buffer interleaves its values' words as a field does.
 using ValueIndex = std::uint32_t;
 
 inline ValueIndex value_index(Site site, int component, int components) {
@@ -17,12 +17,13 @@ inline ValueIndex value_index(Site site, int component, int components) {
   return (group * components + component) * kSitesPerGroup + site % kSitesPerGroup;
 }
 
-/// One value's way.
+/// The source and destination indices of one value's copy.
 struct alignas(2 * sizeof(ValueIndex)) Hop {
   ValueIndex from;
   ValueIndex to;
 };
 
+/// The arguments of a pack or an unpack: `count` copies from the array `from` to the array `to`.
 struct Packing {
   const void* from;
   void* to;
@@ -31,7 +32,7 @@ struct Packing {
   SiteFormat format;
 };
 
-/// Item i makes the i-th hop.
+/// The pack kernel for words of type `W`. Item i copies the value that `hops[i]` describes.
 template <class W>
 struct Pack {
   Packing packing;

@@ -1,4 +1,4 @@
-/// What `measure_traffic` records while it runs.
+/// Counts and times communication while `measure_traffic` runs.
 #pragma once
 
 #include <memory>
@@ -8,7 +8,8 @@
 
 namespace lockstep::comm {
 
-/// A communicator shares one with its copies and parts.
+/// One rank's counts. A communicator shares its meter with its copies and with the groups split
+/// from it.
 struct Meter {
   exec::Device* device = nullptr;  ///< Null while nothing is measured.
   Traffic own;
@@ -16,11 +17,12 @@ struct Meter {
   static Meter& of(const Communicator& ranks) { return *ranks.meter_; }
 };
 
-/// Counts one communication, which lasts as long as this does. Those within it don't count again.
+/// Counts one communication, and times it over this object's lifetime. Nested communications are
+/// not counted again.
 class Metered {
  public:
   Metered(const Communicator& ranks, const Traffic& counts);
-  /// A collective, into which this rank puts `bytes`.
+  /// Counts a collective to which this rank contributes `bytes`.
   Metered(const Communicator& ranks, std::uint64_t bytes)
       : Metered(ranks, {.collectives = 1, .collective_bytes = bytes}) {}
   Metered(const Metered&) = delete;
@@ -36,7 +38,7 @@ class Metered {
   exec::WallClock::time_point start_;
 };
 
-/// The same transport, which reports to the meter of `ranks`.
+/// Wraps a transport, so that it reports to the meter of `ranks`.
 std::unique_ptr<Transport> with_meter(const Communicator& ranks, std::unique_ptr<Transport> inner);
 
 }  // namespace lockstep::comm

@@ -1,3 +1,5 @@
+/// The MPI transport, which stages GPU messages through pinned host memory.
+
 #include <algorithm>
 
 #include "comm/mpi.hpp"
@@ -12,18 +14,18 @@ using exec::Stream;
 /// MPI counts are ints, so longer messages go in pieces, which arrive in order.
 constexpr std::size_t kPieceBytes = std::size_t{1} << 30;
 
-std::size_t span_of(const MessageList& parcel) {
+std::size_t buffer_bytes(const MessageList& list) {
   std::size_t end = 0;
-  for (const Message& message : parcel.messages) {
+  for (const Message& message : list.messages) {
     end = std::max(end, message.offset + message.bytes);
   }
   return end;
 }
 
-/// A channel between host buffers.
-class HostRoute final : public PersistentExchange {
+/// An exchange between host buffers.
+class HostExchange final : public PersistentExchange {
  public:
-  HostRoute(Communicator ranks, MessageList outgoing, MessageList incoming)
+  HostExchange(Communicator ranks, MessageList outgoing, MessageList incoming)
       : ranks_(std::move(ranks)), outgoing_(std::move(outgoing)), incoming_(std::move(incoming)) {}
 
   void start() override {
@@ -40,9 +42,9 @@ class HostRoute final : public PersistentExchange {
 
  private:
   template <class Call>
-  void post(const MessageList& parcel, Call call) {
-    for (const Message& message : parcel.messages) {
-      std::byte* data = static_cast<std::byte*>(parcel.buffer) + message.offset;
+  void post(const MessageList& list, Call call) {
+    for (const Message& message : list.messages) {
+      std::byte* data = static_cast<std::byte*>(list.buffer) + message.offset;
       for (std::size_t done = 0; done < message.bytes; done += kPieceBytes) {
         const auto bytes = static_cast<int>(std::min(kPieceBytes, message.bytes - done));
         check_mpi(call(data + done, bytes, MPI_BYTE, message.peer, 0, native(ranks_),
@@ -58,17 +60,17 @@ class HostRoute final : public PersistentExchange {
   std::vector<MPI_Request> requests_;
 };
 
-/// A channel between GPU buffers, through pinned copies. `start` only queues the copy out, so the
-/// caller can launch more work before `finish` blocks the host.
-class StagedRoute final : public PersistentExchange {
+/// An exchange between GPU buffers, staged through pinned host buffers. `start` only queues the
+/// copy to the host, so the caller can launch more work before `finish` blocks the host.
+class StagedExchange final : public PersistentExchange {
  public:
-  StagedRoute(const Communicator& ranks, exec::Device& device, const MessageList& outgoing,
-              const MessageList& incoming)
+  StagedExchange(const Communicator& ranks, exec::Device& device, const MessageList& outgoing,
+                 const MessageList& incoming)
       : device_(&device),
         source_(outgoing.buffer),
         destination_(incoming.buffer),
-        sent_(device, span_of(outgoing), exec::Memory::pinned),
-        received_(device, span_of(incoming), exec::Memory::pinned),
+        sent_(device, buffer_bytes(outgoing), exec::Memory::pinned),
+        received_(device, buffer_bytes(incoming), exec::Memory::pinned),
         copied_out_(device.make_event()),
         host_(ranks, {sent_.data(), outgoing.messages}, {received_.data(), incoming.messages}) {}
 
@@ -78,7 +80,7 @@ class StagedRoute final : public PersistentExchange {
   }
 
   void finish() override {
-    copied_out_->wait();  // This also means that the previous copy in has read `received_`.
+    copied_out_->wait();  // By then the previous copy to the GPU has also read `received_`.
     host_.start();
     host_.finish();
     device_->copy(destination_, received_.data(), received_.size(), Stream::transfer);
@@ -91,7 +93,7 @@ class StagedRoute final : public PersistentExchange {
   exec::Buffer<std::byte> sent_;
   exec::Buffer<std::byte> received_;
   std::unique_ptr<exec::Event> copied_out_;
-  HostRoute host_;
+  HostExchange host_;
 };
 
 class MpiTransport final : public Transport {
@@ -103,9 +105,9 @@ class MpiTransport final : public Transport {
 
   std::unique_ptr<PersistentExchange> connect(MessageList outgoing, MessageList incoming) override {
     if (device_->backend() == exec::Backend::cpu) {
-      return std::make_unique<HostRoute>(ranks_, std::move(outgoing), std::move(incoming));
+      return std::make_unique<HostExchange>(ranks_, std::move(outgoing), std::move(incoming));
     }
-    return std::make_unique<StagedRoute>(ranks_, *device_, outgoing, incoming);
+    return std::make_unique<StagedExchange>(ranks_, *device_, outgoing, incoming);
   }
 
   void sum(std::uint64_t* device, std::span<std::uint64_t> totals) override {

@@ -1,4 +1,5 @@
-/// NCCL is loaded when it is first needed, so that one binary also runs where it is absent.
+/// The NCCL transport. NCCL is loaded by `dlopen` when first needed, so that one binary also runs
+/// where NCCL is absent.
 #include "comm/transport/transports.hpp"
 #include "lockstep/error.hpp"
 
@@ -16,8 +17,8 @@ namespace {
 
 using exec::Stream;
 
-/// Left alone, NCCL takes 64 multiprocessors from the kernel that its messages hide behind.
-/// NCCL_MAX_CTAS overrides this.
+/// By default, NCCL takes 64 multiprocessors from the kernel that its messages overlap. The
+/// environment variable NCCL_MAX_CTAS overrides this limit.
 constexpr int kMaxBlocks = 16;
 
 /// The library stays loaded for the life of the process.
@@ -61,7 +62,7 @@ struct Nccl {
 };
 
 /// Every rank issues its NCCL calls in one order, which NCCL keeps across streams. Queued sums stay
-/// in the compute stream, since a change of stream would cost them more than they take.
+/// in the compute stream, since changing streams would take longer than the sum itself.
 class NcclTransport final : public Transport {
  public:
   NcclTransport(Communicator ranks, exec::Device& device)
@@ -70,7 +71,7 @@ class NcclTransport final : public Transport {
   NcclTransport& operator=(const NcclTransport&) = delete;
   ~NcclTransport() override {
     if (comm_ != nullptr) {
-      // An orderly end waits for the peers, which may not know of this rank's failure.
+      // `ncclCommDestroy` waits for the peers, which may not know of this rank's failure.
       (std::uncaught_exceptions() > 0 ? nccl_.abort : nccl_.destroy)(comm_);
     }
   }
@@ -79,7 +80,7 @@ class NcclTransport final : public Transport {
 
   std::unique_ptr<PersistentExchange> connect(MessageList outgoing, MessageList incoming) override {
     if (ranks_.size() > 1 || !outgoing.messages.empty()) {
-      join();
+      ensure_communicator();
     }
     return std::make_unique<NcclExchange>(*this, std::move(outgoing), std::move(incoming));
   }
@@ -87,7 +88,7 @@ class NcclTransport final : public Transport {
   void sum(std::uint64_t* device, std::span<std::uint64_t> totals) override {
     Stream stream = Stream::compute;
     if (ranks_.size() > 1) {
-      join();
+      ensure_communicator();
       computed_->record(Stream::compute);
       stream = Stream::transfer;
       computed_->hold(stream);
@@ -99,7 +100,7 @@ class NcclTransport final : public Transport {
 
   bool queue_sum(std::span<std::uint64_t> device) override {
     if (ranks_.size() > 1) {
-      join();
+      ensure_communicator();
       all_reduce(device, Stream::compute);
     }
     return true;
@@ -123,10 +124,10 @@ class NcclTransport final : public Transport {
 
    private:
     template <class Call>
-    void post(const MessageList& parcel, Call call) const {
-      for (const Message& message : parcel.messages) {
+    void post(const MessageList& list, Call call) const {
+      for (const Message& message : list.messages) {
         transport_->nccl_.check(
-            call(static_cast<std::byte*>(parcel.buffer) + message.offset, message.bytes, ncclUint8,
+            call(static_cast<std::byte*>(list.buffer) + message.offset, message.bytes, ncclUint8,
                  message.peer, transport_->comm_, transport_->queue()),
             "post a message");
       }
@@ -137,8 +138,9 @@ class NcclTransport final : public Transport {
     MessageList incoming_;
   };
 
-  /// Creates the NCCL communicator, which takes a second that a lone rank seldom needs to spend.
-  void join() {
+  /// Creates the NCCL communicator on first use. Creation takes a second, which a single rank
+  /// seldom needs to spend.
+  void ensure_communicator() {
     if (comm_ != nullptr) {
       return;
     }

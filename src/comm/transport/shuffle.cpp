@@ -1,3 +1,6 @@
+/// Implements the redistribution of device arrays with a transport, and of host items with
+/// MPI_Alltoallv.
+
 #include "comm/transport/shuffle.hpp"
 
 #include <algorithm>
@@ -16,29 +19,30 @@ namespace {
 using exec::Array;
 using exec::Stream;
 
-/// A message for each rank, at the given places.
+/// Returns one message for each rank r, with the elements from offset `bounds[r]` to
+/// `bounds[r + 1]`.
 MessageList messages_of(const Array& words, const std::vector<exec::Index>& bounds) {
-  MessageList parcel{words.data<std::byte>()};
+  MessageList list{words.data<std::byte>()};
   const exec::Index width = words.width();
   for (int r = 0; r + 1 < std::ssize(bounds); ++r) {
-    parcel.messages.push_back({r, bounds[r] * width, (bounds[r + 1] - bounds[r]) * width});
+    list.messages.push_back({r, bounds[r] * width, (bounds[r + 1] - bounds[r]) * width});
   }
-  return parcel;
+  return list;
 }
 
-/// Removes the empty messages, and takes out the one that a rank has for itself.
-Message take_own(MessageList& parcel, int rank) {
-  const auto found = std::ranges::find(parcel.messages, rank, &Message::peer);
-  const Message own = found != parcel.messages.end() ? *found : Message{};
-  std::erase_if(parcel.messages, [&](const Message& m) { return m.peer == rank || m.bytes == 0; });
+/// Removes the empty messages from a list, and removes and returns the rank's message to itself.
+Message extract_self_message(MessageList& list, int rank) {
+  const auto found = std::ranges::find(list.messages, rank, &Message::peer);
+  const Message own = found != list.messages.end() ? *found : Message{};
+  std::erase_if(list.messages, [&](const Message& m) { return m.peer == rank || m.bytes == 0; });
   return own;
 }
 
 void exchange(const Context& context, MessageList outgoing, MessageList incoming) {
   const exec::TraceRange range("comm.shuffle");
   exec::Device& device = context.device();
-  const Message from = take_own(outgoing, context.ranks().rank());
-  const Message to = take_own(incoming, context.ranks().rank());
+  const Message from = extract_self_message(outgoing, context.ranks().rank());
+  const Message to = extract_self_message(incoming, context.ranks().rank());
   if (context.ranks().size() > 1) {
     device.synchronize(Stream::compute);
     const std::unique_ptr<PersistentExchange> channel =
@@ -47,14 +51,14 @@ void exchange(const Context& context, MessageList outgoing, MessageList incoming
     channel->finish();
     device.synchronize(Stream::transfer);
   }
-  // Last, since a channel may write to the gaps between its messages.
+  // The local copy comes last, since an exchange may write to the gaps between its messages.
   device.copy(static_cast<std::byte*>(incoming.buffer) + to.offset,
               static_cast<const std::byte*>(outgoing.buffer) + from.offset, from.bytes,
               Stream::compute);
 }
 
-Array move_stretches(const Context& context, const Array& words,
-                     const std::vector<exec::Index>& from, const std::vector<exec::Index>& to) {
+Array all_to_all_ranges(const Context& context, const Array& words,
+                        const std::vector<exec::Index>& from, const std::vector<exec::Index>& to) {
   if (words.is_constant()) {
     return Array::constant(to.back(), words.view().constant);
   }
@@ -91,11 +95,11 @@ Shuffle::Shuffle(const Context& context, std::vector<exec::Index> sent)
 }
 
 Array Shuffle::forward(const Array& words) const {
-  return move_stretches(*context_, words, sent_, received_);
+  return all_to_all_ranges(*context_, words, sent_, received_);
 }
 
 Array Shuffle::back(const Array& words) const {
-  return move_stretches(*context_, words, received_, sent_);
+  return all_to_all_ranges(*context_, words, received_, sent_);
 }
 
 Array concatenate(const Context& context, const Array& own) {
@@ -120,12 +124,12 @@ void pass(const Context& context, const Array& outgoing, int to, const Array& in
 }
 
 std::vector<double> permute(const Communicator& ranks, std::vector<double> items, int width,
-                            const std::function<Destination(std::uint64_t)>& place) {
+                            const std::function<Destination(std::uint64_t)>& destination_of) {
   std::vector<std::uint64_t> counts(ranks.size());
-  std::vector<Destination> places(items.size() / width);
-  for (std::uint64_t i = 0; i < places.size(); ++i) {
-    places[i] = place(i);
-    ++counts[places[i].rank];
+  std::vector<Destination> destinations(items.size() / width);
+  for (std::uint64_t i = 0; i < destinations.size(); ++i) {
+    destinations[i] = destination_of(i);
+    ++counts[destinations[i].rank];
   }
   const ItemCounts sent(counts);
   const ItemCounts received(ranks.all_to_all(counts));
@@ -133,13 +137,14 @@ std::vector<double> permute(const Communicator& ranks, std::vector<double> items
     throw InputError("a rank would have to exchange 2^31 items or more; use more ranks");
   }
 
-  // Each item travels behind its index. No more than two copies are held at a time.
+  // Each item is sent after its destination index. At most two copies of the items are held at a
+  // time.
   const std::uint64_t stride = width + 1;
   std::vector<double> outgoing(sent.total * stride);
   std::vector<int> next = sent.starts;
-  for (std::uint64_t i = 0; i < places.size(); ++i) {
-    double* to = &outgoing[next[places[i].rank]++ * stride];
-    *to = static_cast<double>(places[i].index);
+  for (std::uint64_t i = 0; i < destinations.size(); ++i) {
+    double* to = &outgoing[next[destinations[i].rank]++ * stride];
+    *to = static_cast<double>(destinations[i].index);
     std::copy_n(&items[i * width], width, to + 1);
   }
   items = std::vector<double>();

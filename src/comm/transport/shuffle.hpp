@@ -1,4 +1,4 @@
-/// Moves stretches of arrays between ranks. Every rank makes every call, with one width.
+/// Redistributes arrays among the ranks. Every rank makes every call, with the same element width.
 #pragma once
 
 #include <functional>
@@ -9,19 +9,21 @@
 
 namespace lockstep::comm {
 
-/// Sends consecutive stretches of an array to the ranks in turn, and brings answers back.
+/// An all-to-all exchange (like MPI_Alltoallv) that sends consecutive ranges of an array to
+/// consecutive ranks, and can bring replies back.
 class Shuffle {
  public:
-  /// Rank r is to get the places from `sent[r]` to `sent[r + 1]`.
+  /// Rank r is to get the elements from offset `sent[r]` up to `sent[r + 1]`.
   Shuffle(const Context& context, std::vector<exec::Index> sent);
 
-  /// What the ranks send here, in their order.
+  /// Sends the ranges, and returns the elements received, in the order of the sending ranks.
   [[nodiscard]] exec::Array forward(const exec::Array& words) const;
-  /// From one word for each that was received, one for each that was sent.
+  /// Reverses `forward`: takes one reply for each element received, and returns one reply for each
+  /// element sent.
   [[nodiscard]] exec::Array back(const exec::Array& words) const;
 
   [[nodiscard]] const std::vector<exec::Index>& sent() const { return sent_; }
-  /// Where each rank's stretch lies in what `forward` returns.
+  /// The offsets at which each rank's range begins in the result of `forward`, and then the total.
   [[nodiscard]] const std::vector<exec::Index>& received() const { return received_; }
 
  private:
@@ -30,7 +32,7 @@ class Shuffle {
   std::vector<exec::Index> received_;
 };
 
-/// All the ranks' arrays, end to end.
+/// Returns all ranks' arrays end to end, on every rank (an all-gather).
 exec::Array concatenate(const Context& context, const exec::Array& own);
 
 /// Sends `outgoing` to rank `to`, while rank `from` fills `incoming`.
@@ -42,9 +44,9 @@ struct Destination {
   std::uint64_t index;
 };
 
-/// Moves each item of `width` host numbers to its `place`, and returns those that come here. The
-/// places must fill every rank's array without gaps.
+/// Sends item i, of `width` host numbers, to `destination_of(i)`, and returns the items that arrive
+/// on this rank. The destinations must fill every rank's array without gaps.
 std::vector<double> permute(const Communicator& ranks, std::vector<double> items, int width,
-                            const std::function<Destination(std::uint64_t)>& place);
+                            const std::function<Destination(std::uint64_t)>& destination_of);
 
 }  // namespace lockstep::comm

@@ -1,3 +1,6 @@
+/// Measures communication, by wrapping a transport so that every operation is synchronous and
+/// counted.
+
 #include <utility>
 
 #include "comm/transport/meter.hpp"
@@ -14,9 +17,10 @@ void drain_streams(exec::Device& device) {
 
 bool is_measuring(const Communicator& ranks) { return Meter::of(ranks).device != nullptr; }
 
-class MeteredRoute final : public PersistentExchange {
+class MeteredExchange final : public PersistentExchange {
  public:
-  MeteredRoute(Communicator ranks, const Traffic& counts, std::unique_ptr<PersistentExchange> inner)
+  MeteredExchange(Communicator ranks, const Traffic& counts,
+                  std::unique_ptr<PersistentExchange> inner)
       : ranks_(std::move(ranks)), counts_(counts), inner_(std::move(inner)) {}
 
   void start() override {
@@ -57,7 +61,7 @@ class MeteredTransport final : public Transport {
         counts.bytes += message.bytes;
       }
     }
-    return std::make_unique<MeteredRoute>(
+    return std::make_unique<MeteredExchange>(
         ranks_, counts, inner_->connect(std::move(outgoing), std::move(incoming)));
   }
 
@@ -70,7 +74,7 @@ class MeteredTransport final : public Transport {
     if (!is_measuring(ranks_)) {
       return inner_->queue_sum(device);
     }
-    // A measured sum waits for the device, so it can't go into a graph.
+    // A measured sum waits for the device, so it can't be captured in a CUDA graph.
     if (device.empty() || !inner_->queue_sum({})) {
       return false;
     }

@@ -1,4 +1,4 @@
-/// The two transports.
+/// Creates the MPI and NCCL transports.
 #pragma once
 
 #include <memory>
@@ -11,10 +11,10 @@
 
 namespace lockstep::comm {
 
-/// Never gives MPI a device pointer, so any MPI will do.
+/// This transport never gives MPI a device pointer, so MPI need not be CUDA-aware.
 std::unique_ptr<Transport> make_mpi_transport(const Communicator& ranks, exec::Device& device);
 
-/// Why this process can't use NCCL, if it can't.
+/// Returns the reason why this process can't use NCCL, or nothing if it can.
 std::optional<std::string> nccl_obstacle();
 
 std::unique_ptr<Transport> make_nccl_transport(const Communicator& ranks, exec::Device& device);

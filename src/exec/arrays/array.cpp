@@ -1,3 +1,5 @@
+/// Allocates, copies and downloads arrays whose element width is chosen at run time.
+
 #include "exec/arrays/array.hpp"
 
 #include <fmt/format.h>
@@ -8,8 +10,9 @@ namespace lockstep::exec {
 namespace {
 
 Offset checked(Index size) {
-  constexpr Index kEndMarks = 8;  // A few words, such as a total, may follow the last offset.
-  if (size > kMaxArraySize + kEndMarks) {
+  constexpr Index kMaxTrailingWords =
+      8;  // A few words, such as a total, may follow the last offset.
+  if (size > kMaxArraySize + kMaxTrailingWords) {
     throw InputError(fmt::format("a rank would hold {} items, and the limit is {}; use more ranks",
                                  size, kMaxArraySize));
   }

@@ -1,4 +1,4 @@
-/// Device arrays of words whose width is chosen at run time.
+/// Device arrays of unsigned integers (words) whose width is chosen at run time.
 ///
 /// Code that only moves, sorts or compares its words then needs no version for each type.
 #pragma once
@@ -23,10 +23,10 @@ using Offset = std::uint32_t;
 inline constexpr int kOffsetBytes = sizeof(Offset);
 inline constexpr Index kMaxArraySize = (Word{1} << 31) - 16;
 
-/// 4 bytes if they hold `largest`, and otherwise 8.
+/// Returns the width in bytes, 4 or 8, that holds values up to `largest`.
 inline int width_for(Word largest) { return largest >> 32 == 0 ? 4 : 8; }
 
-/// What a kernel sees of an `Array`.
+/// A kernel's view of an `Array`. With a `width` of 0, every element equals `constant`.
 struct View {
   void* data;
   int width;
@@ -66,7 +66,7 @@ struct View {
   }
 };
 
-/// An array's words on the host, at its width. It keeps its memory for the next ones.
+/// A host copy of an array's words, at the array's width. Its memory is reused by later copies.
 class HostWords {
  public:
   HostWords() = default;
@@ -88,18 +88,19 @@ class HostWords {
   Word constant_ = 0;
 };
 
-/// Unsigned words of 1, 4 or 8 bytes. Copies share their memory, which is pooled.
+/// An array of unsigned words of 1, 4 or 8 bytes, in pooled device memory. Copies of an array share
+/// that memory.
 class Array {
  public:
   Array() = default;
-  /// Not initialised.
+  /// Allocates an array without initialising it.
   Array(Device& device, Index size, int width);
   /// A device copy of host words.
   Array(Device& device, const HostWords& words);
   Array(Device& device, std::span<const Word> words, int width)
       : Array(device, HostWords(words, width)) {}
 
-  /// One word, repeated. It has width 0, and takes no memory.
+  /// Returns an array that repeats one word. Such an array has width 0, and takes no memory.
   static Array constant(Index size, Word word);
 
   [[nodiscard]] Offset size() const { return size_; }
@@ -115,12 +116,12 @@ class Array {
     return static_cast<T*>(view_.data);
   }
 
-  /// Offsets [begin, end), in the same memory.
+  /// Returns the elements [begin, end), which share this array's memory.
   [[nodiscard]] Array slice(Index begin, Index end) const;
-  /// The same words in memory of their own.
+  /// Returns a copy that has memory of its own.
   [[nodiscard]] Array clone() const;
 
-  /// These wait for the compute stream.
+  /// These three functions wait for the compute stream.
   void download(HostWords& words) const;
   [[nodiscard]] std::vector<Word> download() const;
   [[nodiscard]] Word at(Index offset) const { return slice(offset, offset + 1).download()[0]; }

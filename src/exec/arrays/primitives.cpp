@@ -1,3 +1,6 @@
+/// Radix sort, prefix sum and stream compaction on host threads, and the choice of back end for
+/// each.
+
 #include "exec/arrays/primitives.hpp"
 
 #include <algorithm>
@@ -11,7 +14,8 @@
 namespace lockstep::exec {
 namespace {
 
-/// An array's offsets, in one part for each thread that has enough to do.
+/// Divides an array's offsets into one contiguous part for each thread. A short array gets fewer
+/// parts.
 class Parts {
  public:
   Parts(const Device& device, Index size)
@@ -78,7 +82,7 @@ void scan(const Parts& parts, T* words) {
   });
 }
 
-/// Returns whether the result is in the spares.
+/// A least-significant-digit radix sort. Returns whether the result is in the spare arrays.
 bool radix_sort(OpenMp launcher, Array keys, Array tags, Array spare_keys, Array spare_tags,
                 int bits) {
   constexpr int kMaxDigitBits = 11;

@@ -1,3 +1,5 @@
+/// Radix sort, prefix sum and stream compaction on the GPU, by CUB.
+
 #include <thrust/iterator/counting_iterator.h>
 
 #include <cub/device/device_radix_sort.cuh>
@@ -11,7 +13,8 @@
 namespace lockstep::exec {
 namespace {
 
-/// A CUB call is made twice: to learn its need of memory, and then with that memory.
+/// Makes a CUB call twice: first to learn the size of its temporary storage, and then with that
+/// storage.
 template <class Call>
 void run_cub(Device& device, const Call& call) {
   const auto checked = [&](void* memory, std::size_t& bytes) {

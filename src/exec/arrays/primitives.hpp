@@ -10,14 +10,14 @@ namespace lockstep::exec {
 /// Other copies of the arrays keep their order.
 void sort_pairs(Device& device, Array& keys, Array& tags, int bits);
 
-/// Replaces each word of 4 or 8 bytes by the sum of those before it.
+/// Replaces each word of 4 or 8 bytes by the sum of the words before it.
 void exclusive_scan(Device& device, const Array& words);
 
-/// The offsets of the bytes that aren't zero, ascending.
+/// Returns the offsets of the non-zero bytes of `flags`, in ascending order (stream compaction).
 Array flagged(Device& device, const Array& flags);
 
-/// The GPU's versions, for arrays that aren't empty. A sort may leave its result in the spares,
-/// and then returns true.
+/// The GPU's versions of the functions above, for arrays that aren't empty. `radix_sort` returns
+/// true if it leaves its result in the spare arrays.
 bool radix_sort(Cuda launcher, const Array& keys, const Array& tags, const Array& spare_keys,
                 const Array& spare_tags, int bits);
 void prefix_sum(Cuda launcher, const Array& words);

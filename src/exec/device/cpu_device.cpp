@@ -1,3 +1,5 @@
+/// The CPU back end's `Device`: host memory, and streams that run their work immediately.
+
 #include <sys/mman.h>
 
 #include <cstring>
@@ -15,7 +17,7 @@ constexpr std::size_t kMinMappedBytes = 1 << 20;
 
 class CpuEvent final : public Event {
  public:
-  // Work is done by the time that it has been issued.
+  // CPU work is complete as soon as it is issued, so there is nothing to wait for.
   void record(Stream /*stream*/) override {}
   void hold(Stream /*stream*/) override {}
   void wait() override {}

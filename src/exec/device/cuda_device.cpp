@@ -1,3 +1,5 @@
+/// The CUDA back end's `Device`: opens a GPU, and manages its memory, streams, events and graphs.
+
 #include <cuda_runtime_api.h>
 #include <fmt/format.h>
 
@@ -14,7 +16,7 @@ namespace {
 
 void check(cudaError_t status, std::string_view action) {
   if (status != cudaSuccess) {
-    cudaGetLastError();  // Or the next launch would report it again.
+    cudaGetLastError();  // Clear the error, or the next launch would report it again.
     throw Error(fmt::format("CUDA could not {}: {}", action, cudaGetErrorString(status)));
   }
 }
@@ -52,7 +54,8 @@ class CudaDevice final : public Device {
     int high = 0;
     check(cudaDeviceGetStreamPriorityRange(&low, &high), "read its stream priorities");
     for (const Stream stream : {Stream::compute, Stream::auxiliary, Stream::transfer}) {
-      // Transfers go first, or they would wait for the kernel that they are meant to overlap.
+      // The transfer stream has priority, or transfers would wait for the kernel that they are
+      // meant to overlap.
       check(cudaStreamCreateWithPriority(&streams_.at(static_cast<int>(stream)),
                                          cudaStreamNonBlocking,
                                          stream == Stream::transfer ? high : low),
@@ -122,7 +125,8 @@ class CudaDevice final : public Device {
   }
 
  private:
-  /// The pool keeps what is given back, until the driver wants it for another allocation.
+  /// Creates the memory pool on first use. The pool keeps freed memory until the driver needs it
+  /// for another allocation.
   cudaMemPool_t pool() {
     if (pool_ == nullptr) {
       cudaMemPoolProps properties{.allocType = cudaMemAllocationTypePinned,

@@ -1,3 +1,5 @@
+/// Looks up an empty kernel, to learn whether this build has code for the current GPU.
+
 #include "exec/device/cuda_probe.hpp"
 
 namespace lockstep::exec {

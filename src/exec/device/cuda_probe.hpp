@@ -1,3 +1,5 @@
+/// Checks that this build's CUDA architectures cover the current GPU.
+
 #pragma once
 
 #include <cuda_runtime_api.h>

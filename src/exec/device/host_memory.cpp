@@ -1,3 +1,5 @@
+/// Maps the pages of large host arrays in advance and in parallel.
+
 #include <sys/mman.h>
 
 #include <memory>
@@ -7,7 +9,7 @@
 
 namespace lockstep::exec::detail {
 
-/// Both calls are hints: where they fail, the first write maps each page as usual.
+/// Both `madvise` calls are hints: where they fail, the first write maps each page as usual.
 void populate(const Device& device, void* memory, std::size_t bytes) {
   constexpr std::size_t kHugePage = 2 << 20;
   constexpr std::size_t kMinPages = 8;

@@ -1,3 +1,6 @@
+/// Reads this process's CPUs and memory limits from Linux: /proc, control groups and resource
+/// limits.
+
 #include "exec/device/machine.hpp"
 
 #include <fmt/format.h>
@@ -17,7 +20,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// The rest of the first line of a kernel table that starts with `key`.
+/// Returns the rest of the first line that starts with `key`, in a file such as /proc/meminfo.
 std::optional<std::string> table_entry(const fs::path& table, std::string_view key) {
   std::ifstream in(table);
   for (std::string line; std::getline(in, line);) {
@@ -32,7 +35,8 @@ std::uint64_t table_number(const fs::path& table, std::string_view key) {
   return std::strtoull(table_entry(table, key).value_or("0").c_str(), nullptr, 10);
 }
 
-/// This process's version 2 control group and those above it, each of which may set limits.
+/// Returns the folders of this process's version 2 control group and of its ancestors, each of
+/// which may set limits.
 std::vector<fs::path> control_groups() {
   std::vector<fs::path> groups{"/sys/fs/cgroup"};
   const fs::path own = table_entry("/proc/self/cgroup", "0::").value_or("/");
@@ -68,15 +72,15 @@ std::vector<int> allowed_cpus(int process) {
 }
 
 std::optional<double> cpu_quota() {
-  std::optional<double> least;
+  std::optional<double> min_limit;
   for (const fs::path& group : control_groups()) {
     double time = 0;
     double period = 0;
     if (std::ifstream(group / "cpu.max") >> time >> period) {
-      least = std::min(time / period, least.value_or(time / period));
+      min_limit = std::min(time / period, min_limit.value_or(time / period));
     }
   }
-  return least;
+  return min_limit;
 }
 
 std::uint64_t free_host_bytes() {
@@ -85,7 +89,7 @@ std::uint64_t free_host_bytes() {
   for (const fs::path& group : control_groups()) {
     std::uint64_t limit = 0;
     if (std::ifstream(group / "memory.max") >> limit) {
-      // The page cache counts towards the limit too, but gives way.
+      // The page cache counts towards the limit too, but the kernel reclaims it on demand.
       const std::uint64_t used = table_number(group / "memory.stat", "anon ");
       bytes = std::min(bytes, limit - std::min(used, limit));
     }
@@ -94,13 +98,13 @@ std::uint64_t free_host_bytes() {
 }
 
 std::optional<std::uint64_t> address_space_limit() {
-  rlim_t least = RLIM_INFINITY;
+  rlim_t min_limit = RLIM_INFINITY;
   for (const auto resource : {RLIMIT_AS, RLIMIT_DATA}) {
     if (rlimit limit{}; getrlimit(resource, &limit) == 0) {
-      least = std::min(least, limit.rlim_cur);
+      min_limit = std::min(min_limit, limit.rlim_cur);
     }
   }
-  return least != RLIM_INFINITY ? std::optional(least) : std::nullopt;
+  return min_limit != RLIM_INFINITY ? std::optional(min_limit) : std::nullopt;
 }
 
 #if !LOCKSTEP_WITH_CUDA

@@ -1,3 +1,5 @@
+/// Implements `GrowingFile` with POSIX calls on the root.
+
 #include "io/files/growing_file.hpp"
 
 #include <fcntl.h>
@@ -12,6 +14,8 @@
 namespace lockstep::io {
 namespace {
 
+/// Writes all the bytes, and continues after short or interrupted writes. Returns false on an
+/// error.
 bool put(int descriptor, std::uint64_t offset, std::string_view bytes) {
   while (!bytes.empty()) {
     const ssize_t count =

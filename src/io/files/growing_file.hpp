@@ -19,14 +19,15 @@ class GrowingFile {
   ~GrowingFile();
 
   [[nodiscard]] std::uint64_t size() const { return size_; }
-  /// Fewer bytes at the file's end.
+  /// Reads `bytes` bytes, or fewer at the file's end.
   [[nodiscard]] std::string read(std::uint64_t offset, std::size_t bytes) const;
 
-  /// Only the root's bytes are used, but all ranks give as many. On failure none of them stay.
+  /// Appends the root's bytes. Every rank must pass the same length. If the write fails, the file
+  /// is truncated to its earlier size.
   void append(std::string_view bytes);
   void overwrite(std::uint64_t offset, std::string_view bytes) const;
   void cut(std::uint64_t size);
-  /// Waits until all is on the disk.
+  /// Waits until the file's contents are on the disk.
   void sync() const;
 
  private:

@@ -1,3 +1,5 @@
+/// Reads plain and gzipped files through zlib, and recognises other compressed formats.
+
 #include "io/files/input_file.hpp"
 
 #include <fcntl.h>
@@ -31,7 +33,7 @@ InputFile::InputFile(std::string path)
 std::size_t InputFile::read(std::span<std::byte> bytes) {
   const std::size_t count = gzfread(bytes.data(), 1, bytes.size(), file_.get());
   int status = Z_OK;
-  const char* reason = gzerror(file_.get(), &status);  // It starts with the path.
+  const char* reason = gzerror(file_.get(), &status);  // zlib's message starts with the path.
   if (status == Z_ERRNO) {
     throw Error(reason);
   }
@@ -51,13 +53,13 @@ void InputFile::seek(std::uint64_t offset) {
   }
 }
 
-std::string InputFile::head(std::size_t most) {
+std::string InputFile::head(std::size_t max_bytes) {
   seek(0);
   constexpr std::size_t kPiece = 1 << 20;
   std::string bytes;
-  for (std::size_t found = kPiece; found == kPiece && bytes.size() < most;) {
+  for (std::size_t found = kPiece; found == kPiece && bytes.size() < max_bytes;) {
     const std::size_t old = bytes.size();
-    bytes.resize(old + std::min(kPiece, most - old));
+    bytes.resize(old + std::min(kPiece, max_bytes - old));
     found = read(std::as_writable_bytes(std::span(bytes).subspan(old)));
     bytes.resize(old + found);
   }
@@ -70,7 +72,7 @@ void InputFile::refuse_pipe() const {
   }
 }
 
-std::uint64_t InputFile::size(std::uint64_t most) {
+std::uint64_t InputFile::size(std::uint64_t max_bytes) {
   refuse_pipe();
   seek(0);
   if (!is_packed()) {
@@ -78,7 +80,7 @@ std::uint64_t InputFile::size(std::uint64_t most) {
   }
   std::vector<std::byte> scratch(std::size_t{1} << 20);
   std::uint64_t total = 0;
-  for (std::size_t count = 1; count > 0 && total <= most; total += count) {
+  for (std::size_t count = 1; count > 0 && total <= max_bytes; total += count) {
     count = read(scratch);
   }
   return total;
@@ -105,7 +107,7 @@ std::size_t InputFile::read_some(std::uint64_t offset, std::span<std::byte> byte
         }
       });
   close(file);
-  // One thread sorts out the file's end, and any error.
+  // After a short read, one thread reads again, to tell the file's end from an error.
   return is_whole ? bytes.size() : read_some(offset, bytes);
 }
 

@@ -1,4 +1,4 @@
-/// A file that one rank reads, gzip or not.
+/// A file that one rank reads, whether plain or gzipped.
 #pragma once
 
 #include <zlib.h>
@@ -13,34 +13,35 @@
 
 namespace lockstep::io {
 
-/// Offsets and sizes count the bytes after unpacking. A gzip file can only be unpacked from its
-/// start, so read it in ascending order.
+/// Offsets and sizes count decompressed bytes. A gzip file can only be decompressed from its start,
+/// so read at ascending offsets.
 class InputFile {
  public:
   /// Throws an `InputError` that says why the file can't be read.
   explicit InputFile(std::string path);
 
   [[nodiscard]] bool is_packed() const { return gzdirect(file_.get()) == 0; }
-  /// How far the reading has got in the file as it is stored.
+  /// The current offset in the compressed file.
   [[nodiscard]] std::uint64_t packed_offset() const { return gzoffset(file_.get()); }
 
-  /// The first `most` bytes, or all if there are fewer.
-  std::string head(std::size_t most);
+  /// Returns the first `max_bytes` bytes, or the whole file if it is shorter.
+  std::string head(std::size_t max_bytes);
 
   /// Throws an `InputError` unless the file can be read more than once.
   void refuse_pipe() const;
 
-  /// The size; for a gzip file longer than `most`, some number above `most`.
-  std::uint64_t size(std::uint64_t most);
+  /// Returns the size. For a gzip file longer than `max_bytes`, returns some number above
+  /// `max_bytes`.
+  std::uint64_t size(std::uint64_t max_bytes);
 
-  /// Returns the count of bytes, which is short only at the file's end.
+  /// Returns the number of bytes read, which is less than was asked for only at the file's end.
   std::size_t read_some(std::uint64_t offset, std::span<std::byte> bytes);
 
-  /// The same, with the device's host threads sharing a long stretch of a plain file.
+  /// Like the other `read_some`, but the device's host threads share a long read from a plain file.
   std::size_t read_some(std::uint64_t offset, std::span<std::byte> bytes,
                         const exec::Device& device);
 
-  /// Throws a `DamagedFile` if the file ends first.
+  /// Fills `bytes`, and throws a `DamagedFile` if the file ends first.
   void read_at(std::uint64_t offset, std::span<std::byte> bytes);
 
  private:
@@ -57,7 +58,7 @@ void refuse_packed(const std::string& path, std::string_view head);
 
 inline constexpr std::string_view kHdf5Signature = "\x89HDF\r\n\x1a\n";
 
-/// By a file's first bytes.
+/// Whether a file's first bytes are HDF5's signature.
 inline bool looks_like_hdf5(std::string_view head) { return head.starts_with(kHdf5Signature); }
 
 }  // namespace lockstep::io

@@ -1,3 +1,5 @@
+/// Takes and releases an `fcntl` lock on a lock file, in which the holder writes its name.
+
 #include "io/files/lock.hpp"
 
 #include <fcntl.h>
@@ -16,11 +18,12 @@
 namespace lockstep::io {
 namespace {
 
-/// A job that was just killed may take a moment to let go.
-constexpr double kLockPatienceSeconds = 2;
+/// A job that was just killed may take a moment to release its lock.
+constexpr double kLockTimeoutSeconds = 2;
 constexpr std::string_view kHolderPrefix = "process ";
 
-/// The last holder may have removed the file after this process opened it.
+/// Whether `name` still refers to the open file. The last holder may have removed the file after
+/// this process opened it.
 bool still_named(int descriptor, const std::string& name) {
   struct stat opened{};
   struct stat named{};
@@ -58,7 +61,7 @@ Lock::Lock(const std::string& path) : name_(path + ".lock") {
     }
     const std::string holder = holder_in(descriptor_);
     close(descriptor_);
-    if (exec::seconds_since(start) > kLockPatienceSeconds) {
+    if (exec::seconds_since(start) > kLockTimeoutSeconds) {
       throw InputError(fmt::format(
           "{}: is locked: it is in use by another job{}; wait for that to end, or name another "
           "file",
@@ -71,8 +74,8 @@ Lock::Lock(const std::string& path) : name_(path + ".lock") {
     throw InputError(
         fmt::format("{}: is not Lockstep's, and the lock on {} needs that name", name_, path));
   }
-  fchmod(descriptor_, 0666);  // If this job is killed, a colleague may go on with it.
-  // The name only helps a message, so a full disk may lose it.
+  fchmod(descriptor_, 0666);  // If this job is killed, another user may resume the run.
+  // The holder's name serves only an error message, so a failed write is ignored.
   const std::string holder = this_process() + '\n';
   [[maybe_unused]] const bool is_named =
       ftruncate(descriptor_, 0) == 0 && pwrite(descriptor_, holder.data(), holder.size(), 0) > 0;

@@ -5,8 +5,9 @@
 
 namespace lockstep::io {
 
-/// A POSIX lock on `path`.lock, which holds across the nodes of NFS, Lustre and GPFS and dies with
-/// its process. The run file can't bear it, since each checkpoint replaces that.
+/// A POSIX lock on the file `path`.lock. Such a lock holds across nodes on NFS, Lustre and GPFS,
+/// and is released when its process dies. The run file itself can't carry the lock, since each
+/// checkpoint replaces that file.
 class Lock {
  public:
   /// Throws an `InputError` that names the holder, if another process has the lock.
@@ -15,8 +16,8 @@ class Lock {
   Lock& operator=(const Lock&) = delete;
   ~Lock();
 
-  /// Whether the lock file is there, and this process sees no other's lock on it. The holder must
-  /// not ask, since closing any descriptor of the file releases its lock.
+  /// Whether the lock file exists, and this process sees no other process's lock on it. The holder
+  /// must not call this function, since closing any descriptor of the file releases the lock.
   static bool seems_free(const std::string& path);
 
   /// False on a file system without locks.

@@ -1,3 +1,5 @@
+/// Checks that an output can be written, and publishes a finished file by an atomic rename.
+
 #include "lockstep/io/output.hpp"
 
 #include <fcntl.h>
@@ -33,8 +35,8 @@ void sync(const fs::path& path) {
   }
 }
 
-/// Returns the error number, or 0.
-int lengthen(const std::string& path, std::uint64_t bytes) {
+/// Allocates `bytes` more bytes at the file's end. Returns the error number, or 0.
+int preallocate(const std::string& path, std::uint64_t bytes) {
   const int file = open(path.c_str(), O_WRONLY | O_CLOEXEC);
   const bool done =
       file >= 0 && fallocate(file, 0, lseek(file, 0, SEEK_END), static_cast<off_t>(bytes)) == 0;
@@ -43,7 +45,8 @@ int lengthen(const std::string& path, std::uint64_t bytes) {
   return failure;
 }
 
-/// Also removes the two files for each rank that Open MPI keeps beside one that is open.
+/// Removes a temporary file, and the two files for each rank that Open MPI keeps beside an open
+/// file.
 void remove_temporary(const std::string& path) {
   unlink(path.c_str());
   for (const char* kind : {".data.", ".metadata."}) {
@@ -54,8 +57,8 @@ void remove_temporary(const std::string& path) {
   }
 }
 
-/// A full disk may still take an empty file, so this one has a block. Returns the error number, or
-/// 0.
+/// Writes a trial file of one block, since a full disk may still accept an empty file. Returns the
+/// error number, or 0.
 int write_trial(const std::string& path) {
   const std::string block(4096, '\0');
   const int file = open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
@@ -63,12 +66,13 @@ int write_trial(const std::string& path) {
     return errno;
   }
   const int failure = write(file, block.data(), block.size()) < 0 ? errno : 0;
-  // A network file system may report it only now.
+  // A network file system may report a failed write only on closing.
   return close(file) != 0 && failure == 0 ? errno : failure;
 }
 
-/// A network file system shows another node's new file once the folder is opened again.
-bool comes_into_view(const fs::path& path) {
+/// Waits for another node's new file to appear. A network file system shows the file once the
+/// folder is opened again.
+bool becomes_visible(const fs::path& path) {
   constexpr int kTries = 20;
   std::error_code unreadable;
   for (int i = 0; i < kTries && !fs::exists(path, unreadable); ++i) {
@@ -78,7 +82,7 @@ bool comes_into_view(const fs::path& path) {
   return fs::exists(path, unreadable);
 }
 
-/// With a hard link, the final name never goes missing.
+/// Keeps `path` as the previous checkpoint. With a hard link, `path` itself never goes missing.
 void rotate(const std::string& path) {
   fs::remove(previous_path(path));
   std::error_code no_hard_links;
@@ -97,7 +101,7 @@ void refuse_output(const std::string& path, int error_number) {
 
 void check_output(const comm::Communicator& ranks, const std::string& path, bool may_replace) {
   const std::string target = link_target(ranks, path);
-  // Not the temporary name itself, which a running job may be writing.
+  // The trial avoids the output's own temporary name, which a running job may be writing.
   const PendingFile trial(ranks, target + ".trial");
   ranks.on_root([&] {
     std::error_code unreadable;
@@ -113,7 +117,7 @@ void check_output(const comm::Communicator& ranks, const std::string& path, bool
     }
   });
   ranks.together([&] {
-    if (!comes_into_view(trial.temporary_path())) {
+    if (!becomes_visible(trial.temporary_path())) {
       throw InputError(fmt::format(
           "{}: rank {} on {} doesn't see what rank 0 writes in folder {}; use a file system that "
           "all ranks share",
@@ -141,7 +145,8 @@ std::string link_target(const comm::Communicator& ranks, const std::string& path
 
 PendingFile::PendingFile(comm::Communicator ranks, const std::string& path)
     : ranks_(std::move(ranks)), path_(link_target(ranks_, path)) {
-  ranks_.on_root([&] { remove_temporary(temporary_path()); });  // A killed job's.
+  // A killed job may have left a temporary file behind.
+  ranks_.on_root([&] { remove_temporary(temporary_path()); });
 }
 
 PendingFile::~PendingFile() {
@@ -157,7 +162,7 @@ bool PendingFile::reserve(std::uint64_t bytes) {
     std::error_code unknown;
     const fs::space_info space = fs::space(folder_of(path_), unknown);
     const bool full = !unknown && space.capacity > 0 && space.available < bytes;
-    failure = full ? ENOSPC : lengthen(temporary_path(), bytes);
+    failure = full ? ENOSPC : preallocate(temporary_path(), bytes);
     if (failure == ENOSPC || failure == EDQUOT || failure == EFBIG) {
       throw Error(
           fmt::format("{}: no space left for {} more bytes: {}", path_, bytes, reason(failure)));

@@ -13,7 +13,7 @@ OutputClaim::OutputClaim(const comm::Communicator& ranks, const std::string& pat
                          const Log& log) {
   const std::string target = link_target(ranks, path);
   ranks.on_root([&] {
-    // `check_output` has the better words for a device, a pipe or a folder.
+    // A device, a pipe or a folder is left to `check_output`, which has a clearer message.
     std::error_code unreadable;
     const std::filesystem::file_status status = std::filesystem::status(path, unreadable);
     if (!path.empty() && (!exists(status) || is_regular_file(status))) {
@@ -21,11 +21,12 @@ OutputClaim::OutputClaim(const comm::Communicator& ranks, const std::string& pat
     }
   });
   check_output(ranks, path, may_replace);
-  // If any rank is on another node, the last one is.
-  const bool looks = !ranks.is_root() && ranks.rank() == ranks.size() - 1;
+  // The last rank tests whether other nodes see the lock: if any rank is on another node, the last
+  // rank is.
+  const bool tests_lock = !ranks.is_root() && ranks.rank() == ranks.size() - 1;
   if (ranks.any(lock_ && !lock_->is_held())) {
     log.warn(path + ": its file system has no locks, so nothing keeps a second job off it");
-  } else if (ranks.any(looks && Lock::seems_free(target))) {
+  } else if (ranks.any(tests_lock && Lock::seems_free(target))) {
     log.warn(path +
              ": its file system keeps locks to one node, so nothing keeps a job on another off it");
   }

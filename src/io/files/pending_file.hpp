@@ -1,4 +1,4 @@
-/// A file on its way to its final name.
+/// Writes a file atomically: under a temporary name first, and then by a rename.
 #pragma once
 
 #include <thread>
@@ -7,7 +7,8 @@
 
 namespace lockstep::io {
 
-/// The file that a symbolic link leads to, existing or not; any other path as it is.
+/// Follows symbolic links to their target, which need not exist. Any other path is returned as it
+/// is. Every rank makes the call.
 std::string link_target(const comm::Communicator& ranks, const std::string& path);
 
 /// A file that is written under a temporary name, which is removed unless it is committed. Every
@@ -23,12 +24,13 @@ class PendingFile {
   [[nodiscard]] const std::string& path() const { return path_; }
   [[nodiscard]] std::string temporary_path() const { return path_ + ".partial"; }
 
-  /// Lengthens the temporary file, which must exist, with blocks that can't fail to be written.
-  /// Throws on all ranks if the disk or the quota is full. False if the file system can't do it.
+  /// Preallocates `bytes` more bytes of the temporary file, which must exist, so that writing them
+  /// can't run out of space. Throws on all ranks if the disk or the quota is full. Returns false if
+  /// the file system can't preallocate.
   bool reserve(std::uint64_t bytes);
 
-  /// Syncs the closed file and renames it. A crash at any point leaves a whole file under the
-  /// final name or the previous one, if there was one.
+  /// Syncs the closed file and renames it atomically. If there was an earlier file, a crash at any
+  /// point leaves a whole file under the final name or under `previous_path`.
   void commit(Previous previous = Previous::leave);
 
  private:

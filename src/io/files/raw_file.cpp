@@ -1,3 +1,5 @@
+/// Reads and writes the ranks' parts of a plain file, with MPI-IO for parallel writes.
+
 #include "io/files/raw_file.hpp"
 
 #include <fmt/format.h>
@@ -15,9 +17,10 @@
 namespace lockstep::io {
 namespace {
 
-/// Calls `visit(offset in the array, piece)` for each stretch that is contiguous in the file.
+/// Calls `visit(byte offset in the array, bytes)` for each part of a block that is contiguous in
+/// the file.
 template <class Byte, class Visit>
-void each_run(const reduce::Block& block, std::span<Byte> bytes, const Visit& visit) {
+void each_contiguous_run(const reduce::Block& block, std::span<Byte> bytes, const Visit& visit) {
   if (bytes.empty()) {
     return;
   }
@@ -47,16 +50,17 @@ void write_at(MPI_File file, const std::string& action, std::uint64_t offset,
 }
 
 /// What the root writes before and after the ranks' bytes.
-struct Ends {
+struct HeaderAndTrailer {
   std::string_view header;
   std::string_view trailer;
 };
 
-/// Takes bytes, and their offset from the header's end.
+/// Writes bytes at an offset, which counts from the header's end.
 using PutAt = std::function<void(std::uint64_t, std::span<const std::byte>)>;
 
-void write_together(const comm::Communicator& ranks, const std::string& path, const Ends& ends,
-                    std::uint64_t own_bytes, const std::function<void(const PutAt&)>& write_own) {
+void write_together(const comm::Communicator& ranks, const std::string& path,
+                    const HeaderAndTrailer& ends, std::uint64_t own_bytes,
+                    const std::function<void(const PutAt&)>& write_own) {
   const std::string action = "write " + path;
   const std::uint64_t offset = ranks.sum(ranks.is_root() ? ends.header.size() : 0);
   PendingFile pending(ranks, path);
@@ -88,8 +92,8 @@ void write_together(const comm::Communicator& ranks, const std::string& path, co
   pending.commit();
 }
 
-/// A gzip file can only be unpacked from its start, so the root does that once for all, and each
-/// rank takes its own bytes from one piece after another.
+/// Reads a block from a gzip file, which can only be decompressed from its start. The root
+/// decompresses and broadcasts one piece after another, and each rank copies out its own bytes.
 void read_packed_block(const comm::Communicator& ranks, const std::string& path,
                        std::uint64_t offset, const reduce::Block& block,
                        std::span<std::byte> bytes) {
@@ -107,7 +111,7 @@ void read_packed_block(const comm::Communicator& ranks, const std::string& path,
       return unpacked;
     });
   };
-  each_run(block, bytes, [&](std::uint64_t at, std::span<std::byte> run) {
+  each_contiguous_run(block, bytes, [&](std::uint64_t at, std::span<std::byte> run) {
     while (!run.empty()) {
       while (at >= piece_start + piece.size()) {
         next_piece();
@@ -135,8 +139,9 @@ void read_block(const comm::Communicator& ranks, const std::string& path, std::u
   }
   ranks.together([&] {
     InputFile file(path);
-    each_run(block, bytes,
-             [&](std::uint64_t at, std::span<std::byte> run) { file.read_at(offset + at, run); });
+    each_contiguous_run(block, bytes, [&](std::uint64_t at, std::span<std::byte> run) {
+      file.read_at(offset + at, run);
+    });
   });
 }
 
@@ -144,7 +149,7 @@ void write_blocks(const comm::Communicator& ranks, const std::string& path,
                   const std::string& header, const reduce::Block& block,
                   std::span<const std::byte> bytes, const std::string& trailer) {
   write_together(ranks, path, {header, trailer}, bytes.size(),
-                 [&](const PutAt& put) { each_run(block, bytes, put); });
+                 [&](const PutAt& put) { each_contiguous_run(block, bytes, put); });
 }
 
 void write_pieces(const comm::Communicator& ranks, const std::string& path,

@@ -9,28 +9,30 @@
 
 namespace lockstep::io {
 
-/// Reads this rank's block of the array that starts at byte `offset`. Every rank calls it, and
-/// their blocks cover the array once.
+/// Reads this rank's block of the array that starts at byte `offset`. Every rank makes the call,
+/// and the ranks' blocks cover the array exactly once.
 void read_block(const comm::Communicator& ranks, const std::string& path, std::uint64_t offset,
                 const reduce::Block& block, std::span<std::byte> bytes);
 
 /// Writes the root's header, every rank's block and the root's trailer, atomically. Every rank
-/// calls it.
+/// makes the call.
 void write_blocks(const comm::Communicator& ranks, const std::string& path,
                   const std::string& header, const reduce::Block& block,
                   std::span<const std::byte> bytes, const std::string& trailer = {});
 
-/// The same for text: each rank's pieces follow those of the rank before it.
+/// Writes the root's header, and then each rank's pieces of text in rank order, atomically. Every
+/// rank makes the call.
 void write_pieces(const comm::Communicator& ranks, const std::string& path,
                   const std::string& header, std::span<const std::string> pieces);
 
 using Put = std::function<void(std::string_view)>;
 
-/// Writes, atomically, what each rank in its turn puts. For text too long to hold.
+/// Writes a text that is too long to hold in memory, atomically. One rank after another calls
+/// `write`, and appends its text through the `Put`. Every rank makes the call.
 void write_in_turns(const comm::Communicator& ranks, const std::string& path,
                     const std::function<void(const Put&)>& write);
 
-/// Writes the root's text, atomically. Only the root calls `text`.
+/// Writes the root's text, atomically. Every rank makes the call, but only the root calls `text`.
 void write_text(const comm::Communicator& ranks, const std::string& path,
                 const std::function<std::string()>& text);
 

@@ -1,3 +1,5 @@
+/// Starts the write-back of a file's dirty pages early, with `sync_file_range`.
+
 #include "io/files/write_behind.hpp"
 
 #include <fcntl.h>

@@ -6,8 +6,8 @@
 
 namespace lockstep::io {
 
-/// As long as it lives, the thread keeps asking the kernel to start writing the file's changed
-/// pages, so that little is left for the final sync. It is only a hint, and that sync finds any
+/// Returns a thread that keeps asking the kernel to write back the file's dirty pages, so that
+/// little is left for the final sync. The requests are only hints, and the final sync reports any
 /// error.
 std::jthread write_behind(const std::string& path);
 

@@ -1,3 +1,5 @@
+/// Wraps the calls of parallel HDF5 that run files need.
+
 #include "io/hdf5/hdf5.hpp"
 
 #include <algorithm>
@@ -7,7 +9,7 @@
 namespace lockstep::io::hdf5 {
 namespace {
 
-/// The innermost entry of HDF5's error stack says most.
+/// Throws `Failed` with the innermost entry of HDF5's error stack, which is the most specific.
 [[noreturn]] void fail() {
   std::string reason = "HDF5 failed";
   const auto innermost = [](unsigned depth, const H5E_error2_t* entry, void* text) -> herr_t {
@@ -35,8 +37,8 @@ Handle parallel_access(const comm::Communicator& ranks) {
   return access;
 }
 
-/// Without time stamps, equal runs give equal files.
-Handle untimed(hid_t property_class) {
+/// Returns creation properties that turn time stamps off, so that equal runs give equal files.
+Handle without_timestamps(hid_t property_class) {
   Handle properties(H5Pcreate(property_class));
   check(H5Pset_obj_track_times(properties, false));
   return properties;
@@ -72,7 +74,7 @@ void transfer(Transfer call, hid_t dataset, const reduce::Block& block, hid_t ty
 }
 
 std::string read_string(hid_t attribute, hid_t type) {
-  if (check(H5Tis_variable_str(type)) > 0) {  // As h5py writes them.
+  if (check(H5Tis_variable_str(type)) > 0) {  // h5py writes strings of variable length.
     char* held = nullptr;
     check(H5Aread(attribute, type, static_cast<void*>(&held)));
     std::string text = held != nullptr ? held : "";
@@ -113,7 +115,7 @@ File File::create(const comm::Communicator& ranks, const std::string& path) {
   const Handle access = parallel_access(ranks);
   // The 1.8 format is the oldest that puts checksums on metadata, attributes included.
   check(H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18));
-  return File(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, untimed(H5P_FILE_CREATE), access));
+  return File(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, without_timestamps(H5P_FILE_CREATE), access));
 }
 
 File File::open(const comm::Communicator& ranks, const std::string& path) {
@@ -126,8 +128,8 @@ void File::close() {
 }
 
 void create_group(hid_t file, const std::string& name) {
-  const Handle group(
-      H5Gcreate2(file, name.c_str(), H5P_DEFAULT, untimed(H5P_GROUP_CREATE), H5P_DEFAULT));
+  const Handle group(H5Gcreate2(file, name.c_str(), H5P_DEFAULT,
+                                without_timestamps(H5P_GROUP_CREATE), H5P_DEFAULT));
 }
 
 bool has_object(hid_t file, const std::string& name) {
@@ -186,7 +188,7 @@ std::vector<std::uint64_t> dataset_shape(hid_t file, const std::string& name) {
 
 void write_dataset(hid_t file, const std::string& name, const reduce::Block& block, Numbers values,
                    bool collective) {
-  const Handle properties = untimed(H5P_DATASET_CREATE);
+  const Handle properties = without_timestamps(H5P_DATASET_CREATE);
   check(H5Pset_fill_time(properties, H5D_FILL_TIME_NEVER));
   const Handle dataset(H5Dcreate2(file, name.c_str(), values.type, simple_space(block.shape),
                                   H5P_DEFAULT, properties, H5P_DEFAULT));

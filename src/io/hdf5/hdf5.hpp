@@ -1,4 +1,5 @@
-/// HDF5's C interface, with owning handles and exceptions. A failure here is one rank's own.
+/// HDF5's C interface, with owning handles and exceptions. An exception here is thrown only on the
+/// rank that failed.
 #pragma once
 
 #include <hdf5.h>
@@ -36,8 +37,8 @@ class Handle {
 
 /// A file that all ranks have open.
 ///
-/// Closing it is collective, so an exception leaves it open: the other ranks may know nothing of
-/// the failure, and this one must get as far as telling them.
+/// Closing the file is collective, so the destructor leaves the file open during an exception. The
+/// other ranks may know nothing of the failure, and this rank must not block before it tells them.
 class File {
  public:
   static File create(const comm::Communicator& ranks, const std::string& path);
@@ -74,7 +75,7 @@ struct Numbers {
   hid_t type;
 };
 
-/// Every rank calls these. A rank's block may be empty.
+/// Every rank makes these two calls. A rank's block may be empty.
 void write_dataset(hid_t file, const std::string& name, const reduce::Block& block, Numbers values,
                    bool collective);
 void read_dataset(hid_t file, const std::string& name, const reduce::Block& block, hid_t type,

@@ -1,3 +1,6 @@
+/// Implements `RunFileWriter` and `RunFileReader` on parallel HDF5, with a digest as each array's
+/// checksum.
+
 #include "lockstep/io/run_file.hpp"
 
 #include <fmt/format.h>
@@ -19,11 +22,12 @@ namespace {
 
 constexpr const char* kFormatName = "lockstep run";
 
-/// Room for all but the arrays. HDF5 gives back the rest on closing the file.
+/// The space reserved for everything but the arrays. HDF5 releases the unused part on closing the
+/// file.
 constexpr std::uint64_t kMetadataBytes = 1 << 16;
 
-/// The object that holds an attribute, and the attribute's own name.
-std::pair<std::string, std::string> locate(const std::string& name) {
+/// Splits "object/name" into the object that holds an attribute, and the attribute's own name.
+std::pair<std::string, std::string> split_attribute_path(const std::string& name) {
   const std::size_t slash = name.rfind('/');
   if (slash == std::string::npos) {
     return {".", name};
@@ -33,7 +37,7 @@ std::pair<std::string, std::string> locate(const std::string& name) {
 
 /// Runs HDF5 calls, and turns their failure into a `Thrown` that names the file.
 template <class Thrown, class Work>
-auto naming(const std::string& prefix, const Work& work) {
+auto translate_errors(const std::string& prefix, const Work& work) {
   try {
     return work();
   } catch (const hdf5::Failed& failure) {
@@ -58,19 +62,22 @@ double element_count(const std::vector<std::uint64_t>& shape) {
 
 struct RunFileWriter::State {
   State(const comm::Context& context, const std::string& path)
-      : context(&context), pending(context.ranks(), path), file(naming<Error>(prefix(), [&] {
+      : context(&context),
+        pending(context.ranks(), path),
+        file(translate_errors<Error>(prefix(), [&] {
           return hdf5::File::create(context.ranks(), pending.temporary_path());
         })) {}
 
   [[nodiscard]] std::string prefix() const { return pending.path() + ": could not be written"; }
 
   /// A rank whose write fails doesn't wait for the others, which may be stuck in that write.
-  void guard(const std::function<void()>& work) const { naming<Error>(prefix(), work); }
+  void guard(const std::function<void()>& work) const { translate_errors<Error>(prefix(), work); }
 
   template <class T>
   void write(const std::string& name, const reduce::Block& block, std::span<const T> values,
              reduce::Digest checksum) {
-    // Open MPI's collective write hangs if it fails, so it is used only where it has room for sure.
+    // Open MPI's collective write hangs if it fails, so it is used only where the space is
+    // preallocated.
     const bool collective = pending.reserve(
         kMetadataBytes + static_cast<std::uint64_t>(element_count(block.shape)) * sizeof(T));
     guard([&] {
@@ -100,7 +107,7 @@ RunFileWriter::~RunFileWriter() = default;
 
 void RunFileWriter::set(const std::string& name, const Value& value) {
   state_->guard([&] {
-    const auto [object, attribute] = locate(name);
+    const auto [object, attribute] = split_attribute_path(name);
     if (!hdf5::has_object(state_->file, object)) {
       hdf5::create_group(state_->file, object);
     }
@@ -178,13 +185,14 @@ void RunFileWriter::commit(Previous previous) {
 struct RunFileReader::State {
   /// All ranks read the same bytes on opening a file, so they fail together.
   State(const comm::Context& context, const std::string& path)
-      : context(&context), path(path), file(naming<DamagedFile>(path + ": damaged", [&] {
+      : context(&context), path(path), file(translate_errors<DamagedFile>(path + ": damaged", [&] {
           return hdf5::File::open(context.ranks(), path);
         })) {}
 
-  /// All ranks learn of damage, so that all can turn to another file.
+  /// Runs HDF5 calls, and reports damage on all ranks, so that all can turn to the previous
+  /// checkpoint.
   void guard(const std::function<void()>& work) const {
-    context->ranks().together([&] { naming<DamagedFile>(path + ": damaged", work); });
+    context->ranks().together([&] { translate_errors<DamagedFile>(path + ": damaged", work); });
   }
 
   template <class T>
@@ -246,7 +254,7 @@ const std::string& RunFileReader::path() const { return state_->path; }
 bool RunFileReader::has(const std::string& name) const {
   bool found = false;
   state_->guard([&] {
-    const auto [object, attribute] = locate(name);
+    const auto [object, attribute] = split_attribute_path(name);
     found = hdf5::has_attribute(state_->file, object, attribute);
   });
   return found;
@@ -258,7 +266,7 @@ Value RunFileReader::get(const std::string& name) const {
   }
   Value value;
   state_->guard([&] {
-    const auto [object, attribute] = locate(name);
+    const auto [object, attribute] = split_attribute_path(name);
     value = hdf5::read_attribute(state_->file, object, attribute);
   });
   return value;
@@ -281,9 +289,9 @@ std::vector<std::uint64_t> RunFileReader::shape(const std::string& name) const {
 }
 
 std::vector<double> RunFileReader::read(const std::string& name) const {
-  constexpr std::uint64_t kLongestSeries = std::uint64_t{1} << 28;
+  constexpr std::uint64_t kMaxSeriesLength = std::uint64_t{1} << 28;
   const std::vector<std::uint64_t> found = shape(name);
-  if (found.size() != 1 || found[0] > kLongestSeries) {
+  if (found.size() != 1 || found[0] > kMaxSeriesLength) {
     throw DamagedFile(
         fmt::format("{}: damaged: {} is not a series of at most 2^28 values", path(), name));
   }

@@ -1,3 +1,5 @@
+/// Saves and rotates checkpoints, and restores the newest one that is undamaged.
+
 #include "io/long_run/checkpoints.hpp"
 
 #include <fmt/format.h>
@@ -9,7 +11,8 @@
 namespace lockstep::io {
 namespace {
 
-/// The promise of equal bits holds for one version, back end and device model.
+/// Warns if the version, back end or device model differs from the run file's, since equal bits are
+/// promised only while all three stay the same.
 void note_changed_platform(const comm::Context& context, const RunFileReader& file,
                            const Log& log) {
   const auto describe = [](const Value& version, const Value& backend, const Value& device) {
@@ -71,7 +74,7 @@ bool Checkpoints::restore(const std::function<void(const RunFileReader&)>& load,
     } else if (path != settings_.output) {
       log.warn(fmt::format("{} is missing; going on from {}", settings_.output, path));
     }
-    // A damaged file must not displace the good one.
+    // A damaged run file must not replace the good previous checkpoint at the next save.
     previous_ = path == settings_.output ? Previous::rotate : Previous::leave;
     return true;
   }

@@ -1,4 +1,4 @@
-/// A run file and the generation before it.
+/// A run's two generations of checkpoints: the run file, and the previous checkpoint.
 #pragma once
 
 #include "lockstep/io/long_run.hpp"
@@ -11,16 +11,16 @@ class Checkpoints {
   /// Throws an `InputError` if the run file can't be written, or exists and must be left alone.
   Checkpoints(const comm::Context& context, CheckpointSettings settings, std::string application);
 
-  /// If resuming, calls `load` on the newest generation for which it throws no `DamagedFile`.
-  /// False if the run starts afresh.
+  /// If the run resumes, calls `load` on the newest checkpoint for which `load` throws no
+  /// `DamagedFile`. Returns false if the run starts afresh.
   bool restore(const std::function<void(const RunFileReader&)>& load, const Log& log);
 
   /// Whether the run file holds what was last saved or restored.
   [[nodiscard]] bool is_intact() const { return previous_ == Previous::rotate; }
 
-  /// Does nothing without a run file.
+  /// Writes a checkpoint. Does nothing without a run file.
   void save(const WriteState& write);
-  /// The same for a run's start, which is not worth keeping as a generation of its own.
+  /// Saves a run's starting state, which the next save does not keep as the previous checkpoint.
   void save_start(const WriteState& write);
 
  private:

@@ -1,3 +1,5 @@
+/// Implements `LongRun`: decides when to save a checkpoint and when to stop, and times the steps.
+
 #include "lockstep/io/long_run.hpp"
 
 #include <fmt/format.h>
@@ -21,13 +23,13 @@ using exec::seconds_since;
 using exec::WallClock;
 
 constexpr double kDefaultIntervalSeconds = 600;
-/// A stride that is quicker than this doubles.
-constexpr double kShortStrideSeconds = 0.2;
-/// A run stops this much of `max_time` early, up to the limit below.
+/// `next_stop` doubles its batch of steps whenever a batch takes less time than this.
+constexpr double kMinBatchSeconds = 0.2;
+/// A run stops early by this fraction of `max_time`, but by at most `kMaxReserveSeconds`.
 constexpr double kReservedShare = 0.05;
-constexpr double kLongestReserveSeconds = 300;
+constexpr double kMaxReserveSeconds = 300;
 
-/// Causes of a stop are signals' numbers, and this.
+/// The cause of a stop is a signal's number, or this value for `max_time`.
 constexpr int kTimeIsUp = 1000;
 
 const char* name_of_cause(std::uint64_t cause) {
@@ -45,7 +47,7 @@ const char* name_of_cause(std::uint64_t cause) {
   }
 }
 
-/// Empty if there is no run file.
+/// Locks the run file. Returns nothing if the run has no run file.
 std::optional<OutputClaim> claim_run_file(const comm::Communicator& ranks,
                                           const std::string& output,
                                           const std::vector<std::string>& inputs, const Log& log) {
@@ -82,11 +84,11 @@ struct LongRun::State {
         checkpoints(context, settings, kind.application),
         outputs(context, settings, kind, log) {}
 
-  /// Whether another step and a checkpoint might pass the limit. They may take longer than any yet,
-  /// and a measurement that hasn't come up may take much longer.
-  [[nodiscard]] bool is_late() const {
+  /// Whether another step and a checkpoint might pass `max_time`. The margin is generous: either
+  /// may take longer than any so far, and a measurement that hasn't run yet may take much longer.
+  [[nodiscard]] bool is_near_time_limit() const {
     const double reserve = 2 * (step_seconds + saving_seconds) +
-                           std::min(kReservedShare * settings.max_time, kLongestReserveSeconds);
+                           std::min(kReservedShare * settings.max_time, kMaxReserveSeconds);
     return settings.max_time > 0 && seconds_since(settings.started) + reserve >= settings.max_time;
   }
 
@@ -121,7 +123,7 @@ struct LongRun::State {
 
   void save_or_stop() {
     const std::uint64_t cause =
-        ranks->max_whole(is_late() ? kTimeIsUp : exec::StopSignals::received());
+        ranks->max_whole(is_near_time_limit() ? kTimeIsUp : exec::StopSignals::received());
     if (cause != 0 || is_checkpoint_due()) {
       save(schedule.write);
     }
@@ -164,8 +166,9 @@ struct LongRun::State {
   Schedule schedule;
   std::uint64_t done = 0;
   std::uint64_t saved_at = 0;
-  std::uint64_t stride = 1;
-  std::uint64_t stride_end = 0;  ///< Where the last `next_stop` would have been, if not cut short.
+  std::uint64_t batch_steps = 1;
+  /// Where the last `next_stop`'s batch ends, unless it was cut short.
+  std::uint64_t batch_end = 0;
 
   WallClock::time_point began;
   WallClock::time_point step_began;
@@ -195,7 +198,9 @@ void LongRun::open(const std::function<void(const RunFileReader*)>& start) {
   };
   const WallClock::time_point before = WallClock::now();
   const bool is_resumed = state_->checkpoints.restore(resume, state_->log);
-  state_->saving_seconds = seconds_since(before);  // The best guess, until one is saved.
+  // The time to read a checkpoint is the best estimate of the time to save one, until the first
+  // save.
+  state_->saving_seconds = seconds_since(before);
   if (!is_resumed) {
     if (state_->settings.resumes()) {
       state_->log.note(state_->settings.output + " doesn't exist yet, so the run starts afresh");
@@ -253,11 +258,11 @@ void LongRun::begin(Schedule schedule) {
   }
   state.settings.every = exec::round_up(state.settings.every, schedule.grain);
   state.done = state.saved_at = schedule.done;
-  state.stride = schedule.first_stride;
+  state.batch_steps = schedule.first_stride;
   state.schedule = std::move(schedule);
   if (state.resumed_from.empty() && state.done < state.schedule.total) {
     state.save(state.schedule.write, true);
-  } else if (state.outputs.has_news()) {
+  } else if (state.outputs.has_unsaved_records()) {
     state.save(state.schedule.write);
   }
   state.show("");
@@ -268,8 +273,8 @@ std::uint64_t LongRun::next_stop(std::uint64_t done) {
   const std::uint64_t every = state_->settings.every;
   const std::uint64_t total = state_->schedule.total;
   state_->hold_clock_until_first_step();
-  state_->stride_end = done + state_->stride;
-  return std::min({state_->stride_end, total, every > 0 ? (done / every + 1) * every : total});
+  state_->batch_end = done + state_->batch_steps;
+  return std::min({state_->batch_end, total, every > 0 ? (done / every + 1) * every : total});
 }
 
 void LongRun::reached(std::uint64_t done) {
@@ -279,11 +284,11 @@ void LongRun::reached(std::uint64_t done) {
     return;
   }
   const double seconds = seconds_since(state.step_began);
-  if (state.done > state.schedule.done) {  // The first step also warms up.
+  if (state.done > state.schedule.done) {  // The first step includes warm-up.
     state.step_seconds = std::max(state.step_seconds, seconds);
   }
-  if (done == state.stride_end && state.ranks->max(seconds) < kShortStrideSeconds) {
-    state.stride *= 2;
+  if (done == state.batch_end && state.ranks->max(seconds) < kMinBatchSeconds) {
+    state.batch_steps *= 2;
   }
   state.done = done;
   if (done < state.schedule.total) {
@@ -300,7 +305,7 @@ void LongRun::save() {
 
 Effort LongRun::finish() {
   if (state_->done > state_->saved_at || !state_->checkpoints.is_intact() ||
-      state_->has_new_controls || state_->outputs.has_news()) {
+      state_->has_new_controls || state_->outputs.has_unsaved_records()) {
     save();
   }
   state_->outputs.commit();

@@ -1,4 +1,4 @@
-/// A long run's parameters, and those that its run file holds.
+/// Declares the checkpoint options, and reconciles a resumed run's parameters with its run file.
 #include <fmt/format.h>
 
 #include "lockstep/error.hpp"

@@ -1,3 +1,6 @@
+/// Decides whether an existing side output belongs to a run, and replaces side outputs in step with
+/// the checkpoints.
+
 #include "io/long_run/side_outputs.hpp"
 
 #include <fmt/format.h>
@@ -55,27 +58,27 @@ ClaimedOutput SideOutputs::claim(const SideOutput& output) {
   entry.claim.reset();
   entry.path.clear();
   const std::string path =
-      output.path.empty() ? path_of(entry.place, settings_.output) : output.path;
-  keep_apart(path);
-  // Once it is locked, no other job can change what is found here.
+      output.path.empty() ? resolve(entry.relative_path, settings_.output) : output.path;
+  check_distinct(path);
+  // The lock comes first, so that no other job can change the file after the checks below.
   entry.claim.emplace(ranks(), path, true, log_);
   const bool is_there = exists(ranks(), path);
   const auto may_replace = [&] {
     return is_there && output.may_replace && output.may_replace(path);
   };
-  const std::string place = place_of(path, settings_.output);
-  const std::string run_file_place = place_of(settings_.output, path);
+  const std::string relative_path = make_relative(path, settings_.output);
+  const std::string relative_run_file = make_relative(settings_.output, path);
   // A run and its copy have written the same log or trajectory so far, so `may_replace` can't tell
-  // whose it is.
+  // which of the two owns the file.
   if (const std::string owner =
-          run_file_place == entry.run_file_place ? "" : recorded_owner(output.name, path);
+          relative_run_file == entry.relative_run_file ? "" : recorded_owner(output.name, path);
       !owner.empty() && (output.grows || !may_replace())) {
     throw InputError(
         fmt::format("{}: belongs to {}, from which {} was copied; name another file "
                     "for the copy's {}",
                     path, owner, settings_.output, output.name));
   }
-  bool is_own = is_there && place == entry.place;
+  bool is_own = is_there && relative_path == entry.relative_path;
   std::string found;
   if (is_own && !output.grows) {
     found = fingerprint_of(path);
@@ -87,14 +90,16 @@ ClaimedOutput SideOutputs::claim(const SideOutput& output) {
                                    "another file"
                                  : ": already exists; give --overwrite to replace it"));
   }
-  // Leave to replace a file lasts, for a run that is stopped before it has done so.
+  // Recording the old file's fingerprint keeps the permission to replace it, in case the run is
+  // stopped before doing so.
   if (is_there && !is_own && !output.grows) {
     found = fingerprint_of(path);
-    has_news_ = true;
+    has_unsaved_records_ = true;
   }
-  has_news_ = has_news_ || place != entry.place || run_file_place != entry.run_file_place;
-  entry.place = place;
-  entry.run_file_place = run_file_place;
+  has_unsaved_records_ = has_unsaved_records_ || relative_path != entry.relative_path ||
+                         relative_run_file != entry.relative_run_file;
+  entry.relative_path = relative_path;
+  entry.relative_run_file = relative_run_file;
   entry.fingerprints = found;
   entry.path = path;
   return {path, is_own};
@@ -111,7 +116,7 @@ void SideOutputs::stage(const std::string& name,
     write(entry.path);
     return;
   }
-  // The name keeps its ending, from which a writer may take the format.
+  // The temporary name keeps the file's extension, from which a writer may take the format.
   std::filesystem::path staged = link_target(ranks(), entry.path);
   staged.replace_filename(".partial." + std::filesystem::path(entry.path).filename().string());
   entry.staged = staged.string();
@@ -119,7 +124,7 @@ void SideOutputs::stage(const std::string& name,
   if (const std::string fingerprint = fingerprint_of(entry.staged);
       entry.fingerprints.find(fingerprint) == std::string::npos) {
     entry.fingerprints += fingerprint;
-    has_news_ = true;
+    has_unsaved_records_ = true;
   }
 }
 
@@ -127,14 +132,14 @@ void SideOutputs::write(RunFileWriter& file) {
   std::string list;
   for (const auto& [name, entry] : entries_) {
     list += (list.empty() ? "" : " ") + name;
-    file.set("outputs/" + name, entry.place);
+    file.set("outputs/" + name, entry.relative_path);
     file.set(fmt::format("outputs/{}.fingerprints", name), entry.fingerprints);
-    file.set(fmt::format("outputs/{}.run_file", name), entry.run_file_place);
+    file.set(fmt::format("outputs/{}.run_file", name), entry.relative_run_file);
   }
   if (!list.empty()) {
     file.set("outputs", list);
   }
-  has_news_ = false;
+  has_unsaved_records_ = false;
 }
 
 void SideOutputs::commit() {
@@ -149,15 +154,15 @@ void SideOutputs::commit() {
   }
 }
 
-std::string SideOutputs::place_of(const std::string& path, const std::string& from) const {
+std::string SideOutputs::make_relative(const std::string& path, const std::string& from) const {
   return ranks().ask_root([&] {
     return canonical_name(path).lexically_proximate(canonical_name(from).parent_path()).string();
   });
 }
 
-std::string SideOutputs::path_of(const std::string& place, const std::string& from) const {
+std::string SideOutputs::resolve(const std::string& relative_path, const std::string& from) const {
   return ranks().ask_root([&] {
-    return (canonical_name(from).parent_path() / place)
+    return (canonical_name(from).parent_path() / relative_path)
         .lexically_normal()
         .lexically_proximate(canonical_name("."))
         .string();
@@ -165,14 +170,14 @@ std::string SideOutputs::path_of(const std::string& place, const std::string& fr
 }
 
 std::string SideOutputs::recorded_owner(const std::string& name, const std::string& path) const {
-  const std::string& recorded = entries_.at(name).run_file_place;
+  const std::string& recorded = entries_.at(name).relative_run_file;
   if (recorded.empty()) {
     return {};
   }
-  const std::string original = path_of(recorded, path);
+  const std::string original = resolve(recorded, path);
   try {
     const RunFileReader file(*context_, original, kind_.application);
-    return to_text(file.get("outputs/" + name)) == place_of(path, original) ? original : "";
+    return to_text(file.get("outputs/" + name)) == make_relative(path, original) ? original : "";
   } catch (const InputError&) {
     return {};  // The run file was renamed, or is a backup of one that is lost or damaged.
   }
@@ -187,13 +192,14 @@ std::string SideOutputs::fingerprint_of(const std::string& path) const {
   });
 }
 
-void SideOutputs::keep_apart(const std::string& path) const {
+void SideOutputs::check_distinct(const std::string& path) const {
   std::vector<std::string> outputs{path, settings_.output};
   for (const auto& [name, entry] : entries_) {
     outputs.push_back(entry.path);
   }
   check_apart(ranks(), kind_.inputs, outputs);
-  // By itself, since a kill while the generations rotate leaves them as links to one file.
+  // The previous checkpoint is checked separately, since a kill during rotation leaves it and the
+  // run file as hard links to one file.
   if (!settings_.output.empty()) {
     check_apart(ranks(), {}, {path, previous_path(settings_.output)});
   }

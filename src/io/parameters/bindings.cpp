@@ -20,23 +20,24 @@ std::optional<T> look_up(const Words<T>& words, std::string_view text) {
 }
 
 template <class T>
-auto first_word(const Words<T>& words, T value) {
+auto find_name(const Words<T>& words, T value) {
   return std::ranges::find(words, value, &std::pair<std::string, T>::second);
 }
 
-/// Each value's name, leaving out its other words.
+/// Lists each value's name, without its synonyms.
 template <class T>
 std::string names_in(const Words<T>& words) {
   std::string names;
   for (auto word = words.begin(); word != words.end(); ++word) {
-    if (first_word(words, word->second) == word) {
+    if (find_name(words, word->second) == word) {
       names += (names.empty() ? "" : ", ") + word->first;
     }
   }
   return names;
 }
 
-/// Also takes 1e4 and 100.0, as long as a double holds them exactly.
+/// Parses a non-negative integer. Forms such as 1e4 and 100.0 are accepted if a double holds them
+/// exactly.
 std::optional<std::uint64_t> parse_count(std::string_view text) {
   if (const auto count = parse_whole(text)) {
     return count;
@@ -59,7 +60,7 @@ struct Extents {
   int axes;
 };
 
-std::optional<Extents> parse_extents(std::string_view text, int fewest) {
+std::optional<Extents> parse_extents(std::string_view text, int min_axes) {
   constexpr std::uint64_t kLargest = std::numeric_limits<int>::max();
   text = trimmed(text);
   const std::string_view separators = text.find_first_of(",xX") < text.size() ? ",xX" : " \t";
@@ -74,7 +75,7 @@ std::optional<Extents> parse_extents(std::string_view text, int fewest) {
     found.sizes[is_last ? exec::kTime : found.axes] = static_cast<int>(*count);
     text = trimmed(text.substr(end + 1));
   }
-  return found.axes >= fewest ? std::optional(found) : std::nullopt;
+  return found.axes >= min_axes ? std::optional(found) : std::nullopt;
 }
 
 std::string extents_text(const exec::Coords& sizes, int axes) {
@@ -82,14 +83,14 @@ std::string extents_text(const exec::Coords& sizes, int axes) {
   return fmt::format("{},{}", fmt::join(spatial, ","), sizes[exec::kTime]);
 }
 
-Binding bind_extents(exec::Coords& variable, int fewest, const std::string& all_zero) {
+Binding bind_extents(exec::Coords& variable, int min_axes, const std::string& all_zero) {
   return {.expected = fmt::format("{} positive whole numbers X,Y,Z,T{}{}",
-                                  fewest == exec::kAxes ? "four" : "two to four",
+                                  min_axes == exec::kAxes ? "four" : "two to four",
                                   all_zero.empty() ? "" : ", or ", all_zero),
           .read =
-              [&variable, fewest, all_zero](std::string_view text) {
+              [&variable, min_axes, all_zero](std::string_view text) {
                 const bool zeros = !all_zero.empty() && lower_case(text) == all_zero;
-                const auto found = zeros ? Extents{} : parse_extents(text, fewest);
+                const auto found = zeros ? Extents{} : parse_extents(text, min_axes);
                 variable = found ? found->sizes : variable;
                 return found.has_value();
               },
@@ -129,7 +130,8 @@ Binding bind_whole(T& variable, Range<T> range) {
 
 bool says_auto(std::string_view text) { return lower_case(trimmed(text)) == "auto"; }
 
-/// `bind(number)` gives the binding of a plain number.
+/// Binds an optional number, which also takes "auto". `bind(number)` returns the binding of a plain
+/// number.
 template <class T, class Bind>
 Binding bind_optional(std::optional<T>& variable, const Bind& bind) {
   T example{};
@@ -272,7 +274,7 @@ Binding choice(const Words<int>& words, std::function<int()> get, std::function<
               },
           .value =
               [words, get = std::move(get)] {
-                const auto word = first_word(words, get());
+                const auto word = find_name(words, get());
                 return word != words.end() ? word->first : std::to_string(get());
               },
           .type = "CHOICE"};

@@ -1,3 +1,5 @@
+/// Parses a command line with CLI11, and sets the selected command's parameters.
+
 #include "lockstep/io/command_line.hpp"
 
 #include <fmt/format.h>
@@ -11,11 +13,12 @@
 namespace lockstep::io {
 namespace {
 
-/// A command as CLI11 knows it. CLI11 only collects the flags' text: the parameters judge it.
-struct Registered {
+/// A command with its CLI11 parser. CLI11 only collects the flags' texts, which the parameters'
+/// bindings then parse.
+struct RegisteredCommand {
   const Usage* command;
   CLI::App* parser;
-  std::string name;  ///< With those of the commands above it.
+  std::string name;  ///< The full name, such as "gauge run".
 };
 
 void add_flag(CLI::App& parser, const Parameter& parameter) {
@@ -28,10 +31,10 @@ void add_flag(CLI::App& parser, const Parameter& parameter) {
     parser.add_flag(flag)->description(parameter.help + ".")->group(group);
     return;
   }
-  const std::string usual = to_text(binding.value());
+  const std::string default_text = to_text(binding.value());
   parser.add_option(flag)
       ->description(fmt::format("{}.\nTakes {}.{}", parameter.help, binding.expected,
-                                usual.empty() ? "" : " Default: " + usual))
+                                default_text.empty() ? "" : " Default: " + default_text))
       ->type_name(binding.type)
       ->group(group)
       ->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
@@ -39,7 +42,7 @@ void add_flag(CLI::App& parser, const Parameter& parameter) {
 
 // NOLINTNEXTLINE(misc-no-recursion)
 void add_usage(CLI::App& parser, const Usage& usage, const std::string& name,
-               std::vector<Registered>& leaves) {
+               std::vector<RegisteredCommand>& leaves) {
   if (!usage.version.empty()) {
     parser.set_version_flag("--version", usage.version);
   }
@@ -94,7 +97,8 @@ void refuse_extra_words(const std::vector<std::string>& extra, Parameters parame
                                                  flag, nearest));
 }
 
-/// No option or argument may name the input file, since an output would replace it.
+/// Refuses an option or argument that names the file of --input, since an output would replace that
+/// file.
 void guard_input_file(const comm::Communicator& ranks, const Selection& selection) {
   std::vector<std::string> names;
   for (const Parameter& parameter : selection.command->parameters) {
@@ -114,8 +118,8 @@ void guard_input_file(const comm::Communicator& ranks, const Selection& selectio
   });
 }
 
-/// From the input file, and then from the flags in their order.
-Selection set_parameters(const comm::Communicator& ranks, const Registered& chosen) {
+/// Sets the parameters from the input file, and then from the flags in their order.
+Selection set_parameters(const comm::Communicator& ranks, const RegisteredCommand& chosen) {
   const Parameters& parameters = chosen.command->parameters;
   Selection selection{.command = chosen.command, .name = chosen.name};
   Names given;
@@ -156,7 +160,7 @@ std::optional<Selection> read_command_line(const comm::Communicator& ranks, cons
                                            std::span<char*> words) {
   CLI::App program(usage.help, usage.name);
   program.allow_extras();
-  std::vector<Registered> commands;
+  std::vector<RegisteredCommand> commands;
   add_usage(program, usage, "", commands);
 
   try {
@@ -170,7 +174,7 @@ std::optional<Selection> read_command_line(const comm::Communicator& ranks, cons
     throw InputError(fmt::format("{} (--help lists the options)", error.what()));
   }
 
-  for (const Registered& candidate : commands) {
+  for (const RegisteredCommand& candidate : commands) {
     if (candidate.parser->parsed()) {
       refuse_extra_words(program.remaining(true), candidate.command->parameters);
       return set_parameters(ranks, candidate);

@@ -1,3 +1,5 @@
+/// Parses a duration that is written with a unit, or in one of SLURM's clock formats.
+
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -12,7 +14,7 @@ constexpr double kMinute = 60;
 constexpr double kHour = 60 * kMinute;
 constexpr double kDay = 24 * kHour;
 
-/// MM:SS, H:MM:SS or D-HH:MM:SS.
+/// Parses MM:SS, H:MM:SS or D-HH:MM:SS into seconds.
 std::optional<double> parse_clock(std::string_view text) {
   const std::size_t dash = text.find('-');
   const bool has_days = dash != std::string_view::npos;

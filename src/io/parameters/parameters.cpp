@@ -1,3 +1,5 @@
+/// Sets, groups and validates parameters, and suggests the nearest name for a mistyped one.
+
 #include "lockstep/io/parameters.hpp"
 
 #include <fmt/format.h>

@@ -1,3 +1,5 @@
+/// Parses an input file with toml++, and passes each value to its parameter as a flag's text.
+
 #include <fmt/format.h>
 #include <toml++/toml.h>
 
@@ -12,8 +14,9 @@
 namespace lockstep::io {
 namespace {
 
-constexpr std::size_t kLongestFile = std::size_t{1} << 20;
-/// Each dot in a key nests a table, and toml++ walks its tables by recursion.
+constexpr std::size_t kMaxFileBytes = std::size_t{1} << 20;
+/// The limit on dots guards the stack: each dot in a key nests a table, and toml++ walks its tables
+/// by recursion.
 constexpr std::ptrdiff_t kMaxDots = 10'000;
 
 std::string scalar_text(const toml::node& node, std::string_view where) {
@@ -29,7 +32,7 @@ std::string scalar_text(const toml::node& node, std::string_view where) {
   if (const auto* boolean = node.as_boolean()) {
     return boolean->get() ? "true" : "false";
   }
-  if (const auto* clock = node.as_time()) {  // A duration without its quotes.
+  if (const auto* clock = node.as_time()) {  // TOML reads an unquoted H:MM:SS as a time.
     return fmt::format("{}:{:02}:{:02}", clock->get().hour, clock->get().minute,
                        clock->get().second);
   }
@@ -37,7 +40,7 @@ std::string scalar_text(const toml::node& node, std::string_view where) {
       fmt::format("{} must be a number, a text, true, false or a flat list of these", where));
 }
 
-/// The value as it would be typed after a flag.
+/// Returns a value as it would be typed after a flag.
 std::string flag_text(const toml::node& node, std::string_view where) {
   const auto* list = node.as_array();
   if (list == nullptr) {
@@ -79,7 +82,7 @@ toml::table parse(const std::string& text, const std::string& path) {
 Names read_toml(const comm::Communicator& ranks, const std::string& path,
                 const Parameters& parameters) {
   const toml::table table =
-      parse(ranks.ask_root([&] { return read_text(path, kLongestFile); }), path);
+      parse(ranks.ask_root([&] { return read_text(path, kMaxFileBytes); }), path);
   if (table.empty()) {
     throw InputError(path + ": is empty: an input file must set at least one option");
   }

@@ -1,16 +1,17 @@
-/// Input files.
+/// Reads parameters from a TOML input file.
 #pragma once
 
 #include "lockstep/io/parameters.hpp"
 
 namespace lockstep::io {
 
-/// Sets parameters from a TOML file, which only the root reads, and returns their names. In keys,
-/// letter case doesn't count and `_` is `-`. An unknown key is an error.
+/// Sets parameters from a TOML file, and returns the names of the parameters that were set. Keys
+/// ignore letter case, and `_` stands for `-`. An unknown key is an error. Every rank makes the
+/// call, but only the root reads the file.
 Names read_toml(const comm::Communicator& ranks, const std::string& path,
                 const Parameters& parameters);
 
-/// The name that is fewest edits from `name`.
+/// Returns the parameter name with the smallest edit distance from `name`.
 std::string nearest_name(const Parameters& parameters, std::string_view name);
 
 }  // namespace lockstep::io

@@ -1,3 +1,5 @@
+/// Runs a command, and completes its report with the warnings and the platform.
+
 #include "lockstep/io/command.hpp"
 
 #include <fmt/format.h>

@@ -1,3 +1,5 @@
+/// The observer that prints notices, warnings and progress to standard error.
+
 #include <fmt/format.h>
 #include <unistd.h>
 
@@ -19,7 +21,8 @@ std::string as_clock(double seconds) {
   return fmt::format("{}:{:02}:{:02}", whole / 3600, whole / 60 % 60, whole % 60);
 }
 
-/// It prints with fputs, which unlike fmt::print doesn't throw, so a lost log can't end a run.
+/// Prints with `fputs`, which unlike `fmt::print` doesn't throw, so that a closed log can't end a
+/// run.
 class Console {
  public:
   explicit Console(std::string program) : program_(std::move(program)) {}
@@ -40,7 +43,7 @@ class Console {
       start_ = printed_ = exec::WallClock::now();
       return;
     }
-    // A log gets lines at first every few seconds, and later every minute.
+    // A log file gets a line every few seconds at first, and later every minute.
     const double seconds = exec::seconds_since(start_);
     const double interval = is_terminal_ ? 0.2 : std::clamp(seconds / 10, 3.0, 60.0);
     if (done < total && exec::seconds_since(printed_) < interval) {

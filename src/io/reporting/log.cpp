@@ -1,3 +1,5 @@
+/// Implements `Log`, which forwards messages and keeps each distinct warning.
+
 #include <algorithm>
 
 #include "lockstep/io/observer.hpp"

@@ -1,3 +1,5 @@
+/// Builds a report, and formats it as JSON or as aligned columns.
+
 #include "lockstep/io/report.hpp"
 
 #include <fmt/format.h>

@@ -1,3 +1,5 @@
+/// Splits a line into cells, and respects quotes and optionally brackets.
+
 #include "io/text/cells.hpp"
 
 #include "io/text/strings.hpp"

@@ -13,8 +13,8 @@ using Cells = std::vector<std::string>;
 /// Whether round and square brackets protect separators as quotes do, as in the title "V(a, b)".
 enum class Brackets : std::uint8_t { plain, protect };
 
-/// The cells come without their quotes and the blanks around them. A space as separator stands for
-/// any run of blanks.
+/// Returns a line's cells, without their quotes and surrounding blanks. A space as `separator`
+/// stands for any run of blanks.
 Cells split_cells(std::string_view line, char separator, Brackets brackets = Brackets::plain);
 
 }  // namespace lockstep::io

@@ -1,3 +1,5 @@
+/// Splits, quotes and parses strings, independently of the locale.
+
 #include "io/text/strings.hpp"
 
 #include <fmt/format.h>
@@ -70,9 +72,9 @@ std::string printable(std::string_view text) {
 }
 
 std::string in_quotes(std::string_view text) {
-  constexpr std::size_t kLongest = 80;
-  return fmt::format("'{}{}'", printable(text.substr(0, kLongest)),
-                     text.size() > kLongest ? "..." : "");
+  constexpr std::size_t kMaxQuotedBytes = 80;
+  return fmt::format("'{}{}'", printable(text.substr(0, kMaxQuotedBytes)),
+                     text.size() > kMaxQuotedBytes ? "..." : "");
 }
 
 std::optional<double> parse_real(std::string_view text) { return parse<double>(text); }

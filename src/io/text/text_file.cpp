@@ -1,3 +1,5 @@
+/// Cuts a text into lines, whichever line ends it uses.
+
 #include "io/text/text_file.hpp"
 
 #include <fmt/format.h>
@@ -44,27 +46,28 @@ void TextFile::select(std::uint64_t begin, std::uint64_t end) {
   buffer_.clear();
   end_ = end;
   offset_ = begin > 0 ? begin - 1 : 0;
-  given_ = begin > 0 ? finish_line(0) : 0;
+  consumed_ = begin > 0 ? finish_line(0) : 0;
 }
 
 TextFile::Piece TextFile::next(std::size_t bytes) {
-  buffer_.erase(0, given_);
-  offset_ += given_;
-  given_ = 0;
+  buffer_.erase(0, consumed_);
+  offset_ += consumed_;
+  consumed_ = 0;
   const std::size_t wanted = std::min<std::uint64_t>(bytes, end_ - std::min(end_, offset_));
   append(wanted - std::min(wanted, buffer_.size()));
   if (wanted == 0 || buffer_.empty()) {
     return {offset_, {}, false};
   }
-  given_ = finish_line(std::min(wanted, buffer_.size()) - 1);
-  const bool is_cut = !is_line_end(buffer_[given_ - 1]);
+  consumed_ = finish_line(std::min(wanted, buffer_.size()) - 1);
+  const bool is_cut = !is_line_end(buffer_[consumed_ - 1]);
   if (is_cut) {
     buffer_ += '\n';
-    end_ = offset_ + ++given_;
+    end_ = offset_ + ++consumed_;
   }
-  const std::string_view text = std::string_view(buffer_).substr(0, given_);
+  const std::string_view text = std::string_view(buffer_).substr(0, consumed_);
   for (std::size_t at = 0;
-       at + kLongestLine < text.size();) {  // The same limit for any piece size.
+       // This check makes the limit on a line's length independent of the piece size.
+       at + kLongestLine < text.size();) {
     const std::size_t last_end = text.substr(at, kLongestLine + 1).find_last_of("\r\n");
     if (last_end == std::string_view::npos) {
       refuse_line(at);
@@ -79,7 +82,7 @@ std::uint64_t TextFile::line_at(std::uint64_t offset) {
   std::uint64_t line = 1;
   char before = 0;
   buffer_.clear();
-  end_ = given_ = 0;
+  end_ = consumed_ = 0;
   for (offset_ = 0; offset_ < offset; offset_ += kStep) {
     append(std::min(kStep, offset - offset_));
     for (const char letter : buffer_) {

@@ -13,7 +13,8 @@ namespace lockstep::io {
 
 inline bool is_line_end(char letter) { return letter == '\n' || letter == '\r'; }
 
-/// A `Utf8Source`, cut at line ends, which are LF, CRLF or CR. It may not be a pipe.
+/// Reads a `Utf8Source` in pieces of whole lines. A line ends with LF, CRLF or CR. The file must
+/// not be a pipe.
 class TextFile {
  public:
   static constexpr std::uint64_t kEnd = std::numeric_limits<std::uint64_t>::max();
@@ -21,56 +22,60 @@ class TextFile {
 
   struct Piece {
     std::uint64_t offset;
-    /// Empty at the end. Otherwise it ends with a line end, and lasts until the next call.
+    /// Whole lines, which stay valid until the next call. The text is empty at the end of the
+    /// selection, and otherwise ends with a line end.
     std::string_view text;
-    /// Whether that line end was added, because the file stops without one.
+    /// Whether the last line end was added, because the file stops without one.
     bool is_cut;
   };
 
-  /// Throws an `InputError` that says why the file can't be read. With a device, its host threads
-  /// share the reading.
+  /// Throws an `InputError` that says why the file can't be read. If a device is given, its host
+  /// threads share the reading.
   explicit TextFile(const std::string& path, const exec::Device* device = nullptr);
 
   [[nodiscard]] const std::string& path() const { return source_.path(); }
   [[nodiscard]] std::string_view signature() const { return source_.signature(); }
   [[nodiscard]] bool is_packed() const { return source_.stored().is_packed(); }
   [[nodiscard]] std::uint64_t packed_offset() const { return source_.stored().packed_offset(); }
-  /// For gzip and UTF-16, this reads the whole file.
+  /// Returns the text's size in bytes. For gzip and UTF-16, this reads the whole file.
   std::uint64_t size() { return source_.size(); }
 
-  /// Makes `next` give the lines that begin in [begin, end).
+  /// Restricts `next` to the lines that begin at byte offsets in [begin, end).
   void select(std::uint64_t begin, std::uint64_t end = kEnd);
-  /// About `bytes` more of them.
+  /// Returns about `bytes` more bytes of the selected lines.
   Piece next(std::size_t bytes);
 
-  /// Counted from 1, by reading up to there. It ends the selection.
+  /// Returns the line number at `offset`, counted from 1, by reading up to there. The call ends the
+  /// selection.
   std::uint64_t line_at(std::uint64_t offset);
 
  private:
-  /// Returns how many of these bytes the file still had.
+  /// Reads up to `bytes` more bytes into the buffer, and returns the number read.
   std::size_t append(std::size_t bytes);
-  /// The place in the buffer after the first line end from `from` on, or the file's end.
+  /// Returns the buffer offset just after the first line end at or after `from`, or else that of
+  /// the file's end. Reads more if necessary.
   std::size_t finish_line(std::size_t from);
   [[noreturn]] void refuse_line(std::size_t at);
 
   Utf8Source source_;
   std::string buffer_;
-  std::uint64_t offset_ = 0;  ///< Of the buffer.
-  std::size_t given_ = 0;     ///< The part of the buffer that is done with.
+  std::uint64_t offset_ = 0;  ///< The buffer's offset in the text.
+  std::size_t consumed_ = 0;  ///< The bytes at the buffer's start that were returned or skipped.
   std::uint64_t end_ = kEnd;
 };
 
-/// Calls `visit(number, line)` for each line of a `TextFile` that isn't blank. Lines count from 1,
-/// and come without the white space and NULs around them. Returns whether the last has a line end.
+/// Calls `visit(number, line)` for each non-blank line of a `TextFile`. Lines are numbered from 1,
+/// and come without surrounding white space and NULs. Returns whether the last visited line has a
+/// line end.
 bool each_line(const std::string& path,
                const std::function<void(std::uint64_t, std::string_view)>& visit);
 
-/// The text with Unix line ends, for as long as `wants_more` returns true for the latest piece. The
-/// file is read once, so it may be a pipe.
+/// Returns a file's text with Unix line ends. Reading goes on as long as `wants_more` returns true
+/// for the latest piece. The file is read only once, so it may be a pipe.
 std::string read_text(const std::string& path,
                       const std::function<bool(std::string_view piece)>& wants_more);
 
-/// The whole of a small file. Throws an `InputError` past `max_bytes`.
+/// Returns the whole text of a small file. Throws an `InputError` if it is longer than `max_bytes`.
 std::string read_text(const std::string& path, std::size_t max_bytes);
 
 }  // namespace lockstep::io

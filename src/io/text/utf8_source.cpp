@@ -1,3 +1,5 @@
+/// Skips a byte order mark, and converts UTF-16 to UTF-8 with iconv.
+
 #include "io/text/utf8_source.hpp"
 
 #include <fmt/format.h>
@@ -12,7 +14,7 @@
 namespace lockstep::io {
 namespace {
 
-/// Enough for a tar archive's mark, which lies furthest in.
+/// The signature is long enough for a tar archive's magic number, which lies furthest into a file.
 constexpr std::size_t kSignatureBytes = 262;
 constexpr std::size_t kDecodedAtOnce = 1 << 16;
 
@@ -57,7 +59,8 @@ std::size_t Utf8Source::read(std::uint64_t offset, std::span<char> text) {
   return found;
 }
 
-/// A pipe can't give its first bytes twice, so they come from `head_`.
+/// Reads bytes before conversion. A pipe can't give its first bytes twice, so those come from
+/// `head_`.
 std::size_t Utf8Source::read_stored(std::uint64_t offset, std::span<char> bytes) {
   const std::size_t known =
       offset < head_.size() ? head_.copy(bytes.data(), bytes.size(), offset) : 0;

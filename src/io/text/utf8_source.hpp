@@ -14,13 +14,13 @@
 
 namespace lockstep::io {
 
-/// The file may be gzipped. It is UTF-8, unless its byte order mark declares UTF-16, which iconv
-/// converts. Offsets count the bytes of UTF-8 after the mark. Gzip and UTF-16 can be decoded only
-/// from the start, so read in ascending order; then the file may also be a pipe.
+/// Reads a text file, which may be gzipped, as UTF-8. If the byte order mark declares UTF-16, iconv
+/// converts the text. Offsets count the bytes of UTF-8 after the mark. Gzip and UTF-16 can be
+/// decoded only from the start, so read at ascending offsets; the file may then also be a pipe.
 class Utf8Source {
  public:
-  /// Throws an `InputError` that says why the file can't be read. With a device, its host threads
-  /// share the reading of a plain file.
+  /// Throws an `InputError` that says why the file can't be read. If a device is given, its host
+  /// threads share the reading of a plain file.
   explicit Utf8Source(const std::string& path, const exec::Device* device = nullptr);
 
   [[nodiscard]] const std::string& path() const { return path_; }
@@ -28,10 +28,11 @@ class Utf8Source {
   /// The first few hundred bytes before any conversion, which tell binary formats from text.
   [[nodiscard]] std::string_view signature() const { return head_; }
 
-  /// For gzip and UTF-16, this reads the whole file.
+  /// Returns the text's size in bytes. For gzip and UTF-16, this reads the whole file.
   std::uint64_t size();
 
-  /// Returns the count of bytes, which is short only at the end of the text.
+  /// Returns the number of bytes read, which is less than was asked for only at the end of the
+  /// text.
   std::size_t read(std::uint64_t offset, std::span<char> text);
 
  private:
@@ -41,7 +42,7 @@ class Utf8Source {
 
   std::size_t read_stored(std::uint64_t offset, std::span<char> bytes);
   void rewind_utf16();
-  /// Replaces `decoded_` by the text that follows it. False at the end.
+  /// Replaces `decoded_` by the next part of the text. Returns false at the end.
   bool decode_next();
 
   std::string path_;
@@ -51,9 +52,9 @@ class Utf8Source {
   std::size_t utf8_mark_bytes_;
 
   std::unique_ptr<std::remove_pointer_t<iconv_t>, CloseConverter> utf16_;  ///< Null for UTF-8.
-  std::uint64_t stored_offset_ = 0;   ///< Of the first byte that is yet to be read.
+  std::uint64_t stored_offset_ = 0;   ///< The offset of the first unread byte, before conversion.
   std::string undecoded_;             ///< The start of a character that the last read cut.
-  std::uint64_t decoded_offset_ = 0;  ///< Of `decoded_`.
+  std::uint64_t decoded_offset_ = 0;  ///< The offset of `decoded_` in the text.
   std::string decoded_;
 };
 

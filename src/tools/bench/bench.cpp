@@ -1,3 +1,5 @@
+/// The `bench` command, and the timers that the applications' benchmarks share.
+
 #include "tools/bench/bench.hpp"
 
 #include <fmt/format.h>
@@ -19,7 +21,7 @@ namespace {
 
 constexpr StepSizes kGpuSizes{{32, 32, 32, 32}, 20, 222, 25086, 81'920'000};
 constexpr StepSizes kCpuSizes{{8, 8, 8, 8}, 16, 64, 750, 409'600};
-constexpr int kLargestScale = 30;
+constexpr int kMaxRmatScale = 30;
 
 using Clock = std::chrono::steady_clock;
 
@@ -43,7 +45,7 @@ void add_row(const Result& result, io::Report& report) {
 }
 
 struct BenchOptions {
-  std::string application;  ///< Empty for all.
+  std::string application;  ///< Empty for all applications.
   std::string data;
   comm::Coords size{};
   int scale = 0;
@@ -72,7 +74,7 @@ io::Parameters bench_parameters(BenchOptions& options) {
         io::extents(options.size, "auto")},
        {"scale",
         "The R-MAT graph has 2^scale vertices; 0 is 20 and 22 on the GPU, and 16 on the CPU",
-        io::whole(options.scale, {0, kLargestScale})},
+        io::whole(options.scale, {0, kMaxRmatScale})},
        {"data",
         "The folder with the files of the potts and md rows; without it, they run on generated "
         "ones",
@@ -90,7 +92,7 @@ io::Parameters bench_parameters(BenchOptions& options) {
         io::on_off(options.steps_only)}});
 }
 
-void do_without(const BenchOptions& options, const io::Log& log, std::string_view files) {
+void note_missing_data(const BenchOptions& options, const io::Log& log, std::string_view files) {
   if (!options.data.empty() && !options.application.empty()) {
     throw InputError(fmt::format("{}: holds no {}", options.data, files));
   }
@@ -106,21 +108,22 @@ reduce::Digest add_kernels(const comm::Context& context, const BenchOptions& opt
     digest = bench_gauge(context, options.size, results);
   }
   if (options.wants("sparse")) {
-    const std::vector<int> usual = on_gpu ? std::vector{20, 22} : std::vector{16};
-    digest = digest +
-             bench_sparse(context, options.scale > 0 ? std::vector{options.scale} : usual, results);
+    const std::vector<int> defaults = on_gpu ? std::vector{20, 22} : std::vector{16};
+    digest =
+        digest +
+        bench_sparse(context, options.scale > 0 ? std::vector{options.scale} : defaults, results);
   }
   if (options.wants("potts")) {
     const std::string path = find_data(context.ranks(), options.data, "potts", "5ptpA.aln");
     if (path.empty()) {
-      do_without(options, log, "potts/5ptpA.aln.gz");
+      note_missing_data(options, log, "potts/5ptpA.aln.gz");
     }
     digest = digest + bench_potts(context, path, results);
   }
   if (options.wants("md")) {
     const bool is_real = has_md_systems(context.ranks(), options.data);
     if (!is_real) {
-      do_without(
+      note_missing_data(
           options, log,
           "md/{dhfr_obc2_nocut,dhfr_gbsa_cut2nm,nucleosome_obc2_nocut}/{system,state}.xml.gz");
     }
@@ -148,8 +151,8 @@ io::Report bench(const comm::Context& context, BenchOptions options, const io::O
                     options.application));
   }
   const bool on_gpu = context.device().backend() == exec::Backend::cuda;
-  const StepSizes& usual = on_gpu ? kGpuSizes : kCpuSizes;
-  options.size = options.size == comm::Coords{} ? usual.lattice : options.size;
+  const StepSizes& defaults = on_gpu ? kGpuSizes : kCpuSizes;
+  options.size = options.size == comm::Coords{} ? defaults.lattice : options.size;
 
   io::Report report;
   report.add("device", context.device().name());
@@ -162,10 +165,10 @@ io::Report bench(const comm::Context& context, BenchOptions options, const io::O
   const reduce::Digest kernels = options.steps_only
                                      ? reduce::Digest{}
                                      : add_kernels(context, options, io::Log(observer), report);
-  const StepSizes sizes{options.size, options.scale > 0 ? options.scale : usual.scale,
-                        static_cast<int>(options.columns.value_or(usual.columns)),
-                        static_cast<int>(options.atoms.value_or(usual.atoms)),
-                        options.histories.value_or(usual.histories)};
+  const StepSizes sizes{options.size, options.scale > 0 ? options.scale : defaults.scale,
+                        static_cast<int>(options.columns.value_or(defaults.columns)),
+                        static_cast<int>(options.atoms.value_or(defaults.atoms)),
+                        options.histories.value_or(defaults.histories)};
   report.add("digest", (kernels + bench_steps(context, options.application, sizes, report)).hex());
   return report;
 }

@@ -1,4 +1,4 @@
-/// What the benchmarks share.
+/// The timers that the benchmarks share, and each application's benchmark.
 #pragma once
 
 #include <functional>
@@ -12,6 +12,7 @@
 
 namespace lockstep::tools {
 
+/// One row of the benchmark's table.
 struct Result {
   std::string name;
   double value;
@@ -20,43 +21,46 @@ struct Result {
   std::optional<double> plain;
 };
 
-/// Whether the plain code runs too: on the CPU, and one rank.
+/// Whether the plain scalar code is timed too, which happens only on one rank of the CPU back end.
 bool times_plain(const comm::Context& context);
 
-/// The median time of up to five calls, and of fewer if they take over a second.
+/// Returns the median time of five calls, or of fewer calls once they have taken a second in all.
 double plain_ms(const std::function<void()>& work);
 
-/// Throws unless a result is what it should be.
+/// Throws an `Error` unless a benchmark's result is within `tolerance` of the expected value.
 void require_close(std::string_view what, double found, double expected, double tolerance);
 
-/// The median, after a warm-up, of the slowest rank's time for `work` and all that it queues.
+/// Times `work`, with all that it queues, on the slowest rank. Returns the median of the samples,
+/// after one warm-up call. Every rank makes the call.
 double median_ms(const comm::Context& context, int samples, const std::function<void()>& work);
 
-/// The file `name`, gzipped or not, in `data` or in its folder `application`. Empty if it is in
-/// neither.
+/// Returns the path of the file `name`, gzipped or not, in the folder `data` or in its subfolder
+/// `application`. The path is empty if there is no such file. Every rank makes the call.
 std::string find_data(const comm::Communicator& ranks, const std::string& data,
                       const std::string& application, const std::string& name);
 
 /// The GPU's copy bandwidth and multiply-add rates.
 std::vector<Result> measure_ceilings(const comm::Context& context);
 
-/// Appends the gauge rows, and returns the digest of the links that they end on.
+/// Appends the gauge rows, and returns the digest of the final links.
 reduce::Digest bench_gauge(const comm::Context& context, const comm::Coords& size,
                            std::vector<Result>& results);
 
-/// Appends the triangle rows for R-MAT graphs of these scales, and the product's for the first.
+/// Appends the triangle-counting rows for R-MAT graphs of these scales, and the matrix product's
+/// row for the first scale.
 reduce::Digest bench_sparse(const comm::Context& context, const std::vector<int>& scales,
                             std::vector<Result>& results);
 
-/// Appends the Potts rows for the alignment 5ptpA at `path`. Without it, they are for a generated
-/// one, and named so.
+/// Appends the Potts rows for the alignment 5ptpA at `path`. If `path` is empty, the rows are for a
+/// generated alignment, and their names say so.
 reduce::Digest bench_potts(const comm::Context& context, const std::string& path,
                            std::vector<Result>& results);
 
-/// Whether folder `data` holds the systems of all the rows of molecular dynamics.
+/// Whether the folder `data` holds the systems for all molecular dynamics rows.
 bool has_md_systems(const comm::Communicator& ranks, const std::string& data);
 
-/// Appends those rows. Without `data`, they are for generated systems, and named so.
+/// Appends the molecular dynamics rows. If `data` is empty, the rows are for generated systems, and
+/// their names say so.
 reduce::Digest bench_md(const comm::Context& context, const std::string& data,
                         std::vector<Result>& results);
 

@@ -1,3 +1,5 @@
+/// Measures the GPU's roofline ceilings: its copy bandwidth and its peak multiply-add rates.
+
 #include <array>
 #include <cmath>
 
@@ -55,7 +57,8 @@ double teraflops(const comm::Context& context) {
   return 2.0 * kItems * Chains<Real>::kChains * Chains<Real>::kLength / ms * 1e-9;
 }
 
-/// Counts bytes read and bytes written.
+/// Returns the bandwidth of a copy within the device, counting both the bytes read and the bytes
+/// written.
 double gigabytes_a_second(const comm::Context& context) {
   constexpr std::size_t kBytes = std::size_t{1} << 30;
   constexpr int kCopies = 4;

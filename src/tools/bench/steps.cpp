@@ -1,3 +1,5 @@
+/// Times one typical step of each application, and counts the step's communication.
+
 #include "tools/bench/steps.hpp"
 
 #include <fmt/format.h>
@@ -91,7 +93,8 @@ class StepBench {
   reduce::Digest md() {
     const md::Molecule cube = water_cube(sizes_.atoms, 0);
     md::Dynamics timed(*context_, cube.system, {}, cube.state);
-    // Too few steps for a CUDA graph, in which nothing could be counted.
+    // The counted run takes too few steps to use a CUDA graph, inside which no communication could
+    // be counted.
     constexpr int kFewSteps = 5;
     md::Dynamics counted(*context_, cube.system, {}, cube.state);
     const int steps = on_gpu_ ? 100 : kFewSteps;
@@ -115,7 +118,8 @@ class StepBench {
     add(name, step, batch, batch);
   }
 
-  /// The time is that of the work as it usually runs. Its parts come from a run without overlap.
+  /// Adds a row. The total time comes from `timed`, which runs as usual. The split into computation
+  /// and communication comes from `counted`, which runs without overlap.
   void add(const char* name, const std::string& step, const Batch& timed, const Batch& counted) {
     const int samples = on_gpu_ ? 5 : 3;
     const double ms = median_ms(*context_, samples, timed.run) / timed.count;

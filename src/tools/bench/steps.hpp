@@ -8,6 +8,8 @@
 
 namespace lockstep::tools {
 
+/// The problem sizes: the gauge lattice, the R-MAT scale, the alignment's columns, the atoms, and
+/// the inflation histories.
 struct StepSizes {
   comm::Coords lattice{};
   int scale = 0;
@@ -16,7 +18,8 @@ struct StepSizes {
   std::uint64_t histories = 0;
 };
 
-/// Adds the steps of `application`, or of all if it is empty, and returns their digest.
+/// Adds rows for the steps of `application`, or of all applications if it is empty, and returns
+/// their digest.
 reduce::Digest bench_steps(const comm::Context& context, const std::string& application,
                            const StepSizes& sizes, io::Report& report);
 

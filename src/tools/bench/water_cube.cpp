@@ -1,3 +1,5 @@
+/// Places rigid water molecules on a simple cubic lattice, in OBC2 implicit solvent.
+
 #include "tools/bench/water_cube.hpp"
 
 #include <array>

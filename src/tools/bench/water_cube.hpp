@@ -5,7 +5,8 @@
 
 namespace lockstep::tools {
 
-/// A cube of rigid water, which has a protein's density of atoms. A cut-off of 0 is none.
+/// Returns a cube of rigid water, which has a protein's density of atoms. A `cutoff` of 0 means no
+/// cut-off.
 md::Molecule water_cube(int atoms, double cutoff);
 
 }  // namespace lockstep::tools

@@ -1,4 +1,5 @@
-/// A sound device gives the bits that the others of its model give, so ranks vote on each digest.
+/// Tests each device by running every application on it. Sound devices of one model give the same
+/// bits, so the ranks vote on each digest.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -15,17 +16,19 @@
 namespace lockstep::tools {
 namespace {
 
-/// A GPU's problems are large enough to reach each of its multiprocessors.
+/// Where a test problem runs. On a GPU, the problems are large enough to reach every
+/// multiprocessor.
 struct Trial {
   const comm::Context* context;
-  int all_ranks;  ///< Of the job, even where one runs alone.
+  int all_ranks;  ///< The job's rank count, even where one rank runs alone.
 
   [[nodiscard]] int size(int on_gpu, int on_cpu) const {
     return context->device().backend() == exec::Backend::cuda ? on_gpu : on_cpu;
   }
 };
 
-/// At least `side` along each axis, and enough for some grid of the ranks.
+/// Returns a lattice with at least `side` sites along each axis, which is also large enough to be
+/// split among the ranks.
 comm::Coords lattice_for(int ranks, int side) {
   comm::Coords grid{1, 1, 1, 1};
   for (int factor = 2; ranks > 1; ++factor) {
@@ -84,7 +87,7 @@ constexpr std::array kApplications{Application{"gauge", try_gauge},
 
 constexpr std::string_view kFailed = "the error: ";
 
-/// Each rank's digest, or its error.
+/// Runs an application on each rank alone, and returns every rank's digest or error message.
 std::vector<std::string> run_alone(const comm::Context& context, const Application& application) {
   const comm::Context lone = context.alone();
   std::string outcome;
@@ -96,7 +99,8 @@ std::vector<std::string> run_alone(const comm::Context& context, const Applicati
   return context.ranks().gather(outcome);
 }
 
-/// Names each rank that fails, or that isn't with the majority of its device's model.
+/// Records a fault for each rank that failed, or whose digest differs from the majority's among the
+/// devices of its model.
 void vote(std::string_view application, const std::vector<std::string>& outcomes,
           const std::vector<RankInfo>& infos, Findings& findings) {
   std::map<std::string, std::map<std::string, int>> votes;
@@ -131,7 +135,7 @@ reduce::Digest check_applications(const comm::Context& context, const io::Log& l
   if (is_mixed) {
     findings.warnings.emplace_back("the devices are of several models, so their bits may differ");
   }
-  // Over a faulty link, wrong counts could end the job before it reports.
+  // Over a faulty link, corrupted message counts could end the job before it reports.
   const bool has_sound_links = findings.faults.empty();
   reduce::Digest total;
   io::Rows grid{{"application", "rank 0 alone", "all ranks", "verdict"}};

@@ -1,3 +1,5 @@
+/// The `check` command, which tests an allocation's links and devices and gives a verdict.
+
 #include "tools/check/check.hpp"
 
 namespace lockstep::tools {

@@ -1,4 +1,5 @@
-/// Ranks meet in pairs, all at once, as they do in a halo exchange.
+/// Measures the latency and bandwidth between pairs of ranks, and verifies the messages. All pairs
+/// exchange at once, as they do in a halo exchange.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -12,16 +13,18 @@
 namespace lockstep::tools {
 namespace {
 
-/// Up to this many neighbouring ranks, every pair meets. That covers a node's GPUs.
+/// Within each group of this many consecutive ranks, every pair is tested. That covers a node's
+/// GPUs.
 constexpr int kAllPairs = 8;
 constexpr std::size_t kGpuWords = std::size_t{4} << 20;
 constexpr std::size_t kCpuWords = std::size_t{1} << 19;
 constexpr int kLatencySamples = 21;
 constexpr int kBandwidthSamples = 5;
-/// A link is slow if it falls this far behind the median of its kind.
+/// A link counts as slow if it is worse by this factor than the median of its kind: within a host,
+/// or between hosts.
 constexpr double kSlowFactor = 3;
 
-/// What one rank has received from another.
+/// The measurements of the messages that rank `to` received from rank `from`.
 struct Link {
   int from;
   int to;
@@ -30,7 +33,8 @@ struct Link {
   std::uint64_t wrong_words;
 };
 
-/// Each word depends on its info and its sender, so that no stale or misrouted word passes.
+/// Returns a pseudo-random message. Each word depends on its offset, its sender and its receiver,
+/// so that no stale or misrouted word passes.
 std::vector<std::uint64_t> payload(int from, int to, std::size_t words) {
   const random::Stream stream(from, "check.payload");
   std::vector<std::uint64_t> values(words);
@@ -41,11 +45,12 @@ std::vector<std::uint64_t> payload(int from, int to, std::size_t words) {
 }
 
 struct Exchange {
-  double seconds;  ///< The median.
+  double seconds;  ///< The median time of an exchange.
   std::uint64_t wrong_words;
 };
 
-/// A rank whose `peer` doesn't exist takes part with no message.
+/// Times and verifies an exchange with `peer`. A rank whose `peer` doesn't exist takes part with no
+/// message.
 Exchange exchange_with(const comm::Context& context, int peer, std::size_t words, int samples) {
   using Clock = std::chrono::steady_clock;
   const comm::Communicator& ranks = context.ranks();
@@ -56,12 +61,12 @@ Exchange exchange_with(const comm::Context& context, int peer, std::size_t words
   const exec::Buffer<std::uint64_t> sent(context.device(), payload(ranks.rank(), peer, words));
   const exec::Buffer<std::uint64_t> received(context.device(), words);
   context.device().synchronize(exec::Stream::compute);
-  const auto route =
+  const auto exchange =
       context.transport().connect({sent.data(), messages}, {received.data(), messages});
   const auto once = [&] {
     const Clock::time_point start = Clock::now();
-    route->start();
-    route->finish();
+    exchange->start();
+    exchange->finish();
     context.device().synchronize(exec::Stream::transfer);
     return std::chrono::duration<double>(Clock::now() - start).count();
   };
@@ -78,7 +83,8 @@ Exchange exchange_with(const comm::Context& context, int peer, std::size_t words
                                 std::plus(), std::not_equal_to())};
 }
 
-/// A rank meets those whose numbers differ from its own in the low bits, or in one higher bit.
+/// Tests each rank with the ranks whose numbers differ from its own only in the low bits, or in a
+/// single higher bit (a hypercube). Returns all ranks' measurements.
 std::vector<Link> measure_links(const comm::Context& context) {
   const comm::Communicator& ranks = context.ranks();
   const std::size_t words =
@@ -109,18 +115,19 @@ double median_of(std::vector<Link> links, double Link::* field) {
   return links[links.size() / 2].*field;
 }
 
-/// Links within hosts, or those between them, are judged against each other.
-void judge_kind(const std::string& kind, const std::vector<Link>& links,
-                const std::vector<RankInfo>& infos, io::Rows& grid, Findings& findings) {
+/// Compares the links of one kind, within hosts or between hosts, with their median.
+void judge_links(const std::string& kind, const std::vector<Link>& links,
+                 const std::vector<RankInfo>& infos, io::Rows& grid, Findings& findings) {
   const double latency = median_of(links, &Link::latency_us);
   const double rate = median_of(links, &Link::gigabytes_per_second);
-  const Link latest = std::ranges::max(links, {}, &Link::latency_us);
-  const Link slowest = std::ranges::min(links, {}, &Link::gigabytes_per_second);
-  grid.push_back(
-      {kind, std::to_string(links.size() / 2), fmt::format("{:.3g}", latency),
-       fmt::format("{:.3g} ({} to {})", latest.latency_us, latest.from, latest.to),
-       fmt::format("{:.3g}", rate),
-       fmt::format("{:.3g} ({} to {})", slowest.gigabytes_per_second, slowest.from, slowest.to)});
+  const Link worst_latency = std::ranges::max(links, {}, &Link::latency_us);
+  const Link worst_bandwidth = std::ranges::min(links, {}, &Link::gigabytes_per_second);
+  grid.push_back({kind, std::to_string(links.size() / 2), fmt::format("{:.3g}", latency),
+                  fmt::format("{:.3g} ({} to {})", worst_latency.latency_us, worst_latency.from,
+                              worst_latency.to),
+                  fmt::format("{:.3g}", rate),
+                  fmt::format("{:.3g} ({} to {})", worst_bandwidth.gigabytes_per_second,
+                              worst_bandwidth.from, worst_bandwidth.to)});
   for (const Link& link : links) {
     const std::string name =
         fmt::format("the link from {} to {}", infos[link.from].name(), infos[link.to].name());
@@ -158,8 +165,8 @@ void check_links(const comm::Context& context, const io::Log& log,
       {"links", "pairs", "latency, us", "worst (ranks)", "bandwidth, GB/s", "worst (ranks)"}});
   for (const int kind : {0, 1}) {
     if (!kinds.at(kind).empty()) {
-      judge_kind(kind == 0 ? "within a host" : "between hosts", kinds.at(kind), infos, grid,
-                 findings);
+      judge_links(kind == 0 ? "within a host" : "between hosts", kinds.at(kind), infos, grid,
+                  findings);
     }
   }
 }

@@ -11,7 +11,8 @@
 namespace lockstep::test::fuzz {
 namespace {
 
-/// Ranks read stretches of a file, and together must see each line once.
+/// Ranks read byte ranges of a text file, so adjacent ranges must together give each line exactly
+/// once.
 void try_text(const Bench& bench, std::string_view bytes) {
   io::read_text(bench.path(), 1 << 16);
   io::each_line(bench.path(), [](std::uint64_t /*number*/, std::string_view line) {
@@ -33,7 +34,7 @@ void try_text(const Bench& bench, std::string_view bytes) {
   insist(joined == stretch(0, io::TextFile::kEnd, 1 << 16), "stretches don't add up to the file");
 }
 
-/// With a parameter of each kind.
+/// Parses a TOML file into parameters of every kind.
 void try_toml(const Bench& bench, std::string_view /*bytes*/) {
   struct {
     int count = 1;

@@ -1,3 +1,5 @@
+/// Helpers that the fuzz targets share.
+
 #include "fuzz/targets/targets.hpp"
 
 #include <zlib.h>
@@ -16,12 +18,12 @@ void insist(bool holds, std::string_view finding) {
 }
 
 std::string attempt(const std::function<void()>& read) {
-  constexpr std::size_t kLongestMessage = 1500;
+  constexpr std::size_t kMaxMessageBytes = 1500;
   try {
     read();
   } catch (const InputError& error) {
     std::string message = error.what();
-    insist(!message.empty() && message.size() <= kLongestMessage &&
+    insist(!message.empty() && message.size() <= kMaxMessageBytes &&
                std::ranges::none_of(message, [](unsigned char byte) { return byte < ' '; }),
            "the message is not one short line: " + message);
     return message;

@@ -1,4 +1,4 @@
-/// Each part's list of parsers, and what they share.
+/// The framework's and each application's list of parsers, and the helpers that they share.
 #pragma once
 
 #include <functional>
@@ -22,7 +22,8 @@ std::string attempt(const std::function<void()>& read);
 std::string contents_of(const std::string& path);
 /// The contents of a file in inputs/.
 std::string example(const std::string& name);
-/// At level 0 this is zlib's stored form, in which mutations reach the text.
+/// Compresses a text with gzip. Level 0 stores the text uncompressed, so that mutations reach the
+/// text itself.
 std::string gzipped(std::string text, int level);
 
 }  // namespace lockstep::test::fuzz

@@ -29,12 +29,13 @@ class Lattice {
   [[nodiscard]] double kinetic_energy() const;
   /// A third-order step of the Wilson flow.
   void flow(double step);
-  /// One link after another. It overrelaxes if `beta` is 0, and is otherwise a heatbath.
+  /// Updates one link after another, by overrelaxation if `beta` is 0, and otherwise by the
+  /// heatbath.
   void sweep(double beta);
 
  private:
   [[nodiscard]] const Matrix& u(int x, int mu) const { return links_[4 * x + mu]; }
-  /// Directions 4 to 7 lead backwards.
+  /// Returns the product of the links along a path from site `x`. Directions 4 to 7 lead backwards.
   [[nodiscard]] Matrix path(int x, std::initializer_list<int> directions) const;
   [[nodiscard]] Matrix staples(int x, int mu) const;
   [[nodiscard]] Matrix rectangle_staples(int x, int mu) const;
@@ -47,17 +48,19 @@ class Lattice {
   std::mt19937_64 generator_;
 };
 
-/// Compressed columns with ascending rows.
+/// A sparse matrix in compressed sparse column form, with ascending rows in each column.
 struct Columns {
   std::vector<std::size_t> starts;
   std::vector<std::uint32_t> rows;
   std::vector<float> values;
 };
 
-/// From each edge once, in the column of its lower end. It orients them by degree, and merges.
+/// Counts triangles, by orienting the edges by degree and merging neighbour lists. `edges` holds
+/// each edge once, in the column of its lower end.
 std::uint64_t triangles(const Columns& edges);
 
-/// The sum of the entries of C<A> = A'A. Each searches the longer column for the shorter's rows.
+/// Returns the sum of the entries of the masked product C<A> = A'A. For each entry, the longer
+/// column is searched for the shorter column's rows.
 double masked_product_sum(const Columns& a);
 
 /// A protein alignment's negative log pseudo-likelihood, without the penalties.
@@ -67,14 +70,17 @@ struct Potts {
   std::size_t length;
   std::vector<std::uint8_t> sequences;
   std::vector<double> weights;
-  /// J_ij(a, b) for all i and j, by i, j, b and a. Those with j = i hold the fields, for every b.
+  /// J_ij(a, b) for all i and j, indexed by i, j, b and a. The blocks with j = i hold the fields,
+  /// repeated for every b.
   std::vector<float> couplings;
 
-  /// The gradient has each copy of a pair apart.
+  /// Returns the objective. `gradient` gets separate entries for the two copies, J_ij and J_ji, of
+  /// a pair's couplings.
   double evaluate(std::vector<float>& gradient) const;
 };
 
-/// The pairs' forces in OBC2, without a cut-off, in single precision. Exceptions only exclude.
+/// Returns the nonbonded forces with OBC2 implicit solvent, without a cut-off, in single precision.
+/// An exception only excludes its pair.
 std::vector<double> pair_forces(const md::System& system, std::span<const double> x);
 
 /// dr = r dt + noise dW from r = 1, with a log-weight that grows at `rate` / r.
