@@ -16,7 +16,7 @@ class Error : public std::runtime_error {
 class InputError : public Error {
  public:
   /// The message may quote any input. It is cut to one line of under 1,500 bytes, and control
-  /// characters are escaped as `\xNN`.
+  /// characters are escaped as `hexadecimal escapes`.
   explicit InputError(const std::string& message);
 };
 

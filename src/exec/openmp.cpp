@@ -46,7 +46,8 @@ void parallel_for(const Device& device, std::int64_t count,
 
 void in_grains(const Device& device, const Grains& grains,
                const std::function<void(int, std::uint64_t, std::uint64_t)>& work) {
-  const auto threads = std::min<std::uint64_t>(device.threads(), pieces(grains.count, grains.size));
+  const auto threads =
+      std::min<std::uint64_t>(device.threads(), ceil_div(grains.count, grains.size));
   std::atomic<std::uint64_t> next = 0;
   parallel_for(device, static_cast<int>(threads), [&](std::int64_t thread, std::int64_t /*end*/) {
     for (std::uint64_t begin = 0; (begin = next.fetch_add(grains.size)) < grains.count;) {

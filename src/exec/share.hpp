@@ -16,13 +16,13 @@ inline std::uint64_t share(std::uint64_t total, std::uint64_t part, std::uint64_
 
 /// Returns `total` / `size`, rounded up.
 template <std::integral T>
-LOCKSTEP_HD T pieces(T total, std::type_identity_t<T> size) {
+LOCKSTEP_HD T ceil_div(T total, std::type_identity_t<T> size) {
   return (total + size - 1) / size;
 }
 
 template <std::integral T>
 LOCKSTEP_HD T round_up(T total, std::type_identity_t<T> multiple) {
-  return pieces(total, multiple) * multiple;
+  return ceil_div(total, multiple) * multiple;
 }
 
 }  // namespace lockstep::exec

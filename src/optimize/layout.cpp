@@ -15,7 +15,7 @@
 namespace lockstep::optimize {
 
 reduce::Block Layout::own(const comm::Communicator& ranks) const {
-  const std::uint64_t grains = exec::pieces(length, grain);
+  const std::uint64_t grains = exec::ceil_div(length, grain);
   const auto begin = [&](int rank) {
     return std::min(length, exec::share(grains, rank, ranks.size()) * grain);
   };

@@ -31,9 +31,9 @@ struct Chunks {
     int size;
   };
 
-  [[nodiscard]] LOCKSTEP_HD std::int64_t in_grain() const { return exec::pieces(grain, kChunk); }
+  [[nodiscard]] LOCKSTEP_HD std::int64_t in_grain() const { return exec::ceil_div(grain, kChunk); }
   [[nodiscard]] std::int64_t count() const {
-    return length / grain * in_grain() + exec::pieces(length % grain, kChunk);
+    return length / grain * in_grain() + exec::ceil_div(length % grain, kChunk);
   }
   LOCKSTEP_HD Extent operator[](std::int64_t chunk) const {
     const std::int64_t offset = chunk % in_grain() * kChunk;

@@ -6,7 +6,7 @@
 #include <atomic>
 
 #include "lockstep/exec/launch.hpp"
-#include "reduce/fold.hpp"
+#include "reduce/sum_replicas.hpp"
 
 namespace lockstep::reduce {
 
@@ -63,9 +63,9 @@ std::vector<double> Sums::take() {
 }
 
 void Sums::take(std::span<double> values) {
-  const Fold fold{std::ssize(values) * kLimbs, limbs_.data(), folded_.data()};
+  const SumReplicas kernel{std::ssize(values) * kLimbs, limbs_.data(), folded_.data()};
   exec::with_launcher(context_->device(),
-                      [&](auto launcher) { launcher.for_each(fold.count, fold); });
+                      [&](auto launcher) { launcher.for_each(kernel.count, kernel); });
   context_->transport().sum(folded_.data(), {totals_.data(), values.size() * 2 * kLimbs});
 
   const std::uint64_t* total = totals_.data();

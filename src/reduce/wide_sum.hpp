@@ -31,9 +31,9 @@ struct Wide {
 class WideSum {
  public:
   static constexpr std::uint64_t kMaxTerms = std::uint64_t{1} << 38;
-  static constexpr std::int64_t kLargestExponent = std::int64_t{1} << 53;
+  static constexpr std::int64_t kMaxExponent = std::int64_t{1} << 53;
 
-  /// Adds `mantissa` times 2^`exponent`, where |`exponent`| is at most `kLargestExponent`. An
+  /// Adds `mantissa` times 2^`exponent`, where |`exponent`| is at most `kMaxExponent`. An
   /// infinite or NaN `mantissa` makes the sum NaN.
   LOCKSTEP_HD void add(double mantissa, std::int64_t exponent = 0) {
     constexpr std::uint64_t kLeadingBit = std::uint64_t{1} << kFractionBits;
@@ -78,8 +78,8 @@ class WideSum {
   static constexpr int kSpecialExponent = 0x7ff;
   static constexpr int kExponentBias = 1023;
   /// The bit position of 2^0, chosen so that all positions are positive.
-  static constexpr std::int64_t kZeroBit = kBinBits * kLargestExponent;
-  static constexpr std::int64_t kNotFinite = 4 * kLargestExponent;
+  static constexpr std::int64_t kZeroBit = kBinBits * kMaxExponent;
+  static constexpr std::int64_t kNotFinite = 4 * kMaxExponent;
 
   /// Moves the window up, so that it begins at bin `top` or higher. Bins that leave the window are
   /// dropped.

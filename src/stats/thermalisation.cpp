@@ -96,7 +96,7 @@ double trend(std::span<const double> series) {
 /// independent series. This test finds a smooth relaxation in a series that is too short for the
 /// other tests.
 bool starts_monotonic(std::span<const double> series) {
-  const std::span<const double> start = series.first(kFewestToShowDrift);
+  const std::span<const double> start = series.first(kMinSamplesToShowDrift);
   return std::ranges::adjacent_find(start, std::less_equal()) == start.end() ||
          std::ranges::adjacent_find(start, std::greater_equal()) == start.end();
 }
@@ -105,7 +105,7 @@ bool starts_monotonic(std::span<const double> series) {
 
 Thermalisation thermalisation(std::span<const double> series) {
   const std::size_t count = series.size();
-  if (count < kFewestToShowDrift) {
+  if (count < kMinSamplesToShowDrift) {
     return {};
   }
   const Truncation cut = mser_cut(series, count / 2);
@@ -117,7 +117,7 @@ Thermalisation thermalisation(std::span<const double> series) {
   // the mean. A slower mode may also be left, which would drift in the same direction. So more
   // values are discarded, until the rest shows no such trend.
   const double direction = cut.mean > series.front() ? 1 : -1;
-  const std::size_t min_left = std::max(count / 4, kFewestToShowDrift / 2);
+  const std::size_t min_left = std::max(count / 4, kMinSamplesToShowDrift / 2);
   for (std::size_t discard = cut.at + std::min(cut.at, (count - cut.at) / 3);
        cut.at < count / 2 && count - discard >= min_left; discard += (count - discard + 2) / 3) {
     if (direction * trend(series.subspan(discard)) < kSuspectTrend) {

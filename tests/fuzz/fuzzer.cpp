@@ -37,10 +37,10 @@ comm::Communicator start_mpi() {
 class Target {
  public:
   Target(const Parser& parser, const std::string& folder)
-      : parser_(&parser), context_(start_mpi(), {.threads = 1}), bench_(context_, folder) {
-    const Seeds seeds = parser.seeds(bench_);
+      : parser_(&parser), context_(start_mpi(), {.threads = 1}), workspace_(context_, folder) {
+    const Seeds seeds = parser.seeds(workspace_);
     for (std::size_t i = 0; i < seeds.size(); ++i) {
-      bench_.write(fmt::format("corpus/seed-{}", i), seeds[i]);
+      workspace_.write(fmt::format("corpus/seed-{}", i), seeds[i]);
     }
     std::string dictionary;
     for (const std::string& word : dictionary_of(parser)) {
@@ -50,20 +50,20 @@ class Target {
       }
       dictionary += "\"\n";
     }
-    bench_.write("dictionary", dictionary);
+    workspace_.write("dictionary", dictionary);
   }
 
   void take(std::string_view bytes) const {
     // Input with HDF5's signature would test the HDF5 library's parser, not Lockstep's.
     if (bytes.find("\x89HDF") == std::string_view::npos) {
-      refusal_of(*parser_, bench_, bytes);
+      refusal_of(*parser_, workspace_, bytes);
     }
   }
 
  private:
   const Parser* parser_;
   comm::Context context_;
-  Bench bench_;
+  Workspace workspace_;
 };
 
 /// The first call creates the target. libFuzzer ends the process, so the target is never destroyed.

@@ -13,12 +13,14 @@
 
 namespace lockstep::test::fuzz {
 
-Bench::Bench(const comm::Context& context, std::string folder)
+Workspace::Workspace(const comm::Context& context, std::string folder)
     : context_(&context), folder_(std::move(folder)) {}
 
-std::string Bench::path(std::string_view name) const { return fmt::format("{}/{}", folder_, name); }
+std::string Workspace::path(std::string_view name) const {
+  return fmt::format("{}/{}", folder_, name);
+}
 
-void Bench::write(std::string_view name, std::string_view bytes) const {
+void Workspace::write(std::string_view name, std::string_view bytes) const {
   context_->ranks().barrier();  // Other ranks may still be reading the file.
   context_->ranks().on_root([&] {
     // Some file systems flush a file that is overwritten, but not one that is new.
@@ -61,9 +63,9 @@ std::vector<std::string> dictionary_of(const Parser& parser) {
   return words;
 }
 
-std::string refusal_of(const Parser& parser, const Bench& bench, std::string_view bytes) {
-  bench.write("input", bytes);
-  return attempt([&] { parser.read(bench, bytes); });
+std::string refusal_of(const Parser& parser, const Workspace& workspace, std::string_view bytes) {
+  workspace.write("input", bytes);
+  return attempt([&] { parser.read(workspace, bytes); });
 }
 
 }  // namespace lockstep::test::fuzz

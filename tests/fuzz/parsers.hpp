@@ -11,9 +11,9 @@
 namespace lockstep::test::fuzz {
 
 /// A folder that all ranks share, which holds the file to be parsed and any files that it needs.
-class Bench {
+class Workspace {
  public:
-  Bench(const comm::Context& context, std::string folder);
+  Workspace(const comm::Context& context, std::string folder);
 
   [[nodiscard]] const comm::Context& context() const { return *context_; }
   [[nodiscard]] std::string path(std::string_view name = "input") const;
@@ -28,10 +28,10 @@ using Seeds = std::vector<std::string>;
 
 struct Parser {
   std::string_view name;
-  /// Parses the file at `Bench::path()`, which holds `bytes`.
-  void (*read)(const Bench&, std::string_view bytes);
+  /// Parses the file at `Workspace::path()`, which holds `bytes`.
+  void (*read)(const Workspace&, std::string_view bytes);
   /// Returns small valid files, from which mutations start.
-  Seeds (*seeds)(const Bench&);
+  Seeds (*seeds)(const Workspace&);
   /// Keywords of the format that the seeds lack, separated by `|`.
   std::string_view words;
 };
@@ -47,6 +47,6 @@ std::vector<std::string> dictionary_of(const Parser& parser);
 /// Returns the message with which the parser refuses these bytes, or an empty string. An exception
 /// from this function is a bug: the parser threw something other than an `InputError`, or its
 /// message wasn't one short line.
-std::string refusal_of(const Parser& parser, const Bench& bench, std::string_view bytes);
+std::string refusal_of(const Parser& parser, const Workspace& workspace, std::string_view bytes);
 
 }  // namespace lockstep::test::fuzz

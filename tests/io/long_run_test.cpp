@@ -34,7 +34,7 @@ Counted count_to(std::uint64_t total, const io::CheckpointSettings& settings,
     file.set("done", done);
     counted.written.push_back(done);
   };
-  run.begin({.done = done, .total = total, .write = write, .grain = 4, .first_stride = 100});
+  run.begin({.done = done, .total = total, .write = write, .grain = 4, .first_batch = 100});
   while (done < total) {
     done = run.next_stop(done);
     run.reached(done);
@@ -213,7 +213,7 @@ TEST_CASE("a long run refuses a schedule that it could not follow", "[io]") {
   const auto write = [](io::RunFileWriter& /*file*/) {};
   for (const io::Schedule& schedule : {io::Schedule{.total = 1},
                                        {.total = 1, .write = write, .grain = 0},
-                                       {.total = 1, .write = write, .first_stride = 0}}) {
+                                       {.total = 1, .write = write, .first_batch = 0}}) {
     check_mentions(message_of<Error>([&] { run.begin(schedule); }), "schedule needs");
   }
 }

@@ -62,14 +62,14 @@ TEST_CASE("a setting is given by its user alone, even at its default", "[io]") {
   weight.set_default(4);
   CHECK(weight == 4);
   CHECK(io::left_out(all) == io::Names{"weight", "count", "name"});
-  io::refuse_idle(all, {"weight", "count", "name"}, "here");
+  io::refuse_unused(all, {"weight", "count", "name"}, "here");
 
   weight = 2;
   weight.set_default(5);
   all[1].give("auto", "--count");
   CHECK((weight == 2 && !count->has_value()));
   CHECK(io::left_out(all) == io::Names{"name"});
-  CHECK(message_of<InputError>([&] { io::refuse_idle(all, {"count"}, "here"); }) ==
+  CHECK(message_of<InputError>([&] { io::refuse_unused(all, {"count"}, "here"); }) ==
         "--count has no effect here");
 }
 

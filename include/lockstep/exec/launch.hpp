@@ -38,7 +38,9 @@ decltype(auto) with_launcher(Device& device, const Work& work) {
 #ifdef LOCKSTEP_HAS_CUDA_KERNELS
   return work(Cuda{&device});
 #else
-  throw InputError("these kernels were not compiled by nvcc, so they run on the CPU back end only");
+  throw InputError(
+      "these kernels were not compiled by nvcc, so they run on the CPU back end only; "
+      "give --backend cpu");
 #endif
 }
 

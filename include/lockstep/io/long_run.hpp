@@ -100,7 +100,7 @@ struct Schedule {
   /// The interval between checkpoints is rounded up to a multiple of this many steps.
   std::uint64_t grain = 1;
   /// The number of steps in the first batch that `LongRun::next_stop` gives.
-  std::uint64_t first_stride = 1;
+  std::uint64_t first_batch = 1;
   /// Whether `total` is only a limit, as for a minimiser.
   bool may_end_early = false;
 };
@@ -151,7 +151,7 @@ class LongRun {
   /// Starts the clock and the progress reports. A new run saves a checkpoint here, so that a job
   /// that is killed early has left its parameters. Throws an `InputError` if more steps are done
   /// than are asked for, and an `Error` if the schedule has no `write`, or a `grain` or
-  /// `first_stride` of 0.
+  /// `first_batch` of 0.
   void begin(Schedule schedule);
 
   /// Batches steps that are too short to report one by one. Returns the step count to advance to

@@ -42,8 +42,8 @@ struct Binding {
 /// The valid values of a number, with both ends included.
 template <class T>
 struct Range {
-  T least;
-  T most;
+  T min;
+  T max;
 };
 
 /// Names for values, which are read in any letter case. A value is printed by its first name.
@@ -205,6 +205,6 @@ Names left_out(const Parameters& parameters);
 
 /// Throws an `InputError` if one of the named parameters is given. The message is "--NAME has no
 /// effect", and then `reason`, such as "with HMC".
-void refuse_idle(const Parameters& parameters, const Names& names, std::string_view reason);
+void refuse_unused(const Parameters& parameters, const Names& names, std::string_view reason);
 
 }  // namespace lockstep::io

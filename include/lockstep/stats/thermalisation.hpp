@@ -7,7 +7,7 @@
 namespace lockstep::stats {
 
 /// Nothing is discarded from a series with fewer values than this.
-inline constexpr std::size_t kFewestToShowDrift = 8;
+inline constexpr std::size_t kMinSamplesToShowDrift = 8;
 
 /// Where a series reaches equilibrium.
 struct Thermalisation {

@@ -20,36 +20,36 @@ using exec::Stream;
 
 /// Returns the copies from a field to a send buffer, in which each peer's message starts on a new
 /// group of `kSitesPerGroup` values.
-std::vector<Hop> pack_indices(const ValuesByPeer& lists) {
-  std::vector<Hop> hops;
+std::vector<IndexPair> pack_indices(const ValuesByPeer& lists) {
+  std::vector<IndexPair> pairs;
   std::size_t offset = 0;
   for (const auto& [peer, values] : lists) {
     if (offset + values.size() > std::numeric_limits<ValueIndex>::max()) {
       throw InputError("a rank's halo messages have 2^32 values or more; use more ranks");
     }
     for (const ValueIndex value : values) {
-      hops.push_back({.from = value, .to = static_cast<ValueIndex>(offset++)});
+      pairs.push_back({.from = value, .to = static_cast<ValueIndex>(offset++)});
     }
     offset = exec::round_up(offset, kSitesPerGroup);
   }
-  return hops;
+  return pairs;
 }
 
 /// Returns the copies from a receive buffer to a field, sorted by their offset in the field. A
 /// row's two x halos arrive in different messages, and this order lets neighbouring threads write
 /// both as whole memory sectors. Complete groups of sites come first, so that warps stay aligned
 /// with them.
-std::vector<Hop> unpack_indices(const ValuesByPeer& lists) {
-  std::vector<Hop> hops = pack_indices(lists);
-  for (Hop& hop : hops) {
-    std::swap(hop.from, hop.to);
+std::vector<IndexPair> unpack_indices(const ValuesByPeer& lists) {
+  std::vector<IndexPair> pairs = pack_indices(lists);
+  for (IndexPair& pair : pairs) {
+    std::swap(pair.from, pair.to);
   }
-  std::ranges::sort(hops, {}, &Hop::to);
-  std::vector<Hop> whole;
-  std::vector<Hop> partial;
-  for (auto first = hops.begin(); first != hops.end();) {
-    const auto end = std::find_if(first, hops.end(), [&](Hop hop) {
-      return hop.to / kSitesPerGroup != first->to / kSitesPerGroup;
+  std::ranges::sort(pairs, {}, &IndexPair::to);
+  std::vector<IndexPair> whole;
+  std::vector<IndexPair> partial;
+  for (auto first = pairs.begin(); first != pairs.end();) {
+    const auto end = std::find_if(first, pairs.end(), [&](IndexPair pair) {
+      return pair.to / kSitesPerGroup != first->to / kSitesPerGroup;
     });
     std::copy(first, end, std::back_inserter(end - first == kSitesPerGroup ? whole : partial));
     first = end;
@@ -72,12 +72,12 @@ std::vector<Message> messages_of(const ValuesByPeer& lists, SiteFormat format) {
 /// The send or receive buffer of one stage, with the indices that pack or unpack it.
 class HaloBuffer {
  public:
-  HaloBuffer(exec::Device& device, const ValuesByPeer& lists, const std::vector<Hop>& hops,
+  HaloBuffer(exec::Device& device, const ValuesByPeer& lists, const std::vector<IndexPair>& pairs,
              SiteFormat format)
       : device_(&device),
         format_(format),
         messages_(messages_of(lists, format)),
-        hops_(device, hops),
+        pairs_(device, pairs),
         buffer_(device, empty() ? 0 : messages_.back().offset + messages_.back().bytes) {}
 
   [[nodiscard]] bool empty() const { return messages_.empty(); }
@@ -91,8 +91,8 @@ class HaloBuffer {
     if (!empty()) {
       const Packing packing{.from = from,
                             .to = to,
-                            .hops = hops_.data(),
-                            .count = static_cast<std::int64_t>(hops_.size()),
+                            .pairs = pairs_.data(),
+                            .count = static_cast<std::int64_t>(pairs_.size()),
                             .format = format_};
       exec::with_launcher(*device_, [&](auto launcher) { pack(launcher, packing); });
     }
@@ -101,7 +101,7 @@ class HaloBuffer {
   exec::Device* device_;
   SiteFormat format_;
   std::vector<Message> messages_;
-  exec::Buffer<Hop> hops_;
+  exec::Buffer<IndexPair> pairs_;
   exec::Buffer<std::byte> buffer_;
 };
 
@@ -221,7 +221,7 @@ void Halo::exchange(void* field) {
 }
 
 MemoryNeed Halo::memory(const Decomposition& lattice, Reach reach, SiteFormat format) {
-  const double value_bytes = format.word_bytes * format.words + static_cast<int>(sizeof(Hop));
+  const double value_bytes = format.word_bytes * format.words + static_cast<int>(sizeof(IndexPair));
   // There are send and receive buffers, on the device and perhaps also in pinned memory.
   const double bytes = 2 * lattice.halo_sites(reach.depth) * format.components * value_bytes;
   return {.device = bytes, .host = bytes};

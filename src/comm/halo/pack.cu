@@ -44,14 +44,16 @@ template <class W>
 __global__ __launch_bounds__(kThreads, 2) void run_pack(const __grid_constant__ Pack<W> pack) {
   using Bits = detail::GpuWord<sizeof(W)>;
   const Packing& packing = pack.packing;
-  const auto listed = [&](std::int64_t i) { return i < packing.count ? packing.hops[i] : Hop{}; };
+  const auto listed = [&](std::int64_t i) {
+    return i < packing.count ? packing.pairs[i] : IndexPair{};
+  };
   const std::int64_t stride = std::int64_t{gridDim.x} * kThreads;
   std::int64_t i = std::int64_t{blockIdx.x} * kThreads + threadIdx.x;
-  for (Hop next = listed(i); i < packing.count; i += stride) {
-    const Hop hop = next;
+  for (IndexPair next = listed(i); i < packing.count; i += stride) {
+    const IndexPair pair = next;
     next = listed(i + stride);  // Prefetching the next indices hides their latency.
-    copy_value(reinterpret_cast<const Bits*>(pack.source(hop)),
-               reinterpret_cast<Bits*>(pack.target(hop)), packing.format.words);
+    copy_value(reinterpret_cast<const Bits*>(pack.source(pair)),
+               reinterpret_cast<Bits*>(pack.target(pair)), packing.format.words);
   }
 }
 

@@ -18,7 +18,7 @@ inline ValueIndex value_index(Site site, int component, int components) {
 }
 
 /// The source and destination indices of one value's copy.
-struct alignas(2 * sizeof(ValueIndex)) Hop {
+struct alignas(2 * sizeof(ValueIndex)) IndexPair {
   ValueIndex from;
   ValueIndex to;
 };
@@ -27,26 +27,26 @@ struct alignas(2 * sizeof(ValueIndex)) Hop {
 struct Packing {
   const void* from;
   void* to;
-  const Hop* hops;
+  const IndexPair* pairs;
   std::int64_t count;
   SiteFormat format;
 };
 
-/// The pack kernel for words of type `W`. Item i copies the value that `hops[i]` describes.
+/// The pack kernel for words of type `W`. Item i copies the value that `pairs[i]` describes.
 template <class W>
 struct Pack {
   Packing packing;
 
-  [[nodiscard]] LOCKSTEP_HD const W* source(Hop hop) const {
-    return first_word(static_cast<const W*>(packing.from), hop.from, packing.format.words);
+  [[nodiscard]] LOCKSTEP_HD const W* source(IndexPair pair) const {
+    return first_word(static_cast<const W*>(packing.from), pair.from, packing.format.words);
   }
-  [[nodiscard]] LOCKSTEP_HD W* target(Hop hop) const {
-    return first_word(static_cast<W*>(packing.to), hop.to, packing.format.words);
+  [[nodiscard]] LOCKSTEP_HD W* target(IndexPair pair) const {
+    return first_word(static_cast<W*>(packing.to), pair.to, packing.format.words);
   }
 
   void operator()(std::int64_t i) const {
-    const W* from = source(packing.hops[i]);
-    W* to = target(packing.hops[i]);
+    const W* from = source(packing.pairs[i]);
+    W* to = target(packing.pairs[i]);
     for (std::ptrdiff_t w = 0; w < packing.format.words; ++w) {
       to[w * kSitesPerGroup] = from[w * kSitesPerGroup];
     }

@@ -55,7 +55,7 @@ class EnsembleMeasurement {
     }
     if (settings_.loops) {
       if (settings_.loops->stout_steps == 0) {
-        io::refuse_idle(parameters, {"stout-rho", "stout-in-space"}, "without --stout-steps");
+        io::refuse_unused(parameters, {"stout-rho", "stout-in-space"}, "without --stout-steps");
       }
       loops_.emplace(context, files_.theory(), *settings_.loops, settings_.split, run.log());
     }

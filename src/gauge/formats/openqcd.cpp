@@ -38,7 +38,7 @@ class OpenqcdLayout {
         origin_(lattice.origin()),
         extent_(lattice.extent()),
         links_(exec::volume(lattice.global()) * kDirections),
-        segment_(exec::pieces<std::uint64_t>(links_, ranks.size())),
+        segment_(exec::ceil_div<std::uint64_t>(links_, ranks.size())),
         first_(std::min(links_, segment_ * ranks.rank())) {}
 
   /// This rank's segment of the file.

@@ -56,7 +56,7 @@ Header parse_head(const std::string& head, const std::string& path) {
   if (looks_like_openqcd(head)) {
     return parse_openqcd(head, path);
   }
-  io::refuse_packed(path, head);
+  io::refuse_archive(path, head);
   throw InputError(fmt::format(
       "{}: {}; expected a NERSC, ILDG, SciDAC, LIME, MILC or openQCD file, or a Lockstep run file",
       path, head.empty() ? "is empty" : "is in no format that this version knows"));

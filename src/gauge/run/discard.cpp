@@ -16,7 +16,7 @@ std::vector<double> polyakov_moduli(const History& history) {
 }
 
 std::uint64_t thermalisation_updates(const History& history, const ChainState& state) {
-  if (history.size() < stats::kFewestToShowDrift) {
+  if (history.size() < stats::kMinSamplesToShowDrift) {
     return state.starts_thermalised ? 0 : history.size();
   }
   // A chain that has stopped moving samples nothing.

@@ -23,12 +23,13 @@ constexpr int kMaxChosenSteps = 10'000;
 void refuse_idle_settings(RunSettings& settings, const io::RunFileReader* checkpoint) {
   const io::Parameters parameters = parameters_of(settings);
   if (settings.update == Update::hmc) {
-    io::refuse_idle(parameters, {"overrelax"}, "with HMC");
+    io::refuse_unused(parameters, {"overrelax"}, "with HMC");
   } else {
-    io::refuse_idle(parameters, {"integrator", "length", "steps", "warm-up"}, "with the heatbath");
+    io::refuse_unused(parameters, {"integrator", "length", "steps", "warm-up"},
+                      "with the heatbath");
   }
   if (settings.save_every == 0 && !settings.save_every.is_given()) {
-    io::refuse_idle(parameters, {"save-format"}, "without --save-every");
+    io::refuse_unused(parameters, {"save-format"}, "without --save-every");
   }
   // An explicit 0 turns off what an input file describes.
   const auto refuse_unmeasured = [&](const std::string& name,
@@ -38,15 +39,15 @@ void refuse_idle_settings(RunSettings& settings, const io::RunFileReader* checkp
     }
     for (const io::Parameter& parameter : parameters) {
       if (parameter.name.starts_with(name + '-')) {
-        io::refuse_idle(parameters, {parameter.name}, fmt::format("without --{}-every", name));
+        io::refuse_unused(parameters, {parameter.name}, fmt::format("without --{}-every", name));
       }
     }
   };
   refuse_unmeasured(kFlowRecords, settings.flow_every);
   refuse_unmeasured(kLoopRecords, settings.loops_every);
   if (settings.loops.stout_steps == 0) {
-    io::refuse_idle(parameters, {"loops-stout-rho", "loops-stout-in-space"},
-                    "without --loops-stout-steps");
+    io::refuse_unused(parameters, {"loops-stout-rho", "loops-stout-in-space"},
+                      "without --loops-stout-steps");
   }
 }
 

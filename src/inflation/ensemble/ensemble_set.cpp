@@ -31,10 +31,10 @@ void check_new_ensemble(const detail::Process& process, const EnsembleSettings& 
         start, lower.absorbs() && start < lower.at ? lower.at : upper.at, process.cutoff_name));
   }
   if (settings.end->has_value()) {
-    io::refuse_idle(parameters, {"guided"}, "with --r-end, whose histories are always guided");
+    io::refuse_unused(parameters, {"guided"}, "with --r-end, whose histories are always guided");
   }
   if (settings.steps != static_cast<std::uint64_t>(last_record)) {
-    io::refuse_idle(parameters, {"steps"}, "past the last of --times, where the run ends");
+    io::refuse_unused(parameters, {"steps"}, "past the last of --times, where the run ends");
   }
 }
 

@@ -25,7 +25,8 @@ class HistorySampler {
         paths_(&paths),
         per_record_(detail::sum_count(process.components)),
         tally_(context, records_in(paths) * per_record_, records_of(paths.back()) * per_record_),
-        batch_size_(batch_size_for(exec::pieces<std::uint64_t>(histories, context.ranks().size()))),
+        batch_size_(
+            batch_size_for(exec::ceil_div<std::uint64_t>(histories, context.ranks().size()))),
         partials_(*device_, batch_size_ / kCommonChunk * partials_per_chunk()) {}
 
   [[nodiscard]] const Tally& tally() const { return tally_; }
@@ -37,7 +38,7 @@ class HistorySampler {
       process_->integrate_histories(path.batch(range, partials_.data()));
       const AddChunkSums add{.sums = tally_.copies(first_sum),
                              .partials = partials_.data(),
-                             .chunks = exec::pieces(range.count, path.chunk_size()),
+                             .chunks = exec::ceil_div(range.count, path.chunk_size()),
                              .records = records_of(path),
                              .per_record = per_record_};
       exec::with_launcher(*device_, [&](auto launcher) { launcher.for_each(add.count(), add); });
@@ -75,7 +76,7 @@ class HistorySampler {
                                      ? kGpuChunks
                                      : 4 * std::uint64_t(device_->threads());
     const std::uint64_t chunks = std::min(
-        {wanted, kMaxPartials / partials_per_chunk(), exec::pieces(own_histories, kCommonChunk)});
+        {wanted, kMaxPartials / partials_per_chunk(), exec::ceil_div(own_histories, kCommonChunk)});
     return std::max<std::uint64_t>(chunks, 1) * kCommonChunk;
   }
 

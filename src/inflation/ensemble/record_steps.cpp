@@ -55,8 +55,8 @@ std::vector<int> steps_at_times(EnsembleSettings& settings) {
 std::vector<int> evenly_spaced_steps(EnsembleSettings& settings, bool may_guide) {
   const std::uint64_t total = resolve(settings.steps, kClassicSteps);
   // Each guided time costs a backward solve and an ensemble, so the default is a few times.
-  const auto sparse = exec::pieces<std::uint64_t>(total, settings.guided == true ? 4 : 8);
-  const std::uint64_t dense = std::max(kClassicInterval, exec::pieces(total, kMaxRecords));
+  const auto sparse = exec::ceil_div<std::uint64_t>(total, settings.guided == true ? 4 : 8);
+  const std::uint64_t dense = std::max(kClassicInterval, exec::ceil_div(total, kMaxRecords));
   const std::uint64_t every = resolve(settings.record_every, may_guide ? sparse : dense);
   std::vector<int> steps;
   for (std::uint64_t step = every; step < total + every; step += every) {

@@ -20,7 +20,7 @@ class PassageSampler {
         process_(&plan.process()),
         bins_(plan.bins()),
         max_steps_(plan.max_steps()),
-        batch_size_(batch_size_for(exec::pieces<std::uint64_t>(runs, context.ranks().size()))),
+        batch_size_(batch_size_for(exec::ceil_div<std::uint64_t>(runs, context.ranks().size()))),
         tally_(context, bins_.sums(), kBinSums),
         outcomes_(*device_, batch_size_),
         states_(*device_, batch_size_ * process_->components),

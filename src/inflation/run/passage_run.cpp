@@ -58,7 +58,7 @@ PassagePlan make_plan(const RunStart& start, const MonteCarloDriver& driver,
     was_steered = file->has("steered") ? file->whole("steered") != 0 : !settings.plain;
   } else if (settings.plain && settings.efolds_min->has_value() &&
              settings.efolds_max->has_value()) {
-    io::refuse_idle(start.parameters, {"tail"}, "with --plain and both ends of the histogram");
+    io::refuse_unused(start.parameters, {"tail"}, "with --plain and both ends of the histogram");
   }
   PassagePlan plan(start.context->device(), process, settings, was_steered, driver.log());
   if (!driver.is_resumed() && plan.is_steered() && !steering_works(*start.context, driver, plan)) {

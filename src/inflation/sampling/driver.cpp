@@ -69,7 +69,7 @@ void MonteCarloDriver::sample(const Sampler& sampler, std::uint64_t first,
                               std::uint64_t end) const {
   const exec::TraceRange range("inflation.sample");
   const comm::Communicator& ranks = context_->ranks();
-  const std::uint64_t chunks = exec::pieces(end - first, sampler.chunk_size);
+  const std::uint64_t chunks = exec::ceil_div(end - first, sampler.chunk_size);
   const auto bound = [&](int rank) {
     return std::min(end, first + sampler.chunk_size * exec::share(chunks, rank, ranks.size()));
   };
@@ -110,7 +110,7 @@ Totals MonteCarloDriver::collect(const Sampler& sampler) {
                .total = total_,
                .write = store,
                .grain = sampler.chunk_size,
-               .first_stride = static_cast<std::uint64_t>(
+               .first_batch = static_cast<std::uint64_t>(
                    ranks.min(static_cast<std::int64_t>(sampler.batch_size)) * ranks.size())});
   const std::uint64_t whole = total_ / sampler.chunk_size * sampler.chunk_size;
   while (done_ < whole) {

@@ -75,7 +75,7 @@ void InputFile::refuse_pipe() const {
 std::uint64_t InputFile::size(std::uint64_t max_bytes) {
   refuse_pipe();
   seek(0);
-  if (!is_packed()) {
+  if (!is_gzipped()) {
     return std::filesystem::file_size(path_);
   }
   std::vector<std::byte> scratch(std::size_t{1} << 20);
@@ -94,7 +94,7 @@ std::size_t InputFile::read_some(std::uint64_t offset, std::span<std::byte> byte
 std::size_t InputFile::read_some(std::uint64_t offset, std::span<std::byte> bytes,
                                  const exec::Device& device) {
   constexpr std::size_t kGrainBytes = 1 << 19;
-  if (is_packed() || bytes.size() <= kGrainBytes) {
+  if (is_gzipped() || bytes.size() <= kGrainBytes) {
     return read_some(offset, bytes);
   }
   std::atomic<bool> is_whole = true;
@@ -118,7 +118,7 @@ void InputFile::read_at(std::uint64_t offset, std::span<std::byte> bytes) {
   }
 }
 
-void refuse_packed(const std::string& path, std::string_view head) {
+void refuse_archive(const std::string& path, std::string_view head) {
   // What follows "BZh" and the block size tells bzip2 from a text that begins so.
   const bool is_bzip2 =
       head.size() >= 7 && head.starts_with("BZh") && head.substr(4).starts_with("1AY");

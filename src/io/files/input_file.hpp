@@ -20,9 +20,9 @@ class InputFile {
   /// Throws an `InputError` that says why the file can't be read.
   explicit InputFile(std::string path);
 
-  [[nodiscard]] bool is_packed() const { return gzdirect(file_.get()) == 0; }
+  [[nodiscard]] bool is_gzipped() const { return gzdirect(file_.get()) == 0; }
   /// The current offset in the compressed file.
-  [[nodiscard]] std::uint64_t packed_offset() const { return gzoffset(file_.get()); }
+  [[nodiscard]] std::uint64_t gzip_offset() const { return gzoffset(file_.get()); }
 
   /// Returns the first `max_bytes` bytes, or the whole file if it is shorter.
   std::string head(std::size_t max_bytes);
@@ -54,7 +54,7 @@ class InputFile {
 
 /// Throws an `InputError` that names the format, if a file's first bytes are those of an archive
 /// other than gzip.
-void refuse_packed(const std::string& path, std::string_view head);
+void refuse_archive(const std::string& path, std::string_view head);
 
 inline constexpr std::string_view kHdf5Signature = "\x89HDF\r\n\x1a\n";
 

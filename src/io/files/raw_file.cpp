@@ -131,9 +131,9 @@ void read_packed_block(const comm::Communicator& ranks, const std::string& path,
 
 void read_block(const comm::Communicator& ranks, const std::string& path, std::uint64_t offset,
                 const reduce::Block& block, std::span<std::byte> bytes) {
-  bool is_packed = false;
-  ranks.on_root([&] { is_packed = InputFile(path).is_packed(); });
-  if (ranks.size() > 1 && ranks.any(is_packed)) {
+  bool is_gzipped = false;
+  ranks.on_root([&] { is_gzipped = InputFile(path).is_gzipped(); });
+  if (ranks.size() > 1 && ranks.any(is_gzipped)) {
     read_packed_block(ranks, path, offset, block, bytes);
     return;
   }

@@ -228,7 +228,7 @@ RunFileReader::RunFileReader(const comm::Context& context, const std::string& pa
     if (!looks_like_hdf5(file.head(kHdf5Signature.size()))) {
       throw DamagedFile(path + ": not a run file: it doesn't start with HDF5's signature");
     }
-    if (file.is_packed()) {
+    if (file.is_gzipped()) {
       throw InputError(path + ": HDF5 can't be read through gzip; unpack the file first");
     }
   });

@@ -243,8 +243,8 @@ const Log& LongRun::log() const { return state_->log; }
 void LongRun::begin(Schedule schedule) {
   State& state = *state_;
   const std::string& unit = state.kind.unit;
-  if (!schedule.write || schedule.grain == 0 || schedule.first_stride == 0) {
-    throw Error("a long run's schedule needs a `write`, and a grain and a first stride above 0");
+  if (!schedule.write || schedule.grain == 0 || schedule.first_batch == 0) {
+    throw Error("a long run's schedule needs a `write`, and a grain and a first batch above 0");
   }
   if (state.settings.overwrite && state.settings.output.empty() && state.outputs.empty()) {
     throw InputError("--overwrite has no effect without an output");
@@ -258,7 +258,7 @@ void LongRun::begin(Schedule schedule) {
   }
   state.settings.every = exec::round_up(state.settings.every, schedule.grain);
   state.done = state.saved_at = schedule.done;
-  state.batch_steps = schedule.first_stride;
+  state.batch_steps = schedule.first_batch;
   state.schedule = std::move(schedule);
   if (state.resumed_from.empty() && state.done < state.schedule.total) {
     state.save(state.schedule.write, true);

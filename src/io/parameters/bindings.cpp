@@ -111,12 +111,12 @@ bool assign(T& variable, const std::optional<T>& value) {
 
 template <class T>
 Binding bind_whole(T& variable, Range<T> range) {
-  return {.expected = fmt::format("a whole number from {} to {}", range.least, range.most),
+  return {.expected = fmt::format("a whole number from {} to {}", range.min, range.max),
           .read =
               [&variable, range](std::string_view text) {
                 const auto count = parse_count(text);
-                return count && std::cmp_greater_equal(*count, range.least) &&
-                       std::cmp_less_equal(*count, range.most) &&
+                return count && std::cmp_greater_equal(*count, range.min) &&
+                       std::cmp_less_equal(*count, range.max) &&
                        assign<T>(variable, static_cast<T>(*count));
               },
           .value = [&variable]() -> Value {
@@ -165,13 +165,13 @@ Binding whole(std::uint64_t& variable, Range<std::uint64_t> range) {
 Binding whole(int& variable, Range<int> range) { return bind_whole(variable, range); }
 
 Binding real(double& variable, Range<double> range, const Words<double>& presets) {
-  return {.expected = fmt::format("a number from {} to {}{}{}", range.least, range.most,
+  return {.expected = fmt::format("a number from {} to {}{}{}", range.min, range.max,
                                   presets.empty() ? "" : ", or one of: ", names_in(presets)),
           .read =
               [&variable, range, presets](std::string_view text) {
                 auto number = look_up(presets, text);
                 number = number ? number : parse_fraction(text);
-                return number && *number >= range.least && *number <= range.most &&
+                return number && *number >= range.min && *number <= range.max &&
                        assign(variable, number);
               },
           .value = [&variable] { return variable; },
@@ -203,7 +203,7 @@ Binding reals(std::vector<double>& variable, Range<double> range) {
     return !numbers.empty() && assign(variable, std::optional(numbers));
   };
   return {.expected = fmt::format("numbers from {} to {} with commas between them, or auto",
-                                  range.least, range.most),
+                                  range.min, range.max),
           .read = read,
           .value =
               [&variable] {

@@ -93,7 +93,7 @@ Names left_out(const Parameters& parameters) {
   return names;
 }
 
-void refuse_idle(const Parameters& parameters, const Names& names, std::string_view reason) {
+void refuse_unused(const Parameters& parameters, const Names& names, std::string_view reason) {
   for (const Parameter& parameter : parameters) {
     if (names.contains(parameter.name) && parameter.is_given()) {
       throw InputError(fmt::format("--{} has no effect {}", parameter.name, reason));

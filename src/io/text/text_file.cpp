@@ -24,7 +24,7 @@ std::size_t TextFile::append(std::size_t bytes) {
 
 void TextFile::refuse_line(std::size_t at) {
   throw InputError(fmt::format("{}: line {}: longer than the limit of {} characters", path(),
-                               line_at(offset_ + at), kLongestLine));
+                               line_at(offset_ + at), kMaxLineLength));
 }
 
 std::size_t TextFile::finish_line(std::size_t from) {
@@ -36,7 +36,7 @@ std::size_t TextFile::finish_line(std::size_t from) {
     if (is_line_end(buffer_[at])) {
       return at + 1;
     }
-    if (at - from >= kLongestLine) {
+    if (at - from >= kMaxLineLength) {
       refuse_line(from);
     }
   }
@@ -67,8 +67,8 @@ TextFile::Piece TextFile::next(std::size_t bytes) {
   const std::string_view text = std::string_view(buffer_).substr(0, consumed_);
   for (std::size_t at = 0;
        // This check makes the limit on a line's length independent of the piece size.
-       at + kLongestLine < text.size();) {
-    const std::size_t last_end = text.substr(at, kLongestLine + 1).find_last_of("\r\n");
+       at + kMaxLineLength < text.size();) {
+    const std::size_t last_end = text.substr(at, kMaxLineLength + 1).find_last_of("\r\n");
     if (last_end == std::string_view::npos) {
       refuse_line(at);
     }

@@ -18,7 +18,7 @@ inline bool is_line_end(char letter) { return letter == '\n' || letter == '\r'; 
 class TextFile {
  public:
   static constexpr std::uint64_t kEnd = std::numeric_limits<std::uint64_t>::max();
-  static constexpr std::size_t kLongestLine = 1 << 20;
+  static constexpr std::size_t kMaxLineLength = 1 << 20;
 
   struct Piece {
     std::uint64_t offset;
@@ -35,8 +35,8 @@ class TextFile {
 
   [[nodiscard]] const std::string& path() const { return source_.path(); }
   [[nodiscard]] std::string_view signature() const { return source_.signature(); }
-  [[nodiscard]] bool is_packed() const { return source_.stored().is_packed(); }
-  [[nodiscard]] std::uint64_t packed_offset() const { return source_.stored().packed_offset(); }
+  [[nodiscard]] bool is_gzipped() const { return source_.stored().is_gzipped(); }
+  [[nodiscard]] std::uint64_t gzip_offset() const { return source_.stored().gzip_offset(); }
   /// Returns the text's size in bytes. For gzip and UTF-16, this reads the whole file.
   std::uint64_t size() { return source_.size(); }
 

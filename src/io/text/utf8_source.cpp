@@ -26,7 +26,7 @@ Utf8Source::Utf8Source(const std::string& path, const exec::Device* device)
       device_(device),
       head_(file_.head(kSignatureBytes)),
       utf8_mark_bytes_(head_.size() - without_mark(head_).size()) {
-  refuse_packed(path, head_);
+  refuse_archive(path, head_);
   if (head_.starts_with("\xff\xfe") || head_.starts_with("\xfe\xff")) {
     rewind_utf16();
   }

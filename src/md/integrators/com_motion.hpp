@@ -22,7 +22,7 @@ struct SumComVelocity {
   Vec3Array velocities;
   reduce::Partials sum;
 
-  [[nodiscard]] LOCKSTEP_HD int count() const { return exec::pieces(atoms, kAtomsPerItem); }
+  [[nodiscard]] LOCKSTEP_HD int count() const { return exec::ceil_div(atoms, kAtomsPerItem); }
 
   LOCKSTEP_HD void operator()(int i) const {
     Vec3 part{};

@@ -57,7 +57,7 @@ __global__ __launch_bounds__(kItemThreads) void run_each(const __grid_constant__
 
 template <class Kernel>
 void launch_items(exec::Cuda launcher, const Kernel& kernel) {
-  launch_dependent(launcher, run_each<Kernel>, exec::pieces(kernel.count(), kItemThreads),
+  launch_dependent(launcher, run_each<Kernel>, exec::ceil_div(kernel.count(), kItemThreads),
                    dim3(kItemThreads), kernel);
 }
 

@@ -97,7 +97,7 @@ void choose_defaults(RunSettings& settings, const Molecule& start, const io::Log
   inheritance.take(names);
   inheritance.log_taken(log);
   if (integration.integrator == Integrator::verlet) {
-    io::refuse_idle(parameters, {"friction"}, "with --integrator verlet");
+    io::refuse_unused(parameters, {"friction"}, "with --integrator verlet");
   }
   if (!start.state.velocities.empty() && !provenance.settings.contains("integrator") &&
       !settings.job.molecule) {
@@ -132,8 +132,8 @@ void choose_velocities(RunSettings& settings, Molecule& start, const io::Log& lo
   // input file for all its runs.
   const io::Parameters parameters = parameters_of(settings);
   const auto refuse = [&](io::Names names, std::string_view reason) {
-    io::refuse_idle(parameters, changed_from(start.state.provenance, parameters, std::move(names)),
-                    reason);
+    io::refuse_unused(parameters,
+                      changed_from(start.state.provenance, parameters, std::move(names)), reason);
   };
   if (!v.empty() && (!is_langevin || integration.friction == 0)) {
     refuse({"temperature", "seed"},

@@ -37,7 +37,7 @@ Molecule molecule_of(const comm::Context& context, Job& job, const io::RunFileRe
   }
   io::Names of_inputs = provenance_names();
   of_inputs.insert("reference");
-  io::refuse_idle(parameters_of(job.inputs), of_inputs, "on a molecule that is already loaded");
+  io::refuse_unused(parameters_of(job.inputs), of_inputs, "on a molecule that is already loaded");
   validate(job.molecule->system);
   check_state(job.molecule->system, job.molecule->state);
   return *job.molecule;

@@ -127,7 +127,7 @@ void Reporter::claim_trajectory(io::LongRun& long_run, const io::RunFileReader* 
   const std::string earlier = stored_output(ranks_, resumed, "trajectory");
   path = path.empty() ? earlier : path;
   if (path.empty()) {
-    io::refuse_idle(parameters_of(settings), {"trajectory-every"}, "without --trajectory");
+    io::refuse_unused(parameters_of(settings), {"trajectory-every"}, "without --trajectory");
     return;
   }
   const bool is_in_place = ranks_.any(ranks_.is_root() && io::is_same_file(earlier, path));

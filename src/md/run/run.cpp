@@ -93,7 +93,7 @@ class Simulation {
                           return fmt::format("{:.1f} K, potential {:.1f}",
                                              history.temperature.back(), history.potential.back());
                         },
-                    .first_stride = 5});
+                    .first_batch = 5});
     reporter_.begin_files(long_run.log());
 
     while (done_ < settings_.steps) {

@@ -66,7 +66,7 @@ class MoleculeLoader {
     if (is_restrained()) {
       inheritance.take({"restraint-k"});
     } else {
-      io::refuse_idle(parameters_, {"restraint-k", "reference"}, "without --restrain");
+      io::refuse_unused(parameters_, {"restraint-k", "reference"}, "without --restrain");
     }
     system_ = is_xml(system_text) ? from_xml(system_text) : from_prmtop(system_text, inheritance);
     check_within(system_text, [&] { validate(system_.system); });
@@ -88,18 +88,18 @@ class MoleculeLoader {
   SystemFile from_prmtop(const InputText& file, Inheritance& inheritance) {
     const AmberOptions& amber = inputs_->amber;
     const io::Names of_solvent{"solute-dielectric", "solvent-dielectric", "salt", "surface"};
-    io::refuse_idle(parameters_, {"global-parameters"}, "with a prmtop, which has none");
+    io::refuse_unused(parameters_, {"global-parameters"}, "with a prmtop, which has none");
     const bool is_chosen = amber.solvent.is_given() || provenance_.settings.contains("solvent");
     inheritance.take({"solvent", "cutoff", "constraints", "hydrogen-mass", "rigid-water"});
     if (amber.constrain_hydrogens && !amber.rigid_water) {
-      io::refuse_idle(parameters_, {"rigid-water"},
-                      "with --constraints hbonds, which covers water");
+      io::refuse_unused(parameters_, {"rigid-water"},
+                        "with --constraints hbonds, which covers water");
     }
     const bool has_solvent = amber.solvent != SolventModel::none;
     if (has_solvent) {
       inheritance.take(of_solvent);
     } else {
-      io::refuse_idle(parameters_, of_solvent, "with --solvent none");
+      io::refuse_unused(parameters_, of_solvent, "with --solvent none");
     }
     record_settings(provenance_, parameters_, amber_names());
     forget_settings(provenance_, has_solvent ? io::Names() : of_solvent);
@@ -108,7 +108,7 @@ class MoleculeLoader {
   }
 
   SystemFile from_xml(const InputText& file) {
-    io::refuse_idle(
+    io::refuse_unused(
         parameters_, amber_names(),
         fmt::format("here: it is for a prmtop, and {} is a System XML, which sets that itself",
                     file.path));

@@ -28,7 +28,7 @@ std::string Alignment::text(int n) const {
 reduce::Digest Alignment::digest() const {
   constexpr int kStateBits = 5;
   constexpr std::size_t kStatesInDouble = 10;
-  std::vector<double> packed(exec::pieces(states.size(), kStatesInDouble));
+  std::vector<double> packed(exec::ceil_div(states.size(), kStatesInDouble));
   for (std::size_t k = 0; k < packed.size(); ++k) {
     std::int64_t word = 0;
     for (std::size_t i = k * kStatesInDouble;

@@ -44,7 +44,7 @@ Planting resolved_planting(Planting planting) {
                                  planting.columns, planting.columns / 2));
   }
   if (planting.pairs == 0) {
-    io::refuse_idle(parameters, {"strength"}, "without planted pairs");
+    io::refuse_unused(parameters, {"strength"}, "without planted pairs");
   }
   return planting;
 }

@@ -79,7 +79,7 @@ LoadedAlignment read_alignment(const comm::Context& context, const std::string& 
   const io::Parameters parameters = parameters_of(checked);
   io::validate(parameters);
   if (options.numbering == Numbering::column) {
-    io::refuse_idle(parameters, {"first-residue"}, "with --numbering column");
+    io::refuse_unused(parameters, {"first-residue"}, "with --numbering column");
   }
   const double budget_bytes = host_budget_bytes(context);
   LoadedAlignment loaded;

@@ -44,7 +44,7 @@ class PlainLines {
 
  private:
   std::ifstream file_;
-  std::vector<char> buffer_ = std::vector<char>(io::TextFile::kLongestLine);
+  std::vector<char> buffer_ = std::vector<char>(io::TextFile::kMaxLineLength);
 };
 
 /// Returns whether nothing but the line of metadata is left. `has_line` says whether there is a

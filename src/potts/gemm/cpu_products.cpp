@@ -75,7 +75,7 @@ void OneHotProducts<exec::OpenMp>::energies(Range batch, const Operand& coupling
   const auto size = exec::round_up<std::int64_t>(batch.size(), tiles::kDepth);
   const int gap = sequences_.gap;
   launcher_.for_each(
-      exec::pieces<std::int64_t>(out.features, kColumns) * size, [&](std::int64_t item) {
+      exec::ceil_div<std::int64_t>(out.features, kColumns) * size, [&](std::int64_t item) {
         const std::int64_t tile = item / size;
         const std::int64_t n = item % size;
         Wide sums{};
@@ -99,7 +99,7 @@ void OneHotProducts<exec::OpenMp>::moments(Range batch, const Operand& residuals
   const int gap = sequences_.gap;
   const int length = sequences_.length;
   launcher_.for_each(
-      exec::pieces<std::int64_t>(out.features, kColumns) * length, [&](std::int64_t item) {
+      exec::ceil_div<std::int64_t>(out.features, kColumns) * length, [&](std::int64_t item) {
         const std::int64_t tile = item / length;
         const int j = static_cast<int>(item % length);
         const std::uint8_t* states = sequences_.column(j) + batch.begin;

@@ -165,8 +165,8 @@ void multiply(const exec::Cuda& launcher, const tiles::Operands& in, int rows, i
               const Epilogue& epilogue) {
   const auto kernel = tiles::multiply_tiles<kSparsity, Epilogue>;
   cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, tiles::kSharedBytes);
-  const dim3 blocks(exec::pieces<std::int64_t>(rows, tiles::kRows),
-                    exec::pieces<std::int64_t>(columns, tiles::kColumns));
+  const dim3 blocks(exec::ceil_div<std::int64_t>(rows, tiles::kRows),
+                    exec::ceil_div<std::int64_t>(columns, tiles::kColumns));
   kernel<<<blocks, tiles::kThreads, tiles::kSharedBytes, launcher.queue(exec::Stream::compute)>>>(
       in, epilogue);
   exec::check_launch();
@@ -192,7 +192,7 @@ OneHotProducts<exec::Cuda>::OneHotProducts(exec::Cuda launcher, const comm::Cont
       launcher_(launcher),
       sequences_(sequences),
       features_(sequences.length * sequences.gap),
-      feature_stages_(exec::pieces(features_, tiles::kDepth)),
+      feature_stages_(exec::ceil_div(features_, tiles::kDepth)),
       by_sequence_(context.device(), exec::round_up<std::int64_t>(features_, tiles::kDepth) *
                                          sequences.padded_depth / 32),
       by_feature_(context.device(), exec::round_up<std::int64_t>(features_ + 1, tiles::kRows) *
@@ -245,7 +245,7 @@ void OneHotProducts<exec::Cuda>::moments(Range batch, const Operand& residuals,
   multiply<Sparsity::dense>(
       launcher_,
       {by_feature_.data() + skipped * tiles::kBitWords, sequences_.padded_depth / tiles::kDepth,
-       residuals, exec::pieces(batch.size(), tiles::kDepth)},
+       residuals, exec::ceil_div(batch.size(), tiles::kDepth)},
       features_ + 1, out.features, StoreMoments{out, batch.begin > 0});
 }
 

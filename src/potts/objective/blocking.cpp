@@ -9,7 +9,7 @@ namespace {
 /// Returns the size of the fewest equal pieces that cover `total`, where a piece is a multiple of
 /// `unit` and at most about `max_size`.
 int equal_piece_size(int total, int max_size, int unit) {
-  return exec::round_up(exec::pieces(total, std::max(1, exec::pieces(total, max_size))), unit);
+  return exec::round_up(exec::ceil_div(total, std::max(1, exec::ceil_div(total, max_size))), unit);
 }
 
 }  // namespace

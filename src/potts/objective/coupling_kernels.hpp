@@ -116,7 +116,7 @@ struct FeatureSums {
     }
   }
 
-  LOCKSTEP_HD static int segments(int length) { return exec::pieces(length, kSegment); }
+  LOCKSTEP_HD static int segments(int length) { return exec::ceil_div(length, kSegment); }
 };
 
 /// Item (i, segment, a) replaces the segment's first terms by the segment's sums.

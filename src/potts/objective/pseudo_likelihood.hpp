@@ -125,7 +125,7 @@ class PseudoLikelihood final : public Objective {
     return {states.data(), blocking_.padded_depth(), partition_.length, kGap};
   }
   [[nodiscard]] Operand couplings() const {
-    return {couplings_.data(), exec::pieces<std::int64_t>(blocking_.features(), tiles::kDepth)};
+    return {couplings_.data(), exec::ceil_div<std::int64_t>(blocking_.features(), tiles::kDepth)};
   }
   [[nodiscard]] Moments moments(Range panel) const {
     return {moments_.data(), blocking_.panel_features(), features(panel)};

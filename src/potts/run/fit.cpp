@@ -64,7 +64,7 @@ void Fitter::resume(const io::RunFileReader& file) {
   resolve_defaults();
   io::require_same_physics(file, parameters);
   if (is_repeatable_) {
-    io::refuse_idle(parameters, {"start"}, "on " + file.path() + ", which began without one");
+    io::refuse_unused(parameters, {"start"}, "on " + file.path() + ", which began without one");
   } else if (!settings.start.empty()) {
     run_->log().note("the fit resumes, so the start file is not read");
   }
@@ -114,10 +114,10 @@ void Fitter::resolve_defaults() {
   FitSettings& settings = result_.settings;
   const io::Parameters parameters = parameters_of(settings);
   if (settings.method != optimize::Method::lbfgs) {
-    io::refuse_idle(parameters, {"history"}, "with conjugate gradients");
+    io::refuse_unused(parameters, {"history"}, "with conjugate gradients");
   }
   if (settings.tolerance == 0) {
-    io::refuse_idle(parameters, {"window"}, "with a tolerance of 0");
+    io::refuse_unused(parameters, {"window"}, "with a tolerance of 0");
   }
   if (settings.history == 0) {
     settings.history = io::Default(default_history(*alignment_));

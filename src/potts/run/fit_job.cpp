@@ -39,7 +39,7 @@ class FileFit {
     result_.job = std::move(job);
     claim_outputs();
     if (result_.job.outputs.ranked.empty()) {
-      io::refuse_idle(parameters_of(result_.job), {"separation"}, "without --ranked");
+      io::refuse_unused(parameters_of(result_.job), {"separation"}, "without --ranked");
     }
     inherit_reading(checkpoint);
     read_inputs();
@@ -151,7 +151,7 @@ class FileFit {
 JobResult fit(const comm::Context& context, const FitJob& job, const io::Observer& observer) {
   if (job.contacts.empty()) {
     FitJob bound = job;
-    io::refuse_idle(parameters_of(bound), {"contacts-by"}, "without --contacts");
+    io::refuse_unused(parameters_of(bound), {"contacts-by"}, "without --contacts");
   }
   const io::CheckpointSettings& checkpoints = job.settings.checkpoints;
   if (!checkpoints.output.empty()) {

@@ -73,14 +73,14 @@ bool Reader::parse() {
   const bool is_graph = purpose_ == Purpose::graph;
   local_ = {};
   chunks_.resize(context_->device().threads() * kChunksPerThread);
-  const bool is_packed = file_->is_packed();
+  const bool is_gzipped = file_->is_gzipped();
   Index size = 0;
-  ranks().on_root([&] { size = is_packed ? std::filesystem::file_size(path_) : file_->size(); });
+  ranks().on_root([&] { size = is_gzipped ? std::filesystem::file_size(path_) : file_->size(); });
   size = ranks().sum(size);
   // Refuse a declared count that the file is large enough to hold, but memory isn't.
   constexpr Index kMaxDeflateRatio = 1032;
   if (header_.declared_entries &&
-      *header_.declared_entries <= size * (is_packed ? kMaxDeflateRatio : 1) / 2 &&
+      *header_.declared_entries <= size * (is_gzipped ? kMaxDeflateRatio : 1) / 2 &&
       (!is_graph || header_.kind != Header::Kind::array)) {
     require_room_for(*header_.declared_entries,
                      is_graph || header_.symmetry != Header::Symmetry::general);
@@ -91,7 +91,7 @@ bool Reader::parse() {
   free_host_bytes_ = is_host ? free_device_bytes_ : std::min(exec::free_host_bytes(), limit);
 
   try {
-    if (is_packed && ranks().size() > 1) {
+    if (is_gzipped && ranks().size() > 1) {
       parse_gzip_from_root(size);
     } else {
       ranks().together([&] { parse_local_range(size); });
@@ -138,7 +138,7 @@ void Reader::parse_gzip_from_root(Index packed_size) {
   ranks().on_root([&] { file_->select(header_.body_offset); });
   io::TextFile::Piece mine{};
   std::string text;
-  for (Index packed_offset = 0;;) {
+  for (Index gzip_offset = 0;;) {
     io::TextFile::Piece next{};
     Index owner = 0;
     ranks().together([&] {
@@ -147,8 +147,8 @@ void Reader::parse_gzip_from_root(Index packed_size) {
       }
       if (ranks().is_root()) {
         next = file_->next(chunks_.size() * kBytesPerChunk);
-        owner = std::min<Index>(packed_offset * ranks().size() / packed_size, ranks().size() - 1);
-        packed_offset = file_->packed_offset();
+        owner = std::min<Index>(gzip_offset * ranks().size() / packed_size, ranks().size() - 1);
+        gzip_offset = file_->gzip_offset();
       }
     });
     std::array<Index, 4> message_header{owner, next.offset, next.text.size(),

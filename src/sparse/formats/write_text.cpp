@@ -116,7 +116,7 @@ std::vector<std::string> format_local_lines(const Matrix& matrix, const Coo& ent
   constexpr std::size_t kMaxLineBytes = 80;
   const IdWriter writer(options);
   const exec::Device& device = matrix.context().device();
-  std::vector<std::string> pieces(exec::pieces<Index>(entries.size(), kLinesPerThread));
+  std::vector<std::string> pieces(exec::ceil_div<Index>(entries.size(), kLinesPerThread));
   std::vector<std::string> buffers(device.threads());
   const auto lists = index_lists(entries, options);
   std::vector<exec::HostWords> indices(lists.size());

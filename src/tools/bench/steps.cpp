@@ -106,7 +106,7 @@ class StepBench {
   reduce::Digest inflation() {
     reduce::Digest digest;  // NOLINT(misc-const-correctness): each run sets it.
     const auto run = [&] {
-      inflation::QuarticSettings settings = inflation::classic_run(sizes_.histories);
+      const inflation::QuarticSettings settings = inflation::classic_run(sizes_.histories);
       digest = inflation::run(*context_, settings).digest;
     };
     add("inflation.run", fmt::format("a whole run, {} histories", sizes_.histories), {1, run});

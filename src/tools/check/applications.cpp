@@ -71,7 +71,7 @@ reduce::Digest try_md(const Trial& trial) {
 }
 
 reduce::Digest try_inflation(const Trial& trial) {
-  inflation::QuarticSettings settings = inflation::classic_run(trial.size(1 << 23, 1 << 15));
+  const inflation::QuarticSettings settings = inflation::classic_run(trial.size(1 << 23, 1 << 15));
   return inflation::run(*trial.context, settings).digest;
 }
 

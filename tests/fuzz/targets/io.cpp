@@ -13,12 +13,12 @@ namespace {
 
 /// Ranks read byte ranges of a text file, so adjacent ranges must together give each line exactly
 /// once.
-void try_text(const Bench& bench, std::string_view bytes) {
-  io::read_text(bench.path(), 1 << 16);
-  io::each_line(bench.path(), [](std::uint64_t /*number*/, std::string_view line) {
+void try_text(const Workspace& workspace, std::string_view bytes) {
+  io::read_text(workspace.path(), 1 << 16);
+  io::each_line(workspace.path(), [](std::uint64_t /*number*/, std::string_view line) {
     insist(!line.empty() && std::ranges::none_of(line, io::is_line_end), "a line is malformed");
   });
-  io::TextFile file(bench.path());
+  io::TextFile file(workspace.path());
   const auto stretch = [&](std::uint64_t begin, std::uint64_t end, std::size_t letters) {
     std::string text;
     file.select(begin, end);
@@ -35,7 +35,7 @@ void try_text(const Bench& bench, std::string_view bytes) {
 }
 
 /// Parses a TOML file into parameters of every kind.
-void try_toml(const Bench& bench, std::string_view /*bytes*/) {
+void try_toml(const Workspace& workspace, std::string_view /*bytes*/) {
   struct {
     int count = 1;
     std::optional<std::uint64_t> big_count;
@@ -60,18 +60,18 @@ void try_toml(const Bench& bench, std::string_view /*bytes*/) {
       {"text", "", io::text(values.text, "a text")},
       {"switch", "", io::on_off(values.on)},
       {"choice", "", io::choice_or_auto(values.choice, {{"on", true}, {"off", false}})}};
-  io::read_toml(bench.context().ranks(), bench.path(), parameters);
+  io::read_toml(workspace.context().ranks(), workspace.path(), parameters);
   insist(attempt([&] { io::validate(parameters); }).empty(), "a value doesn't read back");
 }
 
-Seeds text_seeds(const Bench& /*bench*/) {
+Seeds text_seeds(const Workspace& /*workspace*/) {
   using namespace std::string_literals;
   const std::string text = "\xef\xbb\xbfone 1\r\n\n\ttwo \rthree\nlast";
   return {text, gzipped(text, 0), gzipped(text, 9) + gzipped("\nmore\n", 9),
           "\xff\xfeo\0\r\0\n\0\xe9\0\x3d\xd8\0\xde\n\0"s, "\xfe\xff\0o\0\n\x20\xac"s};
 }
 
-Seeds toml_seeds(const Bench& /*bench*/) {
+Seeds toml_seeds(const Workspace& /*workspace*/) {
   return {"# A comment\nCount = 1e4\nbig_count = \"auto\"\nreal = \"5/3\"\nswitch = true\n",
           "reals = [0.5, 2]\nsize = [4, 4, 4, 8]\ngrid = \"2x2\"\ntext = 'a b'\nchoice = \"On\"\n",
           "big-count = 0xff\nreal = \"tree\"\nmaybe = -1.5\nsize = \"4 8\"\nreals = \"1,2 3\"\n"};

@@ -13,50 +13,50 @@ namespace lockstep::test::fuzz {
 namespace {
 
 /// The sound files that go with the one under test.
-void write_companions(const Bench& bench) {
-  bench.write("system", kCustomXml);
-  bench.write("inpcrd", kInpcrd);
+void write_companions(const Workspace& workspace) {
+  workspace.write("system", kCustomXml);
+  workspace.write("inpcrd", kInpcrd);
 }
 
-void try_system(const Bench& bench, std::string_view /*bytes*/) {
-  write_companions(bench);
-  md::load(bench.context(), {bench.path(), bench.path("inpcrd")});
+void try_system(const Workspace& workspace, std::string_view /*bytes*/) {
+  write_companions(workspace);
+  md::load(workspace.context(), {workspace.path(), workspace.path("inpcrd")});
 }
 
-void try_prmtop(const Bench& bench, std::string_view bytes) {
-  write_companions(bench);
+void try_prmtop(const Workspace& workspace, std::string_view bytes) {
+  write_companions(workspace);
   attempt([&] {
-    md::load(bench.context(), {bench.path(),
-                               bench.path("inpcrd"),
-                               {.salt = 0.1, .constrain_hydrogens = true, .hydrogen_mass = 3}});
+    md::load(workspace.context(), {workspace.path(),
+                                   workspace.path("inpcrd"),
+                                   {.salt = 0.1, .constrain_hydrogens = true, .hydrogen_mass = 3}});
   });
-  try_system(bench, bytes);
+  try_system(workspace, bytes);
 }
 
-void try_coordinates(const Bench& bench, std::string_view /*bytes*/) {
-  write_companions(bench);
-  md::load(bench.context(), {bench.path("system"), bench.path()});
+void try_coordinates(const Workspace& workspace, std::string_view /*bytes*/) {
+  write_companions(workspace);
+  md::load(workspace.context(), {workspace.path("system"), workspace.path()});
 }
 
-void try_expression(const Bench& /*bench*/, std::string_view bytes) {
+void try_expression(const Workspace& /*workspace*/, std::string_view bytes) {
   md::Captures captures;
   md::Expression(bytes, {{"k", "100"}}).matches("$k*(x-$x)^2", captures);
 }
 
-void try_selection(const Bench& bench, std::string_view bytes) {
-  write_companions(bench);
-  md::load(bench.context(), {.system = bench.path("system"),
-                             .coordinates = bench.path("inpcrd"),
-                             .restrain = std::string(bytes)});
+void try_selection(const Workspace& workspace, std::string_view bytes) {
+  write_companions(workspace);
+  md::load(workspace.context(), {.system = workspace.path("system"),
+                                 .coordinates = workspace.path("inpcrd"),
+                                 .restrain = std::string(bytes)});
 }
 
-Seeds prmtop_seeds(const Bench& /*bench*/) {
+Seeds prmtop_seeds(const Workspace& /*workspace*/) {
   return {kPrmtop, std::string(kPrmtop) +
                        "%FLAG SCEE_SCALE_FACTOR\n%COMMENT x\n%FORMAT(5E16.8)\n  1.2E+00\n"
                        "%FLAG IPOL\n%FORMAT(1I8)\n       0\n"};
 }
 
-Seeds system_seeds(const Bench& /*bench*/) {
+Seeds system_seeds(const Workspace& /*workspace*/) {
   const auto four = [](std::string_view attributes) {
     return fmt::format("<Particles>{0}{0}{0}{0}</Particles>",
                        fmt::format("<Particle {}/>", attributes));
@@ -77,7 +77,7 @@ Seeds system_seeds(const Bench& /*bench*/) {
                                   four(R"(q=".1" r=".15" scale=".8")"))};
 }
 
-Seeds coordinate_seeds(const Bench& /*bench*/) {
+Seeds coordinate_seeds(const Workspace& /*workspace*/) {
   const std::string inpcrd = kInpcrd;
   const std::string loose_pdb =
       "CRYST1 9\nATOM 1 H 0.1 0.2 0.3 1\nATOM 2 O 1.0 0.0 0.0 1\nATOM 3 O 2.0 0.0 0.0 1\n"
@@ -91,11 +91,11 @@ Seeds coordinate_seeds(const Bench& /*bench*/) {
 <Reference x="2" y="0" z="0"/><Reference x="3" y="0" z="0"/></References></Lockstep></State>)"};
 }
 
-Seeds expression_seeds(const Bench& /*bench*/) {
+Seeds expression_seeds(const Workspace& /*workspace*/) {
   return {"k*(x-1.5e0)^2", "a*b^2; b = x-c; c=.5; a=k"};
 }
 
-Seeds selection_seeds(const Bench& /*bench*/) { return {"0-1, 3", "Heavy"}; }
+Seeds selection_seeds(const Workspace& /*workspace*/) { return {"0-1, 3", "Heavy"}; }
 
 }  // namespace
 

@@ -14,10 +14,10 @@ namespace {
 /// The length of the seeds' .raw model, which is of RNA.
 constexpr int kSeedColumns = 3;
 
-void try_alignment(const Bench& bench, std::string_view bytes) {
+void try_alignment(const Workspace& workspace, std::string_view bytes) {
   const auto read = [&](const potts::ReadOptions& options) {
     const potts::Alignment found =
-        potts::read_alignment(bench.context(), bench.path(), options).alignment;
+        potts::read_alignment(workspace.context(), workspace.path(), options).alignment;
     insist(found.focus < found.depth() && found.residues.size() == found.columns.size() &&
                found.states.size() == found.depth() * found.columns.size() &&
                std::ranges::max(found.states) < state_count(found.alphabet),
@@ -34,17 +34,17 @@ void try_alignment(const Bench& bench, std::string_view bytes) {
   read({});
 }
 
-void try_contacts(const Bench& bench, std::string_view /*bytes*/) {
-  potts::read_contacts(bench.context().ranks(), bench.path());
+void try_contacts(const Workspace& workspace, std::string_view /*bytes*/) {
+  potts::read_contacts(workspace.context().ranks(), workspace.path());
 }
 
-void try_raw(const Bench& bench, std::string_view /*bytes*/) {
-  potts::holds_scores(bench.context().ranks(), bench.path());
-  potts::holds_raw(bench.context().ranks(), bench.path());
-  potts::read_raw(bench.context(), bench.path(), potts::Alphabet::rna, kSeedColumns);
+void try_raw(const Workspace& workspace, std::string_view /*bytes*/) {
+  potts::holds_scores(workspace.context().ranks(), workspace.path());
+  potts::holds_raw(workspace.context().ranks(), workspace.path());
+  potts::read_raw(workspace.context(), workspace.path(), potts::Alphabet::rna, kSeedColumns);
 }
 
-Seeds alignment_seeds(const Bench& /*bench*/) {
+Seeds alignment_seeds(const Workspace& /*workspace*/) {
   return {"ARND-\nCQEG1\nHILKM\n",
           ">one/8-11 a note\nAR-\nND\n>ss_pred\nCCHH\n>two\nCQEGX\n",
           ">one\nARN-D\n>two\nAaRNccCD\n",
@@ -54,12 +54,12 @@ Seeds alignment_seeds(const Bench& /*bench*/) {
           "# STOCKHOLM 1.0\n#=GF ID x\none/3-8 AR.N\ntwo CQeG\n\none/3-8 DCQ\ntwo H-I\n//\n"};
 }
 
-Seeds contact_seeds(const Bench& /*bench*/) {
+Seeds contact_seeds(const Workspace& /*workspace*/) {
   return {example("potts/planted.contacts"), "1,9,4.5\n\"2\";7;12 # far\n",
           ",residue_i,residue_j,distance\n0,1,9,4.5\n1,\"2\",7,12 # far\n"};
 }
 
-Seeds raw_seeds(const Bench& /*bench*/) {
+Seeds raw_seeds(const Workspace& /*workspace*/) {
   std::string text;
   for (int i = 0; i < kSeedColumns; ++i) {
     text += "0.5\t-1e-3\t2\t0\t\n";

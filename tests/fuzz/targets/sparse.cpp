@@ -10,12 +10,12 @@
 namespace lockstep::test::fuzz {
 namespace {
 
-void try_sparse(const Bench& bench, std::string_view /*bytes*/) {
-  attempt([&] { sparse::read_matrix(bench.context(), bench.path()); });
-  sparse::read_graph(bench.context(), bench.path());
+void try_sparse(const Workspace& workspace, std::string_view /*bytes*/) {
+  attempt([&] { sparse::read_matrix(workspace.context(), workspace.path()); });
+  sparse::read_graph(workspace.context(), workspace.path());
 }
 
-Seeds matrix_seeds(const Bench& /*bench*/) {
+Seeds matrix_seeds(const Workspace& /*workspace*/) {
   const std::string banner = "%%MatrixMarket matrix ";
   return {example("sparse/roads.mtx"),
           gzipped(example("sparse/roads.mtx"), 0),
@@ -26,7 +26,7 @@ Seeds matrix_seeds(const Bench& /*bench*/) {
           banner + "array integer general\n2 2\n1\n2\n3\n4"};
 }
 
-Seeds edge_seeds(const Bench& /*bench*/) {
+Seeds edge_seeds(const Workspace& /*workspace*/) {
   return {"# Nodes: 3 Edges: 3\n0\t1\n1\t2\n2\t0\n",
           "1 2 1\n2 3 0.5 % a comment\n",
           "source,target,weight\n\"1\",2,3\n2,3,4\n",

@@ -1,10 +1,8 @@
-/// A matrix's storage, assembly and casts, and the array primitives under them.
+/// A matrix's storage, assembly and casts.
 #include <limits>
 #include <numeric>
 #include <random>
 
-#include "comm/transport/shuffle.hpp"
-#include "exec/arrays/primitives.hpp"
 #include "lockstep/error.hpp"
 #include "sparse/bridge.hpp"
 #include "support/catch.hpp"
@@ -12,8 +10,6 @@
 namespace lockstep::test {
 namespace {
 
-using exec::Array;
-using exec::Word;
 using sparse::Entry;
 using sparse::Matrix;
 using sparse::Type;
@@ -32,58 +28,6 @@ std::vector<T> values_of(const Matrix& matrix) {
     values.push_back(entry.value);
   }
   return values;
-}
-
-TEST_CASE("sorting, scanning and selecting match the standard library's", "[sparse]") {
-  const comm::Context context = alone(3);
-  exec::Device& device = context.device();
-  std::mt19937_64 random(3);
-  for (const auto& [size, bits] : {std::pair{0, 5}, {1, 5}, {1000, 1}, {70001, 23}, {50000, 63}}) {
-    std::vector<Word> words(size);
-    std::ranges::generate(words, [&, shift = 64 - bits] { return random() >> shift; });
-    std::vector<Word> order(size);
-    std::iota(order.begin(), order.end(), 0);
-    const Array original(device, words, bits > 32 ? 8 : 4);
-    Array keys = original;
-    Array tags(device, order, 4);
-    sort_pairs(device, keys, tags, bits);
-    std::ranges::sort(order, {}, [&](Word i) { return std::pair(words[i], i); });
-    CHECK((tags.download() == order && original.download() == words));
-    CHECK(std::ranges::is_sorted(keys.download()));
-
-    std::vector<Word> odd;
-    for (Word i = 0; i < words.size(); ++i) {
-      words[i] %= 2;
-      if (words[i] == 1) {
-        odd.push_back(i);
-      }
-    }
-    CHECK((flagged(device, Array(device, words, 1)).download() == odd));
-    const Array sums(device, words, original.width());
-    exclusive_scan(device, sums);
-    std::vector<Word> expected(size);
-    std::exclusive_scan(words.begin(), words.end(), expected.begin(), Word{0});
-    CHECK((sums.download() == expected));
-  }
-}
-
-TEST_CASE("a shuffle delivers each stretch, and takes it back", "[sparse][exchange]") {
-  const Word rank = world().ranks().rank();
-  const auto stretch = [](Word from, Word to) {
-    return std::vector<Word>((from + 2 * to) % 3 * 5, 10 * from + to);
-  };
-  std::vector<Word> sent;
-  std::vector<Word> bounds{0};
-  std::vector<Word> expected;
-  for (int other = 0; other < world().ranks().size(); ++other) {
-    std::ranges::copy(stretch(rank, other + 1), std::back_inserter(sent));
-    std::ranges::copy(stretch(other, rank + 1), std::back_inserter(expected));
-    bounds.push_back(sent.size());
-  }
-  const comm::Shuffle shuffle(world(), bounds);
-  const Array received = shuffle.forward(Array(world().device(), sent, 4));
-  CHECK(received.download() == expected);
-  CHECK(shuffle.back(received).download() == sent);
 }
 
 TEST_CASE("a matrix costs what its entries cost, in the narrowest form", "[sparse]") {

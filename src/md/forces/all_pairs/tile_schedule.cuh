@@ -296,7 +296,7 @@ __global__ __launch_bounds__(kBlockAtoms* kStripWarps, kMinStripBlocks<Pass>) vo
 
 template <class Pass>
 void launch_pass(exec::Cuda launcher, const TiledPass<Pass>& tiled) {
-  launch_dependent(launcher, run_strips<Pass>, exec::pieces(tiled.grid.own_strips(), kStripWarps),
+  launch_dependent(launcher, run_strips<Pass>, exec::ceil_div(tiled.grid.own_strips(), kStripWarps),
                    dim3(kBlockAtoms, kStripWarps), tiled);
 }
 

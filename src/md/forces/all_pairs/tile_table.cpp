@@ -18,13 +18,13 @@ constexpr int kWantedStrips = 1 << 15;
 
 TileGrid shape_of(const System& system, Shard shard) {
   const auto atoms = static_cast<int>(system.atoms.size());
-  const int blocks = exec::pieces(atoms, kBlockAtoms);
+  const int blocks = exec::ceil_div(atoms, kBlockAtoms);
   const int row_tiles = blocks / 2 + 1;
   const int length = std::clamp(blocks * row_tiles / kWantedStrips, 1, kMaxStripTiles);
 
   return {.atoms = atoms,
           .blocks = blocks,
-          .strips_per_row = exec::pieces(row_tiles, length),
+          .strips_per_row = exec::ceil_div(row_tiles, length),
           .shard = shard};
 }
 

@@ -7,7 +7,7 @@ namespace lockstep::reduce {
 
 /// Item i sums one limb of one superaccumulator over its replicas, and clears them. The limb's
 /// digit and carry go into separate words, so that no sum over the ranks can overflow.
-struct Fold {
+struct SumReplicas {
   std::int64_t count;
   std::int64_t* limbs;
   std::uint64_t* folded;
