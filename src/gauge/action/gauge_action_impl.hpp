@@ -5,7 +5,7 @@
 
 #include "gauge/action/gauge_action.hpp"
 #include "gauge/action/kick_drift.hpp"
-#include "gauge/action/loop_terms.hpp"
+#include "gauge/action/loop_sums.hpp"
 #include "gauge/action/phase_space.hpp"
 #include "gauge/lattice/counts.hpp"
 #include "lockstep/error.hpp"

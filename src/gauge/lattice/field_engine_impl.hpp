@@ -4,7 +4,7 @@
 #include <memory>
 #include <vector>
 
-#include "gauge/action/loop_terms.hpp"
+#include "gauge/action/loop_sums.hpp"
 #include "gauge/lattice/counts.hpp"
 #include "gauge/lattice/field_engine.hpp"
 #include "gauge/lattice/host_links.hpp"

@@ -2,7 +2,7 @@
 /// link is unitary, so a file is measured exactly as it is stored.
 #pragma once
 
-#include "gauge/action/loop_terms.hpp"
+#include "gauge/action/loop_sums.hpp"
 #include "gauge/backends/factories.hpp"
 #include "gauge/lattice/counts.hpp"
 #include "gauge/lattice/host_links.hpp"

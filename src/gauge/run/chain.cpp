@@ -8,9 +8,9 @@
 
 #include "gauge/boundary/boundary_condition.hpp"
 #include "gauge/formats/run_files.hpp"
+#include "gauge/run/defaults.hpp"
 #include "gauge/run/discard.hpp"
 #include "gauge/run/kept_files.hpp"
-#include "gauge/run/run_choices.hpp"
 #include "gauge/run/start_file.hpp"
 #include "io/text/strings.hpp"
 #include "lockstep/error.hpp"

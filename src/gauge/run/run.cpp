@@ -66,7 +66,10 @@ void warn_of_weak_results(const RunResult& result, const ChainState& state, cons
   if (result.settings.save_every > history.size()) {
     log.warn("no configuration is kept, since --save-every is more than the updates");
   }
-  if (has_rough_error(result.plaquette)) {
+  if (std::isfinite(result.plaquette.mean) && std::isnan(result.plaquette.error)) {
+    log.warn(
+        "the plaquette has no error, which needs four or more updates in equilibrium that differ");
+  } else if (has_rough_error(result.plaquette)) {
     log.warn("the run is shorter than 50 autocorrelation times, so its error is only a rough one");
   }
 }

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "gauge/lattice/counts.hpp"
-#include "gauge/run/run_choices.hpp"
+#include "gauge/run/defaults.hpp"
 #include "lockstep/error.hpp"
 
 namespace lockstep::gauge {

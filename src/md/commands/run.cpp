@@ -39,7 +39,7 @@ io::Report describe_run(RunResult result) {
   add_mean(report, "temperature", result.temperature);
   add_mean(report, "potential", result.potential);
   if (integration.integrator == Integrator::verlet) {
-    report.add_rounded("drift", "energy drift", result.drift, "{:.2g} kT/ns a degree of freedom");
+    report.add_rounded("drift", "energy drift", result.drift, "{:.2g} kT/ns per degree of freedom");
   }
   if (!result.settings.trajectory.empty()) {
     report.add("frames", result.frames);

@@ -57,7 +57,7 @@ io::Parameters parameters_of(ReadOptions& options) {
         io::whole(options.first_residue, {0, kMaxResidueNumber}), kStored},
        {"sequence-column", "The column of a CSV or TSV file that holds the sequences",
         with_type("TITLE", io::text(options.sequence_column, "a column's title")), kStored},
-       {"verbatim", "Keep a closing stop and Stockholm's insertions as columns",
+       {"verbatim", "Keep a trailing * (stop codon) and Stockholm's insertions as columns",
         io::on_off(options.verbatim), kStored}});
 }
 

@@ -6,7 +6,7 @@
 #include <optional>
 #include <vector>
 
-#include "sparse/formats/reader.hpp"
+#include "sparse/formats/parallel_reader.hpp"
 
 namespace lockstep::sparse {
 

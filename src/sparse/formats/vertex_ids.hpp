@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "sparse/formats/reader.hpp"
+#include "sparse/formats/parallel_reader.hpp"
 
 namespace lockstep::sparse {
 

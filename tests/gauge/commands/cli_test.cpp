@@ -45,6 +45,13 @@ TEST_CASE("the heatbath is the default where it applies, and a notice says where
   }
 }
 
+TEST_CASE("a mean of too few updates for an error comes with a warning", "[.cli][gauge-cli]") {
+  const nlohmann::json result =
+      Shell().lockstep(0, "gauge run --group u1 --size 4,4 --updates 2 --discard 0 --json").json();
+  CHECK(result["plaquette_error"].is_null());
+  check_mentions(result["warnings"].dump(), "the plaquette has no error");
+}
+
 TEST_CASE("an ensemble is made, converted, flowed and measured alike on any rank count",
           "[.cli][gauge-cli]") {
   const Shell shell;

@@ -1,5 +1,5 @@
 /// Divides a file among the ranks and their threads, and checks the counts and the memory.
-#include "sparse/formats/reader.hpp"
+#include "sparse/formats/parallel_reader.hpp"
 
 #include <fmt/format.h>
 

@@ -1,5 +1,5 @@
 /// Chooses a run's algorithm and steps, and refuses settings that conflict or have no effect.
-#include "gauge/run/run_choices.hpp"
+#include "gauge/run/defaults.hpp"
 
 #include <fmt/format.h>
 
