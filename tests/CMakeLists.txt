@@ -23,9 +23,12 @@ endif()
 # The support comes first, since Catch2's runner must precede the tests in the lint's single unit.
 add_executable(lockstep_tests ${support} ${sources} ${custom_models})
 lockstep_batch_by_folder(lockstep_tests)
-# These replace `new` and hold Catch2's runner, so they stay out of batches.
-set_source_files_properties(support/allocations.cpp support/catch_runner.cpp PROPERTIES
-  SKIP_UNITY_BUILD_INCLUSION "${CMAKE_UNITY_BUILD}")
+set_target_properties(lockstep_tests PROPERTIES UNITY_BUILD ON)
+if(NOT LOCKSTEP_LINT_GROUPS)
+  # These replace `new` and hold Catch2's runner, so they stay out of batches.
+  set_source_files_properties(support/allocations.cpp support/catch_runner.cpp PROPERTIES
+    SKIP_UNITY_BUILD_INCLUSION ON)
+endif()
 lockstep_warnings(lockstep_tests)
 target_include_directories(lockstep_tests PRIVATE .)
 target_compile_definitions(lockstep_tests PRIVATE

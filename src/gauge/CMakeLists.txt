@@ -14,11 +14,12 @@ lockstep_find_sources(sources ${CMAKE_CURRENT_SOURCE_DIR})
 # Adds a source for each back end, such as cpu_su3_hmc.cpp and cuda_su3_hmc.cu, from the .in files
 # that follow the name.
 function(lockstep_instantiate_gauge GROUP name)
-  set(text "")
+  set(text "/* NOLINTBEGIN(readability-duplicate-include): the parts share headers. */ ")
   foreach(file IN LISTS ARGN)
     file(READ ${file} part)
     string(APPEND text "${part}")
   endforeach()
+  string(APPEND text "// NOLINTEND(readability-duplicate-include)\n")
   string(TOLOWER ${name} name)
   set(folder ${CMAKE_CURRENT_BINARY_DIR}/backends)
   set(LAUNCHER exec::OpenMp)

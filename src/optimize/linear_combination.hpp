@@ -11,6 +11,7 @@
 
 #include "exec/share.hpp"
 #include "lockstep/exec/cuda.hpp"
+#include "lockstep/exec/openmp.hpp"
 #include "lockstep/optimize/settings.hpp"
 #include "lockstep/reduce/sums.hpp"
 
@@ -93,6 +94,9 @@ class VectorAlgebra {
   reduce::Sums sums_;
 };
 
+template <class Real>
+void combine(exec::OpenMp launcher, const Chunks& chunks,
+             const LinearCombination<Real>& combination, const reduce::Sums& sums);
 template <class Real>
 void combine(exec::Cuda launcher, const Chunks& chunks, const LinearCombination<Real>& combination,
              const reduce::Sums& sums);

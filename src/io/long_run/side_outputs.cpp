@@ -160,9 +160,9 @@ std::string SideOutputs::make_relative(const std::string& path, const std::strin
   });
 }
 
-std::string SideOutputs::resolve(const std::string& relative_path, const std::string& from) const {
+std::string SideOutputs::resolve(const std::string& recorded, const std::string& from) const {
   return ranks().ask_root([&] {
-    return (canonical_name(from).parent_path() / relative_path)
+    return (canonical_name(from).parent_path() / recorded)
         .lexically_normal()
         .lexically_proximate(canonical_name("."))
         .string();
