@@ -11,6 +11,9 @@ target_compile_definitions(lockstep_internals INTERFACE
 # Sources with "cpu" as a word of their name instantiate the CPU's kernels.
 set(LOCKSTEP_CPU_KERNEL_SOURCE "[/_]cpu(_[a-z0-9_]+)?\\.cpp$")
 
+# These folders hold options, reports and bookkeeping, and no loop whose speed matters.
+set(LOCKSTEP_COLD_FOLDER "/(commands|parameters|reporting|long_run|tools|bench|check)$")
+
 # Sets `variable` to the sources under the folders: CUDA's only if that back end is built.
 function(lockstep_find_sources variable)
   list(TRANSFORM ARGN APPEND /*.cpp OUTPUT_VARIABLE patterns)
@@ -33,6 +36,12 @@ function(lockstep_batch_by_folder target)
     cmake_path(RELATIVE_PATH folder BASE_DIRECTORY ${PROJECT_SOURCE_DIR})
     string(MAKE_C_IDENTIFIER ${folder} group)
     set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+    if(folder MATCHES "${LOCKSTEP_COLD_FOLDER}")
+      # -O1 takes a third less time. On the source itself, the option would keep it out of the unit.
+      set_source_files_properties(
+        ${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${target}.dir/Unity/unity_${group}_cxx.cxx
+        PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
+    endif()
   endforeach()
 endfunction()
 
@@ -48,6 +57,9 @@ function(lockstep_add_part target)
   endif()
   # Position-independent code could otherwise inline none of its own external functions.
   target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-semantic-interposition>)
+  # GCC is quicker if it collects no garbage until it holds 1 GB.
+  target_compile_options(${target} PRIVATE
+    $<$<COMPILE_LANG_AND_ID:CXX,GNU>:--param=ggc-min-heapsize=1048576>)
   lockstep_warnings(${target})
   lockstep_batch_by_folder(${target})
 
