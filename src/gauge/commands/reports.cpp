@@ -118,14 +118,9 @@ io::Report flow_report(const FlowResult& flow, bool with_slices) {
   add_means(report, "bulk_energy", flow.bulk_energy, count);
   add_means(report, "topological_charge", flow.charge, count);
   if (count > 1) {
-    const Estimate& susceptibility = flow.susceptibility.back();
     add_means(report, "topological_susceptibility", flow.susceptibility, count);
-    report.table.push_back(
-        {"last <Q^2>/V",
-         std::isfinite(susceptibility.error)
-             ? fmt::format("{:.4g} +- {:.2g}", susceptibility.mean, susceptibility.error)
-             : io::formatted("{:.4g}", susceptibility.mean)});
-    report.table.back().back() += flow.is_frozen ? " (Q is frozen)" : "";
+    report.table.push_back({"last <Q^2>/V", cell_of(flow.susceptibility.back()) +
+                                                (flow.is_frozen ? " (Q is frozen)" : "")});
     report.json["topological_charges"] = flow.charges;
     report.add_estimate("t0_tau_int", "tau int of t0", flow.t0.tau, flow.t0.tau_error);
     report.add_estimate("topological_charge_tau_int", "tau int of Q", flow.charge.back().tau,
