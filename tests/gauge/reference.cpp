@@ -114,8 +114,8 @@ Matrix exponential(int n, const double* components) {
 
 Matrix random_element(int n, double width, std::mt19937& random) {
   std::array<double, 8> components{};
-  std::normal_distribution<double> normal(0, width);
-  std::ranges::generate(components, [&] { return normal(random); });
+  std::normal_distribution<double> normal;
+  std::ranges::generate(components, [&] { return width * normal(random); });
   return exponential(n, components.data());
 }
 
