@@ -54,6 +54,26 @@ add_library(lockstep_faulty_hardware MODULE programs/faulty_hardware.cpp)
 lockstep_warnings(lockstep_faulty_hardware)
 target_link_libraries(lockstep_faulty_hardware PRIVATE MPI::MPI_CXX ${CMAKE_DL_LIBS})
 
+# The linker replaces exec::open_gpu, which it knows by this name.
+set(open_gpu _ZN8lockstep4exec8open_gpuEiii)
+add_executable(lockstep_mock_gpu programs/mock_gpu.cpp)
+lockstep_warnings(lockstep_mock_gpu)
+target_compile_definitions(lockstep_mock_gpu PRIVATE LOCKSTEP_OPEN_GPU="${open_gpu}")
+target_compile_options(lockstep_mock_gpu PRIVATE -O1)
+target_link_options(lockstep_mock_gpu PRIVATE LINKER:--wrap=${open_gpu})
+target_link_libraries(lockstep_mock_gpu PRIVATE lockstep lockstep_internals)
+set(mocks LOCKSTEP_TEST_MOCK_GPU=$<TARGET_FILE:lockstep_mock_gpu>)
+if(LOCKSTEP_WITH_NCCL)
+  add_library(lockstep_mock_nccl MODULE programs/mock_nccl.cpp)
+  lockstep_warnings(lockstep_mock_nccl)
+  set_target_properties(lockstep_mock_nccl PROPERTIES
+    OUTPUT_NAME nccl SUFFIX .so.2 LIBRARY_OUTPUT_DIRECTORY mock_nccl)
+  target_include_directories(lockstep_mock_nccl SYSTEM PRIVATE
+    ${NCCL_INCLUDE_DIR} ${CUDAToolkit_INCLUDE_DIRS})
+  target_link_libraries(lockstep_mock_nccl PRIVATE MPI::MPI_CXX)
+  list(APPEND mocks LOCKSTEP_TEST_MOCK_NCCL=$<TARGET_FILE_DIR:lockstep_mock_nccl>)
+endif()
+
 # Open MPI 4 and 5: any user, more ranks than cores, and a quick start on one node.
 set(one_node
   OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_pml=ob1
@@ -101,6 +121,8 @@ set(program
   "LOCKSTEP_TEST_LAUNCHER=${launcher_line}")
 lockstep_test(cli COMMAND ${suite} "[cli]" ENVIRONMENT ${program})
 lockstep_test(faults COMMAND ${suite} "[faults]" ENVIRONMENT ${program})
+lockstep_test(network COMMAND ${suite} "[network]" ENVIRONMENT ${program} ${mocks})
+lockstep_test(replicas COMMAND ${suite} "[replica-commands]" ENVIRONMENT ${program})
 lockstep_test(cuda.handover COMMAND ${suite} "[handover]" ENVIRONMENT ${program})
 foreach(list coverage gauge inflation md potts sparse tools)
   lockstep_test(digests.${list} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/digests/run ${list}

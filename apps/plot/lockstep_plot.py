@@ -38,6 +38,8 @@ PICTURE_FORMATS = (".png", ".pdf", ".svg")
 CHUNK_SIZE = 1 << 22  # Numbers read at a time.
 MAX_POINTS = 1 << 13  # The most points that a time series is drawn with.
 MAX_CELLS = 512  # The most cells along a contact map, so that each cell has a pixel.
+MAX_HISTORIES = 10  # The most replicas whose time series are drawn, one in each colour.
+MAX_MAPS = 5  # The most contact maps that are drawn of a list of alignments.
 MIN_SEPARATION = 6  # Residues that are nearer in sequence touch in any structure.
 CLOVER_ENERGY = 1  # The clover energy's index on the last axis of /flow.
 SU3_REFERENCE = 0.3  # t^2 E at t0: Luscher, arXiv:1006.4518.
@@ -157,7 +159,8 @@ def crossing(t: Array, curve: Array, level: float) -> float:
     return float(t[i] + above)
 
 
-def flow(axes: Axes, file: h5py.File, indices: Array, prefix: str, lattice: str) -> None:
+def flow_curves(file: h5py.File, indices: Array, prefix: str, lattice: str) -> tuple[Array, Array]:
+    """Return the flow times that these configurations all reach, and t^2 E of each."""
     t = file["flow_t"][:]
     slices = file["flow"].shape[2]
     margin = attribute(file, f"{prefix}margin")
@@ -167,7 +170,11 @@ def flow(axes: Axes, file: h5py.File, indices: Array, prefix: str, lattice: str)
     energies = [part[:, :, bulk, CLOVER_ENERGY].mean(2) for part in chunks(file["flow"])]
     curves = t**2 * np.concatenate(energies)[indices]
     common = np.isfinite(curves).all(0)  # Each flow may have an end of its own.
-    t, curves = t[common], curves[:, common]
+    return t[common], curves[:, common]
+
+
+def flow(axes: Axes, file: h5py.File, indices: Array, prefix: str, lattice: str) -> None:
+    t, curves = flow_curves(file, indices, prefix, lattice)
     mean, error = curves.mean(0), np.apply_along_axis(standard_error, 0, curves)
     error[t == 0] = 0
     label = f"mean of {len(curves)}, ± standard error" if len(curves) > 1 else "one configuration"
@@ -197,6 +204,18 @@ def loops(axes: Axes, file: h5py.File, indices: Array) -> None:
     legend(axes)
 
 
+def lattice_of(file: h5py.File) -> str:
+    size = str(attribute(file, "parameters/size")).replace(",", "x")
+    is_open = attribute(file, "parameters/boundary", "periodic") == "open"
+    return f"{attribute(file, 'parameters/group')} on {size}{', open in time' * is_open}"
+
+
+def averaged_indices(file: h5py.File, name: str, discard: int) -> Array:
+    numbers = file[f"{name}_number"][:]
+    averaged = file.get(f"{name}_averaged", numbers[numbers > discard])[:]
+    return np.asarray(np.searchsorted(numbers, averaged))
+
+
 def gauge(figure: Figure, file: h5py.File) -> str:
     is_run = attribute(file, "application") == "gauge"
     measured = [name for name in ("flow", "loops") if name in file]
@@ -206,11 +225,7 @@ def gauge(figure: Figure, file: h5py.File) -> str:
         raise PlotError("holds no measurements")
     grid = panels(figure, is_run + len(measured))
     if is_run:
-        size = str(attribute(file, "parameters/size")).replace(",", "x")
-        lattice = f"{attribute(file, 'parameters/group')} on {size}"
-        if attribute(file, "parameters/boundary", "periodic") == "open":
-            lattice += ", open in time"
-        lattice += f", β = {attribute(file, 'parameters/beta'):g}"
+        lattice = f"{lattice_of(file)}, β = {attribute(file, 'parameters/beta'):g}"
         discard = int(attribute(file, "discarded", attribute(file, "parameters/discard")))
         plaquette = file["plaquette"][:]
         history(grid[0], np.arange(1, len(plaquette) + 1), plaquette, discard)
@@ -218,9 +233,7 @@ def gauge(figure: Figure, file: h5py.File) -> str:
     else:
         lattice, discard = attribute(file, "lattice"), 0
     for axes, name in zip(grid, measured, strict=True):
-        numbers = file[f"{name}_number"][:]
-        averaged = file.get(f"{name}_averaged", numbers[numbers > discard])[:]
-        indices = np.searchsorted(numbers, averaged)
+        indices = averaged_indices(file, name, discard)
         if len(indices) == 0:
             say(axes, f"no {name} after the discarded updates yet")
         elif name == "flow":
@@ -437,6 +450,117 @@ def inflation_passage(figure: Figure, file: h5py.File) -> str:
     return f"{attribute(file, 'parameters/model')}, {attribute(file, 'samples'):,} runs"
 
 
+def replicas_of(file: h5py.File, path: Path) -> Iterator[tuple[str, h5py.File]]:
+    """Open the run file of each replica of a set that has begun, one at a time."""
+    path = Path(os.path.realpath(path))
+    for name in attribute(file, "replicas").split("\n"):
+        own = path.with_name(f"{path.stem}.{name}{path.suffix}")
+        if own.exists():
+            try:
+                with own.open("rb") as stream, h5py.File(stream, "r") as replica:
+                    yield name, replica
+            except OSError as error:
+                raise PlotError(f"{own.name} can't be read: {error.strerror or error}") from error
+
+
+def mean_and_error(series: Array) -> tuple[float, float]:
+    return (float(series.mean()), standard_error(series)) if len(series) else (np.nan, np.nan)
+
+
+def overlay(axes: Axes, x: Array, y: Array) -> None:
+    if len(axes.lines) < MAX_HISTORIES:
+        step = len(y) // MAX_POINTS + 1
+        axes.plot(x[::step], y[::step], linewidth=0.6, alpha=0.8)
+
+
+def compare(axes: Axes, means: list[tuple[float, float]], pooled: tuple[float, float]) -> None:
+    """Draw each replica's mean, over the band of the mean that the program found for them all."""
+    values, errors = np.reshape(means, (-1, 2)).T
+    axes.errorbar(np.arange(len(values)), values, errors, fmt="o", elinewidth=0.8)
+    axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=1))
+    mean, error = pooled
+    if np.isfinite(mean):
+        label = f"all replicas: {mean:.7g}" + (f" ± {error:.2g}" if error > 0 else "")
+        axes.axhline(mean, color="C1", label=label)
+        if error > 0:
+            axes.axhspan(mean - error, mean + error, color="C1", alpha=0.25, linewidth=0)
+    legend(axes)
+
+
+def gauge_set(figure: Figure, file: h5py.File, path: Path) -> str:
+    is_scan = "," in str(attribute(file, "parameters/beta", ""))
+    has_flow = int(attribute(file, "parameters/flow-every", 0)) > 0
+    grid = panels(figure, 2 + has_flow)
+    betas: list[float] = []
+    plaquettes, moduli, lattice = [], [], ""
+    for _, replica in replicas_of(file, path):
+        lattice, discard = lattice_of(replica), int(attribute(replica, "discarded"))
+        betas.append(attribute(replica, "parameters/beta"))
+        series = replica["plaquette"][:]
+        plaquettes.append(mean_and_error(series[discard:]))
+        loop = [replica.get(f"polyakov_{part}", np.zeros(0))[discard:] for part in ("re", "im")]
+        moduli.append(mean_and_error(np.hypot(*loop)))
+        if not is_scan:
+            overlay(grid[0], np.arange(1, len(series) + 1), series)
+        if has_flow and "flow" in replica and len(kept := averaged_indices(replica, "flow", 0)):
+            t, curves = flow_curves(replica, kept, "parameters/flow-", lattice)
+            colour = list(dict.fromkeys(betas)).index(betas[-1]) if is_scan else len(betas) - 1
+            label = f"β = {betas[-1]:g}" if is_scan and betas.count(betas[-1]) == 1 else None
+            grid[2].plot(t, curves.mean(0), f"C{colour % 10}", linewidth=0.9, label=label)
+    if has_flow:
+        grid[2].set(xlabel="flow time $t/a^2$", ylabel=r"$t^2 \langle E \rangle$ of each replica")
+        legend(grid[2])
+    pooled = [file.get(name, np.full(1, np.nan))[:] for name in ("plaquette", "plaquette_error")]
+    if not is_scan:
+        grid[0].set(xlabel="update", ylabel="plaquette")
+        compare(grid[1], plaquettes, (pooled[0][0], pooled[1][0]))
+        grid[1].set(xlabel="replica", ylabel="mean plaquette")
+        return f"{lattice}, β = {betas[0]:g}" if betas else "no replica has begun"
+    for axes, means, name in ((grid[0], plaquettes, "plaquette"), (grid[1], moduli, "|Polyakov|")):
+        values, errors = np.reshape(means, (-1, 2)).T
+        axes.errorbar(betas, values, errors, fmt="o", elinewidth=0.8, label="replica")
+        axes.set(xlabel="β", ylabel=name)
+    if "beta" in file:
+        order = np.argsort(file["beta"][:])
+        grid[0].plot(file["beta"][:][order], pooled[0][order], "C1", lw=0.9, label="all replicas")
+    legend(grid[0])
+    return lattice or "no replica has begun"
+
+
+def md_set(figure: Figure, file: h5py.File, path: Path) -> str:
+    figure.set_size_inches(10, 7)
+    grid = figure.subplots(2, 2, width_ratios=(3, 2))
+    names = {"potential": "potential energy (kJ/mol)", "temperature": "temperature (K)"}
+    for (series, comparison), (name, label) in zip(grid, names.items(), strict=True):
+        means = []
+        for _, replica in replicas_of(file, path):
+            step, values = replica["step"][:], replica[name][:]
+            overlay(series, replica["time"][:], values)
+            means.append(mean_and_error(values[step - step[0] > attribute(replica, "discarded")]))
+        series.set(xlabel="time (ps)", ylabel=label)
+        pooled = (attribute(file, name, np.nan), attribute(file, f"{name}_error", np.nan))
+        compare(comparison, means, pooled)
+        comparison.set(xlabel="replica", ylabel=f"mean {label}")
+    return "molecular dynamics"
+
+
+def potts_set(figure: Figure, file: h5py.File, path: Path) -> str:
+    fitted = sum("scores" in replica for _, replica in replicas_of(file, path))
+    count = 1 + min(fitted, MAX_MAPS)
+    rows, columns = (count + 2) // 3, min(count, 3)
+    figure.set_size_inches(max(6.4, 4.8 * columns), 4.2 * rows)
+    descent, *maps = (figure.add_subplot(rows, columns, i + 1) for i in range(count))
+    for name, replica in replicas_of(file, path):
+        if len(objective := replica["objective"][:]) > 0:
+            descent.plot(objective / objective[0], linewidth=0.7)
+        if "scores" in replica and maps:
+            maps[0].set_title(printable(name), fontsize="medium", parse_math=False)
+            contact_map(figure, maps.pop(0), replica)
+    descent.set(xlabel="iteration", ylabel="each fit's objective, over its first")
+    descent.xaxis.set_major_locator(MaxNLocator(integer=True))
+    return f"{fitted:,} fitted"
+
+
 # The drawing function for each application and command. Each function fills the figure, and returns
 # the description of the run for the title.
 PAINTERS: dict[str, Callable[[Figure, h5py.File], str]] = {
@@ -451,6 +575,17 @@ PAINTERS: dict[str, Callable[[Figure, h5py.File], str]] = {
     "inflation run": inflation_run,
     "inflation passage": inflation_passage,
 }
+
+SET_PAINTERS: dict[str, Callable[[Figure, h5py.File, Path], str]] = {
+    "gauge replicas": gauge_set,
+    "md replicas": md_set,
+    "potts replicas": potts_set,
+}
+
+
+def describe_set(file: h5py.File) -> str:
+    noun = "alignments" if attribute(file, "application") == "potts replicas" else "replicas"
+    return f"{len(file['replica_steps']):,} {noun}{'; unfinished' * ('digest' not in file.attrs)}"
 
 
 def progress(file: h5py.File) -> str:
@@ -483,10 +618,14 @@ def draw(path: Path) -> Figure:
                 )
             kind = f"{attribute(file, 'application')} {attribute(file, 'command', '')}".strip()
             painter = PAINTERS.get(kind, PAINTERS.get(attribute(file, "application")))
-            if painter is None:
-                raise PlotError(f"unknown application '{kind}'")
             figure = Figure()
-            title = printable(f"{path.name}: {painter(figure, file)}{progress(file)}")
+            if kind in SET_PAINTERS:
+                text = f"{SET_PAINTERS[kind](figure, file, path)}, {describe_set(file)}"
+            elif painter is not None:
+                text = f"{painter(figure, file)}{progress(file)}"
+            else:
+                raise PlotError(f"unknown application '{kind}'")
+            title = printable(f"{path.name}: {text}")
     room = int(11 * figure.get_figwidth())  # Letters that fit on a line.
     figure.suptitle(textwrap.fill(title, room, max_lines=3), parse_math=False)
     return figure

@@ -32,4 +32,11 @@ class Stopped : public Error {
   using Error::Error;
 };
 
+/// A rank or the network stopped answering, so the same job may succeed on a second try. Exit
+/// status 4.
+class ContactLost : public Error {
+ public:
+  using Error::Error;
+};
+
 }  // namespace lockstep

@@ -7,7 +7,7 @@
 #include <array>
 #include <numeric>
 
-#include "comm/failure.hpp"
+#include "comm/faults/failure.hpp"
 #include "comm/mpi.hpp"
 #include "comm/transport/meter.hpp"
 #include "lockstep/error.hpp"
@@ -28,7 +28,7 @@ void free_handle(const int* handle) {
 template <class T>
 T all_reduce(const Communicator& ranks, T value, MPI_Datatype type, MPI_Op op) {
   const Metered metered(ranks, sizeof value);
-  check_mpi(MPI_Allreduce(MPI_IN_PLACE, &value, 1, type, op, native(ranks)), "reduce a value");
+  check_messages(MPI_Allreduce(MPI_IN_PLACE, &value, 1, type, op, native(ranks)), "reduce a value");
   return value;
 }
 
@@ -38,20 +38,27 @@ void all_reduce_each(const Communicator& ranks, std::span<T> values, MPI_Datatyp
   const Metered metered(ranks, values.size_bytes());
   for (std::size_t done = 0; done < values.size(); done += kMaxCount) {
     const auto count = static_cast<int>(std::min(kMaxCount, values.size() - done));
-    check_mpi(MPI_Allreduce(MPI_IN_PLACE, &values[done], count, type, op, native(ranks)),
-              "combine values over the ranks");
+    check_messages(MPI_Allreduce(MPI_IN_PLACE, &values[done], count, type, op, native(ranks)),
+                   "combine values over the ranks");
+  }
+}
+
+template <class Thrown>
+void check_status(int status, std::string_view action) {
+  if (status != MPI_SUCCESS) {
+    std::array<char, MPI_MAX_ERROR_STRING> reason{};
+    int length = 0;
+    MPI_Error_string(status, reason.data(), &length);
+    throw Thrown(fmt::format("could not {}: {}", action, reason.data()));
   }
 }
 
 }  // namespace
 
-void check_mpi(int status, std::string_view action) {
-  if (status != MPI_SUCCESS) {
-    std::array<char, MPI_MAX_ERROR_STRING> reason{};
-    int length = 0;
-    MPI_Error_string(status, reason.data(), &length);
-    throw Error(fmt::format("could not {}: {}", action, reason.data()));
-  }
+void check_mpi(int status, std::string_view action) { check_status<Error>(status, action); }
+
+void check_messages(int status, std::string_view action) {
+  check_status<ContactLost>(status, action);
 }
 
 std::string mpi_library() {
@@ -71,26 +78,27 @@ Communicator::Communicator(int owned_handle, std::shared_ptr<Meter> meter)
 
 Communicator Communicator::duplicate(int fortran_handle) {
   MPI_Comm copy = MPI_COMM_NULL;
-  check_mpi(MPI_Comm_dup(MPI_Comm_f2c(fortran_handle), &copy), "copy a communicator");
+  check_messages(MPI_Comm_dup(MPI_Comm_f2c(fortran_handle), &copy), "copy a communicator");
   return {MPI_Comm_c2f(copy), std::make_shared<Meter>()};
 }
 
 Communicator Communicator::split(int colour) const {
   MPI_Comm part = MPI_COMM_NULL;
-  check_mpi(MPI_Comm_split(native(*this), colour, rank_, &part), "split the ranks");
+  check_messages(MPI_Comm_split(native(*this), colour, rank_, &part), "split the ranks");
   return {MPI_Comm_c2f(part), meter_};
 }
 
 Communicator Communicator::node() const {
   MPI_Comm part = MPI_COMM_NULL;
-  check_mpi(MPI_Comm_split_type(native(*this), MPI_COMM_TYPE_SHARED, rank_, MPI_INFO_NULL, &part),
-            "find the ranks of this node");
+  check_messages(
+      MPI_Comm_split_type(native(*this), MPI_COMM_TYPE_SHARED, rank_, MPI_INFO_NULL, &part),
+      "find the ranks of this node");
   return {MPI_Comm_c2f(part), meter_};
 }
 
 void Communicator::barrier() const {
   const Metered metered(*this, 0);
-  check_mpi(MPI_Barrier(native(*this)), "wait for all ranks");
+  check_messages(MPI_Barrier(native(*this)), "wait for all ranks");
 }
 
 void Communicator::sum(std::span<std::uint64_t> values) const {
@@ -120,13 +128,13 @@ std::uint64_t Communicator::max_whole(std::uint64_t value) const {
 std::string Communicator::broadcast(std::string text, int root) const {
   const Metered metered(*this, text.size());
   std::uint64_t length = text.size();
-  check_mpi(MPI_Bcast(&length, 1, MPI_UINT64_T, root, native(*this)), "broadcast");
+  check_messages(MPI_Bcast(&length, 1, MPI_UINT64_T, root, native(*this)), "broadcast");
   if (length > std::numeric_limits<int>::max()) {
     throw Error("a broadcast text must be under 2 GiB");
   }
   text.resize(length);
-  check_mpi(MPI_Bcast(text.data(), static_cast<int>(length), MPI_CHAR, root, native(*this)),
-            "broadcast");
+  check_messages(MPI_Bcast(text.data(), static_cast<int>(length), MPI_CHAR, root, native(*this)),
+                 "broadcast");
   return text;
 }
 
@@ -137,14 +145,14 @@ std::vector<std::string> Communicator::gather(const std::string& text) const {
   }
   const auto length = static_cast<int>(text.size());
   std::vector<int> lengths(size_);
-  check_mpi(MPI_Allgather(&length, 1, MPI_INT, lengths.data(), 1, MPI_INT, native(*this)),
-            "gather");
+  check_messages(MPI_Allgather(&length, 1, MPI_INT, lengths.data(), 1, MPI_INT, native(*this)),
+                 "gather");
   std::vector<int> starts(size_ + 1);
   std::partial_sum(lengths.begin(), lengths.end(), starts.begin() + 1);
   std::string joined(starts.back(), '\0');
-  check_mpi(MPI_Allgatherv(text.data(), length, MPI_CHAR, joined.data(), lengths.data(),
-                           starts.data(), MPI_CHAR, native(*this)),
-            "gather");
+  check_messages(MPI_Allgatherv(text.data(), length, MPI_CHAR, joined.data(), lengths.data(),
+                                starts.data(), MPI_CHAR, native(*this)),
+                 "gather");
   std::vector<std::string> texts(size_);
   for (int r = 0; r < size_; ++r) {
     texts[r] = joined.substr(starts[r], lengths[r]);
@@ -155,8 +163,9 @@ std::vector<std::string> Communicator::gather(const std::string& text) const {
 std::vector<std::uint64_t> Communicator::offsets(std::uint64_t own_items) const {
   const Metered metered(*this, sizeof own_items);
   std::vector<std::uint64_t> starts(size_ + 1);
-  check_mpi(MPI_Allgather(&own_items, 1, MPI_UINT64_T, &starts[1], 1, MPI_UINT64_T, native(*this)),
-            "gather");
+  check_messages(
+      MPI_Allgather(&own_items, 1, MPI_UINT64_T, &starts[1], 1, MPI_UINT64_T, native(*this)),
+      "gather");
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
   return starts;
 }
@@ -164,7 +173,7 @@ std::vector<std::uint64_t> Communicator::offsets(std::uint64_t own_items) const 
 std::vector<std::uint64_t> Communicator::all_to_all(std::span<const std::uint64_t> words) const {
   const Metered metered(*this, words.size_bytes());
   std::vector<std::uint64_t> received(size_);
-  check_mpi(
+  check_messages(
       MPI_Alltoall(words.data(), 1, MPI_UINT64_T, received.data(), 1, MPI_UINT64_T, native(*this)),
       "exchange counts");
   return received;

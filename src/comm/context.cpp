@@ -54,13 +54,24 @@ int thread_count(const Communicator& node, int asked) {
   return set > 0 ? set : share;
 }
 
-bool is_batch_job() {
-  return std::ranges::any_of(std::array{"SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID", "FLUX_JOB_ID"},
-                             [](const char* name) { return !environment(name).empty(); });
-}
-
+/// Whether a scheduler has given this job GPUs. SLURM counts them, as in 4 or a100:4, and lists
+/// them. Other schedulers only list them, for CUDA.
 bool was_granted_gpus() {
-  return std::strtol(environment("SLURM_GPUS_ON_NODE").c_str(), nullptr, 10) > 0;
+  const auto is_set = [](const char* name) { return !environment(name).empty(); };
+  const auto counts_some = [](const char* name) {
+    const std::string count = environment(name);
+    return std::strtol(count.substr(count.rfind(':') + 1).c_str(), nullptr, 10) > 0;
+  };
+  const std::string visible = environment("CUDA_VISIBLE_DEVICES");
+  const bool lists_some = visible.find_first_of("0123456789") == 0 || visible.starts_with("GPU-") ||
+                          visible.starts_with("MIG-");
+  return std::ranges::any_of(std::array{"SLURM_GPUS_ON_NODE", "SLURM_GPUS", "SLURM_GPUS_PER_NODE",
+                                        "SLURM_GPUS_PER_SOCKET", "SLURM_GPUS_PER_TASK"},
+                             counts_some) ||
+         is_set("SLURM_JOB_GPUS") || is_set("SLURM_STEP_GPUS") ||
+         (lists_some && std::ranges::any_of(std::array{"SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID",
+                                                       "FLUX_JOB_ID", "SGE_TASK_ID"},
+                                            is_set));
 }
 
 /// Whether Open MPI has bound this rank to one core, as it does by default for one or two ranks,
@@ -109,16 +120,24 @@ Context::Context(Communicator ranks, const ContextOptions& options)
   }
 }
 
-Context::Context(Communicator lone_rank, const Context& whole)
-    : ranks_(std::move(lone_rank)),
+Context::Context(Communicator group, const Context& whole, std::shared_ptr<exec::Device> device)
+    : ranks_(std::move(group)),
       host_(whole.host_),
       bus_id_(whole.bus_id_),
       node_ranks_(whole.node_ranks_),
       gpu_ranks_(whole.gpu_ranks_),
-      device_(whole.device_),
-      transport_(make_mpi_transport(ranks_, *device_)) {}
+      device_(std::move(device)),
+      transport_(ranks_.size() > 1 && whole.transport_->name() == "nccl"
+                     ? make_nccl_transport(ranks_, *device_)
+                     : make_mpi_transport(ranks_, *device_)) {}
 
-Context Context::alone() const { return {ranks_.split(ranks_.rank()), *this}; }
+Context Context::split(int colour) const { return {ranks_.split(colour), *this, device_}; }
+
+Context Context::concurrent(exec::TakeTurns take_turns) const {
+  const std::shared_ptr<exec::Device> own = device_->sibling();
+  own->share_thread(*device_, std::move(take_turns));
+  return {ranks_.split(ranks_.rank()), *this, own};
+}
 
 void Context::open_device(const Communicator& node, const ContextOptions& options) {
   const int threads = thread_count(node, options.threads);
@@ -133,20 +152,16 @@ void Context::open_device(const Communicator& node, const ContextOptions& option
     if (!obstacle) {
       device_ = std::move(gpu.device);
       bus_id_ = gpu.bus_id;
-      gpu_ranks_ = count_equal(node, bus_id_);
+      gpu_ranks_ = count_equal(node, gpu.uuid);
       return;
     }
     if (options.backend == BackendChoice::cuda) {
       throw InputError(fmt::format("backend cuda was asked for, but {}", *obstacle));
     }
-    // Nobody watches a batch job's log, so a fallback to the CPU would waste the job's GPU hours.
-    const bool is_present = ranks_.any(gpu.present);
-    if (ranks_.any(was_granted_gpus() || (is_present && is_batch_job()))) {
+    // The CPU would take a hundred times as long, and go on from a checkpoint with other bits.
+    if (ranks_.any(gpu.present || was_granted_gpus())) {
       throw InputError(
           fmt::format("this job has GPUs, but {}; --backend cpu runs without them", *obstacle));
-    }
-    if (is_present) {
-      warnings_.push_back(fmt::format("all ranks use the CPU, because {}", *obstacle));
     }
   }
   if (ranks_.any(is_bound_to_one_core(node, options.threads))) {
@@ -167,10 +182,14 @@ void Context::open_transport(const Communicator& node, TransportChoice choice) {
       own = shared ? fmt::format("ranks on {} share a GPU, which NCCL refuses", host_)
                    : nccl_obstacle();
     }
-    const auto obstacle = first_message(ranks_, own);
+    auto obstacle = first_message(ranks_, own);
     if (!obstacle) {
-      transport_ = make_nccl_transport(ranks_, *device_);
-      return;
+      try {
+        transport_ = make_nccl_transport(ranks_, *device_);
+        return;
+      } catch (const NcclUnusable& error) {
+        obstacle = error.what();
+      }
     }
     if (choice == TransportChoice::nccl) {
       throw InputError(fmt::format("transport nccl was asked for, but {}", *obstacle));
@@ -183,8 +202,25 @@ void Context::open_transport(const Communicator& node, TransportChoice choice) {
 }
 
 std::uint64_t Context::free_device_bytes() const {
-  return device_->free_bytes() /
-         (device_->backend() == exec::Backend::cuda ? gpu_ranks_ : node_ranks_);
+  const std::uint64_t share =
+      device_->free_bytes() /
+      (device_->backend() == exec::Backend::cuda ? gpu_ranks_ : node_ranks_);
+  return share - std::min(share, transport_->reserved_bytes());
+}
+
+std::uint64_t Context::free_host_bytes() const {
+  const std::uint64_t share = exec::free_host_bytes() / node_ranks_;
+  return std::min(share, exec::address_space_limit().value_or(share));
+}
+
+double Context::memory_share(const MemoryNeed& need) const {
+  const auto share = [](double bytes, std::uint64_t free) {
+    return bytes / (static_cast<double>(free) + 1);
+  };
+  if (device_->backend() == exec::Backend::cpu) {
+    return share(need.device + need.host, free_host_bytes());
+  }
+  return std::max(share(need.device, free_device_bytes()), share(need.host, free_host_bytes()));
 }
 
 void Context::require_memory(const MemoryNeed& need, std::string_view subject) const {
@@ -205,9 +241,7 @@ void Context::require_memory(const MemoryNeed& need, std::string_view subject) c
     } else {
       host += need.device;
     }
-    const std::uint64_t share = exec::free_host_bytes() / node_ranks_;
-    require(host, static_cast<double>(std::min(share, exec::address_space_limit().value_or(share))),
-            "host");
+    require(host, static_cast<double>(free_host_bytes()), "host");
   });
 }
 

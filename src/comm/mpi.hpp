@@ -14,6 +14,8 @@ inline MPI_Comm native(const Communicator& ranks) { return MPI_Comm_f2c(ranks.fo
 
 /// Throws "could not <action>: <MPI's reason>" unless `status` is success.
 void check_mpi(int status, std::string_view action);
+/// Like `check_mpi`, for a call that only passes messages. Its failure is a `ContactLost`.
+void check_messages(int status, std::string_view action);
 
 /// Returns the MPI library's name and version.
 std::string mpi_library();

@@ -11,9 +11,12 @@
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
+#include <optional>
 #include <thread>
 
-#include "comm/failure.hpp"
+#include "comm/faults/agreement.hpp"
+#include "comm/faults/failure.hpp"
+#include "comm/faults/watchdog.hpp"
 #include "comm/mpi.hpp"
 
 namespace lockstep::comm {
@@ -21,68 +24,9 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// How long a failed rank waits for the others to fail too, before it ends them by force.
-constexpr auto kFailureTimeout = 3s;
-/// Time for a claim to the error message to reach the other ranks.
-constexpr auto kClaimTime = 500ms;
 /// How long a failed rank that doesn't print the error waits for the printing rank to abort the
 /// job.
 constexpr auto kAbortTimeout = 20s;
-
-template <class Done>
-bool poll(std::chrono::milliseconds limit, const Done& done) {
-  const auto end = std::chrono::steady_clock::now() + limit;
-  while (!done()) {
-    if (std::chrono::steady_clock::now() > end) {
-      return false;
-    }
-    std::this_thread::sleep_for(1ms);
-  }
-  return true;
-}
-
-bool all_ranks_arrive(const Communicator& ranks) {
-  MPI_Request barrier = MPI_REQUEST_NULL;
-  MPI_Ibarrier(native(ranks), &barrier);
-  return poll(kFailureTimeout, [&] {
-    int done = 0;
-    MPI_Test(&barrier, &done, MPI_STATUS_IGNORE);
-    return done != 0;
-  });
-}
-
-/// Receives another rank's claim to print the error. Returns the sender, or -1 if no claim has
-/// arrived.
-int receive_claim(const Communicator& ranks) {
-  int arrived = 0;
-  MPI_Status status{};
-  MPI_Iprobe(MPI_ANY_SOURCE, 0, native(ranks), &arrived, &status);
-  if (arrived == 0) {
-    return -1;
-  }
-  MPI_Recv(nullptr, 0, MPI_BYTE, status.MPI_SOURCE, 0, native(ranks), MPI_STATUS_IGNORE);
-  return status.MPI_SOURCE;
-}
-
-/// Elects one of the failed ranks to print the error, without help from ranks that are stuck. The
-/// first rank to send a claim wins, or the lowest rank among simultaneous claims. Returns whether
-/// this rank won.
-bool elect_reporter(const Communicator& ranks) {
-  if (receive_claim(ranks) >= 0) {
-    return false;
-  }
-  // NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): a stuck rank never receives its claim.
-  for (int other = 0; other < ranks.size(); ++other) {
-    MPI_Request request = MPI_REQUEST_NULL;
-    MPI_Isend(nullptr, 0, MPI_BYTE, other, 0, native(ranks), &request);
-    MPI_Request_free(&request);
-  }
-  // NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker)
-  return !poll(kClaimTime, [&] {
-    const int sender = receive_claim(ranks);
-    return sender >= 0 && sender < ranks.rank();
-  });
-}
 
 int end_all_ranks(const Communicator& ranks, std::string_view name, const Failure& own) {
   if (all_ranks_arrive(ranks)) {
@@ -92,7 +36,7 @@ int end_all_ranks(const Communicator& ranks, std::string_view name, const Failur
       std::fputs(fmt::format("{}: {}{}\n", name, label, failure.message).c_str(), stderr);
     }
     ranks.barrier();  // A launcher kills the job when the first rank exits.
-    if (failure.kind == Failure::Kind::other) {
+    if (failure.kind == Failure::Kind::other || failure.kind == Failure::Kind::contact_lost) {
       // Finalising MPI makes HDF5 close its files, and it crashes on one that can't be written.
       std::fflush(nullptr);
       std::_Exit(failure.exit_status());
@@ -132,14 +76,16 @@ int run_program(std::string_view name, const std::function<int(const Communicato
   setenv("OMPI_MCA_sharedfp", "^lockedfile,sm", 0);  // NOLINT(concurrency-mt-unsafe)
   std::signal(SIGXFSZ, SIG_IGN);  // Exceeding the file size limit is then an error with a message.
   int provided = 0;
-  MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
+  MPI_Init_thread(nullptr, nullptr, MPI_THREAD_MULTIPLE, &provided);
   int status = 0;
   {
     const auto ranks = Communicator::duplicate(MPI_Comm_c2f(MPI_COMM_WORLD));
     // Failures get a communicator of their own, since other ranks may be inside a collective on
     // `ranks`.
     const auto failures = Communicator::duplicate(MPI_Comm_c2f(MPI_COMM_WORLD));
+    std::optional<Watchdog> watchdog;
     try {
+      watchdog.emplace(ranks, std::string(name));
       status = program(ranks);
     } catch (...) {
       status = end_all_ranks(failures, name, Failure::current());

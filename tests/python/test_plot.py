@@ -82,6 +82,34 @@ class Plot(unittest.TestCase):
         report, (axes,) = self.draw(f"md minimize {GLYCOL} --steps 20")
         self.assertAlmostEqual(axes.lines[0].get_ydata()[-1], report["total"], 2)
 
+    def test_a_set_shows_each_replica_and_their_mean(self):
+        words = "gauge run --size 8,8 --group u1 --updates 60 --overwrite"
+        report, (histories, means) = self.draw(f"{words} --beta 2 --replicas 3")
+        self.assertEqual(len(histories.lines), 3)
+        expected = [replica["plaquette"] for replica in report["replicas"]]
+        np.testing.assert_allclose(means.lines[0].get_ydata().astype(float), expected, rtol=1e-12)
+        self.assertEqual(means.lines[-1].get_ydata()[0], report["plaquette"])
+
+        report, (scan, _, flows) = self.draw(f"{words} --beta 3,2 --flow-every 10 --flow-until 1")
+        expected = [[one["beta"], one["plaquette"]] for one in reversed(report["ensembles"])]
+        self.assertEqual(scan.lines[-1].get_xydata().tolist(), expected)
+        flow = report["ensembles"][0]["flow"]
+        np.testing.assert_allclose(flows.lines[0].get_ydata(), np.square(flow["t"]) * flow["energy"])
+
+        report, axes = self.draw(f"md run {GLYCOL} --steps 200 --replicas 2 --discard 0 --overwrite")
+        expected = [replica["potential"] for replica in report["replicas"]]
+        np.testing.assert_allclose(axes[1].lines[0].get_ydata().astype(float), expected, rtol=1e-12)
+
+    def test_a_list_shows_its_contact_maps(self):
+        (self.folder / "list").write_text(f"{ROOT}/inputs/potts/planted.aln\n")
+        _, (descent, contacts, _) = self.draw("potts fit --list list -n 3")
+        self.assertEqual(len(descent.lines[0].get_ydata()), 4)
+        self.assertEqual(contacts.get_title(), "planted")
+
+    def test_a_set_that_has_stopped_can_be_drawn(self):
+        self.draw("gauge run --size 4,4 --replicas 3 --max-time 0.001s")
+        self.assertIn("3 replicas; unfinished", plot.draw(self.run_file).texts[0].get_text())
+
     def test_inflation_shows_its_paths_and_densities(self):
         report, (paths, _) = self.draw("inflation run --histories 5000 --steps 32")
         self.assertEqual(paths.lines[0].get_ydata().tolist(), report["mean"])

@@ -2,6 +2,7 @@
 
 #include "lockstep/stats/estimate.hpp"
 
+#include <algorithm>
 #include <random>
 #include <vector>
 
@@ -32,6 +33,58 @@ std::vector<double> relaxing(int count, double offset, double time, std::mt19937
     series[i] += offset * std::exp(-i / time);
   }
   return series;
+}
+
+/// Returns the series of several replicas, end to end.
+std::vector<double> autoregressive_replicas(double rho, stats::Lengths lengths,
+                                            std::mt19937& random) {
+  std::vector<double> all;
+  for (const std::size_t length : lengths) {
+    const std::vector<double> own = autoregressive(rho, static_cast<int>(length), random);
+    all.insert(all.end(), own.begin(), own.end());
+  }
+  return all;
+}
+
+TEST_CASE("replicas give the exact error and tau, and a uniform Q", "[stats]") {
+  constexpr int kTrials = 400;
+  constexpr double kRho = 0.8;
+  constexpr double kTau = (1 + kRho) / (2 * (1 - kRho));
+  using Sizes = std::vector<std::size_t>;
+  const Sizes lengths = GENERATE(Sizes{2000, 2000}, Sizes{300, 0, 900, 2800}, Sizes(16, 250));
+  std::mt19937 random(11);
+  double error = 0;
+  double tau = 0;
+  std::vector<double> agreements;
+  for (int trial = 0; trial < kTrials; ++trial) {
+    const stats::Estimate found =
+        stats::estimate(autoregressive_replicas(kRho, lengths, random), lengths);
+    error += found.error / kTrials;
+    tau += found.tau / kTrials;
+    agreements.push_back(found.agreement);
+  }
+  check_near(error / std::sqrt(2 * kTau / 4000), 1, 0.04);
+  check_near(tau / kTau, 1, 0.07);
+  // Kolmogorov's statistic is below 1.95 / sqrt(n) in all but one sample in a thousand.
+  std::ranges::sort(agreements);
+  double distance = 0;
+  for (int i = 0; i < kTrials; ++i) {
+    distance = std::max(distance, std::abs(agreements[i] - (i + 0.5) / kTrials));
+  }
+  CHECK(distance < 1.95 / std::sqrt(kTrials));
+}
+
+TEST_CASE("replicas that are stuck apart disagree, and get the error of their scatter", "[stats]") {
+  std::mt19937 random(12);
+  const std::vector<std::size_t> lengths(4, 500);
+  std::vector<double> series = autoregressive_replicas(0.5, lengths, random);
+  std::transform(series.begin(), series.begin() + 1000, series.begin(),
+                 [](double x) { return x + 6; });
+  const stats::Estimate found = stats::estimate(series, lengths);
+  CHECK(replicas_disagree(found));
+  CHECK_FALSE(found.reliable);
+  CHECK(found.error > 0.95 * 3 / std::sqrt(3));
+  CHECK(std::isnan(stats::estimate(series).agreement));
 }
 
 TEST_CASE("what is left after thermalisation has the true mean, within its error", "[stats]") {

@@ -18,10 +18,11 @@ enum class TransportChoice : std::uint8_t { automatic, nccl, mpi };
 
 /// The user's choices of back end, transport, threads and GPU.
 struct ContextOptions {
-  /// The automatic choice is CUDA if every rank has a usable GPU. In a batch job, a GPU that is
-  /// present but unusable is an error.
+  /// The automatic choice is CUDA if any rank sees a GPU or the job was given GPUs, and then a rank
+  /// without a usable GPU is an error.
   BackendChoice backend = BackendChoice::automatic;
-  /// The automatic choice is NCCL if the library is found and every rank has a GPU of its own.
+  /// The automatic choice is NCCL if the library is found, every rank has a GPU of its own,
+  /// and a trial exchange succeeds.
   TransportChoice transport = TransportChoice::automatic;
   /// The number of host threads per rank. 0 takes OMP_NUM_THREADS, or else this rank's share of the
   /// node's cores.
@@ -43,8 +44,16 @@ class Context {
  public:
   Context(Communicator ranks, const ContextOptions& options);
 
+  /// Returns the context of the ranks that pass the same non-negative colour. Each rank keeps its
+  /// GPU and its cores, whereas a new context would choose them as if the node had no other ranks.
+  /// Every rank makes the call.
+  [[nodiscard]] Context split(int colour) const;
   /// Returns a context of this rank alone, on the same device. Every rank makes the call.
-  [[nodiscard]] Context alone() const;
+  [[nodiscard]] Context alone() const { return split(ranks_.rank()); }
+  /// Returns a context of this rank alone with streams of its own, so that several such contexts
+  /// can use the GPU concurrently. It waits for the GPU through `take_turns`. Every rank makes the
+  /// call.
+  [[nodiscard]] Context concurrent(exec::TakeTurns take_turns) const;
 
   [[nodiscard]] const Communicator& ranks() const { return ranks_; }
   [[nodiscard]] exec::Device& device() const { return *device_; }
@@ -60,8 +69,11 @@ class Context {
   /// Other messages for the user about the chosen back end and transport.
   [[nodiscard]] const std::vector<std::string>& notices() const { return notices_; }
 
-  /// This rank's share of its device's free memory.
+  /// This rank's share of its device's free memory, less what the transport may yet need.
   [[nodiscard]] std::uint64_t free_device_bytes() const;
+  /// The share of this rank's free memory that `need` would take, of the device's or of the host's,
+  /// whichever is greater.
+  [[nodiscard]] double memory_share(const MemoryNeed& need) const;
 
   /// Throws an `InputError` about `subject` on all ranks, unless each rank has room for its `need`.
   /// Every rank makes the call.
@@ -75,10 +87,11 @@ class Context {
   [[nodiscard]] bool queues_sums() const;
 
  private:
-  Context(Communicator lone_rank, const Context& whole);
+  Context(Communicator group, const Context& whole, std::shared_ptr<exec::Device> device);
 
   void open_device(const Communicator& node, const ContextOptions& options);
   void open_transport(const Communicator& node, TransportChoice choice);
+  [[nodiscard]] std::uint64_t free_host_bytes() const;
 
   Communicator ranks_;
   std::string host_;

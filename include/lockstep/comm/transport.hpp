@@ -36,6 +36,10 @@ class PersistentExchange {
   virtual void finish() = 0;
 };
 
+/// Whether kernels run while an exchange is under way. If so, the exchange must leave them most of
+/// the GPU.
+enum class Overlap : std::uint8_t { none, with_kernels };
+
 /// Point-to-point messages and integer all-reduces on device memory.
 class Transport {
  public:
@@ -45,8 +49,11 @@ class Transport {
   [[nodiscard]] virtual std::string name() const = 0;
 
   /// Sets up an exchange. Every rank makes the call, even a rank with no messages.
-  virtual std::unique_ptr<PersistentExchange> connect(MessageList outgoing,
-                                                      MessageList incoming) = 0;
+  virtual std::unique_ptr<PersistentExchange> connect(MessageList outgoing, MessageList incoming,
+                                                      Overlap overlap = Overlap::none) = 0;
+
+  /// The device memory that the transport may yet allocate for itself.
+  [[nodiscard]] virtual std::uint64_t reserved_bytes() const { return 0; }
 
   /// Sums the integers that the compute stream leaves in `device` over the ranks, modulo 2^64, and
   /// waits until the sums are in `totals`, which must be pinned memory. `device` is overwritten.

@@ -12,7 +12,11 @@ namespace lockstep::comm {
 ///
 /// An exception on any rank ends every rank, and is printed once to standard error after "`name`:
 /// error: ". The status is then 2 for an `InputError`, 3 for `Stopped`, whose message omits "error:
-/// ", and 1 for any other exception. After an exception, the process may end without returning.
+/// ", 4 for `ContactLost`, and 1 for any other exception. After an exception, the process may end
+/// without returning.
+///
+/// Meanwhile a thread on each rank exchanges heartbeats. If a rank is silent for the time in the
+/// environment variable LOCKSTEP_PEER_TIMEOUT, 60s by default, every rank exits with status 4.
 int run_program(std::string_view name, const std::function<int(const Communicator&)>& program);
 
 }  // namespace lockstep::comm

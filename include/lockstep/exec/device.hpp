@@ -2,8 +2,10 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 
@@ -41,6 +43,9 @@ class Event {
   virtual void wait() = 0;
 };
 
+/// Returns once `is_ready` is true, and lets other work use the host's thread until then.
+using TakeTurns = std::function<void(const std::function<bool()>& is_ready)>;
+
 /// One rank's GPU, or its share of the CPU: memory, streams and events.
 class Device {
  public:
@@ -62,8 +67,10 @@ class Device {
   [[nodiscard]] std::uint64_t peak_bytes() const { return peak_bytes_; }
   /// Records an allocation or a release for `peak_bytes`. `Buffer` makes this call.
   void count_bytes(std::int64_t change) {
-    held_bytes_ += change;
-    peak_bytes_ = std::max(peak_bytes_, held_bytes_);
+    for (Device* device = this; device != nullptr; device = device->whole_) {
+      device->held_bytes_ += change;
+      device->peak_bytes_ = std::max(device->peak_bytes_, device->held_bytes_);
+    }
   }
 
   /// Allocates memory, which is zeroed unless it is pooled. Prefer `Buffer`, which owns its memory.
@@ -73,9 +80,51 @@ class Device {
   /// Queues a copy between any two kinds of memory.
   virtual void copy(void* to, const void* from, std::size_t bytes, Stream stream) = 0;
   virtual void synchronize(Stream stream) = 0;
+  /// Whether all work in the stream is done. The call doesn't wait.
+  [[nodiscard]] virtual bool is_idle(Stream stream) const = 0;
   virtual std::unique_ptr<Event> make_event() = 0;
   /// Returns a stream's `cudaStream_t`, or null on the CPU.
   [[nodiscard]] virtual void* native(Stream stream) const = 0;
+
+  /// Returns a device on the same processor, whose streams run concurrently with this device's.
+  /// The calling thread may then use it, even if that is not the thread that opened this device.
+  [[nodiscard]] virtual std::unique_ptr<Device> sibling() const = 0;
+  /// Makes this device one of several that share a host thread: it waits through `take_turns`
+  /// instead of blocking the thread, and its buffers also count towards the peak of `whole`.
+  void share_thread(Device& whole, TakeTurns take_turns) {
+    whole_ = &whole;
+    take_turns_ = std::move(take_turns);
+  }
+  /// Gives the other devices on this host thread a turn, if there are any. Call it from a loop that
+  /// queues much work without waiting.
+  void yield() const {
+    if (take_turns_) {
+      take_turns_([] { return true; });
+    }
+  }
+
+  /// A count that rises when the host begins to wait for this device, and again when the wait ends.
+  /// Another thread that keeps reading one odd value knows that the device is stuck.
+  [[nodiscard]] std::uint64_t wait_count() const { return wait_count_; }
+
+ protected:
+  /// Calls `block`, which waits for the device. If the host thread is shared, the device first
+  /// takes turns until `is_ready`, so that `block` returns at once.
+  template <class Block, class Ready>
+  void wait(const Block& block, const Ready& is_ready) const {
+    if (take_turns_) {
+      take_turns_(is_ready);
+    }
+    counted(block);
+  }
+  /// Makes a call that may wait for the device, and must not throw.
+  template <class Call>
+  void counted(const Call& call) const noexcept {
+    ++wait_count_;
+    call();
+    ++wait_count_;
+  }
+  [[nodiscard]] bool shares_thread() const { return whole_ != nullptr; }
 
  private:
   Backend backend_;
@@ -83,6 +132,9 @@ class Device {
   int threads_;
   std::uint64_t held_bytes_ = 0;
   std::uint64_t peak_bytes_ = 0;
+  Device* whole_ = nullptr;
+  TakeTurns take_turns_;
+  mutable std::atomic<std::uint64_t> wait_count_ = 0;
 };
 
 /// "cpu" or "cuda".

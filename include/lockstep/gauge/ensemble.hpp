@@ -21,8 +21,8 @@ struct EnsembleSettings {
   std::optional<LoopSettings> loops;
   io::CheckpointSettings checkpoints;
   comm::Split split;
-  /// The number of leading files to leave out of the averages. If it is empty, the files that their
-  /// run discarded are left out, or else those over which the measurements drift.
+  /// The number of leading files of each stream to leave out of the averages. If it is empty, the
+  /// files that their run discarded are left out, or else those over which the measurements drift.
   io::Setting<std::optional<std::uint64_t>> discard;
 };
 
@@ -40,8 +40,9 @@ struct EnsembleResult {
 };
 
 /// Does what `lockstep gauge flow` and `lockstep gauge loops` do. The links are reunitarised first.
-/// Progress is counted in measurements, of which a flow makes one at each flow time. Every rank
-/// calls it, with the same settings.
+/// The files are dealt out to groups of ranks, and those of independent chains, or streams, are
+/// analysed as replicas. Progress is counted in measurements, of which a flow makes one at each
+/// flow time. Every rank calls it, with the same settings.
 EnsembleResult measure_files(const comm::Context& context, const EnsembleSettings& settings,
                              const io::Observer& observer = {});
 

@@ -62,6 +62,7 @@ struct FlowResult {
 
   FlowSettings settings;  ///< The settings, with every default resolved.
   std::uint64_t configurations = 0;
+  std::uint64_t streams = 0;  ///< The independent chains that they come from.
   std::vector<double> t;
 
   /// These curves have a value at each t. `bulk_energy` leaves out the margins, and

@@ -49,6 +49,7 @@ class WilsonLoops : public virtual GaugeField {
 struct LoopResult {
   LoopSettings settings;  ///< The settings, with every default resolved.
   std::uint64_t configurations = 0;
+  std::uint64_t streams = 0;  ///< The independent chains that they come from.
   /// Both are indexed by [R - 1][T - 1]. The Creutz ratio is -ln [W(R, T) W(R - 1, T - 1) / W(R -
   /// 1, T) W(R, T - 1)], where a loop with a side of 0 is 1. It is NaN unless those four loops are
   /// positive.

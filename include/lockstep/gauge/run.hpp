@@ -16,6 +16,8 @@
 
 namespace lockstep::gauge {
 
+inline constexpr double kMaxBeta = 1e6;
+
 enum class Update : std::uint8_t {
   hmc,
   heatbath,  ///< One heatbath sweep, followed by the overrelaxation sweeps.
@@ -45,6 +47,8 @@ struct RunSettings {
   LoopSettings loops;
   /// Whether a report shows the flow's time slices, which the result holds in any case.
   io::Setting<bool> flow_slices;
+  /// Which replica of a set this run is. It selects the random numbers, as the seed does.
+  io::Setting<std::uint64_t> replica_index = io::Default(0);
 };
 
 io::Parameters parameters_of(RunSettings& settings);
@@ -73,26 +77,28 @@ struct History {
   [[nodiscard]] std::uint64_t size() const { return plaquette.size(); }
 };
 
-struct RunResult {
+/// The averages over the updates that are not discarded, of one chain or of several replicas.
+struct Averages {
+  stats::Estimate plaquette;
+  stats::Estimate exp_minus_delta_h;
+  /// The share of those updates that was accepted, or of all updates if all are discarded.
+  double acceptance = 0;
+  PolyakovResult polyakov;
+  std::optional<FlowResult> flow;
+  std::optional<LoopResult> loops;
+};
+
+struct RunResult : Averages {
   RunSettings settings;  ///< The settings, with every default resolved.
   History history;
   io::Effort effort;
   /// The number of leading updates that the averages leave out. It is all of them if the chain is
   /// not yet in equilibrium.
   std::uint64_t discarded = 0;
-  /// The averages over the updates that are not discarded.
-  stats::Estimate plaquette;
-  stats::Estimate exp_minus_delta_h;
-  /// The share of those updates that was accepted, or of all updates if all are discarded.
-  double acceptance = 0;
   int steps = 0;  ///< The integrator's steps in HMC's last trajectory, after tuning.
   /// The digest of the final links and the history. Flows and loops have digests of their own, and
   /// don't change this one.
   reduce::Digest digest;
-
-  PolyakovResult polyakov;
-  std::optional<FlowResult> flow;
-  std::optional<LoopResult> loops;
   std::vector<std::string> warnings;
 };
 

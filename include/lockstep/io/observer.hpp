@@ -40,6 +40,12 @@ struct Observer {
   /// Receives warnings, which bear on trusting the result. If `warn` is null, `notify` receives the
   /// warnings too.
   Notify warn;
+  /// Called once a long run has accepted its options and inputs, before it writes anything. It may
+  /// be null.
+  std::function<void()> begins;
+  /// Asked at each safe point of a long run. If any rank answers true, the run saves a checkpoint
+  /// and throws `Stopped`. It may be null.
+  std::function<bool()> asks_to_stop;
 };
 
 /// Passes one computation's messages to an `Observer`, and keeps the warnings for the result.

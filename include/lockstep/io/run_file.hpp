@@ -65,7 +65,8 @@ class RunFileWriter {
 /// checksum.
 class RunFileReader {
  public:
-  /// Throws an `InputError` for another program's or application's file, or a newer format.
+  /// Throws an `InputError` for another program's or application's file, or a newer format. An
+  /// empty `application` accepts the file of any.
   RunFileReader(const comm::Context& context, const std::string& path,
                 const std::string& application);
   RunFileReader(const RunFileReader&) = delete;

@@ -59,6 +59,8 @@ struct RunSettings {
   /// file, and a resumed run keeps its earlier path.
   std::string log;         ///< The log is CSV.
   std::string trajectory;  ///< The trajectory is DCD.
+  /// Which replica of a set this run is. It selects the random numbers, as the seed does.
+  io::Setting<std::uint64_t> replica_index = io::Default(0);
 };
 
 /// Declares the integrator's settings as options.

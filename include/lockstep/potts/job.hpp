@@ -27,6 +27,8 @@ struct FitOutputs {
   std::string mutations;
   /// The minimum sequence separation of the pairs in `ranked`.
   io::Setting<int> separation = io::Default(kDefaultSeparation);
+  /// Whether an earlier fit's .mat and .raw may be replaced without `overwrite`.
+  bool replaces_earlier_fit = true;
 };
 
 /// Returns a parameter for each member but `scores`, which is an argument.

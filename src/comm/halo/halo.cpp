@@ -111,7 +111,8 @@ struct Stage {
       : region(plan.region),
         outgoing(context.device(), plan.sent, pack_indices(plan.sent), format),
         incoming(context.device(), plan.received, unpack_indices(plan.received), format),
-        channel(context.transport().connect(outgoing.message_list(), incoming.message_list())) {}
+        channel(context.transport().connect(outgoing.message_list(), incoming.message_list(),
+                                            Overlap::with_kernels)) {}
 
   [[nodiscard]] bool has_sites() const { return exec::volume(region.extent) > 0; }
   [[nodiscard]] bool has_messages() const { return !outgoing.empty() || !incoming.empty(); }

@@ -34,7 +34,7 @@ class HostExchange final : public PersistentExchange {
   }
 
   void finish() override {
-    check_mpi(
+    check_messages(
         MPI_Waitall(static_cast<int>(requests_.size()), requests_.data(), MPI_STATUSES_IGNORE),
         "exchange messages");
     requests_.clear();
@@ -47,9 +47,9 @@ class HostExchange final : public PersistentExchange {
       std::byte* data = static_cast<std::byte*>(list.buffer) + message.offset;
       for (std::size_t done = 0; done < message.bytes; done += kPieceBytes) {
         const auto bytes = static_cast<int>(std::min(kPieceBytes, message.bytes - done));
-        check_mpi(call(data + done, bytes, MPI_BYTE, message.peer, 0, native(ranks_),
-                       &requests_.emplace_back()),
-                  "post a message");
+        check_messages(call(data + done, bytes, MPI_BYTE, message.peer, 0, native(ranks_),
+                            &requests_.emplace_back()),
+                       "post a message");
       }
     }
   }
@@ -103,7 +103,8 @@ class MpiTransport final : public Transport {
 
   [[nodiscard]] std::string name() const override { return "mpi"; }
 
-  std::unique_ptr<PersistentExchange> connect(MessageList outgoing, MessageList incoming) override {
+  std::unique_ptr<PersistentExchange> connect(MessageList outgoing, MessageList incoming,
+                                              Overlap /*overlap*/) override {
     if (device_->backend() == exec::Backend::cpu) {
       return std::make_unique<HostExchange>(ranks_, std::move(outgoing), std::move(incoming));
     }

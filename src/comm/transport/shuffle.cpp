@@ -157,7 +157,7 @@ std::vector<double> permute(const Communicator& ranks, std::vector<double> items
       MPI_Alltoallv(outgoing.data(), sent.counts.data(), sent.starts.data(), item, incoming.data(),
                     received.counts.data(), received.starts.data(), item, native(ranks));
   MPI_Type_free(&item);
-  check_mpi(status, "exchange items");
+  check_messages(status, "exchange items");
 
   outgoing = std::vector<double>();
   items.resize(received.total * width);

@@ -53,7 +53,10 @@ class MeteredTransport final : public Transport {
 
   [[nodiscard]] std::string name() const override { return inner_->name(); }
 
-  std::unique_ptr<PersistentExchange> connect(MessageList outgoing, MessageList incoming) override {
+  [[nodiscard]] std::uint64_t reserved_bytes() const override { return inner_->reserved_bytes(); }
+
+  std::unique_ptr<PersistentExchange> connect(MessageList outgoing, MessageList incoming,
+                                              Overlap overlap) override {
     Traffic counts;
     for (const Message& message : outgoing.messages) {
       if (message.peer != ranks_.rank()) {
@@ -62,7 +65,7 @@ class MeteredTransport final : public Transport {
       }
     }
     return std::make_unique<MeteredExchange>(
-        ranks_, counts, inner_->connect(std::move(outgoing), std::move(incoming)));
+        ranks_, counts, inner_->connect(std::move(outgoing), std::move(incoming), overlap));
   }
 
   void sum(std::uint64_t* device, std::span<std::uint64_t> totals) override {

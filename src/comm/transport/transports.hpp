@@ -7,6 +7,7 @@
 
 #include "lockstep/comm/communicator.hpp"
 #include "lockstep/comm/transport.hpp"
+#include "lockstep/error.hpp"
 #include "lockstep/exec/device.hpp"
 
 namespace lockstep::comm {
@@ -17,6 +18,14 @@ std::unique_ptr<Transport> make_mpi_transport(const Communicator& ranks, exec::D
 /// Returns the reason why this process can't use NCCL, or nothing if it can.
 std::optional<std::string> nccl_obstacle();
 
+/// NCCL is loaded, but can't carry these ranks' messages.
+class NcclUnusable : public Error {
+ public:
+  using Error::Error;
+};
+
+/// Connects the ranks and tries an exchange. If that fails or hangs on any rank, all ranks throw an
+/// `NcclUnusable`.
 std::unique_ptr<Transport> make_nccl_transport(const Communicator& ranks, exec::Device& device);
 
 }  // namespace lockstep::comm

@@ -58,9 +58,13 @@ class CpuDevice final : public Device {
     }
   }
 
-  void synchronize(Stream /*stream*/) override {}
+  void synchronize(Stream /*stream*/) override { yield(); }
+  [[nodiscard]] bool is_idle(Stream /*stream*/) const override { return true; }
   std::unique_ptr<Event> make_event() override { return std::make_unique<CpuEvent>(); }
   [[nodiscard]] void* native(Stream /*stream*/) const override { return nullptr; }
+  [[nodiscard]] std::unique_ptr<Device> sibling() const override {
+    return std::make_unique<CpuDevice>(threads());
+  }
 
  private:
   std::map<void*, std::size_t> mapped_;

@@ -36,6 +36,7 @@ std::unique_ptr<Device> open_cpu(int threads);
 struct Gpu {
   std::unique_ptr<Device> device;  ///< Null if no GPU can be used.
   std::string bus_id;  ///< The PCI address, which identifies a GPU whatever each rank's numbering.
+  std::string uuid;    ///< Unlike the address, this differs between the slices of one GPU (MIG).
   std::string obstacle;  ///< Why there is no device.
   bool present = false;  ///< Whether a GPU was seen, usable or not.
 };

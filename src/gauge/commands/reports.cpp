@@ -34,23 +34,21 @@ void add_means(io::Report& report, const std::string& key, const T& estimates,
   }
 }
 
-std::string cell_of(const Estimate& estimate, double factor = 1) {
-  return estimate.error > 0 ? io::with_error(factor * estimate.mean, factor * estimate.error)
-                            : io::formatted("{:.8g}", factor * estimate.mean);
-}
-
 /// Starts the report of a measurement, which its parameter `kind` describes.
 template <class Result>
 io::Report start_report(const Result& result, const std::string& name, const std::string& kind) {
   io::Report report;
   auto settings = result.settings;
   report.json["configurations"] = result.configurations;
+  report.json["streams"] = result.streams;
   report.json["parameters"] = io::stored_parameters(parameters_of(settings));
   report.json["digest"] = result.digest.hex();
-  report.table = {{name, fmt::format("{} {}, over {} configuration{}",
-                                     report.json["parameters"][kind].get<std::string>(), kind,
-                                     result.configurations, result.configurations == 1 ? "" : "s")},
-                  {name + " digest", result.digest.hex()}};
+  report.table = {
+      {name, fmt::format("{} {}, over {} configuration{}{}",
+                         report.json["parameters"][kind].get<std::string>(), kind,
+                         result.configurations, result.configurations == 1 ? "" : "s",
+                         result.streams > 1 ? fmt::format(" of {} streams", result.streams) : "")},
+      {name + " digest", result.digest.hex()}};
   return report;
 }
 
@@ -83,6 +81,11 @@ io::Rows slice_rows(const FlowResult& flow) {
 
 }  // namespace
 
+std::string cell_of(const Estimate& estimate, double factor) {
+  return estimate.error > 0 ? io::with_error(factor * estimate.mean, factor * estimate.error)
+                            : io::formatted("{:.8g}", factor * estimate.mean);
+}
+
 void add_lattice(io::Report& report, const Theory& theory) {
   const auto& size = theory.size;
   io::Json extents(std::vector(size.begin(), size.begin() + theory.geometry.dimensions - 1));
@@ -90,6 +93,12 @@ void add_lattice(io::Report& report, const Theory& theory) {
   report.add("group", to_string(theory.group));
   report.add("size", extents);
   report.add("boundary", to_string(theory.geometry.boundary));
+}
+
+void add_agreement(io::Report& report, const std::string& key, const Estimate& estimate) {
+  std::string name = key;
+  std::ranges::replace(name, '_', ' ');
+  report.add_rounded(key + "_agreement", "agreement (Q) on " + name, estimate.agreement, "{:.2g}");
 }
 
 void add_polyakov(io::Report& report, const PolyakovResult& polyakov) {
@@ -126,6 +135,10 @@ io::Report flow_report(const FlowResult& flow, bool with_slices) {
     report.add_estimate("topological_charge_tau_int", "tau int of Q", flow.charge.back().tau,
                         flow.charge.back().tau_error);
   }
+  if (flow.streams > 1) {
+    add_agreement(report, "t0", flow.t0);
+    add_agreement(report, "topological_charge", flow.charge.back());
+  }
   report.grids = {flow_rows(flow)};
   if (with_slices) {
     add_means(report, "plaquette_energy_slices", flow.plaquette_energy_slices, count);
@@ -142,6 +155,11 @@ io::Report loop_report(const LoopResult& loops) {
   report.table.push_back({"stout steps", std::to_string(*loops.settings.stout_steps)});
   add_means(report, "wilson_loops", loops.loops, count);
   add_means(report, "creutz_ratios", loops.creutz_ratios, count);
+  if (loops.streams > 1) {
+    report.json["wilson_loops_agreement"] = member_of(loops.loops, &Estimate::agreement);
+    report.table.push_back({"agreement (Q) on the largest loop",
+                            io::formatted("{:.2g}", loops.loops.back().back().agreement)});
+  }
   io::Rows& rows = report.grids.emplace_back(io::Rows{{"R", "T", "Wilson loop", "Creutz ratio"}});
   for (std::size_t r = 0; r < loops.loops.size(); ++r) {
     for (std::size_t t = 0; t < loops.loops[r].size(); ++t) {

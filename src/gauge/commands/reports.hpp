@@ -11,6 +11,11 @@ namespace lockstep::gauge {
 void add_lattice(io::Report& report, const Theory& theory);
 
 /// Adds the Polyakov loop's modulus and susceptibility.
+/// A table's cell for an estimate times a factor.
+std::string cell_of(const stats::Estimate& estimate, double factor = 1);
+
+/// Adds `key`_agreement, which is the test of whether an estimate's replicas agree.
+void add_agreement(io::Report& report, const std::string& key, const stats::Estimate& estimate);
 void add_polyakov(io::Report& report, const PolyakovResult& polyakov);
 
 /// Describes a flow by its scales, its digest and a grid of values against flow time.

@@ -1,72 +1,167 @@
 /// The command `gauge run`.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <cmath>
 
 #include "gauge/commands/commands.hpp"
 #include "gauge/commands/reports.hpp"
-#include "lockstep/gauge/run.hpp"
+#include "lockstep/gauge/replicas.hpp"
+#include "lockstep/io/replica_set.hpp"
 
 namespace lockstep::gauge {
 namespace {
 
-io::Report run_report(RunResult result) {
+/// The table's rows that say what was run.
+io::Rows describe_chain(RunResult result, const std::string& beta) {
   const RunSettings& settings = result.settings;
   const Theory theory = settings.theory;
-  io::Report report;
   const io::Json stored = io::stored_parameters(parameters_of(result.settings));
-  const bool is_hmc = settings.update == Update::hmc;
   const std::string update =
-      is_hmc ? fmt::format("HMC, {} steps of {}, length {}", result.steps,
-                           to_string(settings.hmc.integrator), *settings.hmc.length)
-             : fmt::format("heatbath and {} overrelaxation sweeps", *settings.overrelax);
-  report.table = {
-      {"theory",
-       fmt::format("{}, beta {}, c0 {:.6g}", describe_lattice(theory), theory.beta, theory.c0)},
-      {"update", fmt::format("{}, {} precision", update, stored["precision"].get<std::string>())},
-      {"updates", fmt::format("{}, of which {} discarded", *settings.updates, result.discarded)},
-      {"grid", comm::to_string(settings.split.grid)}};
-  report.add_estimate("plaquette", "plaquette", result.plaquette.mean, result.plaquette.error);
-  if (result.discarded == settings.updates) {
+      settings.update == Update::hmc
+          ? fmt::format("HMC, {} steps of {}, length {}", result.steps,
+                        to_string(settings.hmc.integrator), *settings.hmc.length)
+          : fmt::format("heatbath and {} overrelaxation sweeps", *settings.overrelax);
+  return {
+      {"theory", fmt::format("{}, beta {}, c0 {:.6g}", describe_lattice(theory), beta, theory.c0)},
+      {"update", fmt::format("{}, {} precision", update, stored["precision"].get<std::string>())}};
+}
+
+void add_averages(io::Report& report, const Averages& averages, const RunSettings& settings) {
+  const stats::Estimate& plaquette = averages.plaquette;
+  report.add_estimate("plaquette", "plaquette", plaquette.mean, plaquette.error);
+  if (std::isnan(plaquette.mean)) {
     report.table.back().back() += " (no update is known to be in equilibrium)";
   }
-  report.add_estimate("tau_int", "tau int", result.plaquette.tau, result.plaquette.tau_error);
-  report.json["acceptance"] = result.acceptance;
-  if (is_hmc) {
-    report.table.push_back({"acceptance", io::formatted("{:.3f}", result.acceptance)});
-    report.add_estimate("exp_minus_dH", "exp(-dH)", result.exp_minus_delta_h.mean,
-                        result.exp_minus_delta_h.error);
+  report.add_estimate("tau_int", "tau int", plaquette.tau, plaquette.tau_error);
+  report.json["acceptance"] = averages.acceptance;
+  if (settings.update == Update::hmc) {
+    report.table.push_back({"acceptance", io::formatted("{:.3f}", averages.acceptance)});
+    report.add_estimate("exp_minus_dH", "exp(-dH)", averages.exp_minus_delta_h.mean,
+                        averages.exp_minus_delta_h.error);
   } else {
     report.json["exp_minus_dH"] = nullptr;
     report.json["exp_minus_dH_error"] = nullptr;
   }
-  add_polyakov(report, result.polyakov);
-  if (result.flow) {
-    report.add_part("flow", flow_report(*result.flow, settings.flow_slices));
+  add_polyakov(report, averages.polyakov);
+  if (averages.flow) {
+    report.add_part("flow", flow_report(*averages.flow, settings.flow_slices));
   }
-  if (result.loops) {
-    report.add_part("loops", loop_report(*result.loops));
+  if (averages.loops) {
+    report.add_part("loops", loop_report(*averages.loops));
   }
+}
+
+io::Report chain_report(const RunResult& result) {
+  const RunSettings& settings = result.settings;
+  io::Report report{.table = describe_chain(result, io::to_text(*settings.theory.beta))};
+  report.table.push_back(
+      {"updates", fmt::format("{}, of which {} discarded", *settings.updates, result.discarded)});
+  report.table.push_back({"grid", comm::to_string(settings.split.grid)});
+  add_averages(report, result, settings);
   report.add("digest", result.digest.hex());
   report.json["updates"] = *settings.updates;
   report.json["discarded"] = result.discarded;
-  report.json["steps"] = is_hmc ? io::Json(result.steps) : io::Json();
+  report.json["steps"] = settings.update == Update::hmc ? io::Json(result.steps) : io::Json();
   report.json["warm_up_updates"] = result.history.warm_up_updates;
   report.json["grid"] = settings.split.grid;
+  return report;
+}
+
+io::Report run_report(RunResult result) {
+  io::Report report = chain_report(result);
   report.add_run(result.effort, parameters_of(result.settings));
   return report;
+}
+
+void add_replicas(io::Report& report, const std::vector<ReplicaResult>& replicas) {
+  io::Rows rows{{"replica", "plaquette", "|polyakov|", "acceptance", "discarded", "digest"}};
+  for (const ReplicaResult& replica : replicas) {
+    io::Json entry{{"name", replica.name},
+                   {"beta", *replica.settings.theory.beta},
+                   {"replica_index", *replica.settings.replica_index},
+                   {"output", io::or_null(replica.run_file)}};
+    entry.update(chain_report(replica).json);
+    report.json["replicas"].push_back(entry);
+    rows.push_back({replica.name, cell_of(replica.plaquette), cell_of(replica.polyakov.modulus),
+                    io::formatted("{:.3f}", replica.acceptance), std::to_string(replica.discarded),
+                    replica.digest.hex()});
+  }
+  report.grids.insert(report.grids.begin(), rows);
+}
+
+io::Report ensemble_part(const EnsembleAverages& ensemble, const RunSettings& settings) {
+  io::Report report{.json = {{"beta", ensemble.beta}}};
+  add_averages(report, ensemble, settings);
+  add_agreement(report, "plaquette", ensemble.plaquette);
+  add_agreement(report, "polyakov_modulus", ensemble.polyakov.modulus);
+  return report;
+}
+
+/// A scan has one row for each beta, and no averages over them all.
+io::Report scan_part(const std::vector<EnsembleAverages>& ensembles) {
+  const bool has_flow = ensembles.front().flow.has_value();
+  io::Rows rows{{"beta", "plaquette", "agreement (Q)", "|polyakov|", "its susceptibility"}};
+  if (has_flow) {
+    rows.front().insert(rows.front().end(), {"t0", "w0"});
+  }
+  for (const EnsembleAverages& one : ensembles) {
+    rows.push_back({io::to_text(one.beta), cell_of(one.plaquette),
+                    io::formatted("{:.2g}", one.plaquette.agreement), cell_of(one.polyakov.modulus),
+                    cell_of(one.polyakov.susceptibility)});
+    if (has_flow && one.flow) {
+      rows.back().insert(rows.back().end(), {cell_of(one.flow->t0), cell_of(one.flow->w0)});
+    }
+  }
+  io::Report report{.json = {{"plaquette", nullptr}, {"plaquette_error", nullptr}},
+                    .grids = {rows}};
+  if (ensembles.front().loops) {
+    report.table.push_back({"loops", "in the JSON, for each beta"});
+  }
+  return report;
+}
+
+io::Report set_report(ReplicaSetResult result) {
+  ReplicaSettings& settings = result.settings;
+  const ReplicaResult& first = result.replicas.front();
+  RunSettings shown = first.settings;
+  const bool is_scan = result.ensembles.size() > 1;
+  io::Report report =
+      is_scan ? scan_part(result.ensembles) : ensemble_part(result.ensembles.front(), shown);
+  io::Rows head = describe_chain(first, is_scan ? fmt::format("{}", fmt::join(settings.betas, ", "))
+                                                : io::to_text(result.ensembles.front().beta));
+  head.push_back({"replicas", fmt::format("{}{}, of {} updates each", *settings.replicas,
+                                          is_scan ? " at each beta" : "", *shown.updates)});
+  report.table.insert(report.table.begin(), head.begin(), head.end());
+  report.add("digest", result.digest.hex());
+  report.json["updates"] = *shown.updates;
+  add_replicas(report, result.replicas);
+  for (const EnsembleAverages& ensemble : result.ensembles) {
+    report.json["ensembles"].push_back(ensemble_part(ensemble, shown).json);
+  }
+  settings.run = shown;
+  report.add_run(result.effort, parameters_of(settings));
+  return report;
+}
+
+io::Report run_one_or_many(const comm::Context& context, ReplicaSettings settings,
+                           const io::Observer& observer) {
+  if (settings.replicas.is_given() || !settings.betas.empty() ||
+      io::resumes_replicas(context, settings.run.checkpoints)) {
+    return set_report(run_replicas(context, settings, observer));
+  }
+  io::refuse_unused(parameters_of(settings), {"concurrent"}, "without --replicas");
+  return run_report(run(context, settings.run, observer));
 }
 
 }  // namespace
 
 io::Command run_command() {
-  return io::make_command<RunSettings>(
+  return io::make_command<ReplicaSettings>(
       {.name = "gauge run",
        .help = "Generate configurations",
-       .parameters = [](RunSettings& settings) { return parameters_of(settings); },
-       .run =
-           [](const comm::Context& context, const RunSettings& settings,
-              const io::Observer& observer) {
-             return run_report(run(context, settings, observer));
-           }});
+       .parameters = [](ReplicaSettings& settings) { return parameters_of(settings); },
+       .run = run_one_or_many});
 }
 
 }  // namespace lockstep::gauge

@@ -1,4 +1,5 @@
-/// Measures a list of stored configurations as a long run, with a checkpoint between files.
+/// Measures a list of stored configurations as a long run, in rounds in which each group of ranks
+/// takes one file.
 #include "lockstep/gauge/ensemble.hpp"
 
 #include <fmt/format.h>
@@ -7,11 +8,14 @@
 #include <memory>
 #include <utility>
 
+#include "comm/faults/failure.hpp"
 #include "gauge/ensemble/file_list.hpp"
 #include "gauge/ensemble/flow_series.hpp"
 #include "gauge/ensemble/loop_series.hpp"
 #include "gauge/formats/run_files.hpp"
+#include "gauge/lattice/rough_memory.hpp"
 #include "lockstep/error.hpp"
+#include "lockstep/io/replica_set.hpp"
 #include "lockstep/io/start_or_resume.hpp"
 
 namespace lockstep::gauge {
@@ -20,10 +24,10 @@ namespace {
 /// While a run resumes, a `DamagedFile` means that the checkpoint is damaged and that the one
 /// before it should be tried. A damaged configuration is therefore reported as a plain `InputError`
 /// then.
-FileList open_files(const comm::Context& context, const EnsembleSettings& settings,
-                    const io::Log& log, bool is_resuming) {
+template <class Read>
+auto reading_inputs(bool is_resuming, const Read& read) {
   try {
-    return {context, settings, log};
+    return read();
   } catch (const DamagedFile& error) {
     if (is_resuming) {
       throw InputError(error.what());
@@ -32,15 +36,43 @@ FileList open_files(const comm::Context& context, const EnsembleSettings& settin
   }
 }
 
+/// Each file gets as few ranks as can hold it, since those need the fewest halos.
+int group_count(const comm::Context& context, const FileList& files, const comm::Split& split) {
+  constexpr double kFields = 5;
+  const int ranks = context.ranks().size();
+  if (const auto grid =
+          static_cast<int>(std::min<std::int64_t>(exec::volume(split.grid), ranks + 1));
+      grid > 0) {
+    return ranks % grid == 0 ? ranks / grid : 1;
+  }
+  const int each =
+      comm::ranks_to_hold(context, rough_memory(files.first().group, files.first().size, kFields));
+  return static_cast<int>(std::max<std::uint64_t>(
+      1, std::min<std::uint64_t>(files.size() - files.done(), ranks / each)));
+}
+
+/// Returns what each group passes, on all ranks.
+std::vector<nlohmann::json> from_each(const comm::Groups& groups, const nlohmann::json& own) {
+  std::string bytes;
+  nlohmann::json::to_cbor(own, bytes);
+  std::vector<nlohmann::json> all(groups.count());
+  for (int group = 0; group < groups.count(); ++group) {
+    all[group] = nlohmann::json::from_cbor(groups.broadcast(bytes, group));
+  }
+  return all;
+}
+
 /// The flows and loops of a list's files, as far as they are measured.
 class EnsembleMeasurement {
  public:
   EnsembleMeasurement(const comm::Context& context, EnsembleSettings settings, io::LongRun& run,
                       const io::Observer& observer, const io::RunFileReader* checkpoint)
-      : run_(&run),
+      : context_(&context),
+        run_(&run),
         observer_(&observer),
         settings_(std::move(settings)),
-        files_(open_files(context, settings_, run.log(), checkpoint != nullptr)) {
+        files_(reading_inputs(checkpoint != nullptr,
+                              [&] { return FileList(context, settings_, run.log()); })) {
     const io::Parameters parameters = parameters_of(settings_);
     if (checkpoint != nullptr) {
       files_.read(*checkpoint);
@@ -50,17 +82,13 @@ class EnsembleMeasurement {
       throw InputError(
           fmt::format("discard is {}, more than the {} files", discard, files_.size()));
     }
-    if (settings_.flow) {
-      flow_.emplace(context, files_.theory(), *settings_.flow, settings_.split, run.log());
-    }
-    if (settings_.loops) {
-      if (settings_.loops->stout_steps == 0) {
-        io::refuse_unused(parameters, {"stout-rho", "stout-in-space"}, "without --stout-steps");
-      }
-      loops_.emplace(context, files_.theory(), *settings_.loops, settings_.split, run.log());
-    }
+    groups_ =
+        std::make_unique<comm::Groups>(context, group_count(context, files_, settings_.split));
+    reading_inputs(checkpoint != nullptr, [&] { files_.read_theory(*groups_); });
+    // A group may be the only one that the lattice doesn't suit.
+    context.ranks().together([&] { create_series(parameters); });
     if (checkpoint != nullptr && files_.done() > 0) {
-      each_series([&](auto& series) { series.read(*checkpoint); });
+      each_series([&](auto& series) { series.read(*checkpoint, context.ranks()); });
     }
   }
 
@@ -69,13 +97,11 @@ class EnsembleMeasurement {
     const std::uint64_t resumed_at = files_.done();
     run_->begin({resumed_at, files_.size(), [&](io::RunFileWriter& file) { write(file); }});
     while (files_.done() < files_.size()) {
-      try {
-        measure_next();
-      } catch (const InputError&) {
+      if (const std::optional<comm::Failure> bad_file = measure_round()) {
         if (files_.done() > resumed_at) {
-          run_->save();  // Every rank learns of a bad file, so the work before it can be saved.
+          run_->save();
         }
-        throw;
+        bad_file->raise();
       }
       run_->reached(files_.done());
     }
@@ -83,23 +109,92 @@ class EnsembleMeasurement {
   }
 
  private:
-  /// Measures one more file. An `InputError` leaves the measurements as they were.
-  void measure_next() {
-    const Configuration& links = files_.load_next();
-    each_series([&](auto& series) {
-      series.require_room(files_.size() - files_.done());
-      series.field().set_links(links, Unitarity::restored);
-    });
+  void create_series(const io::Parameters& parameters) {
+    const comm::Context& group = groups_->context();
+    if (settings_.flow) {
+      flow_.emplace(group, files_.theory(), *settings_.flow, settings_.split, run_->log());
+    }
+    if (settings_.loops) {
+      if (settings_.loops->stout_steps == 0) {
+        io::refuse_unused(parameters, {"stout-rho", "stout-in-space"}, "without --stout-steps");
+      }
+      loops_.emplace(group, files_.theory(), *settings_.loops, settings_.split, run_->log());
+    }
+  }
+
+  /// Each group measures one more file. If a file is refused, those before it still count, and its
+  /// failure is returned.
+  std::optional<comm::Failure> measure_round() {
+    each_series([&](auto& series) { series.require_room(files_.size() - files_.done()); });
     report_progress(0);
+    // Groups reach their points at different times, and all ranks must make the same reports.
+    const FlowSeries::OnPoint on_point = [&](std::size_t points) {
+      if (groups_->count() == 1) {
+        report_progress(points);
+      }
+    };
+    PartialFlow own_flow;
+    std::vector<nlohmann::json> files = from_each(*groups_, begin_own_file(own_flow, on_point));
+    const auto end =
+        std::ranges::find_if(files, [](const auto& file) { return !file.contains("observables"); });
+    std::optional<comm::Failure> bad_file;
+    if (end != files.end() && end->contains("failure")) {
+      bad_file = comm::Failure::decode(end->at("failure"));
+    }
+    files.erase(end, files.end());
     if (flow_) {
-      flow_->measure(files_.done() + 1, [&](std::size_t points) { report_progress(points); });
+      finish_flows(files, own_flow, on_point);
+    }
+    for (const nlohmann::json& file : files) {
+      if (loops_) {
+        loops_->add(files_.done() + 1, io::unpacked(file.at("loops")));
+      }
+      run_->log().warn(file.at("warnings").get<std::vector<std::string>>());
+      files_.mark_done(file.at("observables"));
+    }
+    report_progress(0);
+    return bad_file;
+  }
+
+  /// Reads this group's file, measures its loops, and flows it past its scales. Returns what the
+  /// other groups must know, which is nothing if no file is left for this one.
+  nlohmann::json begin_own_file(PartialFlow& flow, const FlowSeries::OnPoint& on_point) {
+    const std::uint64_t index = files_.done() + groups_->index();
+    nlohmann::json found;
+    if (index >= files_.size()) {
+      return found;
+    }
+    try {
+      const LoadedFile& file = files_.load(groups_->context(), index);
+      each_series(
+          [&](auto& series) { series.field().set_links(file.configuration, Unitarity::restored); });
+      const Observables& own = file.observables;
+      found["observables"] = {own.plaquette, own.link_trace, std::abs(own.polyakov)};
+      found["warnings"] = file.warnings;
+    } catch (const InputError&) {
+      return {{"failure", comm::Failure::current().encode()}};
     }
     if (loops_) {
-      loops_->measure(files_.done() + 1);
+      found["loops"] = io::packed(loops_->record());
     }
-    files_.mark_done();
-    if (!flow_) {
-      report_progress(0);
+    if (flow_) {
+      flow = flow_->flow_past_scales(on_point);
+      found["points"] = flow.points;
+    }
+    return found;
+  }
+
+  void finish_flows(const std::vector<nlohmann::json>& files, PartialFlow& own,
+                    const FlowSeries::OnPoint& on_point) {
+    std::size_t own_end = 0;
+    for (int group = 0; group < std::ssize(files); ++group) {
+      const std::size_t end = flow_->plan_end(files[group].at("points"));
+      own_end = group == groups_->index() ? end : own_end;
+    }
+    flow_->flow_on(own, own_end, on_point);
+    const std::vector<nlohmann::json> records = from_each(*groups_, io::packed(own.record));
+    for (std::size_t group = 0; group < files.size(); ++group) {
+      flow_->add(files_.done() + group + 1, io::unpacked(records[group]));
     }
   }
 
@@ -108,18 +203,23 @@ class EnsembleMeasurement {
     file.set("lattice", describe_lattice(files_.theory()));
     files_.write(file);
     const Selection selection = files_.selection(settings_.discard);
-    each_series([&](const auto& series) { series.write(file, selection); });
+    each_series([&](const auto& series) { series.write(file, context_->ranks(), selection); });
   }
 
   [[nodiscard]] EnsembleResult result(const io::Effort& effort) const {
     const Selection selection = files_.selection(settings_.discard);
     const std::uint64_t discarded = files_.report_exclusions(selection);
-    return {files_.theory(),
-            effort,
-            files_.polyakov(selection),
-            flow_ ? std::optional(flow_->result(selection)) : std::nullopt,
-            loops_ ? std::optional(loops_->result(selection)) : std::nullopt,
-            discarded};
+    return {
+        files_.theory(),
+        effort,
+        files_.polyakov(selection),
+        flow_
+            ? std::optional(average_flows(files_.theory(), flow_->samples(selection), run_->log()))
+            : std::nullopt,
+        loops_
+            ? std::optional(average_loops(files_.theory(), loops_->samples(selection), run_->log()))
+            : std::nullopt,
+        discarded};
   }
 
   template <class Visit>
@@ -132,15 +232,21 @@ class EnsembleMeasurement {
     }
   }
 
-  void report_progress(std::size_t points) const {
+  void report_progress(std::size_t points) {
     const std::uint64_t each = flow_ ? flow_->points() : 1;
-    observer_->progress({files_.done() * each + points, files_.size() * each, "measurements"});
+    if (const std::uint64_t done = files_.done() * each + points;
+        std::exchange(reported_, done) != done) {
+      observer_->progress({done, files_.size() * each, "measurements"});
+    }
   }
 
+  const comm::Context* context_;
   io::LongRun* run_;
   const io::Observer* observer_;
   EnsembleSettings settings_;
   FileList files_;
+  std::optional<std::uint64_t> reported_;
+  std::unique_ptr<comm::Groups> groups_;
   std::optional<FlowSeries> flow_;
   std::optional<LoopSeries> loops_;
 };
@@ -153,7 +259,8 @@ EnsembleResult measure_files(const comm::Context& context, const EnsembleSetting
                                      settings.loops ? " loops" : ""),
                          "files", "", settings.paths};
   // The measurement reports its own progress, which is finer than a count of files.
-  const io::Observer without_progress{.notify = observer.notify, .warn = observer.warn};
+  io::Observer without_progress = observer;
+  without_progress.progress = io::Observer().progress;
   return io::start_or_resume(
       context, settings, settings.checkpoints, kind, without_progress,
       [&](EnsembleSettings completed, io::LongRun& run, const io::RunFileReader* checkpoint) {

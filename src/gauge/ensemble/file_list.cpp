@@ -5,7 +5,9 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <map>
+#include <utility>
 
 #include "gauge/formats/run_files.hpp"
 #include "gauge/lattice/counts.hpp"
@@ -39,49 +41,65 @@ FileList::FileList(const comm::Context& context, const EnsembleSettings& setting
       settings_(&settings),
       log_(std::move(log)),
       summaries_(check_headers(context, settings)),
-      order_(order_files(context, settings.paths, summaries_)),
-      loaded_(read_configuration(context, settings.paths.front(), settings.split, settings.hints)),
-      theory_(theory_of(loaded_.configuration)) {}
+      order_(order_files(context, settings.paths, summaries_)) {}
+
+void FileList::read_theory(const comm::Groups& groups) {
+  context_->ranks().together([&] {
+    if (groups.index() == 0) {
+      const LoadedFile& file = loaded_.emplace(read_configuration(
+          groups.context(), settings_->paths.front(), settings_->split, settings_->hints));
+      holds_first_ = true;
+      theory_ = theory_of(file.configuration);
+    }
+  });
+  using Bytes = std::array<char, sizeof(Theory)>;
+  auto bytes = std::bit_cast<Bytes>(theory_);
+  groups.broadcast({bytes.begin(), bytes.end()}, 0).copy(bytes.data(), bytes.size());
+  theory_ = std::bit_cast<Theory>(bytes);
+}
 
 double FileList::entry(std::uint64_t file, Entry which) const { return records_.at(file)[which]; }
 
-const Configuration& FileList::load_next() {
-  const std::string& path = settings_->paths[done()];
-  if (done() > 0) {
-    // Freeing these first keeps two configurations from being in memory at once.
-    loaded_.configuration.links = std::vector<double>();
-    loaded_ = read_configuration(*context_, path, settings_->split, settings_->hints);
+const LoadedFile& FileList::load(const comm::Context& group, std::uint64_t index) {
+  const std::string& path = settings_->paths[index];
+  if (!std::exchange(holds_first_, false) || index > 0) {
+    loaded_.reset();  // Two configurations need not be in memory at once.
   }
-  if (const Theory found = theory_of(loaded_.configuration); !same_lattice(found, theory_)) {
+  const LoadedFile& file =
+      loaded_
+          ? *loaded_
+          : loaded_.emplace(read_configuration(group, path, settings_->split, settings_->hints));
+  if (const Theory found = theory_of(file.configuration); !same_lattice(found, theory_)) {
     throw InputError(fmt::format("{}: holds {}, but {} holds {}", path, describe_lattice(found),
                                  settings_->paths.front(), describe_lattice(theory_)));
   }
-  require_group_elements(*context_, loaded_.configuration, path);
-  log_.warn(loaded_.warnings);
-  return loaded_.configuration;
+  require_group_elements(group, file.configuration, path);
+  return file;
 }
 
-void FileList::mark_done() {
-  const Observables& found = loaded_.observables;
+void FileList::mark_done(const std::array<double, 3>& observables) {
+  const auto [plaquette, link_trace, modulus] = observables;
   const FileSummary& summary = summaries_[done()];
-  records_.add(done() + 1, std::array{static_cast<double>(sequence_number(summary.labels)),
-                                      found.plaquette, found.link_trace, std::abs(found.polyakov),
-                                      static_cast<double>(summary.fingerprint)});
+  records_.add(done() + 1,
+               std::array{static_cast<double>(sequence_number(summary.labels)), plaquette,
+                          link_trace, modulus, static_cast<double>(summary.fingerprint)});
 }
 
 Selection FileList::selection(std::optional<std::uint64_t> discard) const {
   // One configuration is measured for its own sake, and is no average.
   const bool is_automatic = !discard && size() > 1;
+  const Selection all{.indices = order_.indices, .lengths = order_.lengths};
   Selection selection{.drops_transient = is_automatic};
-  for (std::size_t i = discard.value_or(0); i < order_.indices.size(); ++i) {
-    const std::size_t index = order_.indices[i];
-    if (index < done() && !(is_automatic && order_.is_discarded[index])) {
-      selection.indices.push_back(index);
+  for (const std::span stream : all.chains()) {
+    std::size_t& length = selection.lengths.emplace_back();
+    for (const std::size_t index : stream.subspan(std::min(discard.value_or(0), stream.size()))) {
+      if (index < done() && !(is_automatic && order_.is_discarded[index])) {
+        selection.indices.push_back(index);
+        ++length;
+      }
     }
   }
-  selection.indices =
-      without_transient(selection, [&](std::size_t index) { return entry(index, kPlaquette); });
-  return selection;
+  return without_transient(selection, [&](std::size_t index) { return entry(index, kPlaquette); });
 }
 
 std::uint64_t FileList::report_exclusions(const Selection& selection) const {
@@ -91,6 +109,10 @@ std::uint64_t FileList::report_exclusions(const Selection& selection) const {
                           paths[original]));
   }
   warn_of_equal_links(selection);
+  if (order_.lengths.size() > 1) {
+    log_.note(fmt::format("the files come from {} streams, which are analysed as replicas",
+                          order_.lengths.size()));
+  }
   const std::uint64_t discarded = order_.indices.size() - selection.indices.size();
   if (selection.indices.empty()) {
     log_.warn(
@@ -120,7 +142,8 @@ void FileList::warn_of_equal_links(const Selection& selection) const {
 
 PolyakovResult FileList::polyakov(const Selection& selection) const {
   return summarise_polyakov(
-      theory_, entries_of(records_.gather(selection.indices, kEntries), kEntries, {kModulus}));
+      theory_, entries_of(records_.gather(selection.indices, kEntries), kEntries, {kModulus}),
+      selection.lengths);
 }
 
 void FileList::read(const io::RunFileReader& file) {

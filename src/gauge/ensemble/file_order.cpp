@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <functional>
 #include <iterator>
 #include <map>
 
@@ -97,6 +98,38 @@ std::vector<bool> find_discarded(const comm::Context& context,
   return is_discarded;
 }
 
+using Streams = std::vector<std::vector<std::size_t>>;
+
+/// Puts indices with equal names together, in the order in which the names first come.
+Streams by_name(const std::vector<std::size_t>& indices,
+                const std::function<std::string(std::size_t)>& name_of) {
+  std::map<std::string, std::size_t> places;
+  Streams streams;
+  for (const std::size_t index : indices) {
+    const auto [place, is_new] = places.try_emplace(name_of(index), streams.size());
+    (is_new ? streams.emplace_back() : streams[place->second]).push_back(index);
+  }
+  return streams;
+}
+
+/// Splits files that have no labels to order them, if their paths fall into long series that each
+/// differ only in the last number of the file's name. openQCD names its streams like that.
+Streams by_series_name(const std::vector<std::size_t>& indices,
+                       const std::vector<std::string>& paths) {
+  constexpr std::size_t kMinSeries = 4;
+  constexpr const char* kDigits = "0123456789";
+  const Streams streams = by_name(indices, [&](std::size_t index) {
+    const std::filesystem::path path = std::filesystem::path(paths[index]).lexically_normal();
+    std::string name = path.extension() == ".h5" ? path.stem() : path.filename();
+    const std::size_t last = name.find_last_of(kDigits);
+    name.resize(last == std::string::npos ? name.size() : name.find_last_not_of(kDigits, last) + 1);
+    return (path.parent_path() / name).string();
+  });
+  const bool are_series =
+      std::ranges::all_of(streams, [](const auto& stream) { return stream.size() >= kMinSeries; });
+  return are_series ? streams : Streams{indices};
+}
+
 }  // namespace
 
 FileOrder order_files(const comm::Context& context, const std::vector<std::string>& paths,
@@ -108,8 +141,7 @@ FileOrder order_files(const comm::Context& context, const std::vector<std::strin
   // A rejected trajectory repeats its links under a new number, and counts. So only links that come
   // again under one number, or without numbers under one name, are repeats.
   std::map<std::string, std::size_t> seen;
-  std::vector<std::string> names;
-  std::map<std::string, std::vector<std::size_t>> chains;
+  std::vector<std::size_t> distinct;
   for (std::size_t i = 0; i < files.size(); ++i) {
     const std::string links = stated(files[i].labels, "links");
     const std::string identity =
@@ -118,21 +150,30 @@ FileOrder order_files(const comm::Context& context, const std::vector<std::strin
                                   : std::filesystem::path(paths[i]).lexically_normal().string());
     if (const auto [original, is_new] = seen.try_emplace(identity, i); !is_new) {
       order.repeats.emplace_back(i, original->second);
-      continue;
+    } else {
+      distinct.push_back(i);
     }
-    const std::string name = chain_name(files[i].labels);
-    if (!chains.contains(name)) {
-      names.push_back(name);
-    }
-    chains[name].push_back(i);
   }
-  for (const std::string& name : names) {
-    std::vector<std::size_t> indices = chains[name];
-    std::ranges::sort(indices, {}, number);
-    // Numbers that are missing or come twice don't order a chain.
-    const bool is_numbered = number(indices.front()) > 0 &&
-                             std::ranges::adjacent_find(indices, {}, number) == indices.end();
-    std::ranges::copy(is_numbered ? indices : chains[name], std::back_inserter(order.indices));
+  // Numbers that are missing or come twice don't order a chain.
+  const auto sort_by_number = [&](std::vector<std::size_t>& chain) {
+    std::vector<std::size_t> sorted = chain;
+    std::ranges::sort(sorted, {}, number);
+    const bool is_numbered = number(sorted.front()) > 0 &&
+                             std::ranges::adjacent_find(sorted, {}, number) == sorted.end();
+    chain = is_numbered ? sorted : chain;
+    return is_numbered;
+  };
+  for (auto& chain :
+       by_name(distinct, [&](std::size_t i) { return chain_name(files[i].labels); })) {
+    for (auto& stream : sort_by_number(chain) ? Streams{chain} : by_series_name(chain, paths)) {
+      sort_by_number(stream);
+      std::ranges::copy(stream, std::back_inserter(order.indices));
+      order.lengths.push_back(stream.size());
+    }
+  }
+  // One file from each of many chains makes one series of independent samples.
+  if (order.lengths.size() == order.indices.size()) {
+    order.lengths = {order.indices.size()};
   }
   return order;
 }

@@ -12,6 +12,8 @@ struct FileOrder {
   /// Indices into the list, for one chain after another, each in its own order and with no
   /// configuration twice.
   std::vector<std::size_t> indices;
+  /// The number of those indices in each chain, or stream.
+  std::vector<std::size_t> lengths;
   /// For each file of the list, whether its run left it out of its averages.
   std::vector<bool> is_discarded;
   /// The index of each file that repeats another, with the index of its original.

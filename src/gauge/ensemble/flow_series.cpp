@@ -23,8 +23,6 @@ constexpr double kMaxFlowSteps = 1e7;
 /// A flow without a set end goes on to this multiple of its own t0 and w0^2, so that it also covers
 /// the scales of the ensemble's mean.
 constexpr double kPastScales = 1.5;
-/// With fewer measurements before a scale, its interpolation may be off by a per cent.
-constexpr double kMinPointsBeforeScale = 4;
 
 /// The number of steps of at most this size that cover a time. The slack absorbs the rounding of
 /// decimal fractions.
@@ -50,13 +48,6 @@ double usable_step(const Theory& theory, const FlowSettings& settings) {
   return step;
 }
 
-/// The flow time at which the flow's radius sqrt(8 t) is the shortest spatial extent.
-double time_across(const Theory& theory) {
-  const double extent =
-      std::ranges::min(std::span(theory.size).first(temporal_planes(theory.geometry)));
-  return extent * extent / 8;
-}
-
 /// The flow time at which a flow that never reaches its scales gives up.
 double latest_end(const Theory& theory) { return std::clamp(time_across(theory), 1.0, 50.0); }
 
@@ -76,8 +67,7 @@ int margin_of(const Theory& theory, const FlowSettings& settings) {
 
 FlowSeries::FlowSeries(const comm::Context& context, const Theory& theory,
                        const FlowSettings& settings, const comm::Split& split, io::Log log)
-    : context_(&context),
-      theory_(theory),
+    : theory_(theory),
       settings_(settings),
       log_(std::move(log)),
       step_(usable_step(theory, settings)),
@@ -139,65 +129,80 @@ FlowRecord FlowSeries::view(std::span<const double> record) const {
   return {theory_, margin_, record};
 }
 
-std::optional<std::size_t> FlowSeries::scales_passed(const FlowRecord& record) const {
+bool FlowSeries::has_passed_scales(const FlowRecord& record) const {
   const std::size_t points = record.measured_points();
   if (points == 0 ||
       std::pow(times_[points - 1], 2) * record.bulk_energy(points - 1) < settings_.reference) {
-    return std::nullopt;
+    return false;
   }
   std::vector<double> energy(points);
   for (std::size_t i = 0; i < points; ++i) {
     energy[i] = record.bulk_energy(i);
   }
   const double w0 = find_w0(std::span(times_).first(points), energy, settings_.reference);
-  return std::isnan(w0) ? std::nullopt : std::optional(points - 1);
+  return !std::isnan(w0);
+}
+
+void FlowSeries::measure_point(PartialFlow& flow) {
+  if (const std::size_t i = flow.points++; i > 0) {
+    // A whole interval is passed as the same number each time, so that no step depends on where
+    // the flow ends.
+    const double time = times_[i] - times_[i - 1];
+    advance(std::abs(time / interval_ - 1) < 1e-9 ? interval_ : time, flow.step);
+  }
+  for (const FlowSlice& slice : flow_->slices()) {
+    flow.record.insert(flow.record.end(), {slice.plaquette_energy, slice.energy, slice.charge});
+  }
+}
+
+PartialFlow FlowSeries::flow_past_scales(const OnPoint& on_point) {
+  PartialFlow flow{.step = step_};
+  do {
+    measure_point(flow);
+    on_point(flow.points);
+  } while (flow.points < times_.size() &&
+           (settings_.until || !has_passed_scales(view(flow.record))));
+  return flow;
 }
 
 // Averages end with the shortest flow, so none may stop far short of what is typical. The median
 // forgets the flows of a chain's start, whose scales may be anything.
-std::size_t FlowSeries::points_for(std::size_t passed_at) const {
+std::size_t FlowSeries::plan_end(std::size_t points) {
+  if (settings_.until) {
+    return points;
+  }
+  passed_at_.push_back(points - 1);
   std::vector<std::size_t> all = passed_at_;
-  all.push_back(passed_at);
   const auto middle = all.begin() + std::ssize(all) / 2;
   std::ranges::nth_element(all, middle);
-  const double end = kPastScales * times_[std::max(passed_at, *middle)];
+  const double end = kPastScales * times_[std::max(points - 1, *middle)];
   return std::lower_bound(times_.begin(), times_.end() - 1, end) - times_.begin() + 1;
 }
 
-void FlowSeries::measure(std::uint64_t number, const std::function<void(std::size_t)>& on_point) {
-  std::vector<double> record;
-  double step = step_;
-  std::size_t points = times_.size();
-  std::optional<std::size_t> passed_at;
-  for (std::size_t i = 0; i < points; ++i) {
-    if (i > 0) {
-      // A whole interval is passed as the same number each time, so that no step depends on where
-      // the flow ends.
-      const double time = times_[i] - times_[i - 1];
-      advance(std::abs(time / interval_ - 1) < 1e-9 ? interval_ : time, step);
-    }
-    for (const FlowSlice& slice : flow_->slices()) {
-      record.insert(record.end(), {slice.plaquette_energy, slice.energy, slice.charge});
-    }
-    if (!settings_.until && !passed_at) {
-      passed_at = scales_passed(view(record));
-      points = passed_at ? points_for(*passed_at) : points;
-    }
-    if (on_point) {
-      on_point(i + 1 < points ? i + 1 : times_.size());
-    }
+void FlowSeries::flow_on(PartialFlow& flow, std::size_t points, const OnPoint& on_point) {
+  while (flow.points < points) {
+    measure_point(flow);
+    on_point(flow.points);
   }
-  if (!settings_.until) {
-    passed_at_.push_back(passed_at.value_or(points - 1));
-  }
+}
+
+void FlowSeries::add(std::uint64_t number, std::vector<double> record) {
   if (record.size() > records_.width()) {
-    records_.lengthen(points);
+    records_.lengthen(view(record).points());
   }
   record.resize(records_.width(), std::numeric_limits<double>::quiet_NaN());
   records_.add(number, record);
 }
 
-void FlowSeries::write(io::RunFileWriter& file, const Selection& selection) const {
+void FlowSeries::measure(std::uint64_t number) {
+  const OnPoint silently = [](std::size_t /*points*/) {};
+  PartialFlow flow = flow_past_scales(silently);
+  flow_on(flow, plan_end(flow.points), silently);
+  add(number, std::move(flow.record));
+}
+
+void FlowSeries::write(io::RunFileWriter& file, const comm::Communicator& ranks,
+                       const Selection& selection) const {
   if (records_.count() > 0) {
     file.write("flow_t", std::span(times_).first(view(records_.at(0)).points()));
     file.set("flow_step", step_);
@@ -205,11 +210,11 @@ void FlowSeries::write(io::RunFileWriter& file, const Selection& selection) cons
   if (!passed_at_.empty()) {
     file.write("flow_scales_passed", std::vector<double>(passed_at_.begin(), passed_at_.end()));
   }
-  records_.write(file, context_->ranks());
-  records_.write_averaged(file, averaged(selection));
+  records_.write(file, ranks);
+  records_.write_averaged(file, averaged(selection).indices);
 }
 
-void FlowSeries::read(const io::RunFileReader& file) {
+void FlowSeries::read(const io::RunFileReader& file, const comm::Communicator& ranks) {
   const std::vector<double> times = file.read("flow_t");
   // A series is flowed alike throughout, even if it began without subdividing its step.
   if (step_ != settings_.step &&
@@ -224,7 +229,7 @@ void FlowSeries::read(const io::RunFileReader& file) {
     throw DamagedFile(file.path() + ": damaged: flow_t has the wrong length");
   }
   records_.lengthen(times.size());
-  records_.read(file, context_->ranks());
+  records_.read(file, ranks);
   if (!settings_.until) {
     for (const double point : file.read("flow_scales_passed")) {
       passed_at_.push_back(std::min(static_cast<std::size_t>(point), times.size() - 1));
@@ -240,64 +245,26 @@ std::size_t FlowSeries::common_points(const std::vector<std::size_t>& indices) c
   return settings_.until ? times_.size() : points;
 }
 
-/// The indices of the records to average. The energy at the latest flow time is the slowest to
-/// thermalise, so it decides.
-std::vector<std::size_t> FlowSeries::averaged(const Selection& selection) const {
+/// The records to average. The energy at the latest flow time is the slowest to thermalise, so it
+/// decides.
+Selection FlowSeries::averaged(const Selection& selection) const {
   const std::size_t last = common_points(selection.indices) - 1;
   return without_transient(
       selection, [&](std::size_t index) { return view(records_.at(index)).bulk_energy(last); });
 }
 
-FlowResult FlowSeries::result(const Selection& selection) const {
-  const std::vector<std::size_t> indices = averaged(selection);
-  FlowResult result{.settings = settings_, .t = times_, .digest = records_.digest()};
-  result.t.resize(common_points(indices));
-  result.settings.interval = interval_;
-  result.settings.until = result.t.back();
-  result.settings.margin.storage() = margin_;
-  summarise_flow(theory_,
-                 records_.gather(indices, result.t.size() * theory_.size[kTime] * kSliceValues),
-                 result);
-  if (!indices.empty()) {
-    warn_of_weak_results(result);
-  } else if (!selection.indices.empty()) {
-    log_.warn("the flowed energy still drifts, so the flow has no averages");
-  }
-  return result;
-}
-
-void FlowSeries::warn_of_weak_results(const FlowResult& result) const {
-  const auto lacks_error = [&](const stats::Estimate& scale) {
-    return result.configurations > 1 && std::isnan(scale.error);
-  };
-  const double w0_squared = std::pow(result.w0.mean, 2);
-  if (std::isnan(result.t0.mean) || std::isnan(result.w0.mean)) {
-    log_.warn(fmt::format("the flow ends at t = {}, before it reaches {}", result.t.back(),
-                          std::isnan(result.t0.mean) ? "t0" : "w0"));
-  } else if (lacks_error(result.t0) || lacks_error(result.w0)) {
-    log_.warn(fmt::format("the flow ends at t = {}, too soon after t0 and w0^2 to give both errors",
-                          result.t.back()));
-  }
-  if (4 * std::fmax(result.t0.mean, w0_squared) > time_across(theory_)) {
-    log_.warn(
-        "at t0 or w0^2 the flow's radius is over half the lattice, so the volume affects them");
-  }
-  if (std::fmin(result.t0.mean, w0_squared) < kMinPointsBeforeScale * interval_) {
-    log_.warn(fmt::format(
-        "an interval of {} between measurements is too coarse to interpolate t0 and w0 well",
-        interval_));
-  }
-  if (result.is_frozen) {
-    log_.warn(
-        "the topological charge is frozen: it changed its sector too seldom to have an error or a "
-        "susceptibility");
-  }
-  if (has_rough_error(result.t0) || has_rough_error(result.charge.back()) ||
-      has_rough_error(result.energy.back())) {
-    log_.warn(
-        "the flowed configurations span under 50 autocorrelation times, so their errors are only "
-        "rough ones");
-  }
+FlowSamples FlowSeries::samples(const Selection& selection) const {
+  const Selection kept = averaged(selection);
+  std::vector<double> t = times_;
+  t.resize(common_points(kept.indices));
+  FlowSettings settings = settings_;
+  settings.interval = interval_;
+  settings.until = t.back();
+  settings.margin.storage() = margin_;
+  return {{records_.gather(kept.indices, t.size() * theory_.size[kTime] * kSliceValues),
+           kept.lengths, kept.indices.empty() && !selection.indices.empty(), records_.digest()},
+          settings,
+          t};
 }
 
 }  // namespace lockstep::gauge

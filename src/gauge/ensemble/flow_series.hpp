@@ -17,6 +17,13 @@ namespace lockstep::gauge {
 /// there on.
 inline constexpr const char* kFlowRecords = "flow";
 
+/// One configuration's flow, as far as it has come.
+struct PartialFlow {
+  std::vector<double> record;
+  std::size_t points = 0;
+  double step = 0;  ///< The size of the next adaptive step.
+};
+
 /// Every rank makes every call.
 class FlowSeries {
  public:
@@ -29,29 +36,36 @@ class FlowSeries {
   /// The most measurements in one flow.
   [[nodiscard]] std::size_t points() const { return times_.size(); }
   void require_room(std::uint64_t more) const { records_.require_room(more); }
-  /// Flows the field, and records it as configuration `number`. After each point it calls
-  /// `on_point` with the number of points so far.
-  void measure(std::uint64_t number, const std::function<void(std::size_t)>& on_point = {});
+  /// Flows the field, and records it as configuration `number`.
+  void measure(std::uint64_t number);
 
-  void write(io::RunFileWriter& file, const Selection& selection) const;
-  void read(const io::RunFileReader& file);
-  /// The averages, up to the earliest end among the flows that are averaged.
-  [[nodiscard]] FlowResult result(const Selection& selection) const;
+  /// These four are the parts of `measure`, for groups of ranks that flow several configurations at
+  /// once. A flow's end depends on all earlier flows, so every group calls `plan_end` and `add` for
+  /// every configuration, in order. `on_point` is told the number of points so far.
+  using OnPoint = std::function<void(std::size_t)>;
+  PartialFlow flow_past_scales(const OnPoint& on_point);
+  /// Returns the number of points for the next flow, given those that took it past its scales.
+  std::size_t plan_end(std::size_t points);
+  void flow_on(PartialFlow& flow, std::size_t points, const OnPoint& on_point);
+  void add(std::uint64_t number, std::vector<double> record);
+
+  /// `ranks` are those that have the file open.
+  void write(io::RunFileWriter& file, const comm::Communicator& ranks,
+             const Selection& selection) const;
+  void read(const io::RunFileReader& file, const comm::Communicator& ranks);
+  /// The flows to average, up to the earliest end among them.
+  [[nodiscard]] FlowSamples samples(const Selection& selection) const;
 
  private:
   void plan_times();
   void advance(double time, double& step);
   [[nodiscard]] FlowRecord view(std::span<const double> record) const;
-  /// The point at which a flow has passed both t0 and w0^2, if it has.
-  [[nodiscard]] std::optional<std::size_t> scales_passed(const FlowRecord& record) const;
-  /// The number of points for a flow without a set end, given the point at which it passed its
-  /// scales.
-  [[nodiscard]] std::size_t points_for(std::size_t passed_at) const;
+  void measure_point(PartialFlow& flow);
+  /// Whether a flow has passed both t0 and w0^2.
+  [[nodiscard]] bool has_passed_scales(const FlowRecord& record) const;
   [[nodiscard]] std::size_t common_points(const std::vector<std::size_t>& indices) const;
-  [[nodiscard]] std::vector<std::size_t> averaged(const Selection& selection) const;
-  void warn_of_weak_results(const FlowResult& result) const;
+  [[nodiscard]] Selection averaged(const Selection& selection) const;
 
-  const comm::Context* context_;
   Theory theory_;
   FlowSettings settings_;
   io::Log log_;

@@ -1,6 +1,8 @@
 /// Averages flows over configurations, and detects a frozen topological charge.
 #include "gauge/ensemble/flow_summary.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <functional>
@@ -13,9 +15,12 @@
 namespace lockstep::gauge {
 namespace {
 
+/// With fewer measurements before a scale, its interpolation may be off by a per cent.
+constexpr double kMinPointsBeforeScale = 4;
+
 /// Whether a periodic lattice's Q stayed in one sector, or in a long series left it only a few
 /// times. The clover's Q is only near a whole number, so a jump is told by its size.
-bool is_frozen(const std::vector<double>& charges) {
+bool is_frozen(std::span<const double> charges, stats::Lengths chains) {
   constexpr double kMinJump = 0.6;
   constexpr std::size_t kMinJumps = 5;
   constexpr std::size_t kLongSeries = 20;
@@ -23,35 +28,22 @@ bool is_frozen(const std::vector<double>& charges) {
     return false;
   }
   std::size_t jumps = 0;
-  double sector = charges.front();
-  for (const double charge : charges) {
-    if (std::abs(charge - sector) > kMinJump) {
-      sector = charge;
-      ++jumps;
+  std::span rest = charges;
+  for (const std::size_t length : chains) {
+    double sector = length > 0 ? rest.front() : 0;
+    for (const double charge : rest.first(length)) {
+      if (std::abs(charge - sector) > kMinJump) {
+        sector = charge;
+        ++jumps;
+      }
     }
+    rest = rest.subspan(length);
   }
   return jumps < (charges.size() < kLongSeries ? 1 : kMinJumps);
 }
 
-}  // namespace
-
-std::size_t FlowRecord::measured_points() const {
-  std::size_t count = points();
-  while (count > 0 && std::isnan(numbers_[(count - 1) * slices_ * kSliceValues])) {
-    --count;
-  }
-  return count;
-}
-
-double FlowRecord::sum(std::size_t point, SliceValue value, std::size_t margin) const {
-  double sum = 0;
-  for (std::size_t slice = margin; slice < slices_ - margin; ++slice) {
-    sum += numbers_[(point * slices_ + slice) * kSliceValues + value];
-  }
-  return sum;
-}
-
-void summarise_flow(const Theory& theory, std::span<const double> records, FlowResult& result) {
+void summarise_flow(const Theory& theory, std::span<const double> records, stats::Lengths chains,
+                    FlowResult& result) {
   const std::size_t points = result.t.size();
   const int slices = theory.size[comm::kTime];
   const std::size_t width = points * slices * kSliceValues;
@@ -74,7 +66,7 @@ void summarise_flow(const Theory& theory, std::span<const double> records, FlowR
     std::ranges::transform(values, values.begin(), of);
     FlowResult::Curve means;
     for (std::size_t i = 0; i < points; ++i) {
-      means.push_back(entry_mean(values, points, i));
+      means.push_back(entry_mean(values, points, i, chains));
     }
     return means;
   };
@@ -87,9 +79,12 @@ void summarise_flow(const Theory& theory, std::span<const double> records, FlowR
         [value](const FlowRecord& record, std::size_t i) { return record.bulk_energy(i, value); });
   };
   const auto scale = [&](const std::vector<double>& energies, decltype(&find_t0) find) {
-    return stats::estimate(energies, points, [&](std::span<const double> means) {
-      return find(result.t, means, result.settings.reference);
-    });
+    return stats::estimate(
+        energies, points,
+        [&](std::span<const double> means) {
+          return find(result.t, means, result.settings.reference);
+        },
+        chains);
   };
 
   const double sites = slice_sites(theory);
@@ -104,7 +99,7 @@ void summarise_flow(const Theory& theory, std::span<const double> records, FlowR
   result.susceptibility = curve(charges, [&](double q) { return q * q / (sites * slices); });
   result.charges = entries_of(charges, points, {points - 1});
   result.is_frozen =
-      boundary_of(theory.geometry).has_topological_sectors() && is_frozen(result.charges);
+      boundary_of(theory.geometry).has_topological_sectors() && is_frozen(result.charges, chains);
   if (result.is_frozen) {
     result.susceptibility.assign(points, {});
     for (stats::Estimate& charge : result.charge) {
@@ -125,9 +120,85 @@ void summarise_flow(const Theory& theory, std::span<const double> records, FlowR
                                       {kCharge, &result.charge_slices}}) {
     curves->resize(points);
     for (std::size_t entry = 0; entry < points * slices; ++entry) {
-      (*curves)[entry / slices].push_back(entry_mean(records, width, entry * kSliceValues + value));
+      (*curves)[entry / slices].push_back(
+          entry_mean(records, width, entry * kSliceValues + value, chains));
     }
   }
+}
+
+void warn_of_weak_flows(const Theory& theory, const FlowResult& result, const io::Log& log) {
+  const auto lacks_error = [&](const stats::Estimate& scale) {
+    return result.configurations > 1 && std::isnan(scale.error);
+  };
+  const double interval = result.settings.interval.value_or(0);
+  const double w0_squared = std::pow(result.w0.mean, 2);
+  if (std::isnan(result.t0.mean) || std::isnan(result.w0.mean)) {
+    log.warn(fmt::format("the flow ends at t = {}, before it reaches {}", result.t.back(),
+                         std::isnan(result.t0.mean) ? "t0" : "w0"));
+  } else if (lacks_error(result.t0) || lacks_error(result.w0)) {
+    log.warn(fmt::format("the flow ends at t = {}, too soon after t0 and w0^2 to give both errors",
+                         result.t.back()));
+  }
+  if (4 * std::fmax(result.t0.mean, w0_squared) > time_across(theory)) {
+    log.warn(
+        "at t0 or w0^2 the flow's radius is over half the lattice, so the volume affects them");
+  }
+  if (std::fmin(result.t0.mean, w0_squared) < kMinPointsBeforeScale * interval) {
+    log.warn(fmt::format(
+        "an interval of {} between measurements is too coarse to interpolate t0 and w0 well",
+        interval));
+  }
+  if (result.is_frozen) {
+    log.warn(
+        "the topological charge is frozen: it changed its sector too seldom to have an error or a "
+        "susceptibility");
+  }
+  warn_of_disagreement(result.energy.back(), "the flowed energy", log);
+  warn_of_disagreement(result.charge.back(), "the topological charge", log);
+  if (has_rough_error(result.t0) || has_rough_error(result.charge.back()) ||
+      has_rough_error(result.energy.back())) {
+    log.warn(
+        "the flowed configurations span under 50 autocorrelation times, so their errors are only "
+        "rough ones");
+  }
+}
+
+}  // namespace
+
+std::size_t FlowRecord::measured_points() const {
+  std::size_t count = points();
+  while (count > 0 && std::isnan(numbers_[(count - 1) * slices_ * kSliceValues])) {
+    --count;
+  }
+  return count;
+}
+
+double FlowRecord::sum(std::size_t point, SliceValue value, std::size_t margin) const {
+  double sum = 0;
+  for (std::size_t slice = margin; slice < slices_ - margin; ++slice) {
+    sum += numbers_[(point * slices_ + slice) * kSliceValues + value];
+  }
+  return sum;
+}
+
+double time_across(const Theory& theory) {
+  const double extent =
+      std::ranges::min(std::span(theory.size).first(temporal_planes(theory.geometry)));
+  return extent * extent / 8;
+}
+
+FlowResult average_flows(const Theory& theory, const FlowSamples& samples, const io::Log& log) {
+  FlowResult result{.settings = samples.settings,
+                    .streams = samples.chains(),
+                    .t = samples.t,
+                    .digest = samples.digest};
+  summarise_flow(theory, samples.values, samples.lengths, result);
+  if (result.configurations > 0) {
+    warn_of_weak_flows(theory, result, log);
+  } else if (samples.all_drift) {
+    log.warn("the flowed energy still drifts, so the flow has no averages");
+  }
+  return result;
 }
 
 }  // namespace lockstep::gauge

@@ -3,6 +3,7 @@
 
 #include <span>
 
+#include "gauge/ensemble/records.hpp"
 #include "gauge/measure/flow_constants.hpp"
 #include "lockstep/gauge/flow.hpp"
 
@@ -35,7 +36,16 @@ class FlowRecord {
   std::span<const double> numbers_;
 };
 
-/// Computes the curves and scales of a result whose settings and flow times are already set.
-void summarise_flow(const Theory& theory, std::span<const double> records, FlowResult& result);
+/// The flows that enter an average, each cut to the flow times `t`.
+struct FlowSamples : Samples {
+  FlowSettings settings;  ///< The settings, with every default resolved.
+  std::vector<double> t;
+};
+
+/// The flow time at which the flow's radius sqrt(8 t) is the shortest spatial extent.
+double time_across(const Theory& theory);
+
+/// Computes the curves and scales, and warns of doubtful ones.
+FlowResult average_flows(const Theory& theory, const FlowSamples& samples, const io::Log& log);
 
 }  // namespace lockstep::gauge

@@ -110,16 +110,34 @@ reduce::Digest Records::digest() const {
   return reduce::Digest::of(name_ + "_number", numbers_) + reduce::Digest::of(name_, values_);
 }
 
-std::vector<std::size_t> without_transient(const Selection& selection,
-                                           const std::function<double(std::size_t)>& value) {
-  std::vector<std::size_t> indices = selection.indices;
-  if (selection.drops_transient) {
-    std::vector<double> series(indices.size());
-    std::ranges::transform(indices, series.begin(), value);
-    const auto drifting = static_cast<std::ptrdiff_t>(stats::thermalisation(series).discard);
-    indices.erase(indices.begin(), indices.begin() + drifting);
+std::vector<std::span<const std::size_t>> Selection::chains() const {
+  std::span rest = indices;
+  if (lengths.empty()) {
+    return {rest};
   }
-  return indices;
+  std::vector<std::span<const std::size_t>> parts;
+  for (const std::size_t length : lengths) {
+    parts.push_back(rest.first(length));
+    rest = rest.subspan(length);
+  }
+  return parts;
+}
+
+std::uint64_t Samples::chains() const { return lengths.size() - std::ranges::count(lengths, 0); }
+
+Selection without_transient(const Selection& selection,
+                            const std::function<double(std::size_t)>& value) {
+  Selection kept{.drops_transient = selection.drops_transient};
+  for (std::span chain : selection.chains()) {
+    if (selection.drops_transient) {
+      std::vector<double> series(chain.size());
+      std::ranges::transform(chain, series.begin(), value);
+      chain = chain.subspan(stats::thermalisation(series).discard);
+    }
+    kept.indices.insert(kept.indices.end(), chain.begin(), chain.end());
+    kept.lengths.push_back(chain.size());
+  }
+  return kept;
 }
 
 std::vector<double> entries_of(std::span<const double> records, std::size_t width,
@@ -133,16 +151,29 @@ std::vector<double> entries_of(std::span<const double> records, std::size_t widt
   return chosen;
 }
 
-stats::Estimate entry_mean(std::span<const double> records, std::size_t width, std::size_t entry) {
-  return stats::estimate(entries_of(records, width, {entry}), 1,
-                         [](std::span<const double> means) { return means[0]; });
+stats::Estimate entry_mean(std::span<const double> records, std::size_t width, std::size_t entry,
+                           stats::Lengths chains) {
+  return stats::estimate(
+      entries_of(records, width, {entry}), 1,
+      [](std::span<const double> means) { return means[0]; }, chains);
 }
 
-PolyakovResult summarise_polyakov(const Theory& theory, std::span<const double> moduli) {
+void warn_of_disagreement(const stats::Estimate& estimate, std::string_view subject,
+                          const io::Log& log) {
+  if (replicas_disagree(estimate)) {
+    log.warn(fmt::format(
+        "the replicas disagree about {} (Q = {:.1g}), so some are not in equilibrium, or are stuck "
+        "in a phase or a sector; its error is widened to their scatter",
+        subject, estimate.agreement));
+  }
+}
+
+PolyakovResult summarise_polyakov(const Theory& theory, std::span<const double> moduli,
+                                  stats::Lengths chains) {
   if (!boundary_of(theory.geometry).has_polyakov_loop()) {
     return {};
   }
-  PolyakovResult result{.modulus = entry_mean(moduli, 1, 0)};
+  PolyakovResult result{.modulus = entry_mean(moduli, 1, 0, chains)};
   // The moments are taken about the mean, so that nothing cancels.
   std::vector<double> moments;
   for (const double modulus : moduli) {
@@ -150,9 +181,12 @@ PolyakovResult summarise_polyakov(const Theory& theory, std::span<const double> 
     moments.insert(moments.end(), {deviation, deviation * deviation});
   }
   if (moduli.size() > 2) {
-    result.susceptibility = stats::estimate(moments, 2, [&](std::span<const double> means) {
-      return slice_sites(theory) * (means[1] - means[0] * means[0]);
-    });
+    result.susceptibility = stats::estimate(
+        moments, 2,
+        [&](std::span<const double> means) {
+          return slice_sites(theory) * (means[1] - means[0] * means[0]);
+        },
+        chains);
   }
   return result;
 }

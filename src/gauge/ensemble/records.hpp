@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "lockstep/gauge/loops.hpp"
+#include "lockstep/io/observer.hpp"
 #include "lockstep/io/run_file.hpp"
 
 namespace lockstep::gauge {
@@ -16,6 +17,21 @@ struct Selection {
   std::vector<std::size_t> indices;  ///< The records' indices, in the order of their chains.
   /// Whether to also leave out the leading records over which the measurement itself still drifts.
   bool drops_transient = false;
+  /// The number of indices in each independent chain, or stream. It is empty for a single chain.
+  std::vector<std::size_t> lengths;
+
+  /// The indices of each chain.
+  [[nodiscard]] std::vector<std::span<const std::size_t>> chains() const;
+};
+
+/// Records that enter an average, end to end, from one chain after another.
+struct Samples {
+  std::vector<double> values;
+  std::vector<std::size_t> lengths;  ///< The number of records from each chain.
+  bool all_drift = false;  ///< Whether there are none only because the measurement still drifts.
+  reduce::Digest digest;   ///< The digest of every record, including those that are left out.
+
+  [[nodiscard]] std::uint64_t chains() const;
 };
 
 /// A series of records. In a run file they are the dataset NAME. The configurations' numbers are
@@ -60,25 +76,31 @@ class Records {
   std::vector<double> values_;
 };
 
-/// A selection's indices. If it `drops_transient`, the leading records over which `value` drifts
-/// are left out.
-std::vector<std::size_t> without_transient(const Selection& selection,
-                                           const std::function<double(std::size_t index)>& value);
+/// If the selection `drops_transient`, leaves out each chain's leading records over which `value`
+/// drifts. The result states its `lengths`.
+Selection without_transient(const Selection& selection,
+                            const std::function<double(std::size_t index)>& value);
 
 /// Concatenates the given entries of each record.
 std::vector<double> entries_of(std::span<const double> records, std::size_t width,
                                const std::vector<std::size_t>& entries);
 
 /// The mean of one entry over the records, with an error that allows for autocorrelation.
-stats::Estimate entry_mean(std::span<const double> records, std::size_t width, std::size_t entry);
+stats::Estimate entry_mean(std::span<const double> records, std::size_t width, std::size_t entry,
+                           stats::Lengths chains);
 
 /// Whether an estimate has an error that comes from too short a series to be trusted.
 inline bool has_rough_error(const stats::Estimate& estimate) {
   return estimate.error > 0 && !estimate.reliable;
 }
 
+/// Warns if the chains that an estimate combines disagree about `subject`.
+void warn_of_disagreement(const stats::Estimate& estimate, std::string_view subject,
+                          const io::Log& log);
+
 /// The Polyakov loop's moments, from each configuration's |P|. They are NaN if the boundary allows
 /// no such loop.
-PolyakovResult summarise_polyakov(const Theory& theory, std::span<const double> moduli);
+PolyakovResult summarise_polyakov(const Theory& theory, std::span<const double> moduli,
+                                  stats::Lengths chains);
 
 }  // namespace lockstep::gauge

@@ -18,12 +18,6 @@
 namespace lockstep::gauge {
 namespace {
 
-/// The history's datasets in a run file. An empty series is left out, except for the plaquette.
-constexpr std::array kSeries{
-    std::pair{"plaquette", &History::plaquette}, std::pair{"dH", &History::delta_h},
-    std::pair{"accepted", &History::accepted}, std::pair{"polyakov_re", &History::polyakov_re},
-    std::pair{"polyakov_im", &History::polyakov_im}};
-
 /// HMC's steps are raised after `kRejectionsToTune` rejections in a row, within a chain's first
 /// `kTuningUpdates` updates. At 90% acceptance that happens to one chain in fifty, and at 60% to
 /// nearly all.
@@ -82,7 +76,7 @@ void Chain::start_from_file() {
   }
   state_ = continuation.value_or(
       ChainState{.key = new_key(file.digest()), .tuned_steps = tunes ? *settings_.hmc.steps : 0});
-  state_.starts_thermalised = file.is_thermalised(settings_.theory);
+  state_.starts_thermalised = file.is_thermalised(settings_);
   create_updater();
   field().set_links(file.configuration(), continuation ? Unitarity::as_given : Unitarity::restored);
 }
@@ -204,10 +198,10 @@ reduce::Digest Chain::write_checkpoint(io::RunFileWriter& file) {
     }
   }
   if (flow_) {
-    flow_->write(file, selection(flow_->records(), now.discarded));
+    flow_->write(file, context_->ranks(), selection(flow_->records(), now.discarded));
   }
   if (loops_) {
-    loops_->write(file, selection(loops_->records(), now.discarded));
+    loops_->write(file, context_->ranks(), selection(loops_->records(), now.discarded));
   }
   file.set("warm_up_updates", history_.warm_up_updates);
   if (!start_digest_.empty()) {
@@ -225,13 +219,20 @@ reduce::Digest Chain::digest() const {
   return digest;
 }
 
-void Chain::summarise_measurements(RunResult& result) const {
+ChainSamples Chain::samples() const {
+  ChainSamples samples;
+  RunResult& run = samples.run;
+  run.settings = settings_;
+  run.history = history_;
+  run.discarded = discarded_updates(settings_, history_, state_);
+  run.steps = std::max(*settings_.hmc.steps, state_.tuned_steps);
   if (flow_) {
-    result.flow = flow_->result(selection(flow_->records(), result.discarded));
+    samples.flow = flow_->samples(selection(flow_->records(), run.discarded));
   }
   if (loops_) {
-    result.loops = loops_->result(selection(loops_->records(), result.discarded));
+    samples.loops = loops_->samples(selection(loops_->records(), run.discarded));
   }
+  return samples;
 }
 
 GaugeField& Chain::field() const {
@@ -266,7 +267,7 @@ void Chain::create_measurements(const io::RunFileReader* checkpoint) {
     }
     auto& made = series.emplace(*context_, settings_.theory, own, settings_.split, log_);
     if (is_stored) {
-      made.read(*checkpoint);
+      made.read(*checkpoint, context_->ranks());
     }
     const std::uint64_t last = std::max(*settings_.updates, history_.size());
     made.require_room(every > 0 ? last / every - history_.size() / every : 0);

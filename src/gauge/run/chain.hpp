@@ -6,6 +6,7 @@
 
 #include "gauge/ensemble/flow_series.hpp"
 #include "gauge/ensemble/loop_series.hpp"
+#include "gauge/run/averages.hpp"
 #include "gauge/run/provenance.hpp"
 #include "lockstep/gauge/heatbath.hpp"
 #include "lockstep/gauge/run.hpp"
@@ -32,8 +33,8 @@ class Chain {
   /// Writes the whole state, and returns its digest.
   reduce::Digest write_checkpoint(io::RunFileWriter& file);
   [[nodiscard]] reduce::Digest digest() const;
-  /// Adds the averages of the flows and loops after `result.discarded` updates to the result.
-  void summarise_measurements(RunResult& result) const;
+  /// What enters the chain's averages. The digest and the effort are left for the caller.
+  [[nodiscard]] ChainSamples samples() const;
 
  private:
   [[nodiscard]] GaugeField& field() const;

@@ -5,6 +5,7 @@
 #include "gauge/group/groups.hpp"
 #include "lockstep/gauge/ensemble.hpp"
 #include "lockstep/gauge/run.hpp"
+#include "lockstep/io/replica_set.hpp"
 
 namespace lockstep::gauge {
 namespace {
@@ -81,7 +82,7 @@ io::Parameters theory_parameters(TheorySettings& theory) {
        {"beta",
         "The inverse coupling: 2 N / g0^2 for SU(N), or 1 / e^2 for U(1); a start file may state "
         "it",
-        io::real(theory.beta, {0, 1e6}), physics},
+        io::real(theory.beta, {0, kMaxBeta}), physics},
        {"c0",
         "The plaquettes' weight in the action, or an action's name; rectangles get c1 = (1 - c0) / "
         "8",
@@ -286,6 +287,7 @@ io::Parameters parameters_of(RunSettings& settings) {
       io::in_group(kFlowHeading,
                    {{"flow-slices", "Also report the energy and charge of each time slice",
                      io::on_off(settings.flow_slices)}}));
+  chain.push_back(io::replica_index_parameter(settings.replica_index));
   return io::joined(io::joined(std::move(chain), kept_file_parameters(settings),
                                {grid_parameter(settings.split)}),
                     std::move(measurements), io::parameters_of(settings.checkpoints, "updates"));
@@ -297,7 +299,8 @@ io::Parameters parameters_of(EnsembleSettings& settings) {
       settings.loops ? parameters_of(*settings.loops) : io::Parameters(),
       io::in_group("Input",
                    {{"discard",
-                     "The number of leading files to leave out of the averages; auto leaves out "
+                     "The number of each stream's leading files to leave out of the averages; auto "
+                     "leaves out "
                      "those that their run discarded, or over which the measurements still drift",
                      io::whole(settings.discard, {0, kMaxUpdates}), io::Role::control}}));
 }

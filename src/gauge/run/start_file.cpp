@@ -98,7 +98,10 @@ std::optional<ChainState> StartFile::continuation(RunSettings settings) const {
   const std::optional<Provenance> provenance = stated_provenance(file_.configuration.labels);
   const bool has_physics =
       std::ranges::all_of(inheritable_parameters(settings), [&](const io::Parameter& parameter) {
-        return states(parameter.name, parameter.binding.value());
+        const io::Value value = parameter.binding.value();
+        return states(parameter.name, value) ||
+               (stated(file_.configuration.labels, parameter.name).empty() &&
+                io::to_text(value) == parameter.implied);
       });
   if (!provenance || !has_physics || !states("links", digest_.hex())) {
     return std::nullopt;
@@ -109,7 +112,12 @@ std::optional<ChainState> StartFile::continuation(RunSettings settings) const {
   return state;
 }
 
-bool StartFile::is_thermalised(const Theory& theory) const {
+bool StartFile::is_thermalised(const RunSettings& settings) const {
+  // Replicas that branch off one configuration are alike until they have forgotten it.
+  if (settings.replica_index > 0 && !states("replica-index", *settings.replica_index)) {
+    return false;
+  }
+  const Theory theory = settings.theory;
   const std::optional<Provenance> provenance = stated_provenance(file_.configuration.labels);
   return provenance && provenance->discarded < provenance->updates_done &&
          states("beta", theory.beta) && states("c0", theory.c0);

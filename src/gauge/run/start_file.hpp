@@ -20,7 +20,7 @@ class StartFile {
   /// exactly the chain's, and the resolved settings have the chain's physics.
   [[nodiscard]] std::optional<ChainState> continuation(RunSettings settings) const;
   /// Whether the file says that it is in equilibrium under this theory's action.
-  [[nodiscard]] bool is_thermalised(const Theory& theory) const;
+  [[nodiscard]] bool is_thermalised(const RunSettings& settings) const;
   /// Whether the file's run chose HMC's steps by itself.
   [[nodiscard]] bool has_tuned_steps() const;
 

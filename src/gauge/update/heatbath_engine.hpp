@@ -1,8 +1,12 @@
 /// `Heatbath` for one back end, group and precision.
 #pragma once
 
+#include <functional>
+#include <map>
 #include <memory>
+#include <type_traits>
 
+#include "exec/device/machine.hpp"
 #include "gauge/backends/factories.hpp"
 #include "gauge/lattice/field_engine.hpp"
 #include "gauge/update/heatbath_kernels.hpp"
@@ -28,7 +32,19 @@ class HeatbathEngine final : public Heatbath, public FieldEngine<Launcher, G> {
 
   void overrelax(int sweeps) override {
     const exec::TraceRange range("gauge.overrelax");
-    update_links(OverrelaxationRule{}, sweeps);
+    const auto queue = [this, sweeps] { update_links(OverrelaxationRule{}, sweeps); };
+    if constexpr (!std::is_same_v<Launcher, exec::OpenMp>) {
+      // Small lattices that share a GPU are bound by the host's launches, which a graph saves.
+      if (sweeps > 0 && this->setup().lattice.halo_sites(1) == 0) {
+        std::function<void()>& graph = overrelaxation_graphs_[sweeps];
+        if (!graph) {
+          graph = exec::record_graph(*this->launcher().device, queue);
+        }
+        graph();
+        return;
+      }
+    }
+    queue();
   }
 
  private:
@@ -46,6 +62,8 @@ class HeatbathEngine final : public Heatbath, public FieldEngine<Launcher, G> {
     });
     this->halo().finish();
   }
+
+  std::map<int, std::function<void()>> overrelaxation_graphs_;  ///< By the number of sweeps.
 };
 
 template <class Launcher, class G>

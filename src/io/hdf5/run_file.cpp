@@ -241,7 +241,8 @@ RunFileReader::RunFileReader(const comm::Context& context, const std::string& pa
         "{}: has format version {}, and this Lockstep reads up to version {}; upgrade it", path,
         version, kRunFormatVersion));
   }
-  if (const std::string found = to_text(get("application")); found != application) {
+  if (const std::string found = to_text(get("application"));
+      !application.empty() && found != application) {
     throw InputError(
         fmt::format("{}: holds a run of {}, not of '{}'", path, in_quotes(found), application));
   }

@@ -4,6 +4,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "io/files/pending_file.hpp"
 #include "lockstep/error.hpp"
 #include "lockstep/version.hpp"
@@ -30,7 +32,41 @@ void note_changed_platform(const comm::Context& context, const RunFileReader& fi
   }
 }
 
+bool describes_a_run(const Parameters& parameters, const std::vector<std::string>& inputs) {
+  const bool has_inputs =
+      std::ranges::any_of(inputs, [](const std::string& path) { return !path.empty(); });
+  return std::ranges::any_of(parameters, [&](const Parameter& parameter) {
+    return parameter.is_given() &&
+           (parameter.role == Role::physics || (parameter.role == Role::control && has_inputs));
+  });
+}
+
 }  // namespace
+
+std::optional<OutputClaim> claim_run_file(const comm::Communicator& ranks,
+                                          const std::string& output,
+                                          const std::vector<std::string>& inputs, const Log& log) {
+  if (output.empty()) {
+    return std::nullopt;
+  }
+  check_apart(ranks, inputs, {output});
+  check_apart(ranks, inputs, {previous_path(output)});
+  return OutputClaim(ranks, output, true, log);
+}
+
+bool has_checkpoint(const comm::Communicator& ranks, const std::string& output) {
+  return exists(ranks, output) || exists(ranks, previous_path(link_target(ranks, output)));
+}
+
+void refuse_bare_resume(const comm::Communicator& ranks, const CheckpointSettings& settings,
+                        const Parameters& parameters, const std::vector<std::string>& inputs) {
+  if (settings.resume && !settings.resume_or_start && !describes_a_run(parameters, inputs) &&
+      !has_checkpoint(ranks, settings.output)) {
+    throw InputError(settings.output +
+                     ": doesn't exist, so there is nothing to resume; check the name, or give "
+                     "--resume-or-start to start a new run there");
+  }
+}
 
 Checkpoints::Checkpoints(const comm::Context& context, CheckpointSettings settings,
                          std::string application)

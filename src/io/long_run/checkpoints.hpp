@@ -1,9 +1,24 @@
 /// A run's two generations of checkpoints: the run file, and the previous checkpoint.
 #pragma once
 
+#include <optional>
+
 #include "lockstep/io/long_run.hpp"
 
 namespace lockstep::io {
+
+/// Locks the run file. Returns nothing if the run has no run file. Every rank makes the call.
+std::optional<OutputClaim> claim_run_file(const comm::Communicator& ranks,
+                                          const std::string& output,
+                                          const std::vector<std::string>& inputs, const Log& log);
+
+/// Whether the run file or its previous checkpoint exists. Every rank makes the call.
+bool has_checkpoint(const comm::Communicator& ranks, const std::string& output);
+
+/// Throws an `InputError` if `resume` finds no run file, and the user said too little to mean a new
+/// run and not a mistyped name. Every rank makes the call.
+void refuse_bare_resume(const comm::Communicator& ranks, const CheckpointSettings& settings,
+                        const Parameters& parameters, const std::vector<std::string>& inputs);
 
 /// Every rank makes every call.
 class Checkpoints {

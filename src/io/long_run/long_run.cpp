@@ -5,14 +5,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <csignal>
 #include <optional>
 
 #include "exec/clock.hpp"
 #include "exec/share.hpp"
-#include "io/files/pending_file.hpp"
 #include "io/long_run/checkpoints.hpp"
 #include "io/long_run/side_outputs.hpp"
+#include "io/long_run/stopping.hpp"
 #include "lockstep/error.hpp"
 #include "lockstep/exec/signals.hpp"
 
@@ -25,50 +24,6 @@ using exec::WallClock;
 constexpr double kDefaultIntervalSeconds = 600;
 /// `next_stop` doubles its batch of steps whenever a batch takes less time than this.
 constexpr double kMinBatchSeconds = 0.2;
-/// A run stops early by this fraction of `max_time`, but by at most `kMaxReserveSeconds`.
-constexpr double kReservedShare = 0.05;
-constexpr double kMaxReserveSeconds = 300;
-
-/// The cause of a stop is a signal's number, or this value for `max_time`.
-constexpr int kTimeIsUp = 1000;
-
-const char* name_of_cause(std::uint64_t cause) {
-  switch (cause) {
-    case SIGUSR1:
-      return "SIGUSR1";
-    case SIGTERM:
-      return "SIGTERM";
-    case SIGINT:
-      return "SIGINT";
-    case SIGHUP:
-      return "SIGHUP";
-    default:
-      return "--max-time";
-  }
-}
-
-/// Locks the run file. Returns nothing if the run has no run file.
-std::optional<OutputClaim> claim_run_file(const comm::Communicator& ranks,
-                                          const std::string& output,
-                                          const std::vector<std::string>& inputs, const Log& log) {
-  if (output.empty()) {
-    return std::nullopt;
-  }
-  check_apart(ranks, inputs, {output});
-  check_apart(ranks, inputs, {previous_path(output)});
-  return OutputClaim(ranks, output, true, log);
-}
-
-/// Whether the user said enough for `--resume` without a run file to mean a new run, and not a
-/// mistyped name.
-bool describes_a_run(const Parameters& parameters, const std::vector<std::string>& inputs) {
-  const bool has_inputs =
-      std::ranges::any_of(inputs, [](const std::string& path) { return !path.empty(); });
-  return std::ranges::any_of(parameters, [&](const Parameter& parameter) {
-    return parameter.is_given() &&
-           (parameter.role == Role::physics || (parameter.role == Role::control && has_inputs));
-  });
-}
 
 }  // namespace
 
@@ -87,14 +42,20 @@ struct LongRun::State {
   /// Whether another step and a checkpoint might pass `max_time`. The margin is generous: either
   /// may take longer than any so far, and a measurement that hasn't run yet may take much longer.
   [[nodiscard]] bool is_near_time_limit() const {
-    const double reserve = 2 * (step_seconds + saving_seconds) +
-                           std::min(kReservedShare * settings.max_time, kMaxReserveSeconds);
-    return settings.max_time > 0 && seconds_since(settings.started) + reserve >= settings.max_time;
+    return is_time_up(settings, 2 * (step_seconds + saving_seconds));
+  }
+
+  [[nodiscard]] int own_cause_to_stop() const {
+    if (is_near_time_limit()) {
+      return kTimeIsUp;
+    }
+    return observer.asks_to_stop && observer.asks_to_stop() ? kCallerAsked
+                                                            : exec::StopSignals::received();
   }
 
   [[nodiscard]] bool is_checkpoint_due() const {
     if (settings.every > 0) {
-      return done % settings.every == 0;
+      return done / settings.every > saved_at / settings.every;
     }
     return !settings.output.empty() &&
            ranks->any(seconds_since(last_saved) > kDefaultIntervalSeconds);
@@ -122,14 +83,16 @@ struct LongRun::State {
   }
 
   void save_or_stop() {
-    const std::uint64_t cause =
-        ranks->max_whole(is_near_time_limit() ? kTimeIsUp : exec::StopSignals::received());
+    const std::uint64_t cause = ranks->max_whole(own_cause_to_stop());
     if (cause != 0 || is_checkpoint_due()) {
       save(schedule.write);
     }
-    if (cause != 0 && settings.output.empty()) {
+    if (cause != 0 && cause != kCallerAsked && settings.output.empty()) {
       throw Error(
           fmt::format("ended by {}, and without --output nothing is kept", name_of_cause(cause)));
+    }
+    if (cause != 0 && settings.output.empty()) {
+      throw Stopped(fmt::format("stopped by the caller after {} {}", done, kind.unit));
     }
     if (cause != 0) {
       throw Stopped(
@@ -211,15 +174,7 @@ void LongRun::open(const std::function<void(const RunFileReader*)>& start) {
 
 void LongRun::open(const Parameters& parameters,
                    const std::function<void(const RunFileReader*)>& start) {
-  const CheckpointSettings& settings = state_->settings;
-  const bool is_bare = settings.resume && !settings.resume_or_start &&
-                       !describes_a_run(parameters, state_->kind.inputs);
-  if (is_bare && !exists(*state_->ranks, settings.output) &&
-      !exists(*state_->ranks, previous_path(link_target(*state_->ranks, settings.output)))) {
-    throw InputError(settings.output +
-                     ": doesn't exist, so there is nothing to resume; check the name, or give "
-                     "--resume-or-start to start a new run there");
-  }
+  refuse_bare_resume(*state_->ranks, state_->settings, parameters, state_->kind.inputs);
   open([&](const RunFileReader* file) {
     state_->has_new_controls =
         file != nullptr && std::ranges::any_of(parameters, [&](const Parameter& parameter) {
@@ -252,6 +207,9 @@ void LongRun::begin(Schedule schedule) {
   if (schedule.done > schedule.total) {
     throw InputError(fmt::format("{}: already holds {} {}, more than the {} asked for",
                                  state.resumed_from, schedule.done, unit, schedule.total));
+  }
+  if (state.observer.begins) {
+    state.observer.begins();
   }
   if (schedule.done > 0) {
     state.log.note(fmt::format("going on from {} {}", schedule.done, unit));

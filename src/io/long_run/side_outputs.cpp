@@ -11,18 +11,11 @@
 
 #include "io/files/input_file.hpp"
 #include "io/files/pending_file.hpp"
+#include "io/long_run/relative_paths.hpp"
 #include "io/text/strings.hpp"
 #include "lockstep/error.hpp"
 
 namespace lockstep::io {
-namespace {
-
-std::filesystem::path canonical_name(const std::filesystem::path& path) {
-  std::error_code unreadable;
-  return std::filesystem::weakly_canonical(std::filesystem::absolute(path, unreadable), unreadable);
-}
-
-}  // namespace
 
 SideOutputs::SideOutputs(const comm::Context& context, CheckpointSettings settings, RunKind kind,
                          Log log)
@@ -57,8 +50,9 @@ ClaimedOutput SideOutputs::claim(const SideOutput& output) {
   Entry& entry = entries_[output.name];
   entry.claim.reset();
   entry.path.clear();
-  const std::string path =
-      output.path.empty() ? resolve(entry.relative_path, settings_.output) : output.path;
+  const std::string path = output.path.empty()
+                               ? resolve_relative(ranks(), entry.relative_path, settings_.output)
+                               : output.path;
   check_distinct(path);
   // The lock comes first, so that no other job can change the file after the checks below.
   entry.claim.emplace(ranks(), path, true, log_);
@@ -66,8 +60,8 @@ ClaimedOutput SideOutputs::claim(const SideOutput& output) {
   const auto may_replace = [&] {
     return is_there && output.may_replace && output.may_replace(path);
   };
-  const std::string relative_path = make_relative(path, settings_.output);
-  const std::string relative_run_file = make_relative(settings_.output, path);
+  const std::string relative_path = make_relative(ranks(), path, settings_.output);
+  const std::string relative_run_file = make_relative(ranks(), settings_.output, path);
   // A run and its copy have written the same log or trajectory so far, so `may_replace` can't tell
   // which of the two owns the file.
   if (const std::string owner =
@@ -154,30 +148,16 @@ void SideOutputs::commit() {
   }
 }
 
-std::string SideOutputs::make_relative(const std::string& path, const std::string& from) const {
-  return ranks().ask_root([&] {
-    return canonical_name(path).lexically_proximate(canonical_name(from).parent_path()).string();
-  });
-}
-
-std::string SideOutputs::resolve(const std::string& recorded, const std::string& from) const {
-  return ranks().ask_root([&] {
-    return (canonical_name(from).parent_path() / recorded)
-        .lexically_normal()
-        .lexically_proximate(canonical_name("."))
-        .string();
-  });
-}
-
 std::string SideOutputs::recorded_owner(const std::string& name, const std::string& path) const {
   const std::string& recorded = entries_.at(name).relative_run_file;
   if (recorded.empty()) {
     return {};
   }
-  const std::string original = resolve(recorded, path);
+  const std::string original = resolve_relative(ranks(), recorded, path);
   try {
     const RunFileReader file(*context_, original, kind_.application);
-    return to_text(file.get("outputs/" + name)) == make_relative(path, original) ? original : "";
+    return to_text(file.get("outputs/" + name)) == make_relative(ranks(), path, original) ? original
+                                                                                          : "";
   } catch (const InputError&) {
     return {};  // The run file was renamed, or is a backup of one that is lost or damaged.
   }

@@ -47,10 +47,6 @@ class SideOutputs {
   };
 
   [[nodiscard]] const comm::Communicator& ranks() const { return context_->ranks(); }
-  /// Returns `path` relative to the folder of the file `from`.
-  [[nodiscard]] std::string make_relative(const std::string& path, const std::string& from) const;
-  /// Reverses `make_relative`, and returns a path relative to the working folder.
-  [[nodiscard]] std::string resolve(const std::string& recorded, const std::string& from) const;
   /// Returns the run file that the record of output `name` points back to, if that file still lists
   /// `path` as its output. Otherwise the result is empty.
   [[nodiscard]] std::string recorded_owner(const std::string& name, const std::string& path) const;

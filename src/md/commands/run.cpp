@@ -4,6 +4,8 @@
 #include <cmath>
 #include <string>
 
+#include "lockstep/io/replica_set.hpp"
+#include "lockstep/md/replicas.hpp"
 #include "md/commands/commands.hpp"
 #include "md/commands/common.hpp"
 
@@ -54,19 +56,70 @@ io::Report describe_run(RunResult result) {
   return report;
 }
 
+void add_replicas(io::Report& report, const std::vector<ReplicaResult>& replicas) {
+  io::Rows& rows = report.grids.emplace_back(
+      io::Rows{{"replica", "temperature, K", "potential, kJ/mol", "discarded", "digest"}});
+  for (const ReplicaResult& replica : replicas) {
+    const RunSettings& settings = replica.settings;
+    io::Report own{.json = {{"name", replica.name}, {"replica_index", *settings.replica_index}}};
+    add_mean(own, "temperature", replica.temperature);
+    add_mean(own, "potential", replica.potential);
+    own.json.update({{"drift", replica.drift},
+                     {"discarded", replica.discarded},
+                     {"frames", replica.frames},
+                     {"digest", replica.digest.hex()},
+                     {"output", io::or_null(replica.run_file)},
+                     {"state", io::or_null(settings.job.state)},
+                     {"log", io::or_null(settings.log)},
+                     {"trajectory", io::or_null(settings.trajectory)}});
+    report.json["replicas"].push_back(own.json);
+    rows.push_back({replica.name,
+                    io::with_error(replica.temperature.mean, replica.temperature.error),
+                    io::with_error(replica.potential.mean, replica.potential.error),
+                    std::to_string(replica.discarded), replica.digest.hex()});
+  }
+}
+
+io::Report describe_set(ReplicaSetResult result) {
+  ReplicaSettings& settings = result.settings;
+  settings.run = result.replicas.front().settings;
+  io::Report report;
+  report.json["steps"] = *settings.run.steps;
+  report.table.push_back(
+      {"replicas", fmt::format("{}, of {} steps of {} ps each", *settings.replicas,
+                               *settings.run.steps, *settings.run.integration.dt)});
+  for (const auto& [key, mean] :
+       {std::pair<std::string, stats::Estimate>{"temperature", result.temperature},
+        {"potential", result.potential}}) {
+    add_mean(report, key, mean);
+    report.add_rounded(key + "_agreement", "agreement (Q) on " + key, mean.agreement, "{:.2g}");
+  }
+  report.add_rounded("ns_per_day", "ns/day, in all", result.ns_per_day, "{:.5g}");
+  report.add("digest", result.digest.hex());
+  add_replicas(report, result.replicas);
+  report.add_run(result.effort, parameters_of(settings));
+  return report;
+}
+
+io::Report run_one_or_many(const comm::Context& context, ReplicaSettings settings,
+                           const io::Observer& observer) {
+  if (settings.replicas.is_given() || io::resumes_replicas(context, settings.run.job.checkpoints)) {
+    return describe_set(run_replicas(context, settings, observer));
+  }
+  io::refuse_unused(parameters_of(settings), {"concurrent"}, "without --replicas");
+  return describe_run(run(context, settings.run, observer));
+}
+
 }  // namespace
 
 io::Command dynamics_command() {
-  return io::make_command<RunSettings>(
+  return io::make_command<ReplicaSettings>(
       {.name = "md run",
        .help = "Run Langevin or Verlet dynamics",
-       .parameters = [](RunSettings& settings) { return parameters_of(settings); },
-       .arguments = [](RunSettings& settings) { return input_arguments(settings.job.inputs); },
-       .run =
-           [](const comm::Context& context, const RunSettings& settings,
-              const io::Observer& observer) {
-             return describe_run(run(context, settings, observer));
-           }});
+       .parameters = [](ReplicaSettings& settings) { return parameters_of(settings); },
+       .arguments =
+           [](ReplicaSettings& settings) { return input_arguments(settings.run.job.inputs); },
+       .run = run_one_or_many});
 }
 
 }  // namespace lockstep::md

@@ -107,12 +107,13 @@ void TimeStepper::advance(std::uint64_t steps) {
   const exec::TraceRange range("md.advance");
   std::uint64_t left = steps;
   if (left > kBatchSteps && !queue_batch_) {
-    queue_steps(1);  // NCCL connects at its first sum, and can't connect within a graph.
+    queue_steps(1);  // NCCL connects at its first sum of each size, which it can't within a graph.
     --left;
     queue_batch_ = record_batch();
   }
   for (; queue_batch_ && left >= kBatchSteps; left -= kBatchSteps) {
     queue_batch_();
+    device_->yield();
   }
   queue_steps(static_cast<int>(left));
   step_ += steps;

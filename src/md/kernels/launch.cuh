@@ -19,12 +19,13 @@ __device__ __forceinline__ void wait_for_earlier_kernels() {
 #endif
 }
 
-/// Tells whether the code that will run was compiled with that wait, which needs sm_90.
 template <class Arguments>
-bool waits_for_earlier_kernels(void (*kernel)(Arguments)) {
+bool may_start_early(void (*kernel)(Arguments)) {
   cudaFuncAttributes attributes{};
   cudaFuncGetAttributes(&attributes, kernel);
-  return attributes.ptxVersion >= 90;
+  int driver = 0;
+  cudaDriverGetVersion(&driver);
+  return allows_dependent_launch(attributes.ptxVersion, driver);
 }
 
 /// Queues a kernel that calls `wait_for_earlier_kernels`, as a dependent launch where possible.
@@ -40,7 +41,7 @@ void launch_dependent(exec::Cuda launcher, void (*kernel)(Arguments), int blocks
                                   .blockDim = threads,
                                   .stream = launcher.queue(exec::Stream::compute),
                                   .attrs = &early,
-                                  .numAttrs = waits_for_earlier_kernels(kernel) ? 1U : 0U};
+                                  .numAttrs = may_start_early(kernel) ? 1U : 0U};
   void* address = &arguments;
   cudaLaunchKernelExC(&config, reinterpret_cast<const void*>(kernel), &address);
   exec::check_launch();

@@ -9,6 +9,13 @@
 
 namespace lockstep::md {
 
+/// Whether a kernel may be launched before the previous one has ended. The kernel must have been
+/// compiled with the instruction that waits, which came with sm_90. And steps are recorded as CUDA
+/// graphs, whose edges can express such a launch only since the driver of CUDA 12.3.
+constexpr bool allows_dependent_launch(int ptx_version, int driver_version) {
+  return ptx_version >= 90 && driver_version >= 12030;
+}
+
 template <class Kernel>
 void launch_items(exec::OpenMp launcher, const Kernel& kernel);
 template <class Kernel>

@@ -27,21 +27,11 @@ stats::Thermalisation equilibration(const History& history, std::size_t first) {
   return {std::max(potential.discard, kinetic.discard), potential.is_settled && kinetic.is_settled};
 }
 
-/// Returns the mean of a series and its error. `relaxation` is the thermostat's relaxation time in
-/// reports, or 0 without a thermostat.
-stats::Estimate estimate_of(std::span<const double> series, double relaxation) {
-  // A shorter series hides most of its own autocorrelation, and its error comes out far too small.
-  // The energy's slowest mode, which only the thermostat changes, may not show in such a series at
-  // all.
-  constexpr double kMinCorrelationTimes = 20;
-  constexpr double kMinRelaxationTimes = 10;
-  const auto count = static_cast<double>(series.size());
-  stats::Estimate estimate = stats::estimate(series);
-  if (count < kMinCorrelationTimes * estimate.tau || count < kMinRelaxationTimes * relaxation) {
-    estimate.error = std::numeric_limits<double>::quiet_NaN();
-    estimate.reliable = false;
-  }
-  return estimate;
+/// Returns the index of the first report after the discarded steps.
+std::size_t first_kept(const Reports& run) {
+  const std::vector<double>& step = run.history->step;
+  return std::ranges::upper_bound(step, step[0] + static_cast<double>(run.discarded)) -
+         step.begin();
 }
 
 /// Returns the steps in which the thermostat relaxes the energy by a factor e, or 0 without a
@@ -103,27 +93,52 @@ std::uint64_t discarded_steps(const History& history, std::optional<std::uint64_
   return static_cast<std::uint64_t>(step[reports] - step[0]);
 }
 
+stats::Estimate mean_over(std::span<const Reports> runs, std::vector<double> History::* series,
+                          const RunSettings& settings) {
+  std::vector<double> values;
+  std::vector<std::size_t> lengths;
+  for (const Reports& run : runs) {
+    const std::span kept = std::span(run.history->*series).subspan(first_kept(run));
+    values.insert(values.end(), kept.begin(), kept.end());
+    lengths.push_back(kept.size());
+  }
+  // A shorter series hides most of its own autocorrelation, and its error comes out far too small.
+  // The energy's slowest mode, which only the thermostat changes, may not show in such a series at
+  // all.
+  constexpr double kMinCorrelationTimes = 20;
+  constexpr double kMinRelaxationTimes = 10;
+  const double relaxation =
+      relaxation_steps(settings.integration) / static_cast<double>(*settings.report_every);
+  stats::Estimate estimate = stats::estimate(values, lengths);
+  if (static_cast<double>(values.size()) < kMinCorrelationTimes * estimate.tau ||
+      static_cast<double>(std::ranges::max(lengths)) < kMinRelaxationTimes * relaxation) {
+    estimate.error = estimate.agreement = std::numeric_limits<double>::quiet_NaN();
+    estimate.reliable = false;
+  }
+  return estimate;
+}
+
+void warn_of_missing_errors(const stats::Estimate& temperature, const stats::Estimate& potential,
+                            const io::Log& log) {
+  if (!std::isnan(potential.mean) &&
+      (std::isnan(temperature.error) || (std::isnan(potential.error) && potential.tau > 0))) {
+    log.warn("the run is too short for its averages to have errors; take more steps");
+  }
+}
+
 void summarise(RunResult& result, const io::Log& log) {
   const History& history = result.history;
   const std::optional<std::uint64_t> asked = *result.settings.discard;
-  const std::size_t first =
-      std::ranges::upper_bound(history.step,
-                               history.step[0] + static_cast<double>(result.discarded)) -
-      history.step.begin();
-  const double relaxation = relaxation_steps(result.settings.integration) /
-                            static_cast<double>(*result.settings.report_every);
-  result.temperature = estimate_of(std::span(history.temperature).subspan(first), relaxation);
-  result.potential = estimate_of(std::span(history.potential).subspan(first), relaxation);
+  const Reports reports{&history, result.discarded};
+  const std::size_t first = first_kept(reports);
+  result.temperature = mean_over({&reports, 1}, &History::temperature, result.settings);
+  result.potential = mean_over({&reports, 1}, &History::potential, result.settings);
   if (!asked && first == history.step.size() && first > 1) {
     log.warn("the run ends before it is in equilibrium, so it has no averages; take more steps");
   } else if (asked && !equilibration(history, first).is_settled) {
     log.warn(
         "the energies still drift at the end of the run, so its averages are not those of "
         "equilibrium; take more steps");
-  } else if (first < history.step.size() &&
-             (std::isnan(result.temperature.error) ||
-              (std::isnan(result.potential.error) && result.potential.tau > 0))) {
-    log.warn("the run is too short for its averages to have errors; take more steps");
   }
   if (result.settings.integration.integrator == Integrator::verlet) {
     // The total energy is conserved out of equilibrium too.

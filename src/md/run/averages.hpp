@@ -3,6 +3,8 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
+#include <vector>
 
 #include "lockstep/io/observer.hpp"
 #include "lockstep/md/run.hpp"
@@ -18,6 +20,27 @@ double warm_up_steps(const Integration& integration, const State& start);
 /// show, and at least `warm_up`. The history must hold the report of the start.
 std::uint64_t discarded_steps(const History& history, std::optional<std::uint64_t> discard,
                               double warm_up);
+
+/// One run's reports, and how many of its leading steps the averages leave out.
+struct Reports {
+  const History* history;
+  std::uint64_t discarded;
+};
+
+/// Returns the mean of one series over independent runs with these settings, and its error.
+stats::Estimate mean_over(std::span<const Reports> runs, std::vector<double> History::* series,
+                          const RunSettings& settings);
+
+/// Warns if there are means, but too few reports for their errors.
+void warn_of_missing_errors(const stats::Estimate& temperature, const stats::Estimate& potential,
+                            const io::Log& log);
+
+/// Converts `ps` of simulated time in `seconds` to nanoseconds a day.
+inline double ns_per_day(double ps, double seconds) {
+  constexpr double kPsInNs = 1000;
+  constexpr double kSecondsInDay = 86400;
+  return ps / kPsInNs * kSecondsInDay / seconds;
+}
 
 /// Fills in the result's means and energy drift, from its history and its discarded steps.
 void summarise(RunResult& result, const io::Log& log);

@@ -12,6 +12,8 @@
 #include <vector>
 
 #include "io/text/strings.hpp"
+#include "lockstep/error.hpp"
+#include "lockstep/io/replica_set.hpp"
 #include "md/run/job.hpp"
 #include "md/system/checks.hpp"
 #include "md/system/provenance.hpp"
@@ -84,7 +86,7 @@ void choose_defaults(RunSettings& settings, const Molecule& start, const io::Log
   Integration& integration = settings.integration;
   integration.dt.set_default(default_dt(start.system));
   Inheritance inheritance(provenance, parameters, start_name(settings.job));
-  inheritance.take({"integrator", "remove-motion"});
+  inheritance.take({"integrator", "remove-motion", "replica-index"});
   io::Names names = integration_names(integration);
   // A time step that constraints allowed is too long without the constraints.
   if (const auto earlier = provenance.system.find("constraints");
@@ -144,10 +146,26 @@ void choose_velocities(RunSettings& settings, Molecule& start, const io::Log& lo
   }
 }
 
+void require_noise(const RunSettings& settings, const Molecule& start) {
+  const Integration& integration = settings.integration;
+  const bool has_thermostat =
+      integration.integrator == Integrator::langevin && integration.friction > 0;
+  if (integration.temperature == 0 || (!has_thermostat && !start.state.velocities.empty())) {
+    throw InputError(fmt::format(
+        "the replicas would all be the same, since they start alike and draw no random numbers; {}",
+        integration.temperature == 0 ? "give a --temperature above 0"
+                                     : "--velocities thermal draws new velocities for each"));
+  }
+}
+
 std::uint64_t choose_key(RunSettings& settings, const Molecule& start, const io::Log& log) {
   const Provenance& earlier = start.state.provenance;
-  const io::Parameters parameters = parameters_of(settings.integration);
-  if (earlier.key && earlier.keyed_state == fingerprint_of(start.state) &&
+  const io::Parameters parameters = io::joined(
+      parameters_of(settings.integration), {io::replica_index_parameter(settings.replica_index)});
+  const auto index = earlier.settings.find("replica-index");
+  const bool is_same_replica = (index != earlier.settings.end() ? index->second : "0") ==
+                               std::to_string(*settings.replica_index);
+  if (earlier.key && is_same_replica && earlier.keyed_state == fingerprint_of(start.state) &&
       earlier.system == fingerprints_of(start.system) &&
       changed_from(earlier, parameters, integration_names(settings.integration)).empty()) {
     log.note(fmt::format("going on with the physics and the noise of {}, from its step {}",
@@ -166,7 +184,10 @@ Provenance provenance_of(RunSettings& settings, const Molecule& start, std::uint
   Provenance provenance = start.state.provenance;
   io::Names names = integration_names(settings.integration);
   names.insert("remove-motion");
-  forget_settings(provenance, {"friction"});
+  if (settings.replica_index > 0) {
+    names.insert("replica-index");
+  }
+  forget_settings(provenance, {"friction", "replica-index"});
   record_settings(provenance, parameters_of(settings), names);
   provenance.system = fingerprints_of(start.system);
   provenance.key = key;

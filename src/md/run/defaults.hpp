@@ -27,4 +27,8 @@ std::uint64_t choose_key(RunSettings& settings, const Molecule& start, const io:
 /// `Provenance::keyed_state` itself.
 Provenance provenance_of(RunSettings& settings, const Molecule& start, std::uint64_t key);
 
+/// Throws an `InputError` unless the run draws velocities or noise, which replicas with one start
+/// need in order to differ.
+void require_noise(const RunSettings& settings, const Molecule& start);
+
 }  // namespace lockstep::md

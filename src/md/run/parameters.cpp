@@ -1,8 +1,10 @@
 /// Declares each option once, with its range, its help text and its group in `--help`.
+#include <algorithm>
 #include <string>
 #include <utility>
 
-#include "lockstep/md/run.hpp"
+#include "lockstep/io/replica_set.hpp"
+#include "lockstep/md/replicas.hpp"
 
 namespace lockstep::md {
 namespace {
@@ -154,8 +156,17 @@ io::Parameters parameters_of(RunSettings& settings) {
        {"remove-motion",
         "Whether to remove centre-of-mass motion; auto does for a prmtop or a CMMotionRemover",
         io::choice_or_auto(settings.remove_motion, on_or_off()), Role::physics}});
+  dynamics.push_back(io::replica_index_parameter(settings.replica_index));
   return io::joined(io::in_group("Dynamics", std::move(dynamics)), reporting_parameters(settings),
                     job_parameters(settings.job, "steps"));
+}
+
+io::Parameters parameters_of(ReplicaSettings& settings) {
+  io::Parameters parameters = parameters_of(settings.run);
+  parameters.insert(
+      std::ranges::find(parameters, "replica-index", &io::Parameter::name),
+      {io::replicas_parameter(settings.replicas), io::concurrent_parameter(settings.concurrent)});
+  return parameters;
 }
 
 io::Parameters parameters_of(MinimizeSettings& settings) {

@@ -16,14 +16,12 @@
 #include "md/run/job.hpp"
 #include "md/run/outputs.hpp"
 #include "md/run/reporter.hpp"
+#include "md/run/simulation.hpp"
 #include "md/system/checks.hpp"
 #include "md/system/provenance.hpp"
 
 namespace lockstep::md {
 namespace {
-
-constexpr double kPsInNs = 1000;
-constexpr double kSecondsInDay = 86400;
 
 void check_lengths(const RunSettings& settings, std::uint64_t first_step) {
   const std::uint64_t steps = settings.steps;
@@ -46,9 +44,10 @@ void check_lengths(const RunSettings& settings, std::uint64_t first_step) {
 class Simulation {
  public:
   /// `file` is the checkpoint, or null for a new run.
-  Simulation(const comm::Context& context, RunSettings settings, io::LongRun& long_run,
-             const io::RunFileReader* file)
+  Simulation(const comm::Context& context, RunSettings settings, Company company,
+             io::LongRun& long_run, const io::RunFileReader* file)
       : context_(&context),
+        company_(company),
         long_run_(&long_run),
         settings_(std::move(settings)),
         molecule_(starting_molecule(file)),
@@ -59,6 +58,9 @@ class Simulation {
     check_lengths(settings_, first_step);
     if (file == nullptr) {
       choose_velocities(settings_, molecule_, long_run.log());
+      if (company == Company::replicas_of_start) {
+        require_noise(settings_, molecule_);
+      }
       key_ = choose_key(settings_, molecule_, long_run.log());
     } else {
       io::require_same_physics(*file, parameters_of(settings_));
@@ -116,11 +118,14 @@ class Simulation {
     reporter_.end_files(result.end.state);
     result.frames = reporter_.frames();
     if (const auto [resumed_at, seconds] = result.effort; done_ > resumed_at) {
-      result.ns_per_day = static_cast<double>(done_ - resumed_at) * settings_.integration.dt /
-                          kPsInNs * kSecondsInDay / seconds;
+      result.ns_per_day =
+          ns_per_day(static_cast<double>(done_ - resumed_at) * settings_.integration.dt, seconds);
     }
     result.digest = digest_of(result.end.state);
     summarise(result, long_run.log());
+    if (company_ == Company::none) {
+      warn_of_missing_errors(result.temperature, result.potential, long_run.log());
+    }
     return result;
   }
 
@@ -156,6 +161,7 @@ class Simulation {
   }
 
   const comm::Context* context_;
+  Company company_;
   io::LongRun* long_run_;
   RunSettings settings_;
   Molecule molecule_;  ///< The system, and the state from which this call starts.
@@ -169,15 +175,20 @@ class Simulation {
 
 }  // namespace
 
-RunResult run(const comm::Context& context, const RunSettings& settings,
-              const io::Observer& observer) {
+RunResult simulate(const comm::Context& context, const RunSettings& settings, Company company,
+                   const io::Observer& observer) {
   const auto start = [&](RunSettings completed, io::LongRun& long_run,
                          const io::RunFileReader* file) {
-    return std::make_unique<Simulation>(context, std::move(completed), long_run, file);
+    return std::make_unique<Simulation>(context, std::move(completed), company, long_run, file);
   };
   return io::start_or_resume(context, settings, settings.job.checkpoints,
                              run_kind(settings.job, "run", "steps"), observer, start,
                              InheritJobSettings());
+}
+
+RunResult run(const comm::Context& context, const RunSettings& settings,
+              const io::Observer& observer) {
+  return simulate(context, settings, Company::none, observer);
 }
 
 }  // namespace lockstep::md

@@ -22,7 +22,7 @@ io::Names amber_names() {
 io::Names provenance_names() {
   io::Names names = amber_names();
   names.insert({"restrain", "restraint-k", "global-parameters", "precision", "integrator", "dt",
-                "temperature", "friction", "seed", "remove-motion"});
+                "temperature", "friction", "seed", "remove-motion", "replica-index"});
   return names;
 }
 

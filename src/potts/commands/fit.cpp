@@ -6,7 +6,8 @@
 #include <map>
 
 #include "lockstep/error.hpp"
-#include "lockstep/potts/job.hpp"
+#include "lockstep/io/replica_set.hpp"
+#include "lockstep/potts/list.hpp"
 #include "potts/commands/commands.hpp"
 
 namespace lockstep::potts {
@@ -21,7 +22,7 @@ struct CcmpredFlags {
 };
 
 struct FitOptions {
-  FitJob job;
+  ListJob job;
   CcmpredFlags ccmpred;
 };
 
@@ -75,9 +76,9 @@ io::Parameters fit_parameters(FitOptions& options) {
 std::vector<io::Argument> fit_arguments(FitOptions& options) {
   return {
       {"ALIGNMENT", "The alignment: PSICOV, FASTA, A2M, A3M, Stockholm, CSV or TSV, gzipped or not",
-       &options.job.alignment},
+       &options.job.fit.alignment, false},
       {"SCORES", "The matrix of contact scores to write, as CCMpred's .mat",
-       &options.job.outputs.scores}};
+       &options.job.fit.outputs.scores, false}};
 }
 
 void add_precision(const std::vector<Precision>& entries, io::Report& report) {
@@ -121,6 +122,64 @@ io::Report describe_fit(JobResult result) {
   return report;
 }
 
+io::Json describe_listed(const ListedFit& fit) {
+  io::Report report{.json = {{"name", fit.name},
+                             {"alignment", fit.alignment},
+                             {"error", io::or_null(fit.error)},
+                             {"digest", nullptr}}};
+  if (fit.error.empty()) {
+    report.json.update({{"digest", fit.digest.hex()},
+                        {"output", io::or_null(fit.run_file)},
+                        {"scores", fit.scores},
+                        {"sequences", fit.sequences},
+                        {"columns", fit.columns},
+                        {"neff", fit.neff},
+                        {"objective", fit.objective},
+                        {"iterations", fit.iterations},
+                        {"stop", to_string(fit.stop)},
+                        {"notices", fit.notices}});
+    add_precision(fit.precision, report);
+  }
+  return report.json;
+}
+
+io::Report describe_list(ListResult result) {
+  constexpr int kBadInputStatus = 2;
+  io::Report report{.status = result.failures > 0 ? kBadInputStatus : 0};
+  report.add("fitted", result.fits.size() - result.failures);
+  report.add("failed", result.failures);
+  io::Rows rows{{"alignment", "sequences", "columns", "neff", "objective", "iterations", "digest"}};
+  for (const ListedFit& fit : result.fits) {
+    report.json["fits"].push_back(describe_listed(fit));
+    if (fit.error.empty()) {
+      rows.push_back({fit.name, std::to_string(fit.sequences), std::to_string(fit.columns),
+                      io::formatted("{:.1f}", fit.neff), io::formatted("{:.9g}", fit.objective),
+                      std::to_string(fit.iterations), fit.digest.hex()});
+    } else {
+      report.table.push_back({"NOT FITTED", fit.error});
+    }
+  }
+  report.grids = {rows};
+  report.add_run(result.effort, parameters_of(result.job));
+  report.add("digest", result.digest.hex());
+  return report;
+}
+
+io::Report fit_one_or_many(const comm::Context& context, FitOptions options,
+                           const io::Observer& observer) {
+  const FitJob& job = options.job.fit;
+  if (!options.job.list.empty() ||
+      (job.alignment.empty() && io::resumes_replicas(context, job.settings.checkpoints))) {
+    return describe_list(fit_list(context, options.job, observer));
+  }
+  if (job.alignment.empty() || job.outputs.scores.empty()) {
+    throw InputError(job.alignment.empty() ? "ALIGNMENT is required, unless --list names many"
+                                           : "SCORES is required");
+  }
+  io::refuse_unused(parameters_of(options.job), {"concurrent"}, "without --list");
+  return describe_fit(fit(context, job, observer));
+}
+
 }  // namespace
 
 io::Command fit_command() {
@@ -129,11 +188,7 @@ io::Command fit_command() {
        .help = "Fit a model to an alignment, and score its contacts",
        .parameters = fit_parameters,
        .arguments = fit_arguments,
-       .run =
-           [](const comm::Context& context, const FitOptions& options,
-              const io::Observer& observer) {
-             return describe_fit(fit(context, options.job, observer));
-           },
+       .run = fit_one_or_many,
        .adjust = apply_ccmpred_flags});
 }
 

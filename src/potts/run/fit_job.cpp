@@ -69,8 +69,12 @@ class FileFit {
     const comm::Communicator& ranks = context_->ranks();
     FitOutputs& outputs = result_.job.outputs;
     // CCMpred replaces its outputs without asking, and pipelines rely on that.
-    const auto is_scores = [&](const std::string& path) { return holds_scores(ranks, path); };
-    const auto is_raw = [&](const std::string& path) { return holds_raw(ranks, path); };
+    const auto is_scores = [&](const std::string& path) {
+      return outputs.replaces_earlier_fit && holds_scores(ranks, path);
+    };
+    const auto is_raw = [&](const std::string& path) {
+      return outputs.replaces_earlier_fit && holds_raw(ranks, path);
+    };
     if (outputs.scores != FitOutputs::kNowhere) {
       outputs.scores =
           run_->claim({.name = "scores", .path = outputs.scores, .may_replace = is_scores}).path;

@@ -106,6 +106,9 @@ reduce::Digest add_kernels(const comm::Context& context, const BenchOptions& opt
   reduce::Digest digest;
   if (options.wants("gauge")) {
     digest = bench_gauge(context, options.size, results);
+    if (context.ranks().size() == 1) {
+      results.push_back(bench_replicas(context));
+    }
   }
   if (options.wants("sparse")) {
     const std::vector<int> defaults = on_gpu ? std::vector{20, 22} : std::vector{16};

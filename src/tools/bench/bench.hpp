@@ -46,6 +46,9 @@ std::vector<Result> measure_ceilings(const comm::Context& context);
 reduce::Digest bench_gauge(const comm::Context& context, const comm::Coords& size,
                            std::vector<Result>& results);
 
+/// The updates a second of 32 heatbath replicas of SU(3) on 8^4, over those of one run.
+Result bench_replicas(const comm::Context& context);
+
 /// Appends the triangle-counting rows for R-MAT graphs of these scales, and the matrix product's
 /// row for the first scale.
 reduce::Digest bench_sparse(const comm::Context& context, const std::vector<int>& scales,

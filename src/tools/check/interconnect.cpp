@@ -7,6 +7,7 @@
 #include <chrono>
 #include <numeric>
 
+#include "comm/transport/transports.hpp"
 #include "lockstep/random/stream.hpp"
 #include "tools/check/check.hpp"
 
@@ -23,6 +24,8 @@ constexpr int kBandwidthSamples = 5;
 /// A link counts as slow if it is worse by this factor than the median of its kind: within a host,
 /// or between hosts.
 constexpr double kSlowFactor = 3;
+/// MPI copies through the host, so it beats NCCL by this factor only if NCCL is on a wrong path.
+constexpr double kMpiFasterFactor = 1.2;
 
 /// The measurements of the messages that rank `to` received from rank `from`.
 struct Link {
@@ -51,7 +54,8 @@ struct Exchange {
 
 /// Times and verifies an exchange with `peer`. A rank whose `peer` doesn't exist takes part with no
 /// message.
-Exchange exchange_with(const comm::Context& context, int peer, std::size_t words, int samples) {
+Exchange exchange_with(const comm::Context& context, comm::Transport& transport, int peer,
+                       std::size_t words, int samples) {
   using Clock = std::chrono::steady_clock;
   const comm::Communicator& ranks = context.ranks();
   std::vector<comm::Message> messages;
@@ -61,8 +65,7 @@ Exchange exchange_with(const comm::Context& context, int peer, std::size_t words
   const exec::Buffer<std::uint64_t> sent(context.device(), payload(ranks.rank(), peer, words));
   const exec::Buffer<std::uint64_t> received(context.device(), words);
   context.device().synchronize(exec::Stream::compute);
-  const auto exchange =
-      context.transport().connect({sent.data(), messages}, {received.data(), messages});
+  const auto exchange = transport.connect({sent.data(), messages}, {received.data(), messages});
   const auto once = [&] {
     const Clock::time_point start = Clock::now();
     exchange->start();
@@ -85,7 +88,7 @@ Exchange exchange_with(const comm::Context& context, int peer, std::size_t words
 
 /// Tests each rank with the ranks whose numbers differ from its own only in the low bits, or in a
 /// single higher bit (a hypercube). Returns all ranks' measurements.
-std::vector<Link> measure_links(const comm::Context& context) {
+std::vector<Link> measure_links(const comm::Context& context, comm::Transport& transport) {
   const comm::Communicator& ranks = context.ranks();
   const std::size_t words =
       context.device().backend() == exec::Backend::cuda ? kGpuWords : kCpuWords;
@@ -93,8 +96,8 @@ std::vector<Link> measure_links(const comm::Context& context) {
   io::Json own = io::Json::array();
   for (int flip = 1; flip < end; flip = flip < kAllPairs ? flip + 1 : 2 * flip) {
     const int peer = ranks.rank() ^ flip;
-    const Exchange small = exchange_with(context, peer, 1, kLatencySamples);
-    const Exchange large = exchange_with(context, peer, words, kBandwidthSamples);
+    const Exchange small = exchange_with(context, transport, peer, 1, kLatencySamples);
+    const Exchange large = exchange_with(context, transport, peer, words, kBandwidthSamples);
     if (peer < ranks.size()) {
       const auto bytes = static_cast<double>(words * sizeof(std::uint64_t));
       own.push_back({peer, ranks.rank(), 1e6 * small.seconds, bytes / large.seconds / 1e9,
@@ -142,6 +145,22 @@ void judge_links(const std::string& kind, const std::vector<Link>& links,
   }
 }
 
+/// The median can't show that all links are slow, as when NCCL has fallen back on TCP. MPI's rate
+/// can.
+void compare_with_mpi(const std::string& kind, const std::vector<Link>& links,
+                      const std::vector<Link>& by_mpi, io::Report& report, Findings& findings) {
+  const double rate = median_of(links, &Link::gigabytes_per_second);
+  const double mpi_rate = median_of(by_mpi, &Link::gigabytes_per_second);
+  report.json["mpi_bandwidth_gb_per_s"][kind] = mpi_rate;
+  report.table.push_back({"MPI " + kind, fmt::format("{:.3g} GB/s", mpi_rate)});
+  if (mpi_rate > kMpiFasterFactor * rate) {
+    findings.warnings.push_back(fmt::format(
+        "{}, NCCL carries {:.3g} GB/s and MPI {:.3g}, so NCCL is not using the fast network; "
+        "NCCL_DEBUG=INFO shows its choice, and --transport mpi avoids it",
+        kind, rate, mpi_rate));
+  }
+}
+
 }  // namespace
 
 void check_links(const comm::Context& context, const io::Log& log,
@@ -152,9 +171,19 @@ void check_links(const comm::Context& context, const io::Log& log,
     return;
   }
   log.note("testing the links");
+  const auto kind_of = [&](const Link& link) {
+    return infos[link.from].host == infos[link.to].host ? 0 : 1;
+  };
   std::array<std::vector<Link>, 2> kinds;
-  for (const Link& link : measure_links(context)) {
-    kinds.at(infos[link.from].host == infos[link.to].host ? 0 : 1).push_back(link);
+  std::array<std::vector<Link>, 2> kinds_by_mpi;
+  if (context.transport().name() != "mpi") {
+    for (const Link& link :
+         measure_links(context, *make_mpi_transport(context.ranks(), context.device()))) {
+      kinds_by_mpi.at(kind_of(link)).push_back(link);
+    }
+  }
+  for (const Link& link : measure_links(context, context.transport())) {
+    kinds.at(kind_of(link)).push_back(link);
     report.json["links"].push_back({{"from", link.from},
                                     {"to", link.to},
                                     {"latency_us", link.latency_us},
@@ -164,9 +193,12 @@ void check_links(const comm::Context& context, const io::Log& log,
   io::Rows& grid = report.grids.emplace_back(io::Rows{
       {"links", "pairs", "latency, us", "worst (ranks)", "bandwidth, GB/s", "worst (ranks)"}});
   for (const int kind : {0, 1}) {
+    const std::string name = kind == 0 ? "within a host" : "between hosts";
     if (!kinds.at(kind).empty()) {
-      judge_links(kind == 0 ? "within a host" : "between hosts", kinds.at(kind), infos, grid,
-                  findings);
+      judge_links(name, kinds.at(kind), infos, grid, findings);
+    }
+    if (!kinds_by_mpi.at(kind).empty()) {
+      compare_with_mpi(name, kinds.at(kind), kinds_by_mpi.at(kind), report, findings);
     }
   }
 }

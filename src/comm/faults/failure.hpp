@@ -6,8 +6,11 @@
 
 namespace lockstep::comm {
 
+/// The exit status of a job that lost a rank or its network.
+inline constexpr int kContactLostStatus = 4;
+
 struct Failure {
-  enum class Kind : std::uint8_t { other, input, damaged_file, stopped };
+  enum class Kind : std::uint8_t { other, input, damaged_file, stopped, contact_lost };
 
   Kind kind = Kind::other;
   std::string message;

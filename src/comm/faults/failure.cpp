@@ -1,6 +1,6 @@
 /// Converts between exceptions and `Failure`.
 
-#include "comm/failure.hpp"
+#include "comm/faults/failure.hpp"
 
 #include <new>
 
@@ -17,6 +17,8 @@ Failure Failure::current() {
     return {Kind::input, error.what()};
   } catch (const Stopped& stop) {
     return {Kind::stopped, stop.what()};
+  } catch (const ContactLost& error) {
+    return {Kind::contact_lost, error.what()};
   } catch (const std::bad_alloc&) {
     return {Kind::other, "out of host memory"};
   } catch (const std::exception& error) {
@@ -34,6 +36,9 @@ int Failure::exit_status() const {
   if (kind == Kind::stopped) {
     return 3;
   }
+  if (kind == Kind::contact_lost) {
+    return kContactLostStatus;
+  }
   return kind == Kind::other ? 1 : 2;
 }
 
@@ -46,6 +51,9 @@ void Failure::raise() const {
   }
   if (kind == Kind::input) {
     throw InputError(message);
+  }
+  if (kind == Kind::contact_lost) {
+    throw ContactLost(message);
   }
   throw Error(message);
 }

@@ -1,0 +1,237 @@
+/// Stores and restores a set's options, and decides which replicas resume and which start afresh.
+#include "io/replicas/set_file.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <utility>
+
+#include "io/files/lock.hpp"
+#include "io/files/pending_file.hpp"
+#include "io/long_run/relative_paths.hpp"
+#include "io/text/strings.hpp"
+#include "lockstep/error.hpp"
+
+namespace lockstep::io {
+namespace {
+
+/// A set's application is that of its replicas, with this ending.
+constexpr std::string_view kApplicationEnding = " replicas";
+
+std::string file_name_of(const std::string& path) { return std::filesystem::path(path).filename(); }
+
+std::vector<std::string> lines_in(const RunFileReader& file, const std::string& attribute) {
+  const std::string text = to_text(file.get(attribute));
+  std::string_view rest = text;
+  std::vector<std::string> lines;
+  for (std::string_view line; !(line = next_word(rest, "\n")).empty();) {
+    lines.emplace_back(line);
+  }
+  return lines;
+}
+
+/// Whether a file is a set's run file, or nothing if it is no readable run file at all.
+std::optional<bool> holds_set(const comm::Context& context, const std::string& path) {
+  // A pipe must be left for its real reader.
+  std::error_code unreadable;
+  if (!context.ranks().any(context.ranks().is_root() &&
+                           std::filesystem::is_regular_file(path, unreadable))) {
+    return std::nullopt;
+  }
+  try {
+    return to_text(RunFileReader(context, path, "").get("application"))
+        .ends_with(kApplicationEnding);
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
+}
+
+}  // namespace
+
+std::string as_replica_pattern(const comm::Context& context, const std::string& path) {
+  return holds_set(context, path).value_or(false)
+             ? with_name(link_target(context.ranks(), path), "{}")
+             : path;
+}
+
+bool resumes_replicas(const comm::Context& context, const CheckpointSettings& checkpoints) {
+  if (!checkpoints.resumes() || checkpoints.output.empty()) {
+    return false;
+  }
+  const std::string path = link_target(context.ranks(), checkpoints.output);
+  const std::optional<bool> newest = holds_set(context, path);
+  return newest ? *newest : holds_set(context, previous_path(path)).value_or(false);
+}
+
+SetFile::SetFile(const comm::Context& context, const CheckpointSettings& settings, RunKind kind,
+                 Parameters parameters, Log log)
+    : context_(&context),
+      settings_(settings),
+      kind_(std::move(kind)),
+      parameters_(std::move(parameters)),
+      log_(std::move(log)),
+      claim_(claim_run_file(context.ranks(), settings.output, kind_.inputs, log_)),
+      checkpoints_(context, settings, kind_.application + std::string(kApplicationEnding)),
+      may_overwrite_(settings.overwrite) {
+  validate(parameters_);
+  refuse_bare_resume(context.ranks(), settings, parameters_, kind_.inputs);
+  if (!settings.output.empty()) {
+    settings_.output = link_target(context.ranks(), settings.output);
+  }
+  is_resumed_ = checkpoints_.restore([&](const RunFileReader& file) { read(file); }, log_);
+  if (settings.resumes() && !is_resumed_) {
+    log_.note(settings.output + " doesn't exist yet, so the set starts afresh");
+  }
+}
+
+void SetFile::read(const RunFileReader& file) {
+  const std::vector<std::string> names = lines_in(file, "replicas");
+  const std::vector<double> steps = file.read("replica_steps");
+  if (steps.size() != names.size()) {
+    throw DamagedFile(file.path() + ": damaged: replica_steps has the wrong length");
+  }
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    stored_steps_[names[i]] = static_cast<std::uint64_t>(steps[i]);
+  }
+  for (const std::string& name : lines_in(file, "paths")) {
+    paths_[name] = to_text(file.get("paths/" + name));
+  }
+  stored_name_ = to_text(file.get("file_name"));
+  // A copy of the file has no leave to replace what the original has written since.
+  may_overwrite_ =
+      file.whole("may_overwrite") != 0 && stored_name_ == file_name_of(settings_.output);
+  give_stored_parameters(file);
+}
+
+void SetFile::give_stored_parameters(const RunFileReader& file) {
+  Parameters stored;
+  for (const Parameter& parameter : parameters_) {
+    const std::string name = "parameters/" + parameter.name;
+    if (parameter.role == Role::local || !file.has(name)) {
+      continue;
+    }
+    stored.push_back(parameter);
+    if (const std::string text = to_text(file.get(name)); !parameter.is_given() && !text.empty()) {
+      parameter.give(text, fmt::format("{}: {}", file.path(), parameter.name));
+    }
+  }
+  require_same_physics(file, stored);
+}
+
+void SetFile::remember(const std::string& name, std::string& path) {
+  if (settings_.output.empty()) {
+    return;
+  }
+  if (!path.empty()) {
+    paths_[name] = make_relative(context_->ranks(), path, settings_.output);
+  } else if (paths_.contains(name)) {
+    path = resolve_relative(context_->ranks(), paths_[name], settings_.output);
+  }
+}
+
+std::string SetFile::run_file_of(std::size_t replica) const {
+  return settings_.output.empty() ? "" : with_name(settings_.output, names_[replica]);
+}
+
+void SetFile::adopt(const ReplicaPlan& plan) {
+  for (const Replica& replica : plan.replicas) {
+    names_.push_back(replica.name);
+    const auto stored = stored_steps_.extract(replica.name);
+    steps_done_.push_back(stored ? stored.mapped() : 0);
+  }
+  if (!stored_steps_.empty()) {
+    throw InputError(fmt::format(
+        "{}: holds {} {}, which this job leaves out; a resumed set may grow, but not shrink",
+        settings_.output, plan.noun, stored_steps_.begin()->first));
+  }
+  has_run_file_.assign(names_.size(), false);
+  if (settings_.output.empty()) {
+    return;
+  }
+  for (std::size_t i = 0; i < names_.size(); ++i) {
+    check_apart(context_->ranks(), kind_.inputs, {run_file_of(i)});
+    check_apart(context_->ranks(), kind_.inputs, {previous_path(run_file_of(i))});
+  }
+  if (!settings_.overwrite) {
+    find_run_files(plan.noun);
+  }
+}
+
+void SetFile::find_run_files(const std::string& noun) {
+  const std::string found = context_->ranks().ask_root([&] {
+    std::string marks;
+    std::error_code unreadable;
+    for (std::size_t i = 0; i < names_.size(); ++i) {
+      const std::string path = run_file_of(i);
+      marks += std::filesystem::exists(path, unreadable) ||
+                       std::filesystem::exists(previous_path(path), unreadable)
+                   ? 'y'
+                   : 'n';
+    }
+    return marks;
+  });
+  const std::size_t first = found.find('y');
+  if (!settings_.resumes() && first != std::string::npos) {
+    throw InputError(run_file_of(first) +
+                     ": already exists; give --resume to go on, or --overwrite to replace it");
+  }
+  if (is_resumed_ && first == std::string::npos && stored_name_ != file_name_of(settings_.output)) {
+    throw InputError(fmt::format(
+        "{}: was written as {}, and {} is missing; rename or copy a set's run files together",
+        settings_.output, stored_name_, run_file_of(0)));
+  }
+  for (std::size_t i = 0; i < names_.size(); ++i) {
+    has_run_file_[i] = found[i] == 'y';
+    if (!has_run_file_[i] && std::exchange(steps_done_[i], 0) > 0) {
+      log_.warn(
+          fmt::format("{} is missing, so {} {} starts afresh", run_file_of(i), noun, names_[i]));
+    }
+  }
+}
+
+CheckpointSettings SetFile::settings_of(std::size_t replica) const {
+  CheckpointSettings own = settings_;
+  own.output = run_file_of(replica);
+  own.resume = false;
+  own.resume_or_start = has_run_file_[replica];
+  own.overwrite = may_overwrite_ && !has_run_file_[replica];
+  return own;
+}
+
+void SetFile::begin() {
+  if (settings_.overwrite && !settings_.output.empty()) {
+    context_->ranks().on_root([&] {
+      for (std::size_t i = 0; i < names_.size(); ++i) {
+        const Lock lock(run_file_of(i));  // Another job may be running this replica on its own.
+        std::filesystem::remove(previous_path(run_file_of(i)));
+        std::filesystem::remove(run_file_of(i));
+      }
+    });
+  }
+  save();
+}
+
+void SetFile::save(const WriteState& write_results) {
+  checkpoints_.save([&](RunFileWriter& file) {
+    Parameters given = parameters_;
+    std::erase_if(given, [](const Parameter& parameter) { return !parameter.is_given(); });
+    file.set(given);
+    file.set("replicas", fmt::format("{}", fmt::join(names_, "\n")));
+    file.write("replica_steps", std::vector<double>(steps_done_.begin(), steps_done_.end()));
+    file.set("file_name", file_name_of(settings_.output));
+    file.set("may_overwrite", std::uint64_t{may_overwrite_ ? 1U : 0U});
+    std::string list;
+    for (const auto& [name, path] : paths_) {
+      list += name + '\n';
+      file.set("paths/" + name, path);
+    }
+    file.set("paths", list);
+    if (write_results) {
+      write_results(file);
+    }
+  });
+}
+
+}  // namespace lockstep::io

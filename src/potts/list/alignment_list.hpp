@@ -1,0 +1,24 @@
+/// Reads a list of alignments, and names them.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "lockstep/io/observer.hpp"
+
+namespace lockstep::potts {
+
+struct ListedAlignment {
+  std::string path;
+  /// The file's name without its extension. Where those are alike, the extension or the folders are
+  /// added, as in "PF00076-full".
+  std::string name;
+};
+
+/// Reads one path from each line, but for blank lines and those that begin with #. A relative path
+/// that isn't found from the working folder is looked for beside the list. Every rank makes the
+/// call.
+std::vector<ListedAlignment> read_alignment_list(const comm::Communicator& ranks,
+                                                 const std::string& path, const io::Log& log);
+
+}  // namespace lockstep::potts
