@@ -63,10 +63,17 @@ std::vector<double> Sums::take() {
 }
 
 void Sums::take(std::span<double> values) {
-  const SumReplicas kernel{std::ssize(values) * kLimbs, limbs_.data(), folded_.data()};
+  // A lone rank's kernel writes straight to pinned memory, which saves the call of a copy.
+  const bool is_alone = context_->ranks().size() == 1;
+  const SumReplicas kernel{std::ssize(values) * kLimbs, limbs_.data(),
+                           is_alone ? totals_.data() : folded_.data()};
   exec::with_launcher(context_->device(),
                       [&](auto launcher) { launcher.for_each(kernel.count, kernel); });
-  context_->transport().sum(folded_.data(), {totals_.data(), values.size() * 2 * kLimbs});
+  if (is_alone) {
+    context_->device().synchronize(exec::Stream::compute);
+  } else {
+    context_->transport().sum(folded_.data(), {totals_.data(), values.size() * 2 * kLimbs});
+  }
 
   const std::uint64_t* total = totals_.data();
   for (double& value : values) {

@@ -39,8 +39,8 @@ TEST_CASE("one unusable GPU is an error, in a batch job or not", "[.network]") {
 TEST_CASE("a job that was given GPUs doesn't fall back to the CPU", "[.network]") {
   const Shell shell;
   const std::string hidden = "CUDA_VISIBLE_DEVICES=99 ";
-  for (const char* grant : {"SLURM_JOB_GPUS=0", "SLURM_STEP_GPUS=2,3", "SLURM_GPUS_PER_NODE=a100:4",
-                            "SLURM_GPUS_PER_TASK=1", "PBS_JOBID=7"}) {
+  for (const char* grant : {"SLURM_GPUS_ON_NODE=4", "SLURM_JOB_GPUS=0", "SLURM_STEP_GPUS=2,3",
+                            "SLURM_GPUS_PER_NODE=a100:4", "SLURM_GPUS_PER_TASK=1", "PBS_JOBID=7"}) {
     check_one_error(with_variables(shell, 0, hidden + grant, "info"), "this job has GPUs, but ");
   }
   CHECK(with_variables(shell, 0, hidden + "SLURM_JOB_GPUS=0", "info --backend cpu").status == 0);

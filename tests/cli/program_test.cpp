@@ -62,14 +62,6 @@ TEST_CASE("the JSON has each warning that is printed, and none if all is well", 
   }
 }
 
-TEST_CASE("a job that was given GPUs doesn't fall back to the CPU", "[.cli]") {
-  const Shell shell;
-  const std::string job = fmt::format("SLURM_GPUS_ON_NODE=4 CUDA_VISIBLE_DEVICES= '{}' info",
-                                      environment("LOCKSTEP_TEST_PROGRAM"));
-  check_one_error(shell.start(0, "env", job), "this job has GPUs, but");
-  CHECK(shell.start(0, "env", job + " --backend cpu").status == 0);
-}
-
 TEST_CASE("a rank that is bound to one core of several says so", "[.cli]") {
   const Shell shell;
   if (shell.lockstep(0, "info --backend cpu --json").json()["devices"][0]["threads"] < 2) {

@@ -166,6 +166,8 @@ TEST_CASE("a field past the GPU's 32-bit index is refused before it is allocated
     void copy(void* /*to*/, const void* /*from*/, std::size_t /*bytes*/,
               exec::Stream /*stream*/) override {}
     void synchronize(exec::Stream /*stream*/) override {}
+    [[nodiscard]] bool is_idle(exec::Stream /*stream*/) const override { return true; }
+    [[nodiscard]] std::unique_ptr<Device> sibling() const override { return nullptr; }
     std::unique_ptr<exec::Event> make_event() override { return {}; }
     [[nodiscard]] void* native(exec::Stream /*stream*/) const override { return nullptr; }
   } gpu;

@@ -98,7 +98,7 @@ void add_lattice(io::Report& report, const Theory& theory) {
 void add_agreement(io::Report& report, const std::string& key, const Estimate& estimate) {
   std::string name = key;
   std::ranges::replace(name, '_', ' ');
-  report.add_rounded(key + "_agreement", "agreement (Q) on " + name, estimate.agreement, "{:.2g}");
+  report.add_rounded(key + "_agreement", "agreement on " + name, estimate.agreement, "{:.2g}");
 }
 
 void add_polyakov(io::Report& report, const PolyakovResult& polyakov) {
@@ -157,7 +157,7 @@ io::Report loop_report(const LoopResult& loops) {
   add_means(report, "creutz_ratios", loops.creutz_ratios, count);
   if (loops.streams > 1) {
     report.json["wilson_loops_agreement"] = member_of(loops.loops, &Estimate::agreement);
-    report.table.push_back({"agreement (Q) on the largest loop",
+    report.table.push_back({"agreement on the largest loop",
                             io::formatted("{:.2g}", loops.loops.back().back().agreement)});
   }
   io::Rows& rows = report.grids.emplace_back(io::Rows{{"R", "T", "Wilson loop", "Creutz ratio"}});

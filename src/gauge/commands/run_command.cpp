@@ -101,7 +101,7 @@ io::Report ensemble_part(const EnsembleAverages& ensemble, const RunSettings& se
 /// A scan has one row for each beta, and no averages over them all.
 io::Report scan_part(const std::vector<EnsembleAverages>& ensembles) {
   const bool has_flow = ensembles.front().flow.has_value();
-  io::Rows rows{{"beta", "plaquette", "agreement (Q)", "|polyakov|", "its susceptibility"}};
+  io::Rows rows{{"beta", "plaquette", "agreement", "|polyakov|", "its susceptibility"}};
   if (has_flow) {
     rows.front().insert(rows.front().end(), {"t0", "w0"});
   }

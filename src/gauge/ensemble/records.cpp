@@ -162,7 +162,7 @@ void warn_of_disagreement(const stats::Estimate& estimate, std::string_view subj
                           const io::Log& log) {
   if (replicas_disagree(estimate)) {
     log.warn(fmt::format(
-        "the replicas disagree about {} (Q = {:.1g}), so some are not in equilibrium, or are stuck "
+        "the replicas disagree about {} (p = {:.1g}), so some are not in equilibrium, or are stuck "
         "in a phase or a sector; its error is widened to their scatter",
         subject, estimate.agreement));
   }

@@ -241,18 +241,17 @@ class SetJob {
     };
     run.observer.asks_to_stop = [&] { return progress.should_stop(); };
     const auto failure = comm::attempt(failures_, [&] { record.result = (*work_)(run); });
-    if (!failure) {
-      record.is_finished = true;
+    const bool has_failed = failure && failure->kind != Failure::Kind::stopped;
+    record.is_finished = !failure;
+    record.failure = has_failed ? failure->encode() : "";
+    if (!failure || (has_failed && plan_->tolerates_failures)) {
       count(index, plan_->steps, progress);
       progress.replicas_done += group().ranks().is_root() ? 1 : 0;
-    } else if (failure->kind == Failure::Kind::stopped) {
-      has_stopped_ = true;
     } else {
-      record.failure = failure->encode();
-      if (!plan_->tolerates_failures) {
-        has_stopped_ = true;
-        progress.request_stop();
-      }
+      has_stopped_ = true;
+    }
+    if (has_failed && !plan_->tolerates_failures) {
+      progress.request_stop();
     }
     progress.poll();
   }

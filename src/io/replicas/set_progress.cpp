@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <thread>
 #include <utility>
@@ -31,11 +32,14 @@ bool SetProgress::exchange(bool has_finished) {
   }
   const std::vector<std::uint64_t>& all = *totals;
   was_told_to_stop_ = all[kStopRequests] > 0;
-  if (!observers_failure_ && std::exchange(shown_, all[kSteps]) != all[kSteps]) {
+  // The last step is shown only when the last replica has written its files.
+  const bool is_busy = all[kReplicas] < goal_.replicas && goal_.steps > 0;
+  const std::uint64_t steps = is_busy ? std::min(all[kSteps], goal_.steps - 1) : goal_.steps;
+  if (!observers_failure_ && std::exchange(shown_, steps) != steps) {
     // The ranks of a group learn of a round at different steps, so an exception has to wait.
     try {
       observer_->progress(
-          {all[kSteps], goal_.steps, goal_.unit,
+          {steps, goal_.steps, goal_.unit,
            fmt::format("{} of {} {}s done", all[kReplicas], goal_.replicas, goal_.noun)});
     } catch (...) {
       observers_failure_ = std::current_exception();

@@ -92,7 +92,7 @@ io::Report describe_set(ReplicaSetResult result) {
        {std::pair<std::string, stats::Estimate>{"temperature", result.temperature},
         {"potential", result.potential}}) {
     add_mean(report, key, mean);
-    report.add_rounded(key + "_agreement", "agreement (Q) on " + key, mean.agreement, "{:.2g}");
+    report.add_rounded(key + "_agreement", "agreement on " + key, mean.agreement, "{:.2g}");
   }
   report.add_rounded("ns_per_day", "ns/day, in all", result.ns_per_day, "{:.5g}");
   report.add("digest", result.digest.hex());

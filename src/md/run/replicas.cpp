@@ -97,7 +97,7 @@ void average_replicas(ReplicaSetResult& result, const io::Log& log) {
   // Without a thermostat each replica keeps an energy of its own.
   if (replicas_disagree(result.potential) && first.integration.integrator == Integrator::langevin) {
     log.warn(
-        fmt::format("the replicas disagree about the potential energy (Q = {:.1g}), so they have "
+        fmt::format("the replicas disagree about the potential energy (p = {:.1g}), so they have "
                     "not sampled the "
                     "same conformations; its error is widened to their scatter",
                     result.potential.agreement));
