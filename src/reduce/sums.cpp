@@ -63,13 +63,20 @@ std::vector<double> Sums::take() {
 }
 
 void Sums::take(std::span<double> values) {
+  begin_take(static_cast<int>(values.size()));
+  finish_take(values);
+}
+
+void Sums::begin_take(int count) {
   // A lone rank's kernel writes straight to pinned memory, which saves the call of a copy.
-  const bool is_alone = context_->ranks().size() == 1;
-  const SumReplicas kernel{std::ssize(values) * kLimbs, limbs_.data(),
-                           is_alone ? totals_.data() : folded_.data()};
+  const SumReplicas kernel{std::int64_t{count} * kLimbs, limbs_.data(),
+                           context_->ranks().size() == 1 ? totals_.data() : folded_.data()};
   exec::with_launcher(context_->device(),
                       [&](auto launcher) { launcher.for_each(kernel.count, kernel); });
-  if (is_alone) {
+}
+
+void Sums::finish_take(std::span<double> values) {
+  if (context_->ranks().size() == 1) {
     context_->device().synchronize(exec::Stream::compute);
   } else {
     context_->transport().sum(folded_.data(), {totals_.data(), values.size() * 2 * kLimbs});

@@ -1,6 +1,7 @@
 /// The local updates of the Wilson action: the heatbath and overrelaxation.
 #pragma once
 
+#include <complex>
 #include <memory>
 #include <string>
 
@@ -25,6 +26,15 @@ class Heatbath : public virtual GaugeField {
 
   /// Queues overrelaxation sweeps, which reflect each link and leave the action unchanged.
   virtual void overrelax(int sweeps) = 0;
+
+  /// What is measured after each update.
+  struct Measured {
+    double plaquette = 0;
+    std::complex<double> polyakov;  ///< It is zero if the boundary allows no such loop.
+  };
+
+  /// Does what `sweep`, `overrelax`, `plaquette` and `polyakov` do in turn, with fewer launches.
+  virtual Measured update(std::uint64_t seed, std::uint64_t step, int overrelax_sweeps) = 0;
 };
 
 }  // namespace lockstep::gauge

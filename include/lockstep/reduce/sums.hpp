@@ -34,6 +34,10 @@ class Sums {
   /// Takes only the first `values.size()` accumulators, without allocating. Every rank makes the
   /// call.
   void take(std::span<double> values);
+  /// These two are the halves of `take`. The first only queues work, so a CUDA graph can hold it,
+  /// and the second waits for the totals of the first `values.size()` sums.
+  void begin_take(int count);
+  void finish_take(std::span<double> values);
 
   /// On the CPU back end, adds a host thread's partial sums to the accumulators from `slot` on.
   void merge(int slot, std::span<const ExactSum> parts) const;

@@ -96,8 +96,15 @@ class FieldEngine : public virtual GaugeField {
   template <class Kernel>
   PlaquetteAndSum plaquette_and_sum(const Kernel& kernel) {
     sum_sites(launcher_, sums_, kOtherSum, box_.owned(), kernel);
-    return take_with_plaquette();
+    begin_plaquette();
+    return finish_plaquette();
   }
+
+  /// Each measurement has two halves, of which the first only queues work on an unsplit lattice.
+  void begin_plaquette();
+  PlaquetteAndSum finish_plaquette();
+  void begin_polyakov();
+  std::complex<double> finish_polyakov();
 
  private:
   enum Sum : std::uint8_t { kSpatialPlaquettes, kTemporalPlaquettes, kOtherSum, kSums };
@@ -106,7 +113,6 @@ class FieldEngine : public virtual GaugeField {
     return fields_.size() == 3 && (current_ + 1) % 3 == saved_ ? 2 : 1;
   }
 
-  PlaquetteAndSum take_with_plaquette();
   void require_same_lattice(const Theory& other, bool has_same_box) const;
   void initialise(std::uint64_t seed, bool hot);
   void finish_setting_links();

@@ -1,8 +1,8 @@
 /// The members of `FieldEngine` that set, copy and measure the links.
 #pragma once
 
+#include <array>
 #include <memory>
-#include <vector>
 
 #include "gauge/action/loop_sums.hpp"
 #include "gauge/lattice/counts.hpp"
@@ -89,19 +89,37 @@ DeviceLinks FieldEngine<Launcher, G>::on_device() const {
 
 template <class Launcher, class G>
 double FieldEngine<Launcher, G>::plaquette() {
-  return take_with_plaquette().plaquette;
+  begin_plaquette();
+  return finish_plaquette().plaquette;
 }
 
 template <class Launcher, class G>
 std::complex<double> FieldEngine<Launcher, G>::polyakov() {
-  return polyakov_->mean(box_, double_links());
+  begin_polyakov();
+  return finish_polyakov();
 }
 
 template <class Launcher, class G>
-auto FieldEngine<Launcher, G>::take_with_plaquette() -> PlaquetteAndSum {
+void FieldEngine<Launcher, G>::begin_polyakov() {
+  polyakov_->begin(box_, double_links());
+}
+
+template <class Launcher, class G>
+std::complex<double> FieldEngine<Launcher, G>::finish_polyakov() {
+  return polyakov_->finish(box_);
+}
+
+template <class Launcher, class G>
+void FieldEngine<Launcher, G>::begin_plaquette() {
   sum_sites(launcher_, sums_, kSpatialPlaquettes, box_.owned(),
             PlaquetteTerms<DoubleLinks>{box_, double_links()});
-  const std::vector<double> totals = sums_.take();
+  sums_.begin_take(kSums);
+}
+
+template <class Launcher, class G>
+auto FieldEngine<Launcher, G>::finish_plaquette() -> PlaquetteAndSum {
+  std::array<double, kSums> totals{};
+  sums_.finish_take(totals);
   const double traces = totals[kSpatialPlaquettes] + totals[kTemporalPlaquettes];
   return {.plaquette = traces / (G::kColours * plaquette_count(theory())),
           .sum = totals[kOtherSum]};

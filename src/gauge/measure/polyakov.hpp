@@ -1,6 +1,7 @@
 /// Measures the Polyakov loop, for one back end.
 #pragma once
 
+#include <array>
 #include <complex>
 #include <memory>
 
@@ -51,11 +52,23 @@ class PolyakovLoop {
   /// The mean over space of the loop's trace, divided by N.
   template <class Source>
   std::complex<double> mean(const Layout& layout, Links<M, Source> u) {
+    begin(layout, u);
+    return finish(layout);
+  }
+
+  /// These two are the halves of `mean`. The first only queues work, unless time is split.
+  template <class Source>
+  void begin(const Layout& layout, Links<M, Source> u) {
     exchange(*from_earlier_);
     sum_sites(Launcher{device_}, sums_, 0, space_,
               PolyakovTerms<M, Source>{layout, u, products_.data()});
     exchange(*to_later_);
-    const std::vector<double> totals = sums_.take();
+    sums_.begin_take(2);
+  }
+
+  std::complex<double> finish(const Layout& layout) {
+    std::array<double, 2> totals{};
+    sums_.finish_take(totals);
     const double lines = static_cast<double>(exec::volume(layout.global)) / layout.global[kTime];
     return {totals[0] / (M::kColours * lines), totals[1] / (M::kColours * lines)};
   }

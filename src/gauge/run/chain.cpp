@@ -125,10 +125,11 @@ void Chain::resume(const io::RunFileReader& file) {
 
 void Chain::update() {
   const std::uint64_t index = state_.first_update + history_.size();
+  std::complex<double> loop;
   if (heatbath_) {
-    heatbath_->sweep(state_.key, index);
-    heatbath_->overrelax(settings_.overrelax);
-    history_.plaquette.push_back(heatbath_->plaquette());
+    const Heatbath::Measured measured = heatbath_->update(state_.key, index, settings_.overrelax);
+    history_.plaquette.push_back(measured.plaquette);
+    loop = measured.polyakov;
   } else {
     const Trajectory trajectory = hmc_->update(index, settings_.warm_up && state_.is_warming_up);
     history_.plaquette.push_back(trajectory.plaquette);
@@ -137,9 +138,9 @@ void Chain::update() {
     history_.warm_up_updates += trajectory.warm_up ? 1 : 0;
     state_.is_warming_up = trajectory.warm_up;
     tune_steps(trajectory);
+    loop = has_polyakov_loop(settings_) ? field().polyakov() : 0;
   }
   if (has_polyakov_loop(settings_)) {
-    const std::complex<double> loop = field().polyakov();
     history_.polyakov_re.push_back(loop.real());
     history_.polyakov_im.push_back(loop.imag());
   }

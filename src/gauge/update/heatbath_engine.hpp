@@ -8,6 +8,7 @@
 
 #include "exec/device/machine.hpp"
 #include "gauge/backends/factories.hpp"
+#include "gauge/boundary/boundary_condition.hpp"
 #include "gauge/lattice/field_engine.hpp"
 #include "gauge/update/heatbath_kernels.hpp"
 #include "lockstep/exec/trace.hpp"
@@ -32,22 +33,39 @@ class HeatbathEngine final : public Heatbath, public FieldEngine<Launcher, G> {
 
   void overrelax(int sweeps) override {
     const exec::TraceRange range("gauge.overrelax");
-    const auto queue = [this, sweeps] { update_links(OverrelaxationRule{}, sweeps); };
-    if constexpr (!std::is_same_v<Launcher, exec::OpenMp>) {
-      // Small lattices that share a GPU are bound by the host's launches, which a graph saves.
-      if (sweeps > 0 && this->setup().lattice.halo_sites(1) == 0) {
-        std::function<void()>& graph = overrelaxation_graphs_[sweeps];
-        if (!graph) {
-          graph = exec::record_graph(*this->launcher().device, queue);
+    update_links(OverrelaxationRule{}, sweeps);
+  }
+
+  Measured update(std::uint64_t seed, std::uint64_t step, int overrelax_sweeps) override {
+    const bool has_loop = boundary_of(this->theory().geometry).has_polyakov_loop();
+    sweep(seed, step);
+    std::function<void()>& rest = after_heatbath_[overrelax_sweeps];
+    if (!rest) {
+      rest = as_one_launch([this, overrelax_sweeps, has_loop] {
+        overrelax(overrelax_sweeps);
+        this->begin_plaquette();
+        if (has_loop) {
+          this->begin_polyakov();
         }
-        graph();
-        return;
-      }
+      });
     }
-    queue();
+    rest();
+    return {this->finish_plaquette().plaquette, has_loop ? this->finish_polyakov() : 0};
   }
 
  private:
+  /// Small lattices that share a GPU are bound by the host's launches, so work without halos
+  /// becomes a CUDA graph. The heatbath's own kernels stay outside it, since their arguments
+  /// change.
+  std::function<void()> as_one_launch(const std::function<void()>& work) {
+    if constexpr (!std::is_same_v<Launcher, exec::OpenMp>) {
+      if (this->setup().lattice.halo_sites(1) == 0) {
+        return exec::record_graph(*this->launcher().device, work);
+      }
+    }
+    return work;
+  }
+
   /// Each sweep takes one launch and one halo exchange for each subset of links.
   template <class Rule>
   void update_links(const Rule& rule, int sweeps) {
@@ -63,7 +81,8 @@ class HeatbathEngine final : public Heatbath, public FieldEngine<Launcher, G> {
     this->halo().finish();
   }
 
-  std::map<int, std::function<void()>> overrelaxation_graphs_;  ///< By the number of sweeps.
+  /// What follows the heatbath sweep in an update, by the number of overrelaxation sweeps.
+  std::map<int, std::function<void()>> after_heatbath_;
 };
 
 template <class Launcher, class G>
