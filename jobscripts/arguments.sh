@@ -6,7 +6,7 @@
 source "$(dirname "${BASH_SOURCE[0]}")/command.sh"
 
 # Options that name a file which the command writes.
-declare -rA outputs_of=([potts]='--raw --model --ranked --mutations' [md]='--state --log --trajectory')
+declare -rA outputs_of=([potts]='--scores --raw --model --ranked --mutations' [md]='--state --log --trajectory')
 
 # make_resumable SCRIPT makes `command` resume from its run file. A user's own --resume is left
 # alone, so that the program can refuse a mistyped name instead of starting a run there.
@@ -53,26 +53,55 @@ split_scan() {
   [[ -n $folder && $folder != --* ]] || refuse "'$folder' is no folder for the scan's run files"
 }
 
-# Sets `command` for the value $1.
+# Sets `command` for the value $1. In the template, {} is the value, and {{}} is the program's own {}.
 make_task() {
-  local label=${1//\//_}
-  command=("${template[@]//\{\}/"$label"}")
+  local label=${1//\//_} word filled
+  command=()
+  for word in "${template[@]}"; do
+    filled=''
+    while [[ $word =~ \{\{\}\}|\{\} ]]; do
+      filled+=${word%%"${BASH_REMATCH[0]}"*}
+      word=${word#*"${BASH_REMATCH[0]}"}
+      if [[ ${BASH_REMATCH[0]} == '{}' ]]; then filled+=$label; else filled+='{}'; fi
+    done
+    command+=("$filled$word")
+  done
   add_flags "$scanned" "$1" --output "$folder/${scanned#--}-$label.h5"
   make_resumable "a scan"
+}
+
+# Prints the name of each alignment in a Potts fit's list. An earlier job may yet write the list, and
+# until then only its own name is known.
+alignments_in() {
+  if [[ -f $1 && -r $1 ]]; then
+    tr '\r' '\n' <"$1" | sed -E '/^\s*(#|$)/d; s|.*/||; s/\s+$//; s/\.gz$//; s/(.)\.[^.]*$/\1/'
+  else
+    echo "(each of $1)"
+  fi
 }
 
 # Appends the output files of task number $1 to `paths`. For each file, `writers` gets the task's
 # number, and `sources` gets the option that named the file.
 list_outputs() {
-  local name path
+  local name path alignment alignments=('{}')
   make_task "${values[$1]}"
+  if [[ ${template[0]} == potts ]] && is_given --list; then
+    ((${#operands[@]} == 2)) || refuse "potts fit --list takes no alignment or scores file: ${operands[*]:2}"
+    is_given --scores || option[--scores]="$folder/{}.mat"
+    [[ ${option[--scores]} == *'{}'* ]] ||
+      refuse "in a scan, {} is the value: put {{}}, for the alignment's name, into --scores"
+    mapfile -t alignments < <(alignments_in "${option[--list]}")
+  elif [[ ${template[0]} == potts ]]; then
+    ((${#operands[@]} == 4)) || refuse "potts fit takes an alignment and a scores file, not: ${operands[*]:2}"
+    option[SCORES]=${operands[3]}
+  fi
   for name in --output SCORES ${outputs_of[${template[0]}]:-}; do
     path=${option[$name]:-}
-    if [[ $name == SCORES && ${template[0]} == potts ]]; then
-      ((${#operands[@]} == 4)) || refuse "potts fit takes an alignment and a scores file, not: ${operands[*]:2}"
-      path=${operands[3]}
-    fi
-    if [[ -n $path && $path != /dev/null ]]; then paths+=("$path") writers+=("$1") sources+=("$name"); fi
+    [[ -n $path && $path != /dev/null ]] || continue
+    for alignment in "${alignments[@]}"; do
+      paths+=("${path//\{\}/"$alignment"}") writers+=("$1") sources+=("$name")
+      [[ $path == *'{}'* ]] || break
+    done
   done
 }
 

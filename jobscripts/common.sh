@@ -14,7 +14,7 @@ refuse() {
 
 # shellcheck source=site.sh
 source "$jobscripts/site.sh" || refuse "can't read the settings"
-for setting in LOCKSTEP_{GPUS,CORES,RANKS,MARGIN,RESTARTS}; do
+for setting in LOCKSTEP_{GPUS,CORES,RANKS,MARGIN,RESTARTS,RETRIES}; do
   [[ ${!setting} =~ ^(0|[1-9][0-9]*)?$ ]] || refuse "$setting is '${!setting}', not a whole number"
 done
 
@@ -27,6 +27,8 @@ split_words() {
 
 # shellcheck source=arguments.sh
 source "$jobscripts/arguments.sh"
+# shellcheck source=faults.sh
+source "$jobscripts/faults.sh"
 
 # Whether the job has GPUs. A count reads 4 or a100:4, and SLURM_JOB_GPUS lists indices from 0.
 has_gpus() {
@@ -68,6 +70,8 @@ prepare() {
   export OMP_NUM_THREADS=${OMP_NUM_THREADS:-${SLURM_CPUS_PER_TASK:-1}}
   # Ranks need the modules' paths even if the job was submitted with --export=NONE.
   export SLURM_EXPORT_ENV=ALL
+  # This reaches mpirun's ranks too, since mpirun starts its daemons through srun.
+  export LOCKSTEP_PEER_TIMEOUT
   # Killing at the first non-zero exit would hit ranks that are still exiting with status 3, and
   # report 137. SLURM_WAIT still ends the step if one rank dies. As environment variables, these
   # settings reach an srun inside any launcher.
@@ -110,7 +114,7 @@ choose_launcher() {
 # SLURM warns only this shell, since mpirun's ranks on this node belong to no job step. Both
 # launchers pass SIGUSR1 on at once, whereas SIGTERM makes them kill the ranks.
 launch() {
-  local ranks='' pid='' interrupted status
+  local ranks='' pid='' interrupted status pipe errors
   if [[ ${1:-} == -n ]]; then
     ranks=$2
     shift 2
@@ -134,19 +138,26 @@ launch() {
   [[ -z $terminated ]] || return 1
 
   say "running$(printf ' %q' "${launcher[@]}" "$program" "${command[@]}")"
-  # A trap can't run during a foreground command, but it does interrupt `wait`.
-  "${launcher[@]}" "$program" "${command[@]}" &
+  # This opens both ends of a pipe that needs no file.
+  exec {pipe}<> <(:)
+  exec {errors}<"/dev/fd/$pipe"
+  # A trap can't run during a foreground command, but it does interrupt `read` and `wait`.
+  "${launcher[@]}" "$program" "${command[@]}" 2>&"$pipe" {pipe}>&- {errors}<&- &
   pid=$!
+  exec {pipe}>&-
+  relay_errors "$errors" "$pid"
   while true; do
     interrupted='' status=0
     wait "$pid" || status=$?
     [[ -n $interrupted ]] || break
   done
+  exec {errors}<&-
   trap 'warned=1' USR1
   trap 'terminated=1' TERM
   # Ranks that get SIGUSR1 before they have installed a handler die of the signal, with no work
   # lost.
   if [[ -n $warned ]] && ((status == 128 + $(kill -l USR1))); then status=$stopped; fi
+  if reported_loss && is_loss "$status"; then status=$lost_contact; fi
   return "$status"
 }
 

@@ -5,6 +5,7 @@
 #
 # That writes runs/beta-5.7.h5 and so on. Submit it again to go on with the unfinished ones.
 # In the command, {} stands for the value, as in --trajectory 'runs/{}.dcd'.
+# Write {{}} for a {} that the program should see.
 #
 #SBATCH --job-name=lockstep-scan
 #SBATCH --nodes=1

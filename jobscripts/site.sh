@@ -24,3 +24,7 @@
 : "${LOCKSTEP_MARGIN:=120}"
 # How often a chain may be requeued.
 : "${LOCKSTEP_RESTARTS:=100}"
+# How often in a row a chain may be requeued after it has lost a rank, a node or a link.
+: "${LOCKSTEP_RETRIES:=3}"
+# How long a rank may be silent before it counts as lost, such as 90s or 5m, or none.
+: "${LOCKSTEP_PEER_TIMEOUT:=60s}"

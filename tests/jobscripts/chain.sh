@@ -12,6 +12,8 @@ submit chain md run 'a --output b.xml' 'a --input b.pdb'
 refused "needs --output"
 submit chain gauge flow --output=run.h5 -- --overwrite
 ran "gauge|flow|--output=run.h5|$added--|--overwrite|"
+submit chain potts fit --list families.txt --scores 'out/{}.mat' --output run.h5
+ran "potts|fit|--list|families.txt|--scores|out/{}.mat|--output|run.h5|$added"
 submit chain sparse triangles a.mtx --output a.txt
 refused "takes --resume"
 

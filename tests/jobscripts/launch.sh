@@ -74,3 +74,11 @@ chmod +x 'my wrapper'
 launches "'$PWD/my wrapper'" 'srun --inner'
 launches 'mpirun -x A=no-map-by' 'mpirun --bind-to none -x A=no-map-by'
 launches 'env A=1 mpirun --map-by slot' 'mpirun --map-by slot'
+
+# A timeout that only site.sh sets must reach the ranks too.
+cp -r "$jobscripts" edited
+cat - "$jobscripts/site.sh" <<<'LOCKSTEP_PEER_TIMEOUT=7m' >edited/site.sh
+for launcher in srun mpirun; do
+  attempt env -u LOCKSTEP_PEER_TIMEOUT LOCKSTEP_LAUNCHER=$launcher edited/submit one-node check
+  recorded environment 'peer timeout 7m'
+done
