@@ -70,26 +70,27 @@ make_task() {
   make_resumable "a scan"
 }
 
-# Prints the name of each alignment in a Potts fit's list. An earlier job may yet write the list, and
-# until then only its own name is known.
+# Prints the name of each alignment in a Potts fit's list. Files that share a name are told apart by
+# their paths. An earlier job may yet write the list, and until then only its own name is known.
 alignments_in() {
-  if [[ -f $1 && -r $1 ]]; then
-    tr '\r' '\n' <"$1" | sed -E '/^\s*(#|$)/d; s|.*/||; s/\s+$//; s/\.gz$//; s/(.)\.[^.]*$/\1/'
-  else
-    echo "(each of $1)"
-  fi
+  [[ -f $1 && -r $1 ]] || { echo "(each of $1)" && return; }
+  text_of "$1" | LC_ALL=C sed -E "1s/^[^ -~]+//; /^\s*(#|$)/d; s/^\s*[\"']?//; s/[\"']?\s*$//" | awk -F / '
+    !($0 in name) {
+      stem = $NF
+      sub(/(\.[^.]*)?\.gz$|\.[^.]*$/, "", stem)
+      ++count[name[$0] = stem]
+    }
+    END { for (path in name) print (count[name[path]] == 1 ? name[path] : path) }'
 }
 
 # Appends the output files of task number $1 to `paths`. For each file, `writers` gets the task's
 # number, and `sources` gets the option that named the file.
 list_outputs() {
-  local name path alignment alignments=('{}')
+  local name path alignment alignments=()
   make_task "${values[$1]}"
   if [[ ${template[0]} == potts ]] && is_given --list; then
     ((${#operands[@]} == 2)) || refuse "potts fit --list takes no alignment or scores file: ${operands[*]:2}"
     is_given --scores || option[--scores]="$folder/{}.mat"
-    [[ ${option[--scores]} == *'{}'* ]] ||
-      refuse "in a scan, {} is the value: put {{}}, for the alignment's name, into --scores"
     mapfile -t alignments < <(alignments_in "${option[--list]}")
   elif [[ ${template[0]} == potts ]]; then
     ((${#operands[@]} == 4)) || refuse "potts fit takes an alignment and a scores file, not: ${operands[*]:2}"
@@ -98,9 +99,14 @@ list_outputs() {
   for name in --output SCORES ${outputs_of[${template[0]}]:-}; do
     path=${option[$name]:-}
     [[ -n $path && $path != /dev/null ]] || continue
+    if [[ $name == --output ]] || ((${#alignments[@]} == 0)); then
+      paths+=("$path") writers+=("$1") sources+=("$name")
+      continue
+    fi
+    # Without {}, an alignment's name goes before the extension.
+    [[ $path == *'{}'* ]] || path=$(sed -E 's/(\.[^./]*)?$/.{}&/' <<<"$path")
     for alignment in "${alignments[@]}"; do
       paths+=("${path//\{\}/"$alignment"}") writers+=("$1") sources+=("$name")
-      [[ $path == *'{}'* ]] || break
     done
   done
 }

@@ -17,11 +17,15 @@ is_long() {
   esac
 }
 
+# Prints the start of a text file, which may be gzipped. Deleting the zero bytes decodes the ASCII
+# characters of UTF-16.
+text_of() { gzip -cdf <"$1" 2>/dev/null | head -c 1M | tr -d '\0' | tr '\r' '\n' || true; }
+
 # Prints a TOML file's keys as lines of --name=value. An unreadable or invalid file is left for the
-# program to refuse. Keys are ASCII, so deleting the zero bytes is enough to decode UTF-16.
+# program to refuse.
 list_keys() {
   [[ -f $1 && -r $1 ]] || return 0
-  gzip -cdf <"$1" 2>/dev/null | head -c 1M | tr -d '\0' | tr '\r' '\n' | LC_ALL=C sed -nE "
+  text_of "$1" | LC_ALL=C sed -nE "
     1s/^[^ -~]+//
     /^\s*[\"']?[-_[:alnum:]]+[\"']?\s*=/!d
     h; s/^[^=]*=\s*//; s/^(\"+([^\"]+)\"|'+([^']+)'|([^#[:space:]]*)).*/\2\3\4/

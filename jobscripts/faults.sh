@@ -33,15 +33,12 @@ relay_errors() {
   printf '%s' "$line" >&2 || true
 }
 
-reported_loss() { [[ ${first_error:-} == 'lost contact '* ]]; }
+reported_loss() { [[ ${first_error:-} == *'lost contact with '* ]]; }
 
 # Whether a launch with the status $1 lost a rank, a node or a link.
 is_loss() {
   (($1 != 0 && $1 != out_of_memory)) || return 1
-  if [[ -n ${first_error:-} ]]; then
-    reported_loss
-  else
-    # Both launchers give 137 for a rank that was killed, and mpirun gives 205 for a lost daemon.
-    (($1 == lost_contact || $1 == 137 || $1 == 205))
-  fi
+  if (($1 == lost_contact)) || reported_loss; then return 0; fi
+  # Both launchers give 137 for a rank that was killed, and mpirun gives 205 for a lost daemon.
+  [[ -z ${first_error:-} ]] && (($1 == 137 || $1 == 205))
 }

@@ -45,6 +45,19 @@ owns --seed 777 888 md run "$inputs"/md/glycol.{xml,pdb} --steps 10 --state '{}.
 owns --steps 777 888 md minimize "$inputs"/md/glycol.{xml,pdb} --tolerance 100
 LOCKSTEP_GPUS=1 owns --identity 0.7 0.8 potts fit "$inputs/potts/planted.aln" -A '{}' -n 1 -t 1 --ranked '{}.tsv'
 
+# A set of replicas is one run to a chain, and one task to a scan.
+echo "$inputs/potts/planted.aln" >families.txt
+list=(potts fit --list "$PWD/families.txt" -n 1)
+submit chain "${list[@]}" --output fits.h5
+gives "$("$LOCKSTEP" "${list[@]}" --scores /dev/null 2>/dev/null | digests)"
+expect "scores beside the run file" "$(compgen -G '*.mat')" planted.mat
+mkdir sets && cd sets || return
+owns --identity 0.7 0.8 "${list[@]}" --scores '{}-{{}}.mat' --ranked '{}.tsv'
+expect "a list's outputs" "$(echo */0.7*.{mat,tsv})" 'potts fit/0.7-planted.mat potts fit/0.7.planted.tsv'
+owns --seed 777 888 "${small[@]}" --replicas 2
+owns --seed 777 888 md run "$inputs"/md/glycol.{xml,pdb} --steps 10 --replicas 2 --log '{}.csv'
+cd ..
+
 # Prints the options in a command's help whose entry matches a pattern.
 options_with() {
   "$LOCKSTEP" "${@:2}" --help | awk -v pattern="$1" '
@@ -75,7 +88,7 @@ for command in 'gauge run' 'gauge flow' 'gauge loops' 'potts fit' 'md run' 'md m
   mapfile -t found < <(options_with 'Takes [^.]*file' "${words[@]}")
   expect "file options found" "$((${#found[@]} > 0))" 1
   for name in "${found[@]}"; do
-    [[ ! $name =~ ^--(output|start|reference|contacts|potential|msgpack)$ ]] || continue
+    [[ ! $name =~ ^--(output|start|reference|contacts|potential|msgpack|list)$ ]] || continue
     submit --hold scan --threads 1 2 runs "${words[@]}" a '{}' "$name" x
     refused "would both write 'x'"
   done

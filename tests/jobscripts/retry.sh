@@ -47,9 +47,12 @@ expect scontrol "$(<"$RECORDS/scontrol")" ''
 # The first error tells more than the launcher's status does.
 lost=$'lockstep: error: lost contact with rank 2 on b\n' full=$'lockstep: error: the disk is full\n'
 PROGRAM_SAYS=$full part 137 ends
-PROGRAM_SAYS=$full$lost part 4 ends
+PROGRAM_SAYS=$full$lost part 1 ends
 PROGRAM_SAYS=$lost part 253 ends
 PROGRAM_SAYS="1: $lost${full}an unfinished line" part 1 requeues 4
 recorded log "1: $lost${full}an unfinished line"
+PROGRAM_SAYS=$'lockstep: error: a rank on b lost contact with its peers\n' part 137 requeues 4
+part 0 ends
+PROGRAM_SAYS=$'lockstep: error: a message could not be sent\n' part 4 requeues
 PROGRAM_SAYS=$lost PROGRAM_HANGS=1 SLURM_WAIT=1 part 0 requeues 4
 recorded log "killing the launcher"

@@ -80,22 +80,27 @@ ran
 
 # Each alignment in a list has its own scores, which by default lie beside the run file.
 printf 'x/a.aln\nb.fasta\n' >ab.txt
+echo a.aln >a.txt
 printf 'c.aln\n' >c.txt
-printf 'd.aln\r\n\r\ny/b.a3m.gz\r\n' >db.txt
-fit --list ab.txt
+printf 'd.aln\r\n\r\n"y/b.a3m.gz"\r\n' >db.txt
+fit --list a.txt
 shares runs/a.mat --scores
-fit --list ab.txt --scores 'out/{{}}.mat'
+fit --list a.txt --scores 'out/{{}}.mat'
 shares out/a.mat --scores
 fit --list written-by-an-earlier-job.txt
 refused "would both write"
-fit --list ab.txt --scores 'out/{}.mat'
-refused "put {{}}, for the alignment's name"
+fit --list a.txt --scores 'out/{}.mat' --ranked pairs.tsv
+shares pairs.a.tsv --ranked
 fit --list ab.txt a.aln '{}.mat'
 refused "takes no alignment or scores file"
 fit --list ab.txt --scores '{}/{{}}.mat'
 ran "potts|fit|--list|ab.txt|--scores|0.7/{}.mat|--identity|0.7|--output|runs/identity-0.7.h5|--resume-or-start|" \
   "potts|fit|--list|ab.txt|--scores|0.8/{}.mat|--identity|0.8|--output|runs/identity-0.8.h5|--resume-or-start|"
-submit --hold scan --list ab.txt c.txt runs potts fit
+submit --hold scan --list ab.txt c.txt runs potts fit --ranked pairs.tsv
+ran
+printf '%s/msa.a3m\n' e f >ef.txt
+printf '%s/msa.a3m\n' g h >gh.txt
+submit --hold scan --list ef.txt gh.txt runs potts fit
 ran
 submit scan --list ab.txt db.txt runs potts fit
 shares runs/b.mat --scores
