@@ -6,6 +6,7 @@ same() { expect "${*:2} on $1" agrees "$1" "$(alone "${@:2}")" "${@:2}"; }
 
 same ash:1,birch:2,cedar:1 check
 expect "  lists each rank's host" test "$(jq -r '[.devices[].host] | join(" ")' result)" = 'ash birch birch cedar'
+expect "  has the test's settings on every host" test "$(jq -c '[.devices[].threads] | unique' result)" = '[1]'
 expect "  tests the links between hosts" \
   test "$(jq '.devices as $d | [.links[] | select($d[.from].host != $d[.to].host)] | length' result)" = 10
 
