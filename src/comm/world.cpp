@@ -28,12 +28,20 @@ using namespace std::chrono_literals;
 /// job.
 constexpr auto kAbortTimeout = 20s;
 
+/// The job scripts look for the words "lost contact with", since a launcher may hide the status.
+const char* label_of(const Failure& failure) {
+  if (failure.kind == Failure::Kind::contact_lost) {
+    return "error: lost contact with another rank: ";
+  }
+  return failure.kind == Failure::Kind::stopped ? "" : "error: ";
+}
+
 int end_all_ranks(const Communicator& ranks, std::string_view name, const Failure& own) {
   if (all_ranks_arrive(ranks)) {
     const Failure failure = Failure::decode(ranks.broadcast(own.encode()));
     if (ranks.is_root()) {
-      const char* label = failure.kind == Failure::Kind::stopped ? "" : "error: ";
-      std::fputs(fmt::format("{}: {}{}\n", name, label, failure.message).c_str(), stderr);
+      std::fputs(fmt::format("{}: {}{}\n", name, label_of(failure), failure.message).c_str(),
+                 stderr);
     }
     ranks.barrier();  // A launcher kills the job when the first rank exits.
     if (failure.kind == Failure::Kind::other || failure.kind == Failure::Kind::contact_lost) {
@@ -44,8 +52,9 @@ int end_all_ranks(const Communicator& ranks, std::string_view name, const Failur
     return failure.exit_status();
   }
   if (elect_reporter(ranks)) {
-    std::fputs(fmt::format("{}: error: {} (rank {})\n", name, own.message, ranks.rank()).c_str(),
-               stderr);
+    std::fputs(
+        fmt::format("{}: {}{} (rank {})\n", name, label_of(own), own.message, ranks.rank()).c_str(),
+        stderr);
   } else {
     std::this_thread::sleep_for(kAbortTimeout);
   }

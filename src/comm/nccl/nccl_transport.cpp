@@ -6,7 +6,6 @@
 
 #include <array>
 #include <atomic>
-#include <cerrno>
 #include <condition_variable>
 #include <cstdio>
 #include <exception>
@@ -154,8 +153,8 @@ class NcclTransport final : public Transport {
   }
 
   static void abort_job(const std::string& reason) {
-    std::fputs(fmt::format("{}: error: a rank on {} lost contact with its peers: {}\n",
-                           program_invocation_short_name, exec::host_name(), reason)
+    std::fputs(fmt::format("lockstep: error: a rank on {} lost contact with its peers: {}\n",
+                           exec::host_name(), reason)
                    .c_str(),
                stderr);
     MPI_Abort(MPI_COMM_WORLD, kContactLostStatus);
