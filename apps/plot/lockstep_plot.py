@@ -522,7 +522,8 @@ def gauge_set(figure: Figure, file: h5py.File, path: Path) -> str:
         axes.set(xlabel="β", ylabel=name)
     if "beta" in file:
         order = np.argsort(file["beta"][:])
-        grid[0].plot(file["beta"][:][order], pooled[0][order], "C1", lw=0.9, label="all replicas")
+        combined = (values[order] for values in (file["beta"][:], *pooled))
+        grid[0].errorbar(*combined, color="C1", lw=0.9, zorder=3, label="all replicas")
     legend(grid[0])
     return lattice or "no replica has begun"
 
@@ -556,7 +557,7 @@ def potts_set(figure: Figure, file: h5py.File, path: Path) -> str:
         if "scores" in replica and maps:
             maps[0].set_title(printable(name), fontsize="medium", parse_math=False)
             contact_map(figure, maps.pop(0), replica)
-    descent.set(xlabel="iteration", ylabel="each fit's objective, over its first")
+    descent.set(xlabel="iteration", ylabel="objective / starting objective")
     descent.xaxis.set_major_locator(MaxNLocator(integer=True))
     return f"{fitted:,} fitted"
 

@@ -92,7 +92,7 @@ class Plot(unittest.TestCase):
 
         report, (scan, _, flows) = self.draw(f"{words} --beta 3,2 --flow-every 10 --flow-until 1")
         expected = [[one["beta"], one["plaquette"]] for one in reversed(report["ensembles"])]
-        self.assertEqual(scan.lines[-1].get_xydata().tolist(), expected)
+        self.assertEqual(scan.containers[-1].lines[0].get_xydata().tolist(), expected)
         flow = report["ensembles"][0]["flow"]
         np.testing.assert_allclose(flows.lines[0].get_ydata(), np.square(flow["t"]) * flow["energy"])
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <nlohmann/json.hpp>
 #include <span>
@@ -34,6 +35,9 @@ struct ReplicaPlan {
   /// Whether the others go on when a replica fails. Otherwise they stop at a checkpoint, and the
   /// error is thrown.
   bool tolerates_failures = false;
+  /// Whether the replicas are averaged together. If not, a resumed set may leave some out, and
+  /// progress is counted in replicas.
+  bool are_combined = true;
 };
 
 /// What a replica's work is given. It must pass all three on to the replica's long run.
@@ -68,6 +72,8 @@ class ReplicaSet {
 
   /// Records a path relative to the run file. An empty path is set to the one recorded before.
   void remember(const std::string& name, std::string& path);
+  /// Returns all recorded paths, by their names.
+  [[nodiscard]] std::map<std::string, std::string> remembered() const;
 
   /// Calls `work` for each replica, on the ranks of its group, and returns all outcomes on all
   /// ranks. First `work` is tried on one replica, as far as `LongRun::begin`, so that bad options
@@ -100,6 +106,12 @@ std::string replica_path(const std::string& path, const std::string& name);
 /// Returns the pattern of the replicas' run files, such as "RUN.{}.h5", if `path` is the run file
 /// of a set. Any other path is returned as it is. Every rank makes the call.
 std::string as_replica_pattern(const comm::Context& context, const std::string& path);
+/// Returns the input of a single run: if `index` is given, that of its replica, as in the set.
+/// Every rank makes the call.
+std::string input_of_replica(const comm::Context& context, const std::string& path,
+                             const Setting<std::uint64_t>& index);
+/// Throws an `InputError` if `index` is given, as it can't be for a set.
+void refuse_replica_index(const Setting<std::uint64_t>& index);
 /// Whether these settings resume the run file of a set. Every rank makes the call.
 bool resumes_replicas(const comm::Context& context, const CheckpointSettings& checkpoints);
 

@@ -40,14 +40,15 @@ FileList::FileList(const comm::Context& context, const EnsembleSettings& setting
     : context_(&context),
       settings_(&settings),
       log_(std::move(log)),
+      paths_(settings.paths),
       summaries_(check_headers(context, settings)),
       order_(order_files(context, settings.paths, summaries_)) {}
 
 void FileList::read_theory(const comm::Groups& groups) {
   context_->ranks().together([&] {
     if (groups.index() == 0) {
-      const LoadedFile& file = loaded_.emplace(read_configuration(
-          groups.context(), settings_->paths.front(), settings_->split, settings_->hints));
+      const LoadedFile& file = loaded_.emplace(
+          read_configuration(groups.context(), paths_.front(), settings_->split, settings_->hints));
       holds_first_ = true;
       theory_ = theory_of(file.configuration);
     }
@@ -61,7 +62,7 @@ void FileList::read_theory(const comm::Groups& groups) {
 double FileList::entry(std::uint64_t file, Entry which) const { return records_.at(file)[which]; }
 
 const LoadedFile& FileList::load(const comm::Context& group, std::uint64_t index) {
-  const std::string& path = settings_->paths[index];
+  const std::string& path = paths_[index];
   if (!std::exchange(holds_first_, false) || index > 0) {
     loaded_.reset();  // Two configurations need not be in memory at once.
   }
@@ -71,7 +72,7 @@ const LoadedFile& FileList::load(const comm::Context& group, std::uint64_t index
           : loaded_.emplace(read_configuration(group, path, settings_->split, settings_->hints));
   if (const Theory found = theory_of(file.configuration); !same_lattice(found, theory_)) {
     throw InputError(fmt::format("{}: holds {}, but {} holds {}", path, describe_lattice(found),
-                                 settings_->paths.front(), describe_lattice(theory_)));
+                                 paths_.front(), describe_lattice(theory_)));
   }
   require_group_elements(group, file.configuration, path);
   return file;
@@ -103,7 +104,7 @@ Selection FileList::selection(std::optional<std::uint64_t> discard) const {
 }
 
 std::uint64_t FileList::report_exclusions(const Selection& selection) const {
-  const std::vector<std::string>& paths = settings_->paths;
+  const std::vector<std::string>& paths = paths_;
   for (const auto& [repeat, original] : order_.repeats) {
     log_.note(fmt::format("{} repeats the configuration in {}, which counts once", paths[repeat],
                           paths[original]));
@@ -133,8 +134,8 @@ void FileList::warn_of_equal_links(const Selection& selection) const {
     const auto [last, is_new] =
         last_seen.try_emplace({entry(index, kPlaquette), entry(index, kLinkTrace)}, i);
     if (!is_new && (last->second + 1 < i || entry(index, kSequence) == 0)) {
-      log_.warn(fmt::format("{} has the links of {}, which so count twice", settings_->paths[index],
-                            settings_->paths[selection.indices[last->second]]));
+      log_.warn(fmt::format("{} has the links of {}, which so count twice", paths_[index],
+                            paths_[selection.indices[last->second]]));
     }
     last->second = i;
   }
@@ -150,14 +151,47 @@ void FileList::read(const io::RunFileReader& file) {
   if (file.has_array("files")) {
     records_.read(file, context_->ranks());
   }
-  for (std::uint64_t i = 0; i < done(); ++i) {
-    if (i == size() || entry(i, kFingerprint) != summaries_[i].fingerprint) {
-      throw InputError(fmt::format(
-          "{}: holds the measurements of {} files, and this list doesn't start with them: {}",
-          file.path(), done(),
-          i == size() ? "it is shorter"
-                      : settings_->paths[i] + " is not the file that was measured in its place"));
+  std::vector<std::size_t> measured;
+  std::vector<std::size_t> others;
+  for (std::size_t i = 0; i < size(); ++i) {
+    const bool is_next = measured.size() < done() &&
+                         entry(measured.size(), kFingerprint) == summaries_[i].fingerprint;
+    (is_next ? measured : others).push_back(i);
+  }
+  if (measured.size() < done()) {
+    const std::size_t place = measured.empty() ? 0 : measured.back() + 1;
+    throw InputError(fmt::format(
+        "{}: holds the measurements of {} files, and this list doesn't have them all, in their "
+        "order: {}",
+        file.path(), done(),
+        place == size() ? "it is shorter"
+                        : paths_[place] + " is not the file that was measured in its place"));
+  }
+  measured.insert(measured.end(), others.begin(), others.end());
+  reorder(measured);
+}
+
+void FileList::reorder(const std::vector<std::size_t>& places) {
+  const auto gathered = [&](const auto& values) {
+    auto moved = values;
+    for (std::size_t i = 0; i < places.size(); ++i) {
+      moved[i] = values[places[i]];
     }
+    return moved;
+  };
+  paths_ = gathered(paths_);
+  summaries_ = gathered(summaries_);
+  order_.is_discarded = gathered(order_.is_discarded);
+  std::vector<std::size_t> new_places(places.size());
+  for (std::size_t i = 0; i < places.size(); ++i) {
+    new_places[places[i]] = i;
+  }
+  for (std::size_t& index : order_.indices) {
+    index = new_places[index];
+  }
+  for (auto& [repeat, original] : order_.repeats) {
+    repeat = new_places[repeat];
+    original = new_places[original];
   }
 }
 

@@ -40,7 +40,8 @@ class FileList {
   [[nodiscard]] PolyakovResult polyakov(const Selection& selection) const;
 
   void write(io::RunFileWriter& file) const { records_.write(file, context_->ranks()); }
-  /// Throws an `InputError` unless the list starts with the files that were done.
+  /// Moves the files that were done to the list's front. Throws an `InputError` unless the list has
+  /// them all, in their order.
   void read(const io::RunFileReader& file);
 
  private:
@@ -48,11 +49,14 @@ class FileList {
   enum Entry : std::uint8_t { kSequence, kPlaquette, kLinkTrace, kModulus, kFingerprint, kEntries };
 
   [[nodiscard]] double entry(std::uint64_t file, Entry which) const;
+  /// Reorders the list, so that its file i is the present file `places[i]`.
+  void reorder(const std::vector<std::size_t>& places);
   void warn_of_equal_links(const Selection& selection) const;
 
   const comm::Context* context_;
   const EnsembleSettings* settings_;
   io::Log log_;
+  std::vector<std::string> paths_;
   std::vector<FileSummary> summaries_;
   FileOrder order_;
   std::optional<LoadedFile> loaded_;

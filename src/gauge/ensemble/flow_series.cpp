@@ -262,7 +262,7 @@ FlowSamples FlowSeries::samples(const Selection& selection) const {
   settings.until = t.back();
   settings.margin.storage() = margin_;
   return {{records_.gather(kept.indices, t.size() * theory_.size[kTime] * kSliceValues),
-           kept.lengths, kept.indices.empty() && !selection.indices.empty(), records_.digest()},
+           kept.lengths, emptied_chains(selection, kept), records_.digest()},
           settings,
           t};
 }

@@ -195,9 +195,8 @@ FlowResult average_flows(const Theory& theory, const FlowSamples& samples, const
   summarise_flow(theory, samples.values, samples.lengths, result);
   if (result.configurations > 0) {
     warn_of_weak_flows(theory, result, log);
-  } else if (samples.all_drift) {
-    log.warn("the flowed energy still drifts, so the flow has no averages");
   }
+  warn_of_drift(samples, "the flowed energy", "the flow has no averages", log);
   return result;
 }
 

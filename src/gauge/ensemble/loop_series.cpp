@@ -62,14 +62,12 @@ void LoopSeries::write(io::RunFileWriter& file, const comm::Communicator& ranks,
 LoopSamples LoopSeries::samples(const Selection& selection) const {
   const Selection kept = averaged(selection);
   return {{records_.gather(kept.indices, records_.width()), kept.lengths,
-           kept.indices.empty() && !selection.indices.empty(), records_.digest()},
+           emptied_chains(selection, kept), records_.digest()},
           shapes_.settings()};
 }
 
 LoopResult average_loops(const Theory& theory, const LoopSamples& samples, const io::Log& log) {
-  if (samples.all_drift) {
-    log.warn("the largest Wilson loop still drifts, so the loops have no averages");
-  }
+  warn_of_drift(samples, "the largest Wilson loop", "the loops have no averages", log);
   const LoopShapes shapes(theory, samples.settings);
   LoopResult result{.settings = samples.settings,
                     .configurations = samples.values.size() / shapes.count(),

@@ -140,6 +140,24 @@ Selection without_transient(const Selection& selection,
   return kept;
 }
 
+std::uint64_t emptied_chains(const Selection& before, const Selection& after) {
+  const auto is_empty = [](std::span<const std::size_t> chain) { return chain.empty(); };
+  return std::ranges::count_if(after.chains(), is_empty) -
+         std::ranges::count_if(before.chains(), is_empty);
+}
+
+void warn_of_drift(const Samples& samples, std::string_view subject, std::string_view consequence,
+                   const io::Log& log) {
+  if (samples.drifting_chains > 0 && samples.values.empty()) {
+    log.warn(fmt::format("{} still drifts, so {}", subject, consequence));
+  } else if (samples.drifting_chains > 0) {
+    log.warn(
+        fmt::format("{} still drifts in {} of the chains, which its averages leave out; a number "
+                    "for --discard keeps them",
+                    subject, samples.drifting_chains));
+  }
+}
+
 std::vector<double> entries_of(std::span<const double> records, std::size_t width,
                                const std::vector<std::size_t>& entries) {
   std::vector<double> chosen;

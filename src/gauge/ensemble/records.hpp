@@ -28,8 +28,9 @@ struct Selection {
 struct Samples {
   std::vector<double> values;
   std::vector<std::size_t> lengths;  ///< The number of records from each chain.
-  bool all_drift = false;  ///< Whether there are none only because the measurement still drifts.
-  reduce::Digest digest;   ///< The digest of every record, including those that are left out.
+  /// The chains that give no record only because the measurement still drifts in them.
+  std::uint64_t drifting_chains = 0;
+  reduce::Digest digest;  ///< The digest of every record, including those that are left out.
 
   [[nodiscard]] std::uint64_t chains() const;
 };
@@ -80,6 +81,13 @@ class Records {
 /// drifts. The result states its `lengths`.
 Selection without_transient(const Selection& selection,
                             const std::function<double(std::size_t index)>& value);
+
+/// The number of chains that have records in `before`, and none in `after`.
+std::uint64_t emptied_chains(const Selection& before, const Selection& after);
+
+/// Warns of the chains that are left out because `subject` still drifts in them.
+void warn_of_drift(const Samples& samples, std::string_view subject, std::string_view consequence,
+                   const io::Log& log);
 
 /// Concatenates the given entries of each record.
 std::vector<double> entries_of(std::span<const double> records, std::size_t width,

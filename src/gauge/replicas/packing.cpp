@@ -13,7 +13,7 @@ json pack_samples(Own& samples) {
   return {{"settings", io::packed(parameters_of(samples.settings))},
           {"values", io::packed(samples.values)},
           {"lengths", samples.lengths},
-          {"all_drift", samples.all_drift},
+          {"drifting_chains", samples.drifting_chains},
           {"digest", samples.digest.value}};
 }
 
@@ -22,7 +22,7 @@ void unpack_samples(const json& packed, Own& samples) {
   io::unpack(packed.at("settings"), parameters_of(samples.settings));
   samples.values = io::unpacked(packed.at("values"));
   packed.at("lengths").get_to(samples.lengths);
-  samples.all_drift = packed.at("all_drift");
+  samples.drifting_chains = packed.at("drifting_chains");
   samples.digest = {packed.at("digest").get<std::uint64_t>()};
 }
 

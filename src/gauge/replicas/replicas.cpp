@@ -33,10 +33,19 @@ std::string name_of(const ReplicaSettings& settings, std::size_t place) {
              : fmt::format("b{}.{}", settings.betas[place / settings.replicas], name);
 }
 
-RunSettings settings_of(const ReplicaSettings& settings, std::size_t place) {
+/// Whether "{}" in the start stands for a name without a beta, as when a scan starts from a set of
+/// one beta.
+bool starts_by_index(const comm::Communicator& ranks, const ReplicaSettings& settings) {
+  const std::string& start = settings.run.start;
+  return !io::exists(ranks, io::fill_in(start, name_of(settings, 0))) &&
+         io::exists(ranks, io::fill_in(start, io::replica_name(0)));
+}
+
+RunSettings settings_of(const ReplicaSettings& settings, std::size_t place, bool by_index) {
   RunSettings own = settings.run;
   own.replica_index = place % settings.replicas;
-  own.start.storage() = io::fill_in(own.start, name_of(settings, place));
+  own.start.storage() = io::fill_in(
+      own.start, by_index ? io::replica_name(own.replica_index) : name_of(settings, place));
   if (!settings.betas.empty()) {
     own.theory.beta = settings.betas[place / settings.replicas];
   }
@@ -44,10 +53,7 @@ RunSettings settings_of(const ReplicaSettings& settings, std::size_t place) {
 }
 
 void check_set(const comm::Context& context, const ReplicaSettings& settings) {
-  if (settings.run.replica_index.is_given()) {
-    throw InputError(
-        "--replica-index makes a single run, so it can't be given for a set of replicas");
-  }
+  io::refuse_replica_index(settings.run.replica_index);
   std::set<double> seen;
   for (const double beta : settings.betas) {
     if (!seen.insert(beta).second) {
@@ -69,7 +75,7 @@ void check_set(const comm::Context& context, const ReplicaSettings& settings) {
 /// The lattice is the options', unless the start file or a run file states another. A file that
 /// can't be read is left for its replica to report.
 comm::MemoryNeed chain_memory(const comm::Context& context, const ReplicaSettings& settings) {
-  const RunSettings first = settings_of(settings, 0);
+  const RunSettings first = settings_of(settings, 0, starts_by_index(context.ranks(), settings));
   FileSummary lattice{.group = first.theory.group, .size = first.theory.size};
   if (names_file(first.start)) {
     for (const std::string& path :
@@ -177,9 +183,13 @@ ReplicaSetResult run_replicas(const comm::Context& context, ReplicaSettings sett
                      {.application = kApplication, .unit = "updates", .inputs = {input}},
                      parameters_of(settings), observer);
   check_set(context, settings);
+  const bool by_index = starts_by_index(context.ranks(), settings);
   const io::ReplicaPlan plan = plan_of(context, settings);
   std::vector<io::ReplicaOutcome> outcomes = set.run(plan, [&](const io::ReplicaRun& replica) {
-    RunSettings own = settings_of(settings, replica.index);
+    RunSettings own = settings_of(settings, replica.index, by_index);
+    if (replica.checkpoints.resumes()) {
+      own.start = RunSettings().start;  // Its run file knows the start, which may be gone by now.
+    }
     own.checkpoints = replica.checkpoints;
     return pack_chain(run_chain(*replica.context, own, replica.observer));
   });

@@ -57,12 +57,11 @@ std::optional<Own> pooled_records(std::span<const ChainSamples> chains,
                                                   std::min(width, own->values.size() / count)));
       }
       joined.lengths.push_back(count);
-      joined.all_drift = joined.all_drift || own->all_drift;
+      joined.drifting_chains += own->drifting_chains;
       digests.push_back(own->digest);
     }
   }
   if (pool) {
-    joined.all_drift = joined.all_drift && joined.values.empty();
     joined.digest = digests.size() == 1 ? digests.front() : io::digest_of_replicas(digests);
     static_cast<Samples&>(*pool) = std::move(joined);
   }

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "gauge/run/provenance.hpp"
+#include "io/files/set_aside.hpp"
 #include "io/text/strings.hpp"
 #include "lockstep/error.hpp"
 
@@ -103,15 +104,7 @@ void set_aside_earlier_files(const comm::Communicator& ranks, const RunSettings&
                        ": already exists, from an earlier run; move that run's configurations "
                        "away, or give --overwrite");
     }
-    const std::string usual = stem_of(settings).string() + ".earlier";
-    std::string folder = usual;
-    for (int number = 2; fs::exists(fs::symlink_status(folder)); ++number) {
-      folder = fmt::format("{}-{}", usual, number);
-    }
-    fs::create_directory(folder);
-    for (const fs::path& file : files) {
-      fs::rename(file, folder / file.filename());
-    }
+    const std::string folder = io::set_aside(files, stem_of(settings));
     return fmt::format("an earlier run's {} kept configurations are moved to {}/", files.size(),
                        folder);
   });

@@ -10,6 +10,7 @@
 
 #include "gauge/formats/run_files.hpp"
 #include "gauge/run/chain.hpp"
+#include "lockstep/io/replica_set.hpp"
 #include "lockstep/io/start_or_resume.hpp"
 #include "lockstep/stats/thermalisation.hpp"
 
@@ -106,7 +107,9 @@ ChainSamples run_chain(const comm::Context& context, const RunSettings& settings
 
 RunResult run(const comm::Context& context, const RunSettings& settings,
               const io::Observer& observer) {
-  ChainSamples samples = run_chain(context, settings, observer);
+  RunSettings own = settings;
+  own.start.storage() = io::input_of_replica(context, own.start, own.replica_index);
+  ChainSamples samples = run_chain(context, own, observer);
   const io::Log log(observer);
   const Averages averages = average_chains({&samples, 1}, log);
   RunResult result = std::move(samples.run);

@@ -12,6 +12,7 @@
 #include "io/files/input_file.hpp"
 #include "io/files/pending_file.hpp"
 #include "io/hdf5/hdf5.hpp"
+#include "io/replicas/set_ending.hpp"
 #include "io/text/strings.hpp"
 #include "lockstep/exec/buffer.hpp"
 #include "lockstep/exec/trace.hpp"
@@ -241,8 +242,18 @@ RunFileReader::RunFileReader(const comm::Context& context, const std::string& pa
         "{}: has format version {}, and this Lockstep reads up to version {}; upgrade it", path,
         version, kRunFormatVersion));
   }
-  if (const std::string found = to_text(get("application"));
-      !application.empty() && found != application) {
+  const std::string found = to_text(get("application"));
+  if (found == application + kSetEnding) {
+    throw InputError(path +
+                     ": is the run file of a set of replicas; name one replica's own run file "
+                     "beside it, or give --replicas to start a set from it");
+  }
+  if (application == found + kSetEnding) {
+    throw InputError(path +
+                     ": holds a single run, which can't become a set; start the set from it, under "
+                     "another --output");
+  }
+  if (!application.empty() && found != application) {
     throw InputError(
         fmt::format("{}: holds a run of {}, not of '{}'", path, in_quotes(found), application));
   }

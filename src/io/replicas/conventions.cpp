@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "io/replicas/set_file.hpp"
+#include "lockstep/error.hpp"
 #include "lockstep/io/replica_set.hpp"
 
 namespace lockstep::io {
@@ -34,6 +35,19 @@ std::string with_name(const std::string& path, const std::string& name) {
 std::string replica_path(const std::string& path, const std::string& name) {
   return path.empty() || path.find(kPlaceholder) != std::string::npos ? fill_in(path, name)
                                                                       : with_name(path, name);
+}
+
+std::string input_of_replica(const comm::Context& context, const std::string& path,
+                             const Setting<std::uint64_t>& index) {
+  return index.is_given() ? fill_in(as_replica_pattern(context, path), replica_name(index)) : path;
+}
+
+void refuse_replica_index(const Setting<std::uint64_t>& index) {
+  if (index.is_given()) {
+    throw InputError(
+        "--replica-index makes a single run; to repeat one replica of a set, leave out --replicas "
+        "and the set's --output, and give at most one beta");
+  }
 }
 
 reduce::Digest digest_of_replicas(std::span<const reduce::Digest> digests) {
@@ -76,8 +90,8 @@ void unpack(const nlohmann::json& values, const Parameters& parameters) {
 Parameter replicas_parameter(Setting<std::uint64_t>& count) {
   return {.name = "replicas",
           .help =
-              "The number of independent runs, which differ in their random numbers and share the "
-              "ranks; a resumed set may grow",
+              "Make a set of this many independent runs, which differ in their random numbers; "
+              "even a set of 1 may grow when it is resumed",
           .binding = whole(count, {1, kMaxReplicas}),
           .role = Role::control,
           .group = kHeading};

@@ -87,7 +87,9 @@ class SetJob {
           replicas_.groups().index() == 0 ? try_replica(index).encode() : "", 0));
       if (trial.failure.empty()) {
         for (const std::string& notice : trial.notices) {
-          log_.note(fmt::format("{}: {}", label(index), notice));
+          log_.note(fmt::format(
+              "{}{}: {}", label(index),
+              plan_->are_combined && records_.size() > 1 ? ", like the others" : "", notice));
         }
         return;
       }
@@ -103,9 +105,10 @@ class SetJob {
     log_.note(fmt::format("{} {}{}, on {} group{} of ranks", records_.size(), plan_->noun,
                           records_.size() == 1 ? "" : "s", groups.count(),
                           groups.count() == 1 ? "" : "s"));
-    SetProgress progress(
-        *ranks_, {plan_->steps * records_.size(), records_.size(), file_->kind().unit, plan_->noun},
-        observer);
+    SetProgress progress(*ranks_,
+                         {plan_->steps * records_.size(), records_.size(), file_->kind().unit,
+                          plan_->noun, !plan_->are_combined},
+                         observer);
     for (std::size_t i = 0; i < records_.size(); ++i) {
       if (replicas_.group_of(i) == groups.index()) {
         count(i, std::min(file_->steps_done()[i], plan_->steps), progress);
@@ -313,6 +316,10 @@ ReplicaSet::~ReplicaSet() = default;
 
 void ReplicaSet::remember(const std::string& name, std::string& path) {
   state_->file.remember(name, path);
+}
+
+std::map<std::string, std::string> ReplicaSet::remembered() const {
+  return state_->file.remembered();
 }
 
 std::vector<ReplicaOutcome> ReplicaSet::run(const ReplicaPlan& plan, const Work& work) {

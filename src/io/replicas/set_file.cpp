@@ -6,19 +6,19 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <set>
 #include <utility>
 
 #include "io/files/lock.hpp"
 #include "io/files/pending_file.hpp"
+#include "io/files/set_aside.hpp"
 #include "io/long_run/relative_paths.hpp"
+#include "io/replicas/set_ending.hpp"
 #include "io/text/strings.hpp"
 #include "lockstep/error.hpp"
 
 namespace lockstep::io {
 namespace {
-
-/// A set's application is that of its replicas, with this ending.
-constexpr std::string_view kApplicationEnding = " replicas";
 
 std::string file_name_of(const std::string& path) { return std::filesystem::path(path).filename(); }
 
@@ -41,8 +41,7 @@ std::optional<bool> holds_set(const comm::Context& context, const std::string& p
     return std::nullopt;
   }
   try {
-    return to_text(RunFileReader(context, path, "").get("application"))
-        .ends_with(kApplicationEnding);
+    return to_text(RunFileReader(context, path, "").get("application")).ends_with(kSetEnding);
   } catch (const InputError&) {
     return std::nullopt;
   }
@@ -73,9 +72,12 @@ SetFile::SetFile(const comm::Context& context, const CheckpointSettings& setting
       parameters_(std::move(parameters)),
       log_(std::move(log)),
       claim_(claim_run_file(context.ranks(), settings.output, kind_.inputs, log_)),
-      checkpoints_(context, settings, kind_.application + std::string(kApplicationEnding)),
+      checkpoints_(context, settings, kind_.application + kSetEnding),
       may_overwrite_(settings.overwrite) {
   validate(parameters_);
+  if (fill_in(settings.output, "") != settings.output) {
+    throw InputError(settings.output + ": --output names the whole set, so it takes no {}");
+  }
   refuse_bare_resume(context.ranks(), settings, parameters_, kind_.inputs);
   if (!settings.output.empty()) {
     settings_.output = link_target(context.ranks(), settings.output);
@@ -135,16 +137,30 @@ std::string SetFile::run_file_of(std::size_t replica) const {
   return settings_.output.empty() ? "" : with_name(settings_.output, names_[replica]);
 }
 
+std::map<std::string, std::string> SetFile::remembered() const {
+  std::map<std::string, std::string> paths;
+  for (const auto& [name, path] : paths_) {
+    paths[name] = resolve_relative(context_->ranks(), path, settings_.output);
+  }
+  return paths;
+}
+
 void SetFile::adopt(const ReplicaPlan& plan) {
   for (const Replica& replica : plan.replicas) {
     names_.push_back(replica.name);
     const auto stored = stored_steps_.extract(replica.name);
     steps_done_.push_back(stored ? stored.mapped() : 0);
   }
-  if (!stored_steps_.empty()) {
-    throw InputError(fmt::format(
-        "{}: holds {} {}, which this job leaves out; a resumed set may grow, but not shrink",
-        settings_.output, plan.noun, stored_steps_.begin()->first));
+  for (const auto& [name, steps] : stored_steps_) {
+    if (!has_checkpoint(context_->ranks(), with_name(settings_.output, name))) {
+      continue;
+    }
+    const std::string fact = fmt::format("{}: holds {} {}, which this job leaves out",
+                                         settings_.output, plan.noun, name);
+    if (plan.are_combined) {
+      throw InputError(fact + "; a resumed set must keep each one that has begun");
+    }
+    log_.note(fact + "; its files stay as they are");
   }
   has_run_file_.assign(names_.size(), false);
   if (settings_.output.empty()) {
@@ -200,8 +216,46 @@ CheckpointSettings SetFile::settings_of(std::size_t replica) const {
   return own;
 }
 
+void SetFile::set_aside_surplus() const {
+  namespace fs = std::filesystem;
+  if (!holds_set(*context_, settings_.output).value_or(false)) {
+    return;
+  }
+  const std::vector<std::string> earlier =
+      lines_in(RunFileReader(*context_, settings_.output, ""), "replicas");
+  std::set<std::string> surplus(earlier.begin(), earlier.end());
+  std::ranges::for_each(names_, [&](const std::string& name) { surplus.erase(name); });
+  const std::string notice = context_->ranks().ask_root([&] {
+    const fs::path stem = fs::path(settings_.output).replace_extension();
+    const std::string prefix = stem.filename().string() + '.';
+    std::vector<fs::path> files;
+    for (const fs::directory_entry& entry : fs::directory_iterator(stem.parent_path() / ".")) {
+      // A replica's files are named as its run file is, with at most one more word.
+      const fs::path name = entry.path().filename();
+      const auto is_surplus = [&](const std::string& start) {
+        return start.starts_with(prefix) && surplus.contains(start.substr(prefix.size()));
+      };
+      const auto is_input = [&](const std::string& input) {
+        return is_same_file(input, entry.path());
+      };
+      if (entry.is_regular_file() && (is_surplus(name.stem()) || is_surplus(name.stem().stem())) &&
+          std::ranges::none_of(kind_.inputs, is_input)) {
+        files.push_back(entry.path());
+      }
+    }
+    return files.empty()
+               ? ""
+               : fmt::format("{} files of the earlier set's other replicas are moved to {}/",
+                             files.size(), set_aside(files, stem));
+  });
+  if (!notice.empty()) {
+    log_.note(notice);
+  }
+}
+
 void SetFile::begin() {
   if (settings_.overwrite && !settings_.output.empty()) {
+    set_aside_surplus();
     context_->ranks().on_root([&] {
       for (std::size_t i = 0; i < names_.size(); ++i) {
         const Lock lock(run_file_of(i));  // Another job may be running this replica on its own.

@@ -28,9 +28,10 @@ class SetFile {
   [[nodiscard]] const CheckpointSettings& settings() const { return settings_; }
   [[nodiscard]] const RunKind& kind() const { return kind_; }
   void remember(const std::string& name, std::string& path);
+  [[nodiscard]] std::map<std::string, std::string> remembered() const;
 
-  /// Takes the replicas of this job, and finds their run files. Throws an `InputError` if a stored
-  /// replica is not among them, or a file is in the way.
+  /// Takes the replicas of this job, and finds their run files. Throws an `InputError` if a replica
+  /// that has begun is not among them, or a file is in the way.
   void adopt(const ReplicaPlan& plan);
   [[nodiscard]] bool has_run_file(std::size_t replica) const { return has_run_file_[replica]; }
   [[nodiscard]] CheckpointSettings settings_of(std::size_t replica) const;
@@ -45,6 +46,8 @@ class SetFile {
  private:
   void read(const RunFileReader& file);
   void give_stored_parameters(const RunFileReader& file);
+  /// Moves away the files of an overwritten set's replicas that this set lacks.
+  void set_aside_surplus() const;
   void find_run_files(const std::string& noun);
   [[nodiscard]] std::string run_file_of(std::size_t replica) const;
 

@@ -22,6 +22,16 @@ enum Entry : std::uint8_t { kFinishedRanks, kStopRequests, kSteps, kReplicas };
 SetProgress::SetProgress(const comm::Communicator& ranks, Goal goal, const Observer& observer)
     : ranks_(ranks.size()), goal_(std::move(goal)), observer_(&observer), sum_(ranks) {}
 
+Progress SetProgress::describe(std::uint64_t steps, std::uint64_t replicas) const {
+  if (goal_.counts_replicas) {
+    return {replicas, goal_.replicas, goal_.noun + 's'};
+  }
+  // The last step is shown only when the last replica has written its files.
+  const bool is_busy = replicas < goal_.replicas && goal_.steps > 0;
+  return {is_busy ? std::min(steps, goal_.steps - 1) : goal_.steps, goal_.steps, goal_.unit,
+          fmt::format("{} of {} {}s done", replicas, goal_.replicas, goal_.noun)};
+}
+
 bool SetProgress::exchange(bool has_finished) {
   requests_stop_ = requests_stop_ || exec::StopSignals::received() != 0 ||
                    (observer_->asks_to_stop && observer_->asks_to_stop());
@@ -32,15 +42,11 @@ bool SetProgress::exchange(bool has_finished) {
   }
   const std::vector<std::uint64_t>& all = *totals;
   was_told_to_stop_ = all[kStopRequests] > 0;
-  // The last step is shown only when the last replica has written its files.
-  const bool is_busy = all[kReplicas] < goal_.replicas && goal_.steps > 0;
-  const std::uint64_t steps = is_busy ? std::min(all[kSteps], goal_.steps - 1) : goal_.steps;
-  if (!observers_failure_ && std::exchange(shown_, steps) != steps) {
+  const Progress progress = describe(all[kSteps], all[kReplicas]);
+  if (!observers_failure_ && std::exchange(shown_, progress.done) != progress.done) {
     // The ranks of a group learn of a round at different steps, so an exception has to wait.
     try {
-      observer_->progress(
-          {steps, goal_.steps, goal_.unit,
-           fmt::format("{} of {} {}s done", all[kReplicas], goal_.replicas, goal_.noun)});
+      observer_->progress(progress);
     } catch (...) {
       observers_failure_ = std::current_exception();
       request_stop();

@@ -19,6 +19,7 @@ class SetProgress {
     std::uint64_t replicas;
     std::string unit;
     std::string noun;
+    bool counts_replicas = false;  ///< Whether to show replicas in place of steps.
   };
 
   /// `observer` must outlive this object.
@@ -41,6 +42,7 @@ class SetProgress {
   void rethrow_observers_failure() const;
 
  private:
+  [[nodiscard]] Progress describe(std::uint64_t steps, std::uint64_t replicas) const;
   /// Returns whether a round is complete in which all ranks had finished.
   bool exchange(bool has_finished);
 

@@ -12,6 +12,11 @@
 namespace lockstep::md {
 namespace {
 
+std::string cell_of(const stats::Estimate& estimate) {
+  return estimate.error > 0 ? io::with_error(estimate.mean, estimate.error)
+                            : io::formatted("{:.6g}", estimate.mean);
+}
+
 /// Adds a mean with its error, and says in the table why an error is missing or rough.
 void add_mean(io::Report& report, const std::string& key, const stats::Estimate& estimate) {
   report.add_estimate(key, "mean " + key, estimate.mean, estimate.error);
@@ -20,7 +25,7 @@ void add_mean(io::Report& report, const std::string& key, const stats::Estimate&
   if (std::isnan(estimate.mean)) {
     cell = "- (no report in equilibrium)";
   } else if (std::isnan(estimate.error)) {
-    cell += " (too short a run for an error)";
+    cell = cell_of(estimate) + " (too short a run for an error)";
   } else if (!estimate.reliable) {
     cell += " (a rough error, from under 50 autocorrelation times)";
   }
@@ -73,9 +78,7 @@ void add_replicas(io::Report& report, const std::vector<ReplicaResult>& replicas
                      {"log", io::or_null(settings.log)},
                      {"trajectory", io::or_null(settings.trajectory)}});
     report.json["replicas"].push_back(own.json);
-    rows.push_back({replica.name,
-                    io::with_error(replica.temperature.mean, replica.temperature.error),
-                    io::with_error(replica.potential.mean, replica.potential.error),
+    rows.push_back({replica.name, cell_of(replica.temperature), cell_of(replica.potential),
                     std::to_string(replica.discarded), replica.digest.hex()});
   }
 }

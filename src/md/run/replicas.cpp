@@ -109,10 +109,7 @@ void average_replicas(ReplicaSetResult& result, const io::Log& log) {
 ReplicaSetResult run_replicas(const comm::Context& context, ReplicaSettings settings,
                               const io::Observer& observer) {
   RunSettings& common = settings.run;
-  if (common.replica_index.is_given()) {
-    throw InputError(
-        "--replica-index makes a single run, so it can't be given for a set of replicas");
-  }
+  io::refuse_replica_index(common.replica_index);
   io::ReplicaSet set(context, common.job.checkpoints, run_kind(common.job, "run", "steps"),
                      parameters_of(settings), observer);
   set.remember("state", common.job.state);

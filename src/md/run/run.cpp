@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "lockstep/error.hpp"
+#include "lockstep/io/replica_set.hpp"
 #include "lockstep/io/start_or_resume.hpp"
 #include "lockstep/md/run.hpp"
 #include "md/formats/run_file.hpp"
@@ -188,7 +189,10 @@ RunResult simulate(const comm::Context& context, const RunSettings& settings, Co
 
 RunResult run(const comm::Context& context, const RunSettings& settings,
               const io::Observer& observer) {
-  return simulate(context, settings, Company::none, observer);
+  RunSettings own = settings;
+  std::string& coordinates = own.job.inputs.coordinates;
+  coordinates = io::input_of_replica(context, coordinates, own.replica_index);
+  return simulate(context, own, Company::none, observer);
 }
 
 }  // namespace lockstep::md

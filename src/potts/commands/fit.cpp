@@ -81,10 +81,12 @@ std::vector<io::Argument> fit_arguments(FitOptions& options) {
        &options.job.fit.outputs.scores, false}};
 }
 
+std::string top_of(int divisor) { return divisor == 1 ? "L" : fmt::format("L/{}", divisor); }
+
 void add_precision(const std::vector<Precision>& entries, io::Report& report) {
   std::map<int, std::vector<std::string>> cells;
   for (const auto& [separation, divisor, pairs, contacts] : entries) {
-    const std::string top = divisor == 1 ? "L" : fmt::format("L/{}", divisor);
+    const std::string top = top_of(divisor);
     const double fraction = contacts / static_cast<double>(pairs);
     report.json["precision"].push_back({{"separation", separation},
                                         {"top", top},
@@ -155,6 +157,13 @@ io::Report describe_list(ListResult result) {
       rows.push_back({fit.name, std::to_string(fit.sequences), std::to_string(fit.columns),
                       io::formatted("{:.1f}", fit.neff), io::formatted("{:.9g}", fit.objective),
                       std::to_string(fit.iterations), fit.digest.hex()});
+      if (!fit.precision.empty()) {
+        const Precision& first = fit.precision.front();
+        rows.front().resize(rows.back().size());
+        rows.front().push_back(
+            fmt::format("precision, {}, {}+ apart", top_of(first.divisor), first.separation));
+        rows.back().push_back(fmt::format("{}/{}", first.contacts, first.pairs));
+      }
     } else {
       report.table.push_back({"NOT FITTED", fit.error});
     }

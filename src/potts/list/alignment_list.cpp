@@ -28,18 +28,17 @@ std::string_view unquoted(std::string_view line) {
   return is_quoted ? line.substr(1, line.size() - 2) : line;
 }
 
-/// Returns the list's paths as they lead from the working folder, one on each line.
-std::string found_paths(const std::string& list) {
+/// Returns the list's paths as they lead from the working folder.
+std::vector<std::string> found_paths(const std::string& list) {
   const std::string text = io::read_text(list, kMaxListBytes);
   std::string_view rest = text;
-  std::string paths;
-  std::size_t count = 0;
+  std::vector<std::string> paths;
   bool has_file = false;
   for (std::string_view line; !(line = io::trimmed(io::next_line(rest))).empty();) {
     if (line.starts_with('#')) {
       continue;
     }
-    if (++count > io::kMaxReplicas) {
+    if (paths.size() == io::kMaxReplicas) {
       throw InputError(
           fmt::format("{}: has more than the limit of {} lines", list, io::kMaxReplicas));
     }
@@ -50,14 +49,13 @@ std::string found_paths(const std::string& list) {
       path = beside;
     }
     has_file = has_file || fs::exists(path, unreadable);
-    paths += path.string() + '\n';
+    paths.push_back(path);
   }
   if (!has_file) {
     throw InputError(fmt::format("{}: {}; a list has the path of one alignment on each line", list,
-                                 count == 0
-                                     ? "is empty"
-                                     : "names no file that exists, beginning with " +
-                                           io::in_quotes(paths.substr(0, paths.find('\n')))));
+                                 paths.empty() ? "is empty"
+                                               : "names no file that exists, beginning with " +
+                                                     io::in_quotes(paths.front())));
   }
   return paths;
 }
@@ -65,7 +63,10 @@ std::string found_paths(const std::string& list) {
 /// A file's names, from the shortest to the longest: alone, and then with ever more of its
 /// folders.
 std::vector<std::string> names_for(const std::string& path, bool needs_extension) {
-  const fs::path normal = fs::path(path).lexically_normal();
+  fs::path normal = fs::path(path).lexically_normal();
+  if (!normal.has_filename()) {
+    normal /= "folder";
+  }
   const fs::path unpacked = normal.extension() == ".gz" ? normal.stem() : normal.filename();
   std::vector<std::string> names{needs_extension ? normal.filename() : unpacked.stem()};
   for (fs::path folder = normal.parent_path(); folder.has_filename();
@@ -75,27 +76,32 @@ std::vector<std::string> names_for(const std::string& path, bool needs_extension
   return names;
 }
 
+std::vector<std::string> all_names_for(const std::string& path) {
+  std::vector<std::string> names = names_for(path, false);
+  if (std::vector<std::string> longer = names_for(path, true); longer != names) {
+    std::ranges::move(longer, std::back_inserter(names));
+  }
+  std::ranges::transform(names, names.begin(), io::printable);
+  return names;
+}
+
+/// Names the alignments that have no name yet.
 void name_alignments(std::vector<ListedAlignment>& alignments, const std::string& list) {
   std::map<std::string, int> counts;
   for (const ListedAlignment& alignment : alignments) {
-    for (const bool needs_extension : {false, true}) {
-      std::vector<std::string> names = names_for(alignment.path, needs_extension);
-      if (!needs_extension || names != names_for(alignment.path, false)) {
-        std::ranges::for_each(names, [&](const std::string& name) { ++counts[name]; });
-      }
+    for (const std::string& name : all_names_for(alignment.path)) {
+      ++counts[name];
     }
   }
-  for (ListedAlignment& alignment : alignments) {
-    std::vector<std::string> names = names_for(alignment.path, false);
-    std::ranges::move(names_for(alignment.path, true), std::back_inserter(names));
-    const auto unique =
-        std::ranges::find_if(names, [&](const std::string& name) { return counts[name] == 1; });
-    // A path that is the end of a longer one has no name of its own, but the longer one has.
-    alignment.name = io::printable(unique != names.end() ? *unique : names.back());
-    alignment.name = alignment.name.empty() ? "unnamed" : alignment.name;
-  }
   std::map<std::string, std::string> paths;
-  for (const ListedAlignment& alignment : alignments) {
+  for (ListedAlignment& alignment : alignments) {
+    if (alignment.name.empty()) {
+      const std::vector<std::string> names = all_names_for(alignment.path);
+      const auto unique =
+          std::ranges::find_if(names, [&](const std::string& name) { return counts[name] == 1; });
+      // A path that is the end of a longer one has no name of its own, but the longer one has.
+      alignment.name = unique != names.end() ? *unique : names.back();
+    }
     if (const auto [first, is_new] = paths.try_emplace(alignment.name, alignment.path); !is_new) {
       throw InputError(
           fmt::format("{}: the results of {} and {} would both be named {}; rename one", list,
@@ -104,22 +110,48 @@ void name_alignments(std::vector<ListedAlignment>& alignments, const std::string
   }
 }
 
+std::string place_of(const std::string& path) {
+  std::error_code unreadable;
+  return fs::weakly_canonical(fs::absolute(path, unreadable), unreadable);
+}
+
 }  // namespace
 
 std::vector<ListedAlignment> read_alignment_list(const comm::Communicator& ranks,
-                                                 const std::string& path, const io::Log& log) {
-  const std::string text = ranks.ask_root([&] { return found_paths(path); });
+                                                 const std::string& path,
+                                                 const std::map<std::string, std::string>& named,
+                                                 const io::Log& log) {
+  // The root writes two lines for each entry: its path, and its name, or "/" for a repeat.
+  const std::string text = ranks.ask_root([&] {
+    std::map<std::string, std::string> names;
+    for (const auto& [name, earlier] : named) {
+      names[place_of(earlier)] = name;
+    }
+    std::set<std::string> seen;
+    std::vector<ListedAlignment> alignments;
+    std::string lines;
+    for (const std::string& found : found_paths(path)) {
+      if (const std::string place = place_of(found); seen.insert(place).second) {
+        alignments.push_back({found, names[place]});
+      } else {
+        lines += found + "\n/\n";
+      }
+    }
+    name_alignments(alignments, path);
+    for (const ListedAlignment& alignment : alignments) {
+      lines += alignment.path + '\n' + alignment.name + '\n';
+    }
+    return lines;
+  });
   std::string_view rest = text;
-  std::set<fs::path> seen;
   std::vector<ListedAlignment> alignments;
   for (std::string_view line; !(line = io::next_word(rest, "\n")).empty();) {
-    if (seen.insert(fs::path(line).lexically_normal()).second) {
-      alignments.push_back({std::string(line)});
+    if (const std::string_view name = io::next_word(rest, "\n"); name != "/") {
+      alignments.push_back({std::string(line), std::string(name)});
     } else {
       log.note(fmt::format("{} lists {} again, and it is fitted once", path, io::printable(line)));
     }
   }
-  name_alignments(alignments, path);
   return alignments;
 }
 

@@ -1,6 +1,7 @@
 /// Reads a list of alignments, and names them.
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -16,9 +17,11 @@ struct ListedAlignment {
 };
 
 /// Reads one path from each line, but for blank lines and those that begin with #. A relative path
-/// that isn't found from the working folder is looked for beside the list. Every rank makes the
-/// call.
+/// that isn't found from the working folder is looked for beside the list. A file that is among
+/// `named`, by name and path, keeps that name. Every rank makes the call.
 std::vector<ListedAlignment> read_alignment_list(const comm::Communicator& ranks,
-                                                 const std::string& path, const io::Log& log);
+                                                 const std::string& path,
+                                                 const std::map<std::string, std::string>& named,
+                                                 const io::Log& log);
 
 }  // namespace lockstep::potts

@@ -3,6 +3,7 @@
 
 #include <bit>
 #include <filesystem>
+#include <map>
 
 #include "lockstep/error.hpp"
 #include "lockstep/io/replica_set.hpp"
@@ -74,6 +75,23 @@ void remember_paths(io::ReplicaSet& set, ListJob& job) {
   } else if (io::is_same_file(outputs.scores, std::string(FitOutputs::kNowhere))) {
     outputs.scores = FitOutputs::kNowhere;
   }
+}
+
+/// The set remembers each name, so that it holds when the list grows.
+std::vector<ListedAlignment> named_alignments(const comm::Communicator& ranks, io::ReplicaSet& set,
+                                              const std::string& list) {
+  const std::string prefix = "alignment ";
+  std::map<std::string, std::string> named;
+  for (const auto& [name, path] : set.remembered()) {
+    if (name.starts_with(prefix)) {
+      named[name.substr(prefix.size())] = path;
+    }
+  }
+  std::vector<ListedAlignment> alignments = read_alignment_list(ranks, list, named, set.log());
+  for (ListedAlignment& alignment : alignments) {
+    set.remember(prefix + alignment.name, alignment.path);
+  }
+  return alignments;
 }
 
 FitJob job_of(FitJob job, const ListedAlignment& alignment) {
@@ -149,13 +167,13 @@ ListResult fit_list(const comm::Context& context, ListJob job, const io::Observe
   io::ReplicaSet set(context, job.fit.settings.checkpoints, fit_run_kind({job.list}),
                      parameters_of(job), observer);
   remember_paths(set, job);
-  const std::vector<ListedAlignment> alignments =
-      read_alignment_list(context.ranks(), job.list, set.log());
+  const std::vector<ListedAlignment> alignments = named_alignments(context.ranks(), set, job.list);
   const io::ReplicaPlan plan{.replicas = survey(context, alignments, job.fit),
                              .steps = job.fit.settings.iterations,
                              .layout = {.concurrent = job.concurrent},
                              .noun = "alignment",
-                             .tolerates_failures = true};
+                             .tolerates_failures = true,
+                             .are_combined = false};
   const std::vector<io::ReplicaOutcome> outcomes =
       set.run(plan, [&](const io::ReplicaRun& replica) {
         FitJob own = job_of(job.fit, alignments[replica.index]);

@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <set>
 
@@ -128,6 +129,13 @@ TEST_CASE("a set replaces another only when told to, and only if its options are
   const reduce::Digest resumed = gauge::run_replicas(world(), set).digest;
   set.run.checkpoints = {};
   CHECK(resumed == gauge::run_replicas(world(), set).digest);
+
+  // Nor may a smaller set leave them where a pattern of names would find them.
+  set.replicas = 2;
+  set.run.checkpoints = {.output = folder / "set.h5", .overwrite = true};
+  gauge::run_replicas(world(), set);
+  CHECK_FALSE(std::filesystem::exists(folder / "set.r002.h5"));
+  CHECK(std::filesystem::exists(folder / "set.earlier/set.r002.h5"));
 }
 
 TEST_CASE("a set that starts from a set goes on with each chain", "[gauge][replicas]") {
@@ -140,6 +148,21 @@ TEST_CASE("a set that starts from a set goes on with each chain", "[gauge][repli
     CHECK(second.replicas[i].history.plaquette.back() ==
           whole.replicas[i].history.plaquette.back());
   }
+  const gauge::RunResult replay =
+      gauge::run(world(), {.start = folder / "first.h5", .updates = 4, .replica_index = 2});
+  CHECK(replay.digest == second.replicas[2].digest);
+
+  // A scan takes the starts by their index. A replica that has none doesn't block the others for
+  // good.
+  gauge::ReplicaSettings scan{
+      .run = {.start = folder / "first.h5",
+              .updates = 4,
+              .checkpoints = {.output = folder / "scan.h5", .resume_or_start = true}},
+      .betas = {1, 2},
+      .replicas = 4};
+  check_mentions(set_refusal(scan), "first.r003.h5");
+  scan.replicas = 3;
+  CHECK(gauge::run_replicas(world(), scan).replicas[5].digest == replay.digest);
 }
 
 TEST_CASE("files are dealt to groups with the bits of one rank, and analysed as streams",
@@ -171,6 +194,15 @@ TEST_CASE("files are dealt to groups with the bits of one rank, and analysed as 
   const stats::Estimate energy = flow_on(world()).energy.back();
   check_near(energy.mean, inline_flow.energy.back().mean, 1e-12);
   check_near(energy.error, inline_flow.energy.back().error, 1e-12);
+
+  // A pattern of names puts each stream's new files in the middle of the list.
+  std::ranges::sort(files.paths);
+  const std::vector<std::string> all = files.paths;
+  files.paths = {all[0], all[1], all[5], all[6]};
+  files.checkpoints = {.output = folder / "flow.h5", .resume_or_start = true};
+  flow_on(world());
+  files.paths = all;
+  CHECK(flow_on(world()).energy.back().error == energy.error);
 }
 
 }  // namespace

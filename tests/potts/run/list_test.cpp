@@ -48,6 +48,20 @@ TEST_CASE("listed alignments are fitted as they are alone, and bad ones are name
     CHECK(std::filesystem::exists(folder / ("pairs." + name + ".tsv")));
   }
 
+  // The list may lose entries, and gain one whose name is taken.
+  world().ranks().on_root([&] {
+    std::filesystem::create_directory(folder / "other");
+    std::filesystem::copy_file(folder / "f0.aln", folder / "other/f1.aln");
+  });
+  folder.write("list.txt", "other/f1.aln\nf1.aln\n");
+  potts::ListJob edited = job;
+  edited.fit.settings.checkpoints.resume = true;
+  const potts::ListResult later = fit_list(world(), edited);
+  CHECK(later.failures == 0);
+  CHECK(later.fits.at(0).name == "other-f1");
+  CHECK(later.fits.at(1).name == "f1");
+  CHECK(later.fits.at(1).digest == result.fits[2].digest);
+
   // Another set must leave the scores alone, since nobody named them.
   potts::ListJob other = job;
   other.fit.settings.checkpoints.output = folder / "other.h5";
@@ -63,7 +77,7 @@ TEST_CASE("a list's alignments get the shortest names that tell them apart", "[p
   const auto names_in = [&](const std::string& text) {
     std::string names;
     for (const auto& alignment :
-         potts::read_alignment_list(world().ranks(), folder.write("list", text), io::Log())) {
+         potts::read_alignment_list(world().ranks(), folder.write("list", text), {}, io::Log())) {
       names += alignment.name + ' ';
     }
     return names;
