@@ -1,52 +1,25 @@
-/// Reads and writes the ranks' parts of a plain file, with MPI-IO for parallel writes.
+/// Reads and writes the ranks' parts of a plain file.
 
 #include "io/files/raw_file.hpp"
 
 #include <fmt/format.h>
 
 #include <cerrno>
-#include <cstring>
 #include <fstream>
 #include <optional>
 
-#include "comm/mpi.hpp"
 #include "io/files/input_file.hpp"
 #include "io/files/pending_file.hpp"
+#include "io/files/shared_file.hpp"
+#include "io/files/two_phase.hpp"
 #include "lockstep/error.hpp"
 
 namespace lockstep::io {
 namespace {
 
-/// Calls `visit(byte offset in the array, bytes)` for each part of a block that is contiguous in
-/// the file.
-template <class Byte, class Visit>
-void each_contiguous_run(const reduce::Block& block, std::span<Byte> bytes, const Visit& visit) {
-  if (bytes.empty()) {
-    return;
-  }
-  const std::uint64_t element_bytes = bytes.size() / block.size();
-  const std::uint64_t run = block.run_length();
-  for (std::uint64_t i = 0; i < block.size(); i += run) {
-    visit(block.position(i) * element_bytes, bytes.subspan(i * element_bytes, run * element_bytes));
-  }
-}
-
-void write_at(MPI_File file, const std::string& action, std::uint64_t offset,
-              std::span<const std::byte> bytes) {
-  constexpr std::size_t kPieceBytes = std::size_t{1} << 30;  // MPI counts are ints.
-  for (std::size_t done = 0; done < bytes.size(); done += kPieceBytes) {
-    const auto count = static_cast<int>(std::min(kPieceBytes, bytes.size() - done));
-    const std::uint64_t position = offset + done;
-    MPI_Status status{};
-    comm::check_mpi(MPI_File_write_at(file, static_cast<MPI_Offset>(position), &bytes[done], count,
-                                      MPI_BYTE, &status),
-                    action);
-    int written = 0;
-    MPI_Get_count(&status, MPI_BYTE, &written);
-    if (written != count) {
-      throw Error(fmt::format("could not {}: the disk or the quota is full", action));
-    }
-  }
+/// A rank with an empty block can't tell the size of an element, so the ranks agree on it.
+Pieces pieces_of(const comm::Communicator& ranks, const reduce::Block& block, std::size_t bytes) {
+  return {.element_bytes = ranks.max_whole(bytes == 0 ? 1 : bytes / block.size())};
 }
 
 /// What the root writes before and after the ranks' bytes.
@@ -58,73 +31,25 @@ struct HeaderAndTrailer {
 /// Writes bytes at an offset, which counts from the header's end.
 using PutAt = std::function<void(std::uint64_t, std::span<const std::byte>)>;
 
+/// Every rank calls `write_own`, which must throw on all ranks or on none.
 void write_together(const comm::Communicator& ranks, const std::string& path,
                     const HeaderAndTrailer& ends, std::uint64_t own_bytes,
                     const std::function<void(const PutAt&)>& write_own) {
-  const std::string action = "write " + path;
   const std::uint64_t offset = ranks.sum(ranks.is_root() ? ends.header.size() : 0);
+  const std::uint64_t end = offset + ranks.sum(own_bytes);
+  const std::uint64_t file_bytes = end + ranks.sum(ranks.is_root() ? ends.trailer.size() : 0);
   PendingFile pending(ranks, path);
-
-  MPI_File file = MPI_FILE_NULL;
-  ranks.together([&] {
-    comm::check_mpi(MPI_File_open(comm::native(ranks), pending.temporary_path().c_str(),
-                                  MPI_MODE_CREATE | MPI_MODE_WRONLY, MPI_INFO_NULL, &file),
-                    action);
+  SharedFile file(pending);
+  ranks.on_root([&] { file.create(file_bytes); });
+  pending.reserve(file_bytes);
+  ranks.on_root([&] {
+    file.write_at(0, std::as_bytes(std::span(ends.header)));
+    file.write_at(end, std::as_bytes(std::span(ends.trailer)));
   });
-  try {
-    const std::uint64_t end = offset + ranks.sum(own_bytes);
-    pending.reserve(end + ranks.sum(ranks.is_root() ? ends.trailer.size() : 0));
-    ranks.together([&] {
-      if (ranks.is_root()) {
-        write_at(file, action, 0, std::as_bytes(std::span(ends.header)));
-        write_at(file, action, end, std::as_bytes(std::span(ends.trailer)));
-      }
-      write_own([&](std::uint64_t at, std::span<const std::byte> run) {
-        write_at(file, action, offset + at, run);
-      });
-    });
-    ranks.together([&] { comm::check_mpi(MPI_File_sync(file), action); });
-  } catch (...) {
-    MPI_File_close(&file);
-    throw;
-  }
-  ranks.together([&] { comm::check_mpi(MPI_File_close(&file), action); });
+  write_own(
+      [&](std::uint64_t at, std::span<const std::byte> run) { file.write_at(offset + at, run); });
+  ranks.together([&] { file.close(); });
   pending.commit();
-}
-
-/// Reads a block from a gzip file, which can only be decompressed from its start. The root
-/// decompresses and broadcasts one piece after another, and each rank copies out its own bytes.
-void read_packed_block(const comm::Communicator& ranks, const std::string& path,
-                       std::uint64_t offset, const reduce::Block& block,
-                       std::span<std::byte> bytes) {
-  constexpr std::uint64_t kPieceBytes = std::uint64_t{8} << 20;
-  const std::uint64_t total = ranks.sum(bytes.size());
-  std::optional<InputFile> file;
-  std::string piece;
-  std::uint64_t piece_start = 0;
-  const auto next_piece = [&] {
-    piece_start += piece.size();
-    piece = ranks.ask_root([&] {
-      std::string unpacked(std::min(kPieceBytes, total - piece_start), '\0');
-      (file ? *file : file.emplace(path))
-          .read_at(offset + piece_start, std::as_writable_bytes(std::span(unpacked)));
-      return unpacked;
-    });
-  };
-  each_contiguous_run(block, bytes, [&](std::uint64_t at, std::span<std::byte> run) {
-    while (!run.empty()) {
-      while (at >= piece_start + piece.size()) {
-        next_piece();
-      }
-      const std::size_t count = std::min(run.size(), piece_start + piece.size() - at);
-      std::memcpy(run.data(), &piece[at - piece_start], count);
-      run = run.subspan(count);
-      at += count;
-    }
-  });
-  while (piece_start + piece.size() < total) {
-    next_piece();
-  }
 }
 
 }  // namespace
@@ -133,23 +58,26 @@ void read_block(const comm::Communicator& ranks, const std::string& path, std::u
                 const reduce::Block& block, std::span<std::byte> bytes) {
   bool is_gzipped = false;
   ranks.on_root([&] { is_gzipped = InputFile(path).is_gzipped(); });
-  if (ranks.size() > 1 && ranks.any(is_gzipped)) {
-    read_packed_block(ranks, path, offset, block, bytes);
-    return;
-  }
-  ranks.together([&] {
-    InputFile file(path);
-    each_contiguous_run(block, bytes, [&](std::uint64_t at, std::span<std::byte> run) {
-      file.read_at(offset + at, run);
-    });
-  });
+  Pieces pieces = pieces_of(ranks, block, bytes.size());
+  pieces.root_only = ranks.any(is_gzipped);  // A gzip file can only be unpacked from its start.
+  std::optional<InputFile> file;
+  read_two_phase(ranks, block, bytes, pieces,
+                 [&](const reduce::Block& piece, std::span<std::byte> memory) {
+                   (file ? *file : file.emplace(path))
+                       .read_at(offset + piece.position(0) * pieces.element_bytes, memory);
+                 });
 }
 
 void write_blocks(const comm::Communicator& ranks, const std::string& path,
                   const std::string& header, const reduce::Block& block,
                   std::span<const std::byte> bytes, const std::string& trailer) {
-  write_together(ranks, path, {header, trailer}, bytes.size(),
-                 [&](const PutAt& put) { each_contiguous_run(block, bytes, put); });
+  const Pieces pieces = pieces_of(ranks, block, bytes.size());
+  write_together(ranks, path, {header, trailer}, bytes.size(), [&](const PutAt& put) {
+    write_two_phase(ranks, block, bytes, pieces,
+                    [&](const reduce::Block& piece, std::span<const std::byte> memory) {
+                      put(piece.position(0) * pieces.element_bytes, memory);
+                    });
+  });
 }
 
 void write_pieces(const comm::Communicator& ranks, const std::string& path,
@@ -160,10 +88,12 @@ void write_pieces(const comm::Communicator& ranks, const std::string& path,
   }
   std::uint64_t at = ranks.offsets(own_bytes)[ranks.rank()];
   write_together(ranks, path, {header, {}}, own_bytes, [&](const PutAt& put) {
-    for (const std::string& piece : pieces) {
-      put(at, std::as_bytes(std::span(piece)));
-      at += piece.size();
-    }
+    ranks.together([&] {
+      for (const std::string& piece : pieces) {
+        put(at, std::as_bytes(std::span(piece)));
+        at += piece.size();
+      }
+    });
   });
 }
 

@@ -2,15 +2,20 @@
 
 #include "io/hdf5/hdf5.hpp"
 
-#include <algorithm>
+#include <cerrno>
 
 #include "comm/mpi.hpp"
+#include "io/files/striping.hpp"
 
 namespace lockstep::io::hdf5 {
 namespace {
 
 /// Throws `Failed` with the innermost entry of HDF5's error stack, which is the most specific.
+/// That entry doesn't tell a full disk from another failed write, but `errno` does.
 [[noreturn]] void fail() {
+  if (errno == ENOSPC || errno == EDQUOT) {
+    throw Failed("the disk or the quota is full");
+  }
   std::string reason = "HDF5 failed";
   const auto innermost = [](unsigned depth, const H5E_error2_t* entry, void* text) -> herr_t {
     if (depth == 0 && entry->desc != nullptr) {
@@ -30,10 +35,10 @@ Status check(Status status) {
   return status;
 }
 
-Handle parallel_access(const comm::Communicator& ranks) {
+Handle parallel_access(const comm::Communicator& ranks, MPI_Info hints = MPI_INFO_NULL) {
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);  // Errors become exceptions, and print once.
   Handle access(H5Pcreate(H5P_FILE_ACCESS));
-  check(H5Pset_fapl_mpio(access, comm::native(ranks), MPI_INFO_NULL));
+  check(H5Pset_fapl_mpio(access, comm::native(ranks), hints));
   return access;
 }
 
@@ -54,23 +59,12 @@ Handle simple_space(const std::vector<std::uint64_t>& shape) {
 
 /// Calls H5Dwrite or H5Dread on a block.
 template <class Transfer, class Pointer>
-void transfer(Transfer call, hid_t dataset, const reduce::Block& block, hid_t type, Pointer values,
-              bool collective) {
-  if (std::ranges::count(block.shape, 0) > 0) {
-    return;
-  }
+void transfer(Transfer call, hid_t dataset, const reduce::Block& block, hid_t type,
+              Pointer values) {
   const Handle in_file(H5Dget_space(dataset));
-  const Handle in_memory = simple_space(block.count);
-  if (block.size() == 0) {
-    check(H5Sselect_none(in_file));
-    check(H5Sselect_none(in_memory));
-  } else {
-    check(H5Sselect_hyperslab(in_file, H5S_SELECT_SET, sizes(block.start).data(), nullptr,
-                              sizes(block.count).data(), nullptr));
-  }
-  const Handle mode(H5Pcreate(H5P_DATASET_XFER));
-  check(H5Pset_dxpl_mpio(mode, collective ? H5FD_MPIO_COLLECTIVE : H5FD_MPIO_INDEPENDENT));
-  check(call(dataset, type, in_memory, in_file, mode, values));
+  check(H5Sselect_hyperslab(in_file, H5S_SELECT_SET, sizes(block.start).data(), nullptr,
+                            sizes(block.count).data(), nullptr));
+  check(call(dataset, type, simple_space(block.count), in_file, H5P_DEFAULT, values));
 }
 
 std::string read_string(hid_t attribute, hid_t type) {
@@ -111,8 +105,10 @@ File::~File() {
   }
 }
 
-File File::create(const comm::Communicator& ranks, const std::string& path) {
-  const Handle access = parallel_access(ranks);
+File File::create(const comm::Communicator& ranks, const std::string& path,
+                  std::uint64_t expected_bytes) {
+  const Handle access = parallel_access(ranks, StripingHints(expected_bytes).info());
+  check(H5Pset_alignment(access, kAlignedFromBytes, kAlignmentBytes));
   // The 1.8 format is the oldest that puts checksums on metadata, attributes included.
   check(H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18));
   return File(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, without_timestamps(H5P_FILE_CREATE), access));
@@ -186,18 +182,23 @@ std::vector<std::uint64_t> dataset_shape(hid_t file, const std::string& name) {
   return {shape.begin(), shape.end()};
 }
 
-void write_dataset(hid_t file, const std::string& name, const reduce::Block& block, Numbers values,
-                   bool collective) {
+Handle create_dataset(hid_t file, const std::string& name, const std::vector<std::uint64_t>& shape,
+                      hid_t type) {
   const Handle properties = without_timestamps(H5P_DATASET_CREATE);
   check(H5Pset_fill_time(properties, H5D_FILL_TIME_NEVER));
-  const Handle dataset(H5Dcreate2(file, name.c_str(), values.type, simple_space(block.shape),
-                                  H5P_DEFAULT, properties, H5P_DEFAULT));
-  transfer(H5Dwrite, dataset, block, values.type, values.data, collective);
+  return Handle(H5Dcreate2(file, name.c_str(), type, simple_space(shape), H5P_DEFAULT, properties,
+                           H5P_DEFAULT));
+}
+
+std::uint64_t dataset_offset(hid_t dataset) { return H5Dget_offset(dataset); }
+
+void write_dataset(hid_t dataset, const reduce::Block& block, hid_t type, const void* values) {
+  transfer(H5Dwrite, dataset, block, type, values);
 }
 
 void read_dataset(hid_t file, const std::string& name, const reduce::Block& block, hid_t type,
                   void* values) {
-  transfer(H5Dread, Handle(H5Dopen2(file, name.c_str(), H5P_DEFAULT)), block, type, values, true);
+  transfer(H5Dread, Handle(H5Dopen2(file, name.c_str(), H5P_DEFAULT)), block, type, values);
 }
 
 }  // namespace lockstep::io::hdf5

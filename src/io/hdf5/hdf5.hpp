@@ -16,6 +16,10 @@
 
 namespace lockstep::io::hdf5 {
 
+/// A large array starts on a boundary of Lustre's default stripes. Small arrays stay packed.
+inline constexpr std::uint64_t kAlignmentBytes = 1 << 20;
+inline constexpr std::uint64_t kAlignedFromBytes = 16 * kAlignmentBytes;
+
 /// Carries HDF5's own reason. The caller adds the file's name.
 class Failed : public Error {
  public:
@@ -35,17 +39,18 @@ class Handle {
   hid_t id_;
 };
 
-/// A file that all ranks have open.
+/// A file that all ranks of a communicator have open.
 ///
 /// Closing the file is collective, so the destructor leaves the file open during an exception. The
 /// other ranks may know nothing of the failure, and this rank must not block before it tells them.
 class File {
  public:
-  static File create(const comm::Communicator& ranks, const std::string& path);
+  /// `expected_bytes` is a rough size, which decides how widely the file is striped.
+  static File create(const comm::Communicator& ranks, const std::string& path,
+                     std::uint64_t expected_bytes = 0);
   static File open(const comm::Communicator& ranks, const std::string& path);
 
-  File(const File&) = delete;
-  File& operator=(const File&) = delete;
+  File(File&& other) noexcept : id_(std::exchange(other.id_, H5I_INVALID_HID)) {}
   ~File();
 
   /// Makes every rank's writes durable, and closes the file.
@@ -70,14 +75,15 @@ Value read_attribute(hid_t file, const std::string& object, const std::string& n
 
 std::vector<std::uint64_t> dataset_shape(hid_t file, const std::string& name);
 
-struct Numbers {
-  const void* data;
-  hid_t type;
-};
+/// Allocates a contiguous array. Every rank that has the file open makes the call.
+Handle create_dataset(hid_t file, const std::string& name, const std::vector<std::uint64_t>& shape,
+                      hid_t type);
 
-/// Every rank makes these two calls. A rank's block may be empty.
-void write_dataset(hid_t file, const std::string& name, const reduce::Block& block, Numbers values,
-                   bool collective);
+/// Returns the position in the file of an array that is not empty.
+std::uint64_t dataset_offset(hid_t dataset);
+
+/// A rank makes these two calls on its own. The block must be smaller than 2 GiB, and not empty.
+void write_dataset(hid_t dataset, const reduce::Block& block, hid_t type, const void* values);
 void read_dataset(hid_t file, const std::string& name, const reduce::Block& block, hid_t type,
                   void* values);
 

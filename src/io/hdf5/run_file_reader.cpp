@@ -1,0 +1,196 @@
+/// Implements `RunFileReader`. The root reads the metadata, and the arrays are read in two phases
+/// and checked against their digests.
+
+#include <fmt/format.h>
+
+#include <bit>
+
+#include "io/files/input_file.hpp"
+#include "io/files/two_phase.hpp"
+#include "io/hdf5/run_format.hpp"
+#include "io/replicas/set_ending.hpp"
+#include "io/text/strings.hpp"
+#include "lockstep/exec/buffer.hpp"
+#include "lockstep/io/run_file.hpp"
+
+namespace lockstep::io {
+namespace {
+
+/// Returns the root's value on every rank. A letter for the type precedes the text or the number's
+/// bits.
+Value broadcast_value(const comm::Communicator& ranks, const Value& value) {
+  std::string packed;
+  if (const auto* real = std::get_if<double>(&value)) {
+    packed = fmt::format("r{}", std::bit_cast<std::uint64_t>(*real));
+  } else if (const auto* whole = std::get_if<std::uint64_t>(&value)) {
+    packed = fmt::format("w{}", *whole);
+  } else {
+    packed = "t" + std::get<std::string>(value);
+  }
+  packed = ranks.broadcast(packed);
+  if (packed.front() == 't') {
+    return packed.substr(1);
+  }
+  const std::uint64_t bits = std::stoull(packed.substr(1));
+  return packed.front() == 'r' ? Value(std::bit_cast<double>(bits)) : Value(bits);
+}
+
+}  // namespace
+
+struct RunFileReader::State {
+  /// All ranks read the same bytes on opening a file, so they fail together.
+  State(const comm::Context& context, const std::string& path)
+      : context(&context), path(path), file(translate_errors<DamagedFile>(path + ": damaged", [&] {
+          return hdf5::File::open(context.ranks(), path);
+        })) {}
+
+  /// Runs HDF5 calls on the root alone, so that the ranks don't all read the same metadata; several
+  /// releases of HDF5 1.10 ignore a request to do this themselves. Damage is reported on all ranks,
+  /// so that all can turn to the previous checkpoint.
+  void on_root(const std::function<void()>& work) const {
+    context->ranks().on_root([&] { translate_errors<DamagedFile>(path + ": damaged", work); });
+  }
+
+  [[nodiscard]] std::vector<std::uint64_t> shape(const std::string& name) const {
+    std::vector<std::uint64_t> extents;
+    on_root([&] { extents = hdf5::dataset_shape(file, name); });
+    extents.resize(context->ranks().sum(extents.size()));
+    context->ranks().sum(extents);
+    return extents;
+  }
+
+  template <class T>
+  [[nodiscard]] std::vector<T> read(const std::string& name, const reduce::Block& block) const {
+    if (shape(name) != block.shape) {
+      throw DamagedFile(fmt::format("{}: damaged: {} has the wrong shape", path, name));
+    }
+    std::vector<T> values;
+    context->ranks().together(
+        [&] { values = exec::host_vector<T>(context->device(), block.size()); });
+    const auto read_piece = [&](const reduce::Block& piece, std::span<std::byte> memory) {
+      translate_errors<DamagedFile>(path + ": damaged", [&] {
+        hdf5::read_dataset(file, name, piece, native_type<T>(), memory.data());
+      });
+    };
+    read_two_phase(context->ranks(), block, std::as_writable_bytes(std::span(values)),
+                   {.element_bytes = sizeof(T)}, read_piece);
+    return values;
+  }
+
+  void verify(const std::string& name, const Value& stored, reduce::Digest found) const {
+    if (to_text(stored) != found.hex()) {
+      throw DamagedFile(
+          fmt::format("{}: wrong checksum on {}: the file says {}, and the data give {}", path,
+                      name, to_text(stored), found.hex()));
+    }
+  }
+
+  const comm::Context* context;
+  std::string path;
+  hdf5::File file;
+};
+
+RunFileReader::RunFileReader(const comm::Context& context, const std::string& path,
+                             const std::string& application) {
+  context.ranks().on_root([&] {
+    InputFile file(path);
+    if (!looks_like_hdf5(file.head(kHdf5Signature.size()))) {
+      throw DamagedFile(path + ": not a run file: it doesn't start with HDF5's signature");
+    }
+    if (file.is_gzipped()) {
+      throw InputError(path + ": HDF5 can't be read through gzip; unpack the file first");
+    }
+  });
+  state_ = std::make_unique<State>(context, path);
+  if (!has("format") || to_text(get("format")) != kFormatName) {
+    throw InputError(path + ": an HDF5 file, but not a Lockstep run file");
+  }
+  if (const std::uint64_t version = whole("format_version"); version > kRunFormatVersion) {
+    throw InputError(fmt::format(
+        "{}: has format version {}, and this Lockstep reads up to version {}; upgrade it", path,
+        version, kRunFormatVersion));
+  }
+  const std::string found = to_text(get("application"));
+  if (found == application + kSetEnding) {
+    throw InputError(path +
+                     ": is the run file of a set of replicas; name one replica's own run file "
+                     "beside it, or give --replicas to start a set from it");
+  }
+  if (application == found + kSetEnding) {
+    throw InputError(path +
+                     ": holds a single run, which can't become a set; start the set from it, under "
+                     "another --output");
+  }
+  if (!application.empty() && found != application) {
+    throw InputError(
+        fmt::format("{}: holds a run of {}, not of '{}'", path, in_quotes(found), application));
+  }
+}
+
+RunFileReader::~RunFileReader() = default;
+
+const std::string& RunFileReader::path() const { return state_->path; }
+
+bool RunFileReader::has(const std::string& name) const {
+  bool found = false;
+  state_->on_root([&] {
+    const auto [object, attribute] = split_attribute_path(name);
+    found = hdf5::has_attribute(state_->file, object, attribute);
+  });
+  return state_->context->ranks().any(found);
+}
+
+Value RunFileReader::get(const std::string& name) const {
+  if (!has(name)) {
+    throw DamagedFile(fmt::format("{}: damaged: attribute {} is missing", path(), name));
+  }
+  Value value;
+  state_->on_root([&] {
+    const auto [object, attribute] = split_attribute_path(name);
+    value = hdf5::read_attribute(state_->file, object, attribute);
+  });
+  return broadcast_value(state_->context->ranks(), value);
+}
+
+std::uint64_t RunFileReader::whole(const std::string& name) const {
+  const Value value = get(name);
+  if (const auto* number = std::get_if<std::uint64_t>(&value)) {
+    return *number;
+  }
+  throw DamagedFile(fmt::format("{}: damaged: attribute {} is not a whole number", path(), name));
+}
+
+bool RunFileReader::has_array(const std::string& name) const { return has(name + "/checksum"); }
+
+std::vector<std::uint64_t> RunFileReader::shape(const std::string& name) const {
+  return state_->shape(name);
+}
+
+std::vector<double> RunFileReader::read(const std::string& name) const {
+  constexpr std::uint64_t kMaxSeriesLength = std::uint64_t{1} << 28;
+  const std::vector<std::uint64_t> found = shape(name);
+  if (found.size() != 1 || found[0] > kMaxSeriesLength) {
+    throw DamagedFile(
+        fmt::format("{}: damaged: {} is not a series of at most 2^28 values", path(), name));
+  }
+  std::vector<double> values = state_->read<double>(name, {{found[0]}, {0}, {found[0]}});
+  state_->verify(name, get(name + "/checksum"), reduce::Digest::of(name, values));
+  return values;
+}
+
+std::vector<double> RunFileReader::read(const std::string& name, const reduce::Block& block) const {
+  std::vector<double> values = state_->read<double>(name, block);
+  state_->verify(name, get(name + "/checksum"),
+                 reduce::Digest::of(*state_->context, name, block, values));
+  return values;
+}
+
+std::vector<float> RunFileReader::read_floats(const std::string& name,
+                                              const reduce::Block& block) const {
+  std::vector<float> values = state_->read<float>(name, block);
+  state_->verify(name, get(name + "/checksum"),
+                 reduce::Digest::of_floats(*state_->context, name, block, values));
+  return values;
+}
+
+}  // namespace lockstep::io
