@@ -79,10 +79,10 @@ int run_program(std::string_view name, const std::function<int(const Communicato
     // it. None of them needs the folder.
     setenv("OMPI_MCA_orte_create_session_dirs", "0", 0);  // NOLINT(concurrency-mt-unsafe)
   }
-  // Lockstep uses no shared file pointer, but Open MPI insists on a component for one. Of its three
-  // components, sm fails without the daemon, and lockedfile writes beside files that are only being
-  // read.
-  setenv("OMPI_MCA_sharedfp", "^lockedfile,sm", 0);  // NOLINT(concurrency-mt-unsafe)
+  // Lockstep uses no shared file pointer, but Open MPI insists on a component for one. Only sm
+  // makes no files for each rank beside the open file, but sm needs the session folder.
+  const char* shared_pointer = has_launcher() ? "sm" : "individual";
+  setenv("OMPI_MCA_sharedfp", shared_pointer, 0);  // NOLINT(concurrency-mt-unsafe)
   std::signal(SIGXFSZ, SIG_IGN);  // Exceeding the file size limit is then an error with a message.
   int provided = 0;
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_MULTIPLE, &provided);
