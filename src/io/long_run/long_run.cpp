@@ -57,8 +57,9 @@ struct LongRun::State {
     if (settings.every > 0) {
       return done / settings.every > saved_at / settings.every;
     }
-    return !settings.output.empty() &&
-           ranks->any(seconds_since(last_saved) > kDefaultIntervalSeconds);
+    constexpr double kWorkPerSave = 9;  // Saving then takes at most a tenth of the time.
+    const double interval = std::max(kDefaultIntervalSeconds, kWorkPerSave * saving_seconds);
+    return !settings.output.empty() && ranks->any(seconds_since(last_saved) > interval);
   }
 
   void save(const WriteState& write, bool is_start = false) {
