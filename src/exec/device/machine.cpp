@@ -15,6 +15,8 @@
 #include <fstream>
 #include <limits>
 
+#include "exec/device/control_groups.hpp"
+
 namespace lockstep::exec {
 namespace {
 
@@ -33,17 +35,6 @@ std::optional<std::string> table_entry(const fs::path& table, std::string_view k
 
 std::uint64_t table_number(const fs::path& table, std::string_view key) {
   return std::strtoull(table_entry(table, key).value_or("0").c_str(), nullptr, 10);
-}
-
-/// Returns the folders of this process's version 2 control group and of its ancestors, each of
-/// which may set limits.
-std::vector<fs::path> control_groups() {
-  std::vector<fs::path> groups{"/sys/fs/cgroup"};
-  const fs::path own = table_entry("/proc/self/cgroup", "0::").value_or("/");
-  for (const fs::path& part : own.relative_path()) {
-    groups.push_back(groups.back() / part);
-  }
-  return groups;
 }
 
 }  // namespace
@@ -71,30 +62,12 @@ std::vector<int> allowed_cpus(int process) {
   return cpus;
 }
 
-std::optional<double> cpu_quota() {
-  std::optional<double> min_limit;
-  for (const fs::path& group : control_groups()) {
-    double time = 0;
-    double period = 0;
-    if (std::ifstream(group / "cpu.max") >> time >> period) {
-      min_limit = std::min(time / period, min_limit.value_or(time / period));
-    }
-  }
-  return min_limit;
-}
+std::optional<double> cpu_quota() { return control_group_cpus(); }
 
 std::uint64_t free_host_bytes() {
   const std::uint64_t available = table_number("/proc/meminfo", "MemAvailable") * 1024;
-  std::uint64_t bytes = available > 0 ? available : std::numeric_limits<std::int64_t>::max();
-  for (const fs::path& group : control_groups()) {
-    std::uint64_t limit = 0;
-    if (std::ifstream(group / "memory.max") >> limit) {
-      // The page cache counts towards the limit too, but the kernel reclaims it on demand.
-      const std::uint64_t used = table_number(group / "memory.stat", "anon ");
-      bytes = std::min(bytes, limit - std::min(used, limit));
-    }
-  }
-  return bytes;
+  const std::uint64_t bytes = available > 0 ? available : std::numeric_limits<std::int64_t>::max();
+  return std::min(bytes, control_group_free_bytes().value_or(bytes));
 }
 
 std::optional<std::uint64_t> address_space_limit() {
