@@ -74,6 +74,11 @@ if(LOCKSTEP_WITH_NCCL)
   list(APPEND mocks LOCKSTEP_TEST_MOCK_NCCL=$<TARGET_FILE_DIR:lockstep_mock_nccl>)
 endif()
 
+add_library(lockstep_cluster_storage MODULE programs/cluster_storage.cpp)
+lockstep_warnings(lockstep_cluster_storage)
+target_compile_features(lockstep_cluster_storage PRIVATE cxx_std_20)
+target_link_libraries(lockstep_cluster_storage PRIVATE ${CMAKE_DL_LIBS})
+
 # Open MPI 4 and 5: any user, more ranks than cores, and a quick start on one node.
 set(one_node
   OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_pml=ob1
@@ -118,6 +123,7 @@ set(program
   LOCKSTEP_TEST_FAILING_PROGRAM=$<TARGET_FILE:lockstep_failing_program>
   LOCKSTEP_TEST_LIBRARY_CALLS=$<TARGET_FILE:lockstep_library_calls>
   LOCKSTEP_TEST_FAULTY_HARDWARE=$<TARGET_FILE:lockstep_faulty_hardware>
+  LOCKSTEP_TEST_CLUSTER_STORAGE=$<TARGET_FILE:lockstep_cluster_storage>
   "LOCKSTEP_TEST_LAUNCHER=${launcher_line}")
 lockstep_test(cli COMMAND ${suite} "[cli]" ENVIRONMENT ${program})
 lockstep_test(faults COMMAND ${suite} "[faults]" ENVIRONMENT ${program})
@@ -142,6 +148,8 @@ lockstep_test(python COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/python/run ENVIRONMENT 
 lockstep_test(ieee COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -Ofast -fsyntax-only -x c++
               ${PROJECT_SOURCE_DIR}/include/lockstep/exec/portable.hpp)
 set_tests_properties(ieee PROPERTIES PASS_REGULAR_EXPRESSION "error.*break Lockstep's exact sums")
+lockstep_test(architectures COMMAND ${CMAKE_COMMAND} -DFOLDER=${CMAKE_CURRENT_BINARY_DIR}/mock_toolkit
+              -P ${CMAKE_CURRENT_SOURCE_DIR}/cmake/architectures.cmake)
 if(LOCKSTEP_INSTALL)
   lockstep_test(package COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/run ${PROJECT_BINARY_DIR}
     ${CMAKE_COMMAND} ${CMAKE_CPACK_COMMAND}
