@@ -15,7 +15,7 @@ namespace lockstep::io {
 /// Where and how often a run saves checkpoints, and whether it resumes from one.
 struct CheckpointSettings {
   std::string output;       ///< The run file. If this is empty, nothing is saved.
-  std::uint64_t every = 0;  ///< Steps between checkpoints. 0 saves every ten minutes.
+  std::uint64_t every = 0;  ///< Steps between checkpoints. 0 saves by the clock.
   bool resume = false;
   bool overwrite = false;
   /// The wall-time limit, in seconds from `started`, by which a `LongRun` stops. 0 sets no limit.

@@ -129,9 +129,9 @@ class PieceExchange {
       const Block piece = schedule_.piece(rank, round);
       const std::span<Byte> part = part_of_block(piece, block_bytes);
       if (!part.empty() && (rank != ranks_->rank() || !is_in_own_block(piece))) {
-        comm::check_mpi(post(part.data(), static_cast<int>(part.size()), MPI_BYTE, rank, kPieceTag,
-                             comm::native(*ranks_), &requests_.emplace_back()),
-                        kExchangeAction);
+        comm::check_messages(post(part.data(), static_cast<int>(part.size()), MPI_BYTE, rank,
+                                  kPieceTag, comm::native(*ranks_), &requests_.emplace_back()),
+                             kExchangeAction);
       }
     }
   }
@@ -146,13 +146,13 @@ class PieceExchange {
         const int status = post(piece_bytes.data(), 1, type, rank, kPieceTag, comm::native(*ranks_),
                                 &requests_.emplace_back());
         MPI_Type_free(&type);
-        comm::check_mpi(status, kExchangeAction);
+        comm::check_messages(status, kExchangeAction);
       }
     }
   }
 
   void wait() {
-    comm::check_mpi(
+    comm::check_messages(
         MPI_Waitall(static_cast<int>(requests_.size()), requests_.data(), MPI_STATUSES_IGNORE),
         kExchangeAction);
     requests_.clear();
@@ -195,7 +195,7 @@ class PieceExchange {
     MPI_Datatype type = MPI_DATATYPE_NULL;
     MPI_Type_create_subarray(static_cast<int>(sizes.size()), sizes.data(), counts.data(),
                              starts.data(), MPI_ORDER_C, MPI_BYTE, &type);
-    comm::check_mpi(MPI_Type_commit(&type), kExchangeAction);
+    comm::check_messages(MPI_Type_commit(&type), kExchangeAction);
     return type;
   }
 

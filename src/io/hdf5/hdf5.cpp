@@ -35,7 +35,7 @@ Status check(Status status) {
   return status;
 }
 
-Handle parallel_access(const comm::Communicator& ranks, MPI_Info hints = MPI_INFO_NULL) {
+Handle parallel_access(const comm::Communicator& ranks, MPI_Info hints) {
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);  // Errors become exceptions, and print once.
   Handle access(H5Pcreate(H5P_FILE_ACCESS));
   check(H5Pset_fapl_mpio(access, comm::native(ranks), hints));
@@ -114,8 +114,14 @@ File File::create(const comm::Communicator& ranks, const std::string& path,
   return File(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, without_timestamps(H5P_FILE_CREATE), access));
 }
 
-File File::open(const comm::Communicator& ranks, const std::string& path) {
-  return File(H5Fopen(path.c_str(), H5F_ACC_RDONLY, parallel_access(ranks)));
+Handle open_to_read(const std::string& path) {
+  H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+  const Handle access(H5Pcreate(H5P_FILE_ACCESS));
+#if H5_VERSION_GE(1, 12, 1) || (H5_VERSION_GE(1, 10, 7) && !H5_VERSION_GE(1, 11, 0))
+  // No file is changed in place, so HDF5's lock is needless, and some file systems refuse it.
+  check(H5Pset_file_locking(access, false, true));
+#endif
+  return Handle(H5Fopen(path.c_str(), H5F_ACC_RDONLY, access));
 }
 
 void File::close() {

@@ -48,7 +48,6 @@ class File {
   /// `expected_bytes` is a rough size, which decides how widely the file is striped.
   static File create(const comm::Communicator& ranks, const std::string& path,
                      std::uint64_t expected_bytes = 0);
-  static File open(const comm::Communicator& ranks, const std::string& path);
 
   File(File&& other) noexcept : id_(std::exchange(other.id_, H5I_INVALID_HID)) {}
   ~File();
@@ -64,6 +63,10 @@ class File {
   hid_t id_;
   int exceptions_ = std::uncaught_exceptions();
 };
+
+/// Opens a file on this rank alone, without MPI-IO. Open MPI would make a semaphore named after the
+/// file, which fails if another user's job on the node has a file of that name open.
+Handle open_to_read(const std::string& path);
 
 void create_group(hid_t file, const std::string& name);
 bool has_object(hid_t file, const std::string& name);

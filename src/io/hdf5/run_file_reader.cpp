@@ -35,14 +35,20 @@ Value broadcast_value(const comm::Communicator& ranks, const Value& value) {
   return packed.front() == 'r' ? Value(std::bit_cast<double>(bits)) : Value(bits);
 }
 
+hdf5::Handle open_on_all(const comm::Communicator& ranks, const std::string& path) {
+  std::vector<hdf5::Handle> opened;
+  ranks.together([&] {
+    translate_errors<DamagedFile>(path + ": damaged",
+                                  [&] { opened.push_back(hdf5::open_to_read(path)); });
+  });
+  return std::move(opened.front());
+}
+
 }  // namespace
 
 struct RunFileReader::State {
-  /// All ranks read the same bytes on opening a file, so they fail together.
   State(const comm::Context& context, const std::string& path)
-      : context(&context), path(path), file(translate_errors<DamagedFile>(path + ": damaged", [&] {
-          return hdf5::File::open(context.ranks(), path);
-        })) {}
+      : context(&context), path(path), file(open_on_all(context.ranks(), path)) {}
 
   /// Runs HDF5 calls on the root alone, so that the ranks don't all read the same metadata; several
   /// releases of HDF5 1.10 ignore a request to do this themselves. Damage is reported on all ranks,
@@ -87,7 +93,7 @@ struct RunFileReader::State {
 
   const comm::Context* context;
   std::string path;
-  hdf5::File file;
+  hdf5::Handle file;
 };
 
 RunFileReader::RunFileReader(const comm::Context& context, const std::string& path,

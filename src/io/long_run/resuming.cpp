@@ -13,7 +13,8 @@ Parameters parameters_of(CheckpointSettings& settings, const std::string& unit) 
       {{"output", "The run file, which is also the checkpoint",
         file_name(settings.output, "a file name such as run.h5")},
        {"checkpoint-every",
-        "The number of " + unit + " between checkpoints; 0 saves one every ten minutes",
+        "The number of " + unit +
+            " between checkpoints; 0 saves one every ten minutes, or less often if saving is slow",
         whole(settings.every, {0, random::kSteps})},
        {"resume", "Continue from the run file", on_off(settings.resume)},
        {"resume-or-start", "Continue from the run file if it exists, and otherwise start a new run",

@@ -260,7 +260,7 @@ TEST_CASE("edges and vertices are written in the user's ids", "[sparse]") {
   write(edges, folder / "e.h5", {.content = Content::edge_values, .first_id = 1});
   CHECK(io::RunFileReader(world(), folder / "e.h5", "sparse").read("value") ==
         std::vector{0.5, 0.25});
-  const auto file = io::hdf5::File::open(world().ranks(), folder / "e.h5");
+  const auto file = io::hdf5::open_to_read(folder / "e.h5");
   std::vector<double> ends(2);
   io::hdf5::read_dataset(file, "v", {{2}, {0}, {2}}, H5T_NATIVE_DOUBLE, ends.data());
   CHECK(ends == std::vector{3.0, 5.0});

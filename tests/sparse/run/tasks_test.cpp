@@ -117,7 +117,7 @@ TEST_CASE("HDF5 output has the names beside the indices", "[sparse]") {
   const Scratch folder;
   run_jaccard(world(),
               {.path = folder.write("g", "bo émile\némile al\n"), .output = {folder / "j.h5"}});
-  const auto file = io::hdf5::File::open(world().ranks(), folder / "j.h5");
+  const auto file = io::hdf5::open_to_read(folder / "j.h5");
   const io::hdf5::Handle names(H5Dopen2(file, "names", H5P_DEFAULT));
   std::string text(18, '?');
   io::hdf5::read_dataset(file, "names", {{3}, {0}, {3}}, io::hdf5::Handle(H5Dget_type(names)),
