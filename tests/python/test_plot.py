@@ -94,9 +94,13 @@ class Plot(unittest.TestCase):
         expected = [[one["beta"], one["plaquette"]] for one in reversed(report["ensembles"])]
         self.assertEqual(scan.containers[-1].lines[0].get_xydata().tolist(), expected)
         flow = report["ensembles"][0]["flow"]
-        np.testing.assert_allclose(flows.lines[0].get_ydata(), np.square(flow["t"]) * flow["energy"])
+        np.testing.assert_allclose(
+            flows.lines[0].get_ydata(), np.square(flow["t"]) * flow["energy"]
+        )
 
-        report, axes = self.draw(f"md run {GLYCOL} --steps 200 --replicas 2 --discard 0 --overwrite")
+        report, axes = self.draw(
+            f"md run {GLYCOL} --steps 200 --replicas 2 --discard 0 --overwrite"
+        )
         expected = [replica["potential"] for replica in report["replicas"]]
         np.testing.assert_allclose(axes[1].lines[0].get_ydata().astype(float), expected, rtol=1e-12)
 
