@@ -8,6 +8,7 @@
 #include <exception>
 #include <list>
 #include <numeric>
+#include <utility>
 
 #include "exec/fiber.hpp"
 #include "lockstep/error.hpp"
@@ -24,7 +25,7 @@ constexpr double kConcurrentShare = 0.5;
 std::vector<std::size_t> by_falling_cost(std::span<const double> costs) {
   std::vector<std::size_t> order(costs.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, std::greater(), [&](std::size_t i) { return costs[i]; });
+  std::ranges::sort(order, {}, [&](std::size_t i) { return std::pair(-costs[i], i); });
   return order;
 }
 
@@ -38,7 +39,7 @@ std::vector<double> costs_of(const std::vector<ReplicaLoad>& loads) {
 /// in any group, so it has no say.
 int min_group_ranks(const Context& whole, std::vector<ReplicaLoad> loads) {
   const auto bytes = [](const ReplicaLoad& load) { return load.memory.device + load.memory.host; };
-  std::ranges::stable_sort(loads, std::greater(), bytes);
+  std::ranges::sort(loads, std::greater(), bytes);
   const auto repeats = std::ranges::unique(loads, {}, bytes);
   loads.erase(repeats.begin(), repeats.end());
   for (const ReplicaLoad& load : loads) {

@@ -88,7 +88,7 @@ TEST_CASE("concurrent replicas take turns, as far as their memory allows", "[rep
   CHECK(most_at_once(0, 1) == 1);
   CHECK(most_at_once(0, 4) == 4);
   CHECK(most_at_once(0.2 / lone.memory_share({.device = 1}), 4) == 2);
-  CHECK(lone.device().peak_bytes() >= 4 * 8000);
+  CHECK(lone.device().peak_bytes() >= 32'000);
 }
 
 TEST_CASE("concurrent replicas keep their exceptions apart", "[replicas]") {

@@ -26,6 +26,9 @@ constexpr const char* kAdvice =
 
 /// One rank's part in the trial. The thread shares it, and may outlive the call that started it.
 struct Trial {
+  Trial(const Nccl& nccl, const ncclUniqueId& id, int rank, int ranks)
+      : nccl(nccl), id(id), rank(rank), ranks(ranks) {}
+
   Nccl nccl;
   ncclUniqueId id;
   int rank;
@@ -93,8 +96,7 @@ ncclComm_t tried_communicator(const Nccl& nccl, const Communicator& ranks,
   std::shared_ptr<Trial> trial;
   std::shared_future<ncclComm_t> own;
   try {
-    trial =
-        std::shared_ptr<Trial>(new Trial{nccl, nccl.shared_id(ranks), ranks.rank(), ranks.size()});
+    trial = std::make_shared<Trial>(nccl, nccl.shared_id(ranks), ranks.rank(), ranks.size());
     // The thread must not depend on the caller's device, which it may outlive.
     std::packaged_task<ncclComm_t()> task([trial, source = std::shared_ptr(device.sibling())] {
       return trial->run(*source->sibling());

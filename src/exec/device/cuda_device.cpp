@@ -185,8 +185,9 @@ class CudaDevice final : public Device {
   /// for another allocation.
   cudaMemPool_t pool() {
     if (pool_ == nullptr) {
-      cudaMemPoolProps properties{.allocType = cudaMemAllocationTypePinned,
-                                  .location = {.type = cudaMemLocationTypeDevice, .id = ordinal_}};
+      const cudaMemPoolProps properties{
+          .allocType = cudaMemAllocationTypePinned,
+          .location = {.type = cudaMemLocationTypeDevice, .id = ordinal_}};
       std::uint64_t kept = std::numeric_limits<std::uint64_t>::max();
       check(cudaMemPoolCreate(&pool_, &properties), "create a memory pool");
       check(cudaMemPoolSetAttribute(pool_, cudaMemPoolAttrReleaseThreshold, &kept),

@@ -124,7 +124,7 @@ io::Report scan_part(const std::vector<EnsembleAverages>& ensembles) {
 io::Report set_report(ReplicaSetResult result) {
   ReplicaSettings& settings = result.settings;
   const ReplicaResult& first = result.replicas.front();
-  RunSettings shown = first.settings;
+  const RunSettings shown = first.settings;
   const bool is_scan = result.ensembles.size() > 1;
   io::Report report =
       is_scan ? scan_part(result.ensembles) : ensemble_part(result.ensembles.front(), shown);

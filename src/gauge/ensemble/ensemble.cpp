@@ -143,7 +143,7 @@ class EnsembleMeasurement {
     }
     files.erase(end, files.end());
     if (flow_) {
-      finish_flows(files, own_flow, on_point);
+      finish_flows(*flow_, files, own_flow, on_point);
     }
     for (const nlohmann::json& file : files) {
       if (loops_) {
@@ -184,17 +184,17 @@ class EnsembleMeasurement {
     return found;
   }
 
-  void finish_flows(const std::vector<nlohmann::json>& files, PartialFlow& own,
+  void finish_flows(FlowSeries& flows, const std::vector<nlohmann::json>& files, PartialFlow& own,
                     const FlowSeries::OnPoint& on_point) {
     std::size_t own_end = 0;
     for (int group = 0; group < std::ssize(files); ++group) {
-      const std::size_t end = flow_->plan_end(files[group].at("points"));
+      const std::size_t end = flows.plan_end(files[group].at("points"));
       own_end = group == groups_->index() ? end : own_end;
     }
-    flow_->flow_on(own, own_end, on_point);
+    flows.flow_on(own, own_end, on_point);
     const std::vector<nlohmann::json> records = from_each(*groups_, io::packed(own.record));
     for (std::size_t group = 0; group < files.size(); ++group) {
-      flow_->add(files_.done() + group + 1, io::unpacked(records[group]));
+      flows.add(files_.done() + group + 1, io::unpacked(records[group]));
     }
   }
 

@@ -117,9 +117,9 @@ Streams by_name(const std::vector<std::size_t>& indices,
 Streams by_series_name(const std::vector<std::size_t>& indices,
                        const std::vector<std::string>& paths) {
   constexpr std::size_t kMinSeries = 4;
-  constexpr const char* kDigits = "0123456789";
   const Streams streams = by_name(indices, [&](std::size_t index) {
     const std::filesystem::path path = std::filesystem::path(paths[index]).lexically_normal();
+    constexpr std::string_view kDigits = "0123456789";
     std::string name = path.extension() == ".h5" ? path.stem() : path.filename();
     const std::size_t last = name.find_last_of(kDigits);
     name.resize(last == std::string::npos ? name.size() : name.find_last_not_of(kDigits, last) + 1);

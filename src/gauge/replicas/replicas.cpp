@@ -158,7 +158,7 @@ io::Parameters parameters_of(ReplicaSettings& settings) {
   beta.binding.type = "NUMBER,...";
   beta.binding.read = [one, list, &betas](std::string_view text) {
     std::vector<double> values;
-    if (!one.read(text) && !(list(values).read(text) && values.size() > 1)) {
+    if (!one.read(text) && (!list(values).read(text) || values.size() < 2)) {
       return false;
     }
     betas = values;
