@@ -35,6 +35,7 @@ class Fiber {
   void* stack_;
   ucontext_t own_{};
   ucontext_t caller_{};
+  stack_t callers_stack_{};
   const std::function<bool()>* is_ready_ = nullptr;
   bool has_ended_ = false;
   std::exception_ptr failure_;

@@ -75,6 +75,12 @@ TEST_CASE("a list with a bad alignment fits the others, and has status 2", "[.re
   check_mentions(outcome.err, "alignment bad is not fitted: bad.aln");
   CHECK(nlohmann::json::parse(outcome.out).at("fitted") == 1);
   CHECK(std::filesystem::exists(shell.folder / "planted.mat"));
+
+  std::filesystem::create_directory(shell.folder / "other");
+  shell.folder.write("other/bad.aln", "");
+  shell.folder.write("other/list", "bad.aln\n");
+  check_one_error(shell.lockstep(2, "potts fit --list other/list"),
+                  "may be the file in the working folder or other/bad.aln");
 }
 
 TEST_CASE("options that make no set are refused by name", "[.replica-commands]") {

@@ -28,6 +28,21 @@ std::string_view unquoted(std::string_view line) {
   return is_quoted ? line.substr(1, line.size() - 2) : line;
 }
 
+/// People write paths from the working folder or from the list's, so a file is looked for in both.
+fs::path located(const fs::path& path, const std::string& list) {
+  std::error_code unreadable;
+  fs::path beside = fs::path(list).parent_path() / path;
+  if (!fs::exists(beside, unreadable) || fs::equivalent(path, beside, unreadable)) {
+    return path;
+  }
+  if (fs::exists(path, unreadable)) {
+    throw InputError(
+        fmt::format("{}: {} may be the file in the working folder or {}; write its whole path",
+                    list, io::in_quotes(path.string()), beside.string()));
+  }
+  return beside;
+}
+
 /// Returns the list's paths as they lead from the working folder.
 std::vector<std::string> found_paths(const std::string& list) {
   const std::string text = io::read_text(list, kMaxListBytes);
@@ -43,11 +58,7 @@ std::vector<std::string> found_paths(const std::string& list) {
           fmt::format("{}: has more than the limit of {} lines", list, io::kMaxReplicas));
     }
     std::error_code unreadable;
-    fs::path path = unquoted(line);
-    if (const fs::path beside = fs::path(list).parent_path() / path;
-        !fs::exists(path, unreadable) && fs::exists(beside, unreadable)) {
-      path = beside;
-    }
+    const fs::path path = located(unquoted(line), list);
     has_file = has_file || fs::exists(path, unreadable);
     paths.push_back(path);
   }
