@@ -5,7 +5,7 @@
 #include <set>
 
 #include "io/files/lock.hpp"
-#include "io/files/raw_file.hpp"
+#include "io/parallel/raw_file.hpp"
 #include "lockstep/error.hpp"
 #include "support/catch.hpp"
 #include "support/harness.hpp"

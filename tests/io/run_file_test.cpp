@@ -3,9 +3,9 @@
 #include <filesystem>
 #include <numeric>
 
-#include "io/files/raw_file.hpp"
 #include "io/hdf5/hdf5.hpp"
 #include "io/long_run/checkpoints.hpp"
+#include "io/parallel/raw_file.hpp"
 #include "support/catch.hpp"
 #include "support/harness.hpp"
 

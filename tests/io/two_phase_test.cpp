@@ -1,6 +1,6 @@
 /// Tests two-phase I/O against an array in memory, and the striping hints of a new file.
 
-#include "io/files/two_phase.hpp"
+#include "io/parallel/two_phase.hpp"
 
 #include <array>
 #include <cstring>

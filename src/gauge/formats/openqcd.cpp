@@ -13,7 +13,7 @@
 #include "exec/share.hpp"
 #include "gauge/formats/header.hpp"
 #include "gauge/lattice/box.hpp"
-#include "io/files/raw_file.hpp"
+#include "io/parallel/raw_file.hpp"
 #include "lockstep/error.hpp"
 #include "lockstep/exec/buffer.hpp"
 

@@ -14,7 +14,7 @@
 #include "gauge/lattice/storage.hpp"
 #include "gauge/run/provenance.hpp"
 #include "io/files/input_file.hpp"
-#include "io/files/raw_file.hpp"
+#include "io/parallel/raw_file.hpp"
 #include "lockstep/error.hpp"
 
 namespace lockstep::gauge {

@@ -8,7 +8,7 @@
 #include "gauge/lattice/host_links.hpp"
 #include "gauge/lattice/storage.hpp"
 #include "gauge/run/provenance.hpp"
-#include "io/files/raw_file.hpp"
+#include "io/parallel/raw_file.hpp"
 #include "lockstep/error.hpp"
 
 namespace lockstep::gauge {

@@ -74,8 +74,9 @@ void check_set(const comm::Context& context, const ReplicaSettings& settings) {
 
 /// The lattice is the options', unless the start file or a run file states another. A file that
 /// can't be read is left for its replica to report.
-comm::MemoryNeed chain_memory(const comm::Context& context, const ReplicaSettings& settings) {
-  const RunSettings first = settings_of(settings, 0, starts_by_index(context.ranks(), settings));
+comm::MemoryNeed chain_memory(const comm::Context& context, const ReplicaSettings& settings,
+                              bool by_index) {
+  const RunSettings first = settings_of(settings, 0, by_index);
   FileSummary lattice{.group = first.theory.group, .size = first.theory.size};
   if (names_file(first.start)) {
     for (const std::string& path :
@@ -95,7 +96,8 @@ comm::MemoryNeed chain_memory(const comm::Context& context, const ReplicaSetting
                           (first.loops_every > 0 ? kMeasurementFields : 0));
 }
 
-io::ReplicaPlan plan_of(const comm::Context& context, const ReplicaSettings& settings) {
+io::ReplicaPlan plan_of(const comm::Context& context, const ReplicaSettings& settings,
+                        bool by_index) {
   double grid_ranks = 1;
   for (const int ranks : settings.run.split.grid) {
     grid_ranks *= ranks;
@@ -108,7 +110,7 @@ io::ReplicaPlan plan_of(const comm::Context& context, const ReplicaSettings& set
   io::ReplicaPlan plan{
       .steps = settings.run.updates,
       .layout = {.group_ranks = static_cast<int>(grid_ranks), .concurrent = settings.concurrent}};
-  const comm::MemoryNeed memory = chain_memory(context, settings);
+  const comm::MemoryNeed memory = chain_memory(context, settings, by_index);
   for (std::size_t place = 0; place < ensemble_count(settings) * settings.replicas; ++place) {
     plan.replicas.push_back({name_of(settings, place), {.memory = memory}});
   }
@@ -184,7 +186,7 @@ ReplicaSetResult run_replicas(const comm::Context& context, ReplicaSettings sett
                      parameters_of(settings), observer);
   check_set(context, settings);
   const bool by_index = starts_by_index(context.ranks(), settings);
-  const io::ReplicaPlan plan = plan_of(context, settings);
+  const io::ReplicaPlan plan = plan_of(context, settings, by_index);
   std::vector<io::ReplicaOutcome> outcomes = set.run(plan, [&](const io::ReplicaRun& replica) {
     RunSettings own = settings_of(settings, replica.index, by_index);
     if (replica.checkpoints.resumes()) {

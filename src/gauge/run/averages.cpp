@@ -94,14 +94,23 @@ std::optional<FlowSamples> pooled_flows(std::span<const ChainSamples> chains,
 
 }  // namespace
 
+double acceptance_of(std::span<const ChainSamples> chains) {
+  if (chains.front().run.settings.update != Update::hmc) {
+    return 1;
+  }
+  const bool discards_all = std::ranges::all_of(chains, [](const ChainSamples& chain) {
+    return chain.run.discarded >= chain.run.history.size();
+  });
+  return mean_of(pooled_series(chains, &History::accepted, discards_all)).mean;
+}
+
 Averages average_histories(std::span<const ChainSamples> chains) {
   const RunSettings& settings = chains.front().run.settings;
   const Samples plaquettes = pooled_series(chains, &History::plaquette);
   const Samples moduli = pooled_series(chains, polyakov_moduli);
-  const Samples accepted = pooled_series(chains, &History::accepted, plaquettes.values.empty());
   return {.plaquette = mean_of(plaquettes),
           .exp_minus_delta_h = mean_of(pooled_series(chains, boltzmann_weights)),
-          .acceptance = settings.update == Update::hmc ? mean_of(accepted).mean : 1,
+          .acceptance = acceptance_of(chains),
           .polyakov = summarise_polyakov(settings.theory, moduli.values, moduli.lengths)};
 }
 

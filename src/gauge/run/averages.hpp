@@ -30,6 +30,8 @@ struct ChainSamples {
 ChainSamples run_chain(const comm::Context& context, const RunSettings& settings,
                        const io::Observer& observer);
 
+/// The `Averages::acceptance` of chains of one theory.
+double acceptance_of(std::span<const ChainSamples> chains);
 /// The averages of chains of one theory, without their flows and loops.
 Averages average_histories(std::span<const ChainSamples> chains);
 /// All averages of chains of one theory, with warnings of those that are doubtful.

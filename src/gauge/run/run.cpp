@@ -36,8 +36,7 @@ void warn_of_weak_chain(const ChainSamples& samples, const ChainState& state, co
         "the plaquette still drifts after the discarded updates; --discard auto finds where it "
         "settles");
   }
-  if (const double acceptance = average_histories({&samples, 1}).acceptance;
-      acceptance < kPoorAcceptance) {
+  if (const double acceptance = acceptance_of({&samples, 1}); acceptance < kPoorAcceptance) {
     log.warn(fmt::format("only {:.0f}% of the trajectories were accepted, with {} steps each{}",
                          100 * acceptance, result.steps,
                          state.tuned_steps == 0 ? "; leave out --steps to have them tuned" : ""));

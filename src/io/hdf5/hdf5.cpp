@@ -5,7 +5,7 @@
 #include <cerrno>
 
 #include "comm/mpi.hpp"
-#include "io/files/striping.hpp"
+#include "io/parallel/striping.hpp"
 
 namespace lockstep::io::hdf5 {
 namespace {

@@ -6,8 +6,8 @@
 #include <bit>
 
 #include "io/files/input_file.hpp"
-#include "io/files/two_phase.hpp"
 #include "io/hdf5/run_format.hpp"
+#include "io/parallel/two_phase.hpp"
 #include "io/replicas/set_ending.hpp"
 #include "io/text/strings.hpp"
 #include "lockstep/exec/buffer.hpp"

@@ -11,9 +11,9 @@
 #include <optional>
 
 #include "exec/share.hpp"
-#include "io/files/shared_file.hpp"
-#include "io/files/two_phase.hpp"
 #include "io/hdf5/run_format.hpp"
+#include "io/parallel/shared_file.hpp"
+#include "io/parallel/two_phase.hpp"
 #include "lockstep/exec/trace.hpp"
 #include "lockstep/io/run_file.hpp"
 #include "lockstep/version.hpp"

@@ -43,14 +43,19 @@ bool describes_a_run(const Parameters& parameters, const std::vector<std::string
 
 }  // namespace
 
+void check_run_file_apart(const comm::Communicator& ranks, const std::vector<std::string>& inputs,
+                          const std::string& output) {
+  check_apart(ranks, inputs, {output});
+  check_apart(ranks, inputs, {previous_path(output)});
+}
+
 std::optional<OutputClaim> claim_run_file(const comm::Communicator& ranks,
                                           const std::string& output,
                                           const std::vector<std::string>& inputs, const Log& log) {
   if (output.empty()) {
     return std::nullopt;
   }
-  check_apart(ranks, inputs, {output});
-  check_apart(ranks, inputs, {previous_path(output)});
+  check_run_file_apart(ranks, inputs, output);
   return OutputClaim(ranks, output, true, log);
 }
 

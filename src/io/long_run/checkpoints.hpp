@@ -7,6 +7,10 @@
 
 namespace lockstep::io {
 
+/// Calls `check_apart` for a run file and for its previous checkpoint. Every rank makes the call.
+void check_run_file_apart(const comm::Communicator& ranks, const std::vector<std::string>& inputs,
+                          const std::string& output);
+
 /// Locks the run file. Returns nothing if the run has no run file. Every rank makes the call.
 std::optional<OutputClaim> claim_run_file(const comm::Communicator& ranks,
                                           const std::string& output,

@@ -2,17 +2,9 @@
 
 #include "io/long_run/relative_paths.hpp"
 
-#include <filesystem>
+#include "io/files/canonical_name.hpp"
 
 namespace lockstep::io {
-namespace {
-
-std::filesystem::path canonical_name(const std::filesystem::path& path) {
-  std::error_code unreadable;
-  return std::filesystem::weakly_canonical(std::filesystem::absolute(path, unreadable), unreadable);
-}
-
-}  // namespace
 
 std::string make_relative(const comm::Communicator& ranks, const std::string& path,
                           const std::string& from) {

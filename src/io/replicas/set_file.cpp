@@ -101,7 +101,7 @@ void SetFile::read(const RunFileReader& file) {
     paths_[name] = to_text(file.get("paths/" + name));
   }
   stored_name_ = to_text(file.get("file_name"));
-  // A copy of the file has no leave to replace what the original has written since.
+  // A copy of the file must not replace what the original has written since.
   may_overwrite_ =
       file.whole("may_overwrite") != 0 && stored_name_ == file_name_of(settings_.output);
   give_stored_parameters(file);
@@ -167,8 +167,7 @@ void SetFile::adopt(const ReplicaPlan& plan) {
     return;
   }
   for (std::size_t i = 0; i < names_.size(); ++i) {
-    check_apart(context_->ranks(), kind_.inputs, {run_file_of(i)});
-    check_apart(context_->ranks(), kind_.inputs, {previous_path(run_file_of(i))});
+    check_run_file_apart(context_->ranks(), kind_.inputs, run_file_of(i));
   }
   if (!settings_.overwrite) {
     find_run_files(plan.noun);

@@ -15,7 +15,7 @@
 #include <string_view>
 #include <vector>
 
-#include "io/files/raw_file.hpp"
+#include "io/parallel/raw_file.hpp"
 #include "lockstep/error.hpp"
 #include "lockstep/io/output.hpp"
 #include "md/formats/amber/units.hpp"

@@ -5,7 +5,7 @@
 #include <span>
 #include <string>
 
-#include "io/files/raw_file.hpp"
+#include "io/parallel/raw_file.hpp"
 #include "lockstep/md/files.hpp"
 
 namespace lockstep::md {

@@ -12,6 +12,7 @@
 #include <string>
 #include <string_view>
 
+#include "io/files/canonical_name.hpp"
 #include "io/files/input_file.hpp"
 #include "io/text/strings.hpp"
 #include "lockstep/error.hpp"
@@ -50,8 +51,7 @@ std::string stored_output(const comm::Communicator& ranks, const io::RunFileRead
   return ranks.ask_root([&] {
     namespace fs = std::filesystem;
     std::error_code unreadable;
-    const fs::path folder =
-        fs::weakly_canonical(fs::absolute(file->path(), unreadable), unreadable).parent_path();
+    const fs::path folder = io::canonical_name(file->path()).parent_path();
     return fs::proximate(folder / place, unreadable).string();
   });
 }

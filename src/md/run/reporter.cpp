@@ -13,7 +13,7 @@
 #include <vector>
 
 #include "io/files/input_file.hpp"
-#include "io/files/raw_file.hpp"
+#include "io/parallel/raw_file.hpp"
 #include "io/text/strings.hpp"
 #include "lockstep/error.hpp"
 #include "md/run/outputs.hpp"

@@ -7,7 +7,7 @@
 #include <cmath>
 #include <limits>
 
-#include "io/files/raw_file.hpp"
+#include "io/parallel/raw_file.hpp"
 #include "io/text/strings.hpp"
 #include "io/text/text_file.hpp"
 #include "lockstep/error.hpp"

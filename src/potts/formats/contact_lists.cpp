@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-#include "io/files/raw_file.hpp"
+#include "io/parallel/raw_file.hpp"
 #include "io/text/cells.hpp"
 #include "io/text/strings.hpp"
 #include "io/text/text_file.hpp"

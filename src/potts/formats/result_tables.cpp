@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "io/files/raw_file.hpp"
+#include "io/parallel/raw_file.hpp"
 #include "lockstep/potts/contacts.hpp"
 #include "potts/alignment/validation.hpp"
 #include "potts/formats/csv.hpp"

@@ -9,6 +9,7 @@
 #include <map>
 #include <set>
 
+#include "io/files/canonical_name.hpp"
 #include "io/text/strings.hpp"
 #include "io/text/text_file.hpp"
 #include "lockstep/error.hpp"
@@ -121,11 +122,6 @@ void name_alignments(std::vector<ListedAlignment>& alignments, const std::string
   }
 }
 
-std::string place_of(const std::string& path) {
-  std::error_code unreadable;
-  return fs::weakly_canonical(fs::absolute(path, unreadable), unreadable);
-}
-
 }  // namespace
 
 std::vector<ListedAlignment> read_alignment_list(const comm::Communicator& ranks,
@@ -136,13 +132,13 @@ std::vector<ListedAlignment> read_alignment_list(const comm::Communicator& ranks
   const std::string text = ranks.ask_root([&] {
     std::map<std::string, std::string> names;
     for (const auto& [name, earlier] : named) {
-      names[place_of(earlier)] = name;
+      names[io::canonical_name(earlier)] = name;
     }
     std::set<std::string> seen;
     std::vector<ListedAlignment> alignments;
     std::string lines;
     for (const std::string& found : found_paths(path)) {
-      if (const std::string place = place_of(found); seen.insert(place).second) {
+      if (const std::string place = io::canonical_name(found); seen.insert(place).second) {
         alignments.push_back({found, names[place]});
       } else {
         lines += found + "\n/\n";

@@ -17,7 +17,7 @@ struct ListedAlignment {
 };
 
 /// Reads one path from each line, but for blank lines and those that begin with #. A relative path
-/// that isn't found from the working folder is looked for beside the list. A file that is among
+/// may lead from the working folder or from the list's, but not to two files. A file that is among
 /// `named`, by name and path, keeps that name. Every rank makes the call.
 std::vector<ListedAlignment> read_alignment_list(const comm::Communicator& ranks,
                                                  const std::string& path,

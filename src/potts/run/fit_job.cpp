@@ -4,6 +4,7 @@
 #include <memory>
 #include <utility>
 
+#include "io/long_run/checkpoints.hpp"
 #include "lockstep/error.hpp"
 #include "lockstep/io/output.hpp"
 #include "lockstep/io/start_or_resume.hpp"
@@ -159,8 +160,7 @@ JobResult fit(const comm::Context& context, const FitJob& job, const io::Observe
   }
   const io::CheckpointSettings& checkpoints = job.settings.checkpoints;
   if (!checkpoints.output.empty()) {
-    io::check_apart(context.ranks(), {job.settings.start}, {checkpoints.output});
-    io::check_apart(context.ranks(), {job.settings.start}, {io::previous_path(checkpoints.output)});
+    io::check_run_file_apart(context.ranks(), {job.settings.start}, checkpoints.output);
   }
   const auto start = [&](FitJob completed, io::LongRun& run, const io::RunFileReader* checkpoint) {
     return std::make_unique<FileFit>(context, std::move(completed), run, checkpoint);

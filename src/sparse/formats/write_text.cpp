@@ -6,7 +6,7 @@
 #include <array>
 #include <cmath>
 
-#include "io/files/raw_file.hpp"
+#include "io/parallel/raw_file.hpp"
 #include "lockstep/exec/openmp.hpp"
 #include "sparse/formats/matrix_market.hpp"
 #include "sparse/formats/parse/cells.hpp"

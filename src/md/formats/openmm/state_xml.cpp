@@ -13,7 +13,7 @@
 #include <string_view>
 #include <vector>
 
-#include "io/files/raw_file.hpp"
+#include "io/parallel/raw_file.hpp"
 #include "io/text/strings.hpp"
 #include "lockstep/md/files.hpp"
 #include "md/formats/openmm/global_parameters.hpp"

@@ -1,7 +1,7 @@
 /// Cuts an array into pieces, and moves them between the ranks' blocks and the ranks that access
 /// the file. In each round, a rank handles at most one piece.
 
-#include "io/files/two_phase.hpp"
+#include "io/parallel/two_phase.hpp"
 
 #include <algorithm>
 #include <cstring>

@@ -1,6 +1,6 @@
 /// Reads and writes the ranks' parts of a plain file.
 
-#include "io/files/raw_file.hpp"
+#include "io/parallel/raw_file.hpp"
 
 #include <fmt/format.h>
 
@@ -10,8 +10,8 @@
 
 #include "io/files/input_file.hpp"
 #include "io/files/pending_file.hpp"
-#include "io/files/shared_file.hpp"
-#include "io/files/two_phase.hpp"
+#include "io/parallel/shared_file.hpp"
+#include "io/parallel/two_phase.hpp"
 #include "lockstep/error.hpp"
 
 namespace lockstep::io {

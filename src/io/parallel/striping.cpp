@@ -1,6 +1,6 @@
 /// Chooses a file's stripe count from its size.
 
-#include "io/files/striping.hpp"
+#include "io/parallel/striping.hpp"
 
 #include <algorithm>
 #include <string>

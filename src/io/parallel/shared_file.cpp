@@ -1,13 +1,13 @@
 /// Implements `SharedFile` with MPI-IO on `MPI_COMM_SELF`.
 
-#include "io/files/shared_file.hpp"
+#include "io/parallel/shared_file.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
 #include "comm/mpi.hpp"
-#include "io/files/striping.hpp"
+#include "io/parallel/striping.hpp"
 #include "lockstep/error.hpp"
 
 namespace lockstep::io {
