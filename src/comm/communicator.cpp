@@ -69,23 +69,39 @@ std::string mpi_library() {
   return description.substr(0, description.find_first_of(",\n"));
 }
 
-Communicator::Communicator(int owned_handle, std::shared_ptr<Meter> meter)
+Communicator::Communicator(int owned_handle, std::shared_ptr<Meter> meter, int node_label)
     : handle_(new int(owned_handle), free_handle), meter_(std::move(meter)) {
   MPI_Comm_set_errhandler(native(*this), MPI_ERRORS_RETURN);
   MPI_Comm_rank(native(*this), &rank_);
   MPI_Comm_size(native(*this), &size_);
+  std::vector<int> labels(size_);
+  check_messages(MPI_Allgather(&node_label, 1, MPI_INT, labels.data(), 1, MPI_INT, native(*this)),
+                 "gather");
+  topology_ = std::make_shared<Topology>(labels);
 }
 
 Communicator Communicator::duplicate(int fortran_handle) {
   MPI_Comm copy = MPI_COMM_NULL;
   check_messages(MPI_Comm_dup(MPI_Comm_f2c(fortran_handle), &copy), "copy a communicator");
-  return {MPI_Comm_c2f(copy), std::make_shared<Meter>()};
+  Communicator all(MPI_Comm_c2f(copy), std::make_shared<Meter>(), 0);
+  std::vector<std::int64_t> first_on_host(all.size());
+  first_on_host[all.rank()] = all.node().min(all.rank());
+  all.max_each(first_on_host);
+  all.topology_ =
+      std::make_shared<Topology>(std::vector<int>(first_on_host.begin(), first_on_host.end()));
+  return all;
+}
+
+Communicator Communicator::with_node_ranks(int node_ranks) const {
+  Communicator copy = *this;
+  copy.topology_ = std::make_shared<Topology>(size_, node_ranks);
+  return copy;
 }
 
 Communicator Communicator::split(int colour) const {
   MPI_Comm part = MPI_COMM_NULL;
   check_messages(MPI_Comm_split(native(*this), colour, rank_, &part), "split the ranks");
-  return {MPI_Comm_c2f(part), meter_};
+  return {MPI_Comm_c2f(part), meter_, topology_->node_of(rank_)};
 }
 
 Communicator Communicator::node() const {
@@ -93,7 +109,7 @@ Communicator Communicator::node() const {
   check_messages(
       MPI_Comm_split_type(native(*this), MPI_COMM_TYPE_SHARED, rank_, MPI_INFO_NULL, &part),
       "find the ranks of this node");
-  return {MPI_Comm_c2f(part), meter_};
+  return {MPI_Comm_c2f(part), meter_, topology_->node_of(rank_)};
 }
 
 void Communicator::barrier() const {

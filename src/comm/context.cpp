@@ -101,10 +101,12 @@ int count_equal(const Communicator& ranks, const std::string& own) {
 }  // namespace
 
 Context::Context(Communicator ranks, const ContextOptions& options)
-    : ranks_(std::move(ranks)), host_(exec::host_name()) {
+    : ranks_(options.node_ranks > 0 ? ranks.with_node_ranks(options.node_ranks) : std::move(ranks)),
+      host_(exec::host_name()) {
   const Communicator node = ranks_.node();
   node_ranks_ = node.size();
   open_device(node, options);
+  device_->limit_bytes(options.device_memory);
   open_transport(node, options.transport);
   transport_ = with_meter(ranks_, std::move(transport_));
 
@@ -205,7 +207,8 @@ std::uint64_t Context::free_device_bytes() const {
   const std::uint64_t share =
       device_->free_bytes() /
       (device_->backend() == exec::Backend::cuda ? gpu_ranks_ : node_ranks_);
-  return share - std::min(share, transport_->reserved_bytes());
+  return std::min(share - std::min(share, transport_->reserved_bytes()),
+                  device_->bytes_below_limit());
 }
 
 std::uint64_t Context::free_host_bytes() const {
@@ -218,7 +221,8 @@ double Context::memory_share(const MemoryNeed& need) const {
     return bytes / (static_cast<double>(free) + 1);
   };
   if (device_->backend() == exec::Backend::cpu) {
-    return share(need.device + need.host, free_host_bytes());
+    return std::max(share(need.device, device_->bytes_below_limit()),
+                    share(need.device + need.host, free_host_bytes()));
   }
   return std::max(share(need.device, free_device_bytes()), share(need.host, free_host_bytes()));
 }
@@ -230,7 +234,7 @@ void Context::require_memory(const MemoryNeed& need, std::string_view subject) c
           "{} is too big for memory: rank {} of {} needs {} of {} memory, and has {}; use more {} "
           "or a smaller problem",
           subject, ranks_.rank(), ranks_.size(), exec::in_units(bytes), kind, exec::in_units(free),
-          kind == "GPU" ? "GPUs" : "nodes"));
+          kind == "host" ? "nodes" : (kind == "GPU" ? "GPUs" : "ranks")));
     }
   };
   ranks_.barrier();  // Wait until the other ranks have released their memory.
@@ -239,6 +243,7 @@ void Context::require_memory(const MemoryNeed& need, std::string_view subject) c
     if (device_->backend() == exec::Backend::cuda) {
       require(need.device, static_cast<double>(free_device_bytes()), "GPU");
     } else {
+      require(need.device, static_cast<double>(device_->bytes_below_limit()), "device");
       host += need.device;
     }
     require(host, static_cast<double>(free_host_bytes()), "host");

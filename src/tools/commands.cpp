@@ -5,7 +5,7 @@
 namespace lockstep::tools {
 
 io::CommandGroup commands() {
-  return {.commands = {bench_command(), check_command(), info_command()}};
+  return {.commands = {bench_command(), check_command(), info_command(), traffic_command()}};
 }
 
 }  // namespace lockstep::tools

@@ -1,4 +1,4 @@
-/// The commands that serve all applications: `bench`, `check` and `info`.
+/// The commands that serve all applications: `bench`, `check`, `info` and `traffic`.
 #pragma once
 
 #include "lockstep/io/command.hpp"
@@ -10,5 +10,6 @@ io::CommandGroup commands();
 io::Command bench_command();
 io::Command check_command();
 io::Command info_command();
+io::Command traffic_command();
 
 }  // namespace lockstep::tools

@@ -8,6 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "lockstep/comm/topology.hpp"
+
 namespace lockstep::comm {
 
 struct Meter;
@@ -23,10 +25,15 @@ class Communicator {
   [[nodiscard]] int size() const { return size_; }
   [[nodiscard]] bool is_root() const { return rank_ == 0; }
   [[nodiscard]] int fortran_handle() const { return *handle_; }
+  /// Which ranks share a node. Unless `with_node_ranks` says otherwise, a node is a host.
+  [[nodiscard]] const Topology& topology() const { return *topology_; }
+
+  /// Returns a copy in whose topology each `node_ranks` consecutive ranks share a node.
+  [[nodiscard]] Communicator with_node_ranks(int node_ranks) const;
 
   /// Returns the group of ranks that pass the same non-negative colour as this rank.
   [[nodiscard]] Communicator split(int colour) const;
-  /// Returns the group of ranks on this rank's node.
+  /// Returns the group of ranks on this rank's host.
   [[nodiscard]] Communicator node() const;
 
   void barrier() const;
@@ -65,10 +72,12 @@ class Communicator {
  private:
   friend Meter;
 
-  Communicator(int owned_handle, std::shared_ptr<Meter> meter);
+  /// The ranks that pass the same `node_label` share a node.
+  Communicator(int owned_handle, std::shared_ptr<Meter> meter, int node_label);
 
   std::shared_ptr<const int> handle_;
   std::shared_ptr<Meter> meter_;
+  std::shared_ptr<const Topology> topology_;
   int rank_ = 0;
   int size_ = 0;
 };

@@ -30,6 +30,11 @@ struct ContextOptions {
   /// The visible GPU that a node's first rank takes. The node's other ranks take the following
   /// GPUs.
   int first_gpu = 0;
+  /// The number of consecutive ranks that share fast links, such as NVLink. 0 takes the ranks of
+  /// each host. No result depends on it.
+  int node_ranks = 0;
+  /// The most bytes that a rank's buffers may hold on its device, or 0 for all that is free.
+  std::uint64_t device_memory = 0;
 };
 
 /// The bytes that a rank is about to allocate, held as doubles so that no absurd size overflows.
@@ -69,7 +74,8 @@ class Context {
   /// Other messages for the user about the chosen back end and transport.
   [[nodiscard]] const std::vector<std::string>& notices() const { return notices_; }
 
-  /// This rank's share of its device's free memory, less what the transport may yet need.
+  /// This rank's share of its device's free memory, less what the transport may yet need, and
+  /// within `ContextOptions::device_memory`.
   [[nodiscard]] std::uint64_t free_device_bytes() const;
   /// The share of this rank's free memory that `need` would take, of the device's or of the host's,
   /// whichever is greater.

@@ -63,7 +63,7 @@ class Buffer {
  public:
   Buffer(Device& device, std::size_t size, Memory memory = Memory::device)
       : size_(size),
-        data_(size == 0 ? nullptr : static_cast<T*>(device.allocate(size * sizeof(T), memory)),
+        data_(size == 0 ? nullptr : allocate(device, size * sizeof(T), memory),
               Release{&device, memory,
                       memory == Memory::pinned ? 0 : static_cast<std::int64_t>(size * sizeof(T))}) {
     device.count_bytes(data_.get_deleter().counted);
@@ -95,6 +95,11 @@ class Buffer {
       device->count_bytes(-counted);
     }
   };
+
+  static T* allocate(Device& device, std::size_t bytes, Memory memory) {
+    device.require_below_limit(memory == Memory::pinned ? 0 : bytes);
+    return static_cast<T*>(device.allocate(bytes, memory));
+  }
 
   [[nodiscard]] Device& device() const { return *data_.get_deleter().device; }
 

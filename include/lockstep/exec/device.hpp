@@ -65,6 +65,14 @@ class Device {
   [[nodiscard]] virtual std::uint64_t free_bytes() const = 0;
   /// The peak memory held by this device's buffers, not counting pinned memory.
   [[nodiscard]] std::uint64_t peak_bytes() const { return peak_bytes_; }
+  /// Limits the memory that this device's buffers may hold together. 0 lifts the limit.
+  void limit_bytes(std::uint64_t bytes) { limit_ = bytes > 0 ? bytes : kNoLimit; }
+  /// How much more memory the limit allows.
+  [[nodiscard]] std::uint64_t bytes_below_limit() const {
+    return whole_ != nullptr ? whole_->bytes_below_limit() : limit_ - std::min(limit_, held_bytes_);
+  }
+  /// Throws an `InputError` if `bytes` more would pass the limit. `Buffer` makes this call.
+  void require_below_limit(std::uint64_t bytes) const;
   /// Records an allocation or a release for `peak_bytes`. `Buffer` makes this call.
   void count_bytes(std::int64_t change) {
     for (Device* device = this; device != nullptr; device = device->whole_) {
@@ -127,9 +135,12 @@ class Device {
   [[nodiscard]] bool shares_thread() const { return whole_ != nullptr; }
 
  private:
+  static constexpr std::uint64_t kNoLimit = ~std::uint64_t{0};
+
   Backend backend_;
   std::string name_;
   int threads_;
+  std::uint64_t limit_ = kNoLimit;
   std::uint64_t held_bytes_ = 0;
   std::uint64_t peak_bytes_ = 0;
   Device* whole_ = nullptr;

@@ -64,6 +64,10 @@ Binding reals(std::vector<double>& variable, Range<double> range);
 /// Binds a time in seconds, written as 90s, 30m, 2h or 1d, or as SLURM prints times: MM:SS, H:MM:SS
 /// or D-HH:MM:SS. "none" is 0. A bare number is refused, since `sbatch` would read it as minutes.
 Binding duration(double& seconds);
+/// Binds an amount of memory, written with a unit as in 500MB, 40GB or 8GiB. As in SLURM, K, M, G
+/// and T alone are powers of 1,024. "all" is 0. A bare number is refused, since its unit is
+/// unclear.
+Binding memory_size(std::uint64_t& bytes);
 /// Binds four extents, written X,Y,Z,T. If `all_zero` isn't empty, that word stands for four zeros.
 Binding extents(exec::Coords& variable, const std::string& all_zero = {});
 /// Binds two to four extents, of which the last is the time extent. The omitted axes, first z and

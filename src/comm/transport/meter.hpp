@@ -8,23 +8,24 @@
 
 namespace lockstep::comm {
 
-/// One rank's counts. A communicator shares its meter with its copies and with the groups split
+/// One rank's records. A communicator shares its meter with its copies and with the groups split
 /// from it.
 struct Meter {
   exec::Device* device = nullptr;  ///< Null while nothing is measured.
-  Traffic own;
+  Schedule log;
+  double communication_seconds = 0;
 
   static Meter& of(const Communicator& ranks) { return *ranks.meter_; }
 };
 
-/// Counts one communication, and times it over this object's lifetime. Nested communications are
+/// Records one communication, and times it over this object's lifetime. Nested communications are
 /// not counted again.
 class Metered {
  public:
-  Metered(const Communicator& ranks, const Traffic& counts);
+  Metered(const Communicator& ranks, const Operation& operation);
   /// Counts a collective to which this rank contributes `bytes`.
   Metered(const Communicator& ranks, std::uint64_t bytes)
-      : Metered(ranks, {.collectives = 1, .collective_bytes = bytes}) {}
+      : Metered(ranks, {.kind = Operation::Kind::collective, .collective_bytes = bytes}) {}
   Metered(const Metered&) = delete;
   Metered& operator=(const Metered&) = delete;
   ~Metered();

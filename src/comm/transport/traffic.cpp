@@ -19,13 +19,12 @@ bool is_measuring(const Communicator& ranks) { return Meter::of(ranks).device !=
 
 class MeteredExchange final : public PersistentExchange {
  public:
-  MeteredExchange(Communicator ranks, const Traffic& counts,
-                  std::unique_ptr<PersistentExchange> inner)
-      : ranks_(std::move(ranks)), counts_(counts), inner_(std::move(inner)) {}
+  MeteredExchange(Communicator ranks, Operation messages, std::unique_ptr<PersistentExchange> inner)
+      : ranks_(std::move(ranks)), messages_(std::move(messages)), inner_(std::move(inner)) {}
 
   void start() override {
     is_finished_ = is_measuring(ranks_);
-    const Metered metered(ranks_, counts_);
+    const Metered metered(ranks_, messages_);
     inner_->start();
     if (is_finished_) {
       inner_->finish();
@@ -41,7 +40,7 @@ class MeteredExchange final : public PersistentExchange {
 
  private:
   Communicator ranks_;
-  Traffic counts_;
+  Operation messages_;
   std::unique_ptr<PersistentExchange> inner_;
   bool is_finished_ = false;
 };
@@ -57,15 +56,11 @@ class MeteredTransport final : public Transport {
 
   std::unique_ptr<PersistentExchange> connect(MessageList outgoing, MessageList incoming,
                                               Overlap overlap) override {
-    Traffic counts;
-    for (const Message& message : outgoing.messages) {
-      if (message.peer != ranks_.rank()) {
-        ++counts.messages;
-        counts.bytes += message.bytes;
-      }
-    }
+    Schedule own{.rank = ranks_.rank()};
+    own.add_exchange("", outgoing.messages, incoming.messages, {});
     return std::make_unique<MeteredExchange>(
-        ranks_, counts, inner_->connect(std::move(outgoing), std::move(incoming), overlap));
+        ranks_, own.operations.front(),
+        inner_->connect(std::move(outgoing), std::move(incoming), overlap));
   }
 
   void sum(std::uint64_t* device, std::span<std::uint64_t> totals) override {
@@ -94,22 +89,20 @@ class MeteredTransport final : public Transport {
 
 }  // namespace
 
-Metered::Metered(const Communicator& ranks, const Traffic& counts) : meter_(&Meter::of(ranks)) {
+Metered::Metered(const Communicator& ranks, const Operation& operation)
+    : meter_(&Meter::of(ranks)) {
   if (meter_->device == nullptr || ranks.size() == 1) {
     return;
   }
   drain_streams(*meter_->device);
   device_ = std::exchange(meter_->device, nullptr);
-  meter_->own.messages += counts.messages;
-  meter_->own.bytes += counts.bytes;
-  meter_->own.collectives += counts.collectives;
-  meter_->own.collective_bytes += counts.collective_bytes;
+  meter_->log.add(operation);
   start_ = exec::WallClock::now();
 }
 
 Metered::~Metered() {
   if (device_ != nullptr) {
-    meter_->own.communication_seconds += exec::seconds_since(start_);
+    meter_->communication_seconds += exec::seconds_since(start_);
     meter_->device = device_;
   }
 }
@@ -129,7 +122,7 @@ Traffic measure_traffic(const Context& context, const std::function<void()>& wor
   Meter& meter = Meter::of(ranks);
   drain_streams(context.device());
   ranks.barrier();
-  meter = {&context.device()};
+  meter = {.device = &context.device(), .log = {.rank = ranks.rank()}};
   const exec::WallClock::time_point start = exec::WallClock::now();
   try {
     work();
@@ -137,16 +130,26 @@ Traffic measure_traffic(const Context& context, const std::function<void()>& wor
     meter = {};
     throw;
   }
-  const Traffic own = std::exchange(meter, {}).own;
+  const Meter measured = std::exchange(meter, {});
   drain_streams(context.device());
   const double seconds = exec::seconds_since(start);
-  const double compute = ranks.max(seconds - own.communication_seconds);
+  const double compute = ranks.max(seconds - measured.communication_seconds);
+  Traffic own;
+  for (const Operation& operation : measured.log.operations) {
+    own.messages += operation.sent.size();
+    for (const Transfer& transfer : operation.sent) {
+      own.bytes += transfer.bytes;
+    }
+    own.collectives += operation.kind == Operation::Kind::collective ? 1 : 0;
+    own.collective_bytes += operation.collective_bytes;
+  }
   return {ranks.max_whole(own.messages),
           ranks.max_whole(own.bytes),
           ranks.max_whole(own.collectives),
           ranks.max_whole(own.collective_bytes),
           compute,
-          ranks.max(seconds) - compute};
+          ranks.max(seconds) - compute,
+          measured.log};
 }
 
 }  // namespace lockstep::comm

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 
+#include "comm/transport/schedule.hpp"
 #include "lockstep/comm/context.hpp"
 
 namespace lockstep::comm {
@@ -19,6 +20,8 @@ struct Traffic {
   double compute_seconds = 0;
   /// The rest of the time, which includes that rank's waits for the others.
   double communication_seconds = 0;
+  /// This rank's exchanges and collectives, in the order in which it began them.
+  Schedule own;
 };
 
 /// Runs `work`, and synchronises the device before and after each communication, so that nothing

@@ -16,6 +16,7 @@
 #include <limits>
 
 #include "exec/device/control_groups.hpp"
+#include "lockstep/error.hpp"
 
 namespace lockstep::exec {
 namespace {
@@ -85,6 +86,15 @@ Gpu open_gpu(int /*first*/, int /*node_rank*/, int /*threads*/) {
   return {.obstacle = "this build has no CUDA support"};
 }
 #endif
+
+void Device::require_below_limit(std::uint64_t bytes) const {
+  if (bytes > bytes_below_limit()) {
+    throw InputError(fmt::format(
+        "a rank needs {} more of its device's memory, and --device-memory leaves it {}; use more "
+        "ranks or a smaller problem",
+        in_units(static_cast<double>(bytes)), in_units(static_cast<double>(bytes_below_limit()))));
+  }
+}
 
 std::string in_units(double bytes) {
   constexpr std::array kUnits{"kB", "MB", "GB", "TB", "PB", "EB"};

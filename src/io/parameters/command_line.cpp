@@ -187,6 +187,7 @@ Parameters parameters_of(comm::ContextOptions& options) {
   using comm::BackendChoice;
   using comm::TransportChoice;
   constexpr int kMaxThreads = 1024;
+  constexpr int kMaxNodeRanks = 1 << 20;
   return in_group(
       "Devices and ranks",
       {{"backend", "Where to compute; auto takes the GPU if every rank has one",
@@ -199,7 +200,12 @@ Parameters parameters_of(comm::ContextOptions& options) {
                                    {"mpi", TransportChoice::mpi}})},
        {"threads",
         "Host threads for each rank; 0 takes OMP_NUM_THREADS, or else the rank's share of the node",
-        whole(options.threads, {0, kMaxThreads})}});
+        whole(options.threads, {0, kMaxThreads})},
+       {"node-ranks",
+        "The number of consecutive ranks that share fast links; 0 takes the ranks of each host",
+        whole(options.node_ranks, {0, kMaxNodeRanks})},
+       {"device-memory", "The most device memory that a rank may use",
+        memory_size(options.device_memory)}});
 }
 
 }  // namespace lockstep::io

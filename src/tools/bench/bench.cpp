@@ -11,17 +11,10 @@
 
 #include "lockstep/comm/decomposition.hpp"
 #include "lockstep/error.hpp"
-#include "lockstep/md/system.hpp"
-#include "lockstep/potts/alignment.hpp"
-#include "tools/bench/steps.hpp"
 #include "tools/commands.hpp"
 
 namespace lockstep::tools {
 namespace {
-
-constexpr StepSizes kGpuSizes{{32, 32, 32, 32}, 20, 222, 25086, 81'920'000};
-constexpr StepSizes kCpuSizes{{8, 8, 8, 8}, 16, 64, 750, 409'600};
-constexpr int kMaxRmatScale = 30;
 
 using Clock = std::chrono::steady_clock;
 
@@ -47,11 +40,7 @@ void add_row(const Result& result, io::Report& report) {
 struct BenchOptions {
   std::string application;  ///< Empty for all applications.
   std::string data;
-  comm::Coords size{};
-  int scale = 0;
-  std::optional<std::uint64_t> columns;
-  std::optional<std::uint64_t> atoms;
-  std::optional<std::uint64_t> histories;
+  SizeOptions sizes;
   bool steps_only = false;
 
   [[nodiscard]] bool wants(std::string_view name) const {
@@ -66,30 +55,16 @@ std::vector<io::Argument> bench_arguments(BenchOptions& options) {
 }
 
 io::Parameters bench_parameters(BenchOptions& options) {
-  return io::in_group(
-      "Work to time",
-      {{"size",
-        "The gauge lattice; auto is 32^4 on the GPU and 8^4 on the CPU. Odd extents have no "
-        "heatbath rows",
-        io::extents(options.size, "auto")},
-       {"scale",
-        "The R-MAT graph has 2^scale vertices; 0 is 20 and 22 on the GPU, and 16 on the CPU",
-        io::whole(options.scale, {0, kMaxRmatScale})},
-       {"data",
-        "The folder with the files of the potts and md rows; without it, they run on generated "
-        "ones",
-        io::file_name(options.data, "a folder")},
-       {"columns",
-        "The length of the Potts step's alignment; auto is 222 on the GPU and 64 on the CPU",
-        io::whole(options.columns, {2, potts::Alignment::kMaxColumns})},
-       {"atoms", "The size of the MD step's system; auto is 25,086 on the GPU and 750 on the CPU",
-        io::whole(options.atoms, {6, md::kMaxAtoms})},
-       {"histories",
-        "The size of the inflation step's ensemble; auto is 81,920,000 on the GPU and 409,600 on "
-        "the CPU",
-        io::whole(options.histories, {2, std::uint64_t{1} << 40})},
-       {"steps-only", "Leave out the kernels' rows, as a scaling sweep does",
-        io::on_off(options.steps_only)}});
+  return io::joined(
+      io::in_group(
+          "Work to time",
+          {{"data",
+            "The folder with the files of the potts and md rows; without it, they run on generated "
+            "ones",
+            io::file_name(options.data, "a folder")},
+           {"steps-only", "Leave out the kernels' rows, as a scaling sweep does",
+            io::on_off(options.steps_only)}}),
+      parameters_of(options.sizes));
 }
 
 void note_missing_data(const BenchOptions& options, const io::Log& log, std::string_view files) {
@@ -105,16 +80,16 @@ reduce::Digest add_kernels(const comm::Context& context, const BenchOptions& opt
   std::vector<Result> results;
   reduce::Digest digest;
   if (options.wants("gauge")) {
-    digest = bench_gauge(context, options.size, results);
+    digest =
+        bench_gauge(context, options.sizes.resolved(context.device().backend()).lattice, results);
     if (context.ranks().size() == 1) {
       results.push_back(bench_replicas(context));
     }
   }
   if (options.wants("sparse")) {
+    const int scale = options.sizes.scale;
     const std::vector<int> defaults = on_gpu ? std::vector{20, 22} : std::vector{16};
-    digest =
-        digest +
-        bench_sparse(context, options.scale > 0 ? std::vector{options.scale} : defaults, results);
+    digest = digest + bench_sparse(context, scale > 0 ? std::vector{scale} : defaults, results);
   }
   if (options.wants("potts")) {
     const std::string path = find_data(context.ranks(), options.data, "potts", "5ptpA.aln");
@@ -146,32 +121,27 @@ reduce::Digest add_kernels(const comm::Context& context, const BenchOptions& opt
   return digest;
 }
 
-io::Report bench(const comm::Context& context, BenchOptions options, const io::Observer& observer) {
+io::Report bench(const comm::Context& context, const BenchOptions& options,
+                 const io::Observer& observer) {
   if (!options.wants("gauge") && !options.wants("sparse") && !options.wants("potts") &&
       !options.wants("md") && !options.wants("inflation")) {
     throw InputError(
         fmt::format("no benchmark for '{}': expected gauge, sparse, potts, md or inflation",
                     options.application));
   }
-  const bool on_gpu = context.device().backend() == exec::Backend::cuda;
-  const StepSizes& defaults = on_gpu ? kGpuSizes : kCpuSizes;
-  options.size = options.size == comm::Coords{} ? defaults.lattice : options.size;
+  const StepSizes sizes = options.sizes.resolved(context.device().backend());
 
   io::Report report;
   report.add("device", context.device().name());
   report.add("ranks", context.ranks().size());
   report.add("transport", context.transport().name());
   if (options.wants("gauge")) {
-    report.add("size", options.size);
+    report.add("size", sizes.lattice);
   }
   report.json["results"] = io::Json::array();
   const reduce::Digest kernels = options.steps_only
                                      ? reduce::Digest{}
                                      : add_kernels(context, options, io::Log(observer), report);
-  const StepSizes sizes{options.size, options.scale > 0 ? options.scale : defaults.scale,
-                        static_cast<int>(options.columns.value_or(defaults.columns)),
-                        static_cast<int>(options.atoms.value_or(defaults.atoms)),
-                        options.histories.value_or(defaults.histories)};
   report.add("digest", (kernels + bench_steps(context, options.application, sizes, report)).hex());
   return report;
 }

@@ -8,7 +8,9 @@
 
 #include "lockstep/comm/context.hpp"
 #include "lockstep/comm/layout.hpp"
+#include "lockstep/io/report.hpp"
 #include "lockstep/reduce/digest.hpp"
+#include "tools/steps/steps.hpp"
 
 namespace lockstep::tools {
 
@@ -69,5 +71,10 @@ reduce::Digest bench_md(const comm::Context& context, const std::string& data,
 
 /// Appends the row of the classic run, and returns its digest.
 reduce::Digest bench_inflation(const comm::Context& context, std::vector<Result>& results);
+
+/// Adds rows for the steps of `application`, or of all applications if it is empty, and returns
+/// their digest.
+reduce::Digest bench_steps(const comm::Context& context, const std::string& application,
+                           const StepSizes& sizes, io::Report& report);
 
 }  // namespace lockstep::tools
