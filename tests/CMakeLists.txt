@@ -115,6 +115,8 @@ foreach(backend cpu cuda)
 endforeach()
 lockstep_test(cuda.potts-backends COMMAND ${suite} "[potts-backends]"
               ENVIRONMENT LOCKSTEP_TEST_BACKEND=cuda)
+lockstep_test(cuda.large-field COMMAND ${suite} "[large-field]" ENVIRONMENT LOCKSTEP_TEST_BACKEND=cuda)
+set_tests_properties(cuda.large-field PROPERTIES RUN_SERIAL ON)
 lockstep_test(cuda.published COMMAND ${suite} "[published]" ENVIRONMENT LOCKSTEP_TEST_BACKEND=cuda)
 
 list(JOIN launcher " " launcher_line)

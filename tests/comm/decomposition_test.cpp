@@ -2,6 +2,7 @@
 
 #include "lockstep/comm/decomposition.hpp"
 
+#include <algorithm>
 #include <random>
 
 #include "lockstep/error.hpp"
@@ -42,6 +43,39 @@ TEST_CASE("the boxes of any grid hold each site once", "[comm]") {
       }
     }
     CHECK(owners == std::vector<int>(owners.size(), 1));
+  }
+}
+
+TEST_CASE("each node holds the block that sends least to other nodes", "[comm]") {
+  // Eight boxes of 32^4 can do no better than to keep three of each box's eight faces at home.
+  const comm::Topology cluster(1024, 8);
+  const Decomposition lattice({128, 128, 256, 256}, {}, cluster, 0);
+  CHECK(lattice.extent() == Coords{32, 32, 32, 32});
+  CHECK(lattice.node_block() == Coords{1, 2, 2, 2});
+  // The nodes are cut apart across the long axis, whichever it is.
+  CHECK(Decomposition({64, 8, 8, 8}, {{2, 1, 1, 2}}, {4, 2}, 0).node_block() == Coords{1, 1, 1, 2});
+  CHECK(Decomposition({8, 8, 8, 64}, {{2, 1, 1, 2}}, {4, 2}, 0).node_block() == Coords{2, 1, 1, 1});
+}
+
+TEST_CASE("ranks and cells correspond on any nodes, and a block lies on one node", "[comm]") {
+  std::mt19937 random(3);
+  for (int trial = 0; trial < 50; ++trial) {
+    std::vector<int> labels;
+    const auto unit = 1 + random() % 4;
+    for (int node = static_cast<int>(random() % 4); node >= 0; --node) {
+      labels.insert(labels.end(), unit * (1 + random() % 2), node);
+    }
+    std::ranges::shuffle(labels, random);
+    const comm::Topology topology(labels);
+    for (int rank = 0; rank < topology.ranks(); ++rank) {
+      const Decomposition lattice({8, 9, 10, 12}, {}, topology, rank);
+      Coords corner = lattice.cell();
+      std::ranges::transform(corner, lattice.node_block(), corner.begin(),
+                             [](int cell, int block) { return cell / block * block; });
+      CHECK(lattice.rank_of(lattice.cell()) == rank);
+      CHECK(labels[lattice.rank_of(corner)] == labels[rank]);
+      CHECK(exec::volume(lattice.node_block()) % unit == 0);
+    }
   }
 }
 

@@ -132,7 +132,8 @@ TEST_CASE("overlapped sweeps never read a halo too early", "[comm][exchange]") {
   const auto launcher = kernels(world().device());
   for (const Coords& grid : all_grids(size)) {
     for (const bool everywhere : {false, true}) {
-      const comm::Decomposition lattice(size, {grid, everywhere, 0}, world().ranks());
+      // With remote neighbours, a sweep has one more stage.
+      const comm::Decomposition lattice(size, {grid, everywhere, 0, everywhere}, world().ranks());
       const comm::Layout layout = lattice.layout(depth);
       const std::vector<std::int64_t> sites = global_indices(layout);
       comm::Field<Cell> from(world().device(), layout);
@@ -155,28 +156,30 @@ TEST_CASE("overlapped sweeps never read a halo too early", "[comm][exchange]") {
   }
 }
 
-TEST_CASE("a field past the GPU's 32-bit index is refused before it is allocated", "[comm]") {
-  struct NamedGpu final : exec::Device {
-    NamedGpu() : Device(exec::Backend::cuda, "none", 1) {}
-    [[nodiscard]] std::uint64_t free_bytes() const override { return 0; }
-    void* allocate(std::size_t /*bytes*/, exec::Memory /*memory*/) override {
-      throw Error("asked");
-    }
-    void release(void* /*pointer*/, exec::Memory /*memory*/) noexcept override {}
-    void copy(void* /*to*/, const void* /*from*/, std::size_t /*bytes*/,
-              exec::Stream /*stream*/) override {}
-    void synchronize(exec::Stream /*stream*/) override {}
-    [[nodiscard]] bool is_idle(exec::Stream /*stream*/) const override { return true; }
-    [[nodiscard]] std::unique_ptr<Device> sibling() const override { return nullptr; }
-    std::unique_ptr<exec::Event> make_event() override { return {}; }
-    [[nodiscard]] void* native(exec::Stream /*stream*/) const override { return nullptr; }
-  } gpu;
-  const auto outcome = [&](comm::Site places) {
-    return message_of<Error>(
-        [&] { comm::Field<std::array<double, 2>, 4>(gpu, {.places = places}); });
+TEST_CASE("a field of several pieces goes to the device and back", "[comm]") {
+  using Value = std::array<Cell, 250>;
+  // A slice has an odd number of sites, so a piece takes a multiple of eight slices.
+  const comm::Decomposition lattice({7, 9, 5, 150}, {.halo_everywhere = true}, 1, 0);
+  const auto label = [](std::int64_t index) {
+    Value value{};
+    value.front() = value.back() = static_cast<Cell>(index + 1);
+    return value;
   };
-  CHECK(outcome((1 << 30) - 8) == "asked");
-  check_mentions(outcome(1 << 30), "the limit is 64");
+  comm::Field<Value> field(world().device(), lattice.layout(1));
+  field.upload(label);
+  std::vector<int> right(exec::volume(lattice.global()));
+  field.download(
+      [&](std::int64_t i, const Value& value) { right[i] += value == label(i) ? 1 : 0; });
+  CHECK(right == std::vector<int>(right.size(), 1));
+
+  std::vector<std::byte> bytes;
+  exec::download(world().device(),
+                 std::span(static_cast<std::byte*>(field.data()),
+                           field.layout().places * comm::Field<Value>::kSiteBytes),
+                 bytes);
+  const comm::Coords x{3, 4, 2, 141};
+  CHECK(comm::Field<Value>::View(bytes.data()).load(field.layout().site(x)) ==
+        label(exec::position(x, lattice.global())));
 }
 
 }  // namespace

@@ -111,6 +111,23 @@ TEST_CASE("a duration reads with a unit, or as squeue prints it", "[io]") {
   CHECK(seconds == 3723);
 }
 
+TEST_CASE("an amount of memory reads with its unit", "[io]") {
+  std::uint64_t bytes = 1;
+  const io::Binding size = io::memory_size(bytes);
+  const std::vector<std::pair<std::string, std::uint64_t>> good{
+      {"500MB", 500'000'000}, {"1.5 gb", 1'500'000'000}, {"8GiB", 8ULL << 30}, {"All", 0},
+      {"2T", 2ULL << 40},     {"1e3kB", 1'000'000},      {"77B", 77}};
+  for (const auto& [text, expected] : good) {
+    CAPTURE(text);
+    CHECK((size.read(text) && bytes == expected));
+    CHECK((size.read(io::to_text(size.value())) && bytes == expected));
+  }
+  for (const char* text : {"", "GB", "500", "0MB", "-1GB", "1iB", "1GG", "1e300GB", "1,5GB"}) {
+    CAPTURE(text);
+    CHECK((!size.read(text) && bytes == good.back().second));
+  }
+}
+
 TEST_CASE("bad values are refused, and change nothing", "[io]") {
   const std::vector<std::vector<std::string>> bad{
       {"", "nan", "inf", "11", "1,5", "1/0", "0/0", "1 2", "+-1", "0x1"},

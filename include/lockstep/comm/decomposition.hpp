@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 
 #include "lockstep/comm/communicator.hpp"
@@ -11,28 +12,40 @@ namespace lockstep::comm {
 
 /// How to split a lattice. No choice here changes a result.
 struct Split {
-  /// The number of ranks along each axis. All zeros choose the grid whose boxes have the least
-  /// surface.
+  /// The number of ranks along each axis. All zeros choose the grid that sends least between nodes,
+  /// and then the one whose boxes have the least surface.
   Coords grid{};
   /// Whether unsplit axes get a halo too. Along such an axis a rank is its own neighbour.
   bool halo_everywhere = false;
   /// The smallest box, in sites, whose halo exchange overlaps with computation. The stages of a
   /// smaller box would not fill a GPU.
   std::int64_t overlap_sites = std::int64_t{1} << 17;
+  /// Whether every neighbour, even the rank itself, is reached as if it lay on another node.
+  bool remote_neighbours = false;
 };
 
 /// A Cartesian grid of ranks over a lattice. The boxes along an axis differ in extent by at most
-/// one site. Ranks are numbered with x fastest.
+/// one site. Each node holds a compact block of the grid. On one node, ranks are numbered with x
+/// fastest.
 class Decomposition {
  public:
   /// Throws an `InputError` if the grid doesn't match the rank count or leaves a rank no site.
-  Decomposition(const Coords& global, const Split& split, int ranks, int rank);
+  Decomposition(const Coords& global, const Split& split, const Topology& topology, int rank);
   Decomposition(const Coords& global, const Split& split, const Communicator& ranks)
-      : Decomposition(global, split, ranks.size(), ranks.rank()) {}
+      : Decomposition(global, split, ranks.topology(), ranks.rank()) {}
+  /// The decomposition for ranks that all share one node.
+  Decomposition(const Coords& global, const Split& split, int ranks, int rank)
+      : Decomposition(global, split, Topology(ranks, ranks), rank) {}
+
+  /// Returns the same decomposition as the rank at `cell` sees it.
+  [[nodiscard]] Decomposition at(const Coords& cell) const;
 
   [[nodiscard]] const Coords& global() const { return global_; }
   [[nodiscard]] const Coords& grid() const { return split_.grid; }
   [[nodiscard]] const Split& split() const { return split_; }
+  [[nodiscard]] const Topology& topology() const { return *topology_; }
+  /// The cells along each axis of a block, whose ranks share a node.
+  [[nodiscard]] const Coords& node_block() const { return node_block_; }
 
   /// This rank's coordinates in the grid of ranks.
   [[nodiscard]] const Coords& cell() const { return cell_; }
@@ -61,6 +74,8 @@ class Decomposition {
 
   Coords global_;
   Split split_;
+  std::shared_ptr<const Topology> topology_;
+  Coords node_block_{};
   Coords cell_{};
 };
 

@@ -47,9 +47,6 @@ using GpuWord =
 /// Gives the library's own code the addresses of a view's words.
 struct FieldWords {
   template <class View>
-  static constexpr bool kHasNarrowIndex = View::kHasNarrowIndex;
-
-  template <class View>
   static auto* at(const View& view, Site site, int component) {
     return view.at(site, component);
   }
@@ -67,7 +64,7 @@ class FieldView {
   static constexpr int kWordsPerValue = sizeof(Value) / kWordBytes;
   static constexpr int kWordsPerSite = kWordsPerValue * Components;
 
-  explicit FieldView(void* words) : words_(static_cast<Word<kWordBytes>*>(words)) {}
+  LOCKSTEP_HD explicit FieldView(void* words) : words_(static_cast<Word<kWordBytes>*>(words)) {}
 
   template <Access Policy = Access::shared>
   [[nodiscard]] LOCKSTEP_HD Value load(Site site, int component = 0) const {
@@ -104,22 +101,25 @@ class FieldView {
  private:
   friend struct detail::FieldWords;
 
-  /// Whether the GPU indexes words in 32 bits. With 16-byte words such an index reaches 64 GiB, and
-  /// it saves a stencil up to 5% of its time.
-  static constexpr bool kHasNarrowIndex = kWordBytes == 16;
-
   /// Returns the address of a value's first word.
   [[nodiscard]] LOCKSTEP_HD Word<kWordBytes>* at(Site site, int component) const {
     constexpr int kComponentWords = kWordsPerValue * kSitesPerGroup;
 #ifdef __CUDA_ARCH__
-    if constexpr (kHasNarrowIndex) {
-      constexpr unsigned kSkipped = (kWordsPerSite - 1) * kSitesPerGroup;
-      const auto index = static_cast<unsigned>(site);
-      return words_ + (index / kSitesPerGroup * kSkipped + index +
-                       static_cast<unsigned>(component * kComponentWords));
-    }
-#endif
+    // Each of the two terms is one multiply-add of 32-bit numbers onto the address. A stencil takes
+    // up to 5% longer if the terms are first added in 64 bits.
+    constexpr unsigned kSkippedBytes = (kWordsPerSite - 1) * kSitesPerGroup * kWordBytes;
+    const auto index = static_cast<unsigned>(site);
+    auto address = reinterpret_cast<std::uint64_t>(words_);
+    asm("mad.wide.u32 %0, %1, %2, %0;"
+        : "+l"(address)
+        : "r"(index + static_cast<unsigned>(component * kComponentWords)), "n"(kWordBytes));
+    asm("mad.wide.u32 %0, %1, %2, %0;"
+        : "+l"(address)
+        : "r"(index / kSitesPerGroup), "n"(kSkippedBytes));
+    return reinterpret_cast<Word<kWordBytes>*>(address);
+#else
     return first_word(words_ + std::ptrdiff_t{component} * kComponentWords, site, kWordsPerSite);
+#endif
   }
 
 #ifdef __CUDA_ARCH__

@@ -1,10 +1,10 @@
 /// Halo exchange for lattice fields, overlapped with the kernels that compute them.
 ///
-/// A sweep writes a field in three stages of whole time slices: the outer slices at both ends, the
-/// middle slices, and then the innermost slices. Each stage's halo messages travel while the next
-/// stage is computed. The innermost stage's messages travel during the outer stage of the next
-/// sweep, whose stencil can't reach those sites. So every kernel runs on whole rows, with the same
-/// code for boundary and interior.
+/// A sweep writes a field in a few stages of whole time slices, from the outer slices at both ends
+/// to the innermost ones. Each stage's halo messages travel while the next stages are computed. The
+/// innermost stage's messages travel during the outer stage of the next sweep, whose stencil can't
+/// reach those sites. So every kernel runs on whole rows, with the same code for boundary and
+/// interior.
 #pragma once
 
 #include <functional>

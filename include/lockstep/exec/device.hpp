@@ -28,8 +28,11 @@ enum class Memory : std::uint8_t {
 enum class Stream : std::uint8_t {
   compute,
   auxiliary,  ///< For a kernel that may start while the previous kernel drains.
-  transfer
+  transfer,
+  unpack  ///< For the kernels that take in one message while the next one travels.
 };
+
+inline constexpr int kStreams = 4;
 
 /// A point in a stream that other streams, or the host, can wait for.
 class Event {

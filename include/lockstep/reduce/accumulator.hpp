@@ -206,6 +206,8 @@ class Accumulator {
   /// Sums over the ranks in place (an all-reduce). Every rank makes the call, and must then take
   /// every item.
   void sum_over_ranks() const;
+  /// The bytes that each rank contributes to that sum.
+  [[nodiscard]] std::uint64_t summed_bytes() const { return words_.span().size_bytes(); }
 
   /// Sums over the ranks, and takes every item into `result`, which is device memory with an item's
   /// components adjacent. Any further elements of `result` are left alone. Every rank makes the

@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <limits>
-#include <optional>
 #include <tuple>
 
 #include "exec/share.hpp"
@@ -27,15 +26,27 @@ Coords largest_box(const Coords& global, const Coords& grid) {
   return box;
 }
 
-/// Returns a key that orders candidate grids: by the largest box's surface, then by its volume, and
-/// then in favour of splitting the slow axes, whose faces are contiguous in memory.
-auto grid_cost(const Coords& global, const Coords& grid) {
+/// A grid of ranks, and the block of it that shares a node.
+struct NodeGrid {
+  Coords grid;
+  Coords block;
+};
+
+/// Returns a key that orders candidates: by the cost of the busiest rank's faces, then by the
+/// largest box's volume, and then in favour of splitting the slow axes and of keeping their faces
+/// within a node, since those faces are contiguous in memory.
+auto grid_cost(const Coords& global, const NodeGrid& candidate) {
+  // A face costs about this much more when it leaves the node.
+  constexpr int kNetworkCost = 4;
+  const auto& [grid, block] = candidate;
   const Coords box = largest_box(global, grid);
-  double surface = 0;
+  double cost = 0;
   for (int axis = 0; axis < kAxes; ++axis) {
-    surface += grid[axis] > 1 ? product(box) / box[axis] : 0;
+    const int faces = grid[axis] > 1 ? 2 : 0;
+    const int leaving = block[axis] == grid[axis] ? 0 : (block[axis] == 1 ? 2 : 1);
+    cost += (faces + kNetworkCost * leaving) * product(box) / box[axis];
   }
-  return std::tuple(surface, product(box), grid);
+  return std::tuple(cost, product(box), grid, block);
 }
 
 std::vector<int> divisors(int n, int limit) {
@@ -48,26 +59,32 @@ std::vector<int> divisors(int n, int limit) {
   return found;
 }
 
-Coords choose_grid(const Coords& global, int ranks) {
-  std::optional<Coords> best;
-  for (const int x : divisors(ranks, global[0])) {
-    for (const int y : divisors(ranks / x, global[1])) {
-      for (const int z : divisors(ranks / x / y, global[2])) {
-        const Coords grid{x, y, z, ranks / x / y / z};
-        if (grid[kTime] <= global[kTime] &&
-            (!best || grid_cost(global, grid) < grid_cost(global, *best))) {
-          best = grid;
+/// Returns the ways to write `count` as a product of four factors that are within `limits`.
+std::vector<Coords> factorisations(int count, const Coords& limits) {
+  std::vector<Coords> found;
+  for (const int x : divisors(count, limits[0])) {
+    for (const int y : divisors(count / x, limits[1])) {
+      for (const int z : divisors(count / x / y, limits[2])) {
+        if (const int t = count / x / y / z; t <= limits[kTime]) {
+          found.push_back({x, y, z, t});
         }
       }
     }
   }
-  if (!best) {
-    throw InputError(
-        fmt::format("every grid of {} ranks leaves a rank no site of the {} lattice; use fewer "
-                    "ranks, or a count with smaller factors",
-                    ranks, to_string(global)));
+  return found;
+}
+
+/// Returns the cheapest of the grids, with its cheapest block of `block_size` cells.
+NodeGrid choose_grid(const Coords& global, const std::vector<Coords>& grids, int block_size) {
+  std::vector<NodeGrid> candidates;
+  for (const Coords& grid : grids) {
+    for (const Coords& block : factorisations(block_size, grid)) {
+      if (std::ranges::equal(grid, block, [](int all, int part) { return all % part == 0; })) {
+        candidates.push_back({grid, block});
+      }
+    }
   }
-  return *best;
+  return std::ranges::min(candidates, {}, [&](const NodeGrid& c) { return grid_cost(global, c); });
 }
 
 void check_grid(const Coords& global, const Coords& grid, int ranks) {
@@ -101,8 +118,9 @@ std::string to_string(const Coords& extent) {
   return fmt::format("{}x{}x{}x{}", extent[0], extent[1], extent[2], extent[3]);
 }
 
-Decomposition::Decomposition(const Coords& global, const Split& split, int ranks, int rank)
-    : global_(global), split_(split) {
+Decomposition::Decomposition(const Coords& global, const Split& split, const Topology& topology,
+                             int rank)
+    : global_(global), split_(split), topology_(std::make_shared<Topology>(topology)) {
   constexpr double kMaxSites = 0x1p48;
   if (std::ranges::min(global) < 1) {
     throw InputError(fmt::format("the {} lattice has no sites", to_string(global)));
@@ -113,14 +131,35 @@ Decomposition::Decomposition(const Coords& global, const Split& split, int ranks
                     "sites along an axis, and 2^48 in all",
                     to_string(global), exec::kMaxExtent));
   }
-  if (split_.grid == Coords{}) {
-    split_.grid = choose_grid(global, ranks);
+  std::vector<Coords> grids{split.grid};
+  if (split.grid == Coords{}) {
+    grids = factorisations(topology.ranks(), global);
+  } else {
+    check_grid(global, split.grid, topology.ranks());
   }
-  check_grid(global, split_.grid, ranks);
+  if (grids.empty()) {
+    throw InputError(
+        fmt::format("every grid of {} ranks leaves a rank no site of the {} lattice; use fewer "
+                    "ranks, or a count with smaller factors",
+                    topology.ranks(), to_string(global)));
+  }
+  const NodeGrid chosen = choose_grid(global, grids, topology.block_size());
+  split_.grid = chosen.grid;
+  node_block_ = chosen.block;
+  int block = topology.slot_of(rank) / topology.block_size();
+  int within = topology.slot_of(rank) % topology.block_size();
   for (int axis = 0; axis < kAxes; ++axis) {
-    cell_[axis] = rank % split_.grid[axis];
-    rank /= split_.grid[axis];
+    const int blocks = split_.grid[axis] / node_block_[axis];
+    cell_[axis] = block % blocks * node_block_[axis] + within % node_block_[axis];
+    block /= blocks;
+    within /= node_block_[axis];
   }
+}
+
+Decomposition Decomposition::at(const Coords& cell) const {
+  Decomposition other = *this;
+  other.cell_ = cell;
+  return other;
 }
 
 int Decomposition::start(int axis, int cell) const {
@@ -132,7 +171,13 @@ int Decomposition::owner(int axis, int coordinate) const {
 }
 
 int Decomposition::rank_of(const Coords& cell) const {
-  return static_cast<int>(exec::position(cell, grid()));
+  int block = 0;
+  int within = 0;
+  for (int axis = kAxes - 1; axis >= 0; --axis) {
+    block = block * (grid()[axis] / node_block_[axis]) + cell[axis] / node_block_[axis];
+    within = within * node_block_[axis] + cell[axis] % node_block_[axis];
+  }
+  return topology_->rank_at(block * topology_->block_size() + within);
 }
 
 Coords Decomposition::origin() const {

@@ -1,22 +1,18 @@
-/// Runs the stages of a halo exchange: packs, sends and unpacks each stage's values while the next
-/// stage is computed.
+/// The halo exchange for any kernel: each stage's values are packed, sent and unpacked.
 
 #include "lockstep/comm/halo.hpp"
 
-#include <algorithm>
-#include <iterator>
 #include <limits>
 #include <utility>
 
+#include "comm/halo/copy_list.hpp"
 #include "comm/halo/halo_plan.hpp"
+#include "comm/halo/pipeline.hpp"
 #include "exec/share.hpp"
 #include "lockstep/error.hpp"
-#include "lockstep/exec/trace.hpp"
 
 namespace lockstep::comm {
 namespace {
-
-using exec::Stream;
 
 /// Returns the copies from a field to a send buffer, in which each peer's message starts on a new
 /// group of `kSitesPerGroup` values.
@@ -35,30 +31,15 @@ std::vector<IndexPair> pack_indices(const ValuesByPeer& lists) {
   return pairs;
 }
 
-/// Returns the copies from a receive buffer to a field, sorted by their offset in the field. A
-/// row's two x halos arrive in different messages, and this order lets neighbouring threads write
-/// both as whole memory sectors. Complete groups of sites come first, so that warps stay aligned
-/// with them.
 std::vector<IndexPair> unpack_indices(const ValuesByPeer& lists) {
   std::vector<IndexPair> pairs = pack_indices(lists);
   for (IndexPair& pair : pairs) {
     std::swap(pair.from, pair.to);
   }
-  std::ranges::sort(pairs, {}, &IndexPair::to);
-  std::vector<IndexPair> whole;
-  std::vector<IndexPair> partial;
-  for (auto first = pairs.begin(); first != pairs.end();) {
-    const auto end = std::find_if(first, pairs.end(), [&](IndexPair pair) {
-      return pair.to / kSitesPerGroup != first->to / kSitesPerGroup;
-    });
-    std::copy(first, end, std::back_inserter(end - first == kSitesPerGroup ? whole : partial));
-    first = end;
-  }
-  whole.insert(whole.end(), partial.begin(), partial.end());
-  return whole;
+  return in_unpacking_order(std::move(pairs));
 }
 
-std::vector<Message> messages_of(const ValuesByPeer& lists, SiteFormat format) {
+std::vector<Message> halo_messages(const ValuesByPeer& lists, SiteFormat format) {
   const auto value_bytes = static_cast<std::size_t>(format.word_bytes) * format.words;
   std::vector<Message> messages;
   std::size_t offset = 0;
@@ -69,53 +50,28 @@ std::vector<Message> messages_of(const ValuesByPeer& lists, SiteFormat format) {
   return messages;
 }
 
-/// The send or receive buffer of one stage, with the indices that pack or unpack it.
-class HaloBuffer {
- public:
+/// The send or receive buffer of one stage, with the copies that pack or unpack it.
+struct HaloBuffer {
   HaloBuffer(exec::Device& device, const ValuesByPeer& lists, const std::vector<IndexPair>& pairs,
              SiteFormat format)
-      : device_(&device),
-        format_(format),
-        messages_(messages_of(lists, format)),
-        pairs_(device, pairs),
-        buffer_(device, empty() ? 0 : messages_.back().offset + messages_.back().bytes) {}
+      : messages(halo_messages(lists, format)),
+        copies(device, pairs),
+        bytes(device, messages.empty() ? 0 : messages.back().offset + messages.back().bytes) {}
 
-  [[nodiscard]] bool empty() const { return messages_.empty(); }
-  [[nodiscard]] MessageList message_list() const { return {buffer_.data(), messages_}; }
-
-  void pack_from(const void* field) { copy(field, buffer_.data()); }
-  void unpack_to(void* field) { copy(buffer_.data(), field); }
-
- private:
-  void copy(const void* from, void* to) {
-    if (!empty()) {
-      const Packing packing{.from = from,
-                            .to = to,
-                            .pairs = pairs_.data(),
-                            .count = static_cast<std::int64_t>(pairs_.size()),
-                            .format = format_};
-      exec::with_launcher(*device_, [&](auto launcher) { pack(launcher, packing); });
-    }
-  }
-
-  exec::Device* device_;
-  SiteFormat format_;
-  std::vector<Message> messages_;
-  exec::Buffer<IndexPair> pairs_;
-  exec::Buffer<std::byte> buffer_;
+  std::vector<Message> messages;
+  CopyList copies;
+  exec::Buffer<std::byte> bytes;
 };
 
 /// One stage of a sweep: the region to compute, and the exchange of that region's halo values.
-struct Stage {
-  Stage(const Context& context, const StagePlan& plan, SiteFormat format)
+struct PackedStage {
+  PackedStage(const Context& context, const StagePlan& plan, SiteFormat format)
       : region(plan.region),
         outgoing(context.device(), plan.sent, pack_indices(plan.sent), format),
         incoming(context.device(), plan.received, unpack_indices(plan.received), format),
-        channel(context.transport().connect(outgoing.message_list(), incoming.message_list(),
+        channel(context.transport().connect({outgoing.bytes.data(), outgoing.messages},
+                                            {incoming.bytes.data(), incoming.messages},
                                             Overlap::with_kernels)) {}
-
-  [[nodiscard]] bool has_sites() const { return exec::volume(region.extent) > 0; }
-  [[nodiscard]] bool has_messages() const { return !outgoing.empty() || !incoming.empty(); }
 
   exec::Region region;
   HaloBuffer outgoing;
@@ -125,98 +81,62 @@ struct Stage {
 
 }  // namespace
 
-/// The event `written` marks the end of a stage's kernel, and the transfer stream waits for that
-/// event in every stage. So the event `filled` means that all stages before the stage in flight are
-/// computed, and that their halo values are unpacked.
 struct Halo::State {
-  /// Completes the exchange of the stage in flight, and unpacks its values.
-  void receive() {
-    if (Stage* stage = std::exchange(in_flight, nullptr)) {
-      if (stage->has_messages()) {
-        const exec::TraceRange range("halo.land");
-        stage->channel->finish();
-        stage->incoming.unpack_to(destination);
-      }
-      filled->record(Stream::transfer);
-    }
-  }
-
-  void send(Stage& stage, void* field) {
-    written->hold(Stream::transfer);
-    if (stage.has_messages()) {
-      const exec::TraceRange range("halo.send");
-      stage.outgoing.pack_from(field);
-      stage.channel->start();
-    }
-    in_flight = &stage;
-    destination = field;
-  }
-
-  bool has_halo = false;
-  std::vector<std::vector<Stage>> parts;
-  std::unique_ptr<exec::Event> written;
-  std::unique_ptr<exec::Event> filled;
-  bool sweeping = false;
-  Stream stream = Stream::compute;
-  Stage* in_flight = nullptr;
-  void* destination = nullptr;
+  bool has_halo;
+  SiteFormat format;
+  Pipeline pipeline;
+  std::vector<std::vector<PackedStage>> parts;
 };
 
-Halo::Halo(const Context& context, const Decomposition& lattice, Reach reach, SiteFormat format)
-    : state_(std::make_unique<State>()) {
-  state_->has_halo = lattice.halo_sites(reach.depth) > 0;
-  for (int part = 0; part < reach.parts; ++part) {
-    std::vector<Stage>& stages = state_->parts.emplace_back();
-    for (const StagePlan& plan : plan_halo(lattice, reach, format.components, part)) {
-      stages.emplace_back(context, plan, format);
+Halo::Halo(const Context& context, const Decomposition& lattice, Reach reach, SiteFormat format) {
+  const HaloPlan plan = plan_halo(lattice, reach, format.components);
+  state_ = std::make_unique<State>(
+      State{.has_halo = lattice.halo_sites(reach.depth) > 0,
+            .format = format,
+            .pipeline = Pipeline(context.device(), static_cast<int>(plan.front().size()))});
+  for (const std::vector<StagePlan>& part : plan) {
+    std::vector<PackedStage>& stages = state_->parts.emplace_back();
+    for (const StagePlan& stage : part) {
+      stages.emplace_back(context, stage, format);
     }
   }
-  state_->written = context.device().make_event();
-  state_->filled = context.device().make_event();
 }
 
 Halo::~Halo() = default;
 
-void Halo::sweep(void* field, const std::function<void(const exec::Region&, Stream)>& write,
+void Halo::sweep(void* field, const std::function<void(const exec::Region&, exec::Stream)>& write,
                  int part) {
-  State& state = *state_;
-  std::vector<Stage>& stages = state.parts.at(part);
-  if (!state.has_halo) {
-    write(stages.front().region, Stream::compute);
+  const std::vector<PackedStage>& stages = state_->parts.at(part);
+  if (!state_->has_halo) {
+    write(stages.front().region, exec::Stream::compute);
     return;
   }
-  if (!std::exchange(state.sweeping, true)) {
-    state.filled->record(Stream::compute);  // The sweep must follow all work queued so far.
-  }
-  for (Stage& stage : stages) {
-    if (!stage.has_sites() && !stage.has_messages()) {
-      state.receive();
-      continue;
-    }
-    // No stage depends on the stage just before it. Alternating between two streams lets a stage
-    // fill the GPU while the previous one drains.
-    state.stream = state.stream == Stream::compute ? Stream::auxiliary : Stream::compute;
-    state.filled->hold(state.stream);
-    if (stage.has_sites()) {
-      write(stage.region, state.stream);
-    }
-    state.written->record(state.stream);
-    // The previous exchange completes only now, so that it overlaps this stage's kernel.
-    state.receive();
-    state.send(stage, field);
+  for (const PackedStage& stage : stages) {
+    const SiteFormat format = state_->format;
+    const HaloBuffer& out = stage.outgoing;
+    const HaloBuffer& in = stage.incoming;
+    state_->pipeline.run(
+        {.compute =
+             [&](exec::Stream stream) {
+               if (exec::volume(stage.region.extent) > 0) {
+                 write(stage.region, stream);
+               }
+             },
+         .pack =
+             [&](exec::Stream stream) { out.copies.copy(field, out.bytes.data(), format, stream); },
+         .channel = out.messages.empty() && in.messages.empty() ? nullptr : stage.channel.get(),
+         .unpack =
+             [&in, field, format](exec::Stream stream) {
+               in.copies.copy(in.bytes.data(), field, format, stream);
+             }});
   }
 }
 
-void Halo::finish() {
-  if (std::exchange(state_->sweeping, false)) {
-    state_->receive();
-    state_->filled->hold(Stream::compute);
-  }
-}
+void Halo::finish() { state_->pipeline.finish(); }
 
 void Halo::exchange(void* field) {
   for (int part = 0; part < std::ssize(state_->parts); ++part) {
-    sweep(field, [](const exec::Region& /*region*/, Stream /*stream*/) {}, part);
+    sweep(field, [](const exec::Region& /*region*/, exec::Stream /*stream*/) {}, part);
   }
   finish();
 }

@@ -4,6 +4,7 @@
 #include "comm/halo/halo_plan.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 #include <limits>
 
 #include "lockstep/error.hpp"
@@ -54,7 +55,7 @@ std::vector<Segment> owned_segments(const Decomposition& lattice, int axis, int 
 
 /// Stage s of a box holds the slices whose distance from its nearer end in time lies in
 /// [bounds[s], bounds[s + 1]).
-using StageBounds = std::array<int, kStages + 1>;
+using StageBounds = std::vector<int>;
 
 StageBounds stage_bounds(const Decomposition& lattice, int depth) {
   const Coords& grid = lattice.grid();
@@ -62,20 +63,31 @@ StageBounds stage_bounds(const Decomposition& lattice, int depth) {
   const int all = slices + 1;
   const std::int64_t sites = exec::volume(lattice.global()) / exec::volume(grid);
   if (lattice.halo_sites(depth) == 0 || sites < lattice.split().overlap_sites) {
-    return {0, all, all, all};
+    return {0, all};
   }
+  // A stage's messages have until the stage before it comes round again. A network takes nearly as
+  // long as the kernels, and so it gets the time of two stages.
+  const bool has_network = lattice.topology().nodes() > 1 || lattice.split().remote_neighbours;
+  int stages = has_network ? 4 : 3;
+  if (const char* e = std::getenv("XSTAGES"))
+    stages = std::atoi(e);  // EXPERIMENT
+  if (stages == 1)
+    return {0, all};  // EXPERIMENT
   // The outer stage also sends the time faces, so it is the thinnest. Each stage is at least as
   // deep as the halo, so that it reads only the adjacent stages. An even number of slices suits the
   // GPU's tiles.
-  const int outer = std::max(depth, slices / 16 * 2);
-  const int middle = std::max(depth, slices * 3 / 32 * 2);
-
-  return {0, outer, outer + middle, all};
+  StageBounds bounds{0, std::max(depth, slices / 16 * 2)};
+  const int thickness = std::max(depth, slices * 3 / (16 * (stages - 1)) * 2);
+  while (std::ssize(bounds) < stages) {
+    bounds.push_back(bounds.back() + thickness);
+  }
+  bounds.push_back(std::max(all, bounds.back()));
+  return bounds;
 }
 
 int stage_of(const StageBounds& bounds, int slice, int slices) {
   const int distance = std::min(slice, slices - 1 - slice);
-  return static_cast<int>(distance >= bounds[1]) + static_cast<int>(distance >= bounds[2]);
+  return static_cast<int>(std::ranges::upper_bound(bounds, distance) - bounds.begin()) - 1;
 }
 
 exec::Region stage_region(const StageBounds& bounds, int stage, Coords extent) {
@@ -100,9 +112,9 @@ Coords first_site(const Decomposition& lattice, const Box& box) {
   return first;
 }
 
-bool is_in_part(const Reach& reach, const Coords& first, Coords x, int component, int part) {
+int part_of_value(const Reach& reach, const Coords& first, Coords x, int component) {
   std::ranges::transform(x, first, x.begin(), std::plus<>());
-  return reach.part_of == nullptr || reach.part_of(x, component) == part;
+  return reach.part_of == nullptr ? 0 : reach.part_of(x, component);
 }
 
 /// Visits each product of four segments that lies in a halo. A holder and an owner visit their
@@ -122,64 +134,71 @@ void each_halo_box(const std::array<std::vector<Segment>, kAxes>& segments, cons
   }
 }
 
-/// Selects the members that describe either the sending or the receiving end of the messages.
-struct Endpoint {
+/// Selects the members that describe one list: which boxes it covers, the cell at their other end,
+/// and the cell in whose field the list's indices lie.
+struct Listing {
   decltype(&held_segments) segments;
   int Segment::* peer;
+  int Segment::* indexed;
   int Segment::* start;
   ValuesByPeer StagePlan::* lists;
 };
 
-constexpr Endpoint kReceiver{held_segments, &Segment::owner, &Segment::held_start,
-                             &StagePlan::received};
-constexpr Endpoint kSender{owned_segments, &Segment::holder, &Segment::owned_start,
-                           &StagePlan::sent};
+constexpr std::array<Listing, 3> kListings{
+    {{held_segments, &Segment::owner, &Segment::holder, &Segment::held_start, &StagePlan::received},
+     {owned_segments, &Segment::holder, &Segment::owner, &Segment::owned_start, &StagePlan::sent},
+     {owned_segments, &Segment::holder, &Segment::holder, &Segment::held_start,
+      &StagePlan::destinations}}};
 
 }  // namespace
 
-std::array<StagePlan, kStages> plan_halo(const Decomposition& lattice, Reach reach, int components,
-                                         int part) {
+HaloPlan plan_halo(const Decomposition& lattice, Reach reach, int components) {
   if (lattice.places(reach.depth) * components >= std::numeric_limits<ValueIndex>::max()) {
     throw InputError("a rank's field has 2^32 values or more, halo included; use more ranks");
   }
-  const Layout layout = lattice.layout(reach.depth);
   const StageBounds bounds = stage_bounds(lattice, reach.depth);
-  std::array<StagePlan, kStages> plans;
-  for (int stage = 0; stage < kStages; ++stage) {
-    plans[stage].region = stage_region(bounds, stage, layout.extent);
+  std::vector<StagePlan> stages;
+  for (int stage = 0; stage + 1 < std::ssize(bounds); ++stage) {
+    stages.push_back({.region = stage_region(bounds, stage, lattice.extent())});
   }
+  HaloPlan plan(reach.parts, stages);
 
-  const auto list = [&](const Endpoint& end, const Box& box, int component) {
+  const auto list = [&](const Listing& listing, const Box& box, int component) {
     const Segment& time = box[kTime];
     const int slices = lattice.start(kTime, time.owner + 1) - lattice.start(kTime, time.owner);
-    const int peer = lattice.rank_of(member_of(box, end.peer));
-    const Site corner = layout.site(member_of(box, end.start));
+    const int peer = lattice.rank_of(member_of(box, listing.peer));
+    const Layout layout = lattice.at(member_of(box, listing.indexed)).layout(reach.depth);
+    const Site corner = layout.site(member_of(box, listing.start));
     const Coords first = first_site(lattice, box);
     for (int t = 0; t < time.length; ++t) {
-      ValuesByPeer& lists = plans[stage_of(bounds, time.owned_start + t, slices)].*end.lists;
+      const int stage = stage_of(bounds, time.owned_start + t, slices);
       const exec::Region slice{.extent = {box[0].length, box[1].length, box[2].length, 1},
                                .first = t};
+      std::vector<std::vector<ValueIndex>*> of_part(reach.parts);
       exec::visit_rows(slice, 0, exec::row_count(slice), [&](const Coords& x) {
-        if (is_in_part(reach, first, x, component, part)) {
-          lists[peer].push_back(value_index(corner + layout.site(x), component, components));
+        const int part = part_of_value(reach, first, x, component);
+        if (of_part[part] == nullptr) {
+          of_part[part] = &(plan[part][stage].*listing.lists)[peer];
         }
+        of_part[part]->push_back(value_index(corner + layout.site(x), component, components));
       });
     }
   };
-  for (const Endpoint& end : {kReceiver, kSender}) {
+  const Coords halo = lattice.layout(reach.depth).halo;
+  for (const Listing& listing : kListings) {
     std::array<std::vector<Segment>, kAxes> segments;
     for (int axis = 0; axis < kAxes; ++axis) {
-      segments[axis] = end.segments(lattice, axis, lattice.cell()[axis], layout.halo[axis]);
+      segments[axis] = listing.segments(lattice, axis, lattice.cell()[axis], halo[axis]);
     }
     each_halo_box(segments, [&](const Box& box) {
       for (int component = 0; component < components; ++component) {
         if (reach.reads == nullptr || reach.reads(member_of(box, &Segment::side), component)) {
-          list(end, box, component);
+          list(listing, box, component);
         }
       }
     });
   }
-  return plans;
+  return plan;
 }
 
 }  // namespace lockstep::comm

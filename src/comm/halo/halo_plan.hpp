@@ -1,7 +1,6 @@
 /// Which values a rank sends and receives in each stage of a sweep.
 #pragma once
 
-#include <array>
 #include <map>
 #include <vector>
 
@@ -10,8 +9,6 @@
 
 namespace lockstep::comm {
 
-inline constexpr int kStages = 3;
-
 /// For each peer, the indices of a message's values. Sender and receiver list them in the same
 /// order.
 using ValuesByPeer = std::map<int, std::vector<ValueIndex>>;
@@ -19,12 +16,15 @@ using ValuesByPeer = std::map<int, std::vector<ValueIndex>>;
 struct StagePlan {
   exec::Region region;
   ValuesByPeer sent;
+  ValuesByPeer destinations;  ///< Where the values of `sent` lie in the peers' fields.
   ValuesByPeer received;
 };
 
-/// Plans the stages of one part's sweep. Each halo site comes straight from its owner, so edges and
-/// corners need no second round of messages.
-std::array<StagePlan, kStages> plan_halo(const Decomposition& lattice, Reach reach, int components,
-                                         int part);
+/// The stages of each part's sweep. Every part has equally many, on every rank.
+using HaloPlan = std::vector<std::vector<StagePlan>>;
+
+/// Each halo site comes straight from its owner, so edges and corners need no second round of
+/// messages.
+HaloPlan plan_halo(const Decomposition& lattice, Reach reach, int components);
 
 }  // namespace lockstep::comm

@@ -59,11 +59,11 @@ __global__ __launch_bounds__(kThreads, 2) void run_pack(const __grid_constant__ 
 
 }  // namespace
 
-void pack(exec::Cuda launcher, const Packing& packing) {
+void pack(exec::Cuda launcher, const Packing& packing, exec::Stream stream) {
   const auto blocks =
       static_cast<unsigned>(std::min(kMaxBlocks, (packing.count - 1) / kThreads + 1));
   with_pack_kernel(packing, [&](const auto& kernel) {
-    run_pack<<<blocks, kThreads, 0, launcher.queue(exec::Stream::transfer)>>>(kernel);
+    run_pack<<<blocks, kThreads, 0, launcher.queue(stream)>>>(kernel);
   });
   exec::check_launch();
 }

@@ -12,9 +12,20 @@ namespace lockstep::comm {
 /// A message buffer interleaves its values' words as a field does.
 using ValueIndex = std::uint32_t;
 
-inline ValueIndex value_index(Site site, int component, int components) {
-  const auto group = static_cast<ValueIndex>(site / kSitesPerGroup);
-  return (group * components + component) * kSitesPerGroup + site % kSitesPerGroup;
+LOCKSTEP_HD ValueIndex value_index(Site site, int component, int components) {
+  const auto index = static_cast<ValueIndex>(site);
+  return (index / kSitesPerGroup * components + component) * kSitesPerGroup +
+         index % kSitesPerGroup;
+}
+
+/// These two functions invert `value_index`.
+LOCKSTEP_HD Site site_of_value(ValueIndex value, int components) {
+  return static_cast<Site>(value / kSitesPerGroup / components * kSitesPerGroup +
+                           value % kSitesPerGroup);
+}
+
+LOCKSTEP_HD int component_of_value(ValueIndex value, int components) {
+  return static_cast<int>(value / kSitesPerGroup % components);
 }
 
 /// The source and destination indices of one value's copy.
@@ -65,11 +76,10 @@ void with_pack_kernel(const Packing& packing, const Launch& launch) {
   }
 }
 
-inline void pack(exec::OpenMp launcher, const Packing& packing) {
+inline void pack(exec::OpenMp launcher, const Packing& packing, exec::Stream /*stream*/) {
   with_pack_kernel(packing, [&](const auto& kernel) { launcher.for_each(packing.count, kernel); });
 }
 
-/// Queues the copy in the transfer stream.
-void pack(exec::Cuda launcher, const Packing& packing);
+void pack(exec::Cuda launcher, const Packing& packing, exec::Stream stream);
 
 }  // namespace lockstep::comm

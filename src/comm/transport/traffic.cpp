@@ -9,9 +9,8 @@ namespace lockstep::comm {
 namespace {
 
 void drain_streams(exec::Device& device) {
-  using enum exec::Stream;
-  for (const exec::Stream stream : {compute, auxiliary, transfer}) {
-    device.synchronize(stream);
+  for (int stream = 0; stream < exec::kStreams; ++stream) {
+    device.synchronize(static_cast<exec::Stream>(stream));
   }
 }
 
@@ -91,10 +90,12 @@ class MeteredTransport final : public Transport {
 
 Metered::Metered(const Communicator& ranks, const Operation& operation)
     : meter_(&Meter::of(ranks)) {
-  if (meter_->device == nullptr || ranks.size() == 1) {
+  if (meter_->device == nullptr) {
     return;
   }
-  drain_streams(*meter_->device);
+  if (ranks.size() > 1) {
+    drain_streams(*meter_->device);
+  }
   device_ = std::exchange(meter_->device, nullptr);
   meter_->log.add(operation);
   start_ = exec::WallClock::now();
@@ -133,6 +134,9 @@ Traffic measure_traffic(const Context& context, const std::function<void()>& wor
   const Meter measured = std::exchange(meter, {});
   drain_streams(context.device());
   const double seconds = exec::seconds_since(start);
+  if (ranks.size() == 1) {
+    return {.compute_seconds = seconds, .own = measured.log};
+  }
   const double compute = ranks.max(seconds - measured.communication_seconds);
   Traffic own;
   for (const Operation& operation : measured.log.operations) {

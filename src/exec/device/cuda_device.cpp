@@ -61,12 +61,12 @@ class CudaDevice final : public Device {
     int high = 0;
     check(cudaSetDevice(ordinal), fmt::format("open GPU {}", ordinal));
     check(cudaDeviceGetStreamPriorityRange(&low, &high), "read its stream priorities");
-    for (const Stream stream : {Stream::compute, Stream::auxiliary, Stream::transfer}) {
-      // The transfer stream has priority, or transfers would wait for the kernel that they are
-      // meant to overlap.
-      check(cudaStreamCreateWithPriority(&streams_.at(static_cast<int>(stream)),
-                                         cudaStreamNonBlocking,
-                                         stream == Stream::transfer ? high : low),
+    for (int stream = 0; stream < kStreams; ++stream) {
+      // Transfers and their unpacking have priority, or they would wait for the kernel that they
+      // are meant to overlap.
+      const bool is_urgent = static_cast<Stream>(stream) >= Stream::transfer;
+      check(cudaStreamCreateWithPriority(&streams_.at(stream), cudaStreamNonBlocking,
+                                         is_urgent ? high : low),
             "create a stream");
     }
   }
@@ -205,7 +205,7 @@ class CudaDevice final : public Device {
   }
 
   int ordinal_;
-  std::array<cudaStream_t, 3> streams_{};
+  std::array<cudaStream_t, kStreams> streams_{};
   cudaMemPool_t pool_ = nullptr;
 };
 

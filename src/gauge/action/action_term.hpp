@@ -34,7 +34,7 @@ class ActionTerm {
 
   /// Queues the kick and then the drift as one kernel, and returns true; or, if the term has no
   /// such kernel, does nothing and returns false. The links' halo may still be under way, so the
-  /// kernel must run through `FieldEngine::sweep_into_target`.
+  /// kernel must run through `FieldEngine::drift_into_target`.
   virtual bool try_kick_and_drift(double /*time*/, const Drift& /*drift*/) { return false; }
 };
 

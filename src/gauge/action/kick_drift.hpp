@@ -3,6 +3,7 @@
 
 #include <type_traits>
 
+#include "gauge/action/drift.hpp"
 #include "gauge/action/gauge_force.hpp"
 #include "gauge/group/algebra.hpp"
 #include "gauge/group/matrix.hpp"
@@ -54,6 +55,7 @@ struct KickDrift {
   Links<Group> u;
   LinkView<Group> drifted;
   KickDriftArgs<Group> args;
+  comm::Routes routes;
 
   template <class SiteType>
   LOCKSTEP_HD void operator()(const SiteType& x, int mu) const {
@@ -65,11 +67,13 @@ struct KickDrift {
     const auto f = force(link);
     const auto before =
         args.from_zero ? decltype(f){} : load<comm::Access::once>(args.before, link.site(), mu);
+    const auto copies = find_copies(routes, link.site(), mu);
     const auto p = mul_add(T(link.lies_in_end_slice() ? args.end_kick : args.kick), f, before);
     store(args.after, link.site(), mu, p);
     if (args.drift != 0) {
-      const auto moved = exp_times(T(args.drift) * p, link.along(0));
-      store(drifted, link.site(), mu, (args.reunitarises ? reunitarise(moved) : moved).pack());
+      const auto moved = drifted_link(link.along(0), p, args.drift, args.reunitarises);
+      store(drifted, link.site(), mu, moved);
+      store_copies(routes, copies, moved, p);
     }
   }
 };
@@ -82,7 +86,7 @@ void launch_kick_drift(FieldEngine<Launcher, G>& links, const Box& box, const Fo
   const KickDrift<G, Force, Loop> kernel{
       box, force, {links.field(0).view()}, links.drift_target().view(), args};
   if (args.drift != 0) {
-    links.sweep_into_target(kernel);
+    links.drift_into_target(kernel, box, args.drift, args.reunitarises);
   } else {
     links.halo().finish();
     links.for_each_site(kernel);

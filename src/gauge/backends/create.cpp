@@ -12,18 +12,6 @@
 namespace lockstep::gauge {
 namespace {
 
-/// HMC holds the links at a trajectory's start, two link fields that the drifts alternate between,
-/// and the momenta.
-Storage dynamics_storage(const Theory& theory) {
-  return {.reach = theory.c0 == kWilson ? kPlaquetteReach : kRectangleReach,
-          .link_fields = 3,
-          .algebra_fields = 1};
-}
-
-/// The heatbath updates one field in place, and exchanges one subset of its links at a time.
-constexpr Storage kHeatbathStorage{
-    {.depth = 1, .reads = plaquettes_read, .parts = kLinkSubsets, .part_of = subset_of_link}};
-
 /// An adaptive flow also keeps the links at a step's start, and the exponent of each stage. The
 /// Zeuthen flow keeps the Symanzik force too.
 Storage flow_storage(const Theory& theory, const FlowSettings& settings) {
@@ -55,6 +43,19 @@ LatticeSetup checked_setup(const comm::Context& context, const Theory& theory,
 }
 
 }  // namespace
+
+// HMC holds the links at a trajectory's start, two link fields that the drifts alternate between,
+// and the momenta.
+Storage dynamics_storage(const Theory& theory) {
+  return {.reach = theory.c0 == kWilson ? kPlaquetteReach : kRectangleReach,
+          .link_fields = 3,
+          .algebra_fields = 1};
+}
+
+// The heatbath updates one field in place, and exchanges one subset of its links at a time.
+Storage heatbath_storage() {
+  return {{.depth = 1, .reads = plaquettes_read, .parts = kLinkSubsets, .part_of = subset_of_link}};
+}
 
 std::unique_ptr<ActionTerm> gauge_action(const comm::Context& context, GaugeField& dynamics,
                                          const GaugeCouplings& couplings) {
@@ -109,7 +110,7 @@ std::unique_ptr<Heatbath> Heatbath::create(const comm::Context& context, const T
   if (!(theory.beta >= 0)) {
     throw InputError(fmt::format("the heatbath needs a beta of 0 or more, not {}", theory.beta));
   }
-  const LatticeSetup setup = checked_setup(context, theory, split, kHeatbathStorage, precision);
+  const LatticeSetup setup = checked_setup(context, theory, split, heatbath_storage(), precision);
   return with_engine_types(context, theory.group, precision, [&]<class Launcher, class G>() {
     return HeatbathFactory<Launcher, G>::create(setup);
   });

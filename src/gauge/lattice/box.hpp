@@ -58,6 +58,18 @@ struct Box : Layout {
     return has_axis(mu) && (mu != kTime || origin[kTime] + x[kTime] < slices.with_time_links);
   }
 
+  /// Whether a link exists, at any site of the box or its halo.
+  [[nodiscard]] LOCKSTEP_HD bool has_stored_link(Site site, int mu) const {
+    if (mu != kTime || slices.with_time_links == global[kTime]) {
+      return has_axis(mu);
+    }
+    const int on_ring = site / stride[kTime];
+    const int t = on_ring < extent[kTime] + halo[kTime] ? on_ring : on_ring - last[kTime] - 1;
+    const int period = global[kTime];
+    return has_axis(mu) &&
+           ((origin[kTime] + t) % period + period) % period < slices.with_time_links;
+  }
+
   /// The weight in the action of a spatial loop in time slice `t`.
   [[nodiscard]] LOCKSTEP_HD double spatial_weight(int t) const {
     return is_end_slice(t) ? TimeSlices::kEndWeight : 1;

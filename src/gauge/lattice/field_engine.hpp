@@ -8,6 +8,7 @@
 #include <memory>
 #include <vector>
 
+#include "comm/direct/direct_halo.hpp"
 #include "gauge/lattice/links.hpp"
 #include "gauge/lattice/storage.hpp"
 #include "gauge/simd/launch.hpp"
@@ -47,7 +48,7 @@ class FieldEngine : public virtual GaugeField {
   [[nodiscard]] const Box& box() const { return box_; }
   /// The number of links that this rank owns, including those that are stored as zero.
   [[nodiscard]] std::size_t link_count() const { return exec::volume(box_.extent) * kDirections; }
-  comm::Halo& halo() { return halo_; }
+  comm::DirectHalo& halo() { return halo_; }
 
   /// The field that is `offset` places after the current one in the ring.
   LinkField& field(int offset) { return fields_[(current_ + offset) % fields_.size()]; }
@@ -60,24 +61,20 @@ class FieldEngine : public virtual GaugeField {
   /// The field that the next drift writes.
   LinkField& drift_target() { return field(drift_offset()); }
 
-  /// Runs a kernel that writes `drift_target`, and makes that field the current one. Its halo is
-  /// then under way: another sweep may follow at once, but other work needs `halo().finish()`.
+  /// Runs a kernel that drifts the links of `box` into `drift_target`, and makes that field the
+  /// current one. Its halo is then under way: another sweep may follow at once, but other work
+  /// needs `halo().finish()`.
   template <class Kernel>
-  void sweep_into_target(const Kernel& kernel) {
-    sweep_over(drift_target(), kernel);
+  void drift_into_target(const Kernel& kernel, const Box& box, typename G::Real time,
+                         bool reunitarises) {
+    sweep_links(drift_target(), kernel, halo_drift(box, time, reunitarises), 0);
     current_ = (current_ + drift_offset()) % static_cast<int>(fields_.size());
   }
 
-  /// Runs a kernel that writes the field `written`, and overlaps it with that field's halo
-  /// exchange. `part` is as in `comm::Halo::sweep`.
+  /// Runs a kernel that updates one part of the current links. Their halo is then under way.
   template <class Kernel>
-  void sweep_over(const LinkField& written, const Kernel& kernel, int part = 0) {
-    halo_.sweep(
-        written.data(),
-        [&](const exec::Region& region, exec::Stream stream) {
-          launch_sites(launcher_, region, kernel, stream);
-        },
-        part);
+  void update_in_place(const Kernel& kernel, int part) {
+    sweep_links(field(0), kernel, {}, part);
   }
 
   /// Runs a kernel on this rank's sites, with no halo exchange.
@@ -113,6 +110,21 @@ class FieldEngine : public virtual GaugeField {
     return fields_.size() == 3 && (current_ + 1) % 3 == saved_ ? 2 : 1;
   }
 
+  /// Runs a kernel that has a member `routes`, and stores each link's copies through it.
+  template <class Kernel>
+  void sweep_links(const LinkField& written, Kernel kernel, const comm::DirectHalo::Apply& apply,
+                   int part) {
+    const auto write = [&](const exec::Region& region, exec::Stream stream,
+                           const comm::Routes& routes) {
+      kernel.routes = routes;
+      launch_sites(launcher_, region, kernel, stream);
+    };
+    halo_.sweep(written.data(), write, apply, part);
+  }
+
+  comm::DirectHalo::Apply halo_drift(const Box& box, typename G::Real time, bool reunitarises);
+  [[nodiscard]] std::vector<LinkField> make_fields() const;
+  [[nodiscard]] std::vector<void*> field_addresses() const;
   void require_same_lattice(const Theory& other, bool has_same_box) const;
   void initialise(std::uint64_t seed, bool hot);
   void finish_setting_links();
@@ -123,7 +135,7 @@ class FieldEngine : public virtual GaugeField {
   std::vector<LinkField> fields_;
   int current_ = 0;
   int saved_ = 0;
-  comm::Halo halo_;
+  comm::DirectHalo halo_;
   reduce::Sums sums_;
   std::unique_ptr<PolyakovLoop<Launcher, Double>> polyakov_;
 };

@@ -4,6 +4,7 @@
 #include <array>
 #include <memory>
 
+#include "gauge/action/drift.hpp"
 #include "gauge/action/loop_sums.hpp"
 #include "gauge/lattice/counts.hpp"
 #include "gauge/lattice/field_engine.hpp"
@@ -19,17 +20,44 @@ FieldEngine<Launcher, G>::FieldEngine(const LatticeSetup& setup)
     : setup_(setup),
       launcher_{&setup.context->device()},
       box_(setup.lattice.layout(setup.storage.reach.depth), setup.theory.geometry),
-      halo_(*setup.context, setup.lattice, setup.storage.reach, LinkField::kFormat),
+      fields_(make_fields()),
+      halo_(*setup.context, setup.lattice, setup.storage.reach, halo_formats<G>(setup.storage),
+            field_addresses()),
       sums_(*setup.context, kSums),
       polyakov_(std::make_unique<PolyakovLoop<Launcher, Double>>(*setup.context, setup.lattice)) {
-  for (int i = 0; i < setup.storage.link_fields; ++i) {
-    fields_.emplace_back(setup.context->device(), box_);
-  }
   initialise(0, false);
 }
 
 template <class Launcher, class G>
 FieldEngine<Launcher, G>::~FieldEngine() = default;
+
+template <class Launcher, class G>
+auto FieldEngine<Launcher, G>::make_fields() const -> std::vector<LinkField> {
+  std::vector<LinkField> fields;
+  fields.reserve(setup_.storage.link_fields);
+  for (int i = 0; i < setup_.storage.link_fields; ++i) {
+    fields.emplace_back(*launcher_.device, box_);
+  }
+  return fields;
+}
+
+template <class Launcher, class G>
+std::vector<void*> FieldEngine<Launcher, G>::field_addresses() const {
+  std::vector<void*> addresses(fields_.size());
+  std::ranges::transform(fields_, addresses.begin(), &LinkField::data);
+  return addresses;
+}
+
+template <class Launcher, class G>
+comm::DirectHalo::Apply FieldEngine<Launcher, G>::halo_drift(const Box& box, typename G::Real time,
+                                                             bool reunitarises) {
+  const DriftHalo<G> drift{box, {field(0).view()}, drift_target().view(), time, reunitarises};
+  return [launcher = launcher_, drift](const comm::Arrivals& arrivals, exec::Stream stream) {
+    DriftHalo<G> kernel = drift;
+    kernel.arrivals = arrivals;
+    launcher.for_each(arrivals.count, kernel, stream);
+  };
+}
 
 template <class Launcher, class G>
 void FieldEngine<Launcher, G>::randomise(std::uint64_t seed) {
@@ -40,6 +68,7 @@ template <class Launcher, class G>
 void FieldEngine<Launcher, G>::set_links(const Configuration& configuration, Unitarity unitarity) {
   require_same_lattice(theory_of(configuration),
                        configuration.lattice.grid() == setup_.lattice.grid() &&
+                           configuration.lattice.cell() == setup_.lattice.cell() &&
                            configuration.links.size() == link_count() * kMatrixReals<G::kColours>);
   field(0).upload([&](std::int64_t index) {
     const Double u = Double::from_matrix(link_at<G::kColours>(configuration.links, index));

@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "comm/direct/routes.hpp"
 #include "gauge/lattice/box.hpp"
 #include "lockstep/comm/field_view.hpp"
 
@@ -51,6 +52,18 @@ template <class Value>
 LOCKSTEP_HD void store(const comm::FieldView<Value, kDirections>& view, Site x, int mu,
                        const Value& value) {
   view.store(x, mu, value);
+}
+
+/// Finds the halos and send buffers that hold copies of a link.
+LOCKSTEP_HD comm::Routes::Found find_copies(const comm::Routes& routes, Site x, int mu) {
+  return routes.find(comm::value_index(x, mu, kDirections));
+}
+
+/// Stores a new link into its copies. Those on other nodes get the momentum that moved the link.
+template <class Stored, class Momentum>
+LOCKSTEP_HD void store_copies(const comm::Routes& routes, const comm::Routes::Found& copies,
+                              const Stored& link, const Momentum& momentum) {
+  routes.store(copies, link, momentum);
 }
 
 template <class SiteType>

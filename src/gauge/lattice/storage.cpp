@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include "comm/direct/direct_halo.hpp"
 #include "gauge/group/groups.hpp"
 #include "gauge/lattice/host_links.hpp"
 #include "lockstep/reduce/sums.hpp"
@@ -17,13 +18,12 @@ comm::MemoryNeed memory_for(const Storage& storage, Group group, Precision preci
     constexpr double kAlgebraBytes = sizeof(typename G::Algebra) * kDirections;
     const double places = lattice.places(storage.reach.depth);
     const double polyakov_lines = lattice.places(0) / lattice.extent()[kTime];
-    comm::MemoryNeed need = comm::Halo::memory(
-        lattice, storage.reach, comm::Field<typename G::Stored, kDirections>::kFormat);
+    comm::MemoryNeed need = comm::DirectHalo::memory(
+        lattice, storage.reach, halo_formats<G>(storage).value, storage.link_fields);
     need.device +=
         places * (storage.link_fields * kLinkBytes + storage.algebra_fields * kAlgebraBytes) +
         polyakov_lines * sizeof(typename G::Double) + storage.accumulators * kAccumulatorBytes;
-    need.host +=
-        places * kLinkBytes + lattice.places(0) * static_cast<double>(full_site_bytes(group));
+    need.host += lattice.places(0) * static_cast<double>(full_site_bytes(group));
     return need;
   });
 }

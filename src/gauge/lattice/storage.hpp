@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "comm/direct/route_plan.hpp"
 #include "gauge/lattice/box.hpp"
 #include "lockstep/comm/halo.hpp"
 #include "lockstep/gauge/theory.hpp"
@@ -46,6 +47,20 @@ struct Storage {
   int algebra_fields = 0;
   double accumulators = 0;  ///< The number of exact sums, if there can be many.
 };
+
+/// What HMC and the heatbath allocate.
+Storage dynamics_storage(const Theory& theory);
+Storage heatbath_storage();
+
+/// Where the links change by drifts, other nodes get the momenta instead of the links.
+template <class G>
+comm::HaloFormats halo_formats(const Storage& storage) {
+  comm::HaloFormats formats{comm::Field<typename G::Stored, kDirections>::kFormat};
+  if (storage.algebra_fields > 0) {
+    formats.update = comm::Field<typename G::Algebra>::kFormat;
+  }
+  return formats;
+}
 
 /// The memory that each rank needs, including a copy of the links on the host.
 comm::MemoryNeed memory_for(const Storage& storage, Group group, Precision precision,

@@ -172,6 +172,41 @@ void store(const comm::FieldView<Value, kDirections>& view, const SimdInt<T>& si
   }
 }
 
+template <class T>
+PerLane<T, comm::Routes::Found> find_copies(const comm::Routes& routes, const SimdInt<T>& sites,
+                                            int mu) {
+  PerLane<T, comm::Routes::Found> copies{};
+  for (int lane = 0; routes.first != nullptr && lane < Simd<T>::kLanes; ++lane) {
+    copies[lane] = find_copies(routes, static_cast<Site>(sites.each[lane]), mu);
+  }
+  return copies;
+}
+
+/// Returns one lane of a value whose reals have lanes.
+template <class T, class Lanes>
+auto lane_of(const Lanes& values, int lane) {
+  const auto x = std::bit_cast<exec::Numbers<T, Lanes>>(values);
+  std::array<T, x.size()> reals{};
+  for (std::size_t i = 0; i < x.size(); ++i) {
+    reals[i] = x[i][lane];
+  }
+  return reals;
+}
+
+template <class T, class Stored, class Momentum>
+void store_copies(const comm::Routes& routes, const PerLane<T, comm::Routes::Found>& copies,
+                  const Stored& link, const Momentum& momentum) {
+  if (routes.first == nullptr) {
+    return;
+  }
+  LOCKSTEP_NO_UNROLL
+  for (int lane = 0; lane < Simd<T>::kLanes; ++lane) {
+    if (copies[lane].address != 0) {
+      routes.store(copies[lane], lane_of<T>(link, lane), lane_of<T>(momentum, lane));
+    }
+  }
+}
+
 /// Transposes a value for each lane into one value whose reals have lanes.
 template <class T, class Value>
 PerSite<Value, SimdInt<T>> interleaved(const PerLane<T, Value>& values) {

@@ -59,12 +59,13 @@ class DynamicsEngine final : public PhaseSpace<Launcher, G>, public MolecularDyn
   void complete_halo() override { this->halo().finish(); }
 
   void drift_links(const Drift& drift) override {
-    this->sweep_into_target(DriftLinks<G>{.box = box(),
-                                          .u = {this->field(0).view()},
-                                          .momenta = momentum_field().view(),
-                                          .drifted = this->drift_target().view(),
-                                          .time = static_cast<Real>(drift.time),
-                                          .reunitarises = drift.reunitarises});
+    const DriftLinks<G> kernel{.box = box(),
+                               .u = {this->field(0).view()},
+                               .momenta = momentum_field().view(),
+                               .drifted = this->drift_target().view(),
+                               .time = static_cast<Real>(drift.time),
+                               .reunitarises = drift.reunitarises};
+    this->drift_into_target(kernel, box(), kernel.time, drift.reunitarises);
   }
 
   Energy kinetic_energy_and_plaquette() override {

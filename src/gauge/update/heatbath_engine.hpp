@@ -75,7 +75,7 @@ class HeatbathEngine final : public Heatbath, public FieldEngine<Launcher, G> {
         const int subset = pass % kLinkSubsets;
         const LocalUpdate<G, Rule, Loop> kernel{
             this->box(), {links.view()}, LinkSubset(subset), rule};
-        this->sweep_over(links, kernel, subset);
+        this->update_in_place(kernel, subset);
       }
     });
     this->halo().finish();

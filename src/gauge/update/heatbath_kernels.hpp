@@ -119,6 +119,7 @@ struct LocalUpdate {
   Links<Group> u;
   LinkSubset subset;
   Rule rule;
+  comm::Routes routes;
 
   /// The direction of the link that a site updates. The sites of one SIMD batch share it.
   [[nodiscard]] LOCKSTEP_HD int direction(const Coords& x) const {
@@ -131,9 +132,11 @@ struct LocalUpdate {
     const Link<Links<Group>, SiteType, Loop> link(u, box, x, mu);
     if (link.exists()) {
       const auto staples = plaquette_staples(link);
+      const auto copies = find_copies(routes, link.site(), mu);
       const auto choose = rule.at(link_index_of(box, x, mu), link.lies_in_end_slice());
-      store(u.view, link.site(), mu,
-            reunitarise(updated_link(link.along(0), staples, choose)).pack());
+      const auto updated = reunitarise(updated_link(link.along(0), staples, choose)).pack();
+      store(u.view, link.site(), mu, updated);
+      store_copies(routes, copies, updated, updated);
     }
   }
 };

@@ -18,7 +18,7 @@ inline constexpr int kLinkSubsets = 4;
 
 class LinkSubset {
  public:
-  explicit LinkSubset(int subset) {
+  explicit constexpr LinkSubset(int subset) {
     // Row s gives the direction of subset s at each corner x + 2 y + 4 z + 8 t.
     constexpr std::array<std::array<std::uint32_t, 16>, kLinkSubsets> kTable{
         {{0, 0, 2, 3, 3, 1, 2, 1, 1, 2, 1, 3, 3, 2, 0, 0},
@@ -43,8 +43,9 @@ class LinkSubset {
 };
 
 inline int subset_of_link(const Coords& global, int mu) {
+  static constexpr std::array kSubsets{LinkSubset(0), LinkSubset(1), LinkSubset(2), LinkSubset(3)};
   int subset = 0;
-  while (LinkSubset(subset).direction(global) != mu) {
+  while (kSubsets[subset].direction(global) != mu) {
     ++subset;
   }
   return subset;

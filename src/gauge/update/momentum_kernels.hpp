@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "gauge/action/drift.hpp"
 #include "gauge/group/algebra.hpp"
 #include "gauge/lattice/links.hpp"
 #include "lockstep/random/stream.hpp"
@@ -57,13 +58,16 @@ struct DriftLinks {
   LinkView<Group> drifted;
   typename Group::Real time;
   bool reunitarises;
+  comm::Routes routes;
 
   LOCKSTEP_HD void operator()(const Coords& x, int mu) const {
     if (box.has_link(x, mu)) {
       const Site site = box.site(x);
-      const Group moved =
-          exp_times(time * load<comm::Access::once>(momenta, site, mu), u(site, mu));
-      store(drifted, site, mu, (reunitarises ? reunitarise(moved) : moved).pack());
+      const auto copies = find_copies(routes, site, mu);
+      const auto p = load<comm::Access::once>(momenta, site, mu);
+      const auto moved = drifted_link(u(site, mu), p, time, reunitarises);
+      store(drifted, site, mu, moved);
+      store_copies(routes, copies, moved, p);
     }
   }
 };

@@ -73,6 +73,9 @@ class Force {
   /// together. The bound sizes the fixed-point sums.
   [[nodiscard]] virtual std::uint64_t max_contributions() const = 0;
 
+  /// Returns the bytes of each sum over the ranks that `add_forces` makes, for a dry run.
+  [[nodiscard]] virtual std::vector<std::uint64_t> summed_bytes() const { return {}; }
+
   /// Queues the kernels that add this force and its energy. The call may be recorded in a CUDA
   /// graph, so it must neither allocate device memory nor wait for the device.
   ///

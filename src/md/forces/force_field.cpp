@@ -93,6 +93,16 @@ void ForceField::add_forces(Vec3Array positions, const StepClock& clock, bool wi
   force_sums_.sum_over_ranks();
 }
 
+std::vector<std::uint64_t> ForceField::summed_bytes() const {
+  std::vector<std::uint64_t> all;
+  for (const std::unique_ptr<Force>& force : forces_) {
+    const std::vector<std::uint64_t> own = force->summed_bytes();
+    all.insert(all.end(), own.begin(), own.end());
+  }
+  all.push_back(force_sums_.summed_bytes());
+  return all;
+}
+
 std::vector<double> ForceField::take_energies() const {
   energy_sums_.merge_into(energy_totals_.span());
   return energy_totals_.download();

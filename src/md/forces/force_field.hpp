@@ -34,6 +34,9 @@ class ForceField {
     return {energy_sums_.partials(), wanted};
   }
 
+  /// Returns the bytes of each sum over the ranks that `add_forces` makes, in order.
+  [[nodiscard]] std::vector<std::uint64_t> summed_bytes() const;
+
   /// Waits for the device, and returns and clears the energies, indexed by `EnergyTerm`.
   [[nodiscard]] std::vector<double> take_energies() const;
 

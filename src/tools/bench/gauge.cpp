@@ -212,12 +212,16 @@ reduce::Digest bench_gauge(const comm::Context& context, const comm::Coords& siz
   add("gauge.plaquette.f64", bench.plaquette());
 
   const GaugeBench::Steps alone = bench.hmc_step({});
-  const GaugeBench::Steps exchanged = bench.hmc_step({.halo_everywhere = true});
-  if (alone.digest != exchanged.digest) {
-    throw Error("the benchmark's trajectories differ with and without halos");
-  }
   results.push_back({"gauge.hmc_step.f64", alone.ms, "ms"});
-  results.push_back({"gauge.halo_ratio", exchanged.ms / alone.ms, "ratio"});
+  for (const bool is_remote : {false, true}) {
+    const GaugeBench::Steps exchanged =
+        bench.hmc_step({.halo_everywhere = true, .remote_neighbours = is_remote});
+    if (alone.digest != exchanged.digest) {
+      throw Error("the benchmark's trajectories differ with and without halos");
+    }
+    results.push_back({is_remote ? "gauge.halo_ratio_remote" : "gauge.halo_ratio",
+                       exchanged.ms / alone.ms, "ratio"});
+  }
   add("gauge.flow.f64", bench.flow());
 
   GaugeBench::Sweeps sweeps{};

@@ -2,9 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <array>
+#include <algorithm>
 #include <memory>
 
+#include "comm/transport/traffic.hpp"
 #include "lockstep/inflation/ensemble.hpp"
 #include "tools/steps/steps.hpp"
 
@@ -21,8 +22,27 @@ std::optional<Step> prepare_inflation(const comm::Context& context, const StepSi
               .digest = [=] { return *digest; }};
 }
 
+/// The unit of work is a history. The ranks only sum their tallies, whose size depends neither on
+/// the ranks nor on the histories, so a short run on one rank records the traffic.
+StepPlan plan_inflation(const comm::Context& context, const StepSizes& sizes,
+                        const PlannedJob& job) {
+  constexpr std::uint64_t kRecordedHistories = 4096;
+  const auto settings = inflation::classic_run(std::min(sizes.histories, kRecordedHistories));
+  const comm::Schedule recorded =
+      comm::measure_traffic(context, [&] { inflation::run(context, settings); }).own;
+  comm::DryRun run{.serial_work = static_cast<double>(sizes.histories)};
+  for (const int rank : job.listed) {
+    comm::Schedule& schedule = run.schedules.emplace_back(comm::Schedule{.rank = rank});
+    schedule.add_kernel("histories", run.serial_work / job.topology.ranks());
+    for (const comm::Operation& collective : recorded.operations) {
+      schedule.add(collective);
+    }
+  }
+  return {1, run};
+}
+
 }  // namespace
 
-const StepKind kInflationStep{"inflation.run", prepare_inflation};
+const StepKind kInflationStep{"inflation.run", prepare_inflation, plan_inflation};
 
 }  // namespace lockstep::tools

@@ -128,7 +128,9 @@ io::Report real_run(const comm::Context& context, const StepKind& kind, const Si
   for (const std::string& text : context.ranks().gather(json_of(own).dump())) {
     schedules.push_back(io::Json::parse(text));
   }
-  return describe(kind, context.ranks().topology(), batch.count, schedules);
+  io::Report report = describe(kind, context.ranks().topology(), batch.count, schedules);
+  report.add("digest", step->digest().hex());
+  return report;
 }
 
 io::Report dry_run(const comm::Context& context, const StepKind& kind,
@@ -148,6 +150,7 @@ io::Report dry_run(const comm::Context& context, const StepKind& kind,
     schedules.push_back(json_of(schedule));
   }
   io::Report report = describe(kind, topology, plan.count, schedules);
+  report.add("job_backend", exec::to_string(job.backend));
   report.json["serial_work"] = plan.run.serial_work;
   return report;
 }

@@ -62,6 +62,9 @@ TEST_CASE("sweeps, flows and loops have the same bits on every grid", "[gauge][e
     CHECK(all_digests(gauge::run(world(), settings)) == expected);
   }
   settings.split = {.halo_everywhere = true, .overlap_sites = 0};
+  const comm::Context in_pairs = context_on(world().ranks().with_node_ranks(2));
+  CHECK(all_digests(gauge::run(in_pairs, settings)) == expected);
+  settings.split.remote_neighbours = true;
   CHECK(all_digests(gauge::run(world(), settings)) == expected);
 }
 

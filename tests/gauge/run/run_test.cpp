@@ -54,6 +54,10 @@ TEST_CASE("trajectories have the same bits on every grid and thread count", "[ga
   }
   settings.split = {.halo_everywhere = true};
   CHECK(digest_of(world(), settings) == expected);
+  settings.split = {.halo_everywhere = true, .overlap_sites = 0};
+  CHECK(digest_of(context_on(world().ranks().with_node_ranks(2)), settings) == expected);
+  settings.split.remote_neighbours = true;
+  CHECK(digest_of(world(), settings) == expected);
   settings.hmc.seed = settings.hmc.seed + 1;
   CHECK(digest_of(world(), settings) != expected);
 }

@@ -250,7 +250,11 @@ TEST_CASE("nested trajectories have the same bits on every grid", "[gauge][excha
     CAPTURE(grid);
     CHECK(outcome(world(), {.grid = grid, .overlap_sites = 0}) == expected);
   }
-  CHECK(outcome(world(), {.halo_everywhere = true, .overlap_sites = 0}) == expected);
+  for (const bool is_remote : {false, true}) {
+    CHECK(outcome(world(),
+                  {.halo_everywhere = true, .overlap_sites = 0, .remote_neighbours = is_remote}) ==
+          expected);
+  }
 }
 
 TEST_CASE("levels and terms that don't fit together are refused", "[gauge]") {

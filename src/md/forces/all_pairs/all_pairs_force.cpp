@@ -126,6 +126,13 @@ std::uint64_t AllPairsForce::max_contributions() const {
   return max_pair_contributions(tiles_.grid().atoms);
 }
 
+std::vector<std::uint64_t> AllPairsForce::summed_bytes() const {
+  if (!has_solvent()) {
+    return {};
+  }
+  return {born_sums_.summed_bytes(), de_dborn_.summed_bytes()};
+}
+
 void AllPairsForce::add_forces(const ForceRequest& request, FusedWork& pending) const {
   const FusedWork work = pending.take();
   exec::with_launcher(*device_, [&](auto launcher) { launch_sequence(launcher, request, work); });

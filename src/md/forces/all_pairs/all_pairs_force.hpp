@@ -18,6 +18,7 @@ class AllPairsForce final : public Force {
   explicit AllPairsForce(const ForceSetup& setup);
 
   [[nodiscard]] std::uint64_t max_contributions() const override;
+  [[nodiscard]] std::vector<std::uint64_t> summed_bytes() const override;
   void add_forces(const ForceRequest& request, FusedWork& pending) const override;
 
  private:
