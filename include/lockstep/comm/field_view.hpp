@@ -105,18 +105,15 @@ class FieldView {
   [[nodiscard]] LOCKSTEP_HD Word<kWordBytes>* at(Site site, int component) const {
     constexpr int kComponentWords = kWordsPerValue * kSitesPerGroup;
 #ifdef __CUDA_ARCH__
-    // Each of the two terms is one multiply-add of 32-bit numbers onto the address. A stencil takes
-    // up to 5% longer if the terms are first added in 64 bits.
-    constexpr unsigned kSkippedBytes = (kWordsPerSite - 1) * kSitesPerGroup * kWordBytes;
+    // Each of the two offsets is one multiply-add of 32-bit numbers onto the address. The empty
+    // statement stops the compiler from adding them first in 64 bits, which costs a stencil 4%.
+    constexpr unsigned kSkipped = (kWordsPerSite - 1) * kSitesPerGroup;
     const auto index = static_cast<unsigned>(site);
-    auto address = reinterpret_cast<std::uint64_t>(words_);
-    asm("mad.wide.u32 %0, %1, %2, %0;"
-        : "+l"(address)
-        : "r"(index + static_cast<unsigned>(component * kComponentWords)), "n"(kWordBytes));
-    asm("mad.wide.u32 %0, %1, %2, %0;"
-        : "+l"(address)
-        : "r"(index / kSitesPerGroup), "n"(kSkippedBytes));
-    return reinterpret_cast<Word<kWordBytes>*>(address);
+    auto* group = reinterpret_cast<char*>(words_) +
+                  std::uint64_t{index / kSitesPerGroup} * (kSkipped * kWordBytes);
+    asm("" : "+l"(group));
+    return reinterpret_cast<Word<kWordBytes>*>(group) +
+           (index + static_cast<unsigned>(component * kComponentWords));
 #else
     return first_word(words_ + std::ptrdiff_t{component} * kComponentWords, site, kWordsPerSite);
 #endif
