@@ -145,7 +145,8 @@ lockstep_test(jobscripts COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/jobscripts/run)
 lockstep_test(jobscripts.program COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/jobscripts/run program
               ENVIRONMENT ${program})
 lockstep_test(hosts COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/hosts/run ENVIRONMENT ${program})
-set_tests_properties(hosts PROPERTIES PROCESSORS 4)
+lockstep_test(hosts.model COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/hosts/run model ENVIRONMENT ${program})
+set_tests_properties(hosts hosts.model PROPERTIES PROCESSORS 4)
 lockstep_test(python COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/python/run ENVIRONMENT ${program})
 lockstep_test(ieee COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -Ofast -fsyntax-only -x c++
               ${PROJECT_SOURCE_DIR}/include/lockstep/exec/portable.hpp)

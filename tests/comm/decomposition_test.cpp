@@ -47,11 +47,13 @@ TEST_CASE("the boxes of any grid hold each site once", "[comm]") {
 }
 
 TEST_CASE("each node holds the block that sends least to other nodes", "[comm]") {
-  // Eight boxes of 32^4 can do no better than to keep three of each box's eight faces at home.
-  const comm::Topology cluster(1024, 8);
-  const Decomposition lattice({128, 128, 256, 256}, {}, cluster, 0);
-  CHECK(lattice.extent() == Coords{32, 32, 32, 32});
-  CHECK(lattice.node_block() == Coords{1, 2, 2, 2});
+  // No node of eight boxes of 32^4 sites has a smaller surface, and this one keeps the rows whole.
+  const Decomposition lattice({128, 128, 256, 256}, {}, {1024, 8}, 0);
+  Coords node = lattice.extent();
+  std::ranges::transform(node, lattice.node_block(), node.begin(), std::multiplies<>());
+  CHECK(node[0] == 128);
+  CHECK(1.0 / node[1] + 1.0 / node[2] + 1.0 / node[3] == 2.5 / 32);
+  CHECK(lattice.grid()[0] == 1);
   // The nodes are cut apart across the long axis, whichever it is.
   CHECK(Decomposition({64, 8, 8, 8}, {{2, 1, 1, 2}}, {4, 2}, 0).node_block() == Coords{1, 1, 1, 2});
   CHECK(Decomposition({8, 8, 8, 64}, {{2, 1, 1, 2}}, {4, 2}, 0).node_block() == Coords{2, 1, 1, 1});

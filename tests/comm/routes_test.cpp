@@ -146,7 +146,7 @@ TEST_CASE("a stage's stencil reaches only the stages beside it", "[comm]") {
       const comm::Split split{
           .halo_everywhere = true, .overlap_sites = 0, .remote_neighbours = slices % 3 > 0};
       const std::vector<comm::StagePlan> stages =
-          plan_halo({{1, 1, 1, slices}, split, 1, 0}, {.depth = depth}, 1).front();
+          comm::plan_halo({{1, 1, 1, slices}, split, 1, 0}, {.depth = depth}, 1).front();
       std::vector<int> stage_of(slices, -1);
       for (int s = 0; s < std::ssize(stages); ++s) {
         for (int slice = 0; slice < stages[s].region.extent[comm::kTime]; ++slice) {

@@ -60,3 +60,7 @@ make_hosts() {
 # The switch drops a cut host's packets. The host's own link stays up, so it gets no error.
 cut_link() { ip link set dev "$1" nomaster; }
 mend_link() { ip link set dev "$1" master switch; }
+
+# slow_link HOST BYTES_A_SECOND limits what the host sends. Its queue is long enough to drop nothing.
+slow_link() { on "$1" tc qdisc add dev eth0 root tbf rate "$2bps" burst 3028 limit 100mb; }
+restore_link() { on "$1" tc qdisc delete dev eth0 root; }

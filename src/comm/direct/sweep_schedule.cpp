@@ -10,14 +10,25 @@ SweepSchedule::SweepSchedule(const Decomposition& lattice, Reach reach, const Ha
                              bool maps_peers)
     : schedule_{.rank = lattice.rank_of(lattice.cell())} {
   const HaloPlan plan = plan_halo(lattice, reach, formats.value.components);
-  routes_ = plan_routes(plan, formats,
-                        [&](int peer) { return way_to(lattice, formats, peer, maps_peers); });
+  const auto way = [&](int peer) { return way_to(lattice, formats, peer, maps_peers); };
+  routes_ = plan_routes(plan, formats, way);
+  const Layout layout = lattice.layout(reach.depth);
+  const auto count = [&](const std::vector<ValueIndex>& values, ValueCounts& counts) {
+    for (const ValueIndex value : values) {
+      const int x = site_of_value(value, formats.value.components) % layout.stride[1];
+      ++(x < layout.extent[0] ? counts.in_row : counts.at_row_end);
+    }
+  };
+  // A rank stores about as many values as it receives.
   for (const std::vector<StagePlan>& stages : plan) {
-    std::vector<double>& counts = sent_values_.emplace_back();
+    std::vector<StageCounts>& of_part = counts_.emplace_back();
     for (const StagePlan& stage : stages) {
-      double& count = counts.emplace_back();
-      for (const auto& [peer, values] : stage.sent) {
-        count += static_cast<double>(values.size());
+      StageCounts& counts = of_part.emplace_back();
+      for (const auto& [peer, values] : stage.received) {
+        count(values, counts.all);
+        if (way(peer) != Way::stored) {
+          count(values, counts.unpacked);
+        }
       }
     }
   }
@@ -26,6 +37,7 @@ SweepSchedule::SweepSchedule(const Decomposition& lattice, Reach reach, const Ha
 void SweepSchedule::sweep(const std::string& name, const SweepCosts& costs, int part) {
   const std::vector<StageRoutes>& stages = routes_.parts.at(part);
   const int lag = stage_lag(static_cast<int>(stages.size()));
+  const double site = costs.site * (1 + costs.stage_share * static_cast<double>(stages.size() - 1));
   if (filled_.empty()) {
     const int queued = schedule_.add_kernel("begin", 0);
     filled_.assign(lag,
@@ -36,16 +48,15 @@ void SweepSchedule::sweep(const std::string& name, const SweepCosts& costs, int 
     const int written =
         schedule_.add({.name = name,
                        .after = {filled_[filled_.size() - lag]},
-                       .work = costs.site * static_cast<double>(exec::volume(stage.region.extent)) +
-                               costs.halo_value * sent_values_[part][s],
+                       .work = site * static_cast<double>(exec::volume(stage.region.extent)) +
+                               counts_[part][s].all.work(costs.stored),
                        .sent = schedule_.transfers(stage.stored),
                        .received = schedule_.transfers(stage.stored_by_peers)});
     const int arrived = schedule_.add_exchange("halo", stage.sent, stage.received, {written});
-    const auto unpacked = static_cast<double>(stage.values.size() + stage.updates.size());
     filled_.push_back(schedule_.add({.name = "unpack",
                                      .stream = exec::Stream::unpack,
                                      .after = {arrived},
-                                     .work = costs.unpacked_value * unpacked}));
+                                     .work = counts_[part][s].unpacked.work(costs.unpacked)}));
   }
 }
 

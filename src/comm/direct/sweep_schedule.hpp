@@ -6,12 +6,21 @@
 
 namespace lockstep::comm {
 
+/// The work for one halo value. A value at the end of a row has a memory sector nearly to itself.
+struct ValueCost {
+  double in_row = 0;
+  double at_row_end = 0;
+};
+
 /// The work of a sweep, in the unit of `Operation::work`.
 struct SweepCosts {
   double site = 0;
-  /// What each halo value adds to the kernels, which store it once more and load it from the halo.
-  double halo_value = 0;
-  double unpacked_value = 0;  ///< The further work for a value that arrives in a message.
+  /// The share by which each stage after the first slows a sweep, by loading its neighbours' slices
+  /// again.
+  double stage_share = 0;
+  /// What a halo value adds to the kernels, which store it once more and load it from the halo.
+  ValueCost stored;
+  ValueCost unpacked;  ///< The further work for a value that arrives in a message.
 };
 
 class SweepSchedule {
@@ -28,9 +37,23 @@ class SweepSchedule {
   Schedule& schedule() { return schedule_; }
 
  private:
+  /// The numbers of a stage's halo values within rows and at their ends.
+  struct ValueCounts {
+    double in_row = 0;
+    double at_row_end = 0;
+
+    [[nodiscard]] double work(const ValueCost& cost) const {
+      return in_row * cost.in_row + at_row_end * cost.at_row_end;
+    }
+  };
+  struct StageCounts {
+    ValueCounts all;
+    ValueCounts unpacked;
+  };
+
   Schedule schedule_;
   RoutePlan routes_;
-  std::vector<std::vector<double>> sent_values_;  ///< By part and stage.
+  std::vector<std::vector<StageCounts>> counts_;  ///< By part and stage.
   /// The operations that completed each stage's halo, since the last `finish`.
   std::vector<int> filled_;
 };

@@ -34,17 +34,23 @@ struct NodeGrid {
 
 /// Returns a key that orders candidates: by the cost of the busiest rank's faces, then by the
 /// largest box's volume, and then in favour of splitting the slow axes and of keeping their faces
-/// within a node, since those faces are contiguous in memory.
+/// within a node.
 auto grid_cost(const Coords& global, const NodeGrid& candidate) {
   // A face costs about this much more when it leaves the node.
   constexpr int kNetworkCost = 4;
+  // A face normal to x fills only part of each memory sector. That triples its cost, once the box
+  // is too large for a GPU's cache.
+  constexpr int kRowEndCost = 3;
+  constexpr double kCachedSites = 1 << 16;
   const auto& [grid, block] = candidate;
   const Coords box = largest_box(global, grid);
+  const bool is_cached = product(global) / product(grid) <= kCachedSites;
   double cost = 0;
   for (int axis = 0; axis < kAxes; ++axis) {
     const int faces = grid[axis] > 1 ? 2 : 0;
     const int leaving = block[axis] == grid[axis] ? 0 : (block[axis] == 1 ? 2 : 1);
-    cost += (faces + kNetworkCost * leaving) * product(box) / box[axis];
+    const int face_cost = axis == 0 && !is_cached ? kRowEndCost : 1;
+    cost += (face_cost * faces + kNetworkCost * leaving) * product(box) / box[axis];
   }
   return std::tuple(cost, product(box), grid, block);
 }

@@ -4,7 +4,6 @@
 #include "comm/halo/halo_plan.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 #include <limits>
 
 #include "lockstep/error.hpp"
@@ -68,15 +67,13 @@ StageBounds stage_bounds(const Decomposition& lattice, int depth) {
   // A stage's messages have until the stage before it comes round again. A network takes nearly as
   // long as the kernels, and so it gets the time of two stages.
   const bool has_network = lattice.topology().nodes() > 1 || lattice.split().remote_neighbours;
-  int stages = has_network ? 4 : 3;
+  const int stages = has_network ? 4 : 3;
   if (const char* e = std::getenv("XSTAGES"))
-    stages = std::atoi(e);  // EXPERIMENT
-  if (stages == 1)
-    return {0, all};  // EXPERIMENT
-  // The outer stage also sends the time faces, so it is the thinnest. Each stage is at least as
-  // deep as the halo, so that it reads only the adjacent stages. An even number of slices suits the
-  // GPU's tiles.
-  StageBounds bounds{0, std::max(depth, slices / 16 * 2)};
+    if (stages == 1)
+      // The outer stage also sends the time faces, so it is the thinnest. Each stage is at least as
+      // deep as the halo, so that it reads only the adjacent stages. An even number of slices suits
+      // the GPU's tiles.
+      StageBounds bounds{0, std::max(depth, slices / 16 * 2)};
   const int thickness = std::max(depth, slices * 3 / (16 * (stages - 1)) * 2);
   while (std::ssize(bounds) < stages) {
     bounds.push_back(bounds.back() + thickness);

@@ -23,13 +23,15 @@ constexpr int kBatchSweeps = 4;
 constexpr double kTrajectoryLength = 0.5;
 
 // The unit of work is the force and drift of one site. These figures follow from the benchmark's
-// rows on an H100. The two for halos reproduce `gauge.halo_ratio` and `gauge.halo_ratio_remote`.
+// rows on an H100. Those for halos reproduce `gauge.halo_ratio` and `gauge.halo_ratio_remote`, on
+// 32^4 and on 128x16x16x32.
 constexpr double kKickWork = 0.77;
 constexpr double kPlaquetteWork = 0.28;
 constexpr double kMomentaWork = 0.15;
 constexpr double kHeatbathWork = 2.3;
-constexpr double kHaloLinkWork = 0.1;
-constexpr double kUnpackedLinkWork = 0.1;
+constexpr double kStageShare = 0.01;
+constexpr comm::ValueCost kStoredLink{0.038, 0.13};
+constexpr comm::ValueCost kUnpackedLink{0.146, 0.34};
 
 /// The plaquette's two sums travel with the kinetic energy, and each limb as two words.
 constexpr std::uint64_t kPlaquetteSumBytes = sizeof(reduce::ExactSum::Limbs) * 2 * 3;
@@ -105,7 +107,7 @@ StepPlan plan_hmc(const comm::Context& /*context*/, const StepSizes& sizes, cons
     add_plaquette(schedule, (kPlaquetteWork + kMomentaWork) * sites);
     for (const gauge::Move& move : gauge::trajectory_moves(levels, kTrajectoryLength)) {
       if (move.drift != 0) {
-        sweeps.sweep("kick and drift", {1, kHaloLinkWork, kUnpackedLinkWork});
+        sweeps.sweep("kick and drift", {1, kStageShare, kStoredLink, kUnpackedLink});
       } else {
         sweeps.finish();
         schedule.add_kernel("kick", kKickWork * sites);
@@ -124,8 +126,11 @@ StepPlan plan_heatbath(const comm::Context& /*context*/, const StepSizes& sizes,
     throw InputError(reason);
   }
   // Each of a sweep's passes loads the whole halo, though it stores only its own part.
-  const comm::SweepCosts costs{kHeatbathWork / gauge::kLinkSubsets, kHeatbathWork * kHaloLinkWork,
-                               kUnpackedLinkWork};
+  const comm::SweepCosts costs{
+      kHeatbathWork / gauge::kLinkSubsets,
+      kStageShare,
+      {kHeatbathWork * kStoredLink.in_row, kHeatbathWork * kStoredLink.at_row_end},
+      kUnpackedLink};
   const auto batch = [&](comm::SweepSchedule& sweeps, double sites) {
     for (int i = 0; i < kBatchSweeps; ++i) {
       for (int subset = 0; subset < gauge::kLinkSubsets; ++subset) {

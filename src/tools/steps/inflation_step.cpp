@@ -27,7 +27,9 @@ std::optional<Step> prepare_inflation(const comm::Context& context, const StepSi
 StepPlan plan_inflation(const comm::Context& context, const StepSizes& sizes,
                         const PlannedJob& job) {
   constexpr std::uint64_t kRecordedHistories = 4096;
-  const auto settings = inflation::classic_run(std::min(sizes.histories, kRecordedHistories));
+  // A last, partial chunk of histories takes one more sum.
+  const auto settings = inflation::classic_run(
+      std::min(sizes.histories, kRecordedHistories + sizes.histories % kRecordedHistories));
   const comm::Schedule recorded =
       comm::measure_traffic(context, [&] { inflation::run(context, settings); }).own;
   comm::DryRun run{.serial_work = static_cast<double>(sizes.histories)};

@@ -145,6 +145,8 @@ TEST_CASE("halos that travel beside large kernels change no bit", "[.published][
   const auto plain = digests();
   settings.split.halo_everywhere = true;
   CHECK(digests() == plain);
+  settings.split.remote_neighbours = true;
+  CHECK(digests() == plain);
 }
 
 TEST_CASE("the plaquette has its published values", "[.published]") {

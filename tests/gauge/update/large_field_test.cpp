@@ -12,7 +12,8 @@ TEST_CASE("the heatbath updates a field of more than 64 GiB", "[.][large-field]"
   // The last eighth of these 72 GiB lies past the limit.
   const gauge::Theory theory{gauge::Group::su3, {128, 128, 128, 96}, 6};
   const comm::Context context = alone();
-  if (context.device().backend() != exec::Backend::cuda || context.free_device_bytes() < 78e9) {
+  if (context.device().backend() != exec::Backend::cuda ||
+      context.free_device_bytes() < 78'000'000'000) {
     skip("a field of 72 GiB needs a GPU of 80 GB");
     return;
   }

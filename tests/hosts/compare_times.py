@@ -1,0 +1,34 @@
+#!/usr/bin/env python3
+"""Compare the steps' times on two hosts of two ranks each with the scaling model's.
+
+Usage: compare_times.py ALONE.json MEASURED.json BYTES_A_SECOND PROGRAM SIZE_OPTIONS...
+"""
+
+import json
+import runpy
+import sys
+from pathlib import Path
+
+# A full Ethernet frame carries this share of payload.
+PAYLOAD = 1448 / 1514
+# The model leaves out acknowledgements, and the waits of four ranks that may share two cores. It
+# gives each rank half of its host's link, where a lone sender really gets all of it.
+BOUNDS = (0.75, 1.35)
+
+
+def main(alone_file, measured_file, link_bytes, program, *sizes):
+    model = runpy.run_path(str(Path(__file__).resolve().parents[2] / "scripts/scaling-model"))
+    machine = model["Machine"](within=2, between=1e-9 * PAYLOAD * float(link_bytes) / 2, latency=100)
+    alone = model["step_seconds"](alone_file)
+    ratios = []
+    for step in json.loads(Path(measured_file).read_bytes())["steps"]:
+        words = f"{step['name']} --backend cpu --node-ranks 2 {' '.join(sizes)} --ranks"
+        plans = [model["dry_run"](program, f"{words} {ranks}") for ranks in (4, 1)]
+        ms = 1e3 * model["step_time"](*plans, alone[step["name"]], 0, machine)
+        print(f"{step['name']}: {step['time_ms']:.1f} ms measured, {ms:.1f} ms modelled")
+        ratios.append(step["time_ms"] / ms)
+    return 0 if BOUNDS[0] <= min(ratios) and max(ratios) <= BOUNDS[1] else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))
