@@ -23,6 +23,8 @@ TEST_CASE("the chosen grid has the least surface", "[comm]") {
   CHECK(grid_for({64, 8, 8, 8}, 4) == Coords{4, 1, 1, 1});
   CHECK(grid_for({16, 16, 16, 4}, 3) == Coords{1, 1, 3, 1});
   CHECK(grid_for({32, 32, 32, 32}, 256) == Coords{4, 4, 4, 4});
+  // A large box keeps its rows whole, even at twice the surface.
+  CHECK(grid_for({64, 32, 32, 32}, 2) == Coords{1, 1, 1, 2});
   CHECK(grid_for({2, 2, 2, 2}, 16) == Coords{2, 2, 2, 2});
 }
 
@@ -47,13 +49,14 @@ TEST_CASE("the boxes of any grid hold each site once", "[comm]") {
 }
 
 TEST_CASE("each node holds the block that sends least to other nodes", "[comm]") {
-  // No node of eight boxes of 32^4 sites has a smaller surface, and this one keeps the rows whole.
+  // No node of eight boxes of 32^4 sites has a smaller surface.
   const Decomposition lattice({128, 128, 256, 256}, {}, {1024, 8}, 0);
   Coords node = lattice.extent();
   std::ranges::transform(node, lattice.node_block(), node.begin(), std::multiplies<>());
   CHECK(node[0] == 128);
   CHECK(1.0 / node[1] + 1.0 / node[2] + 1.0 / node[3] == 2.5 / 32);
-  CHECK(lattice.grid()[0] == 1);
+  CHECK(node[3] == 64);
+  CHECK(lattice.extent() == Coords{32, 32, 32, 32});
   // The nodes are cut apart across the long axis, whichever it is.
   CHECK(Decomposition({64, 8, 8, 8}, {{2, 1, 1, 2}}, {4, 2}, 0).node_block() == Coords{1, 1, 1, 2});
   CHECK(Decomposition({8, 8, 8, 64}, {{2, 1, 1, 2}}, {4, 2}, 0).node_block() == Coords{2, 1, 1, 1});

@@ -36,18 +36,18 @@ SweepSchedule::SweepSchedule(const Decomposition& lattice, Reach reach, const Ha
 
 void SweepSchedule::sweep(const std::string& name, const SweepCosts& costs, int part) {
   const std::vector<StageRoutes>& stages = routes_.parts.at(part);
-  const int lag = stage_lag(static_cast<int>(stages.size()));
-  const double site = costs.site * (1 + costs.stage_share * static_cast<double>(stages.size() - 1));
+  const auto count = static_cast<int>(stages.size());
+  const double site = costs.site * (1 + costs.stage_share * (count - 1));
   if (filled_.empty()) {
     const int queued = schedule_.add_kernel("begin", 0);
-    filled_.assign(lag,
+    filled_.assign(count,
                    schedule_.add_exchange("handshake", routes_.tokens, routes_.tokens, {queued}));
   }
-  for (std::size_t s = 0; s < stages.size(); ++s) {
+  for (int s = 0; s < count; ++s) {
     const StageRoutes& stage = stages[s];
     const int written =
         schedule_.add({.name = name,
-                       .after = {filled_[filled_.size() - lag]},
+                       .after = {filled_[filled_.size() - stage_lag(s, count)]},
                        .work = site * static_cast<double>(exec::volume(stage.region.extent)) +
                                counts_[part][s].all.work(costs.stored),
                        .sent = schedule_.transfers(stage.stored),

@@ -36,8 +36,10 @@ struct NodeGrid {
 /// largest box's volume, and then in favour of splitting the slow axes and of keeping their faces
 /// within a node.
 auto grid_cost(const Coords& global, const NodeGrid& candidate) {
-  // A face costs about this much more when it leaves the node.
-  constexpr int kNetworkCost = 4;
+  // The network is about this much slower than the links within a node.
+  constexpr int kNetworkCost = 7;
+  // Of the seven links that cross a pair of faces, four cross one of them.
+  constexpr double kLargerFace = 8.0 / 7;
   // A face normal to x fills only part of each memory sector. That triples its cost, once the box
   // is too large for a GPU's cache.
   constexpr int kRowEndCost = 3;
@@ -48,7 +50,7 @@ auto grid_cost(const Coords& global, const NodeGrid& candidate) {
   double cost = 0;
   for (int axis = 0; axis < kAxes; ++axis) {
     const int faces = grid[axis] > 1 ? 2 : 0;
-    const int leaving = block[axis] == grid[axis] ? 0 : (block[axis] == 1 ? 2 : 1);
+    const double leaving = block[axis] == grid[axis] ? 0 : (block[axis] == 1 ? 2 : kLargerFace);
     const int face_cost = axis == 0 && !is_cached ? kRowEndCost : 1;
     cost += (face_cost * faces + kNetworkCost * leaving) * product(box) / box[axis];
   }

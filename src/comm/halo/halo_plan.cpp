@@ -68,12 +68,10 @@ StageBounds stage_bounds(const Decomposition& lattice, int depth) {
   // long as the kernels, and so it gets the time of two stages.
   const bool has_network = lattice.topology().nodes() > 1 || lattice.split().remote_neighbours;
   const int stages = has_network ? 4 : 3;
-  if (const char* e = std::getenv("XSTAGES"))
-    if (stages == 1)
-      // The outer stage also sends the time faces, so it is the thinnest. Each stage is at least as
-      // deep as the halo, so that it reads only the adjacent stages. An even number of slices suits
-      // the GPU's tiles.
-      StageBounds bounds{0, std::max(depth, slices / 16 * 2)};
+  // The outer stage also sends the time faces, so it is the thinnest. Each stage is at least as
+  // deep as the halo, so that it reads only the adjacent stages. An even number of slices suits the
+  // GPU's tiles.
+  StageBounds bounds{0, std::max(depth, slices / 16 * 2)};
   const int thickness = std::max(depth, slices * 3 / (16 * (stages - 1)) * 2);
   while (std::ssize(bounds) < stages) {
     bounds.push_back(bounds.back() + thickness);

@@ -11,14 +11,14 @@ namespace lockstep::comm {
 using exec::Stream;
 
 Pipeline::Pipeline(exec::Device& device, int stages)
-    : written_(device.make_event()), arrived_(device.make_event()) {
+    : written_(device.make_event()), arrived_(device.make_event()), latest_(stages - 1) {
   for (int stage = 0; stage < stages; ++stage) {
     filled_.push_back(device.make_event());
   }
 }
 
 exec::Event& Pipeline::filled(int stages_ago) {
-  return *filled_[(current_ + filled_.size() - stages_ago) % filled_.size()];
+  return *filled_[(latest_ + filled_.size() - stages_ago) % filled_.size()];
 }
 
 void Pipeline::begin(PersistentExchange* handshake) {
@@ -66,7 +66,8 @@ void Pipeline::run(StageWork work, PersistentExchange* handshake) {
     // fill the GPU while the previous one drains.
     stream_ = stream_ == Stream::compute ? Stream::auxiliary : Stream::compute;
   }
-  filled(stage_lag(stages) - 1).hold(stream_);
+  const int stage = (latest_ + 1) % stages;
+  filled(stage_lag(stage, stages) - 1).hold(stream_);
   if (work.compute) {
     std::exchange(work.compute, {})(stream_);
   }
@@ -75,7 +76,7 @@ void Pipeline::run(StageWork work, PersistentExchange* handshake) {
   if (follows_stage && stages > 1) {
     receive();
   }
-  current_ = (current_ + 1) % stages;
+  latest_ = stage;
 
   const exec::TraceRange range("halo.send");
   written_->hold(Stream::transfer);

@@ -10,9 +10,9 @@
 
 namespace lockstep::comm {
 
-/// A stage reads only what the adjacent stages of the previous sweep wrote. So it waits for the
-/// halo of the stage that is this many before it, and of none after that one.
-inline int stage_lag(int stages) { return stages > 1 ? stages - 1 : 1; }
+/// A stage reads only what it and the adjacent stages wrote in the previous sweep. So it waits for
+/// the halo of the stage that is this many before it, and of none after that one.
+inline int stage_lag(int stage, int stages) { return stage + 1 < stages ? stages - 1 : stages; }
 
 /// What one stage does. Each function queues its work in the given stream, and may be null.
 struct StageWork {
@@ -45,7 +45,7 @@ class Pipeline {
   /// A ring of events, each of which means that a stage and all before it are computed, and that
   /// their halo values are in place.
   std::vector<std::unique_ptr<exec::Event>> filled_;
-  int current_ = 0;
+  int latest_;  ///< The stage that was run last.
   bool is_running_ = false;
   exec::Stream stream_ = exec::Stream::compute;
   StageWork in_flight_;
