@@ -45,7 +45,10 @@ struct KickDriftArgs {
 /// The kernel is bound by arithmetic: the SU(3) Wilson force takes about 1,600 multiply-adds a
 /// link, against 19 links read, most of them from L1 since a tile holds all four directions. Fusing
 /// the drift costs its 300 multiply-adds, and saves a pass over links and momenta.
-template <class Group, class Force, PlaneLoop Loop>
+///
+/// The code that stores a link's copies in halos costs 2% even where there are none, so it is left
+/// out unless `kHasCopies`.
+template <class Group, class Force, PlaneLoop Loop, bool kHasCopies>
 struct KickDrift {
   static constexpr exec::Shape kShape = kick_drift_shape<Group, Force>();
   using LaneReal = typename Group::Real;
@@ -67,7 +70,7 @@ struct KickDrift {
     const auto f = force(link);
     const auto before =
         args.from_zero ? decltype(f){} : load<comm::Access::once>(args.before, link.site(), mu);
-    const auto copies = find_copies(routes, link.site(), mu);
+    const auto copies = find_copies(kHasCopies ? routes : comm::Routes{}, link.site(), mu);
     const auto p = mul_add(T(link.lies_in_end_slice() ? args.end_kick : args.kick), f, before);
     store(args.after, link.site(), mu, p);
     if (args.drift != 0) {
@@ -83,13 +86,22 @@ struct KickDrift {
 template <PlaneLoop Loop = PlaneLoop::general, class Launcher, class G, class Force>
 void launch_kick_drift(FieldEngine<Launcher, G>& links, const Box& box, const Force& force,
                        const KickDriftArgs<G>& args) {
-  const KickDrift<G, Force, Loop> kernel{
-      box, force, {links.field(0).view()}, links.drift_target().view(), args};
-  if (args.drift != 0) {
-    links.drift_into_target(kernel, box, args.drift, args.reunitarises);
+  const auto launch = [&]<bool kHasCopies>() {
+    const KickDrift<G, Force, Loop, kHasCopies> kernel{
+        box, force, {links.field(0).view()}, links.drift_target().view(), args};
+    if (args.drift != 0) {
+      links.drift_into_target(kernel, box, args.drift, args.reunitarises);
+    } else {
+      links.halo().finish();
+      links.for_each_site(kernel);
+    }
+  };
+  // Only the fastest kernel is compiled both ways.
+  constexpr bool kAlwaysCopies = Loop != PlaneLoop::unrolled;
+  if (args.drift != 0 && box.halo != Coords{}) {
+    launch.template operator()<true>();
   } else {
-    links.halo().finish();
-    links.for_each_site(kernel);
+    launch.template operator()<kAlwaysCopies>();
   }
 }
 

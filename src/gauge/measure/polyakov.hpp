@@ -1,9 +1,11 @@
 /// Measures the Polyakov loop, for one back end.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <complex>
 #include <memory>
+#include <vector>
 
 #include "gauge/group/matrix.hpp"
 #include "gauge/lattice/links.hpp"
@@ -20,8 +22,10 @@ struct PolyakovTerms {
   Layout layout;
   Links<M, Source> u;
   M* products;
+  int first_z;  ///< The layer at which the launch's region begins.
 
   LOCKSTEP_HD std::array<double, 2> operator()(Coords x, int /*lane*/) const {
+    x[2] += first_z;
     M& stored = products[exec::position(x, layout.extent)];
     M product = layout.origin[kTime] == 0 ? identity_of<M>() : stored;
     for (int& t = x[kTime]; t < layout.extent[kTime]; ++t) {
@@ -36,18 +40,23 @@ struct PolyakovTerms {
   }
 };
 
-/// Computes the loop across the ranks, by passing the partial products forward in time.
+/// Computes the loop across the ranks, by passing the partial products forward in time. A large box
+/// passes them in several slabs, so that the ranks along time work on different slabs at once.
 template <class Launcher, class M>
 class PolyakovLoop {
  public:
   PolyakovLoop(const comm::Context& context, const comm::Decomposition& lattice)
       : device_(&context.device()),
-        is_split_(lattice.grid()[kTime] > 1),
-        space_{.extent = {lattice.extent()[0], lattice.extent()[1], lattice.extent()[2], 1}},
-        products_(*device_, exec::volume(space_.extent)),
-        from_earlier_(context.transport().connect({}, message_to_neighbour(lattice, -1))),
-        to_later_(context.transport().connect(message_to_neighbour(lattice, +1), {})),
-        sums_(context, 2) {}
+        space_{lattice.extent()[0], lattice.extent()[1], lattice.extent()[2], 1},
+        slabs_(slab_count(lattice)),
+        products_(*device_, exec::volume(space_)),
+        event_(device_->make_event()),
+        sums_(context, 2) {
+    for (int slab = 0; lattice.grid()[kTime] > 1 && slab <= slabs_; ++slab) {
+      exchanges_.push_back(
+          context.transport().connect(message(lattice, +1, slab - 1), message(lattice, -1, slab)));
+    }
+  }
 
   /// The mean over space of the loop's trace, divided by N.
   template <class Source>
@@ -59,10 +68,14 @@ class PolyakovLoop {
   /// These two are the halves of `mean`. The first only queues work, unless time is split.
   template <class Source>
   void begin(const Layout& layout, Links<M, Source> u) {
-    exchange(*from_earlier_);
-    sum_sites(Launcher{device_}, sums_, 0, space_,
-              PolyakovTerms<M, Source>{layout, u, products_.data()});
-    exchange(*to_later_);
+    for (int slab = 0; slab < slabs_; ++slab) {
+      exchange(slab);
+      exec::Region region{.extent = space_};
+      region.extent[2] = layer(slab + 1) - layer(slab);
+      sum_sites(Launcher{device_}, sums_, 0, region,
+                PolyakovTerms<M, Source>{layout, u, products_.data(), layer(slab)});
+    }
+    exchange(slabs_);
     sums_.begin_take(2);
   }
 
@@ -74,32 +87,50 @@ class PolyakovLoop {
   }
 
  private:
-  [[nodiscard]] comm::MessageList message_to_neighbour(const comm::Decomposition& lattice,
-                                                       int step) const {
-    Coords cell = lattice.cell();
-    cell[kTime] += step;
-    comm::MessageList result{products_.data(), {}};
-    if (cell[kTime] >= 0 && cell[kTime] < lattice.grid()[kTime]) {
-      result.messages.push_back({lattice.rank_of(cell), 0, products_.size() * sizeof(M)});
-    }
-    return result;
+  static int slab_count(const comm::Decomposition& lattice) {
+    constexpr int kSlabs = 4;
+    const Coords& grid = lattice.grid();
+    const bool is_large =
+        exec::volume(lattice.global()) / exec::volume(grid) >= lattice.split().overlap_sites;
+    return grid[kTime] > 1 && is_large ? std::min(kSlabs, lattice.global()[2] / grid[2]) : 1;
   }
 
-  void exchange(comm::PersistentExchange& channel) const {
-    if (is_split_) {
-      device_->synchronize(exec::Stream::compute);
-      channel.start();
-      channel.finish();
-      device_->synchronize(exec::Stream::transfer);
+  /// The z at which a slab begins.
+  [[nodiscard]] int layer(int slab) const { return space_[2] * slab / slabs_; }
+
+  /// Returns the message of a slab's products, for the rank that is `step` away in time. There is
+  /// none if that rank or that slab doesn't exist.
+  [[nodiscard]] comm::MessageList message(const comm::Decomposition& lattice, int step,
+                                          int slab) const {
+    Coords cell = lattice.cell();
+    cell[kTime] += step;
+    if (cell[kTime] < 0 || cell[kTime] == lattice.grid()[kTime] || slab < 0 || slab == slabs_) {
+      return {};
+    }
+    const std::size_t lines = static_cast<std::size_t>(space_[0]) * space_[1];
+    return {products_.data() + lines * layer(slab),
+            {{lattice.rank_of(cell), 0, lines * (layer(slab + 1) - layer(slab)) * sizeof(M)}}};
+  }
+
+  /// Passes on the slab before this one, and receives this one.
+  void exchange(int slab) const {
+    if (!exchanges_.empty()) {
+      event_->record(exec::Stream::compute);
+      event_->hold(exec::Stream::transfer);
+      exchanges_[slab]->start();
+      exchanges_[slab]->finish();
+      event_->record(exec::Stream::transfer);
+      event_->hold(exec::Stream::compute);
     }
   }
 
   exec::Device* device_;
-  bool is_split_;
-  exec::Region space_;
+  Coords space_;
+  int slabs_;
   exec::Buffer<M> products_;
-  std::unique_ptr<comm::PersistentExchange> from_earlier_;
-  std::unique_ptr<comm::PersistentExchange> to_later_;
+  std::unique_ptr<exec::Event> event_;
+  std::vector<std::unique_ptr<comm::PersistentExchange>>
+      exchanges_;  ///< Empty unless time is split.
   reduce::Sums sums_;
 };
 
