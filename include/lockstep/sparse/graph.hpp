@@ -70,7 +70,8 @@ struct Triangles {
 };
 
 /// Counts the triangles by one masked product, on the graph oriented by degree.
-Triangles count_triangles(const Graph& graph, const Sharing& sharing = {});
+Triangles count_triangles(const Graph& graph, const Sharing& sharing = {},
+                          const ShowProgress& progress = {});
 
 struct Clustering {
   std::uint64_t triangles;
@@ -84,11 +85,12 @@ struct Clustering {
 };
 
 /// Computes the local clustering coefficients and the transitivity.
-Clustering clustering(const Graph& graph, const Sharing& sharing = {});
+Clustering clustering(const Graph& graph, const Sharing& sharing = {},
+                      const ShowProgress& progress = {});
 
 /// The Jaccard similarity of each edge: the number of vertices adjacent to both its ends, over the
 /// number adjacent to either.
-Matrix jaccard(const Graph& graph, const Sharing& sharing = {});
+Matrix jaccard(const Graph& graph, const Sharing& sharing = {}, const ShowProgress& progress = {});
 
 struct Truss {
   std::uint64_t k;
@@ -101,6 +103,9 @@ struct TrussOptions {
   Sharing sharing;
   /// Called with each k that has been tried, and the number of edges in that k-truss.
   std::function<void(std::uint64_t, std::uint64_t)> progress;
+  /// Counts the first product's batches, and then, round by round, the edges that have been
+  /// removed.
+  ShowProgress rounds;
 };
 
 /// Finds the k-truss: the largest subgraph whose every edge lies in at least k - 2 of its
@@ -108,7 +113,8 @@ struct TrussOptions {
 Truss truss(const Graph& graph, const TrussOptions& options = {});
 
 /// The number of edges in the 2-truss, the 3-truss and so on, up to the last that has any.
-std::vector<std::uint64_t> truss_profile(const Graph& graph, const Sharing& sharing = {});
+std::vector<std::uint64_t> truss_profile(const Graph& graph, const Sharing& sharing = {},
+                                         const ShowProgress& progress = {});
 
 /// The parameters of an R-MAT graph (Chakrabarti, Zhan and Faloutsos, 2004). The defaults are the
 /// Graph 500 benchmark's.

@@ -3,8 +3,10 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 
+#include "lockstep/io/observer.hpp"
 #include "lockstep/sparse/matrix.hpp"
 
 namespace lockstep::sparse {
@@ -12,16 +14,26 @@ namespace lockstep::sparse {
 /// How a rank gets the columns that other ranks own. No choice here changes a result's bits.
 struct Sharing {
   enum class Form : std::uint8_t {
-    automatic,   ///< Replicated if the copies take under a quarter of the free memory.
+    automatic,   ///< Distributed, unless there is one rank and no `partition` is asked for.
     replicated,  ///< Each rank takes a whole copy of the operands.
-    distributed  ///< Each rank fetches the columns that it needs, a batch at a time.
+    distributed  ///< Each rank gets only some of the columns, a batch at a time.
+  };
+
+  /// How the distributed form divides the mask.
+  enum class Partition : std::uint8_t {
+    automatic,  ///< Whichever of the two is expected to move fewer bytes.
+    grid,       ///< A 2-D grid of ranks, each of which gets a stripe of A and a stripe of B.
+    ranges      ///< Ranges of columns. Each rank fetches just the columns that it needs.
   };
 
   Form form = Form::automatic;
-  /// A batch holds this many entries of each operand, and at most one column more. 0 stands for
-  /// half a rank's share of the operand, clamped to between 2^20 and 2^27.
+  /// A batch holds about this many entries of an operand. 0 leaves the choice to the library.
   std::uint64_t batch_entries = 0;
+  Partition partition = Partition::automatic;
 };
+
+/// Told how far a long step has come, on every rank. It may be null. See `io::Observer::progress`.
+using ShowProgress = std::function<void(const io::Progress&)>;
 
 enum class MaskKind : std::uint8_t {
   structural,  ///< The product is computed at every stored entry of the mask.
@@ -33,11 +45,15 @@ struct ProductOptions {
   /// Whether to compute AB instead of A'B.
   bool plain = false;
   Sharing sharing;
+  ShowProgress progress;  ///< Counts the batches.
 };
 
 /// Statistics of a product's work, over all ranks.
 struct Workload {
   bool replicated = true;  ///< Whether each rank had a whole copy of the operands.
+  /// The shape of the grid of ranks, or zeros if the product used none.
+  std::uint64_t grid_rows = 0;
+  std::uint64_t grid_columns = 0;
   /// The number of dot products in each bucket: with an empty column, with two short columns, by
   /// merge path, and by lookup in a bitmap. The split between the last two depends on the batches.
   std::uint64_t empty = 0;

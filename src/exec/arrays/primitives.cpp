@@ -84,13 +84,14 @@ void scan(const Parts& parts, T* words) {
 
 /// A least-significant-digit radix sort. Returns whether the result is in the spare arrays.
 bool radix_sort(OpenMp launcher, Array keys, Array tags, Array spare_keys, Array spare_tags,
-                int bits) {
+                int bits, int first_bit) {
   constexpr int kMaxDigitBits = 11;
-  const int passes = (bits - 1) / kMaxDigitBits + 1;
-  const int digit_bits = (bits - 1) / passes + 1;
+  const int passes = ceil_div(bits - first_bit, kMaxDigitBits);
+  const int widest = ceil_div(bits - first_bit, passes);
   const Parts parts(*launcher.device, keys.size());
   bool is_swapped = false;
-  for (int shift = 0; shift < bits; shift += digit_bits) {
+  for (int shift = first_bit; shift < bits; shift += widest) {
+    const int digit_bits = std::min(widest, bits - shift);
     if (keys.width() == kOffsetBytes) {
       sort_digit(parts, keys.data(), tags.data(), spare_keys.data(), spare_tags.data(), shift,
                  digit_bits);
@@ -135,8 +136,8 @@ Array compact(OpenMp launcher, const Array& flags) {
 
 }  // namespace
 
-void sort_pairs(Device& device, Array& keys, Array& tags, int bits) {
-  if (keys.size() < 2 || bits == 0) {
+void sort_pairs(Device& device, Array& keys, Array& tags, int bits, int first_bit) {
+  if (keys.size() < 2 || bits == first_bit) {
     return;
   }
   for (Array* array : {&keys, &tags}) {
@@ -147,7 +148,7 @@ void sort_pairs(Device& device, Array& keys, Array& tags, int bits) {
   Array spare_keys(device, keys.size(), keys.width());
   Array spare_tags(device, keys.size(), kOffsetBytes);
   if (with_launcher(device, [&](auto launcher) {
-        return radix_sort(launcher, keys, tags, spare_keys, spare_tags, bits);
+        return radix_sort(launcher, keys, tags, spare_keys, spare_tags, bits, first_bit);
       })) {
     keys = std::move(spare_keys);
     tags = std::move(spare_tags);

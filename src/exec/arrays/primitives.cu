@@ -31,9 +31,10 @@ void run_cub(Device& device, const Call& call) {
 
 template <class Key>
 bool sort(Device& device, cub::DoubleBuffer<Key> keys, cub::DoubleBuffer<Offset> tags, Offset size,
-          int bits) {
+          int bits, int first_bit) {
   run_cub(device, [&](void* memory, std::size_t& bytes, cudaStream_t stream) {
-    return cub::DeviceRadixSort::SortPairs(memory, bytes, keys, tags, size, 0, bits, stream);
+    return cub::DeviceRadixSort::SortPairs(memory, bytes, keys, tags, size, first_bit, bits,
+                                           stream);
   });
   return keys.selector == 1;
 }
@@ -48,13 +49,13 @@ void scan(Device& device, T* words, Offset size) {
 }  // namespace
 
 bool radix_sort(Cuda launcher, const Array& keys, const Array& tags, const Array& spare_keys,
-                const Array& spare_tags, int bits) {
+                const Array& spare_tags, int bits, int first_bit) {
   const cub::DoubleBuffer<Offset> both_tags(tags.data(), spare_tags.data());
   return keys.width() == kOffsetBytes
              ? sort<Offset>(*launcher.device, {keys.data(), spare_keys.data()}, both_tags,
-                            keys.size(), bits)
+                            keys.size(), bits, first_bit)
              : sort<Word>(*launcher.device, {keys.data<Word>(), spare_keys.data<Word>()}, both_tags,
-                          keys.size(), bits);
+                          keys.size(), bits, first_bit);
 }
 
 void prefix_sum(Cuda launcher, const Array& words) {

@@ -23,6 +23,9 @@ io::Report describe_graph(const Graph& graph, const Degrees& degrees,
 
 void add_workload(const Workload& workload, io::Report& report) {
   report.add("form", workload.replicated ? "replicated" : "distributed");
+  const bool on_grid = workload.grid_rows > 0;
+  report.json["partition"] = on_grid ? "grid" : "ranges";
+  report.json["grid"] = on_grid ? io::Json{workload.grid_rows, workload.grid_columns} : io::Json();
   report.json["batches"] = workload.batches;
   report.json["buckets"] = {{"empty", workload.empty},
                             {"both_short", workload.both_short},

@@ -31,9 +31,9 @@ inline double ratio_or_nan(double numerator, Index denominator) {
 
 template <class Launcher>
 Clustering clustering_coefficients(Launcher launcher, const Matrix& adjacency,
-                                   const Sharing& sharing) {
+                                   const ProductOptions& options) {
   const comm::Communicator& ranks = adjacency.data().ranks();
-  const Matrix supports = edge_supports(launcher, adjacency, sharing);
+  const Matrix supports = edge_supports(launcher, adjacency, options);
   const Csc& local = supports.data().local;
   const Array support_sums =
       prefix_sums(launcher, local.size(), sizeof(Index),
@@ -57,6 +57,6 @@ Clustering clustering_coefficients(Launcher launcher, const Matrix& adjacency,
           .transitivity = ratio_or_nan(static_cast<double>(closed), all)};
 }
 
-template Clustering clustering_coefficients(UnitLauncher, const Matrix&, const Sharing&);
+template Clustering clustering_coefficients(UnitLauncher, const Matrix&, const ProductOptions&);
 
 }  // namespace lockstep::sparse

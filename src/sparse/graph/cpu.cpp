@@ -1,5 +1,6 @@
 /// Instantiates the graph algorithms for the CPU.
 #include "sparse/graph/clustering_kernels.hpp"
+#include "sparse/graph/degree_kernels.hpp"
 #include "sparse/graph/edge_kernels.hpp"
 #include "sparse/graph/jaccard_kernels.hpp"
 #include "sparse/graph/rmat_kernels.hpp"

@@ -22,32 +22,34 @@ Coo below_diagonal(Launcher launcher, const Coo& entries) {
 }
 
 /// Gives each edge a direction, and stores it in the column of the vertex that it leaves. That
-/// vertex is the entry's row if `leaves_row(e)`, and otherwise its column.
+/// vertex is the entry's row if `flips(e)`, and otherwise its column.
 template <class Launcher, class Kernel>
-Coo orient(Launcher launcher, const Coo& edges, const Kernel& leaves_row) {
+Coo orient(Launcher launcher, const Coo& edges, const Kernel& flips) {
   const int width = edges.rows.width();
   Coo oriented{Array(*launcher.device, edges.size(), width),
                Array(*launcher.device, edges.size(), width), Array::constant(edges.size(), 1)};
-  launcher.for_each_uneven(edges.size(), [leaves_row, rows = edges.rows.view(),
+  launcher.for_each_uneven(edges.size(), [flips, rows = edges.rows.view(),
                                           columns = edges.columns.view(), to = oriented.rows.view(),
                                           from = oriented.columns.view()] LOCKSTEP_KERNEL(Index e) {
-    const bool flips = leaves_row(e);
-    from.set(e, flips ? rows[e] : columns[e]);
-    to.set(e, flips ? columns[e] : rows[e]);
+    const bool from_row = flips(e);
+    from.set(e, from_row ? rows[e] : columns[e]);
+    to.set(e, from_row ? columns[e] : rows[e]);
   });
   return oriented;
+}
+
+/// A product over plus_pair, which counts the rows that two columns share.
+inline DotRun counting_run(exec::Device& device, const ProductOptions& options) {
+  return {built_in_kernels(device, BuiltIn::plus_pair, Type::int32), options};
 }
 
 /// For each edge (u, v), the size of the intersection of columns u and v of `neighbours`. This is
 /// the masked product over plus_pair, with the edges as the mask.
 template <class Launcher>
 Array common_neighbours(Launcher launcher, const Matrix& neighbours, const Coo& edges,
-                        const Sharing& sharing, Workload& workload) {
-  const SemiringKernels plus_pair =
-      built_in_kernels(*launcher.device, BuiltIn::plus_pair, Type::int32);
-  return dot_products(launcher, neighbours, neighbours, {edges.rows, edges.columns}, plus_pair,
-                      sharing, workload)
-      .values;
+                        const ProductOptions& options) {
+  DotRun run = counting_run(*launcher.device, options);
+  return dot_products(launcher, neighbours, neighbours, {edges.rows, edges.columns}, run).values;
 }
 
 /// A matrix of one row, with the value whose bits are `bits_of(slot)` for each vertex that has
@@ -88,15 +90,7 @@ Matrix strictly_lower(Launcher launcher, const Matrix& matrix) {
                      below_diagonal(launcher, expand(launcher, matrix.data())));
 }
 
-template <class Launcher>
-Matrix vertex_degrees(Launcher launcher, const Matrix& adjacency) {
-  return vertex_values(
-      launcher, adjacency, Type::int64,
-      [local = adjacency.data().local.view()] LOCKSTEP_KERNEL(Index s) { return local.length(s); });
-}
-
 template Graph make_graph(UnitLauncher, const comm::Context&, Coo, Index);
 template Matrix strictly_lower(UnitLauncher, const Matrix&);
-template Matrix vertex_degrees(UnitLauncher, const Matrix&);
 
 }  // namespace lockstep::sparse

@@ -51,16 +51,24 @@ Index count_vertices(const Graph& graph, const Matrix& with_edges) {
 }
 
 /// The 2-truss, which is the whole graph, as an adjacency matrix with the edges' supports.
-Matrix initial_truss(const Graph& graph, const Sharing& sharing) {
+Matrix initial_truss(const Graph& graph, const Sharing& sharing, const ShowProgress& progress) {
   return exec::with_launcher(device_of(graph), [&](auto launcher) {
-    return edge_supports(launcher, graph.adjacency(), sharing);
+    return edge_supports(launcher, graph.adjacency(), {.sharing = sharing, .progress = progress});
   });
 }
 
-/// The k-truss in the same form, peeled from a truss of smaller k.
-Matrix peel_to_truss(const Matrix& supports, Index k, const Sharing& sharing) {
-  return exec::with_launcher(supports.context().device(), [&](auto launcher) {
-    return peel(launcher, supports, k - 2, sharing);
+/// The k-truss in the same form, peeled from a truss of smaller k of `graph`.
+Matrix peel_to_truss(const Graph& graph, const Matrix& supports, Index k, const Sharing& sharing,
+                     const ShowProgress& progress) {
+  const auto show = [&](Index edges_left) {
+    if (progress) {
+      progress({graph.edge_count() - edges_left, graph.edge_count(), "edges removed",
+                fmt::format("k = {}", k), true});
+    }
+  };
+  show(supports.entry_count() / 2);
+  return exec::with_launcher(device_of(graph), [&](auto launcher) {
+    return peel(launcher, supports, k - 2, {sharing, show});
   });
 }
 
@@ -103,7 +111,7 @@ Matrix Graph::adjacency() const {
 
 Degrees Graph::degrees() const {
   const Matrix values = exec::with_launcher(
-      device_of(*this), [&](auto launcher) { return vertex_degrees(launcher, adjacency()); });
+      device_of(*this), [&](auto launcher) { return vertex_degrees(launcher, edges()); });
   return {values, max_absolute_value(values), count_vertices(*this, values)};
 }
 
@@ -111,15 +119,17 @@ std::uint64_t Graph::vertex_count() const {
   return data_.other_vertices ? degrees().vertices : edges().shape().rows;
 }
 
-Triangles count_triangles(const Graph& graph, const Sharing& sharing) {
+Triangles count_triangles(const Graph& graph, const Sharing& sharing,
+                          const ShowProgress& progress) {
   return exec::with_launcher(device_of(graph), [&](auto launcher) {
-    return triangle_count(launcher, graph.edges(), sharing);
+    return triangle_count(launcher, graph.edges(), {.sharing = sharing, .progress = progress});
   });
 }
 
-Clustering clustering(const Graph& graph, const Sharing& sharing) {
+Clustering clustering(const Graph& graph, const Sharing& sharing, const ShowProgress& progress) {
   Clustering result = exec::with_launcher(device_of(graph), [&](auto launcher) {
-    return clustering_coefficients(launcher, graph.adjacency(), sharing);
+    return clustering_coefficients(launcher, graph.adjacency(),
+                                   {.sharing = sharing, .progress = progress});
   });
   const Index vertices = count_vertices(graph, result.coefficients);
   result.average_with_isolated =
@@ -127,9 +137,10 @@ Clustering clustering(const Graph& graph, const Sharing& sharing) {
   return result;
 }
 
-Matrix jaccard(const Graph& graph, const Sharing& sharing) {
+Matrix jaccard(const Graph& graph, const Sharing& sharing, const ShowProgress& progress) {
   return exec::with_launcher(device_of(graph), [&](auto launcher) {
-    return jaccard_similarities(launcher, graph.adjacency(), sharing);
+    return jaccard_similarities(launcher, graph.adjacency(),
+                                {.sharing = sharing, .progress = progress});
   });
 }
 
@@ -137,9 +148,9 @@ Truss truss(const Graph& graph, const TrussOptions& options) {
   if (options.k && *options.k < 2) {
     throw InputError(fmt::format("k is {}, and a truss needs at least 2", *options.k));
   }
-  Matrix best = initial_truss(graph, options.sharing);
+  Matrix best = initial_truss(graph, options.sharing, options.rounds);
   const auto try_k = [&](Index k) {
-    Matrix remaining = peel_to_truss(best, k, options.sharing);
+    Matrix remaining = peel_to_truss(graph, best, k, options.sharing, options.rounds);
     if (options.progress) {
       options.progress(k, remaining.entry_count() / 2);
     }
@@ -163,12 +174,13 @@ Truss truss(const Graph& graph, const TrussOptions& options) {
   return {low, strictly_lower(best)};
 }
 
-std::vector<std::uint64_t> truss_profile(const Graph& graph, const Sharing& sharing) {
+std::vector<std::uint64_t> truss_profile(const Graph& graph, const Sharing& sharing,
+                                         const ShowProgress& progress) {
   std::vector<std::uint64_t> edge_counts;
-  Matrix remaining = initial_truss(graph, sharing);
+  Matrix remaining = initial_truss(graph, sharing, progress);
   for (Index k = 2; remaining.entry_count() > 0; ++k) {
     edge_counts.push_back(remaining.entry_count() / 2);
-    remaining = peel_to_truss(remaining, k + 1, sharing);
+    remaining = peel_to_truss(graph, remaining, k + 1, sharing, progress);
   }
   return edge_counts;
 }

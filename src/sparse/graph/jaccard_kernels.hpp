@@ -9,10 +9,10 @@
 namespace lockstep::sparse {
 
 template <class Launcher>
-Matrix jaccard_similarities(Launcher launcher, const Matrix& adjacency, const Sharing& sharing) {
+Matrix jaccard_similarities(Launcher launcher, const Matrix& adjacency,
+                            const ProductOptions& options) {
   Coo edges = below_diagonal(launcher, expand(launcher, adjacency.data()));
-  Workload workload;
-  const Array supports = common_neighbours(launcher, adjacency, edges, sharing, workload);
+  const Array supports = common_neighbours(launcher, adjacency, edges, options);
   const Array row_degrees = column_lengths(launcher, adjacency.data(), edges.rows);
   const Array column_degrees =
       local_column_lengths(launcher, adjacency.data().local, edges.columns);
@@ -26,6 +26,6 @@ Matrix jaccard_similarities(Launcher launcher, const Matrix& adjacency, const Sh
   return make_matrix(launcher, adjacency.data(), Type::fp64, std::move(edges));
 }
 
-template Matrix jaccard_similarities(UnitLauncher, const Matrix&, const Sharing&);
+template Matrix jaccard_similarities(UnitLauncher, const Matrix&, const ProductOptions&);
 
 }  // namespace lockstep::sparse

@@ -3,70 +3,78 @@
 
 #include <utility>
 
-#include "lockstep/exec/atomic.hpp"
 #include "lockstep/exec/trace.hpp"
+#include "sparse/graph/degree_kernels.hpp"
 #include "sparse/graph/edge_kernels.hpp"
+#include "sparse/grid/grid_product.hpp"
 #include "sparse/product/fetch.hpp"
 
 namespace lockstep::sparse {
 
-/// Directs each edge from its end of lower degree to its end of higher degree. Each triangle is
-/// then found once, and no out-degree exceeds the square root of twice the number of edges.
 template <class Launcher>
-Coo orient_by_degree(Launcher launcher, const Matrix& lower) {
-  const Coo edges = expand(launcher, lower.data());
-  const Index order = lower.shape().rows;
-  if (lower.data().ranks().size() == 1 && order <= edges.size()) {
-    // A dense array of degrees is small enough, and saves making the adjacency matrix.
-    const Array degrees = filled(launcher, order, kOffsetBytes, 0);
-    launcher.for_each_uneven(edges.size(),
-                             [degrees = degrees.data(), rows = edges.rows.view()] LOCKSTEP_KERNEL(
-                                 Index e) { exec::atomic_add(degrees[rows[e]], 1); });
-    launcher.for_each_uneven(
-        order, [degrees = degrees.data(), local = lower.data().local.view()] LOCKSTEP_KERNEL(
-                   Index v) { degrees[v] += local.length(local.slot(v)); });
-    return orient(launcher, edges,
-                  [degrees = degrees.data(), rows = edges.rows.view(),
-                   columns = edges.columns.view()] LOCKSTEP_KERNEL(Index e) {
-                    return degrees[rows[e]] < degrees[columns[e]];
-                  });
-  }
-  const Matrix adjacency =
-      symmetrize(launcher, lower.context(), edges, lower.shape(), Type::boolean);
-  const Array row_degrees = column_lengths(launcher, adjacency.data(), edges.rows);
-  const Array column_degrees = column_lengths(launcher, adjacency.data(), edges.columns);
+Coo orient_by_degree(Launcher launcher, const Coo& edges, const DegreeCounts& counts) {
   return orient(launcher, edges,
-                [of_row = row_degrees.data(), of_column = column_degrees.data()] LOCKSTEP_KERNEL(
-                    Index e) { return of_row[e] < of_column[e]; });
+                [degrees = counts.degrees.data(), of_rows = counts.of_rows.view(),
+                 of_columns = counts.of_columns.view()] LOCKSTEP_KERNEL(Index e) {
+                  return leaves_row(degrees[of_rows[e]], degrees[of_columns[e]]);
+                });
 }
 
-/// The sum of C<L> = L'L over plus_pair, where L is the graph oriented by degree.
+/// This rank's terms of the locality of a graph whose edges are yet to be directed.
 template <class Launcher>
-Triangles triangle_count(Launcher launcher, const Matrix& lower, const Sharing& sharing) {
-  const exec::TraceRange range("sparse.triangles");
-  Coo edges = orient_by_degree(launcher, lower);
-  const Distribution distribution = distribute(launcher, lower.context(), edges, lower.shape(),
-                                               Type::boolean, Assembly::presorted);
+Locality undirected_locality(Launcher launcher, const MatrixData& lower, const Array& degrees) {
+  return locality_of_graph(lower.local.size(),
+                           launcher.fold(degrees.size(), FoldSum{},
+                                         [degrees = degrees.view()] LOCKSTEP_KERNEL(Index i) {
+                                           return squared_length(degrees[i]);
+                                         }),
+                           count_remote(launcher, lower, lower.local.rows));
+}
+
+/// The entries of C<L> = L'L over plus_pair, in no order, where L is the graph oriented by degree.
+/// On a grid, the oriented edges go straight to the ranks that their columns are dealt to.
+template <class Launcher>
+Array triangles_of_edges(Launcher launcher, const MatrixData& lower, DotRun& run) {
+  Coo edges = expand(launcher, lower);
+  DegreeCounts degrees = count_degrees(launcher, lower, edges);
+  edges = orient_by_degree(launcher, edges, degrees);
+  const OperandSize size{lower.shape.columns, lower.entry_count};
+  if (size.is_dense() && should_use_grid(lower.ranks(), run.options.sharing, [&] {
+        return undirected_locality(launcher, lower, degrees.own.weights);
+      })) {
+    const ColumnWeights own{degrees.own.ids, degrees.own.weights.clone()};
+    degrees = {};
+    return grid_dots_of_entries(launcher, *lower.context, std::move(edges), size, own, run);
+  }
+  degrees = {};
+  const Distribution distribution =
+      distribute(launcher, *lower.context, edges, lower.shape, Type::boolean, Assembly::presorted);
   const Matrix oriented = make_matrix(launcher, distribution, Type::boolean, edges);
-  Triangles triangles{};
-  const Array counts = common_neighbours(launcher, oriented, edges, sharing, triangles.workload);
-  triangles.count = distribution.ranks().sum(
+  return dot_products(launcher, oriented, oriented, {edges.rows, edges.columns}, run).values;
+}
+
+template <class Launcher>
+Triangles triangle_count(Launcher launcher, const Matrix& lower, const ProductOptions& options) {
+  const exec::TraceRange range("sparse.triangles");
+  const comm::Communicator& ranks = lower.data().ranks();
+  DotRun run = counting_run(*launcher.device, options);
+  const Array counts = triangles_of_edges(launcher, lower.data(), run);
+  const Index own =
       launcher.fold(counts.size(), FoldSum{},
-                    [count = counts.view()] LOCKSTEP_KERNEL(Index e) { return count[e]; }));
-  return triangles;
+                    [count = counts.view()] LOCKSTEP_KERNEL(Index e) { return count[e]; });
+  return {ranks.sum(own), run.summed_workload(ranks)};
 }
 
 /// C<A> = A'A over plus_pair, computed below the diagonal and then mirrored.
 template <class Launcher>
-Matrix edge_supports(Launcher launcher, const Matrix& adjacency, const Sharing& sharing) {
+Matrix edge_supports(Launcher launcher, const Matrix& adjacency, const ProductOptions& options) {
   Coo edges = below_diagonal(launcher, expand(launcher, adjacency.data()));
-  Workload workload;
-  edges.values = common_neighbours(launcher, adjacency, edges, sharing, workload);
+  edges.values = common_neighbours(launcher, adjacency, edges, options);
   return symmetrize(launcher, adjacency.context(), std::move(edges), adjacency.shape(),
                     Type::int32);
 }
 
-template Triangles triangle_count(UnitLauncher, const Matrix&, const Sharing&);
-template Matrix edge_supports(UnitLauncher, const Matrix&, const Sharing&);
+template Triangles triangle_count(UnitLauncher, const Matrix&, const ProductOptions&);
+template Matrix edge_supports(UnitLauncher, const Matrix&, const ProductOptions&);
 
 }  // namespace lockstep::sparse

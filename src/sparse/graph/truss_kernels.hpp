@@ -130,7 +130,7 @@ inline bool is_incremental_cheaper(Index frontier, Index entries) {
 /// Peels in rounds for as long as the frontier is small. The supports in the result are exact.
 template <class Launcher>
 Matrix peel_incrementally(Launcher launcher, const Matrix& matrix, Index min_support,
-                          const Sharing& sharing) {
+                          const Peeling& peeling) {
   const comm::Communicator& ranks = matrix.data().ranks();
   Coo entries = expand(launcher, matrix.data());
   const Index size = entries.size();
@@ -160,20 +160,22 @@ Matrix peel_incrementally(Launcher launcher, const Matrix& matrix, Index min_sup
     if (ranks.size() == 1) {
       count_lost_triangles(launcher, state, frontier, graph.local, far_ends);
     } else {
-      for_each_batch(launcher, ranks,
-                     plan_batches(launcher, graph, far_ends, sharing.batch_entries),
-                     [&](const Array& offsets) {
-                       const FetchedColumns far =
-                           fetch_columns(launcher, graph, gather(launcher, far_ends, offsets));
-                       count_lost_triangles(launcher, state, gather(launcher, frontier, offsets),
-                                            far.columns, far.ids);
-                     });
+      const Rounds rounds = plan_rounds(
+          launcher, ranks, plan_batches(launcher, graph, far_ends, peeling.sharing.batch_entries));
+      for (Index round = 0; round < rounds.count(); ++round) {
+        const Array offsets = rounds.items(round);
+        const FetchedColumns far =
+            fetch_columns(launcher, graph, gather(launcher, far_ends, offsets));
+        count_lost_triangles(launcher, state, gather(launcher, frontier, offsets), far.columns,
+                             far.ids);
+      }
     }
     scatter(launcher, Array::constant(frontier.size(), kRemoved), frontier, graph.local.values);
     apply_losses(launcher, state, graph, affected.slice(0, queue_sizes.at(0)));
     launcher.for_each_uneven(1, [state] LOCKSTEP_KERNEL(Index) { *state.affected.size = 0; });
     removed += frontier.size();
     remaining -= frontier_size;
+    peeling.shows_edges_left(remaining / 2);
   }
   const Array kept = offsets_where(launcher, size, [state] LOCKSTEP_KERNEL(Index p) {
     return state.local.values[p] != kRemoved;
@@ -182,7 +184,7 @@ Matrix peel_incrementally(Launcher launcher, const Matrix& matrix, Index min_sup
 }
 
 template <class Launcher>
-Matrix peel(Launcher launcher, Matrix supports, Index min_support, const Sharing& sharing) {
+Matrix peel(Launcher launcher, Matrix supports, Index min_support, const Peeling& peeling) {
   const exec::TraceRange range("sparse.peel");
   while (true) {
     const Csc& local = supports.data().local;
@@ -194,15 +196,19 @@ Matrix peel(Launcher launcher, Matrix supports, Index min_support, const Sharing
       return supports;
     }
     if (is_incremental_cheaper(weak, supports.entry_count())) {
-      supports = peel_incrementally(launcher, supports, min_support, sharing);
+      supports = peel_incrementally(launcher, supports, min_support, peeling);
     } else {
       supports = make_matrix(launcher, supports.data(), Type::int32,
                              gather(launcher, expand(launcher, supports.data()), strong));
-      supports = supports.entry_count() > 0 ? edge_supports(launcher, supports, sharing) : supports;
+      const Index edges = supports.entry_count() / 2;
+      const ProductOptions options{
+          .sharing = peeling.sharing,
+          .progress = [&](const io::Progress&) { peeling.shows_edges_left(edges); }};
+      supports = edges > 0 ? edge_supports(launcher, supports, options) : supports;
     }
   }
 }
 
-template Matrix peel(UnitLauncher, Matrix, Index, const Sharing&);
+template Matrix peel(UnitLauncher, Matrix, Index, const Peeling&);
 
 }  // namespace lockstep::sparse

@@ -34,6 +34,22 @@ template <class Launcher>
 Distribution distribute(Launcher launcher, const comm::Context& context, Coo& entries, Shape shape,
                         Type type, Assembly assembly);
 
+/// The column ids that divide the entries of all the ranks into equal parts.
+template <class Launcher>
+std::vector<Index> balanced_partition(Launcher launcher, const comm::Communicator& ranks,
+                                      const Array& sorted_columns, Index dimension, Index parts);
+
+/// The bits [begin, end) of a key.
+struct BitRange {
+  int begin;
+  int end;
+};
+
+/// Sorts entries stably by some bits of `keys`, which stand for their rows or their columns.
+/// `others` are their other indices.
+template <class Launcher>
+void sort_entries(Launcher launcher, Array& keys, BitRange bits, Array& others, Array& values);
+
 /// Sorts entries by column, and sends them to the ranks that own those columns. They arrive in the
 /// order of the senders.
 template <class Launcher>

@@ -16,26 +16,32 @@
 
 namespace lockstep::sparse {
 
-/// Sorts entries stably by `keys`, which are their rows or their columns. `others` are their other
-/// indices.
 template <class Launcher>
-void sort_entries(Launcher launcher, Array& keys, Index bound, Array& others, Array& values) {
-  if (values.is_constant() && others.width() == kOffsetBytes) {
-    exec::sort_pairs(*launcher.device, keys, others, bits_below(bound));
+void sort_entries(Launcher launcher, Array& keys, BitRange bits, Array& others, Array& values) {
+  if (bits.begin == bits.end) {
     return;
   }
-  const Array permutation = sort_with_permutation(launcher, keys, bound);
+  if (values.is_constant() && others.width() == kOffsetBytes) {
+    exec::sort_pairs(*launcher.device, keys, others, bits.end, bits.begin);
+    return;
+  }
+  Array permutation = identity(launcher, keys.size());
+  exec::sort_pairs(*launcher.device, keys, permutation, bits.end, bits.begin);
   others = gather(launcher, others, permutation);
   values = gather(launcher, values, permutation);
 }
 
-/// The column ids that divide all the entries equally among the ranks. The ranks search for all of
-/// them together, with 32 probes for each in a round.
+template <class Launcher>
+void sort_by_column(Launcher launcher, Coo& entries, Shape shape) {
+  sort_entries(launcher, entries.columns, {0, bits_below(shape.columns)}, entries.rows,
+               entries.values);
+}
+
+/// The ranks search for all the bounds together, with 32 probes for each in a round.
 template <class Launcher>
 std::vector<Index> balanced_partition(Launcher launcher, const comm::Communicator& ranks,
-                                      const Array& sorted_columns, Index dimension) {
+                                      const Array& sorted_columns, Index dimension, Index parts) {
   constexpr Index kProbes = 32;
-  const Index parts = ranks.size();
   const Index total = ranks.sum(sorted_columns.size());
   std::vector<Index> low(parts);  // Each bound lies in [low, high].
   std::vector<Index> high(parts, dimension);
@@ -73,7 +79,7 @@ void send_sorted(Launcher launcher, const Distribution& distribution, Coo& entri
 
 template <class Launcher>
 void send_to_owners(Launcher launcher, const Distribution& distribution, Coo& entries) {
-  sort_entries(launcher, entries.columns, distribution.shape.columns, entries.rows, entries.values);
+  sort_by_column(launcher, entries, distribution.shape);
   send_sorted(launcher, distribution, entries);
 }
 
@@ -162,15 +168,16 @@ Distribution distribute(Launcher launcher, const comm::Context& context, Coo& en
   const exec::TraceRange range("sparse.arrange");
   Distribution distribution{&context, shape, {0, shape.columns}};
   if (context.ranks().size() > 1) {
-    sort_entries(launcher, entries.columns, shape.columns, entries.rows, entries.values);
-    distribution.partition =
-        balanced_partition(launcher, context.ranks(), entries.columns, shape.columns);
+    sort_by_column(launcher, entries, shape);
+    distribution.partition = balanced_partition(launcher, context.ranks(), entries.columns,
+                                                shape.columns, context.ranks().size());
     send_sorted(launcher, distribution, entries);
   }
   if (assembly != Assembly::presorted) {
-    sort_entries(launcher, entries.rows, shape.rows, entries.columns, entries.values);
+    sort_entries(launcher, entries.rows, {0, bits_below(shape.rows)}, entries.columns,
+                 entries.values);
   }
-  sort_entries(launcher, entries.columns, shape.columns, entries.rows, entries.values);
+  sort_by_column(launcher, entries, shape);
   if (assembly != Assembly::presorted) {
     merge_duplicates(launcher, context.ranks(), entries, type, assembly);
   }
@@ -222,6 +229,9 @@ Coo join_chunks(Launcher launcher, CooChunks chunks, Shape shape) {
 
 template Matrix assemble(UnitLauncher, const comm::Context&, Coo, Shape, Type, Assembly);
 template Distribution distribute(UnitLauncher, const comm::Context&, Coo&, Shape, Type, Assembly);
+template std::vector<Index> balanced_partition(UnitLauncher, const comm::Communicator&,
+                                               const Array&, Index, Index);
+template void sort_entries(UnitLauncher, Array&, BitRange, Array&, Array&);
 template void send_to_owners(UnitLauncher, const Distribution&, Coo&);
 template Matrix symmetrize(UnitLauncher, const comm::Context&, Coo, Shape, Type);
 template Coo join_chunks(UnitLauncher, CooChunks, Shape);

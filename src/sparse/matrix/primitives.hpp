@@ -68,6 +68,10 @@ Array prefix_sums(Launcher launcher, Index size, int width, const Kernel& term) 
 template <class Launcher>
 Array filled(Launcher launcher, Index size, int width, Word word);
 
+/// The array whose element i is the offset i.
+template <class Launcher>
+Array identity(Launcher launcher, Index size);
+
 /// The array whose element i is `source[offsets[i]]`.
 template <class Launcher>
 Array gather(Launcher launcher, const Array& source, const Array& offsets);

@@ -11,6 +11,11 @@ Array filled(Launcher launcher, Index size, int width, Word word) {
 }
 
 template <class Launcher>
+Array identity(Launcher launcher, Index size) {
+  return tabulate(launcher, size, kOffsetBytes, [] LOCKSTEP_KERNEL(Index i) { return i; });
+}
+
+template <class Launcher>
 Array gather(Launcher launcher, const Array& source, const Array& offsets) {
   if (source.is_constant()) {
     return Array::constant(offsets.size(), source.view().constant);
@@ -47,8 +52,7 @@ Array concatenate(Launcher launcher, const std::vector<Array>& parts, int width)
 
 template <class Launcher>
 Array sort_with_permutation(Launcher launcher, Array& keys, Index bound) {
-  Array permutation =
-      tabulate(launcher, keys.size(), kOffsetBytes, [] LOCKSTEP_KERNEL(Index i) { return i; });
+  Array permutation = identity(launcher, keys.size());
   exec::sort_pairs(*launcher.device, keys, permutation, bits_below(bound));
   return permutation;
 }
@@ -86,6 +90,7 @@ Unique unique_keys(Launcher launcher, Array keys, Index bound) {
 }
 
 template Array filled(UnitLauncher, Index, int, Word);
+template Array identity(UnitLauncher, Index);
 template Array gather(UnitLauncher, const Array&, const Array&);
 template void scatter(UnitLauncher, const Array&, const Array&, const Array&);
 template Array concatenate(UnitLauncher, const std::vector<Array>&, int);

@@ -15,17 +15,6 @@ namespace lockstep::sparse {
 
 using detail::DotExtents;
 
-inline DotResults allocate_results(exec::Device& device, Index size, Type type) {
-  return {Array(device, size, value_width(type)), Array(device, size, 1)};
-}
-
-/// The work that one rank has done.
-struct BucketCounts {
-  /// The number of dot products in each bucket, with all the tiers of lookups as one.
-  std::array<Index, detail::kLookup + 1> dots{};
-  Index work = 0;
-};
-
 /// Finding and bucketing a dot product costs about as much as looking up this many rows.
 inline constexpr Index kWorkPerDot = 32;
 
@@ -119,7 +108,7 @@ inline detail::OperandView view_of(const Csc& columns) {
   return {columns.rows.data<void>(), columns.values.data<void>(), columns.values.view().constant};
 }
 
-/// Buckets and computes up to `kDotsPerSlab` dot products.
+/// Buckets and computes one slab of dot products.
 template <class Launcher>
 void run_slab(Launcher launcher, const Csc& a, const Csc& b, const DotList& list,
               const SemiringKernels& kernels, const DotResults& results, BucketCounts& counts) {
@@ -158,18 +147,19 @@ void run_slab(Launcher launcher, const Csc& a, const Csc& b, const DotList& list
   kernels.run(device, dots);
 }
 
-/// Computes a list of dot products whose columns are all in `a` and `b`.
 template <class Launcher>
-DotResults local_dot_products(Launcher launcher, const Csc& a, const Csc& b, const DotList& list,
-                              const SemiringKernels& kernels, BucketCounts& counts) {
+void compute_dots(Launcher launcher, const Csc& a, const Csc& b, const DotList& list,
+                  const DotResults& results, DotRun& run) {
   const exec::TraceRange range("sparse.dots");
-  DotResults results = allocate_results(*launcher.device, list.size(), kernels.type);
-  for (Index begin = 0; begin < list.size(); begin += kDotsPerSlab) {
-    const Index end = std::min(begin + kDotsPerSlab, list.size());
-    run_slab(launcher, a, b, {list.a.slice(begin, end), list.b.slice(begin, end)}, kernels,
-             {results.values.slice(begin, end), results.absent.slice(begin, end)}, counts);
+  const Index slab = dots_per_slab(*launcher.device);
+  for (Index begin = 0; begin < list.size(); begin += slab) {
+    const Index end = std::min(begin + slab, list.size());
+    run_slab(launcher, a, b, list.slice(begin, end), run.kernels, results.slice(begin, end),
+             run.counts);
   }
-  return results;
 }
+
+template void compute_dots(UnitLauncher, const Csc&, const Csc&, const DotList&, const DotResults&,
+                           DotRun&);
 
 }  // namespace lockstep::sparse

@@ -16,6 +16,10 @@ Array local_column_lengths(Launcher launcher, const Csc& columns, const Array& i
 template <class Launcher>
 Array column_lengths(Launcher launcher, const MatrixData& matrix, const Array& ids);
 
+/// How many of the ids are of columns that other ranks own. The call involves no other rank.
+template <class Launcher>
+Index count_remote(Launcher launcher, const Distribution& matrix, const Array& ids);
+
 struct FetchedColumns {
   Csc columns;  ///< One copy of each column that was asked for.
   Array ids;    ///< For each id that was asked for, the id of its copy.
@@ -36,26 +40,30 @@ struct Batches {
   Index count;
 };
 
-/// Assigns column ids to batches whose different columns hold about `batch_entries` entries: see
-/// `Sharing::batch_entries`. Each rank begins at another part of the matrix, so that the ranks
-/// don't all turn to one owner at once.
+/// Assigns column ids to batches whose different columns hold about `batch_entries` entries, or
+/// by default half a rank's share. Each rank begins at another part of the matrix, so that the
+/// ranks don't all turn to one owner at once.
 template <class Launcher>
 Batches plan_batches(Launcher launcher, const MatrixData& matrix, const Array& ids,
                      Index batch_entries);
 
-/// Calls `visit(offsets)` with the items of each batch, and then with no items until all ranks have
-/// finished. Returns the number of calls, which is the same on every rank.
-template <class Launcher, class Visit>
-Index for_each_batch(Launcher launcher, const comm::Communicator& ranks, Batches batches,
-                     const Visit& visit) {
-  const Array order = sort_with_permutation(launcher, batches.numbers, batches.count);
-  std::vector<Index> starts = run_starts(launcher, batches.numbers).download();
-  batches.numbers = {};
-  const Index rounds = ranks.max_whole(starts.size());
-  starts.resize(rounds + 1, order.size());
-  for (Index round = 0; round < rounds; ++round) {
-    visit(order.slice(starts[round], starts[round + 1]));
+/// The items of each round. A rank that has finished its batches has no items in the later rounds.
+struct Rounds {
+  Array order;
+  std::vector<Index> starts;
+
+  /// The same on every rank.
+  [[nodiscard]] Index count() const { return starts.size() - 1; }
+  [[nodiscard]] Array items(Index round) const {
+    return order.slice(starts[round], starts[round + 1]);
   }
+};
+
+template <class Launcher>
+Rounds plan_rounds(Launcher launcher, const comm::Communicator& ranks, Batches batches) {
+  Rounds rounds{sort_with_permutation(launcher, batches.numbers, batches.count)};
+  rounds.starts = run_starts(launcher, batches.numbers).download();
+  rounds.starts.resize(ranks.max_whole(rounds.starts.size()) + 1, rounds.order.size());
   return rounds;
 }
 

@@ -18,6 +18,15 @@ Array local_column_lengths(Launcher launcher, const Csc& columns, const Array& i
                   });
 }
 
+template <class Launcher>
+Index count_remote(Launcher launcher, const Distribution& matrix, const Array& ids) {
+  const int rank = matrix.ranks().rank();
+  return launcher.fold(
+      ids.size(), FoldSum{},
+      [first = matrix.partition[rank], end = matrix.partition[rank + 1],
+       ids = ids.view()] LOCKSTEP_KERNEL(Index i) { return ids[i] < first || ids[i] >= end; });
+}
+
 /// The exchange of column ids and lengths between the ranks that want columns and their owners.
 struct ColumnRequest {
   Array inverse;  ///< For each id given, its offset among the different ids, which ascend.
@@ -145,6 +154,7 @@ Batches plan_batches(Launcher launcher, const MatrixData& matrix, const Array& i
 
 template Array local_column_lengths(UnitLauncher, const Csc&, const Array&);
 template Array column_lengths(UnitLauncher, const MatrixData&, const Array&);
+template Index count_remote(UnitLauncher, const Distribution&, const Array&);
 template FetchedColumns fetch_columns(UnitLauncher, const MatrixData&, const Array&);
 template Csc replicate(UnitLauncher, const MatrixData&);
 template Batches plan_batches(UnitLauncher, const MatrixData&, const Array&, Index);

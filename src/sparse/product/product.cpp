@@ -43,7 +43,8 @@ void require_room_for_product(const Matrix& mask, Type type) {
                             2 * value_width(type) + 1;
   mask.context().require_memory(
       {.device = static_cast<double>(local * entry_bytes +
-                                     std::min(local, kDotsPerSlab) * kScratchBytesPerDot)},
+                                     std::min(local, dots_per_slab(mask.context().device())) *
+                                         kScratchBytesPerDot)},
       fmt::format("a product with a mask of {} entries", mask.entry_count()));
 }
 
@@ -78,10 +79,34 @@ detail::SemiringKernels built_in_kernels(exec::Device& device, BuiltIn semiring,
   });
 }
 
+void DotRun::report(Index done, Index total) const {
+  if (options.progress && total > 0) {
+    options.progress({done, total, "batches of dot products"});
+  }
+}
+
+Workload DotRun::summed_workload(const comm::Communicator& ranks) const {
+  std::array dots = counts.dots;
+  ranks.sum(dots);
+  Workload all = workload;
+  all.empty = dots[detail::kEmpty];
+  all.both_short = dots[detail::kBothShort];
+  all.merged = dots[detail::kMerge];
+  all.looked_up = dots[detail::kLookup];
+  const auto total = static_cast<double>(ranks.sum(counts.work));
+  const double max_work = ranks.max(static_cast<double>(counts.work));
+  all.imbalance = total > 0 ? max_work * ranks.size() / total : 1;
+  return all;
+}
+
 bool should_replicate(const MatrixData& a, const MatrixData* b, const Sharing& sharing) {
   const comm::Context& context = *a.context;
-  if (sharing.form == Sharing::Form::distributed || context.ranks().size() == 1) {
-    return sharing.form != Sharing::Form::distributed;
+  if (sharing.form != Sharing::Form::replicated) {
+    return context.ranks().size() == 1 && sharing.form == Sharing::Form::automatic &&
+           sharing.partition == Sharing::Partition::automatic;
+  }
+  if (context.ranks().size() == 1) {
+    return true;
   }
   double bytes = 0;
   Index entries = 0;
@@ -92,13 +117,6 @@ bool should_replicate(const MatrixData& a, const MatrixData* b, const Sharing& s
                (matrix->local.rows.width() + index_width(matrix->shape.columns) +
                 matrix->local.values.width() + kOffsetBytes);
     }
-  }
-  if (sharing.form == Sharing::Form::automatic) {
-    // The rest of the memory is for the buckets and the result.
-    constexpr double kShareOfMemory = 0.25;
-    return !context.ranks().any(entries > exec::kMaxArraySize ||
-                                bytes > kShareOfMemory *
-                                            static_cast<double>(context.free_device_bytes()));
   }
   if (entries > exec::kMaxArraySize) {
     throw InputError(

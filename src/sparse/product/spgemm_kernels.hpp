@@ -1,5 +1,5 @@
-/// Defines the masked SpGEMM: partitions the dot products among the ranks by work, gets their
-/// columns, computes them, and returns the results to the mask's owners.
+/// Defines the masked SpGEMM: chooses how the ranks share it, and computes it in ranges of equal
+/// work unless a grid is better.
 #pragma once
 
 #include <algorithm>
@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "comm/transport/shuffle.hpp"
+#include "sparse/grid/grid_product.hpp"
 #include "sparse/matrix/cast.hpp"
 #include "sparse/matrix/compress.hpp"
 #include "sparse/product/bucket_kernels.hpp"
@@ -48,18 +49,6 @@ Batches plan_tiles(Launcher launcher, const MatrixData& a, const MatrixData& b, 
       count};
 }
 
-inline void sum_over_ranks(const comm::Communicator& ranks, BucketCounts counts,
-                           Workload& workload) {
-  ranks.sum(counts.dots);
-  workload.empty = counts.dots[detail::kEmpty];
-  workload.both_short = counts.dots[detail::kBothShort];
-  workload.merged = counts.dots[detail::kMerge];
-  workload.looked_up = counts.dots[detail::kLookup];
-  const auto total = static_cast<double>(ranks.sum(counts.work));
-  const double max_work = ranks.max(static_cast<double>(counts.work));
-  workload.imbalance = total > 0 ? max_work * ranks.size() / total : 1;
-}
-
 /// An operand without its values if the kernels read none, so that no values cross the network.
 inline MatrixData operand_to_send(const SemiringKernels& kernels, MatrixData matrix) {
   if (!kernels.reads_values) {
@@ -68,46 +57,88 @@ inline MatrixData operand_to_send(const SemiringKernels& kernels, MatrixData mat
   return matrix;
 }
 
+/// Computes dot products from whole copies of the operands, with a slab for each batch.
 template <class Launcher>
-DotResults dot_products(Launcher launcher, const Matrix& a_matrix, const Matrix& b_matrix,
-                        DotList list, const SemiringKernels& kernels, const Sharing& sharing,
-                        Workload& workload) {
-  const bool same = &a_matrix.data() == &b_matrix.data();
-  const MatrixData a = operand_to_send(kernels, a_matrix.data());
-  const MatrixData b = operand_to_send(kernels, b_matrix.data());
-  workload.replicated = should_replicate(a, same ? nullptr : &b, sharing);
+void compute_from_copies(Launcher launcher, const MatrixData& a, const MatrixData* b,
+                         const DotList& list, const DotResults& results, DotRun& run) {
+  const Csc left = replicate(launcher, a);
+  const Csc right = b != nullptr ? replicate(launcher, *b) : left;
+  const Index slab = dots_per_slab(*launcher.device);
+  const Index batches = std::max<Index>(exec::ceil_div(a.ranks().max_whole(list.size()), slab), 1);
+  for (Index batch = 0; batch < batches; ++batch) {
+    run.report(batch, batches);
+    const Index begin = std::min(batch * slab, list.size());
+    const Index end = std::min(begin + slab, list.size());
+    compute_dots(launcher, left, right, list.slice(begin, end), results.slice(begin, end), run);
+  }
+  run.workload.batches = batches;
+}
 
+/// Computes dot products from columns that are fetched in batches.
+template <class Launcher>
+void compute_from_fetches(Launcher launcher, const MatrixData& a, const MatrixData& b,
+                          const DotList& list, const DotResults& results, DotRun& run) {
+  const Rounds rounds = plan_rounds(
+      launcher, a.ranks(), plan_tiles(launcher, a, b, list, run.options.sharing.batch_entries));
+  for (Index round = 0; round < rounds.count(); ++round) {
+    run.report(round, rounds.count());
+    const Array offsets = rounds.items(round);
+    const FetchedColumns left = fetch_columns(launcher, a, gather(launcher, list.a, offsets));
+    const FetchedColumns right = fetch_columns(launcher, b, gather(launcher, list.b, offsets));
+    const DotResults batch = allocate_results(*launcher.device, offsets.size(), run.kernels.type);
+    compute_dots(launcher, left.columns, right.columns, {left.ids, right.ids}, batch, run);
+    scatter(launcher, batch.values, offsets, results.values);
+    scatter(launcher, batch.absent, offsets, results.absent);
+  }
+  run.workload.batches = rounds.count();
+}
+
+/// Divides the dot products into ranges of equal work. `b` is null if both operands are `a`.
+template <class Launcher>
+DotResults ranged_dot_products(Launcher launcher, const MatrixData& a, const MatrixData* b,
+                               DotList list, DotRun& run) {
+  const MatrixData& right = b != nullptr ? *b : a;
+  run.workload.replicated = should_replicate(a, b, run.options.sharing);
   std::optional<comm::Shuffle> shuffle;
   if (a.ranks().size() > 1) {
     const Array a_lengths = column_lengths(launcher, a, list.a);
     shuffle =
-        partition_by_work(launcher, *a.context, a_lengths, column_lengths(launcher, b, list.b));
+        partition_by_work(launcher, *a.context, a_lengths, column_lengths(launcher, right, list.b));
     list = {shuffle->forward(list.a), shuffle->forward(list.b)};
   }
-
-  BucketCounts counts;
-  DotResults all;
-  if (workload.replicated) {
-    const Csc whole = replicate(launcher, a);
-    all = local_dot_products(launcher, whole, same ? whole : replicate(launcher, b), list, kernels,
-                             counts);
-    workload.batches = 1;
+  const DotResults all = allocate_results(*launcher.device, list.size(), run.kernels.type);
+  if (run.workload.replicated) {
+    compute_from_copies(launcher, a, b, list, all, run);
   } else {
-    Batches tiles = plan_tiles(launcher, a, b, list, sharing.batch_entries);
-    all = allocate_results(*launcher.device, list.size(), kernels.type);
-    workload.batches =
-        for_each_batch(launcher, a.ranks(), std::move(tiles), [&](const Array& offsets) {
-          const FetchedColumns left = fetch_columns(launcher, a, gather(launcher, list.a, offsets));
-          const FetchedColumns right =
-              fetch_columns(launcher, b, gather(launcher, list.b, offsets));
-          const DotResults batch = local_dot_products(launcher, left.columns, right.columns,
-                                                      {left.ids, right.ids}, kernels, counts);
-          scatter(launcher, batch.values, offsets, all.values);
-          scatter(launcher, batch.absent, offsets, all.absent);
-        });
+    compute_from_fetches(launcher, a, right, list, all, run);
   }
-  sum_over_ranks(a.ranks(), counts, workload);
+  run.report(run.workload.batches, run.workload.batches);
   return shuffle ? DotResults{shuffle->back(all.values), shuffle->back(all.absent)} : all;
+}
+
+/// This rank's terms of an operand's locality, for dot products that need the columns `ids`.
+template <class Launcher>
+Locality::Operand locality_of(Launcher launcher, const MatrixData& matrix, const Array& ids) {
+  return {matrix.local.size(),
+          launcher.fold(matrix.local.slots(), FoldSum{},
+                        [local = matrix.local.view()] LOCKSTEP_KERNEL(Index slot) {
+                          return squared_length(local.length(slot));
+                        }),
+          count_remote(launcher, matrix, ids)};
+}
+
+template <class Launcher>
+DotResults dot_products(Launcher launcher, const Matrix& a_matrix, const Matrix& b_matrix,
+                        DotList list, DotRun& run) {
+  const MatrixData a = operand_to_send(run.kernels, a_matrix.data());
+  const MatrixData b = operand_to_send(run.kernels, b_matrix.data());
+  const MatrixData* other = &a_matrix.data() == &b_matrix.data() ? nullptr : &b;
+  const bool on_grid = should_use_grid(a.ranks(), run.options.sharing, [&] {
+    return Locality{list.size(), locality_of(launcher, a, list.a),
+                    locality_of(launcher, b, list.b)};
+  });
+  return on_grid ? grid_dot_products(launcher, a, other, std::move(list), run)
+                 : ranged_dot_products(launcher, a, other, std::move(list), run);
 }
 
 template <class Launcher>
@@ -122,9 +153,9 @@ Product masked_spgemm(Launcher launcher, const Matrix& a, const Matrix& b, const
                              [values = entries.values.view(), type = mask.type()] LOCKSTEP_KERNEL(
                                  Index p) { return value_as<bool>(values[p], type); }));
   }
-  Workload workload;
-  const DotResults found = dot_products(launcher, a, b, {entries.rows, entries.columns}, kernels,
-                                        options.sharing, workload);
+  DotRun run{kernels, options};
+  const DotResults found = dot_products(launcher, a, b, {entries.rows, entries.columns}, run);
+  const Workload workload = run.summed_workload(mask.data().ranks());
   entries.values = found.values;
   entries = gather(launcher, entries,
                    offsets_where(launcher, entries.size(),
@@ -134,8 +165,7 @@ Product masked_spgemm(Launcher launcher, const Matrix& a, const Matrix& b, const
   return {make_matrix(launcher, mask.data(), kernels.type, std::move(entries)), workload};
 }
 
-template DotResults dot_products(UnitLauncher, const Matrix&, const Matrix&, DotList,
-                                 const SemiringKernels&, const Sharing&, Workload&);
+template DotResults dot_products(UnitLauncher, const Matrix&, const Matrix&, DotList, DotRun&);
 template Product masked_spgemm(UnitLauncher, const Matrix&, const Matrix&, const Matrix&,
                                const SemiringKernels&, const ProductOptions&);
 

@@ -52,18 +52,26 @@ io::Parameters input_parameters(ReadOptions& read) {
 
 io::Parameters sharing_parameters(Sharing& sharing) {
   using Form = Sharing::Form;
+  using Partition = Sharing::Partition;
   constexpr std::uint64_t kMaxBatch = std::uint64_t{1} << 30;
-  return io::in_group("Distribution of the operands",
-                      {{"form",
-                        "Whether each rank copies the whole operands, or fetches columns in "
-                        "batches; auto copies them if they fit",
-                        io::choice(sharing.form, {{"auto", Form::automatic},
-                                                  {"replicated", Form::replicated},
-                                                  {"distributed", Form::distributed}})},
-                       {"batch",
-                        "The number of entries of an operand that a rank fetches at a time; 0 is "
-                        "half a rank's share",
-                        io::whole(sharing.batch_entries, {0, kMaxBatch})}});
+  return io::in_group(
+      "Distribution of the operands",
+      {{"form",
+        "Whether each rank copies the whole operands, or gets only some columns, in batches; auto "
+        "is distributed on several ranks",
+        io::choice(sharing.form, {{"auto", Form::automatic},
+                                  {"replicated", Form::replicated},
+                                  {"distributed", Form::distributed}})},
+       {"partition",
+        "Whether the distributed form divides the mask on a 2-D grid of ranks, or into ranges of "
+        "columns; auto takes the one that moves fewer bytes",
+        io::choice(sharing.partition, {{"auto", Partition::automatic},
+                                       {"grid", Partition::grid},
+                                       {"ranges", Partition::ranges}})},
+       {"batch",
+        "About how many entries of an operand a rank gets at a time; 0 chooses by the operand's "
+        "size",
+        io::whole(sharing.batch_entries, {0, kMaxBatch})}});
 }
 
 io::Parameters output_parameters(Output& output, const std::string& help) {

@@ -23,6 +23,10 @@ void check_sharing(const Sharing& sharing) {
   if (sharing.form == Sharing::Form::replicated && sharing.batch_entries > 0) {
     throw InputError("--batch has no effect with --form replicated");
   }
+  if (sharing.form == Sharing::Form::replicated &&
+      sharing.partition != Sharing::Partition::automatic) {
+    throw InputError("--partition has no effect with --form replicated");
+  }
 }
 
 /// The start and the end that all tasks on a graph share. Construction claims the output and reads
@@ -103,8 +107,10 @@ ProductResult run_multiply(const comm::Context& context, const ProductTask& task
       context, {task.a, task.b, task.mask, task.options, parallel_edges_of(task)}, task.read);
   log_operands(task, operands, log);
   output.take_ids(task.mask, operands.mask.info);
+  ProductOptions options = task.options;
+  options.progress = observer.progress;
   const Product product = multiply(operands.a.matrix, operands.b.matrix, operands.mask.matrix,
-                                   task.semiring, task.options, task.type);
+                                   task.semiring, options, task.type);
   output.write(product.matrix, Content::matrix);
   const Workload& work = product.workload;
   return {output.finish(product.matrix.digest()), product, operands.mask.info,
@@ -115,9 +121,10 @@ GraphResult<Triangles> run_triangles(const comm::Context& context, const GraphTa
                                      const io::Observer& observer) {
   GraphJob job(context, task, observer);
   const Graph& graph = job.file.graph;
-  const Triangles triangles = count_triangles(graph, task.sharing);
+  const Triangles triangles = count_triangles(graph, task.sharing, observer.progress);
   if (job.output.is_wanted()) {
-    job.output.write(clustering(graph, task.sharing).vertex_triangles, Content::vertex_values);
+    job.output.write(clustering(graph, task.sharing, observer.progress).vertex_triangles,
+                     Content::vertex_values);
   }
   const reduce::Digest digest =
       graph.edges().digest() +
@@ -128,7 +135,7 @@ GraphResult<Triangles> run_triangles(const comm::Context& context, const GraphTa
 GraphResult<Clustering> run_clustering(const comm::Context& context, const GraphTask& task,
                                        const io::Observer& observer) {
   GraphJob job(context, task, observer);
-  const Clustering found = clustering(job.file.graph, task.sharing);
+  const Clustering found = clustering(job.file.graph, task.sharing, observer.progress);
   job.output.write(found.coefficients, Content::vertex_values);
   return job.finish(found.coefficients.digest(), found);
 }
@@ -136,7 +143,7 @@ GraphResult<Clustering> run_clustering(const comm::Context& context, const Graph
 GraphResult<Similarities> run_jaccard(const comm::Context& context, const GraphTask& task,
                                       const io::Observer& observer) {
   GraphJob job(context, task, observer);
-  const Matrix similarities = jaccard(job.file.graph, task.sharing);
+  const Matrix similarities = jaccard(job.file.graph, task.sharing, observer.progress);
   job.output.write(similarities, Content::edge_values);
   return job.finish(similarities.digest(), Similarities{similarities, similarities.sum()});
 }
@@ -145,7 +152,7 @@ GraphResult<ProfiledTruss> run_truss(const comm::Context& context, const TrussTa
                                      const io::Observer& observer) {
   validate_options(task);
   GraphJob job(context, task.graph, observer);
-  TrussOptions options{.k = task.k, .sharing = task.graph.sharing};
+  TrussOptions options{.k = task.k, .sharing = task.graph.sharing, .rounds = observer.progress};
   if (!task.k) {
     options.progress = [&](std::uint64_t k, std::uint64_t edges) {
       job.log.note(fmt::format("bisecting: k = {} leaves {} edges", k, edges));
@@ -153,7 +160,7 @@ GraphResult<ProfiledTruss> run_truss(const comm::Context& context, const TrussTa
   }
   ProfiledTruss found{truss(job.file.graph, options)};
   if (task.profile) {
-    found.profile = truss_profile(job.file.graph, task.graph.sharing);
+    found.profile = truss_profile(job.file.graph, task.graph.sharing, observer.progress);
   }
   job.output.write(found.truss.supports, Content::edge_values,
                    found.profile.value_or(std::vector<std::uint64_t>()));

@@ -7,10 +7,10 @@
 #include <numeric>
 
 #include "lockstep/error.hpp"
-#include "lockstep/random/stream.hpp"
 #include "lockstep/sparse/graph.hpp"
 #include "tools/bench/bench.hpp"
 #include "tools/bench/plain/plain.hpp"
+#include "tools/steps/sparse_step.hpp"
 
 namespace lockstep::tools {
 namespace {
@@ -91,15 +91,10 @@ void check_product(const Entries& a, const Matrix& product) {
   });
 }
 
-/// Times C<A> = A'A over plus_times in float, with unsymmetric values between 0.5 and 1.5.
+/// Times C<A> = A'A over plus_times in float.
 reduce::Digest bench_product(const Graph& graph, int scale, std::vector<Result>& results) {
   const comm::Context& context = graph.edges().context();
-  const random::Stream stream(1, "bench.values");
-  Entries entries = graph.adjacency().own_entries<float>();
-  for (sparse::Entry<float>& entry : entries) {
-    entry.value = static_cast<float>(0.5 + stream.uniforms({entry.row, entry.column})[0]);
-  }
-  const Matrix a = Matrix::from_entries<float>(context, graph.edges().shape(), entries);
+  const Matrix a = product_operand(graph);
   Matrix product = a;
   const double ms = median_ms(context, kSparseSamples, [&] { product = multiply(a, a, a).matrix; });
   check_product(a.own_entries<float>(), product);

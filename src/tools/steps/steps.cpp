@@ -47,7 +47,7 @@ io::Parameters parameters_of(SizeOptions& options) {
 }
 
 std::span<const StepKind* const> step_kinds() {
-  static constexpr std::array kKinds{&kHmcStep,   &kHeatbathStep, &kTrianglesStep,
+  static constexpr std::array kKinds{&kHmcStep,   &kHeatbathStep, &kTrianglesStep, &kMultiplyStep,
                                      &kPottsStep, &kMdStep,       &kInflationStep};
   return kKinds;
 }

@@ -93,6 +93,7 @@ struct StepKind {
 extern const StepKind kHmcStep;
 extern const StepKind kHeatbathStep;
 extern const StepKind kTrianglesStep;
+extern const StepKind kMultiplyStep;
 extern const StepKind kPottsStep;
 extern const StepKind kMdStep;
 extern const StepKind kInflationStep;

@@ -1,0 +1,41 @@
+/// What each phase of a product costs an H100, in picoseconds. docs/reference/performance.md says
+/// how these were measured.
+#pragma once
+
+#include "sparse/dry_run/census.hpp"
+
+namespace lockstep::sparse::cost {
+
+// For each item.
+inline constexpr double kPass = 3;  ///< Reading it once, as a sum does.
+inline constexpr double kExpand = 12;
+inline constexpr double kCountInTable = 15;
+inline constexpr double kOrient = 10;
+inline constexpr double kCompress = 8;
+inline constexpr double kCompact = 20;
+inline constexpr double kAddress = 8;  ///< Finding its place in a deal.
+inline constexpr double kPermute = 6;  ///< One gather or scatter.
+inline constexpr double kUnique = 30;  ///< What `unique_keys` adds to its sort.
+
+/// A radix sort takes a pass for each eight bits, and one to count the digits.
+inline double sort(int bits, int key_bytes = 4) {
+  return (2 + 8.5 * exec::ceil_div(bits, 8)) * (key_bytes + 4) / 8;
+}
+
+// For each time.
+inline constexpr double kHostWait = 15e6;  ///< The GPU idles while the host reads a result.
+inline constexpr double kDealBins = 50e6;
+inline constexpr double kTile = 150e6;  ///< The launches and waits of a tile's classification.
+
+/// Sorting dot products into buckets, whose columns' slots have so many bits.
+inline double classify(const DotWork& work, int slot_bits) {
+  return work.dots * (45 + sort(slot_bits + 3));
+}
+
+/// The semiring's kernels.
+inline double dot_products(const DotWork& work, GraphStep step) {
+  return step == GraphStep::triangles ? 2 * work.lookups + 6 * work.bitmap_rows
+                                      : 3.8 * work.lookups + 10 * work.bitmap_rows;
+}
+
+}  // namespace lockstep::sparse::cost

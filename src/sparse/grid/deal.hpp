@@ -1,0 +1,47 @@
+/// Deals an operand's columns to the ranks of a grid, by weight. See `grid_plan.hpp` for the terms.
+#pragma once
+
+#include <vector>
+
+#include "comm/transport/shuffle.hpp"
+#include "sparse/grid/grid_plan.hpp"
+
+namespace lockstep::sparse {
+
+/// Some columns, each with its length or its degree. The ranks' lists together have each column at
+/// most once.
+struct ColumnWeights {
+  Array ids;
+  Array weights;
+};
+
+/// Deals bins of the given 64-bit weights, and returns the words of a `DealView`. The heaviest bins
+/// go to the ranks in turn, and the next ones in the opposite order. A rank deals its own bins to
+/// its slices likewise. The call involves no other rank.
+template <class Launcher>
+Array deal_bins(Launcher launcher, const GridPlan& plan, Array weights, Index total_weight);
+
+/// An operand that has been dealt.
+struct DealtOperand {
+  Bins bins;
+  Array words;                       ///< See `DealView`.
+  Csc part;                          ///< This rank's columns, whose slots are `Place::local`.
+  std::vector<Index> slice_entries;  ///< The entries of each slice of each rank.
+
+  [[nodiscard]] DealView view() const { return {bins, words.data<Word>()}; }
+};
+
+/// Sends each entry to the owner of its column, and leaves in `entries` those of this rank's part,
+/// with the ids that the part gives them. A column's rows must ascend with the rank and the offset.
+/// `total_weight` bounds the sum of all weights. Every rank makes the call.
+template <class Launcher>
+DealtOperand deal(Launcher launcher, const comm::Context& context, const GridPlan& plan, Bins bins,
+                  const ColumnWeights& columns, Index total_weight, Coo& entries);
+
+/// Sends keys that are sorted by their bits from `rank_shift` up to the ranks that those bits name,
+/// and returns the shuffle for what goes with them. Only the keys' lower bits are sure to arrive.
+template <class Launcher>
+comm::Shuffle send_keys(Launcher launcher, const comm::Context& context, Array& keys,
+                        int rank_shift);
+
+}  // namespace lockstep::sparse

@@ -1,0 +1,114 @@
+/// Chooses the pieces and the bins, and lists the messages of a piece.
+#include "sparse/grid/grid_plan.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+namespace lockstep::sparse {
+namespace {
+
+using exec::ceil_div;
+
+/// A piece's offsets have 31 bits, of which this leaves one for an uneven deal.
+constexpr Index kMaxPieceEntries = Index{1} << 30;
+/// The kept stripe is cut only where it has this many times the entries of the largest batch.
+constexpr Index kBatchesPerKeptPiece = 8;
+
+/// The entries of a piece whose kernels take much longer than their launches.
+Index worthwhile_piece(exec::Backend backend) {
+  return Index{1} << (backend == exec::Backend::cuda ? 25 : 17);
+}
+
+/// The streamed stripe's pieces. Each piece builds the kept columns' bitmaps again, so there are
+/// only enough to hide the transfers and to keep a piece no larger than the kept stripe.
+Index default_pieces(const ProcessGrid& grid, exec::Backend backend, Index stripe_entries) {
+  constexpr Index kEnoughToHide = 8;
+  return std::max({std::min(ceil_div(stripe_entries, worthwhile_piece(backend)), kEnoughToHide),
+                   grid.columns() / grid.rows(),
+                   ceil_div(stripe_entries, kMaxPieceEntries / kBatchesPerKeptPiece)});
+}
+
+}  // namespace
+
+GridPlan::GridPlan(const comm::Topology& topology, exec::Backend backend, OperandSize a,
+                   OperandSize b, Index batch_entries)
+    : grid(topology) {
+  constexpr Index kMaxBatches = 256;
+  constexpr Index kBins = 4096;  // The GPU sorts so many in one launch.
+  const Index a_stripe = std::max({a.entries, a.columns, grid.size()}) / grid.rows();
+  const Index b_stripe = std::max({b.entries, b.columns, grid.size()}) / grid.columns();
+  Index streamed = default_pieces(grid, backend, a_stripe);
+  is_worth_hiding = a_stripe > worthwhile_piece(backend);
+  Index kept = 1;
+  if (batch_entries > 0) {
+    streamed = std::min(ceil_div(a_stripe, batch_entries), kMaxBatches);
+    kept = std::min(ceil_div(b_stripe, batch_entries), kMaxBatches) / kBatchesPerKeptPiece;
+  }
+  kept = std::max(kept, ceil_div(b_stripe, kMaxPieceEntries));
+  streamed = exec::round_up(std::max(streamed, ceil_div(a_stripe, kMaxPieceEntries)), kept);
+
+  const Index bins = std::clamp<Index>(std::max(a.columns, b.columns), 1, kBins);
+  part_bins = exec::round_up(ceil_div(bins, grid.size()), streamed);
+  a_bins = Bins::for_ids(a.columns, part_bins * grid.size());
+  b_bins = Bins::for_ids(b.columns, part_bins * grid.size());
+  dots = {{streamed, part_columns(a_bins) / streamed}, {kept, part_columns(b_bins) / kept}};
+  dots.tile_shift = bits_below(dots.streamed.slot(grid.columns(), 0));
+  dots.rank_shift = dots.tile_shift + bits_below(dots.tiles());
+}
+
+Stripe::Stripe(const GridPlan& plan, const comm::Topology& topology, int rank, Kind kind,
+               std::span<const Index> slice_entries)
+    : gather_(topology,
+              kind == Kind::kept ? plan.grid.column_through(rank) : plan.grid.row_through(rank),
+              rank),
+      cut_(kind == Kind::kept ? plan.dots.kept : plan.dots.streamed),
+      entries_(cut_.pieces),
+      own_starts_{0} {
+  const Index slices = plan.slices() / cut_.pieces;
+  const auto entries_of = [&](int owner, Index piece) {
+    const auto some = slice_entries.subspan(owner * plan.slices() + piece * slices, slices);
+    return std::accumulate(some.begin(), some.end(), Index{0});
+  };
+  for (Index piece = 0; piece < cut_.pieces; ++piece) {
+    for (const int owner : gather_.line()) {
+      entries_[piece].push_back(entries_of(owner, piece));
+    }
+    own_starts_.push_back(own_starts_.back() + entries_of(rank, piece));
+  }
+}
+
+std::vector<Index> Stripe::pointer_offsets() const {
+  return gather_.offsets(std::vector(parts(), cut_.width + 1));
+}
+
+std::vector<Index> Stripe::entry_offsets(Index piece) const {
+  return gather_.offsets(entries_[piece]);
+}
+
+std::vector<PieceHop> Stripe::hops(Index piece, int row_width, int value_width) const {
+  const auto pointers = gather_.hops(std::vector(parts(), cut_.width + 1), kOffsetBytes);
+  const auto rows = gather_.hops(entries_[piece], row_width);
+  const auto values = gather_.hops(entries_[piece], value_width);
+  std::vector<PieceHop> all;
+  for (std::size_t hop = 0; hop < rows.size(); ++hop) {
+    all.push_back({pointers.at(hop), PieceHop::kPointers});
+    all.push_back({rows.at(hop), PieceHop::kRows});
+    if (value_width > 0) {
+      all.push_back({values.at(hop), PieceHop::kValues});
+    }
+  }
+  return all;
+}
+
+bool grid_moves_less(const ProcessGrid& grid, const Locality& sums) {
+  // A dot product meets a column in proportion to the column's length.
+  const auto fetched = [](const Locality::Operand& operand) {
+    return static_cast<double>(operand.remote_dots) * static_cast<double>(operand.squared_lengths) /
+           static_cast<double>(std::max<Index>(operand.entries, 1));
+  };
+  const Index on_grid =
+      sums.a.entries * grid.columns() + sums.b.entries * grid.rows() + 2 * sums.dots;
+  return static_cast<double>(on_grid) < fetched(sums.a) + fetched(sums.b);
+}
+
+}  // namespace lockstep::sparse
