@@ -73,7 +73,7 @@ TEST_CASE("the benchmark counts the traffic that a step must have", "[.cli][clus
     CHECK(step.at("communication_ms") > 0);
     steps[step.at("name")] = step;
   }
-  CHECK(steps.size() == 6);
+  CHECK(steps.size() == 7);
   // The halo from above holds a time slice's three spatial links, and the halo from below all four.
   // Each link travels as two rows of its matrix.
   CHECK(steps["gauge.heatbath"]["bytes"] == (3 + 4) * 64 * 96);

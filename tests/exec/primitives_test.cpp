@@ -30,6 +30,12 @@ TEST_CASE("sorting, scanning and selecting match the standard library's", "[exec
     CHECK((tags.download() == order && original.download() == words));
     CHECK(std::ranges::is_sorted(keys.download()));
 
+    // A stable sort by the high half of the bits keeps the order of one by the low half.
+    keys = original;
+    sort_pairs(device, keys, tags, bits / 2);
+    sort_pairs(device, keys, tags, bits, bits / 2);
+    CHECK(std::ranges::is_sorted(keys.download()));
+
     std::vector<Word> odd;
     for (Word i = 0; i < words.size(); ++i) {
       words[i] %= 2;

@@ -53,4 +53,12 @@ inline sparse::Sharing in_batches(std::uint64_t entries) {
   return {sparse::Sharing::Form::distributed, entries};
 }
 
+inline sparse::Sharing in_ranges(std::uint64_t batch) {
+  return {sparse::Sharing::Form::distributed, batch, sparse::Sharing::Partition::ranges};
+}
+
+inline sparse::Sharing on_grid(std::uint64_t batch) {
+  return {sparse::Sharing::Form::distributed, batch, sparse::Sharing::Partition::grid};
+}
+
 }  // namespace lockstep::test

@@ -96,13 +96,14 @@ DealtOperand deal(Launcher launcher, const comm::Context& context, const GridPla
 
   // All the keys that have arrived have the same bits above `shift`.
   const Word high_bits = keys.empty() ? 0 : keys.at(0) >> shift << shift;
-  dealt.part = {.first_id = high_bits,
-                .starts = tabulate(
-                    launcher, width + 2, kOffsetBytes,
-                    [high_bits, size = keys.size(), sorted = keys.view()] LOCKSTEP_KERNEL(
-                        Index local) { return sorted.lower_bound(0, size, high_bits + local); }),
-                .rows = entries.rows,
-                .values = entries.values};
+  dealt.part.first_id = high_bits;
+  dealt.part.starts = tabulate(
+      launcher, width + 2, kOffsetBytes,
+      [high_bits, size = keys.size(), sorted = keys.view()] LOCKSTEP_KERNEL(Index local) {
+        return sorted.lower_bound(0, size, high_bits + local);
+      });
+  dealt.part.rows = entries.rows;
+  dealt.part.values = entries.values;
   const std::vector<Index> own =
       tabulate(launcher, plan.slices(), kOffsetBytes,
                [step = width / plan.slices(), starts = dealt.part.starts.data()] LOCKSTEP_KERNEL(

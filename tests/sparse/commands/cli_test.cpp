@@ -88,6 +88,7 @@ TEST_CASE("bad sparse usage gives one message, and leaves files alone", "[.cli]"
         {"jaccard kite.txt --output j.mtx", "--first-id"},
         {"jaccard kite.txt --format csv", "--format has no effect"},
         {"jaccard kite.txt --form replicated --batch 9", "--batch has no effect"},
+        {"jaccard kite.txt --form replicated --partition grid", "--partition has no effect"},
         {"jaccard kite.txt --columns a", "two or three"},
         {"generate --overwrite", "--overwrite has no effect"},
         {"generate --scale 40 --output g.mtx", "too big"}}) {

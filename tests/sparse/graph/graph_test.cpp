@@ -39,7 +39,7 @@ double total(const plain::Matrix& matrix) {
 
 TEST_CASE("graph measures match the reference, in the given ids", "[sparse][kernels]") {
   const Id stride = GENERATE(Id{1}, Id{1} << 33);
-  const sparse::Sharing sharing = stride == 1 ? kReplicated : in_batches(700);
+  const sparse::Sharing sharing = GENERATE(kReplicated, in_ranges(700), on_grid(700));
   const plain::Matrix edges = skewed_edges(1, 150, 1500, stride);
   const plain::Graph plain = plain::graph_of(edges);
   const Graph graph = graph_on_device(edges, 150 * stride);
@@ -81,7 +81,7 @@ TEST_CASE("graph measures match the reference, in the given ids", "[sparse][kern
 TEST_CASE("each truss matches the reference, and so does the largest", "[sparse][kernels]") {
   const unsigned seed = GENERATE(2U, 3U);
   const Id stride = seed == 2 ? 1 : Id{1} << 40;
-  const sparse::Sharing sharing = seed == 2 ? kReplicated : in_batches(900);
+  const sparse::Sharing sharing = seed == 2 ? on_grid(0) : in_ranges(900);
   const plain::Matrix edges = skewed_edges(seed, 50, 900, stride);
   const Graph graph = graph_on_device(edges, 50 * stride);
   const sparse::Truss largest = truss(graph, {.sharing = sharing});
@@ -121,7 +121,7 @@ TEST_CASE("a graph with no edges, or only loops, has no triangles", "[sparse]") 
   for (const Graph& graph :
        {graph_on_device({}, 0), graph_on_device({{1, {{1, 1}}}, {4, {{4, 1}}}}, 5)}) {
     CHECK(graph.edge_count() + graph.degrees().max == 0);
-    CHECK(count_triangles(graph).count + count_triangles(graph, in_batches(1)).count == 0);
+    CHECK(count_triangles(graph).count + count_triangles(graph, on_grid(1)).count == 0);
     CHECK(truss(graph).k + truss_profile(graph).size() == 0);
     CHECK(truss(graph, {.k = 3}).supports.entry_count() + jaccard(graph).entry_count() == 0);
     CHECK(std::isnan(clustering(graph).average));

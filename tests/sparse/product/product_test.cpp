@@ -159,7 +159,7 @@ TEST_CASE("a rounded product has the same bits however it is shared out", "[spar
   const sparse::Product lone = multiply(lone_a, lone_b, lone_mask, BuiltIn::plus_times, {}, type);
 
   const auto [a, b, mask] = problem.on();
-  for (const sparse::Sharing& sharing : {kReplicated, in_batches(2000)}) {
+  for (const sparse::Sharing& sharing : {kReplicated, in_ranges(2000), on_grid(1000)}) {
     const auto [c, work] = multiply(a, b, mask, BuiltIn::plus_times, {.sharing = sharing}, type);
     CHECK(c.digest() == lone.matrix.digest());
     if (!work.replicated) {  // Fewer entries then share a column, so other kernels take them.
@@ -310,7 +310,7 @@ TEST_CASE("empty operands and masks give an empty product", "[sparse]") {
   const Matrix none = to_device({}, {3, 3});
   const Matrix one = to_device({{2, {{2, 4}}}}, {3, 3});
   const Matrix nothing = to_device({}, {0, 0});
-  for (const sparse::Sharing& sharing : {kReplicated, in_batches(1)}) {
+  for (const sparse::Sharing& sharing : {kReplicated, in_ranges(1), on_grid(1)}) {
     const auto sum = [&](const Matrix& a, const Matrix& b, const Matrix& mask) {
       const Matrix c = multiply(a, b, mask, BuiltIn::plus_times, {.sharing = sharing}).matrix;
       return std::pair(c.entry_count(), c.sum());
