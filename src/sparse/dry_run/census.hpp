@@ -41,11 +41,13 @@ struct Census {
   Locality locality;
   DotWork alone;  ///< The work of a single rank that has all the dot products.
 
-  PairCounts counters;               ///< Vertices sent to their homes, if no table of degrees fits.
+  /// For triangles, the counters of degrees that go to their homes if no table fits. For a product,
+  /// the columns that are dealt.
+  PairCounts vertices;
   PairCounts entries;                ///< Entries sent to the ranks that their columns are dealt to.
   PairCounts dots;                   ///< Dot products sent to the ranks that compute them.
   std::vector<Index> slice_entries;  ///< See `DealtOperand`.
-  std::vector<DotWork> work;         ///< For each rank and streamed piece.
+  std::vector<DotWork> work;         ///< For each rank and tile.
 };
 
 /// The job of which a census is taken. The context is of one rank.

@@ -2,6 +2,9 @@
 /// how these were measured.
 #pragma once
 
+#include <algorithm>
+#include <cmath>
+
 #include "sparse/dry_run/census.hpp"
 
 namespace lockstep::sparse::cost {
@@ -14,13 +17,17 @@ inline constexpr double kOrient = 10;
 inline constexpr double kCompress = 8;
 inline constexpr double kCompact = 20;
 inline constexpr double kAddress = 8;  ///< Finding its place in a deal.
-inline constexpr double kPermute = 6;  ///< One gather or scatter.
+inline constexpr double kSelectColumns = 22;
 inline constexpr double kUnique = 30;  ///< What `unique_keys` adds to its sort.
 
 /// A radix sort takes a pass for each eight bits, and one to count the digits.
 inline double sort(int bits, int key_bytes = 4) {
-  return (2 + 8.5 * exec::ceil_div(bits, 8)) * (key_bytes + 4) / 8;
+  return bits > 0 ? (1 + 9 * exec::ceil_div(bits, 8)) * (key_bytes > 4 ? 1.38 : 1) : 0;
 }
+
+/// Following the permutation of a sort into 2^bits interleaved runs, and undoing it.
+inline double gather(int bits) { return std::min(4.0 + 3.2 * bits, 23.0); }
+inline double scatter(int bits) { return std::min(5 * std::pow(1.53, bits), 59.0); }
 
 // For each time.
 inline constexpr double kHostWait = 15e6;  ///< The GPU idles while the host reads a result.

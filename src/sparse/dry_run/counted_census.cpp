@@ -109,18 +109,17 @@ PairTable count_counters(const CensusJob& job, const OwnedEntries& entries) {
 void count_bitmaps(const CensusJob& job, const std::vector<Index>& keys,
                    const std::vector<Index>& lengths, Census& census) {
   const Index columns = 2 * lengths.size();
-  const Index kept_pieces = census.plan.dots.kept.pieces;
   const std::vector<Index> different =
       exec::with_launcher(job.context->device(), [&](auto launcher) {
         return unique_keys(launcher, Array(job.context->device(), keys, sizeof(Index)),
-                           census.work.size() * kept_pieces * columns)
+                           census.work.size() * columns)
             .keys.download();
       });
   std::vector<bool> is_counted(columns);
   for (const Index key : different) {
     const DotWork bitmap{.bitmaps = 1,
                          .bitmap_rows = static_cast<double>(lengths[key % lengths.size()])};
-    census.work[key / columns / kept_pieces] += bitmap;
+    census.work[key / columns] += bitmap;
     if (!is_counted[key % columns]) {
       is_counted[key % columns] = true;
       census.alone += bitmap;
@@ -147,7 +146,6 @@ Census count_census(const CensusJob& job) {
   Census census{size, GridPlan(*job.topology, job.backend, size, size, 0),
                 count_locality(job, input)};
   const GridPlan& plan = census.plan;
-  census.counters = count_counters(job, input);
 
   std::vector<Index> weights(plan.a_bins.count);
   for (Index vertex = 0; vertex < size.columns; ++vertex) {
@@ -161,6 +159,14 @@ Census count_census(const CensusJob& job) {
   const auto crossing = [&](const Place& a, const Place& b) {
     return plan.grid.ranks()[a.row * plan.grid.columns() + b.column];
   };
+
+  PairTable columns(job.ranks());
+  for (Index vertex = 0; vertex < size.columns; ++vertex) {
+    if (input.degrees[vertex] > 0) {
+      columns.add(input.owners[vertex], crossing(places[vertex], places[vertex]));
+    }
+  }
+  census.vertices = is_graph ? count_counters(job, input) : columns;
 
   PairTable entries(job.ranks());
   PairTable dots(job.ranks());
@@ -182,7 +188,7 @@ Census count_census(const CensusJob& job) {
   census.entries = entries;
   census.dots = dots;
 
-  census.work.resize(census.slice_entries.size());
+  census.work.resize(job.ranks() * plan.dots.tiles());
   std::vector<Index> bitmap_keys;
   for (Index e = 0; e < size.entries; ++e) {
     const Index a = input.rows[e];
@@ -192,7 +198,7 @@ Census count_census(const CensusJob& job) {
     const detail::DotExtents extents{.a_length = static_cast<Offset>(lengths[a]),
                                      .b_length = static_cast<Offset>(lengths[b])};
     const DotWork dot{.dots = 1, .lookups = static_cast<double>(extents.shorter())};
-    census.work[tile / plan.dots.kept.pieces] += dot;
+    census.work[tile] += dot;
     census.alone += dot;
     if (detail::bucket_of(extents) >= detail::kMerge) {
       bitmap_keys.push_back(2 * tile * size.columns +

@@ -29,7 +29,10 @@ class RankPlanner {
         census_(&census),
         plan_(&census.plan),
         is_graph_(job.step == GraphStep::triangles),
-        schedule_{.rank = rank} {}
+        schedule_{.rank = rank},
+        stripes_{{*plan_, *job.topology, rank, kStreamed, census.slice_entries},
+                 {*plan_, *job.topology, rank, kKept, census.slice_entries}},
+        arrivals_(plan_->arrivals()) {}
 
   /// The whole step on a single rank, which uses no grid.
   comm::Schedule alone() && {
@@ -133,121 +136,121 @@ class RankPlanner {
       kernel("count degrees", own * cost::kCountInTable, static_cast<double>(order * kOffsetBytes));
       collective("degrees", table_words(order) * sizeof(Word));
     } else {
-      const PairCounts& counters = census_->counters;
+      const PairCounts& counters = census_->vertices;
       const double unique = cost::sort(job_->scale) + cost::kUnique;
       kernel("count ends", own * (cost::kAddress + unique + cost::kCountInTable));
       exchange_counts();
       shuffle("vertices", counters, kOffsetBytes);
       kernel("find counters", received(counters) * unique);
       shuffle("counters", counters, kOffsetBytes);
-      kernel("sum counters", received(counters) * (cost::kCountInTable + cost::kPermute));
+      kernel("sum counters", received(counters) * (cost::kCountInTable + cost::gather(bits_below(ranks()))));
       shuffle("degrees", reversed(counters), kOffsetBytes);
       kernel("columns' degrees", own * cost::kPass);
     }
     kernel("orient", own * cost::kOrient);
   }
 
-  /// The cost for each item of a sort by so many bits, and of gathering what goes with the keys.
-  [[nodiscard]] double sorting(int bits, int width, int gathers) const {
-    return bits > 0 ? cost::sort(bits, width) + (is_graph_ ? 0 : gathers * cost::kPermute) : 0;
-  }
-
   void deal(double own) {
-    kernel("weigh bins", is_graph_ ? 0 : own * cost::kExpand);
-    collective("weights", plan_->a_bins.count * sizeof(Word));
     const int shift = bits_below(plan_->part_columns(plan_->a_bins));
-    kernel("sort by owner",
-           cost::kDealBins +
-               own * (cost::kAddress + sorting(bits_below(ranks()), key_width(ranks(), shift), 2)));
+    const double by_owner =
+        cost::kAddress + cost::sort(bits_below(ranks()), key_width(ranks(), shift));
+    const PairCounts& entries = census_->entries;
+    const PairCounts& keys = is_graph_ ? entries : census_->vertices;
+    kernel("weigh bins", cost::kHostWait);
+    collective("weights", plan_->a_bins.count * sizeof(Word));
+    kernel("sort by owner", cost::kDealBins + sent(keys) * by_owner +
+                                (is_graph_ ? 0 : own * cost::kSelectColumns));
     exchange_counts();
-    shuffle("columns", census_->entries, sent_key_width(shift));
-    shuffle("rows", census_->entries, kOffsetBytes);
-    if (!is_graph_) {
-      shuffle("values", census_->entries, kValueBytes);
+    shuffle("columns", keys, sent_key_width(shift));
+    if (is_graph_) {
+      shuffle("rows", entries, kOffsetBytes);
+    } else {
+      exchange_counts();
+      shuffle("lengths", keys, kOffsetBytes);
+      shuffle("rows", entries, kOffsetBytes);
+      shuffle("values", entries, kValueBytes);
     }
     kernel("sort by column",
-           2 * cost::kHostWait +
-               received(census_->entries) * (sorting(shift, kOffsetBytes, 2) + cost::kPass));
+           2 * cost::kHostWait + received(entries) * (is_graph_ ? cost::sort(shift) + cost::kPass
+                                                                : cost::kSelectColumns));
     collective("slices", census_->slice_entries.size() * sizeof(Index));
   }
 
-  /// Allocates a piece, and copies the own slice into it.
-  int prepare(const Stripe& stripe, Index piece) {
-    const auto [begin, end] = stripe.own_entries(piece);
-    return kernel("own slice", cost::kHostWait,
-                  2 * static_cast<double>((end - begin) * (kOffsetBytes + value_bytes())));
-  }
-  /// A piece's exchanges, which begin after the given kernel. The CPU has no streams, so there they
-  /// follow the last kernel. Returns the last of them.
-  int transfer(const Stripe& stripe, Index piece, int after) {
-    const bool overlaps = job_->backend == exec::Backend::cuda;
-    after = overlaps ? after : last();
-    for (const PieceHop& hop : stripe.hops(piece, kOffsetBytes, value_bytes())) {
-      schedule_.add_exchange("piece", hop.sent, hop.received, {after});
-    }
-    return last();
-  }
-  void take(const Stripe& stripe, int arrival) {
-    awaited_.push_back(arrival);
-    kernel("pointers", cost::kHostWait,
-           2 * static_cast<double>(stripe.pointer_offsets().back() * kOffsetBytes));
-  }
   [[nodiscard]] int value_bytes() const { return is_graph_ ? 0 : kValueBytes; }
+  [[nodiscard]] bool has_incoming() const { return taken_ < arrivals_.size(); }
+
+  /// These three follow `Stripes`.
+  void prepare() {
+    if (has_incoming()) {
+      const auto [begin, end] = stripes_[arrivals_[taken_].stripe].own_entries(arrivals_[taken_].piece);
+      kernel("own slice", cost::kHostWait,
+             2 * static_cast<double>((end - begin) * (kOffsetBytes + value_bytes())));
+    }
+  }
+  /// The exchanges can begin after the given kernel. The CPU has no streams, so there they follow
+  /// the last.
+  void transfer(int after) {
+    if (has_incoming() && last_hop_ < 0) {
+      const Arrival& next = arrivals_[taken_];
+      after = job_->backend == exec::Backend::cuda ? after : last();
+      for (const PieceHop& hop : stripes_[next.stripe].hops(next.piece, kOffsetBytes, value_bytes())) {
+        last_hop_ = schedule_.add_exchange("piece", hop.sent, hop.received, {after});
+      }
+    }
+  }
+  void take() {
+    awaited_.push_back(std::exchange(last_hop_, -1));
+    kernel("pointers", cost::kHostWait, 2 * pointer_bytes(arrivals_[taken_++].stripe));
+    prepare();
+  }
+  [[nodiscard]] double pointer_bytes(StripeKind kind) const {
+    return static_cast<double>(stripes_[kind].pointer_offsets().back() * kOffsetBytes);
+  }
+
+  /// The cost for each dot product of `sort_dots`, by so many bits.
+  [[nodiscard]] double sorting(int bits, int width) const {
+    return cost::sort(bits, width) + (is_graph_ ? 0 : cost::kPass + cost::gather(bits));
+  }
 
   void compute() {
     const DotAddressing& dots = plan_->dots;
-    const Stripe kept(*plan_, *job_->topology, rank(), Stripe::Kind::kept, census_->slice_entries);
-    const Stripe streamed(*plan_, *job_->topology, rank(), Stripe::Kind::streamed,
-                          census_->slice_entries);
-    int prepared = 0;
-    for (Index piece = 0; piece < dots.kept.pieces; ++piece) {
-      prepared = prepare(kept, piece);
-    }
-    kernel("sort by rank", sent(census_->dots) *
-                               (cost::kAddress + sorting(bits_below(ranks()),
-                                                         key_width(ranks(), dots.rank_shift), 1)));
-    int arrival = 0;
-    for (Index piece = 0; piece < dots.kept.pieces; ++piece) {
-      arrival = transfer(kept, piece, prepared);
-    }
+    prepare();
+    int prepared = last();
+    kernel("sort by rank",
+           sent(census_->dots) * (cost::kAddress + sorting(bits_below(ranks()), key_width(ranks(), dots.rank_shift))));
+    transfer(prepared);
     exchange_counts();
     shuffle("keys", census_->dots, sent_key_width(dots.rank_shift));
     shuffle("slots", census_->dots, kOffsetBytes);
-    for (Index piece = 0; piece < dots.kept.pieces; ++piece) {
-      take(kept, arrival);
-    }
-    prepared = prepare(streamed, 0);
-    kernel("sort by tile", 2 * cost::kHostWait + received(census_->dots) *
-                                                     sorting(dots.rank_shift - dots.tile_shift,
-                                                             sent_key_width(dots.rank_shift), 1));
-    arrival = transfer(streamed, 0, prepared);
+    take();
+    prepared = last();
+    kernel("sort by tile",
+           2 * cost::kHostWait + received(census_->dots) * sorting(bits_below(dots.tiles()), sent_key_width(dots.rank_shift)));
+    transfer(prepared);
 
-    const Index slots = streamed.pointer_offsets().back() + kept.pointer_offsets().back();
-    for (Index piece = 0; piece < dots.streamed.pieces; ++piece) {
-      const DotWork& work = census_->work[rank() * dots.streamed.pieces + piece];
-      const bool has_next = piece + 1 < dots.streamed.pieces;
-      take(streamed, arrival);
-      if (has_next) {
-        prepare(streamed, piece + 1);
+    const double counters = pointer_bytes(kStreamed) + pointer_bytes(kKept);
+    const int slot_bits = bits_below(static_cast<Index>(counters) / kOffsetBytes);
+    for (Index tile = 0; tile < dots.tiles(); ++tile) {
+      if (has_incoming() && arrivals_[taken_].first_tile <= tile) {
+        take();
       }
       // The model adds the first tile's launches itself, as the time of a tiny step.
-      const Index more_tiles = dots.kept.pieces - (piece == 0 ? 1 : 0);
+      const DotWork& work = census_->work[rank() * dots.tiles() + tile];
       const int classified = kernel(
-          "classify",
-          cost::classify(work, bits_below(slots)) + static_cast<double>(more_tiles) * cost::kTile,
-          static_cast<double>(dots.kept.pieces * slots * kOffsetBytes));
+          "classify", cost::classify(work, slot_bits) + (tile > 0 ? cost::kTile : 0), counters);
       kernel("dot products", cost::dot_products(work, job_->step));
-      if (has_next) {
-        arrival = transfer(streamed, piece + 1, classified);
-      }
+      transfer(classified);
     }
   }
 
+  /// A column's dot products go to as many ranks as the grid has rows.
   void return_results() {
     for (const auto& [name, width] : {std::pair{"results", kValueBytes}, {"absences", 1}}) {
-      kernel("undo the sort by tile", received(census_->dots) * cost::kPermute);
+      kernel("undo the sort by tile",
+             received(census_->dots) * cost::scatter(bits_below(plan_->slices())));
       shuffle(name, reversed(census_->dots), width);
-      kernel("undo the sort by rank", sent(census_->dots) * cost::kPermute);
+      kernel("undo the sort by rank",
+             sent(census_->dots) * cost::scatter(bits_below(plan_->grid.rows())));
     }
   }
 
@@ -257,12 +260,16 @@ class RankPlanner {
   bool is_graph_;
   comm::Schedule schedule_;
   std::vector<int> awaited_;  ///< The exchanges for which the next kernel or collective waits.
+  std::vector<Stripe> stripes_;
+  std::vector<Arrival> arrivals_;
+  Index taken_ = 0;
+  int last_hop_ = -1;  ///< The last exchange of the piece that is on its way, if one is.
 };
 
 int busiest_rank(const CensusJob& job, const Census& census) {
   std::vector<double> work(job.ranks());
-  for (Index slice = 0; slice < census.work.size(); ++slice) {
-    work[slice / census.plan.slices()] += cost::dot_products(census.work[slice], job.step);
+  for (Index tile = 0; tile < census.work.size(); ++tile) {
+    work[tile / census.plan.dots.tiles()] += cost::dot_products(census.work[tile], job.step);
   }
   return static_cast<int>(std::ranges::max_element(work) - work.begin());
 }

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cmath>
 #include <random>
+#include <utility>
 
 #include "sparse/dry_run/census.hpp"
 #include "sparse/graph/degrees.hpp"
@@ -157,9 +158,9 @@ std::vector<Roles> deal_classes(const CensusJob& job, const GridPlan& plan,
   return slices;
 }
 
-/// A rank owns the edges whose smaller end lies in its range, so later ranks have wider ranges and
-/// fewer rows beyond them. It sends a counter for each vertex that its edges reach.
-PairCounts estimate_counters(const CensusJob& job, const DegreeClasses& classes) {
+/// See `Census::vertices`. Of a graph, a rank owns the edges whose smaller end lies in its range, so
+/// later ranks have wider ranges and fewer rows beyond them.
+PairCounts estimate_vertices(const CensusJob& job, const DegreeClasses& classes) {
   const auto ranks = static_cast<double>(job.ranks());
   const auto reached = [&](double share) {
     return classes.sum([=](double degree) { return -std::expm1(-degree * share); });
@@ -169,9 +170,57 @@ PairCounts estimate_counters(const CensusJob& job, const DegreeClasses& classes)
     const double from_start = std::sqrt(1 - static_cast<double>(rank) / ranks);
     const double beyond = std::sqrt(1 - static_cast<double>(rank + 1) / ranks);
     const double own = from_start - beyond;
-    to_each[rank] = rounded((beyond * reached(own) + own * reached(from_start)) / ranks);
+    const double vertices = job.step == GraphStep::triangles ? beyond * reached(own) + own * reached(from_start) : reached(1) / ranks;
+    to_each[rank] = rounded(vertices / ranks);
   }
   return [to_each](int from, int /*to*/) { return to_each[from]; };
+}
+
+/// Fills in a census's slices, tiles and messages. A tile's share of the work is its streamed piece's
+/// share times its kept piece's.
+void share_out(const std::vector<Roles>& slices, bool is_graph, Census& census) {
+  const ProcessGrid& grid = census.plan.grid;
+  const Index streamed = census.plan.dots.streamed.pieces;
+  const Index kept = census.plan.dots.kept.pieces;
+  std::vector<DotWork> of_streamed(grid.rows() * streamed);
+  std::vector<DotWork> of_kept(grid.columns() * kept);
+  std::vector<double> part_entries(grid.size());
+  std::vector<double> column_entries(grid.columns());
+  for (Index slice = 0; slice < slices.size(); ++slice) {
+    const auto rank = static_cast<int>(slice / streamed);
+    const auto& [as_a, as_b] = slices[slice];
+    of_streamed[grid.row_of(rank) * streamed + slice % streamed] += as_a;
+    of_kept[grid.column_of(rank) * kept + slice % streamed / (streamed / kept)] += as_b;
+    part_entries[rank] += as_b.dots;
+    column_entries[grid.column_of(rank)] += as_b.dots;
+    census.slice_entries.push_back(rounded(as_b.dots));
+  }
+  const DotWork& all = census.alone;
+  std::vector<double> rank_dots(grid.size());
+  for (int rank = 0; std::cmp_less(rank, grid.size()); ++rank) {
+    for (Index tile = 0; tile < streamed * kept; ++tile) {
+      const DotWork& a = of_streamed[grid.row_of(rank) * streamed + tile / kept];
+      const DotWork& b = of_kept[grid.column_of(rank) * kept + tile % kept];
+      const double a_share = a.dots / all.dots;
+      const double b_share = b.dots / all.dots;
+      census.work.push_back({a.dots * b_share, a.lookups * b.lookups / all.lookups,
+                             a.bitmaps * b_share + b.bitmaps * a_share,
+                             a.bitmap_rows * b_share + b.bitmap_rows * a_share});
+      rank_dots[rank] += a.dots * b_share;
+    }
+  }
+
+  const auto ranks = static_cast<double>(grid.size());
+  census.entries = [=](int /*from*/, int to) { return rounded(part_entries[to] / ranks); };
+  census.dots = [=](int from, int to) -> Index {
+    const Index column = grid.column_of(to);
+    if (!is_graph) {
+      return rounded(rank_dots[to] / ranks);
+    }
+    return grid.column_of(from) == column
+               ? rounded(rank_dots[to] * part_entries[from] / column_entries[column])
+               : 0;
+  };
 }
 
 }  // namespace
@@ -193,46 +242,8 @@ Census estimate_census(const CensusJob& job) {
       size, GridPlan(*job.topology, job.backend, size, size, 0),
       is_graph ? locality_of_graph(size.entries, squares, cut)
                : Locality{size.entries, {size.entries, squares, cut}, {size.entries, squares, 0}},
-      alone, estimate_counters(job, classes)};
-
-  // A tile's share of the work is its row's share times its column's.
-  const ProcessGrid& grid = census.plan.grid;
-  const Index pieces = census.plan.slices();
-  const std::vector<Roles> slices = deal_classes(job, census.plan, classes);
-  std::vector<DotWork> of_pieces(grid.rows() * pieces);
-  std::vector<DotWork> of_columns(grid.columns());
-  std::vector<double> part_entries(grid.size());
-  for (Index slice = 0; slice < slices.size(); ++slice) {
-    const auto rank = static_cast<int>(slice / pieces);
-    of_pieces[grid.row_of(rank) * pieces + slice % pieces] += slices[slice].as_a;
-    of_columns[grid.column_of(rank)] += slices[slice].as_b;
-    part_entries[rank] += slices[slice].as_b.dots;
-    census.slice_entries.push_back(rounded(slices[slice].as_b.dots));
-  }
-  std::vector<double> rank_dots(grid.size());
-  for (Index slice = 0; slice < slices.size(); ++slice) {
-    const auto rank = static_cast<int>(slice / pieces);
-    const DotWork& a = of_pieces[grid.row_of(rank) * pieces + slice % pieces];
-    const DotWork& b = of_columns[grid.column_of(rank)];
-    const double a_share = a.dots / alone.dots;
-    const double b_share = b.dots / alone.dots;
-    census.work.push_back({a.dots * b_share, a.lookups * b.lookups / alone.lookups,
-                           a.bitmaps * b_share + b.bitmaps * a_share,
-                           a.bitmap_rows * b_share + b.bitmap_rows * a_share});
-    rank_dots[rank] += a.dots * b_share;
-  }
-
-  const auto ranks = static_cast<double>(grid.size());
-  census.entries = [=](int /*from*/, int to) { return rounded(part_entries[to] / ranks); };
-  census.dots = [=](int from, int to) -> Index {
-    const Index column = grid.column_of(to);
-    if (!is_graph) {
-      return rounded(rank_dots[to] / ranks);
-    }
-    return grid.column_of(from) == column
-               ? rounded(rank_dots[to] * part_entries[from] / of_columns[column].dots)
-               : 0;
-  };
+      alone, estimate_vertices(job, classes)};
+  share_out(deal_classes(job, census.plan, classes), is_graph, census);
   return census;
 }
 

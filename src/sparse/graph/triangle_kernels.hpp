@@ -44,7 +44,7 @@ Array triangles_of_edges(Launcher launcher, const MatrixData& lower, DotRun& run
       })) {
     const ColumnWeights own{degrees.own.ids, degrees.own.weights.clone()};
     degrees = {};
-    return grid_dots_of_entries(launcher, *lower.context, std::move(edges), size, own, run);
+    return grid_dots_of_edges(launcher, *lower.context, std::move(edges), size, own, run);
   }
   degrees = {};
   const Distribution distribution =

@@ -31,12 +31,17 @@ struct DealtOperand {
   [[nodiscard]] DealView view() const { return {bins, words.data<Word>()}; }
 };
 
-/// Sends each entry to the owner of its column, and leaves in `entries` those of this rank's part,
-/// with the ids that the part gives them. A column's rows must ascend with the rank and the offset.
-/// `total_weight` bounds the sum of all weights. Every rank makes the call.
+/// Deals a matrix's columns by their lengths, and sends them compressed. Every rank makes the call.
 template <class Launcher>
-DealtOperand deal(Launcher launcher, const comm::Context& context, const GridPlan& plan, Bins bins,
-                  const ColumnWeights& columns, Index total_weight, Coo& entries);
+DealtOperand deal_columns(Launcher launcher, const GridPlan& plan, Bins bins,
+                          const MatrixData& matrix);
+
+/// Deals a graph's columns by degree, from edges that may lie on any rank. A column's rows must
+/// ascend with the rank and the offset. This rank's part is left in `edges` too, with the ids that
+/// the part gives its columns. Every rank makes the call.
+template <class Launcher>
+DealtOperand deal_edges(Launcher launcher, const comm::Context& context, const GridPlan& plan,
+                        const ColumnWeights& degrees, Index all_edges, Coo& edges);
 
 /// Sends keys that are sorted by their bits from `rank_shift` up to the ranks that those bits name,
 /// and returns the shuffle for what goes with them. Only the keys' lower bits are sure to arrive.

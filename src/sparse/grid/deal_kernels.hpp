@@ -10,6 +10,7 @@
 #include "sparse/grid/deal.hpp"
 #include "sparse/matrix/assemble.hpp"
 #include "sparse/matrix/primitives.hpp"
+#include "sparse/product/fetch.hpp"
 
 namespace lockstep::sparse {
 
@@ -69,30 +70,91 @@ Array weigh_bins(Launcher launcher, const comm::Context& context, Bins bins,
   return sums;
 }
 
+/// For each column id, its owner's rank above the bit `shift`, and its `Place::local` below.
 template <class Launcher>
-DealtOperand deal(Launcher launcher, const comm::Context& context, const GridPlan& plan, Bins bins,
-                  const ColumnWeights& columns, Index total_weight, Coo& entries) {
+Array owner_keys(Launcher launcher, const ProcessGrid& grid, DealView deal, int shift,
+                 const Array& ids) {
+  const Array ranks(*launcher.device, grid.ranks(), kOffsetBytes);
+  return tabulate(launcher, ids.size(), key_width(grid.size(), shift),
+                  [shift, deal, ranks = ranks.data(), stride = grid.columns(),
+                   ids = ids.view()] LOCKSTEP_KERNEL(Index i) {
+                    const Place place = deal.place_of(ids[i]);
+                    return Index{ranks[place.row * stride + place.column]} << shift | place.local;
+                  });
+}
+
+/// The entries of each slice of each rank's part.
+template <class Launcher>
+std::vector<Index> gather_slice_entries(Launcher launcher, const comm::Communicator& ranks,
+                                        Index slices, const Csc& part) {
+  const Array own =
+      tabulate(launcher, slices, kOffsetBytes,
+               [step = part.slots() / slices, starts = part.starts.data()] LOCKSTEP_KERNEL(
+                   Index slice) { return starts[(slice + 1) * step] - starts[slice * step]; });
+  std::vector<Index> all(ranks.size() * slices);
+  std::ranges::copy(own.download(), &all[ranks.rank() * slices]);
+  ranks.sum(all);
+  return all;
+}
+
+template <class Launcher>
+DealtOperand deal_columns(Launcher launcher, const GridPlan& plan, Bins bins,
+                          const MatrixData& matrix) {
   const exec::TraceRange range("sparse.deal");
-  const ProcessGrid& grid = plan.grid;
-  DealtOperand dealt{
-      bins, deal_bins(launcher, plan, weigh_bins(launcher, context, bins, columns), total_weight)};
+  const comm::Context& context = *matrix.context;
+  const CscView local = matrix.local.view();
+  const Array slots = offsets_where(
+      launcher, local.slots, [local] LOCKSTEP_KERNEL(Index s) { return local.length(s) > 0; });
+  Array ids = tabulate(
+      launcher, slots.size(), index_width(matrix.shape.columns),
+      [local, slots = slots.data()] LOCKSTEP_KERNEL(Index i) { return local.id(slots[i]); });
+  Array lengths = local_column_lengths(launcher, matrix.local, ids);
+  DealtOperand dealt{bins, deal_bins(launcher, plan, weigh_bins(launcher, context, bins, {ids, lengths}),
+                                     matrix.entry_count)};
 
   const Index width = plan.part_columns(bins);
   const int shift = bits_below(width);
-  const Array ranks(*launcher.device, grid.ranks(), kOffsetBytes);
-  Array& keys = entries.columns;
-  keys = tabulate(launcher, entries.size(), key_width(grid.size(), shift),
-                  [shift, view = dealt.view(), ranks = ranks.data(), stride = grid.columns(),
-                   ids = keys.view()] LOCKSTEP_KERNEL(Index p) {
-                    const Place place = view.place_of(ids[p]);
-                    return Index{ranks[place.row * stride + place.column]} << shift | place.local;
-                  });
-  sort_entries(launcher, keys, {shift, shift + bits_below(grid.size())}, entries.rows,
-               entries.values);
+  Array keys = owner_keys(launcher, plan.grid, dealt.view(), shift, ids);
+  sort_entries(launcher, keys, {shift, shift + bits_below(plan.grid.size())}, ids, lengths);
+  Csc columns = select_columns(launcher, matrix.local, ids);
+  const comm::Shuffle by_column = send_keys(launcher, context, keys, shift);
+  const comm::Shuffle by_entry(
+      context,
+      gather(launcher, columns.starts, Array(*launcher.device, by_column.sent(), kOffsetBytes))
+          .download());
+  columns.starts = column_pointers(launcher, by_column.forward(lengths));
+  columns.rows = by_entry.forward(columns.rows);
+  columns.values = by_entry.forward(columns.values);
+
+  // A column of the part that hasn't arrived is taken from the empty slot.
+  const Array arrivals = filled(launcher, width, kOffsetBytes, columns.slots());
+  launcher.for_each_uneven(
+      keys.size(), [shift, keys = keys.view(), arrivals = arrivals.view()] LOCKSTEP_KERNEL(Index i) {
+        arrivals.set(keys[i] & ((Word{1} << shift) - 1), i);
+      });
+  dealt.part = select_columns(launcher, columns, arrivals);
+  dealt.slice_entries = gather_slice_entries(launcher, context.ranks(), plan.slices(), dealt.part);
+  return dealt;
+}
+
+template <class Launcher>
+DealtOperand deal_edges(Launcher launcher, const comm::Context& context, const GridPlan& plan,
+                        const ColumnWeights& degrees, Index all_edges, Coo& edges) {
+  const exec::TraceRange range("sparse.deal");
+  const Bins bins = plan.a_bins;
+  DealtOperand dealt{
+      bins, deal_bins(launcher, plan, weigh_bins(launcher, context, bins, degrees), 2 * all_edges)};
+
+  const Index width = plan.part_columns(bins);
+  const int shift = bits_below(width);
+  Array& keys = edges.columns;
+  keys = owner_keys(launcher, plan.grid, dealt.view(), shift, keys);
+  sort_entries(launcher, keys, {shift, shift + bits_below(plan.grid.size())}, edges.rows,
+               edges.values);
   const comm::Shuffle shuffle = send_keys(launcher, context, keys, shift);
-  entries.rows = shuffle.forward(entries.rows);
-  entries.values = shuffle.forward(entries.values);
-  sort_entries(launcher, keys, {0, shift}, entries.rows, entries.values);
+  edges.rows = shuffle.forward(edges.rows);
+  edges.values = Array::constant(edges.size(), 1);
+  sort_entries(launcher, keys, {0, shift}, edges.rows, edges.values);
 
   // All the keys that have arrived have the same bits above `shift`.
   const Word high_bits = keys.empty() ? 0 : keys.at(0) >> shift << shift;
@@ -102,22 +164,16 @@ DealtOperand deal(Launcher launcher, const comm::Context& context, const GridPla
       [high_bits, size = keys.size(), sorted = keys.view()] LOCKSTEP_KERNEL(Index local) {
         return sorted.lower_bound(0, size, high_bits + local);
       });
-  dealt.part.rows = entries.rows;
-  dealt.part.values = entries.values;
-  const std::vector<Index> own =
-      tabulate(launcher, plan.slices(), kOffsetBytes,
-               [step = width / plan.slices(), starts = dealt.part.starts.data()] LOCKSTEP_KERNEL(
-                   Index slice) { return starts[(slice + 1) * step] - starts[slice * step]; })
-          .download();
-  dealt.slice_entries.resize(grid.size() * own.size());
-  std::ranges::copy(own, &dealt.slice_entries[context.ranks().rank() * own.size()]);
-  context.ranks().sum(dealt.slice_entries);
+  dealt.part.rows = edges.rows;
+  dealt.part.values = edges.values;
+  dealt.slice_entries = gather_slice_entries(launcher, context.ranks(), plan.slices(), dealt.part);
   return dealt;
 }
 
 template Array deal_bins(UnitLauncher, const GridPlan&, Array, Index);
 template comm::Shuffle send_keys(UnitLauncher, const comm::Context&, Array&, int);
-template DealtOperand deal(UnitLauncher, const comm::Context&, const GridPlan&, Bins,
-                           const ColumnWeights&, Index, Coo&);
+template DealtOperand deal_columns(UnitLauncher, const GridPlan&, Bins, const MatrixData&);
+template DealtOperand deal_edges(UnitLauncher, const comm::Context&, const GridPlan&,
+                                 const ColumnWeights&, Index, Coo&);
 
 }  // namespace lockstep::sparse

@@ -56,12 +56,23 @@ GridPlan::GridPlan(const comm::Topology& topology, exec::Backend backend, Operan
   dots.rank_shift = dots.tile_shift + bits_below(dots.tiles());
 }
 
-Stripe::Stripe(const GridPlan& plan, const comm::Topology& topology, int rank, Kind kind,
+std::vector<Arrival> GridPlan::arrivals() const {
+  std::vector<Arrival> all{{kKept, 0, 0}, {kStreamed, 0, 0}};
+  for (Index piece = 1; piece < dots.kept.pieces; ++piece) {
+    all.push_back({kKept, piece, piece});
+  }
+  for (Index piece = 1; piece < dots.streamed.pieces; ++piece) {
+    all.push_back({kStreamed, piece, piece * dots.kept.pieces});
+  }
+  return all;
+}
+
+Stripe::Stripe(const GridPlan& plan, const comm::Topology& topology, int rank, StripeKind kind,
                std::span<const Index> slice_entries)
     : gather_(topology,
-              kind == Kind::kept ? plan.grid.column_through(rank) : plan.grid.row_through(rank),
+              kind == kKept ? plan.grid.column_through(rank) : plan.grid.row_through(rank),
               rank),
-      cut_(kind == Kind::kept ? plan.dots.kept : plan.dots.streamed),
+      cut_(kind == kKept ? plan.dots.kept : plan.dots.streamed),
       entries_(cut_.pieces),
       own_starts_{0} {
   const Index slices = plan.slices() / cut_.pieces;

@@ -3,8 +3,8 @@
 ///
 /// Each operand's columns are dealt to the ranks, and those of one rank are its *part*. A *stripe*
 /// is the parts of A in one row of the grid, or those of B in one column. The rank at which two
-/// stripes cross computes their dot products. It keeps B's stripe, and A's streams past in
-/// *pieces*, each of which has a *slice* of every part. A *tile* is a piece of each stripe.
+/// stripes cross computes their dot products. Stripes travel in *pieces*, each of which has
+/// a *slice* of every part. The rank keeps B's pieces, and A's stream past. A *tile* is a piece of each stripe.
 #pragma once
 
 #include <vector>
@@ -102,6 +102,15 @@ struct DotAddressing {
   [[nodiscard]] LOCKSTEP_HD Index tiles() const { return streamed.pieces * kept.pieces; }
 };
 
+enum StripeKind : std::uint8_t { kStreamed, kKept };
+
+/// A piece, and the first tile that needs it.
+struct Arrival {
+  StripeKind stripe;
+  Index piece;
+  Index first_tile;
+};
+
 struct GridPlan {
   /// `batch_entries` is `Sharing::batch_entries`.
   GridPlan(const comm::Topology& topology, exec::Backend backend, OperandSize a, OperandSize b,
@@ -111,6 +120,9 @@ struct GridPlan {
   [[nodiscard]] Index part_columns(const Bins& bins) const { return part_bins * bins.depth; }
   /// The slices of a part. A kept piece takes several at once.
   [[nodiscard]] Index slices() const { return dots.streamed.pieces; }
+
+  /// The pieces of both stripes, in the order of their transfers.
+  [[nodiscard]] std::vector<Arrival> arrivals() const;
 
   ProcessGrid grid;
   Index part_bins;
@@ -139,10 +151,8 @@ struct PieceHop : Hop {
 /// One rank's view of a stripe.
 class Stripe {
  public:
-  enum class Kind : std::uint8_t { streamed, kept };
-
   /// `slice_entries` has the entries of each slice of each rank's part.
-  Stripe(const GridPlan& plan, const comm::Topology& topology, int rank, Kind kind,
+  Stripe(const GridPlan& plan, const comm::Topology& topology, int rank, StripeKind kind,
          std::span<const Index> slice_entries);
 
   [[nodiscard]] const Cut& cut() const { return cut_; }

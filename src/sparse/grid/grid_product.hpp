@@ -31,10 +31,11 @@ template <class Launcher>
 DotResults grid_dot_products(Launcher launcher, const MatrixData& a, const MatrixData* b,
                              DotList list, DotRun& run);
 
-/// Computes the dot product of each entry's row and column, in a square matrix with dense ids that
-/// is given as `deal` takes it. The results are in no order, and stay where they were computed.
+/// For each directed edge, computes the dot product of its ends' columns. The graph has dense ids,
+/// and is given as `deal_edges` takes it. The results are in no order, and stay where they were
+/// computed.
 template <class Launcher>
-Array grid_dots_of_entries(Launcher launcher, const comm::Context& context, Coo entries,
-                           OperandSize size, const ColumnWeights& degrees, DotRun& run);
+Array grid_dots_of_edges(Launcher launcher, const comm::Context& context, Coo edges,
+                         OperandSize size, const ColumnWeights& degrees, DotRun& run);
 
 }  // namespace lockstep::sparse

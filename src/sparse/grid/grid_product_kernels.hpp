@@ -2,41 +2,17 @@
 /// where its columns' stripes cross, and streams A's stripe past B's.
 #pragma once
 
-#include <deque>
+#include <memory>
 #include <utility>
 #include <vector>
 
 #include "lockstep/exec/trace.hpp"
 #include "sparse/grid/grid_product.hpp"
-#include "sparse/grid/incoming_piece.hpp"
+#include "sparse/grid/stripes_kernels.hpp"
 #include "sparse/matrix/assemble.hpp"
-#include "sparse/matrix/compress.hpp"
 #include "sparse/matrix/primitives.hpp"
 
 namespace lockstep::sparse {
-
-/// Waits for a piece, and turns its slices' pointers into those of one matrix. Nothing may
-/// read the length of a slice's spare slot.
-template <class Launcher>
-Csc take_piece(Launcher launcher, const Stripe& stripe, IncomingPiece& incoming) {
-  const ArrivedPiece& piece = incoming.wait();
-  const auto stride = static_cast<Offset>(stripe.cut().width + 1);
-  const Index slots = stripe.parts() * stride;
-  return {.starts = tabulate(
-              launcher, slots + 2, kOffsetBytes,
-              [slots, stride, pointers = piece.pointers.data(),
-               pointer_offsets = piece.pointer_offsets.data(),
-               entry_offsets = piece.entry_offsets.data()] LOCKSTEP_KERNEL(Index slot) -> Offset {
-                if (slot >= slots) {
-                  return 0;
-                }
-                const Index part = slot / stride;
-                const Offset* slice = pointers + pointer_offsets[part];
-                return entry_offsets[part] + slice[slot % stride] - slice[0];
-              }),
-          .rows = piece.rows,
-          .values = piece.values};
-}
 
 /// Finds the place of a dot product's column of B.
 struct KeptPlaces {
@@ -93,60 +69,11 @@ Array unsorted(Launcher launcher, const Array& sorted, const Array& origins) {
   return original;
 }
 
-/// The two stripes of a rank, with the pieces that are on their way.
-class Stripes {
- public:
-  /// Allocates the kept stripe.
-  Stripes(const comm::Context& context, const GridPlan& plan, const DealtOperand& a,
-          const DealtOperand& b)
-      : context_(&context),
-        a_part_(&a.part),
-        streamed_(plan, context.ranks().topology(), context.ranks().rank(), Stripe::Kind::streamed,
-                  a.slice_entries),
-        kept_(plan, context.ranks().topology(), context.ranks().rank(), Stripe::Kind::kept,
-              b.slice_entries),
-        hiding_(plan.is_worth_hiding ? comm::Overlap::with_kernels : comm::Overlap::none) {
-    for (Index piece = 0; piece < kept_.cut().pieces; ++piece) {
-      incoming_.emplace_back(context, kept_, b.part, piece, comm::Overlap::none);
-    }
-  }
-
-  /// Allocates the next streamed piece.
-  void prepare(Index piece) {
-    incoming_.emplace_back(*context_, streamed_, *a_part_, piece,
-                           piece > 0 ? hiding_ : comm::Overlap::none);
-  }
-
-  /// Transfers the pieces that have been allocated and not yet transferred.
-  void transfer() {
-    for (IncomingPiece& piece : incoming_) {
-      piece.transfer();
-    }
-  }
-
-  /// Waits for the earliest piece that hasn't been taken.
-  template <class Launcher>
-  Csc take(Launcher launcher, Stripe::Kind kind) {
-    Csc columns =
-        take_piece(launcher, kind == Stripe::Kind::kept ? kept_ : streamed_, incoming_.front());
-    incoming_.pop_front();
-    return columns;
-  }
-
- private:
-  const comm::Context* context_;
-  const Csc* a_part_;
-  Stripe streamed_;
-  Stripe kept_;
-  comm::Overlap hiding_;
-  std::deque<IncomingPiece> incoming_;
-};
-
-/// Computes dot products that are sorted by tile. The first streamed piece must be on its way, and
-/// each later one travels behind the kernels of the one before.
+/// Computes dot products that are sorted by tile. Each piece travels behind the kernels of an
+/// earlier tile.
 template <class Launcher>
 DotResults compute_tiles(Launcher launcher, const DotAddressing& dots, Stripes& stripes,
-                         const std::vector<Csc>& kept, const DotList& list, DotRun& run) {
+                         const DotList& list, DotRun& run) {
   const Word high_bits = list.size() > 0 ? list.a.at(0) >> dots.rank_shift << dots.rank_shift : 0;
   std::vector<Index> first_keys(dots.tiles() + 1);
   for (Index tile = 0; tile < first_keys.size(); ++tile) {
@@ -154,21 +81,17 @@ DotResults compute_tiles(Launcher launcher, const DotAddressing& dots, Stripes& 
   }
   const std::vector<Index> starts = lower_bounds(launcher, list.a, first_keys);
   DotResults results = allocate_results(*launcher.device, list.size(), run.kernels.type);
-  for (Index piece = 0, tile = 0; piece < dots.streamed.pieces; ++piece) {
-    Csc streamed = stripes.take(launcher, Stripe::Kind::streamed);
-    run.report(piece, dots.streamed.pieces);
-    if (piece + 1 < dots.streamed.pieces) {
-      stripes.prepare(piece + 1);
-    }
-    for (const Csc& columns : kept) {
-      streamed.first_id = first_keys[tile];
-      compute_dots(launcher, streamed, columns, list.slice(starts[tile], starts[tile + 1]),
-                   results.slice(starts[tile], starts[tile + 1]), run);
-      stripes.transfer();
-      ++tile;
-    }
+  for (Index tile = 0; tile < dots.tiles(); ++tile) {
+    stripes.advance_to(launcher, tile);
+    run.report(tile, dots.tiles());
+    Csc streamed = stripes.streamed();
+    streamed.first_id = first_keys[tile];
+    compute_dots(launcher, streamed, stripes.kept(tile % dots.kept.pieces),
+                 list.slice(starts[tile], starts[tile + 1]),
+                 results.slice(starts[tile], starts[tile + 1]), run);
+    stripes.transfer();
   }
-  run.report(dots.streamed.pieces, dots.streamed.pieces);
+  run.report(dots.tiles(), dots.tiles());
   return results;
 }
 
@@ -182,26 +105,22 @@ DotResults compute_on_grid(Launcher launcher, const comm::Context& context, cons
   run.workload.replicated = false;
   run.workload.grid_rows = plan.grid.rows();
   run.workload.grid_columns = plan.grid.columns();
-  run.workload.batches = dots.streamed.pieces;
+  run.workload.batches = dots.tiles();
 
-  // The kept stripe travels behind the sort by rank, and the first piece behind the sort by tile.
-  Stripes stripes(context, plan, a, b);
+  // The first tile's two pieces travel behind the two sorts.
+  auto stripes = std::make_unique<Stripes>(context, plan, a, b);
   address_dots(launcher, plan, a.view(), b_places, list);
   const Array by_rank = sort_dots(
       launcher, list, {dots.rank_shift, dots.rank_shift + bits_below(plan.grid.size())}, returns);
-  stripes.transfer();
+  stripes->transfer();
   const comm::Shuffle shuffle = send_keys(launcher, context, list.a, dots.rank_shift);
   list.b = shuffle.forward(list.b);
-  std::vector<Csc> kept(dots.kept.pieces);
-  for (Csc& piece : kept) {
-    piece = stripes.take(launcher, Stripe::Kind::kept);
-  }
-  stripes.prepare(0);
+  stripes->take(launcher);
   const Array by_tile = sort_dots(launcher, list, {dots.tile_shift, dots.rank_shift}, returns);
-  stripes.transfer();
+  stripes->transfer();
 
-  DotResults results = compute_tiles(launcher, dots, stripes, kept, list, run);
-  kept.clear();
+  DotResults results = compute_tiles(launcher, dots, *stripes, list, run);
+  stripes.reset();
   list = {};
   if (returns) {
     for (Array* array : {&results.values, &results.absent}) {
@@ -245,20 +164,6 @@ MatrixData renumbered(Launcher launcher, const MatrixData& matrix,
   return dense;
 }
 
-/// Deals a matrix's columns by their lengths.
-template <class Launcher>
-DealtOperand deal_matrix(Launcher launcher, const GridPlan& plan, Bins bins,
-                         const MatrixData& matrix) {
-  const CscView local = matrix.local.view();
-  const ColumnWeights columns{
-      tabulate(launcher, local.slots, index_width(matrix.shape.columns),
-               [local] LOCKSTEP_KERNEL(Index slot) { return local.id(slot); }),
-      tabulate(launcher, local.slots, kOffsetBytes,
-               [local] LOCKSTEP_KERNEL(Index slot) { return local.length(slot); })};
-  Coo entries = expand(launcher, matrix);
-  return deal(launcher, *matrix.context, plan, bins, columns, matrix.entry_count, entries);
-}
-
 template <class Launcher>
 DotResults grid_dot_products(Launcher launcher, const MatrixData& a, const MatrixData* b,
                              DotList list, DotRun& run) {
@@ -278,35 +183,35 @@ DotResults grid_dot_products(Launcher launcher, const MatrixData& a, const Matri
   require_room_on_grid(
       context, plan, size_of(left), size_of(right), context.ranks().sum(list.size()),
       {entry_bytes(left.local), entry_bytes(right.local), value_width(run.kernels.type)});
-  const DealtOperand dealt_a = deal_matrix(launcher, plan, plan.a_bins, left);
+  const DealtOperand dealt_a = deal_columns(launcher, plan, plan.a_bins, left);
   const DealtOperand dealt_b =
-      b != nullptr ? deal_matrix(launcher, plan, plan.b_bins, right) : dealt_a;
+      b != nullptr ? deal_columns(launcher, plan, plan.b_bins, right) : dealt_a;
   return compute_on_grid(launcher, context, plan, dealt_a, dealt_b, {dealt_b.view()},
                          std::move(list), true, run);
 }
 
 template <class Launcher>
-Array grid_dots_of_entries(Launcher launcher, const comm::Context& context, Coo entries,
+Array grid_dots_of_edges(Launcher launcher, const comm::Context& context, Coo edges,
                            OperandSize size, const ColumnWeights& degrees, DotRun& run) {
   const int rank = context.ranks().rank();
   const GridPlan plan(context.ranks().topology(), context.device().backend(), size, size,
                       run.options.sharing.batch_entries);
-  const int width = entries.rows.width();
+  const int width = edges.rows.width();
   require_room_on_grid(context, plan, size, size, size.entries,
                        {width, width, value_width(run.kernels.type)});
   const DealtOperand dealt =
-      deal(launcher, context, plan, plan.a_bins, degrees, 2 * size.entries, entries);
+      deal_edges(launcher, context, plan, degrees, size.entries, edges);
   const KeptPlaces places{.are_own = true,
                           .own = {plan.grid.row_of(rank), plan.grid.column_of(rank), 0},
                           .first_id = dealt.part.first_id};
   return compute_on_grid(launcher, context, plan, dealt, dealt, places,
-                         {entries.rows, std::exchange(entries.columns, {})}, false, run)
+                         {edges.rows, std::exchange(edges.columns, {})}, false, run)
       .values;
 }
 
 template DotResults grid_dot_products(UnitLauncher, const MatrixData&, const MatrixData*, DotList,
                                       DotRun&);
-template Array grid_dots_of_entries(UnitLauncher, const comm::Context&, Coo, OperandSize,
+template Array grid_dots_of_edges(UnitLauncher, const comm::Context&, Coo, OperandSize,
                                     const ColumnWeights&, DotRun&);
 
 }  // namespace lockstep::sparse

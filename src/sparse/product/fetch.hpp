@@ -16,6 +16,14 @@ Array local_column_lengths(Launcher launcher, const Csc& columns, const Array& i
 template <class Launcher>
 Array column_lengths(Launcher launcher, const MatrixData& matrix, const Array& ids);
 
+/// The column pointers of columns with these lengths, as `Csc::starts` holds them.
+template <class Launcher>
+Array column_pointers(Launcher launcher, const Array& lengths);
+
+/// A copy of columns that this rank has at hand, whose slot i has the column `ids[i]`.
+template <class Launcher>
+Csc select_columns(Launcher launcher, const Csc& columns, const Array& ids);
+
 /// How many of the ids are of columns that other ranks own. The call involves no other rank.
 template <class Launcher>
 Index count_remote(Launcher launcher, const Distribution& matrix, const Array& ids);

@@ -32,7 +32,6 @@ struct ColumnRequest {
   Array inverse;  ///< For each id given, its offset among the different ids, which ascend.
   comm::Shuffle shuffle;
   Array asked;    ///< The ids that other ranks want from this one.
-  Array offered;  ///< The lengths of those columns.
   Array lengths;  ///< The lengths of the different columns that this rank wants.
 };
 
@@ -43,7 +42,7 @@ ColumnRequest request_columns(Launcher launcher, const MatrixData& matrix, const
                               lower_bounds(launcher, wanted.keys, matrix.partition));
   const Array asked = shuffle.forward(wanted.keys);
   const Array offered = local_column_lengths(launcher, matrix.local, asked);
-  return {wanted.inverse, shuffle, asked, offered, shuffle.back(offered)};
+  return {wanted.inverse, shuffle, asked, shuffle.back(offered)};
 }
 
 template <class Launcher>
@@ -55,7 +54,6 @@ Array column_lengths(Launcher launcher, const MatrixData& matrix, const Array& i
   return gather(launcher, answer.lengths, answer.inverse);
 }
 
-/// The column pointers of columns with these lengths, as `Csc::starts` holds them.
 template <class Launcher>
 Array column_pointers(Launcher launcher, const Array& lengths) {
   return prefix_sums(launcher, Index{lengths.size()} + 1, kOffsetBytes,
@@ -64,16 +62,20 @@ Array column_pointers(Launcher launcher, const Array& lengths) {
                      });
 }
 
-/// The offsets of all the entries of the given columns, end to end.
 template <class Launcher>
-Array entry_offsets(Launcher launcher, const Csc& columns, const Array& ids, const Array& lengths) {
-  const Array starts = column_pointers(launcher, lengths);
-  return tabulate(launcher, starts.at(ids.size()), kOffsetBytes,
-                  [view = columns.view(), count = ids.size(), ids = ids.view(),
-                   starts = starts.view()] LOCKSTEP_KERNEL(Index p) {
-                    const Index i = starts.lower_bound(0, count, p + 1) - 1;
-                    return view.starts[view.slot(ids[i])] + (p - starts[i]);
-                  });
+Csc select_columns(Launcher launcher, const Csc& columns, const Array& ids) {
+  Csc selected;
+  selected.starts = column_pointers(launcher, local_column_lengths(launcher, columns, ids));
+  const Array offsets =
+      tabulate(launcher, selected.starts.at(ids.size()), kOffsetBytes,
+               [view = columns.view(), count = ids.size(), ids = ids.view(),
+                starts = selected.starts.view()] LOCKSTEP_KERNEL(Index p) {
+                 const Index i = starts.lower_bound(0, count, p + 1) - 1;
+                 return view.starts[view.slot(ids[i])] + (p - starts[i]);
+               });
+  selected.rows = gather(launcher, columns.rows, offsets);
+  selected.values = gather(launcher, columns.values, offsets);
+  return selected;
 }
 
 template <class Launcher>
@@ -106,11 +108,9 @@ FetchedColumns fetch_columns(Launcher launcher, const MatrixData& matrix, const 
     }
     const int owner = (ranks.rank() + d) % size;
     const int client = (ranks.rank() + size - d) % size;
-    const Array offsets =
-        entry_offsets(launcher, local, answer.asked.slice(received[client], received[client + 1]),
-                      answer.offered.slice(received[client], received[client + 1]));
+    const Csc packed = select_columns(launcher, local, answer.asked.slice(received[client], received[client + 1]));
     for (const auto part : {&Csc::rows, &Csc::values}) {
-      comm::pass(*matrix.context, gather(launcher, local.*part, offsets), client,
+      comm::pass(*matrix.context, packed.*part, client,
                  (copies.*part).slice(from_owner[owner], from_owner[owner + 1]), owner);
     }
   }
@@ -154,6 +154,8 @@ Batches plan_batches(Launcher launcher, const MatrixData& matrix, const Array& i
 
 template Array local_column_lengths(UnitLauncher, const Csc&, const Array&);
 template Array column_lengths(UnitLauncher, const MatrixData&, const Array&);
+template Array column_pointers(UnitLauncher, const Array&);
+template Csc select_columns(UnitLauncher, const Csc&, const Array&);
 template Index count_remote(UnitLauncher, const Distribution&, const Array&);
 template FetchedColumns fetch_columns(UnitLauncher, const MatrixData&, const Array&);
 template Csc replicate(UnitLauncher, const MatrixData&);

@@ -149,9 +149,9 @@ TEST_CASE("an estimated census is close to a counted one", "[sparse]") {
     const auto figures = [&](const sparse::Census& census) {
       std::vector<sparse::DotWork> of_ranks(topology.ranks());
       sparse::DotWork all;
-      for (Index slice = 0; slice < census.work.size(); ++slice) {
-        of_ranks[slice / census.plan.slices()] += census.work[slice];
-        all += census.work[slice];
+      for (Index tile = 0; tile < census.work.size(); ++tile) {
+        of_ranks[tile / census.plan.dots.tiles()] += census.work[tile];
+        all += census.work[tile];
       }
       const auto sent = [&](const sparse::PairCounts& counts, int from) {
         double sum = 0;
@@ -166,8 +166,8 @@ TEST_CASE("an estimated census is close to a counted one", "[sparse]") {
                         all.bitmaps,
                         all.bitmap_rows,
                         std::ranges::max(of_ranks, {}, &sparse::DotWork::lookups).lookups,
-                        sent(census.counters, 0),
-                        sent(census.counters, 24),
+                        sent(census.vertices, 0),
+                        sent(census.vertices, 24),
                         sent(census.entries, 8),
                         sent(census.dots, 8)};
     };
