@@ -31,7 +31,7 @@ inline double scatter(int bits) { return std::min(5 * std::pow(1.53, bits), 59.0
 
 // For each time.
 inline constexpr double kHostWait = 15e6;  ///< The GPU idles while the host reads a result.
-inline constexpr double kDealBins = 50e6;
+inline constexpr double kDealBins = 120e6;
 inline constexpr double kTile = 150e6;  ///< The launches and waits of a tile's classification.
 
 /// Sorting dot products into buckets, whose columns' slots have so many bits.

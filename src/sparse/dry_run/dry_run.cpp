@@ -143,7 +143,8 @@ class RankPlanner {
       shuffle("vertices", counters, kOffsetBytes);
       kernel("find counters", received(counters) * unique);
       shuffle("counters", counters, kOffsetBytes);
-      kernel("sum counters", received(counters) * (cost::kCountInTable + cost::gather(bits_below(ranks()))));
+      kernel("sum counters",
+             received(counters) * (cost::kCountInTable + cost::gather(bits_below(ranks()))));
       shuffle("degrees", reversed(counters), kOffsetBytes);
       kernel("columns' degrees", own * cost::kPass);
     }
@@ -158,8 +159,8 @@ class RankPlanner {
     const PairCounts& keys = is_graph_ ? entries : census_->vertices;
     kernel("weigh bins", cost::kHostWait);
     collective("weights", plan_->a_bins.count * sizeof(Word));
-    kernel("sort by owner", cost::kDealBins + sent(keys) * by_owner +
-                                (is_graph_ ? 0 : own * cost::kSelectColumns));
+    kernel("sort by owner",
+           cost::kDealBins + sent(keys) * by_owner + (is_graph_ ? 0 : own * cost::kSelectColumns));
     exchange_counts();
     shuffle("columns", keys, sent_key_width(shift));
     if (is_graph_) {
@@ -182,7 +183,8 @@ class RankPlanner {
   /// These three follow `Stripes`.
   void prepare() {
     if (has_incoming()) {
-      const auto [begin, end] = stripes_[arrivals_[taken_].stripe].own_entries(arrivals_[taken_].piece);
+      const auto [begin, end] =
+          stripes_[arrivals_[taken_].stripe].own_entries(arrivals_[taken_].piece);
       kernel("own slice", cost::kHostWait,
              2 * static_cast<double>((end - begin) * (kOffsetBytes + value_bytes())));
     }
@@ -193,7 +195,8 @@ class RankPlanner {
     if (has_incoming() && last_hop_ < 0) {
       const Arrival& next = arrivals_[taken_];
       after = job_->backend == exec::Backend::cuda ? after : last();
-      for (const PieceHop& hop : stripes_[next.stripe].hops(next.piece, kOffsetBytes, value_bytes())) {
+      for (const PieceHop& hop :
+           stripes_[next.stripe].hops(next.piece, kOffsetBytes, value_bytes())) {
         last_hop_ = schedule_.add_exchange("piece", hop.sent, hop.received, {after});
       }
     }
@@ -217,15 +220,17 @@ class RankPlanner {
     prepare();
     int prepared = last();
     kernel("sort by rank",
-           sent(census_->dots) * (cost::kAddress + sorting(bits_below(ranks()), key_width(ranks(), dots.rank_shift))));
+           sent(census_->dots) * (cost::kAddress + sorting(bits_below(ranks()),
+                                                           key_width(ranks(), dots.rank_shift))));
     transfer(prepared);
     exchange_counts();
     shuffle("keys", census_->dots, sent_key_width(dots.rank_shift));
     shuffle("slots", census_->dots, kOffsetBytes);
     take();
     prepared = last();
-    kernel("sort by tile",
-           2 * cost::kHostWait + received(census_->dots) * sorting(bits_below(dots.tiles()), sent_key_width(dots.rank_shift)));
+    kernel("sort by tile", 2 * cost::kHostWait +
+                               received(census_->dots) * sorting(bits_below(dots.tiles()),
+                                                                 sent_key_width(dots.rank_shift)));
     transfer(prepared);
 
     const double counters = pointer_bytes(kStreamed) + pointer_bytes(kKept);

@@ -158,8 +158,8 @@ std::vector<Roles> deal_classes(const CensusJob& job, const GridPlan& plan,
   return slices;
 }
 
-/// See `Census::vertices`. Of a graph, a rank owns the edges whose smaller end lies in its range, so
-/// later ranks have wider ranges and fewer rows beyond them.
+/// See `Census::vertices`. Of a graph, a rank owns the edges whose smaller end lies in its range,
+/// so later ranks have wider ranges and fewer rows beyond them.
 PairCounts estimate_vertices(const CensusJob& job, const DegreeClasses& classes) {
   const auto ranks = static_cast<double>(job.ranks());
   const auto reached = [&](double share) {
@@ -170,14 +170,16 @@ PairCounts estimate_vertices(const CensusJob& job, const DegreeClasses& classes)
     const double from_start = std::sqrt(1 - static_cast<double>(rank) / ranks);
     const double beyond = std::sqrt(1 - static_cast<double>(rank + 1) / ranks);
     const double own = from_start - beyond;
-    const double vertices = job.step == GraphStep::triangles ? beyond * reached(own) + own * reached(from_start) : reached(1) / ranks;
+    const double vertices = job.step == GraphStep::triangles
+                                ? beyond * reached(own) + own * reached(from_start)
+                                : reached(1) / ranks;
     to_each[rank] = rounded(vertices / ranks);
   }
   return [to_each](int from, int /*to*/) { return to_each[from]; };
 }
 
-/// Fills in a census's slices, tiles and messages. A tile's share of the work is its streamed piece's
-/// share times its kept piece's.
+/// Fills in a census's slices, tiles and messages. A tile's share of the work is its streamed
+/// piece's share times its kept piece's.
 void share_out(const std::vector<Roles>& slices, bool is_graph, Census& census) {
   const ProcessGrid& grid = census.plan.grid;
   const Index streamed = census.plan.dots.streamed.pieces;

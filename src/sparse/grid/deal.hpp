@@ -15,9 +15,8 @@ struct ColumnWeights {
   Array weights;
 };
 
-/// Deals bins of the given 64-bit weights, and returns the words of a `DealView`. The heaviest bins
-/// go to the ranks in turn, and the next ones in the opposite order. A rank deals its own bins to
-/// its slices likewise. The call involves no other rank.
+/// `GridPlan::deal` for bins of the given 64-bit weights, which the device sorts. The call involves
+/// no other rank.
 template <class Launcher>
 Array deal_bins(Launcher launcher, const GridPlan& plan, Array weights, Index total_weight);
 

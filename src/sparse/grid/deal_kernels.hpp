@@ -14,29 +14,10 @@
 
 namespace lockstep::sparse {
 
-/// Who of `players` gets card n, if each round goes the opposite way to the last.
-LOCKSTEP_HD Index snake_seat(Index n, Index players) {
-  return n / players % 2 == 0 ? n % players : players - 1 - n % players;
-}
-
 template <class Launcher>
 Array deal_bins(Launcher launcher, const GridPlan& plan, Array weights, Index total_weight) {
-  const Array lightest_first = sort_with_permutation(launcher, weights, total_weight + 1);
-  Array words(*launcher.device, weights.size(), sizeof(Word));
-  launcher.for_each_uneven(
-      words.size(),
-      [rows = plan.grid.rows(), columns = plan.grid.columns(), slices = plan.slices(),
-       slice_bins = plan.part_bins / plan.slices(), last = Index{words.size()} - 1,
-       bins = lightest_first.data(), words = words.data<Word>()] LOCKSTEP_KERNEL(Index n) {
-        // Neighbouring seats lie on a diagonal, so the heaviest bins share no row and no column.
-        const Index seat = snake_seat(n, rows * columns);
-        const Index row = seat % rows;
-        const Index column = (seat / rows + row * (columns / rows)) % columns;
-        const Index turn = n / (rows * columns);
-        words[bins[last - n]] = (row << DealView::kFieldBits | column) << DealView::kFieldBits |
-                                (snake_seat(turn, slices) * slice_bins + turn / slices);
-      });
-  return words;
+  const Array bins = sort_with_permutation(launcher, weights, total_weight + 1);
+  return {*launcher.device, plan.deal(bins.download(), weights.download()), sizeof(Word)};
 }
 
 template <class Launcher>
@@ -109,8 +90,9 @@ DealtOperand deal_columns(Launcher launcher, const GridPlan& plan, Bins bins,
       launcher, slots.size(), index_width(matrix.shape.columns),
       [local, slots = slots.data()] LOCKSTEP_KERNEL(Index i) { return local.id(slots[i]); });
   Array lengths = local_column_lengths(launcher, matrix.local, ids);
-  DealtOperand dealt{bins, deal_bins(launcher, plan, weigh_bins(launcher, context, bins, {ids, lengths}),
-                                     matrix.entry_count)};
+  DealtOperand dealt{bins,
+                     deal_bins(launcher, plan, weigh_bins(launcher, context, bins, {ids, lengths}),
+                               matrix.entry_count)};
 
   const Index width = plan.part_columns(bins);
   const int shift = bits_below(width);
@@ -128,10 +110,9 @@ DealtOperand deal_columns(Launcher launcher, const GridPlan& plan, Bins bins,
 
   // A column of the part that hasn't arrived is taken from the empty slot.
   const Array arrivals = filled(launcher, width, kOffsetBytes, columns.slots());
-  launcher.for_each_uneven(
-      keys.size(), [shift, keys = keys.view(), arrivals = arrivals.view()] LOCKSTEP_KERNEL(Index i) {
-        arrivals.set(keys[i] & ((Word{1} << shift) - 1), i);
-      });
+  launcher.for_each_uneven(keys.size(),
+                           [shift, keys = keys.view(), arrivals = arrivals.view()] LOCKSTEP_KERNEL(
+                               Index i) { arrivals.set(keys[i] & ((Word{1} << shift) - 1), i); });
   dealt.part = select_columns(launcher, columns, arrivals);
   dealt.slice_entries = gather_slice_entries(launcher, context.ranks(), plan.slices(), dealt.part);
   return dealt;
@@ -159,11 +140,11 @@ DealtOperand deal_edges(Launcher launcher, const comm::Context& context, const G
   // All the keys that have arrived have the same bits above `shift`.
   const Word high_bits = keys.empty() ? 0 : keys.at(0) >> shift << shift;
   dealt.part.first_id = high_bits;
-  dealt.part.starts = tabulate(
-      launcher, width + 2, kOffsetBytes,
-      [high_bits, size = keys.size(), sorted = keys.view()] LOCKSTEP_KERNEL(Index local) {
-        return sorted.lower_bound(0, size, high_bits + local);
-      });
+  dealt.part.starts =
+      tabulate(launcher, width + 2, kOffsetBytes,
+               [high_bits, size = keys.size(), sorted = keys.view()] LOCKSTEP_KERNEL(Index local) {
+                 return sorted.lower_bound(0, size, high_bits + local);
+               });
   dealt.part.rows = edges.rows;
   dealt.part.values = edges.values;
   dealt.slice_entries = gather_slice_entries(launcher, context.ranks(), plan.slices(), dealt.part);

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 namespace lockstep::sparse {
 namespace {
@@ -56,6 +57,35 @@ GridPlan::GridPlan(const comm::Topology& topology, exec::Backend backend, Operan
   dots.rank_shift = dots.tile_shift + bits_below(dots.tiles());
 }
 
+std::vector<Word> GridPlan::deal(std::span<const Index> bins,
+                                 std::span<const Index> weights) const {
+  // Neighbouring seats lie on a diagonal, so that the heaviest bins share no row and no column.
+  std::vector<Word> places(grid.size());
+  std::vector<std::pair<Index, Index>> loads_and_seats(grid.size());
+  for (Index seat = 0; seat < grid.size(); ++seat) {
+    const Index row = seat % grid.rows();
+    const Index column =
+        (seat / grid.rows() + row * (grid.columns() / grid.rows())) % grid.columns();
+    places[seat] = (row << DealView::kFieldBits | column) << DealView::kFieldBits;
+    loads_and_seats[seat].second = seat;
+  }
+  std::vector<Word> words(bins.size());
+  Index left = bins.size();
+  for (Index round = 0; round < part_bins; ++round) {
+    // The rounds go to a part's slices in turn, forwards and then backwards.
+    const Index lap = round / slices();
+    const Index slice = lap % 2 == 0 ? round % slices() : slices() - 1 - round % slices();
+    const Index offset = slice * (part_bins / slices()) + lap;
+    std::ranges::sort(loads_and_seats);
+    for (auto& [load, seat] : loads_and_seats) {
+      --left;
+      load += weights[left];
+      words[bins[left]] = places[seat] | offset;
+    }
+  }
+  return words;
+}
+
 std::vector<Arrival> GridPlan::arrivals() const {
   std::vector<Arrival> all{{kKept, 0, 0}, {kStreamed, 0, 0}};
   for (Index piece = 1; piece < dots.kept.pieces; ++piece) {
@@ -70,8 +100,7 @@ std::vector<Arrival> GridPlan::arrivals() const {
 Stripe::Stripe(const GridPlan& plan, const comm::Topology& topology, int rank, StripeKind kind,
                std::span<const Index> slice_entries)
     : gather_(topology,
-              kind == kKept ? plan.grid.column_through(rank) : plan.grid.row_through(rank),
-              rank),
+              kind == kKept ? plan.grid.column_through(rank) : plan.grid.row_through(rank), rank),
       cut_(kind == kKept ? plan.dots.kept : plan.dots.streamed),
       entries_(cut_.pieces),
       own_starts_{0} {

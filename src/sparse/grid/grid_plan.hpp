@@ -4,9 +4,12 @@
 /// Each operand's columns are dealt to the ranks, and those of one rank are its *part*. A *stripe*
 /// is the parts of A in one row of the grid, or those of B in one column. The rank at which two
 /// stripes cross computes their dot products. Stripes travel in *pieces*, each of which has
-/// a *slice* of every part. The rank keeps B's pieces, and A's stream past. A *tile* is a piece of each stripe.
+/// a *slice* of every part. The rank keeps B's pieces, and A's stream past. A *tile* is a piece of
+/// each stripe.
 #pragma once
 
+#include <array>
+#include <span>
 #include <vector>
 
 #include "lockstep/sparse/product.hpp"
@@ -120,6 +123,11 @@ struct GridPlan {
   [[nodiscard]] Index part_columns(const Bins& bins) const { return part_bins * bins.depth; }
   /// The slices of a part. A kept piece takes several at once.
   [[nodiscard]] Index slices() const { return dots.streamed.pieces; }
+
+  /// Deals bins that are listed by ascending weight, and returns the words of a `DealView`. In each
+  /// round every rank gets one of the heaviest bins left: the less it has, the heavier the bin.
+  [[nodiscard]] std::vector<Word> deal(std::span<const Index> bins,
+                                       std::span<const Index> weights) const;
 
   /// The pieces of both stripes, in the order of their transfers.
   [[nodiscard]] std::vector<Arrival> arrivals() const;

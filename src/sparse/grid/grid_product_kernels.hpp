@@ -192,15 +192,14 @@ DotResults grid_dot_products(Launcher launcher, const MatrixData& a, const Matri
 
 template <class Launcher>
 Array grid_dots_of_edges(Launcher launcher, const comm::Context& context, Coo edges,
-                           OperandSize size, const ColumnWeights& degrees, DotRun& run) {
+                         OperandSize size, const ColumnWeights& degrees, DotRun& run) {
   const int rank = context.ranks().rank();
   const GridPlan plan(context.ranks().topology(), context.device().backend(), size, size,
                       run.options.sharing.batch_entries);
   const int width = edges.rows.width();
   require_room_on_grid(context, plan, size, size, size.entries,
                        {width, width, value_width(run.kernels.type)});
-  const DealtOperand dealt =
-      deal_edges(launcher, context, plan, degrees, size.entries, edges);
+  const DealtOperand dealt = deal_edges(launcher, context, plan, degrees, size.entries, edges);
   const KeptPlaces places{.are_own = true,
                           .own = {plan.grid.row_of(rank), plan.grid.column_of(rank), 0},
                           .first_id = dealt.part.first_id};
@@ -212,6 +211,6 @@ Array grid_dots_of_edges(Launcher launcher, const comm::Context& context, Coo ed
 template DotResults grid_dot_products(UnitLauncher, const MatrixData&, const MatrixData*, DotList,
                                       DotRun&);
 template Array grid_dots_of_edges(UnitLauncher, const comm::Context&, Coo, OperandSize,
-                                    const ColumnWeights&, DotRun&);
+                                  const ColumnWeights&, DotRun&);
 
 }  // namespace lockstep::sparse

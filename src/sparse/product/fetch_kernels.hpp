@@ -66,13 +66,12 @@ template <class Launcher>
 Csc select_columns(Launcher launcher, const Csc& columns, const Array& ids) {
   Csc selected;
   selected.starts = column_pointers(launcher, local_column_lengths(launcher, columns, ids));
-  const Array offsets =
-      tabulate(launcher, selected.starts.at(ids.size()), kOffsetBytes,
-               [view = columns.view(), count = ids.size(), ids = ids.view(),
-                starts = selected.starts.view()] LOCKSTEP_KERNEL(Index p) {
-                 const Index i = starts.lower_bound(0, count, p + 1) - 1;
-                 return view.starts[view.slot(ids[i])] + (p - starts[i]);
-               });
+  const Array offsets = tabulate(launcher, selected.starts.at(ids.size()), kOffsetBytes,
+                                 [view = columns.view(), count = ids.size(), ids = ids.view(),
+                                  starts = selected.starts.view()] LOCKSTEP_KERNEL(Index p) {
+                                   const Index i = starts.lower_bound(0, count, p + 1) - 1;
+                                   return view.starts[view.slot(ids[i])] + (p - starts[i]);
+                                 });
   selected.rows = gather(launcher, columns.rows, offsets);
   selected.values = gather(launcher, columns.values, offsets);
   return selected;
@@ -108,7 +107,8 @@ FetchedColumns fetch_columns(Launcher launcher, const MatrixData& matrix, const 
     }
     const int owner = (ranks.rank() + d) % size;
     const int client = (ranks.rank() + size - d) % size;
-    const Csc packed = select_columns(launcher, local, answer.asked.slice(received[client], received[client + 1]));
+    const Csc packed =
+        select_columns(launcher, local, answer.asked.slice(received[client], received[client + 1]));
     for (const auto part : {&Csc::rows, &Csc::values}) {
       comm::pass(*matrix.context, packed.*part, client,
                  (copies.*part).slice(from_owner[owner], from_owner[owner + 1]), owner);

@@ -60,7 +60,8 @@ TEST_CASE("a grid is even when the ids are in order of degree, and a mesh keeps 
     const auto graph = sparse::Graph::from_matrix(to_device(edges, {kOrder, kOrder}));
     const sparse::Triangles triangles = count_triangles(graph);
     const sparse::Matrix a = graph.adjacency();
-    const sparse::Product product = multiply(a, a, a, sparse::BuiltIn::plus_pair, {}, sparse::Type::int32);
+    const sparse::Product product =
+        multiply(a, a, a, sparse::BuiltIn::plus_pair, {}, sparse::Type::int32);
     CHECK(6 * static_cast<double>(triangles.count) == product.matrix.sum());
     return std::array{triangles.workload, product.workload};
   };
@@ -88,7 +89,8 @@ TEST_CASE("products count their batches, and a truss its removed edges", "[spars
   }
   shown.clear();
   const sparse::Truss found = truss(graph, {.k = 8, .rounds = show});
-  std::erase_if(shown, [](const io::Progress& progress) { return progress.unit != "edges removed"; });
+  std::erase_if(shown,
+                [](const io::Progress& progress) { return progress.unit != "edges removed"; });
   REQUIRE(shown.size() > 2);
   CHECK(std::ranges::is_sorted(shown, {}, &io::Progress::done));
   CHECK(shown.back().total - shown.back().done == found.supports.entry_count());

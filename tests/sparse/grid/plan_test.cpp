@@ -136,7 +136,7 @@ TEST_CASE("a rank's bytes fall as one over the root of the rank count", "[sparse
       return static_cast<double>(
           most_sent(sparse::dry_run({&lone, &topology, exec::Backend::cuda, step, scale}, listed)));
     };
-    CHECK(bytes(16, 14) < 0.65 * bytes(4, 14));
+    CHECK(bytes(16, 13) < 0.65 * bytes(4, 13));
     CHECK(bytes(1024, 28) < 0.55 * bytes(256, 28));
     check_mentions(message_of<InputError>([&] { bytes(16, 2); }), "larger --scale");
   }
@@ -194,9 +194,10 @@ TEST_CASE("a dry run has the messages of a real count", "[sparse][exchange]") {
     return all;
   };
   const comm::Context lone = alone();
-  const comm::DryRun planned = sparse::dry_run(
-      {&lone, &world().ranks().topology(), world().device().backend(), GraphStep::triangles, kScale},
-      std::array{world().ranks().rank()});
+  const comm::DryRun planned =
+      sparse::dry_run({&lone, &world().ranks().topology(), world().device().backend(),
+                       GraphStep::triangles, kScale},
+                      std::array{world().ranks().rank()});
   CHECK((messages(comm::measure_traffic(world(), [&] { count_triangles(graph); }).own) ==
          messages(planned.schedules.at(0))));
 }
