@@ -10,15 +10,15 @@
 namespace lockstep::sparse::cost {
 
 // For each item.
-inline constexpr double kPass = 3;  ///< Reading it once, as a sum does.
-inline constexpr double kExpand = 12;
-inline constexpr double kCountInTable = 15;
-inline constexpr double kOrient = 10;
+inline constexpr double kPass = 2.5;  ///< Reading it once, as a sum does.
+inline constexpr double kExpand = 10;
+inline constexpr double kCountInTable = 14;
+inline constexpr double kOrient = 11;
 inline constexpr double kCompress = 8;
-inline constexpr double kCompact = 20;
-inline constexpr double kAddress = 8;  ///< Finding its place in a deal.
-inline constexpr double kSelectColumns = 22;
-inline constexpr double kUnique = 30;  ///< What `unique_keys` adds to its sort.
+inline constexpr double kCompact = 23;
+inline constexpr double kPlace = 7;  ///< Finding one id's bin and place.
+inline constexpr double kSelectColumns = 33;
+inline constexpr double kUnique = 37;  ///< What `unique_keys` adds to its sort.
 
 /// A radix sort takes a pass for each eight bits, and one to count the digits.
 inline double sort(int bits, int key_bytes = 4) {
@@ -32,17 +32,20 @@ inline double scatter(int bits) { return std::min(5 * std::pow(1.53, bits), 59.0
 // For each time.
 inline constexpr double kHostWait = 15e6;  ///< The GPU idles while the host reads a result.
 inline constexpr double kDealBins = 120e6;
-inline constexpr double kTile = 150e6;  ///< The launches and waits of a tile's classification.
+inline constexpr double kTile = 200e6;  ///< The launches and waits of a tile's classification.
 
 /// Sorting dot products into buckets, whose columns' slots have so many bits.
 inline double classify(const DotWork& work, int slot_bits) {
-  return work.dots * (45 + sort(slot_bits + 3));
+  return work.dots * (37 + sort(slot_bits + 3));
 }
 
-/// The semiring's kernels.
+/// The semiring's kernels for one tile. Their last thread blocks run alone, for a time that grows with
+/// the length of a dot product.
 inline double dot_products(const DotWork& work, GraphStep step) {
-  return step == GraphStep::triangles ? 2 * work.lookups + 6 * work.bitmap_rows
-                                      : 3.8 * work.lookups + 10 * work.bitmap_rows;
+  const double mean_length = work.lookups / std::max(work.dots, 1.0);
+  return step == GraphStep::triangles
+             ? 1.8 * work.lookups + 5.4 * work.bitmap_rows + 0.9e6 * mean_length
+             : 2.7 * work.lookups + 25 * work.bitmap_rows + 3.6e6 * mean_length;
 }
 
 }  // namespace lockstep::sparse::cost

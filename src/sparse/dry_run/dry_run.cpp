@@ -138,7 +138,7 @@ class RankPlanner {
     } else {
       const PairCounts& counters = census_->vertices;
       const double unique = cost::sort(job_->scale) + cost::kUnique;
-      kernel("count ends", own * (cost::kAddress + unique + cost::kCountInTable));
+      kernel("count ends", own * (cost::kPlace + unique + cost::kCountInTable));
       exchange_counts();
       shuffle("vertices", counters, kOffsetBytes);
       kernel("find counters", received(counters) * unique);
@@ -154,7 +154,7 @@ class RankPlanner {
   void deal(double own) {
     const int shift = bits_below(plan_->part_columns(plan_->a_bins));
     const double by_owner =
-        cost::kAddress + cost::sort(bits_below(ranks()), key_width(ranks(), shift));
+        cost::kPlace + cost::sort(bits_below(ranks()), key_width(ranks(), shift));
     const PairCounts& entries = census_->entries;
     const PairCounts& keys = is_graph_ ? entries : census_->vertices;
     kernel("weigh bins", cost::kHostWait);
@@ -220,7 +220,7 @@ class RankPlanner {
     prepare();
     int prepared = last();
     kernel("sort by rank",
-           sent(census_->dots) * (cost::kAddress + sorting(bits_below(ranks()),
+           sent(census_->dots) * (2 * cost::kPlace + sorting(bits_below(ranks()),
                                                            key_width(ranks(), dots.rank_shift))));
     transfer(prepared);
     exchange_counts();

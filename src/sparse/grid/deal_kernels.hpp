@@ -94,8 +94,8 @@ DealtOperand deal_columns(Launcher launcher, const GridPlan& plan, Bins bins,
                      deal_bins(launcher, plan, weigh_bins(launcher, context, bins, {ids, lengths}),
                                matrix.entry_count)};
 
-  const Index width = plan.part_columns(bins);
-  const int shift = bits_below(width);
+  const Index part_size = plan.part_columns(bins);
+  const int shift = bits_below(part_size);
   Array keys = owner_keys(launcher, plan.grid, dealt.view(), shift, ids);
   sort_entries(launcher, keys, {shift, shift + bits_below(plan.grid.size())}, ids, lengths);
   Csc columns = select_columns(launcher, matrix.local, ids);
@@ -109,7 +109,7 @@ DealtOperand deal_columns(Launcher launcher, const GridPlan& plan, Bins bins,
   columns.values = by_entry.forward(columns.values);
 
   // A column of the part that hasn't arrived is taken from the empty slot.
-  const Array arrivals = filled(launcher, width, kOffsetBytes, columns.slots());
+  const Array arrivals = filled(launcher, part_size, kOffsetBytes, columns.slots());
   launcher.for_each_uneven(keys.size(),
                            [shift, keys = keys.view(), arrivals = arrivals.view()] LOCKSTEP_KERNEL(
                                Index i) { arrivals.set(keys[i] & ((Word{1} << shift) - 1), i); });
@@ -126,8 +126,8 @@ DealtOperand deal_edges(Launcher launcher, const comm::Context& context, const G
   DealtOperand dealt{
       bins, deal_bins(launcher, plan, weigh_bins(launcher, context, bins, degrees), 2 * all_edges)};
 
-  const Index width = plan.part_columns(bins);
-  const int shift = bits_below(width);
+  const Index part_size = plan.part_columns(bins);
+  const int shift = bits_below(part_size);
   Array& keys = edges.columns;
   keys = owner_keys(launcher, plan.grid, dealt.view(), shift, keys);
   sort_entries(launcher, keys, {shift, shift + bits_below(plan.grid.size())}, edges.rows,
@@ -141,7 +141,7 @@ DealtOperand deal_edges(Launcher launcher, const comm::Context& context, const G
   const Word high_bits = keys.empty() ? 0 : keys.at(0) >> shift << shift;
   dealt.part.first_id = high_bits;
   dealt.part.starts =
-      tabulate(launcher, width + 2, kOffsetBytes,
+      tabulate(launcher, part_size + 2, kOffsetBytes,
                [high_bits, size = keys.size(), sorted = keys.view()] LOCKSTEP_KERNEL(Index local) {
                  return sorted.lower_bound(0, size, high_bits + local);
                });

@@ -12,21 +12,21 @@ using exec::ceil_div;
 
 /// A piece's offsets have 31 bits, of which this leaves one for an uneven deal.
 constexpr Index kMaxPieceEntries = Index{1} << 30;
-/// The kept stripe is cut only where it has this many times the entries of the largest batch.
+/// A kept piece has this many times the entries of a batch that the user has chosen.
 constexpr Index kBatchesPerKeptPiece = 8;
 
-/// The entries of a piece whose kernels take much longer than their launches.
+/// The entries of a piece whose transfer takes long enough to repay a tile of its own.
 Index worthwhile_piece(exec::Backend backend) {
-  return Index{1} << (backend == exec::Backend::cuda ? 25 : 17);
+  return Index{1} << (backend == exec::Backend::cuda ? 26 : 17);
 }
 
-/// The streamed stripe's pieces. Each piece builds the kept columns' bitmaps again, so there are
-/// only enough to hide the transfers and to keep a piece no larger than the kept stripe.
+/// The streamed stripe's pieces. Each costs launches, and builds the kept columns' bitmaps again. So
+/// there are only enough to hide most of the transfers, and to keep a piece within about twice the
+/// kept stripe.
 Index default_pieces(const ProcessGrid& grid, exec::Backend backend, Index stripe_entries) {
-  constexpr Index kEnoughToHide = 8;
+  constexpr Index kEnoughToHide = 4;
   return std::max({std::min(ceil_div(stripe_entries, worthwhile_piece(backend)), kEnoughToHide),
-                   grid.columns() / grid.rows(),
-                   ceil_div(stripe_entries, kMaxPieceEntries / kBatchesPerKeptPiece)});
+                   ceil_div(grid.columns(), 2 * grid.rows())});
 }
 
 }  // namespace

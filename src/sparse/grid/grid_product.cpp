@@ -39,7 +39,7 @@ void require_room_on_grid(const comm::Context& context, const GridPlan& plan, Op
   context.require_memory(
       {.device = static_cast<double>(
            part(a, bytes.a) + streamed + part(b, bytes.b) * plan.grid.rows() +
-           own_dots * (2 * kOffsetBytes + bytes.result + 1) + scratch * kScratchBytesPerDot)},
+           own_dots * bytes.dot + scratch * kScratchBytesPerDot)},
       fmt::format("a product with a mask of {} entries, on a grid of {} x {} ranks,", dots,
                   plan.grid.rows(), plan.grid.columns()));
 }

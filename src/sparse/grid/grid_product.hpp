@@ -14,11 +14,11 @@ namespace lockstep::sparse {
 bool should_use_grid(const comm::Communicator& ranks, const Sharing& sharing,
                      const std::function<Locality()>& own_locality);
 
-/// The bytes of one entry of each operand, and of one result.
+/// The bytes of one entry of each operand, and of one dot product's address and result.
 struct EntryBytes {
   int a;
   int b;
-  int result;
+  int dot;
 };
 
 /// Throws an `InputError` on all ranks unless each has room for its parts, for its pieces of the

@@ -132,6 +132,11 @@ DotResults compute_on_grid(Launcher launcher, const comm::Context& context, cons
   return results;
 }
 
+/// A dot product has a key, a slot, a value and a flag, and two offsets if its result `returns`.
+inline int dot_bytes(const DotRun& run, bool returns) {
+  return (returns ? 4 : 2) * kOffsetBytes + value_width(run.kernels.type) + 1;
+}
+
 inline OperandSize size_of(const MatrixData& matrix) {
   return {matrix.shape.columns, matrix.entry_count};
 }
@@ -182,7 +187,7 @@ DotResults grid_dot_products(Launcher launcher, const MatrixData& a, const Matri
   };
   require_room_on_grid(
       context, plan, size_of(left), size_of(right), context.ranks().sum(list.size()),
-      {entry_bytes(left.local), entry_bytes(right.local), value_width(run.kernels.type)});
+      {entry_bytes(left.local), entry_bytes(right.local), dot_bytes(run, true)});
   const DealtOperand dealt_a = deal_columns(launcher, plan, plan.a_bins, left);
   const DealtOperand dealt_b =
       b != nullptr ? deal_columns(launcher, plan, plan.b_bins, right) : dealt_a;
@@ -198,7 +203,7 @@ Array grid_dots_of_edges(Launcher launcher, const comm::Context& context, Coo ed
                       run.options.sharing.batch_entries);
   const int width = edges.rows.width();
   require_room_on_grid(context, plan, size, size, size.entries,
-                       {width, width, value_width(run.kernels.type)});
+                       {width, width, dot_bytes(run, false)});
   const DealtOperand dealt = deal_edges(launcher, context, plan, degrees, size.entries, edges);
   const KeptPlaces places{.are_own = true,
                           .own = {plan.grid.row_of(rank), plan.grid.column_of(rank), 0},

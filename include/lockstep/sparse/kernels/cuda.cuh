@@ -18,9 +18,18 @@ struct TwoPointerDots {
   }
 };
 
+/// A kernel's last blocks leave most of the GPU idle, for up to milliseconds. So the kernels alternate
+/// between two streams, and each begins while the one before it drains.
 template <class S, class Row>
 void run_buckets(exec::Cuda cuda, const BucketedDots& dots) {
-  cudaStream_t stream = cuda.queue(exec::Stream::compute);
+  using exec::Stream;
+  const auto make_wait = [event = cuda.device->make_event()](Stream waiting, Stream awaited) {
+    event->record(awaited);
+    event->hold(waiting);
+  };
+  auto next_stream = [&cuda, launches = 0]() mutable {
+    return cuda.queue(launches++ % 2 == 0 ? Stream::compute : Stream::auxiliary);
+  };
   // Each tier's threads and shared memory for a block.
   constexpr std::array<int, kTiers> kThreads{64, 128, 512, kMaxLookupThreads};
   constexpr std::array<int, kTiers> kKilobytes{4, 13, 64, 160};
@@ -30,19 +39,21 @@ void run_buckets(exec::Cuda cuda, const BucketedDots& dots) {
   cudaDeviceGetAttribute(&max_shared_bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin, ordinal);
   cudaFuncSetAttribute(look_up<S, Row>, cudaFuncAttributeMaxDynamicSharedMemorySize,
                        max_shared_bytes);
+  make_wait(Stream::auxiliary, Stream::compute);
   for (int tier = kTiers - 1; tier >= 0; --tier) {
     if (const Offset groups = dots.tier_starts[tier + 1] - dots.tier_starts[tier]; groups > 0) {
       const int bytes = std::min(kKilobytes.at(tier) * 1024, max_shared_bytes);
       look_up<S, Row>
-          <<<groups, kThreads.at(tier), bytes, stream>>>(dots, dots.tier_starts[tier], bytes);
+          <<<groups, kThreads.at(tier), bytes, next_stream()>>>(dots, dots.tier_starts[tier], bytes);
     }
   }
   if (const Offset count = dots.bucket_starts[kMerge + 1] - dots.bucket_starts[kMerge]; count > 0) {
-    merge<S, Row><<<(count - 1) / kMergeWarps + 1, kMergeWarps * kLanes, 0, stream>>>(dots);
+    merge<S, Row><<<(count - 1) / kMergeWarps + 1, kMergeWarps * kLanes, 0, next_stream()>>>(dots);
   }
   exec::check_launch();
   cuda.for_each(dots.bucket_starts[kBothShort + 1] - dots.bucket_starts[kBothShort],
                 TwoPointerDots<S, Row>{dots});
+  make_wait(Stream::compute, Stream::auxiliary);
 }
 
 template <Semiring S>
