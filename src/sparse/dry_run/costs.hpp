@@ -39,13 +39,23 @@ inline double classify(const DotWork& work, int slot_bits) {
   return work.dots * (37 + sort(slot_bits + 3));
 }
 
+/// A lookup of the product with values slows as the operand outgrows the caches, on one GPU as on a
+/// grid. It was timed at scales 20, 23 and 25, and is taken to cost no more beyond those.
+inline double valued_lookup(int scale) {
+  const int within = std::clamp(scale, 20, 25);
+  return within <= 23 ? std::lerp(2.7, 3.65, (within - 20) / 3.0)
+                      : std::lerp(3.65, 5.7, (within - 23) / 2.0);
+}
+
 /// The semiring's kernels for one tile. Their last thread blocks run alone, for a time that grows with
 /// the length of a dot product.
-inline double dot_products(const DotWork& work, GraphStep step) {
+inline double dot_products(const DotWork& work, const CensusJob& job) {
   const double mean_length = work.lookups / std::max(work.dots, 1.0);
-  return step == GraphStep::triangles
-             ? 1.8 * work.lookups + 5.4 * work.bitmap_rows + 0.9e6 * mean_length
-             : 2.7 * work.lookups + 25 * work.bitmap_rows + 3.6e6 * mean_length;
+  if (job.step == GraphStep::triangles) {
+    return 1.8 * work.lookups + 5.4 * work.bitmap_rows + 0.7e6 * mean_length;
+  }
+  return valued_lookup(job.scale) * work.lookups + 25 * work.bitmap_rows +
+         5.2e6 * std::max(mean_length - 280, 0.0);
 }
 
 }  // namespace lockstep::sparse::cost

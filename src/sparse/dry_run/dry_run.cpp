@@ -43,7 +43,7 @@ class RankPlanner {
       kernel("sort by column", entries * (cost::sort(job_->scale) + cost::kCompress));
     }
     kernel("classify", cost::classify(census_->alone, job_->scale + 1));
-    kernel("dot products", cost::dot_products(census_->alone, job_->step));
+    kernel("dot products", cost::dot_products(census_->alone, *job_));
     kernel("results", entries * (is_graph_ ? cost::kPass : cost::kCompact + cost::kCompress));
     return std::move(schedule_);
   }
@@ -243,7 +243,7 @@ class RankPlanner {
       const DotWork& work = census_->work[rank() * dots.tiles() + tile];
       const int classified = kernel(
           "classify", cost::classify(work, slot_bits) + (tile > 0 ? cost::kTile : 0), counters);
-      kernel("dot products", cost::dot_products(work, job_->step));
+      kernel("dot products", cost::dot_products(work, *job_));
       transfer(classified);
     }
   }
@@ -274,7 +274,7 @@ class RankPlanner {
 int busiest_rank(const CensusJob& job, const Census& census) {
   std::vector<double> work(job.ranks());
   for (Index tile = 0; tile < census.work.size(); ++tile) {
-    work[tile / census.plan.dots.tiles()] += cost::dot_products(census.work[tile], job.step);
+    work[tile / census.plan.dots.tiles()] += cost::dot_products(census.work[tile], job);
   }
   return static_cast<int>(std::ranges::max_element(work) - work.begin());
 }

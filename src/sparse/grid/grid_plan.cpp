@@ -16,16 +16,19 @@ constexpr Index kMaxPieceEntries = Index{1} << 30;
 constexpr Index kBatchesPerKeptPiece = 8;
 
 /// The entries of a piece whose transfer takes long enough to repay a tile of its own.
-Index worthwhile_piece(exec::Backend backend) {
-  return Index{1} << (backend == exec::Backend::cuda ? 26 : 17);
+Index worthwhile_piece(const comm::Topology& topology, exec::Backend backend) {
+  if (backend == exec::Backend::cpu) {
+    return Index{1} << 17;
+  }
+  return Index{1} << (topology.nodes() > 1 ? 26 : 27);
 }
 
 /// The streamed stripe's pieces. Each costs launches, and builds the kept columns' bitmaps again. So
 /// there are only enough to hide most of the transfers, and to keep a piece within about twice the
 /// kept stripe.
-Index default_pieces(const ProcessGrid& grid, exec::Backend backend, Index stripe_entries) {
-  constexpr Index kEnoughToHide = 4;
-  return std::max({std::min(ceil_div(stripe_entries, worthwhile_piece(backend)), kEnoughToHide),
+Index default_pieces(const ProcessGrid& grid, Index stripe_entries, Index worthwhile) {
+  constexpr Index kEnoughToHide = 3;
+  return std::max({std::min(ceil_div(stripe_entries, worthwhile), kEnoughToHide),
                    ceil_div(grid.columns(), 2 * grid.rows())});
 }
 
@@ -38,8 +41,9 @@ GridPlan::GridPlan(const comm::Topology& topology, exec::Backend backend, Operan
   constexpr Index kBins = 4096;  // The GPU sorts so many in one launch.
   const Index a_stripe = std::max({a.entries, a.columns, grid.size()}) / grid.rows();
   const Index b_stripe = std::max({b.entries, b.columns, grid.size()}) / grid.columns();
-  Index streamed = default_pieces(grid, backend, a_stripe);
-  is_worth_hiding = a_stripe > worthwhile_piece(backend);
+  const Index worthwhile = worthwhile_piece(topology, backend);
+  Index streamed = default_pieces(grid, a_stripe, worthwhile);
+  is_worth_hiding = a_stripe > worthwhile;
   Index kept = 1;
   if (batch_entries > 0) {
     streamed = std::min(ceil_div(a_stripe, batch_entries), kMaxBatches);
