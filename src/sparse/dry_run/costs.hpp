@@ -47,8 +47,8 @@ inline double valued_lookup(int scale) {
                       : std::lerp(3.65, 5.7, (within - 23) / 2.0);
 }
 
-/// The semiring's kernels for one tile. Their last thread blocks run alone, for a time that grows with
-/// the length of a dot product.
+/// The semiring's kernels for one tile. Their last thread blocks run alone, for a time that grows
+/// with the length of a dot product.
 inline double dot_products(const DotWork& work, const CensusJob& job) {
   const double mean_length = work.lookups / std::max(work.dots, 1.0);
   if (job.step == GraphStep::triangles) {

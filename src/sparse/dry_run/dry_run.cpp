@@ -221,7 +221,7 @@ class RankPlanner {
     int prepared = last();
     kernel("sort by rank",
            sent(census_->dots) * (2 * cost::kPlace + sorting(bits_below(ranks()),
-                                                           key_width(ranks(), dots.rank_shift))));
+                                                             key_width(ranks(), dots.rank_shift))));
     transfer(prepared);
     exchange_counts();
     shuffle("keys", census_->dots, sent_key_width(dots.rank_shift));

@@ -23,9 +23,9 @@ Index worthwhile_piece(const comm::Topology& topology, exec::Backend backend) {
   return Index{1} << (topology.nodes() > 1 ? 26 : 27);
 }
 
-/// The streamed stripe's pieces. Each costs launches, and builds the kept columns' bitmaps again. So
-/// there are only enough to hide most of the transfers, and to keep a piece within about twice the
-/// kept stripe.
+/// The streamed stripe's pieces. Each costs launches, and builds the kept columns' bitmaps again.
+/// So there are only enough to hide most of the transfers, and to keep a piece within about twice
+/// the kept stripe.
 Index default_pieces(const ProcessGrid& grid, Index stripe_entries, Index worthwhile) {
   constexpr Index kEnoughToHide = 3;
   return std::max({std::min(ceil_div(stripe_entries, worthwhile), kEnoughToHide),

@@ -37,9 +37,9 @@ void require_room_on_grid(const comm::Context& context, const GridPlan& plan, Op
   const Index own_dots = dots / plan.grid.size();
   const Index scratch = std::min(own_dots / plan.dots.tiles(), dots_per_slab(context.device()));
   context.require_memory(
-      {.device = static_cast<double>(
-           part(a, bytes.a) + streamed + part(b, bytes.b) * plan.grid.rows() +
-           own_dots * bytes.dot + scratch * kScratchBytesPerDot)},
+      {.device =
+           static_cast<double>(part(a, bytes.a) + streamed + part(b, bytes.b) * plan.grid.rows() +
+                               own_dots * bytes.dot + scratch * kScratchBytesPerDot)},
       fmt::format("a product with a mask of {} entries, on a grid of {} x {} ranks,", dots,
                   plan.grid.rows(), plan.grid.columns()));
 }

@@ -185,9 +185,9 @@ DotResults grid_dot_products(Launcher launcher, const MatrixData& a, const Matri
   const auto entry_bytes = [](const Csc& local) {
     return local.rows.width() + local.values.width();
   };
-  require_room_on_grid(
-      context, plan, size_of(left), size_of(right), context.ranks().sum(list.size()),
-      {entry_bytes(left.local), entry_bytes(right.local), dot_bytes(run, true)});
+  require_room_on_grid(context, plan, size_of(left), size_of(right),
+                       context.ranks().sum(list.size()),
+                       {entry_bytes(left.local), entry_bytes(right.local), dot_bytes(run, true)});
   const DealtOperand dealt_a = deal_columns(launcher, plan, plan.a_bins, left);
   const DealtOperand dealt_b =
       b != nullptr ? deal_columns(launcher, plan, plan.b_bins, right) : dealt_a;
