@@ -18,8 +18,8 @@ struct TwoPointerDots {
   }
 };
 
-/// A kernel's last blocks leave most of the GPU idle, for up to milliseconds. So the kernels alternate
-/// between two streams, and each begins while the one before it drains.
+/// A kernel's last blocks leave most of the GPU idle, for up to milliseconds. So the kernels
+/// alternate between two streams, and each begins while the one before it drains.
 template <class S, class Row>
 void run_buckets(exec::Cuda cuda, const BucketedDots& dots) {
   using exec::Stream;
@@ -43,8 +43,8 @@ void run_buckets(exec::Cuda cuda, const BucketedDots& dots) {
   for (int tier = kTiers - 1; tier >= 0; --tier) {
     if (const Offset groups = dots.tier_starts[tier + 1] - dots.tier_starts[tier]; groups > 0) {
       const int bytes = std::min(kKilobytes.at(tier) * 1024, max_shared_bytes);
-      look_up<S, Row>
-          <<<groups, kThreads.at(tier), bytes, next_stream()>>>(dots, dots.tier_starts[tier], bytes);
+      look_up<S, Row><<<groups, kThreads.at(tier), bytes, next_stream()>>>(
+          dots, dots.tier_starts[tier], bytes);
     }
   }
   if (const Offset count = dots.bucket_starts[kMerge + 1] - dots.bucket_starts[kMerge]; count > 0) {
