@@ -4,6 +4,7 @@
 #include "lockstep/error.hpp"
 #include "lockstep/exec/buffer.hpp"
 #include "lockstep/exec/math.hpp"
+#include "potts/objective/setup.hpp"
 #include "potts/random_inputs.hpp"
 
 namespace lockstep::test {
@@ -13,8 +14,11 @@ namespace {
 struct Evaluated {
   Evaluated(const comm::Context& context, const Alignment& alignment,
             const potts::ObjectiveSettings& settings = {})
+      : Evaluated(context, potts::Objective::create(context, alignment, settings)) {}
+
+  Evaluated(const comm::Context& context, std::unique_ptr<potts::Objective> made)
       : context(&context),
-        objective(potts::Objective::create(context, alignment, settings)),
+        objective(std::move(made)),
         own(objective->layout().own(context.ranks())),
         x(context.device(), own.size()),
         gradient(context.device(), own.size()) {}
@@ -153,6 +157,64 @@ void check_same_bits(const comm::Context& single) {
 TEST_CASE("value and gradient have the same bits on any ranks, threads, batches and panels",
           "[potts][kernels]") {
   check_same_bits(alone(3));
+}
+
+/// Returns the objective on all ranks, with a pipeline that they might not have chosen.
+std::unique_ptr<potts::Objective> with_pipeline(const Alignment& alignment,
+                                                const potts::ObjectiveSettings& settings,
+                                                potts::Pipeline pipeline) {
+  const comm::Communicator& ranks = world().ranks();
+  pipeline.group_ranks = std::min(pipeline.group_ranks, ranks.size());
+  const auto shape = potts::ProblemShape::of(alignment, settings, world().device().backend());
+  return potts::create_objective(
+      {&world(), &alignment, settings, potts::Plan({shape, pipeline, ranks.rank(), ranks.size()})});
+}
+
+/// Checks some pipelines against one rank's single panel. Each is evaluated at two points, so that
+/// anything left over from the first would show.
+void check_pipelines(const Case& size, const potts::ObjectiveSettings& settings,
+                     const std::vector<potts::Pipeline>& pipelines, const comm::Context& single) {
+  const Alignment alignment = random_alignment(size.alphabet, size.depth, size.length);
+  const Evaluated expected(single, alignment, {.batch = 2048, .panel = 1024});
+  const double value = expected.at(random_model(single, alignment, 0.2));
+  const reduce::Digest gradient = expected.gradient_digest();
+  const potts::Model earlier = random_model(world(), alignment, 3, 2);
+  const potts::Model model = random_model(world(), alignment, 0.2);
+  for (const potts::Pipeline& pipeline : pipelines) {
+    CAPTURE(size.depth, size.length, pipeline.group_ranks, pipeline.first_panel,
+            pipeline.fetch_pieces, pipeline.return_pieces);
+    const Evaluated found(world(), with_pipeline(alignment, settings, pipeline));
+    CHECK(found.at(earlier) != value);
+    CHECK(found.at(model) == value);
+    CHECK(found.gradient_digest() == gradient);
+    CHECK(found.objective->model(found.x.span()).couplings == model.couplings);
+  }
+}
+
+TEST_CASE("every pipeline gives the same bits", "[potts][kernels][pipelines]") {
+  const comm::Context single = alone();
+  for (const Case& size : {Case{Alphabet::protein, 9, 1}, Case{Alphabet::rna, 1100, 2},
+                           Case{Alphabet::protein, 1100, 13}, Case{Alphabet::protein, 40, 58},
+                           Case{Alphabet::rna, 20, 301}}) {
+    check_pipelines(size, {.batch = 512},
+                    {{.fetch_pieces = 1, .return_pieces = 1},
+                     {.fetch_pieces = 3, .return_pieces = 2},
+                     {.first_panel = 1, .growth = 3, .fetch_pieces = 2, .return_pieces = 4},
+                     {.group_ranks = 2, .first_panel = 2},
+                     {.group_ranks = 3}},
+                    single);
+  }
+}
+
+TEST_CASE("products that split their tiles give the CPU's bits", "[.potts-backends]") {
+  if (world().device().backend() != exec::Backend::cuda) {
+    skip("only the GPU splits tiles");
+    return;
+  }
+  // Both products are deep enough to split, and have fewer tiles in a panel than a GPU can hold.
+  const comm::Context cpu(alone().ranks(), {.backend = comm::BackendChoice::cpu});
+  check_pipelines({Alphabet::protein, 3100, 330}, {.panel = 21},
+                  {{}, {.first_panel = 3, .fetch_pieces = 1, .return_pieces = 2}}, cpu);
 }
 
 TEST_CASE("value and gradient have the same bits on the GPU as on the CPU", "[.potts-backends]") {

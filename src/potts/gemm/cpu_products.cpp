@@ -70,7 +70,7 @@ std::vector<std::uint32_t> OneHotProducts<exec::OpenMp>::count_neighbours(
   return counts;
 }
 
-void OneHotProducts<exec::OpenMp>::energies(Range batch, const Operand& couplings,
+void OneHotProducts<exec::OpenMp>::energies(Range batch, const Piece& piece, const Operand& couplings,
                                             const Energies& out) const {
   const auto size = exec::round_up<std::int64_t>(batch.size(), tiles::kDepth);
   const int gap = sequences_.gap;
@@ -79,9 +79,10 @@ void OneHotProducts<exec::OpenMp>::energies(Range batch, const Operand& coupling
         const std::int64_t tile = item / size;
         const std::int64_t n = item % size;
         Wide sums{};
-        for (int first = 0; first < sequences_.length; first += kNarrowTerms) {
+        for (int first = 0; first < piece.arc.size(); first += kNarrowTerms) {
           Narrow part{};
-          for (int j = first; j < std::min(first + kNarrowTerms, sequences_.length); ++j) {
+          for (int k = first; k < std::min(first + kNarrowTerms, piece.arc.size()); ++k) {
+            const int j = piece.arc.around(k, sequences_.length);
             if (const int b = sequences_.column(j)[batch.begin + n]; b != gap) {
               add_row(part, couplings.row(tile, j * gap + b));
             }
@@ -89,19 +90,28 @@ void OneHotProducts<exec::OpenMp>::energies(Range batch, const Operand& coupling
           widen(sums, part);
         }
         for (int c = 0; c < kColumns; ++c) {
-          out.values[(tile * kColumns + c) * out.stride + n] = static_cast<float>(sums[c]);
+          const std::int64_t at = (tile * kColumns + c) * out.stride + n;
+          const std::int64_t sum = sums[c] + (piece.is_first ? 0 : out.partial[at]);
+          if (piece.is_last) {
+            out.values[at] = static_cast<float>(sum);
+          } else {
+            out.partial[at] = sum;
+          }
         }
       });
 }
 
-void OneHotProducts<exec::OpenMp>::moments(Range batch, const Operand& residuals,
+void OneHotProducts<exec::OpenMp>::moments(Range batch, const Piece& piece, const Operand& residuals,
                                            const Moments& out) const {
   const int gap = sequences_.gap;
   const int length = sequences_.length;
+  // Any column's sums give the totals. If the first piece has no column, it takes one for them.
+  const int columns = std::max(piece.arc.size(), piece.is_first ? 1 : 0);
   launcher_.for_each(
-      exec::ceil_div<std::int64_t>(out.features, kColumns) * length, [&](std::int64_t item) {
-        const std::int64_t tile = item / length;
-        const int j = static_cast<int>(item % length);
+      exec::ceil_div<std::int64_t>(out.features, kColumns) * columns, [&](std::int64_t item) {
+        const std::int64_t tile = item / columns;
+        const int k = static_cast<int>(item % columns);
+        const int j = piece.arc.around(k, length);
         const std::uint8_t* states = sequences_.column(j) + batch.begin;
         std::array<Wide, kMaxStates> sums{};
         for (int first = 0; first < batch.size(); first += kNarrowTerms) {
@@ -116,14 +126,16 @@ void OneHotProducts<exec::OpenMp>::moments(Range batch, const Operand& residuals
         const auto put = [&](int row, const Wide& values) {
           std::int64_t* to = out.values + row * out.stride + tile * kColumns;
           for (int c = 0; c < kColumns; ++c) {
-            to[c] = values[c] + (batch.begin > 0 ? to[c] : 0);
+            to[c] = values[c] + (out.adds ? to[c] : 0);
           }
         };
         for (int b = 0; b < gap; ++b) {
-          put(j * gap + b, sums[b]);
+          if (k < piece.arc.size()) {
+            put(j * gap + b, sums[b]);
+          }
           std::ranges::transform(sums[gap], sums[b], sums[gap].begin(), std::plus<>());
         }
-        if (j == 0) {
+        if (k == 0 && piece.is_first) {
           put(length * gap, sums[gap]);
         }
       });

@@ -28,13 +28,13 @@ class OneHotProducts<exec::OpenMp> {
   };
 
   OneHotProducts(exec::OpenMp launcher, const comm::Context& context,
-                 const DeviceAlignment& sequences)
+                 const DeviceAlignment& sequences, const tiles::Resources& /*resources*/)
       : context_(&context), launcher_(launcher), sequences_(sequences) {}
 
   [[nodiscard]] std::vector<std::uint32_t> count_neighbours(const Alignment& alignment,
                                                             int threshold) const;
-  void energies(Range batch, const Operand& couplings, const Energies& out) const;
-  void moments(Range batch, const Operand& residuals, const Moments& out) const;
+  void energies(Range batch, const Piece& piece, const Operand& couplings, const Energies& out) const;
+  void moments(Range batch, const Piece& piece, const Operand& residuals, const Moments& out) const;
 
   template <class Kernel>
   void for_each_team(std::int64_t count, const Kernel& kernel) const {

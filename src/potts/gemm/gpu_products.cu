@@ -8,8 +8,10 @@
 namespace lockstep::potts {
 namespace {
 
+using tiles::kThreadColumns;
 using tiles::kThreadRows;
 using tiles::Sparsity;
+using tiles::Tile;
 using tiles::TileSums;
 
 /// Encodes X (sparse) or X' (dense) as bits. A column has an even number of features, of which at
@@ -45,18 +47,43 @@ void encode_one_hot(const exec::Cuda& launcher, const DeviceAlignment& sequences
   }
 }
 
-/// The epilogue of Z = X J.
+/// The epilogue of a piece of Z = X J, which adds to the earlier pieces' sums.
 struct StoreEnergies {
   Energies out;
+  bool is_first;
+  bool is_last;
 
-  __device__ __forceinline__ void operator()(const TileSums& sums) const {
+  template <class Sums>
+  __device__ __forceinline__ void operator()(const Tile& tile, const Sums& sums) const {
+    constexpr int kPairs = kThreadRows / 2;
 #pragma unroll
-    for (int c = 0; c < TileSums::kThreadColumns; ++c) {
-      const auto at = [&](int s) { return static_cast<float>(sums.recombined(s, c)); };
-      auto* to = reinterpret_cast<float4*>(out.values + TileSums::column(c) * out.stride +
-                                           TileSums::first_row());
-      to[0] = {at(0), at(1), at(2), at(3)};
-      to[1] = {at(4), at(5), at(6), at(7)};
+    for (int c = 0; c < kThreadColumns; ++c) {
+      const std::int64_t first = tile.column(c) * out.stride + tile.first_row();
+      const auto partial = [&](int p) { return reinterpret_cast<longlong2*>(out.partial + first) + p; };
+      std::array<longlong2, kPairs> pairs{};
+#pragma unroll
+      for (int p = 0; p < kPairs; ++p) {
+        pairs[p] = is_first ? longlong2{} : *partial(p);
+      }
+#pragma unroll
+      for (int p = 0; p < kPairs; ++p) {
+        pairs[p].x += sums.recombined(2 * p, c);
+        pairs[p].y += sums.recombined(2 * p + 1, c);
+      }
+      if (is_last) {
+        const auto rounded = [&](int p) {
+          return float4{static_cast<float>(pairs[p].x), static_cast<float>(pairs[p].y),
+                        static_cast<float>(pairs[p + 1].x), static_cast<float>(pairs[p + 1].y)};
+        };
+        auto* to = reinterpret_cast<float4*>(out.values + first);
+        to[0] = rounded(0);
+        to[1] = rounded(2);
+      } else {
+#pragma unroll
+        for (int p = 0; p < kPairs; ++p) {
+          *partial(p) = pairs[p];
+        }
+      }
     }
   }
 };
@@ -64,20 +91,20 @@ struct StoreEnergies {
 /// The epilogue of G = X' R, which adds to the earlier batches' moments.
 struct StoreMoments {
   Moments out;
-  bool adds;
 
-  __device__ __forceinline__ void operator()(const TileSums& sums) const {
-    constexpr int kPairs = TileSums::kThreadColumns / 2;
+  template <class Sums>
+  __device__ __forceinline__ void operator()(const Tile& tile, const Sums& sums) const {
+    constexpr int kPairs = kThreadColumns / 2;
 #pragma unroll
     for (int s = 0; s < kThreadRows; ++s) {
-      std::int64_t* row = out.values + (TileSums::first_row() + s) * out.stride;
+      std::int64_t* row = out.values + (tile.first_row() + s) * out.stride;
       const auto pair = [&](int p) {
-        return reinterpret_cast<longlong2*>(row + TileSums::column(2 * p));
+        return reinterpret_cast<longlong2*>(row + tile.column(2 * p));
       };
       std::array<longlong2, kPairs> old{};
 #pragma unroll
       for (int p = 0; p < kPairs; ++p) {
-        old[p] = adds ? *pair(p) : longlong2{};
+        old[p] = out.adds ? *pair(p) : longlong2{};
       }
 #pragma unroll
       for (int p = 0; p < kPairs; ++p) {
@@ -130,8 +157,8 @@ struct CountSimilar {
   const std::int32_t* thresholds;
   std::uint32_t* counts;
 
-  __device__ __forceinline__ void operator()(const TileSums& sums) const {
-    const int n = first + static_cast<int>(TileSums::first_row());
+  __device__ __forceinline__ void operator()(const Tile& tile, const TileSums& sums) const {
+    const int n = first + static_cast<int>(tile.first_row());
     std::array<std::uint32_t, kThreadRows> by_row{};
     const auto add = [&](int sequence, std::uint32_t count) {
       if (count > 0) {
@@ -139,10 +166,10 @@ struct CountSimilar {
       }
     };
 #pragma unroll
-    for (int query = 0; query < TileSums::kThreadColumns * tiles::kSlices; ++query) {
+    for (int query = 0; query < kThreadColumns * tiles::kSlices; ++query) {
       const int c = query / tiles::kSlices;
       const int slice = query % tiles::kSlices;
-      const int m = first + TileSums::column(c) * tiles::kSlices + slice;
+      const int m = first + tile.column(c) * tiles::kSlices + slice;
       const int limit = m < depth ? thresholds[m] : 0;
       std::uint32_t found = 0;
 #pragma unroll
@@ -160,16 +187,13 @@ struct CountSimilar {
   }
 };
 
-template <Sparsity kSparsity, class Epilogue>
-void multiply(const exec::Cuda& launcher, const tiles::Operands& in, int rows, int columns,
-              const Epilogue& epilogue) {
-  const auto kernel = tiles::multiply_tiles<kSparsity, Epilogue>;
-  cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, tiles::kSharedBytes);
-  const dim3 blocks(exec::ceil_div<std::int64_t>(rows, tiles::kRows),
-                    exec::ceil_div<std::int64_t>(columns, tiles::kColumns));
-  kernel<<<blocks, tiles::kThreads, tiles::kSharedBytes, launcher.queue(exec::Stream::compute)>>>(
-      in, epilogue);
+int count_multiprocessors() {
+  int device = 0;
+  int count = 0;
+  cudaGetDevice(&device);
+  cudaDeviceGetAttribute(&count, cudaDevAttrMultiProcessorCount, device);
   exec::check_launch();
+  return count;
 }
 
 void require_tensor_cores() {
@@ -187,7 +211,7 @@ void require_tensor_cores() {
 }  // namespace
 
 OneHotProducts<exec::Cuda>::OneHotProducts(exec::Cuda launcher, const comm::Context& context,
-                                           const DeviceAlignment& sequences)
+                                           const DeviceAlignment& sequences, const tiles::Resources& resources)
     : context_(&context),
       launcher_(launcher),
       sequences_(sequences),
@@ -196,21 +220,52 @@ OneHotProducts<exec::Cuda>::OneHotProducts(exec::Cuda launcher, const comm::Cont
       by_sequence_(context.device(), exec::round_up<std::int64_t>(features_, tiles::kDepth) *
                                          sequences.padded_depth / 32),
       by_feature_(context.device(), exec::round_up<std::int64_t>(features_ + 1, tiles::kRows) *
-                                        sequences.padded_depth / 32) {
+                                        sequences.padded_depth / 32),
+      resources_(resources),
+      multiprocessors_(count_multiprocessors()),
+      split_sums_(context.device(), static_cast<std::size_t>(resources.split_tiles) * tiles::kRows * tiles::kColumns) {
   context.ranks().together(require_tensor_cores);
   encode_one_hot<Sparsity::sparse>(launcher_, sequences, feature_stages_, by_sequence_);
   encode_one_hot<Sparsity::dense>(launcher_, sequences, sequences.padded_depth / tiles::kDepth,
                                   by_feature_);
 }
 
-template <class Epilogue>
-void OneHotProducts<exec::Cuda>::multiply_sequences(Range rows, const Operand& right, int columns,
-                                                    const Epilogue& epilogue) const {
+tiles::Operands OneHotProducts<exec::Cuda>::sequence_operands(Range rows, Range stages,
+                                                              const Operand& right) const {
   const std::int64_t skipped = std::int64_t{rows.begin / tiles::kRows} * feature_stages_;
-  multiply<Sparsity::sparse>(
-      launcher_,
-      {by_sequence_.data() + skipped * tiles::kBitWords, feature_stages_, right, feature_stages_},
-      rows.size(), columns, epilogue);
+  const int row_tiles = exec::ceil_div(rows.size(), tiles::kRows);
+  return {.bits = by_sequence_.data() + skipped * tiles::kBitWords,
+          .bit_stages = feature_stages_,
+          .slices = right,
+          .stages = stages,
+          .stage_ring = feature_stages_,
+          .rows = {0, row_tiles},
+          .row_ring = row_tiles,
+          .row_tiles = row_tiles};
+}
+
+template <Sparsity kSparsity, class Epilogue>
+void OneHotProducts<exec::Cuda>::multiply(tiles::Operands in, int columns,
+                                          const Epilogue& epilogue) const {
+  // An epilogue that needs each slice's own sum takes whole tiles only.
+  constexpr bool kMaySplit = std::is_invocable_v<Epilogue, Tile, tiles::SplitSums>;
+  in.waves = tiles::Waves::best(in.row_tiles * exec::ceil_div(columns, tiles::kColumns),
+                                in.stages.size(), multiprocessors_,
+                                kMaySplit ? resources_ : tiles::Resources{});
+  in.split_sums = split_sums_.data();
+  if (in.waves.tiles == 0) {
+    return;
+  }
+  cudaStream_t stream = launcher_.queue(exec::Stream::compute);
+  const auto kernel = tiles::multiply_tiles<kSparsity, Epilogue>;
+  cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, tiles::kSharedBytes);
+  kernel<<<in.waves.blocks(), tiles::kThreads, tiles::kSharedBytes, stream>>>(in, epilogue);
+  if constexpr (kMaySplit) {
+    if (const int split = in.waves.split_tiles(); split > 0) {
+      tiles::finish_split_tiles<<<split, tiles::kThreads, 0, stream>>>(in, epilogue);
+    }
+  }
+  exec::check_launch();
 }
 
 std::vector<std::uint32_t> OneHotProducts<exec::Cuda>::count_neighbours(const Alignment& alignment,
@@ -228,25 +283,31 @@ std::vector<std::uint32_t> OneHotProducts<exec::Cuda>::count_neighbours(const Al
   for (int first = ranks.rank() * kQueries; first < depth; first += ranks.size() * kQueries) {
     launcher_.for_each(std::int64_t{kQueries} * features_ / 4,
                        EncodeQueries{sequences_, first, queries});
-    multiply_sequences({first, depth}, queries, kQueries / tiles::kSlices,
+    multiply<Sparsity::sparse>(sequence_operands({first, depth}, {0, feature_stages_}, queries), kQueries / tiles::kSlices,
                        CountSimilar{first, depth, thresholds.data(), counts.data()});
   }
   return counts.download();
 }
 
-void OneHotProducts<exec::Cuda>::energies(Range batch, const Operand& couplings,
+void OneHotProducts<exec::Cuda>::energies(Range batch, const Piece& piece, const Operand& couplings,
                                           const Energies& out) const {
-  multiply_sequences(batch, couplings, out.features, StoreEnergies{out});
+  multiply<Sparsity::sparse>(sequence_operands(batch, piece.arc, couplings), out.features,
+                             StoreEnergies{out, piece.is_first, piece.is_last});
 }
 
-void OneHotProducts<exec::Cuda>::moments(Range batch, const Operand& residuals,
+void OneHotProducts<exec::Cuda>::moments(Range batch, const Piece& piece, const Operand& residuals,
                                          const Moments& out) const {
   const std::int64_t skipped = batch.begin / tiles::kDepth;
-  multiply<Sparsity::dense>(
-      launcher_,
-      {by_feature_.data() + skipped * tiles::kBitWords, sequences_.padded_depth / tiles::kDepth,
-       residuals, exec::ceil_div(batch.size(), tiles::kDepth)},
-      features_ + 1, out.features, StoreMoments{out, batch.begin > 0});
+  const int stages = exec::ceil_div(batch.size(), tiles::kDepth);
+  multiply<Sparsity::dense>({.bits = by_feature_.data() + skipped * tiles::kBitWords,
+                             .bit_stages = sequences_.padded_depth / tiles::kDepth,
+                             .slices = residuals,
+                             .stages = {0, stages},
+                             .stage_ring = stages,
+                             .rows = piece.arc,
+                             .row_ring = features_ / tiles::kRows,
+                             .row_tiles = piece.arc.size() + (piece.is_first ? 1 : 0)},
+                            out.features, StoreMoments{out});
 }
 
 }  // namespace lockstep::potts

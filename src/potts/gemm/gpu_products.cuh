@@ -9,6 +9,10 @@ namespace lockstep::potts {
 
 using exec::kWarp;
 
+namespace tiles {
+struct Operands;
+}  // namespace tiles
+
 /// Runs a team kernel with one warp for each item, and with scratch in shared memory.
 template <class Kernel>
 struct WarpTeams {
@@ -43,12 +47,12 @@ class OneHotProducts<exec::Cuda> {
 
   /// Throws an `InputError` on a card without sparse tensor cores.
   OneHotProducts(exec::Cuda launcher, const comm::Context& context,
-                 const DeviceAlignment& sequences);
+                 const DeviceAlignment& sequences, const tiles::Resources& resources);
 
   [[nodiscard]] std::vector<std::uint32_t> count_neighbours(const Alignment& alignment,
                                                             int threshold) const;
-  void energies(Range batch, const Operand& couplings, const Energies& out) const;
-  void moments(Range batch, const Operand& residuals, const Moments& out) const;
+  void energies(Range batch, const Piece& piece, const Operand& couplings, const Energies& out) const;
+  void moments(Range batch, const Piece& piece, const Operand& residuals, const Moments& out) const;
 
   template <class Kernel>
   void for_each_team(std::int64_t count, const Kernel& kernel) const {
@@ -56,10 +60,11 @@ class OneHotProducts<exec::Cuda> {
   }
 
  private:
-  /// Multiplies the given rows of X, which begin at a multiple of `tiles::kRows`, by `right`.
-  template <class Epilogue>
-  void multiply_sequences(Range rows, const Operand& right, int columns,
-                          const Epilogue& epilogue) const;
+  /// Returns the operands of the product of some rows of X, which begin at a multiple of
+  /// `tiles::kRows`, by an arc of the stages of `right`.
+  [[nodiscard]] tiles::Operands sequence_operands(Range rows, Range stages, const Operand& right) const;
+  template <tiles::Sparsity kSparsity, class Epilogue>
+  void multiply(tiles::Operands in, int columns, const Epilogue& epilogue) const;
 
   const comm::Context* context_;
   exec::Cuda launcher_;
@@ -68,6 +73,9 @@ class OneHotProducts<exec::Cuda> {
   int feature_stages_;
   exec::Buffer<std::uint32_t> by_sequence_;  ///< The bits of X.
   exec::Buffer<std::uint32_t> by_feature_;   ///< The bits of X', and a last row of ones.
+  tiles::Resources resources_;
+  int multiprocessors_;
+  exec::Buffer<std::uint64_t> split_sums_;
 };
 
 }  // namespace lockstep::potts

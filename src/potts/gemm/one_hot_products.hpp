@@ -8,6 +8,7 @@
 
 #include "lockstep/potts/alignment.hpp"
 #include "potts/gemm/tiles.hpp"
+#include "potts/gemm/waves.hpp"
 #include "potts/model/column_range.hpp"
 
 namespace lockstep::potts {
@@ -36,10 +37,20 @@ struct DeviceAlignment {
   }
 };
 
+/// A piece of a product: an arc of the ring of the alignment's features, in grains. A grain is a
+/// column on the CPU. On the GPU it is a stage of the energies' depth, or a tile of the moments'
+/// rows.
+struct Piece {
+  Range arc{};
+  bool is_first = true;
+  bool is_last = true;
+};
+
 /// The product Z = X J, with a row for each of a panel's features and an element for each of a
 /// batch's sequences.
 struct Energies {
   float* values;
+  std::int64_t* partial;  ///< The exact sums of the earlier pieces, in the same layout.
   std::int64_t stride;
   int features;
 };
@@ -50,16 +61,18 @@ struct Moments {
   std::int64_t* values;
   std::int64_t stride;
   int features;
+  bool adds;  ///< Whether the values hold earlier batches' moments.
 };
 
 /// The products on the back end of `Launcher`. `cpu_products.hpp` and `gpu_products.cuh` specialise
 /// the class, with the same members:
 ///
-///   Operand                  the integer factor, with `store(panel's feature, k, four integers)`
-///   count_neighbours(...)    this rank's part of each sequence's number of similar sequences
-///   energies(batch, J, Z)    Z = X J
-///   moments(batch, R, G)     G += X' R, or G = X' R for the first batch; G's last row is R's total
-///   for_each_team(n, kernel) calls `kernel(item, team)` for n items
+///   Operand                      the integer factor, with `store(feature, k, four integers)`
+///   count_neighbours(...)        this rank's part of each sequence's number of similar sequences
+///   energies(batch, piece, J, Z) adds a piece of the depth of Z = X J; the last one rounds Z
+///   moments(batch, piece, R, G)  sets a piece of the rows of G = X' R; the first one also sets the
+///                                grain with G's last row, which is R's total
+///   for_each_team(n, kernel)     calls `kernel(item, team)` for n items
 ///
 /// A team is a warp, or one host thread. `team.each<N>(step)` runs N independent steps and waits
 /// for them, and `team.scratch` has room for one block of couplings.

@@ -13,6 +13,11 @@ struct Range {
 
   [[nodiscard]] LOCKSTEP_HD int size() const { return end - begin; }
   [[nodiscard]] LOCKSTEP_HD bool contains(int i) const { return begin <= i && i < end; }
+  /// Returns element `index` of an arc: a range that begins within a ring of `size` elements, and
+  /// may go on past the ring's end.
+  [[nodiscard]] LOCKSTEP_HD int around(int index, int size) const {
+    return begin + index - (begin + index < size ? 0 : size);
+  }
 };
 
 /// Returns the columns that rank `rank` of `ranks` holds.

@@ -9,8 +9,9 @@
 /// pair's block of couplings is read and written in order, whichever column owns it.
 #pragma once
 
+#include "lockstep/exec/atomic.hpp"
 #include "potts/objective/likelihood_kernels.hpp"
-#include "potts/objective/partition.hpp"
+#include "potts/plan/partition.hpp"
 
 namespace lockstep::potts {
 
@@ -45,9 +46,11 @@ struct CouplingBlock {
 
   template <class Team>
   LOCKSTEP_HD CouplingBlock(const Team& team, const CouplingView<const float>& x, int i, int j)
+      : CouplingBlock(team, i != j ? x.block(i, j) : nullptr, x.partition.owns_pair(i, j)) {}
+
+  template <class Team>
+  LOCKSTEP_HD CouplingBlock(const Team& team, const float* stored, bool is_owner)
       : values(team.scratch) {
-    const float* stored = i != j ? x.block(i, j) : nullptr;
-    const bool is_owner = x.partition.owns_pair(i, j);
     team.template each<kStates * kStates>([&](int k) {
       team.scratch[is_owner ? k : transposed<kStates>(k)] = stored != nullptr ? stored[k] : 0;
     });
@@ -55,7 +58,23 @@ struct CouplingBlock {
 
   LOCKSTEP_HD float operator()(int a, int b) const { return values[a * kStates + b]; }
   [[nodiscard]] LOCKSTEP_HD float d(int a, int b) const { return (*this)(a, b) - (*this)(kGap, b); }
+
+  /// Returns the largest magnitude that must be quantised for state a.
+  [[nodiscard]] LOCKSTEP_HD float largest(int a) const {
+    float found = 0;
+    LOCKSTEP_UNROLL
+    for (int b = 0; b < kStates; ++b) {
+      const float size = std::abs(d(a, b) - d(a, kGap));
+      found = size > found ? size : found;
+    }
+    return found;
+  }
 };
+
+/// Raises a maximum that is held as the bits of a float, which order as magnitudes do.
+LOCKSTEP_HD void raise_maximum(std::uint64_t& maximum, float magnitude) {
+  exec::atomic_max(maximum, std::bit_cast<std::uint32_t>(magnitude));
+}
 
 /// What the pair (i, j) adds to the sums of feature (i, a): sum_b D(a, b) mu_j(b), D(a, g), its
 /// share of |J_ij|^2, and the largest magnitude that must be quantised.
@@ -66,31 +85,39 @@ struct alignas(16) PairTerms {
   float largest;
 };
 
-/// Team (i, j) computes the pair's terms for each state a.
+/// Team (i, j) computes the pair's terms for each state a, with j on an arc of the columns.
 template <int kStates>
 struct ComputePairTerms {
   static constexpr int kGap = kStates - 1;
   CouplingView<const float> x;
   Range panel;
+  Range arc;
   const float* frequencies;
   PairTerms* terms;
+  /// If this is not null, the halo's pairs are left out, and the others raise the features' maxima.
+  std::uint64_t* maxima;
 
   template <class Team>
   LOCKSTEP_HD void operator()(std::int64_t item, const Team& team) const {
-    const ColumnItem at(item, panel, x.partition.length);
-    const CouplingBlock<kStates> block(team, x, at.i, at.index);
+    const ColumnItem at(item, panel, arc.size());
+    const int j = arc.around(at.index, x.partition.length);
+    if (maxima != nullptr && x.partition.is_in_halo(at.i, j)) {
+      return;
+    }
+    const CouplingBlock<kStates> block(team, x, at.i, j);
     team.template each<kGap>([&](int a) {
       // The squares of the gap's row are shared out among the features.
-      PairTerms term{0, block.d(a, kGap), block(kGap, a) * block(kGap, a), 0};
+      PairTerms term{0, block.d(a, kGap), block(kGap, a) * block(kGap, a), block.largest(a)};
       term.squares += a == 0 ? block(kGap, kGap) * block(kGap, kGap) : 0;
       LOCKSTEP_UNROLL
       for (int b = 0; b < kStates; ++b) {
-        const float size = std::abs(block.d(a, b) - term.at_gap);
-        term.mean = std::fma(block.d(a, b), frequencies[at.index * kStates + b], term.mean);
+        term.mean = std::fma(block.d(a, b), frequencies[j * kStates + b], term.mean);
         term.squares = std::fma(block(a, b), block(a, b), term.squares);
-        term.largest = size > term.largest ? size : term.largest;
       }
-      terms[item * kGap + a] = term;
+      terms[(std::int64_t{at.i - panel.begin} * x.partition.length + j) * kGap + a] = term;
+      if (maxima != nullptr) {
+        raise_maximum(maxima[at.i * kGap + a], term.largest);
+      }
     });
   }
 };
@@ -100,19 +127,29 @@ struct FeatureSums {
   /// There are too few features to fill a GPU, so their terms are first summed in segments of this
   /// length.
   static constexpr int kSegment = 16;
+  /// The largest magnitude starts above zero, so that its inverse is finite.
+  static constexpr float kLeast = 1e-20F;
 
   double mean = 0;
   double at_gap = 0;
   double squares = 0;
-  float largest = 1e-20F;  // It starts above zero, so that its inverse is finite.
+  float largest = kLeast;
 
   LOCKSTEP_HD FeatureSums(const PairTerms* first, int count, std::int64_t stride) {
-    for (int k = 0; k < count; ++k) {
-      const PairTerms term = first[k * stride];
-      mean += term.mean;
-      at_gap += term.at_gap;
-      squares += term.squares;
-      largest = term.largest > largest ? term.largest : largest;
+    // The latency of the loads bounds this loop, so it starts a run of them together.
+    for (int done = 0; done < count; done += kSegment) {
+      std::array<PairTerms, kSegment> run{};
+      LOCKSTEP_UNROLL
+      for (int k = 0; k < kSegment; ++k) {
+        run[k] = done + k < count ? first[(done + k) * stride] : PairTerms{};
+      }
+      LOCKSTEP_UNROLL
+      for (const PairTerms& term : run) {
+        mean += term.mean;
+        at_gap += term.at_gap;
+        squares += term.squares;
+        largest = term.largest > largest ? term.largest : largest;
+      }
     }
   }
 
@@ -159,19 +196,21 @@ struct ComputeLogitMaps {
 };
 
 /// Team (i, j) rounds D_ij(a, b) - D_ij(a, g) to integers, and stores them as the product's
-/// operand.
+/// operand. The columns j lie on an arc.
 template <int kStates, class Operand>
 struct QuantizeCouplings {
   static constexpr int kGap = kStates - 1;
   CouplingView<const float> x;
   Range panel;
+  Range arc;
   const LogitMap* logits;
   Operand operand;
 
   template <class Team>
   LOCKSTEP_HD void operator()(std::int64_t item, const Team& team) const {
-    const ColumnItem at(item, panel, x.partition.length);
-    const CouplingBlock<kStates> block(team, x, at.i, at.index);
+    const ColumnItem at(item, panel, arc.size());
+    const int j = arc.around(at.index, x.partition.length);
+    const CouplingBlock<kStates> block(team, x, at.i, j);
     team.template each<kGap * kGap / 4>([&](int k) {
       const int a = 4 * k / kGap;
       const int b = 4 * k % kGap;
@@ -182,7 +221,7 @@ struct QuantizeCouplings {
         values[e] =
             quantize((block.d(a, b + e) - block.d(a, kGap)) * logits[feature].inverse_scale);
       }
-      operand.store(feature, at.index * kGap + b, values);
+      operand.store(feature, j * kGap + b, values);
     });
   }
 };

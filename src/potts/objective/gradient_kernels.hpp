@@ -22,13 +22,22 @@ struct FieldGradient {
   }
 };
 
-/// Team (i, distance) computes the half of df/dJ_ij that comes from column i's conditional
-/// likelihoods. One launch does the pairs that a panel's columns own, and a second does the others.
-/// The two halves of a pair give the same sum in either order.
+/// The pairs (i, j) of a panel's columns i.
+enum class PairKind : std::uint8_t {
+  owned,  ///< Column i owns the pair.
+  local,  ///< Column j owns the pair, and is on this rank.
+  halo    ///< Column j owns the pair, and is on another rank.
+};
+
+/// Team (i, j) computes the half of df/dJ_ij that comes from column i's conditional likelihoods.
+/// Each launch does one kind of pair, and a panel's owned pairs come before its local ones. The two
+/// halves of a pair give the same sum in either order.
 template <int kStates>
 struct CouplingGradient {
   static constexpr int kGap = kStates - 1;
-  bool is_owner;
+  PairKind kind;
+  /// An arc of the columns j for the halo's pairs, and otherwise their distances from i, less one.
+  Range others;
   CouplingView<const float> x;
   CouplingView<float> gradient;
   Range panel;
@@ -40,10 +49,14 @@ struct CouplingGradient {
   template <class Team>
   LOCKSTEP_HD void operator()(std::int64_t item, const Team& team) const {
     const ColumnPartition& partition = x.partition;
-    const ColumnItem at(item, panel, partition.blocks_per_column());
+    const ColumnItem at(item, panel, others.size());
+    const bool is_owner = kind == PairKind::owned;
     const int i = at.i;
-    const int j = partition.shifted(i, is_owner ? at.index + 1 : -at.index - 1);
-    if (partition.owns_pair(i, j) != is_owner) {
+    const int j = kind == PairKind::halo
+                      ? others.around(at.index, partition.length)
+                      : partition.shifted(i, is_owner ? at.index + 1 : -at.index - 1);
+    if (partition.owns_pair(i, j) != is_owner ||
+        partition.is_in_halo(i, j) != (kind == PairKind::halo)) {
       if (is_owner) {
         float* unused = gradient.vector + partition.block_offset(i, j);
         team.template each<kStates * kStates>([&](int k) { unused[k] = 0; });

@@ -8,6 +8,7 @@
 #include "lockstep/exec/launch.hpp"
 #include "potts/alignment/validation.hpp"
 #include "potts/objective/setup.hpp"
+#include "potts/plan/costs.hpp"
 
 namespace lockstep::potts {
 
@@ -64,19 +65,21 @@ void require_size(std::span<const float> vector, const ColumnPartition& partitio
   }
 }
 
+std::unique_ptr<Objective> create_objective(const ObjectiveSetup& setup) {
+  setup.context->require_memory({.device = setup.plan.device_bytes()}, "the objective");
+  return exec::with_launcher(setup.context->device(),
+                             [&](auto launcher) { return make_objective(launcher, setup); });
+}
+
 std::unique_ptr<Objective> Objective::create(const comm::Context& context,
                                              const Alignment& alignment,
                                              const ObjectiveSettings& settings) {
   ObjectiveSettings checked = settings;
   io::validate(parameters_of(checked));
   require_valid(alignment);
-  const exec::Backend backend = context.device().backend();
-  const Blocking blocking(alignment, settings, backend, context.ranks().rank(),
-                          context.ranks().size());
-  context.require_memory({.device = blocking.device_bytes()}, "the objective");
-  const ObjectiveSetup setup{&context, &alignment, settings, blocking};
-  return exec::with_launcher(context.device(),
-                             [&](auto launcher) { return make_objective(launcher, setup); });
+  const ProblemShape shape = ProblemShape::of(alignment, settings, context.device().backend());
+  return create_objective({&context, &alignment, settings,
+                           plan_for(shape, context.ranks().topology(), context.ranks().rank())});
 }
 
 }  // namespace lockstep::potts

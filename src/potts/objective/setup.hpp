@@ -7,7 +7,7 @@
 
 #include "lockstep/exec/cuda.hpp"
 #include "lockstep/exec/openmp.hpp"
-#include "potts/objective/blocking.hpp"
+#include "potts/plan/plan.hpp"
 
 namespace lockstep::potts {
 
@@ -16,8 +16,11 @@ struct ObjectiveSetup {
   const comm::Context* context;
   const Alignment* alignment;
   ObjectiveSettings settings;
-  Blocking blocking;
+  Plan plan;
 };
+
+/// Checks that the plan fits in memory, and creates the objective on the context's back end.
+std::unique_ptr<Objective> create_objective(const ObjectiveSetup& setup);
 
 /// `pseudo_likelihood.hpp` defines this function, and `cpu.cpp` and `cuda.cu` instantiate it.
 template <class Launcher>

@@ -5,8 +5,9 @@
 
 namespace lockstep::potts {
 
+template <class T>
 struct Clear {
-  float* values;
+  T* values;
 
   LOCKSTEP_HD void operator()(std::int64_t k) const { values[k] = 0; }
 };
@@ -24,32 +25,6 @@ struct SetFields {
     const ColumnItem at(item, panel, partition.states - 1);
     x[partition.field_offset(at.i) + at.index] =
         fields[item] - (logits != nullptr ? logits[item].field : 0);
-  }
-};
-
-/// Team (i, distance) packs a block that another rank needs if `T` is constant, and otherwise adds
-/// the block that the other rank sent back.
-template <int kStates, class T>
-struct TransferBoundary {
-  CouplingView<T> pairs;
-  float* boundary;
-
-  template <class Team>
-  LOCKSTEP_HD void operator()(std::int64_t item, const Team& team) const {
-    const ColumnPartition& partition = pairs.partition;
-    const ColumnItem at(item, partition.own, partition.blocks_per_column());
-    const int j = partition.shifted(at.i, at.index + 1);
-    if (partition.owns_pair(at.i, j) && !partition.own.contains(j)) {
-      T* owned = pairs.block(at.i, j);
-      float* copy = boundary + pairs.slot_offset(at.i, j);
-      team.template each<kStates * kStates>([&](int k) {
-        if constexpr (std::is_const_v<T>) {
-          copy[k] = owned[k];
-        } else {
-          owned[k] += copy[k];
-        }
-      });
-    }
   }
 };
 
@@ -81,7 +56,7 @@ struct CopyCouplings {
           stored[k] = block[is_owner ? k : transposed<kStates>(k)];
         }
       });
-    } else if (!std::is_const_v<T> && !is_owner && !partition.own.contains(j)) {
+    } else if (!std::is_const_v<T> && partition.is_in_halo(i, j)) {
       float* halo_block = x.halo + x.slot_offset(i, j);
       team.template each<kStates * kStates>([&](int k) { halo_block[k] = 0; });
     }

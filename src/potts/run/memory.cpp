@@ -5,10 +5,11 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "exec/device/machine.hpp"
 #include "lockstep/error.hpp"
-#include "potts/objective/blocking.hpp"
+#include "potts/plan/costs.hpp"
 
 namespace lockstep::potts {
 namespace {
@@ -28,11 +29,14 @@ std::string remedies(const comm::Context& context, const Alignment& alignment,
     return "";
   }
   std::vector<std::string> found;
-  for (int more = ranks + 1; more <= alignment.length() && found.empty(); ++more) {
-    if (fits(settings, more)) {
-      found.push_back(fmt::format("on {} ranks with as much memory each, so on more {}", more,
-                                  on_gpu ? "GPUs" : "nodes"));
+  // The need falls with the rank count, until each rank has one column.
+  if (int enough = alignment.length(); enough > ranks && fits(settings, enough)) {
+    for (int too_few = ranks; too_few + 1 < enough;) {
+      const int middle = std::midpoint(too_few, enough);
+      (fits(settings, middle) ? enough : too_few) = middle;
     }
+    found.push_back(fmt::format("on {} ranks with as much memory each, so on more {}", enough,
+                                on_gpu ? "GPUs" : "nodes"));
   }
   FitSettings other = settings;
   while (settings.method == optimize::Method::lbfgs && --other.history.storage() > 0) {
@@ -55,7 +59,7 @@ int default_history(const Alignment& alignment) {
   constexpr double kMaxBytes = 72e9;  // This leaves room for the work arrays on one 80 GB card.
   constexpr int kMinHistory = 3;
   constexpr int kPreferredHistory = 8;
-  const double bytes = Blocking(alignment, {}, exec::Backend::cpu, 0, 1).vector_bytes();
+  const double bytes = Blocking(ProblemShape::of(alignment, {}, exec::Backend::cpu), {}, 0, 1).vector_bytes();
   optimize::Settings settings{.history = kPreferredHistory};
   while (settings.history > kMinHistory && settings.vectors() * bytes > kMaxBytes) {
     --settings.history;
@@ -65,7 +69,11 @@ int default_history(const Alignment& alignment) {
 
 comm::MemoryNeed memory_need(const comm::Context& context, const Alignment& alignment,
                              const FitSettings& settings, int rank, int ranks) {
-  const Blocking blocking(alignment, settings.objective, context.device().backend(), rank, ranks);
+  const comm::Topology& actual = context.ranks().topology();
+  const Plan plan = plan_for(
+      ProblemShape::of(alignment, settings.objective, context.device().backend()),
+      ranks == actual.ranks() ? actual : comm::Topology(ranks, static_cast<int>(actual.ranks_of(0).size())), rank);
+  const Blocking& blocking = plan.blocking;
   const int vectors =
       optimize::Settings{.method = settings.method, .history = settings.history}.vectors();
   const Model model{alignment.alphabet, alignment.length(), blocking.partition.own.begin,
@@ -74,9 +82,9 @@ comm::MemoryNeed memory_need(const comm::Context& context, const Alignment& alig
       static_cast<double>(sizeof(float) * model.pair_offset(model.end, model.end + 1));
   const double scores = 1.5 * sizeof(double) * model.length * model.length;
   const double saved = settings.checkpoints.output.empty() ? 0 : blocking.vector_bytes();
-  const bool is_staged = blocking.on_gpu && context.transport().name() == "mpi";
-  return {.device = blocking.device_bytes() + vectors * blocking.vector_bytes(),
-          .host = couplings + scores + saved + (is_staged ? 2 * blocking.exchange_bytes() : 0)};
+  const bool is_staged = blocking.shape.on_gpu && context.transport().name() == "mpi";
+  return {.device = plan.device_bytes(vectors * blocking.vector_bytes()),
+          .host = couplings + scores + saved + (is_staged ? plan.staged_bytes() : 0)};
 }
 
 void require_fit_memory(const comm::Context& context, const Alignment& alignment,

@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "lockstep/potts/objective.hpp"
+#include "potts/plan/costs.hpp"
 #include "tools/steps/steps.hpp"
 
 namespace lockstep::tools {
@@ -38,8 +39,14 @@ std::optional<Step> prepare_potts(const comm::Context& context, const StepSizes&
       .digest = [=] { return reduce::Digest::of("evaluated", std::array{at->value}); }};
 }
 
+StepPlan plan_potts(const comm::Context& /*context*/, const StepSizes& sizes, const PlannedJob& job) {
+  const potts::ProblemShape shape{sizes.columns, state_count(potts::Alphabet::protein),
+                                  sizes.sequences, job.backend == exec::Backend::cuda};
+  return {.run = potts::dry_run(shape, job.topology, job.listed)};
+}
+
 }  // namespace
 
-const StepKind kPottsStep{"potts.evaluation", prepare_potts};
+const StepKind kPottsStep{"potts.evaluation", prepare_potts, plan_potts};
 
 }  // namespace lockstep::tools

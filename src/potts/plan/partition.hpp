@@ -14,6 +14,12 @@
 
 namespace lockstep::potts {
 
+/// A pair of columns, and which of them owns it.
+struct ColumnPair {
+  int owner;
+  int other;
+};
+
 struct ColumnPartition {
   int length;
   int states;
@@ -44,6 +50,11 @@ struct ColumnPartition {
     return twice > 0 && (twice < length || (twice == length && i < j));
   }
 
+  /// Returns whether another rank owns the pair of this rank's column i with j.
+  [[nodiscard]] LOCKSTEP_HD bool is_in_halo(int i, int j) const {
+    return !own.contains(j) && !owns_pair(i, j);
+  }
+
   /// These return offsets in a rank's part of a vector. Within a block, the state at j varies
   /// faster.
   [[nodiscard]] LOCKSTEP_HD std::int64_t field_offset(int i) const {
@@ -61,8 +72,7 @@ struct CouplingView {
   ColumnPartition partition;
   T* vector;
   float* halo;
-  /// For each own column i and each column j of another rank, the pair's block in the halo or in
-  /// the boundary buffer.
+  /// For each own column i and each column j whose pair is in the halo, the pair's block there.
   const std::int32_t* slots;
 
   [[nodiscard]] LOCKSTEP_HD std::int64_t slot_offset(int i, int j) const {

@@ -1,0 +1,214 @@
+/// Estimates the time of each task from its sizes, and turns a plan into a schedule.
+#include "potts/plan/costs.hpp"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "lockstep/reduce/exact_sum.hpp"
+
+namespace lockstep::potts {
+namespace {
+
+/// Times in microseconds. A pair's times are for a protein's block of couplings.
+struct Rates {
+  double terms;       ///< For each pair.
+  double quantize;    ///< For each pair.
+  double gradient;    ///< For each pair.
+  double maxima;      ///< For each pair.
+  double segment;     ///< For each segment of columns that one feature sums in turn.
+  double likelihood;  ///< For each feature and sequence.
+  /// For one stage of one tile on the GPU, and for one row of a tile on the CPU.
+  double energies;
+  double moments;
+};
+
+/// docs/reference/performance.md says how these were measured.
+constexpr Rates kH100{1.6e-3, 1.8e-3, 3.2e-3, 0.5e-3, 0.1, 3.0e-6, 0.61, 0.93};
+constexpr Rates kOneCore{0.6, 0.8, 1.5, 0.3, 0, 4e-3, 4e-3, 4e-3};
+constexpr int kH100Multiprocessors = 132;
+
+class Scheduler {
+ public:
+  explicit Scheduler(const Plan& plan)
+      : plan_(&plan),
+        blocking_(&plan.blocking),
+        rates_(plan.blocking.shape.on_gpu ? kH100 : kOneCore),
+        schedule_{.rank = plan.blocking.rank},
+        operations_(plan.exchanges.size()) {}
+
+  comm::Schedule finish() {
+    for (const Task& task : plan_->tasks) {
+      add(task);
+    }
+    kernel("fold the objective", kLeastWork);
+    if (blocking_->ranks > 1) {
+      schedule_.add_collective("objective", sizeof(std::uint64_t) * 2 * reduce::kLimbs);
+    }
+    return std::move(schedule_);
+  }
+
+ private:
+  using enum Task::Kind;
+  /// The work of a kernel that costs no more than its launch.
+  static constexpr double kLeastWork = 0.5;
+
+  void kernel(const char* name, double work, double copied_bytes = 0) {
+    last_kernel_ = schedule_.add_kernel(name, work, std::exchange(awaited_, {}));
+    schedule_.operations.back().copied_bytes = copied_bytes;
+  }
+
+  void add(const Task& task) {
+    const Range range = task.piece.arc;
+    const double blocks = range.size() * 4.0 * static_cast<double>(blocking_->partition.block_size());
+    switch (task.kind) {
+      case mark:
+        marked_ = last_kernel_;
+        return;
+      case post:
+        return add_exchange(task.index);
+      case await:
+        return awaited_.push_back(operations_[task.index]);
+      case pack:
+        return kernel("pack", 0, 2 * blocks);
+      case pack_with_maxima:
+        kernel("clear the maxima", 0, 8.0 * blocking_->features());
+        return kernel("pack", pairs(range.size()) * rates_.maxima, 2 * blocks);
+      case unpack:
+        return kernel("unpack", 0, 3 * blocks);
+      default:
+        return add_panel_task(task);
+    }
+  }
+
+  void add_exchange(int index) {
+    constexpr std::array kNames{"maxima", "couplings", "gradient", "operand", "moments"};
+    const Exchange& exchange = plan_->exchanges[index];
+    operations_[index] = schedule_.add_exchange(kNames.at(static_cast<int>(exchange.kind)),
+                                                exchange.sent, exchange.received, {marked_});
+    if (!blocking_->shape.on_gpu) {  // MPI moves long messages only while the host waits for them.
+      awaited_.push_back(operations_[index]);
+    }
+  }
+
+  void add_panel_task(const Task& task) {
+    const int own = blocking_->own_panel(task.index, blocking_->rank).size();
+    const int pooled = blocking_->group_panel(task.index, blocking_->rank).size();
+    const int length = blocking_->shape.length;
+    const double on_arc = pairs(1.0 * own * task.piece.arc.size());
+    const double least = own > 0 ? kLeastWork : 0;
+    const double column_values = 1.0 * blocking_->gap() * blocking_->features();
+    const double pooled_values = blocking_->batches() > 0 ? pooled * column_values : 0;
+    const Range last_batch = blocking_->batch_at(blocking_->batches() - 1);
+    switch (task.kind) {
+      case local_terms:
+        return kernel("pair terms", on_arc * (rates_.terms + rates_.maxima));
+      case scales:
+        kernel("merge the maxima", least, 16.0 * static_cast<double>(plan_->words().received_maxima));
+        return kernel("scales", least);
+      case pair_terms:
+        return kernel("pair terms", on_arc * rates_.terms);
+      case logit_maps:
+        kernel("sum segments", 16.0 * own * blocking_->features() / 3e6);
+        return kernel("logit maps", own > 0 ? least + length / 16.0 * rates_.segment : 0);
+      case quantize:
+        return kernel("quantize", on_arc * rates_.quantize);
+      case field_gradient:
+        return kernel("field gradient", least);
+      case halo_gradient:
+        return kernel("halo gradient", on_arc * rates_.gradient);
+      case own_gradient:
+        kernel("owned gradient", pairs(own * (length / 2.0)) * rates_.gradient);
+        return kernel("local gradient",
+                      pairs(own * (blocking_->partition.own.size() / 2.0)) * rates_.gradient);
+      case energies:
+        return kernel("energies", energy_work(pooled, blocking_->batch_at(0), task.piece),
+                      carried_bytes(pooled, task.piece));
+      case likelihood:
+        return kernel("likelihood", likelihood_work(pooled, blocking_->batch_at(0)));
+      case further_batches:
+        return kernel("further batches", further_work(pooled, last_batch));
+      case moments:
+        return kernel("moments", moment_work(pooled, last_batch, task.piece));
+      case export_operand:
+        kernel("quantize", pairs(1.0 * own * length) * rates_.quantize);
+        return kernel("export the logit maps", least);
+      case import_operand:
+        return kernel("import the operand", 0, 8 * pooled_values);
+      case export_moments:
+        return kernel("export the moments", 0, 16 * pooled_values);
+      default:
+        return kernel("import the moments", 0,
+                      8 * own * column_values * (blocking_->group_of(blocking_->rank).size() + 1));
+    }
+  }
+
+  /// Returns a number of pairs in units of a protein's.
+  [[nodiscard]] double pairs(double count) const {
+    return count * static_cast<double>(blocking_->partition.block_size()) / kMaxBlockSize;
+  }
+
+  [[nodiscard]] int column_tiles(int columns) const {
+    return exec::ceil_div(columns * blocking_->gap(), tiles::kColumns);
+  }
+
+  [[nodiscard]] double gpu_stages(int row_tiles, int columns, int stages) const {
+    return tiles::Waves::best(row_tiles * column_tiles(columns), stages, kH100Multiprocessors,
+                              blocking_->resources())
+        .duration(kH100Multiprocessors);
+  }
+
+  [[nodiscard]] double energy_work(int columns, Range batch, const Piece& piece) const {
+    return rates_.energies *
+           (blocking_->shape.on_gpu
+                ? gpu_stages(exec::ceil_div(batch.size(), tiles::kRows), columns, piece.arc.size())
+                : 1.0 * column_tiles(columns) * batch.size() * piece.arc.size());
+  }
+
+  /// Returns the bytes of the partial energies that pass from one piece to the next.
+  [[nodiscard]] double carried_bytes(int columns, const Piece& piece) const {
+    return 8.0 * column_tiles(columns) * tiles::kColumns * blocking_->batch_at(0).size() *
+           ((piece.is_first ? 0 : 1) + (piece.is_last ? 0 : 1));
+  }
+
+  [[nodiscard]] double likelihood_work(int columns, Range batch) const {
+    return rates_.likelihood * columns * blocking_->gap() * batch.size();
+  }
+
+  [[nodiscard]] double moment_work(int columns, Range batch, const Piece& piece) const {
+    const int rows = batch.size() > 0 ? piece.arc.size() + (piece.is_first ? 1 : 0) : 0;
+    return rates_.moments *
+           (blocking_->shape.on_gpu
+                ? gpu_stages(rows, columns, exec::ceil_div(batch.size(), tiles::kDepth))
+                : 1.0 * column_tiles(columns) * batch.size() * rows);
+  }
+
+  [[nodiscard]] double further_work(int columns, Range last_batch) const {
+    const int further = blocking_->batches() - 1;
+    if (further < 1) {
+      return 0;
+    }
+    const auto forward = [&](Range batch) {
+      return energy_work(columns, batch, {{0, blocking_->depth_grains()}}) +
+             likelihood_work(columns, batch);
+    };
+    const Range full = blocking_->batch_at(0);
+    return further * moment_work(columns, full, {{0, blocking_->row_grains()}}) +
+           (further - 1) * forward(full) + forward(last_batch);
+  }
+
+  const Plan* plan_;
+  const Blocking* blocking_;
+  Rates rates_;
+  comm::Schedule schedule_;
+  std::vector<int> operations_;  ///< The operation of each exchange.
+  std::vector<int> awaited_;     ///< What the next kernel waits for.
+  int last_kernel_ = 0;
+  int marked_ = 0;
+};
+
+}  // namespace
+
+comm::Schedule schedule_of(const Plan& plan) { return Scheduler(plan).finish(); }
+
+}  // namespace lockstep::potts
