@@ -159,15 +159,14 @@ TEST_CASE("value and gradient have the same bits on any ranks, threads, batches 
   check_same_bits(alone(3));
 }
 
-/// Returns the objective on all ranks, with a pipeline that they might not have chosen.
-std::unique_ptr<potts::Objective> with_pipeline(const Alignment& alignment,
-                                                const potts::ObjectiveSettings& settings,
-                                                potts::Pipeline pipeline) {
-  const comm::Communicator& ranks = world().ranks();
+/// Returns the setup of an objective with a pipeline that the ranks might not have chosen.
+potts::ObjectiveSetup with_pipeline(const comm::Context& context, const Alignment& alignment,
+                                    const potts::ObjectiveSettings& settings,
+                                    potts::Pipeline pipeline) {
+  const comm::Communicator& ranks = context.ranks();
   pipeline.group_ranks = std::min(pipeline.group_ranks, ranks.size());
-  const auto shape = potts::ProblemShape::of(alignment, settings, world().device().backend());
-  return potts::create_objective(
-      {&world(), &alignment, settings, potts::Plan({shape, pipeline, ranks.rank(), ranks.size()})});
+  const auto shape = potts::ProblemShape::of(alignment, settings, context.device().backend());
+  return {&context, &alignment, settings, potts::Plan({shape, pipeline, ranks.rank(), ranks.size()})};
 }
 
 /// Checks some pipelines against one rank's single panel. Each is evaluated at two points, so that
@@ -183,7 +182,7 @@ void check_pipelines(const Case& size, const potts::ObjectiveSettings& settings,
   for (const potts::Pipeline& pipeline : pipelines) {
     CAPTURE(size.depth, size.length, pipeline.group_ranks, pipeline.first_panel,
             pipeline.fetch_pieces, pipeline.return_pieces);
-    const Evaluated found(world(), with_pipeline(alignment, settings, pipeline));
+    const Evaluated found(world(), create_objective(with_pipeline(world(), alignment, settings, pipeline)));
     CHECK(found.at(earlier) != value);
     CHECK(found.at(model) == value);
     CHECK(found.gradient_digest() == gradient);
@@ -203,6 +202,19 @@ TEST_CASE("every pipeline gives the same bits", "[potts][kernels][pipelines]") {
                      {.group_ranks = 2, .first_panel = 2},
                      {.group_ranks = 3}},
                     single);
+  }
+}
+
+TEST_CASE("a pipeline's plan states the memory that it takes", "[potts][pipelines]") {
+  const Alignment alignment = random_alignment(Alphabet::protein, 3100, 120);
+  for (const potts::Pipeline& pipeline :
+       {potts::Pipeline{.fetch_pieces = 2}, potts::Pipeline{.group_ranks = 2}}) {
+    const comm::Context context = context_on(world().ranks());
+    const potts::ObjectiveSetup setup = with_pipeline(context, alignment, {.identity = 1}, pipeline);
+    create_objective(setup);
+    const auto peak = static_cast<double>(context.device().peak_bytes());
+    CHECK(peak <= setup.plan.device_bytes());
+    CHECK(peak > 0.9 * setup.plan.device_bytes());
   }
 }
 

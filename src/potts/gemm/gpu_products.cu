@@ -223,7 +223,7 @@ OneHotProducts<exec::Cuda>::OneHotProducts(exec::Cuda launcher, const comm::Cont
                                         sequences.padded_depth / 32),
       resources_(resources),
       multiprocessors_(count_multiprocessors()),
-      split_sums_(context.device(), static_cast<std::size_t>(resources.split_tiles) * tiles::kRows * tiles::kColumns) {
+      split_sums_(context.device(), static_cast<std::size_t>(resources.split_tiles) * tiles::kSplitWords) {
   context.ranks().together(require_tensor_cores);
   encode_one_hot<Sparsity::sparse>(launcher_, sequences, feature_stages_, by_sequence_);
   encode_one_hot<Sparsity::dense>(launcher_, sequences, sequences.padded_depth / tiles::kDepth,
@@ -247,11 +247,9 @@ tiles::Operands OneHotProducts<exec::Cuda>::sequence_operands(Range rows, Range 
 template <Sparsity kSparsity, class Epilogue>
 void OneHotProducts<exec::Cuda>::multiply(tiles::Operands in, int columns,
                                           const Epilogue& epilogue) const {
-  // An epilogue that needs each slice's own sum takes whole tiles only.
-  constexpr bool kMaySplit = std::is_invocable_v<Epilogue, Tile, tiles::SplitSums>;
   in.waves = tiles::Waves::best(in.row_tiles * exec::ceil_div(columns, tiles::kColumns),
                                 in.stages.size(), multiprocessors_,
-                                kMaySplit ? resources_ : tiles::Resources{});
+                                tiles::kMaySplit<Epilogue> ? resources_ : tiles::Resources{});
   in.split_sums = split_sums_.data();
   if (in.waves.tiles == 0) {
     return;
@@ -260,11 +258,6 @@ void OneHotProducts<exec::Cuda>::multiply(tiles::Operands in, int columns,
   const auto kernel = tiles::multiply_tiles<kSparsity, Epilogue>;
   cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, tiles::kSharedBytes);
   kernel<<<in.waves.blocks(), tiles::kThreads, tiles::kSharedBytes, stream>>>(in, epilogue);
-  if constexpr (kMaySplit) {
-    if (const int split = in.waves.split_tiles(); split > 0) {
-      tiles::finish_split_tiles<<<split, tiles::kThreads, 0, stream>>>(in, epilogue);
-    }
-  }
   exec::check_launch();
 }
 

@@ -5,7 +5,8 @@
 /// columns cost three bytes an entry. The sums fill three quarters of the register file.
 #pragma once
 
-#include "lockstep/exec/atomic.hpp"
+#include <type_traits>
+
 #include "potts/gemm/tensor_cores.cuh"
 #include "potts/gemm/waves.hpp"
 #include "potts/model/column_range.hpp"
@@ -86,10 +87,6 @@ struct Operands {
     return {row < rows.size() ? rows.around(row, row_ring) : row_ring,
             static_cast<int>(index / row_tiles)};
   }
-  /// Returns the thread's sum `element` of a split tile.
-  [[nodiscard]] __device__ __forceinline__ std::uint64_t& split_sum(unsigned split, int element) const {
-    return (split_sums + std::size_t{split} * kRows * kColumns + threadIdx.x)[std::ptrdiff_t{element} * kThreads];
-  }
 };
 
 /// A block's work: a whole tile, or some stages of a split one.
@@ -130,8 +127,44 @@ __device__ __forceinline__ void fetch(const Operands& in, const BlockWork& work,
   commit_copies();
 }
 
-/// Each thread of a whole tile ends with `epilogue(tile, sums)`. The parts of a split tile only add
-/// up their sums, for `finish_split_tiles`.
+/// Adds a part's sums to its tile's. The last part to arrive hands the totals to the epilogue, and
+/// clears them.
+template <class Epilogue>
+__device__ __forceinline__ void finish_part(const Operands& in, const BlockWork& work,
+                                            const TileSums& part, const Epilogue& epilogue) {
+  constexpr int kSums = kThreadRows * kThreadColumns;
+  auto* words = reinterpret_cast<unsigned long long*>(in.split_sums) + std::ptrdiff_t{work.split} * kSplitWords;
+  const auto word = [&](int k) { return words + threadIdx.x + std::ptrdiff_t{k} * kThreads; };
+#pragma unroll
+  for (int k = 0; k < kSums; ++k) {
+    atomicAdd(word(k), part.recombined(k / kThreadColumns, k % kThreadColumns));
+  }
+  __threadfence();
+  __syncthreads();
+  // The count goes back to zero with the last part.
+  auto* arrived = reinterpret_cast<unsigned*>(words + std::ptrdiff_t{kSums} * kThreads);
+  const unsigned others = in.waves.parts - 1;
+  if (__syncthreads_or(threadIdx.x == 0 && atomicInc(arrived, others) == others ? 1 : 0) == 0) {
+    return;
+  }
+  __threadfence();
+  SplitSums totals{};
+#pragma unroll
+  for (int k = 0; k < kSums; ++k) {
+    totals.values[k] = static_cast<std::int64_t>(__ldcg(word(k)));
+  }
+#pragma unroll
+  for (int k = 0; k < kSums; ++k) {
+    *word(k) = 0;
+  }
+  epilogue(work.tile, totals);
+}
+
+/// An epilogue that needs each slice's own sums takes whole tiles only.
+template <class Epilogue>
+inline constexpr bool kMaySplit = std::is_invocable_v<Epilogue, Tile, SplitSums>;
+
+/// Multiplies the tiles, and calls `epilogue(tile, sums)` for each thread's part of each tile.
 template <Sparsity kSparsity, class Epilogue>
 __global__ __launch_bounds__(kThreads,
                              1) void multiply_tiles(const __grid_constant__ Operands in,
@@ -166,30 +199,10 @@ __global__ __launch_bounds__(kThreads,
   await_products(sums.strips);
   if (work.split < 0) {
     epilogue(work.tile, sums);
-  } else {
-#pragma unroll
-    for (int k = 0; k < kThreadRows * kThreadColumns; ++k) {
-      exec::atomic_add(in.split_sum(work.split, k),
-                       sums.recombined(k / kThreadColumns, k % kThreadColumns));
-    }
+  } else if constexpr (kMaySplit<Epilogue>) {
+    finish_part(in, work, sums, epilogue);
   }
 #endif
-}
-
-/// Each block hands a split tile's sums to the epilogue, and clears them.
-template <class Epilogue>
-__global__ __launch_bounds__(kThreads, 1) void finish_split_tiles(
-    const __grid_constant__ Operands in, const __grid_constant__ Epilogue epilogue) {
-  SplitSums sums{};
-#pragma unroll
-  for (int k = 0; k < kThreadRows * kThreadColumns; ++k) {
-    sums.values[k] = static_cast<std::int64_t>(in.split_sum(blockIdx.x, k));
-  }
-#pragma unroll
-  for (int k = 0; k < kThreadRows * kThreadColumns; ++k) {
-    in.split_sum(blockIdx.x, k) = 0;
-  }
-  epilogue(in.tile(in.waves.whole + blockIdx.x), sums);
 }
 
 }  // namespace lockstep::potts::tiles

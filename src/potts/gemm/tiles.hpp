@@ -22,6 +22,8 @@ inline constexpr int kThreadRows = 8;
 
 inline constexpr int kBitWords = kRows * kDepth / 32;
 inline constexpr int kSliceWords = kSlices * kColumns * kDepth / 4;
+/// A split tile needs a 64-bit word for each sum, and a cache line for the count of its parts.
+inline constexpr int kSplitWords = kRows * kColumns + 16;
 
 /// A dense left operand may hold any bits. A sparse one has at most one bit in each pair 2k, 2k + 1
 /// along a row, which lets the tensor cores skip half of the work.

@@ -11,7 +11,7 @@ namespace {
 /// The times, in stages, to begin and end a whole tile or a part, and to finish the split tiles.
 constexpr double kTileOverhead = 4;
 constexpr double kPartOverhead = 8;
-constexpr double kFinishOverhead = 10;
+constexpr double kFinishOverhead = 8;
 constexpr int kMaxParts = 16;
 
 }  // namespace

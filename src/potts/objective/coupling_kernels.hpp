@@ -135,22 +135,11 @@ struct FeatureSums {
   double squares = 0;
   float largest = kLeast;
 
-  LOCKSTEP_HD FeatureSums(const PairTerms* first, int count, std::int64_t stride) {
-    // The latency of the loads bounds this loop, so it starts a run of them together.
-    for (int done = 0; done < count; done += kSegment) {
-      std::array<PairTerms, kSegment> run{};
-      LOCKSTEP_UNROLL
-      for (int k = 0; k < kSegment; ++k) {
-        run[k] = done + k < count ? first[(done + k) * stride] : PairTerms{};
-      }
-      LOCKSTEP_UNROLL
-      for (const PairTerms& term : run) {
-        mean += term.mean;
-        at_gap += term.at_gap;
-        squares += term.squares;
-        largest = term.largest > largest ? term.largest : largest;
-      }
-    }
+  LOCKSTEP_HD void add(const PairTerms term) {
+    mean += term.mean;
+    at_gap += term.at_gap;
+    squares += term.squares;
+    largest = term.largest > largest ? term.largest : largest;
   }
 
   LOCKSTEP_HD static int segments(int length) { return exec::ceil_div(length, kSegment); }
@@ -166,33 +155,68 @@ struct SumSegments {
     const ColumnItem at(item, {}, FeatureSums::segments(length) * gap);
     const int j = at.index / gap * FeatureSums::kSegment;
     PairTerms* first = terms + (std::int64_t{at.i} * length + j) * gap + at.index % gap;
-    const FeatureSums sums(first, std::min(int{FeatureSums::kSegment}, length - j), gap);
+    FeatureSums sums;
+    for (int k = 0; k < std::min(int{FeatureSums::kSegment}, length - j); ++k) {
+      sums.add(first[std::ptrdiff_t{k} * gap]);
+    }
     *first = {static_cast<float>(sums.mean), static_cast<float>(sums.at_gap),
               static_cast<float>(sums.squares), sums.largest};
   }
 };
 
-/// Item (i, a) sets the feature's `LogitMap`, and returns its share of the L2 penalties. Both
-/// columns of a pair count that pair, so each takes half.
+/// Team (i, a) sets the feature's `LogitMap`, and its share of the L2 penalties. Both columns of a
+/// pair count that pair, so each takes half. The segments must be added in order, and the latency of
+/// their loads would bound one thread, so the team loads a run of them for its first thread.
 struct ComputeLogitMaps {
+  static constexpr int kRun = 96;
+  static_assert(kRun * sizeof(PairTerms) <= kMaxBlockSize * sizeof(float));
+
   ColumnPartition partition;
   const float* x;
   Range panel;
   const PairTerms* terms;
   L2Penalties penalties;
   LogitMap* logits;
+  double* shares;  ///< For all of this rank's features.
 
-  LOCKSTEP_HD double operator()(std::int64_t item) const {
+  template <class Team>
+  LOCKSTEP_HD void operator()(std::int64_t item, const Team& team) const {
     const int gap = partition.states - 1;
     const ColumnItem at(item, panel, gap);
-    const FeatureSums sums(
-        terms + std::int64_t{at.i - panel.begin} * partition.length * gap + at.index,
-        FeatureSums::segments(partition.length), std::int64_t{FeatureSums::kSegment} * gap);
-    const double field = x[partition.field_offset(at.i) + at.index] - sums.mean;
-    logits[item] = {static_cast<float>(field), static_cast<float>(field + sums.at_gap),
-                    sums.largest / kMaxQuantized, kMaxQuantized / sums.largest};
-    return penalties.field * field * field + penalties.coupling * sums.squares / 2;
+    const PairTerms* first = terms + std::int64_t{at.i - panel.begin} * partition.length * gap + at.index;
+    const int segments = FeatureSums::segments(partition.length);
+    const auto staged = [&](int k, int member) -> float& { return team.scratch[member * kRun + k]; };
+    FeatureSums sums;
+    for (int done = 0; done < segments; done += kRun) {
+      const int count = std::min(int{kRun}, segments - done);
+      team.template each<kRun>([&](int k) {
+        const PairTerms term = first[std::int64_t{done + std::min(k, count - 1)} * FeatureSums::kSegment * gap];
+        staged(k, 0) = term.mean;
+        staged(k, 1) = term.at_gap;
+        staged(k, 2) = term.squares;
+        staged(k, 3) = term.largest;
+      });
+      team.template each<1>([&](int /*step*/) {
+        for (int k = 0; k < count; ++k) {
+          sums.add({staged(k, 0), staged(k, 1), staged(k, 2), staged(k, 3)});
+        }
+      });
+    }
+    team.template each<1>([&](int /*step*/) {
+      const double field = x[partition.field_offset(at.i) + at.index] - sums.mean;
+      logits[item] = {static_cast<float>(field), static_cast<float>(field + sums.at_gap),
+                      sums.largest / kMaxQuantized, kMaxQuantized / sums.largest};
+      shares[(at.i - partition.own.begin) * gap + at.index] =
+          penalties.field * field * field + penalties.coupling * sums.squares / 2;
+    });
   }
+};
+
+/// Returns a feature's share of the penalties.
+struct PenaltyShare {
+  const double* shares;
+
+  LOCKSTEP_HD double operator()(std::int64_t feature) const { return shares[feature]; }
 };
 
 /// Team (i, j) rounds D_ij(a, b) - D_ij(a, g) to integers, and stores them as the product's

@@ -59,7 +59,7 @@ class Evaluation {
   /// Computes the logit maps of some of this rank's columns, at most a panel's.
   std::span<const LogitMap> logit_maps_of(const CouplingView<const float>& x, Range columns) const {
     compute_pair_terms(x, columns, {0, partition().length});
-    launcher_.for_each(features(columns), sum_pair_terms(x, columns, logits_.data()));
+    set_logit_maps(x, columns, logits_.data());
     return logits_.span().first(features(columns));
   }
 
@@ -114,6 +114,8 @@ class Evaluation {
             task.piece.arc.size(),
             PackWithMaxima<kStates>{x, exchanges_.boundary_pairs(), buffers().boundary.data(),
                                     buffers().maxima.data()});
+      case penalties:
+        return add_items(launcher_, objective_sum_, 0, std::ssize(penalty_shares_), PenaltyShare{penalty_shares_.data()});
       case unpack:
         return transfer_boundary(gradient, task.piece.arc);
       case energies:
@@ -152,7 +154,7 @@ class Evaluation {
       case pair_terms:
         return compute_pair_terms(x, panel, arc);
       case logit_maps:
-        return add_items(launcher_, objective_sum_, 0, features(panel), sum_pair_terms(x, panel, logits));
+        return set_logit_maps(x, panel, logits);
       case quantize:
         return for_each_pair(panel, arc.size(),
                              QuantizeCouplings<kStates, Operand>{x, panel, arc, logits, couplings()});
@@ -174,9 +176,7 @@ class Evaluation {
         return set_gradient(PairKind::halo, arc);
       default:
         set_gradient(PairKind::owned, {0, partition().blocks_per_column()});
-        // Only a rank with over half of the ring has local pairs further apart than its width.
-        return set_gradient(PairKind::local,
-                            {0, std::min(partition().blocks_per_column(), partition().own.size())});
+        return set_gradient(PairKind::local, {0, partition().local_reach(panel)});
     }
   }
 
@@ -232,12 +232,10 @@ class Evaluation {
                   ComputePairTerms<kStates>{x, panel, arc, in_.frequencies, terms_.data(), maxima});
   }
 
-  /// Sums a panel's pair terms in segments, and returns the kernel that sets the logit maps.
-  [[nodiscard]] ComputeLogitMaps sum_pair_terms(const CouplingView<const float>& x, Range panel,
-                                                LogitMap* logits) const {
+  void set_logit_maps(const CouplingView<const float>& x, Range panel, LogitMap* logits) const {
     launcher_.for_each(std::int64_t{features(panel)} * FeatureSums::segments(partition().length),
                        SumSegments{partition().length, kGap, terms_.data()});
-    return {partition(), x.vector, panel, terms_.data(), in_.penalties, logits};
+    in_.products->for_each_team(features(panel), ComputeLogitMaps{partition(), x.vector, panel, terms_.data(), in_.penalties, logits, penalty_shares_.data()});
   }
 
   void set_scales(Range panel, LogitMap* logits) const {
@@ -266,6 +264,7 @@ class Evaluation {
   exec::Buffer<std::int64_t> partial_energies_{device(), blocking().partial_energy_count()};
   exec::Buffer<std::uint32_t> residuals_{device(), blocking().operand_words(blocking().batch)};
   exec::Buffer<std::int64_t> moments_{device(), blocking().moment_count()};
+  exec::Buffer<double> penalty_shares_{device(), static_cast<std::size_t>(features(partition().own))};
   reduce::Sums objective_sum_{*context_, 1};
 };
 

@@ -154,8 +154,7 @@ double Blocking::device_bytes(double message_bytes, double later_bytes) const {
   const std::size_t feature_bits = exec::round_up<std::int64_t>(features(), tiles::kDepth);
   // A sequence needs its states, and on the GPU its bits in X and X'.
   const std::size_t bits = feature_bits + exec::round_up(features() + 1, tiles::kRows);
-  const std::size_t split_sums =
-      static_cast<std::size_t>(resources().split_tiles) * tiles::kRows * tiles::kColumns;
+  const std::size_t split_sums = static_cast<std::size_t>(resources().split_tiles) * tiles::kSplitWords;
   const std::size_t products = shape.on_gpu ? bits / 8 * depth + 8 * split_sums : 0;
   // The alignment's rows, and then the arrays of sequence reweighting, are freed before the work
   // arrays are allocated.
@@ -164,7 +163,7 @@ double Blocking::device_bytes(double message_bytes, double later_bytes) const {
   const std::size_t words = depth + operand_words(features()) + operand_words(batch) +
                             energy_count() + (partition.own.size() + 2 * shape.states) * length;
   const std::size_t work = 4 * words + kPairTermsBytes * (term_count() + panel_features()) +
-                           8 * (moment_count() + partial_energy_count());
+                           8 * (moment_count() + partial_energy_count() + static_cast<std::size_t>(partition.own.size()) * gap());
   return static_cast<double>(length * depth + kSmallArrays) +
          std::max({static_cast<double>(length * depth), static_cast<double>(products + reweighting),
                    static_cast<double>(products + work) + message_bytes + later_bytes});

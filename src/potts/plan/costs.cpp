@@ -12,20 +12,22 @@ namespace {
 
 /// Times in microseconds. A pair's times are for a protein's block of couplings.
 struct Rates {
-  double terms;       ///< For each pair.
-  double quantize;    ///< For each pair.
-  double gradient;    ///< For each pair.
-  double maxima;      ///< For each pair.
-  double segment;     ///< For each segment of columns that one feature sums in turn.
-  double likelihood;  ///< For each feature and sequence.
+  double ramp;             ///< For a kernel to fill the device and to drain, beyond its launch.
+  double terms;            ///< For each pair, as are the next four.
+  double maxima;
+  double quantize;
+  double halo_gradient;
+  double vector_gradient;  ///< This half also reads a block of a vector.
+  double segment;          ///< For each segment of columns that a feature sums in turn.
+  double likelihood;       ///< For each feature and sequence.
   /// For one stage of one tile on the GPU, and for one row of a tile on the CPU.
   double energies;
   double moments;
 };
 
-/// docs/reference/performance.md says how these were measured.
-constexpr Rates kH100{1.6e-3, 1.8e-3, 3.2e-3, 0.5e-3, 0.1, 3.0e-6, 0.61, 0.93};
-constexpr Rates kOneCore{0.6, 0.8, 1.5, 0.3, 0, 4e-3, 4e-3, 4e-3};
+/// The H100's rates are fitted to each task's time, at the shapes of 1 to 1,024 ranks.
+constexpr Rates kH100{3, 0.97e-3, 0.6e-3, 1.42e-3, 2.5e-3, 3.9e-3, 0.025, 2.85e-6, 0.615, 0.945};
+constexpr Rates kOneCore{0, 0.6, 0.3, 0.8, 1.2, 1.5, 0, 4e-3, 4e-3, 4e-3};
 constexpr int kH100Multiprocessors = 132;
 
 class Scheduler {
@@ -58,6 +60,11 @@ class Scheduler {
     schedule_.operations.back().copied_bytes = copied_bytes;
   }
 
+  /// Adds a kernel that fills the device.
+  void wide_kernel(const char* name, double work, double copied_bytes = 0) {
+    kernel(name, work + (work + copied_bytes > 0 ? rates_.ramp : 0), copied_bytes);
+  }
+
   void add(const Task& task) {
     const Range range = task.piece.arc;
     const double blocks = range.size() * 4.0 * static_cast<double>(blocking_->partition.block_size());
@@ -70,12 +77,14 @@ class Scheduler {
       case await:
         return awaited_.push_back(operations_[task.index]);
       case pack:
-        return kernel("pack", 0, 2 * blocks);
+        return wide_kernel("pack", 0, 2 * blocks);
       case pack_with_maxima:
         kernel("clear the maxima", 0, 8.0 * blocking_->features());
-        return kernel("pack", pairs(range.size()) * rates_.maxima, 2 * blocks);
+        return wide_kernel("pack", 0, 2 * blocks);
+      case penalties:
+        return kernel("penalties", kLeastWork);
       case unpack:
-        return kernel("unpack", 0, 3 * blocks);
+        return wide_kernel("unpack", 0, 3 * blocks);
       default:
         return add_panel_task(task);
     }
@@ -92,7 +101,8 @@ class Scheduler {
   }
 
   void add_panel_task(const Task& task) {
-    const int own = blocking_->own_panel(task.index, blocking_->rank).size();
+    const Range panel = blocking_->own_panel(task.index, blocking_->rank);
+    const int own = panel.size();
     const int pooled = blocking_->group_panel(task.index, blocking_->rank).size();
     const int length = blocking_->shape.length;
     const double on_arc = pairs(1.0 * own * task.piece.arc.size());
@@ -102,34 +112,34 @@ class Scheduler {
     const Range last_batch = blocking_->batch_at(blocking_->batches() - 1);
     switch (task.kind) {
       case local_terms:
-        return kernel("pair terms", on_arc * (rates_.terms + rates_.maxima));
+        return wide_kernel("pair terms", on_arc * (rates_.terms + rates_.maxima));
       case scales:
         kernel("merge the maxima", least, 16.0 * static_cast<double>(plan_->words().received_maxima));
         return kernel("scales", least);
       case pair_terms:
-        return kernel("pair terms", on_arc * rates_.terms);
+        return wide_kernel("pair terms", on_arc * rates_.terms);
       case logit_maps:
-        kernel("sum segments", 16.0 * own * blocking_->features() / 3e6);
-        return kernel("logit maps", own > 0 ? least + length / 16.0 * rates_.segment : 0);
+        wide_kernel("sum segments", pairs(1.0 * own * length) * rates_.terms / 8);
+        return wide_kernel("logit maps", own > 0 ? length / 16.0 * rates_.segment : 0);
       case quantize:
         return kernel("quantize", on_arc * rates_.quantize);
       case field_gradient:
         return kernel("field gradient", least);
       case halo_gradient:
-        return kernel("halo gradient", on_arc * rates_.gradient);
+        return wide_kernel("halo gradient", on_arc * rates_.halo_gradient);
       case own_gradient:
-        kernel("owned gradient", pairs(own * (length / 2.0)) * rates_.gradient);
-        return kernel("local gradient",
-                      pairs(own * (blocking_->partition.own.size() / 2.0)) * rates_.gradient);
+        wide_kernel("owned gradient", pairs(own * (length / 2.0)) * rates_.vector_gradient);
+        return wide_kernel("local gradient",
+                      pairs(local_pairs(panel)) * rates_.vector_gradient);
       case energies:
-        return kernel("energies", energy_work(pooled, blocking_->batch_at(0), task.piece),
+        return wide_kernel("energies", energy_work(pooled, blocking_->batch_at(0), task.piece),
                       carried_bytes(pooled, task.piece));
       case likelihood:
-        return kernel("likelihood", likelihood_work(pooled, blocking_->batch_at(0)));
+        return wide_kernel("likelihood", likelihood_work(pooled, blocking_->batch_at(0)));
       case further_batches:
         return kernel("further batches", further_work(pooled, last_batch));
       case moments:
-        return kernel("moments", moment_work(pooled, last_batch, task.piece));
+        return wide_kernel("moments", moment_work(pooled, last_batch, task.piece));
       case export_operand:
         kernel("quantize", pairs(1.0 * own * length) * rates_.quantize);
         return kernel("export the logit maps", least);
@@ -146,6 +156,18 @@ class Scheduler {
   /// Returns a number of pairs in units of a protein's.
   [[nodiscard]] double pairs(double count) const {
     return count * static_cast<double>(blocking_->partition.block_size()) / kMaxBlockSize;
+  }
+
+  /// Returns the pairs of a panel's columns that another column of this rank owns.
+  [[nodiscard]] double local_pairs(Range panel) const {
+    const ColumnPartition& partition = blocking_->partition;
+    const int half = partition.blocks_per_column();
+    double count = 0;
+    for (int i = panel.begin; i < panel.end; ++i) {
+      count += std::min(i - partition.own.begin, half) +
+               std::max(0, partition.own.end - (i + partition.length - half));
+    }
+    return count;
   }
 
   [[nodiscard]] int column_tiles(int columns) const {

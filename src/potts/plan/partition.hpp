@@ -55,6 +55,12 @@ struct ColumnPartition {
     return !own.contains(j) && !owns_pair(i, j);
   }
 
+  /// Returns how far behind a column of `panel` another of this rank's columns can own their pair.
+  /// Only on a rank with over half of the ring can it lie beyond the ring's start.
+  [[nodiscard]] int local_reach(Range panel) const {
+    return 2 * own.size() > length ? blocks_per_column() : panel.end - 1 - own.begin;
+  }
+
   /// These return offsets in a rank's part of a vector. Within a block, the state at j varies
   /// faster.
   [[nodiscard]] LOCKSTEP_HD std::int64_t field_offset(int i) const {

@@ -72,6 +72,7 @@ class Planner {
       returned = p + 1 == panels && return_pieces() > 0 ? gradient_in_pieces(p) : whole_gradient(p);
       add(own_gradient, p);
     }
+    add(penalties);
     // The returned halves are added to the owners' halves, so they wait until all of those are set.
     if (!is_alone && panels > 1) {
       add(await, returned_before);

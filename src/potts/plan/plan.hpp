@@ -15,6 +15,7 @@ struct Task {
     mark,   ///< Later exchanges wait for the kernels so far.
     post,   ///< Starts exchange `index`.
     await,  ///< Later kernels wait for exchange `index`.
+    penalties,  ///< Adds the L2 penalties to the objective.
     // These take a range of the boundary's slots.
     pack,
     pack_with_maxima,
