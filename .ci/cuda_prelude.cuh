@@ -47,6 +47,11 @@ __device__ unsigned __ballot_sync(unsigned, bool);
 __device__ int __any_sync(unsigned, bool);
 __device__ void __syncwarp();
 __device__ void __syncthreads();
+__device__ int __syncthreads_or(int);
+__device__ void __threadfence();
+__device__ unsigned atomicInc(unsigned*, unsigned);
+template <class T>
+__device__ T __ldcg(const T*);
 __device__ size_t __cvta_generic_to_shared(const void*);
 __device__ int __ffs(unsigned);
 __device__ int __clz(unsigned);

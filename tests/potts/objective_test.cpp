@@ -166,7 +166,8 @@ potts::ObjectiveSetup with_pipeline(const comm::Context& context, const Alignmen
   const comm::Communicator& ranks = context.ranks();
   pipeline.group_ranks = std::min(pipeline.group_ranks, ranks.size());
   const auto shape = potts::ProblemShape::of(alignment, settings, context.device().backend());
-  return {&context, &alignment, settings, potts::Plan({shape, pipeline, ranks.rank(), ranks.size()})};
+  return {&context, &alignment, settings,
+          potts::Plan({shape, pipeline, ranks.rank(), ranks.size()})};
 }
 
 /// Checks some pipelines against one rank's single panel. Each is evaluated at two points, so that
@@ -182,7 +183,8 @@ void check_pipelines(const Case& size, const potts::ObjectiveSettings& settings,
   for (const potts::Pipeline& pipeline : pipelines) {
     CAPTURE(size.depth, size.length, pipeline.group_ranks, pipeline.first_panel,
             pipeline.fetch_pieces, pipeline.return_pieces);
-    const Evaluated found(world(), create_objective(with_pipeline(world(), alignment, settings, pipeline)));
+    const Evaluated found(world(),
+                          create_objective(with_pipeline(world(), alignment, settings, pipeline)));
     CHECK(found.at(earlier) != value);
     CHECK(found.at(model) == value);
     CHECK(found.gradient_digest() == gradient);
@@ -210,7 +212,8 @@ TEST_CASE("a pipeline's plan states the memory that it takes", "[potts][pipeline
   for (const potts::Pipeline& pipeline :
        {potts::Pipeline{.fetch_pieces = 2}, potts::Pipeline{.group_ranks = 2}}) {
     const comm::Context context = context_on(world().ranks());
-    const potts::ObjectiveSetup setup = with_pipeline(context, alignment, {.identity = 1}, pipeline);
+    const potts::ObjectiveSetup setup =
+        with_pipeline(context, alignment, {.identity = 1}, pipeline);
     create_objective(setup);
     const auto peak = static_cast<double>(context.device().peak_bytes());
     CHECK(peak <= setup.plan.device_bytes());

@@ -41,12 +41,14 @@ std::size_t check_messages_match(const std::vector<Plan>& plans) {
   }
   CHECK((sent == received));
   CHECK(std::ranges::all_of(plans, [&](const Plan& plan) {
-    return std::ranges::equal(plan.tasks, plans[0].tasks, {}, &potts::Task::kind, &potts::Task::kind);
+    return std::ranges::equal(plan.tasks, plans[0].tasks, {}, &potts::Task::kind,
+                              &potts::Task::kind);
   }));
   return couplings;
 }
 
-TEST_CASE("any ranks agree on their messages, and each pair between ranks travels once", "[potts]") {
+TEST_CASE("any ranks agree on their messages, and each pair between ranks travels once",
+          "[potts]") {
   for (const int ranks : {2, 5, 16, 37}) {
     for (const int length : {1, 6, 37, 150}) {
       for (const potts::Pipeline& pipeline :

@@ -70,8 +70,8 @@ std::vector<std::uint32_t> OneHotProducts<exec::OpenMp>::count_neighbours(
   return counts;
 }
 
-void OneHotProducts<exec::OpenMp>::energies(Range batch, const Piece& piece, const Operand& couplings,
-                                            const Energies& out) const {
+void OneHotProducts<exec::OpenMp>::energies(Range batch, const Piece& piece,
+                                            const Operand& couplings, const Energies& out) const {
   const auto size = exec::round_up<std::int64_t>(batch.size(), tiles::kDepth);
   const int gap = sequences_.gap;
   launcher_.for_each(
@@ -101,8 +101,8 @@ void OneHotProducts<exec::OpenMp>::energies(Range batch, const Piece& piece, con
       });
 }
 
-void OneHotProducts<exec::OpenMp>::moments(Range batch, const Piece& piece, const Operand& residuals,
-                                           const Moments& out) const {
+void OneHotProducts<exec::OpenMp>::moments(Range batch, const Piece& piece,
+                                           const Operand& residuals, const Moments& out) const {
   const int gap = sequences_.gap;
   const int length = sequences_.length;
   // Any column's sums give the totals. If the first piece has no column, it takes one for them.

@@ -33,7 +33,8 @@ class OneHotProducts<exec::OpenMp> {
 
   [[nodiscard]] std::vector<std::uint32_t> count_neighbours(const Alignment& alignment,
                                                             int threshold) const;
-  void energies(Range batch, const Piece& piece, const Operand& couplings, const Energies& out) const;
+  void energies(Range batch, const Piece& piece, const Operand& couplings,
+                const Energies& out) const;
   void moments(Range batch, const Piece& piece, const Operand& residuals, const Moments& out) const;
 
   template <class Kernel>

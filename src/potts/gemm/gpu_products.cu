@@ -59,7 +59,9 @@ struct StoreEnergies {
 #pragma unroll
     for (int c = 0; c < kThreadColumns; ++c) {
       const std::int64_t first = tile.column(c) * out.stride + tile.first_row();
-      const auto partial = [&](int p) { return reinterpret_cast<longlong2*>(out.partial + first) + p; };
+      const auto partial = [&](int p) {
+        return reinterpret_cast<longlong2*>(out.partial + first) + p;
+      };
       std::array<longlong2, kPairs> pairs{};
 #pragma unroll
       for (int p = 0; p < kPairs; ++p) {
@@ -211,7 +213,8 @@ void require_tensor_cores() {
 }  // namespace
 
 OneHotProducts<exec::Cuda>::OneHotProducts(exec::Cuda launcher, const comm::Context& context,
-                                           const DeviceAlignment& sequences, const tiles::Resources& resources)
+                                           const DeviceAlignment& sequences,
+                                           const tiles::Resources& resources)
     : context_(&context),
       launcher_(launcher),
       sequences_(sequences),
@@ -223,7 +226,8 @@ OneHotProducts<exec::Cuda>::OneHotProducts(exec::Cuda launcher, const comm::Cont
                                         sequences.padded_depth / 32),
       resources_(resources),
       multiprocessors_(count_multiprocessors()),
-      split_sums_(context.device(), static_cast<std::size_t>(resources.split_tiles) * tiles::kSplitWords) {
+      split_sums_(context.device(),
+                  static_cast<std::size_t>(resources.split_tiles) * tiles::kSplitWords) {
   context.ranks().together(require_tensor_cores);
   encode_one_hot<Sparsity::sparse>(launcher_, sequences, feature_stages_, by_sequence_);
   encode_one_hot<Sparsity::dense>(launcher_, sequences, sequences.padded_depth / tiles::kDepth,
@@ -276,8 +280,9 @@ std::vector<std::uint32_t> OneHotProducts<exec::Cuda>::count_neighbours(const Al
   for (int first = ranks.rank() * kQueries; first < depth; first += ranks.size() * kQueries) {
     launcher_.for_each(std::int64_t{kQueries} * features_ / 4,
                        EncodeQueries{sequences_, first, queries});
-    multiply<Sparsity::sparse>(sequence_operands({first, depth}, {0, feature_stages_}, queries), kQueries / tiles::kSlices,
-                       CountSimilar{first, depth, thresholds.data(), counts.data()});
+    multiply<Sparsity::sparse>(sequence_operands({first, depth}, {0, feature_stages_}, queries),
+                               kQueries / tiles::kSlices,
+                               CountSimilar{first, depth, thresholds.data(), counts.data()});
   }
   return counts.download();
 }

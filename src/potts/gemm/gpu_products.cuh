@@ -51,7 +51,8 @@ class OneHotProducts<exec::Cuda> {
 
   [[nodiscard]] std::vector<std::uint32_t> count_neighbours(const Alignment& alignment,
                                                             int threshold) const;
-  void energies(Range batch, const Piece& piece, const Operand& couplings, const Energies& out) const;
+  void energies(Range batch, const Piece& piece, const Operand& couplings,
+                const Energies& out) const;
   void moments(Range batch, const Piece& piece, const Operand& residuals, const Moments& out) const;
 
   template <class Kernel>
@@ -62,7 +63,8 @@ class OneHotProducts<exec::Cuda> {
  private:
   /// Returns the operands of the product of some rows of X, which begin at a multiple of
   /// `tiles::kRows`, by an arc of the stages of `right`.
-  [[nodiscard]] tiles::Operands sequence_operands(Range rows, Range stages, const Operand& right) const;
+  [[nodiscard]] tiles::Operands sequence_operands(Range rows, Range stages,
+                                                  const Operand& right) const;
   template <tiles::Sparsity kSparsity, class Epilogue>
   void multiply(tiles::Operands in, int columns, const Epilogue& epilogue) const;
 

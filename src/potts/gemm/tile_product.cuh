@@ -110,7 +110,8 @@ struct BlockWork {
 };
 
 /// Queues the copy of a stage to the shared address `buffer`.
-__device__ __forceinline__ void fetch(const Operands& in, const BlockWork& work, int step, std::uint32_t buffer) {
+__device__ __forceinline__ void fetch(const Operands& in, const BlockWork& work, int step,
+                                      std::uint32_t buffer) {
   const auto copy = [&](const std::uint32_t* from, int words, std::uint32_t to) {
 #pragma unroll
     for (int i = 0; i < words; i += 4 * kThreads) {
@@ -119,8 +120,8 @@ __device__ __forceinline__ void fetch(const Operands& in, const BlockWork& work,
   };
   if (step < work.stages.size()) {
     const int stage = work.stages.around(step, in.stage_ring);
-    copy(in.slices.words + (work.tile.column_tile * in.slices.stages + stage) * kSliceWords, kSliceWords,
-         buffer);
+    copy(in.slices.words + (work.tile.column_tile * in.slices.stages + stage) * kSliceWords,
+         kSliceWords, buffer);
     copy(in.bits + (work.tile.row_tile * in.bit_stages + stage) * kBitWords, kBitWords,
          buffer + 4 * kSliceWords);
   }
@@ -133,7 +134,8 @@ template <class Epilogue>
 __device__ __forceinline__ void finish_part(const Operands& in, const BlockWork& work,
                                             const TileSums& part, const Epilogue& epilogue) {
   constexpr int kSums = kThreadRows * kThreadColumns;
-  auto* words = reinterpret_cast<unsigned long long*>(in.split_sums) + std::ptrdiff_t{work.split} * kSplitWords;
+  auto* words = reinterpret_cast<unsigned long long*>(in.split_sums) +
+                std::ptrdiff_t{work.split} * kSplitWords;
   const auto word = [&](int k) { return words + threadIdx.x + std::ptrdiff_t{k} * kThreads; };
 #pragma unroll
   for (int k = 0; k < kSums; ++k) {

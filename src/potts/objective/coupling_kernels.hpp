@@ -165,8 +165,8 @@ struct SumSegments {
 };
 
 /// Team (i, a) sets the feature's `LogitMap`, and its share of the L2 penalties. Both columns of a
-/// pair count that pair, so each takes half. The segments must be added in order, and the latency of
-/// their loads would bound one thread, so the team loads a run of them for its first thread.
+/// pair count that pair, so each takes half. The segments must be added in order, and the latency
+/// of their loads would bound one thread, so the team loads a run of them for its first thread.
 struct ComputeLogitMaps {
   static constexpr int kRun = 96;
   static_assert(kRun * sizeof(PairTerms) <= kMaxBlockSize * sizeof(float));
@@ -183,14 +183,18 @@ struct ComputeLogitMaps {
   LOCKSTEP_HD void operator()(std::int64_t item, const Team& team) const {
     const int gap = partition.states - 1;
     const ColumnItem at(item, panel, gap);
-    const PairTerms* first = terms + std::int64_t{at.i - panel.begin} * partition.length * gap + at.index;
+    const PairTerms* first =
+        terms + std::int64_t{at.i - panel.begin} * partition.length * gap + at.index;
     const int segments = FeatureSums::segments(partition.length);
-    const auto staged = [&](int k, int member) -> float& { return team.scratch[member * kRun + k]; };
+    const auto staged = [&](int k, int member) -> float& {
+      return team.scratch[member * kRun + k];
+    };
     FeatureSums sums;
     for (int done = 0; done < segments; done += kRun) {
       const int count = std::min(int{kRun}, segments - done);
       team.template each<kRun>([&](int k) {
-        const PairTerms term = first[std::int64_t{done + std::min(k, count - 1)} * FeatureSums::kSegment * gap];
+        const PairTerms term =
+            first[std::int64_t{done + std::min(k, count - 1)} * FeatureSums::kSegment * gap];
         staged(k, 0) = term.mean;
         staged(k, 1) = term.at_gap;
         staged(k, 2) = term.squares;

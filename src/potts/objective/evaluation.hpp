@@ -57,7 +57,8 @@ class Evaluation {
   }
 
   /// Computes the logit maps of some of this rank's columns, at most a panel's.
-  std::span<const LogitMap> logit_maps_of(const CouplingView<const float>& x, Range columns) const {
+  [[nodiscard]] std::span<const LogitMap> logit_maps_of(const CouplingView<const float>& x,
+                                                        Range columns) const {
     compute_pair_terms(x, columns, {0, partition().length});
     set_logit_maps(x, columns, logits_.data());
     return logits_.span().first(features(columns));
@@ -84,7 +85,8 @@ class Evaluation {
     return {residuals_.data(), blocking().batch / tiles::kDepth};
   }
   [[nodiscard]] Energies energies_of(Range panel) const {
-    return {energies_.data(), partial_energies_.data(), blocking().energy_stride(), features(panel)};
+    return {energies_.data(), partial_energies_.data(), blocking().energy_stride(),
+            features(panel)};
   }
   [[nodiscard]] Moments moments_of(Range panel, bool adds = false) const {
     return {moments_.data(), blocking().panel_features(), features(panel), adds};
@@ -98,35 +100,45 @@ class Evaluation {
     in_.products->for_each_team(std::int64_t{columns.size()} * others, kernel);
   }
 
-  void run(const Task& task, const CouplingView<const float>& x, const CouplingView<float>& gradient) {
+  void run(const Task& task, const CouplingView<const float>& x,
+           const CouplingView<float>& gradient) {
     switch (task.kind) {
       case mark:
-        return exchanges_.mark();
+        exchanges_.mark();
+        break;
       case post:
-        return exchanges_.post(task.index);
+        exchanges_.post(task.index);
+        break;
       case await:
-        return exchanges_.await(task.index);
+        exchanges_.await(task.index);
+        break;
       case pack:
-        return transfer_boundary(x, task.piece.arc);
+        transfer_boundary(x, task.piece.arc);
+        break;
       case pack_with_maxima:
         launcher_.for_each(blocking().features(), Clear<std::uint64_t>{buffers().maxima.data()});
-        return in_.products->for_each_team(
+        in_.products->for_each_team(
             task.piece.arc.size(),
             PackWithMaxima<kStates>{x, exchanges_.boundary_pairs(), buffers().boundary.data(),
                                     buffers().maxima.data()});
+        break;
       case penalties:
-        return add_items(launcher_, objective_sum_, 0, std::ssize(penalty_shares_), PenaltyShare{penalty_shares_.data()});
+        add_items(launcher_, objective_sum_, 0, std::ssize(penalty_shares_),
+                  PenaltyShare{penalty_shares_.data()});
+        break;
       case unpack:
-        return transfer_boundary(gradient, task.piece.arc);
+        transfer_boundary(gradient, task.piece.arc);
+        break;
       case energies:
       case likelihood:
       case further_batches:
       case moments:
       case import_operand:
       case export_moments:
-        return run_on_sequences(task);
+        run_on_sequences(task);
+        break;
       default:
-        return run_on_own_columns(task, x, gradient);
+        run_on_own_columns(task, x, gradient);
     }
   }
 
@@ -148,35 +160,45 @@ class Evaluation {
     };
     switch (task.kind) {
       case local_terms:
-        return compute_pair_terms(x, panel, arc, buffers().maxima.data());
+        compute_pair_terms(x, panel, arc, buffers().maxima.span());
+        break;
       case scales:
-        return set_scales(panel, logits);
+        set_scales(panel, logits);
+        break;
       case pair_terms:
-        return compute_pair_terms(x, panel, arc);
+        compute_pair_terms(x, panel, arc);
+        break;
       case logit_maps:
-        return set_logit_maps(x, panel, logits);
+        set_logit_maps(x, panel, logits);
+        break;
       case quantize:
-        return for_each_pair(panel, arc.size(),
-                             QuantizeCouplings<kStates, Operand>{x, panel, arc, logits, couplings()});
+        for_each_pair(panel, arc.size(),
+                      QuantizeCouplings<kStates, Operand>{x, panel, arc, logits, couplings()});
+        break;
       case export_operand:
         for_each_pair(panel, length,
-                      QuantizeCouplings<kStates, OperandRows>{x, panel, {0, length}, logits,
-                                                              rows_in(buffers().exported)});
-        return launcher_.for_each(features(panel), ExportLogitMaps{logits, rows_in(buffers().exported)});
+                      QuantizeCouplings<kStates, OperandRows>{
+                          x, panel, {0, length}, logits, rows_in(buffers().exported)});
+        launcher_.for_each(features(panel), ExportLogitMaps{logits, rows_in(buffers().exported)});
+        break;
       case import_moments:
-        return launcher_.for_each(std::int64_t{features(panel)} * rows,
-                                  ImportMoments<kGap>{buffers().imported.data(), blocking().multiplying_ranks(),
-                                                      rows, moments_of(panel)});
+        launcher_.for_each(
+            std::int64_t{features(panel)} * rows,
+            ImportMoments<kGap>{buffers().imported.data(), blocking().multiplying_ranks(), rows,
+                                moments_of(panel)});
+        break;
       case field_gradient:
-        return launcher_.for_each(
-            features(panel),
-            FieldGradient{partition(), panel, moments_.data() + (rows - 1) * moments_of(panel).stride,
-                          logits, in_.penalties, gradient.vector});
+        launcher_.for_each(features(panel),
+                           FieldGradient{partition(), panel,
+                                         moments_.data() + (rows - 1) * moments_of(panel).stride,
+                                         logits, in_.penalties, gradient.vector});
+        break;
       case halo_gradient:
-        return set_gradient(PairKind::halo, arc);
+        set_gradient(PairKind::halo, arc);
+        break;
       default:
         set_gradient(PairKind::owned, {0, partition().blocks_per_column()});
-        return set_gradient(PairKind::local, {0, partition().local_reach(panel)});
+        set_gradient(PairKind::local, {0, partition().local_reach(panel)});
     }
   }
 
@@ -195,47 +217,54 @@ class Evaluation {
     };
     switch (task.kind) {
       case import_operand:
-        return launcher_.for_each(
+        launcher_.for_each(
             count * (kLogitWords + blocking().features()) / 4,
             ImportOperand<Operand>{rows_in(buffers().imported), logits_.data(), couplings()});
+        break;
       case energies:
-        return multiply_energies(0, task.piece);
+        multiply_energies(0, task.piece);
+        break;
       case likelihood:
-        return add_likelihood(panel, blocking().batch_at(0));
+        add_likelihood(panel, blocking().batch_at(0));
+        break;
       case further_batches:
         for (int b = 1; b <= last; ++b) {
           multiply_moments(b - 1, {{0, blocking().row_grains()}});
           multiply_energies(b, {{0, blocking().depth_grains()}});
           add_likelihood(panel, blocking().batch_at(b));
         }
-        return;
+        break;
       case moments:
-        return multiply_moments(last, task.piece);
+        multiply_moments(last, task.piece);
+        break;
       default:
-        return launcher_.for_each(count * (blocking().features() + 1),
-                                  ExportMoments<kGap>{moments_of(panel), blocking().features() + 1,
-                                                      buffers().exported.data()});
+        launcher_.for_each(count * (blocking().features() + 1),
+                           ExportMoments<kGap>{moments_of(panel), blocking().features() + 1,
+                                               buffers().exported.data()});
     }
   }
 
   /// Packs the boundary blocks of a constant vector, or adds the returned blocks to a mutable one.
   template <class T>
   void transfer_boundary(const CouplingView<T>& vector, Range slots) const {
-    in_.products->for_each_team(slots.size(),
-                                TransferBoundary<kStates, T>{vector, exchanges_.boundary_pairs(),
-                                                             buffers().boundary.data(), slots.begin});
+    in_.products->for_each_team(
+        slots.size(), TransferBoundary<kStates, T>{vector, exchanges_.boundary_pairs(),
+                                                   buffers().boundary.data(), slots.begin});
   }
 
   void compute_pair_terms(const CouplingView<const float>& x, Range panel, Range arc,
-                          std::uint64_t* maxima = nullptr) const {
-    for_each_pair(panel, arc.size(),
-                  ComputePairTerms<kStates>{x, panel, arc, in_.frequencies, terms_.data(), maxima});
+                          std::span<std::uint64_t> maxima = {}) const {
+    for_each_pair(
+        panel, arc.size(),
+        ComputePairTerms<kStates>{x, panel, arc, in_.frequencies, terms_.data(), maxima.data()});
   }
 
   void set_logit_maps(const CouplingView<const float>& x, Range panel, LogitMap* logits) const {
     launcher_.for_each(std::int64_t{features(panel)} * FeatureSums::segments(partition().length),
                        SumSegments{partition().length, kGap, terms_.data()});
-    in_.products->for_each_team(features(panel), ComputeLogitMaps{partition(), x.vector, panel, terms_.data(), in_.penalties, logits, penalty_shares_.data()});
+    in_.products->for_each_team(features(panel),
+                                ComputeLogitMaps{partition(), x.vector, panel, terms_.data(),
+                                                 in_.penalties, logits, penalty_shares_.data()});
   }
 
   void set_scales(Range panel, LogitMap* logits) const {
@@ -248,9 +277,10 @@ class Evaluation {
   /// Adds a batch's loss to the objective, and sets its residuals.
   void add_likelihood(Range panel, Range batch) const {
     const Range padded{batch.begin, exec::round_up(batch.end, tiles::kDepth)};
-    add_items(launcher_, objective_sum_, 0, std::int64_t{panel.size()} * padded.size() / 4,
-              ConditionalLikelihood<kStates, Operand>{in_.sequences, in_.weights, panel, padded,
-                                                      logits_.data(), energies_of(panel), residuals()});
+    add_items(
+        launcher_, objective_sum_, 0, std::int64_t{panel.size()} * padded.size() / 4,
+        ConditionalLikelihood<kStates, Operand>{in_.sequences, in_.weights, panel, padded,
+                                                logits_.data(), energies_of(panel), residuals()});
   }
 
   const comm::Context* context_;
@@ -264,7 +294,8 @@ class Evaluation {
   exec::Buffer<std::int64_t> partial_energies_{device(), blocking().partial_energy_count()};
   exec::Buffer<std::uint32_t> residuals_{device(), blocking().operand_words(blocking().batch)};
   exec::Buffer<std::int64_t> moments_{device(), blocking().moment_count()};
-  exec::Buffer<double> penalty_shares_{device(), static_cast<std::size_t>(features(partition().own))};
+  exec::Buffer<double> penalty_shares_{device(),
+                                       static_cast<std::size_t>(features(partition().own))};
   reduce::Sums objective_sum_{*context_, 1};
 };
 

@@ -19,7 +19,7 @@ struct TransferBoundary {
   LOCKSTEP_HD void operator()(std::int64_t item, const Team& team) const {
     const ColumnPair pair = pairs[first_slot + item];
     T* owned = x.vector + x.partition.block_offset(pair.owner, pair.other);
-    float* copy = boundary + (first_slot + item) * (kStates * kStates);
+    float* copy = boundary + (first_slot + item) * kStates * kStates;
     // Scratch memory lets all loads start before the first store.
     team.template each<kStates * kStates>(
         [&](int k) { team.scratch[k] = std::is_const_v<T> ? owned[k] : owned[k] + copy[k]; });
@@ -47,7 +47,7 @@ struct PackWithMaxima {
     const ColumnPair pair = pairs[item];
     const CouplingBlock<kStates> block(
         team, x.vector + x.partition.block_offset(pair.owner, pair.other), false);
-    float* copy = boundary + item * (kStates * kStates);
+    float* copy = boundary + item * kStates * kStates;
     team.template each<kStates * kStates>(
         [&](int k) { copy[k] = block.values[transposed<kStates>(k)]; });
     team.template each<kGap>(

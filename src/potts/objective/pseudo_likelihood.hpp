@@ -52,7 +52,8 @@ class PseudoLikelihood final : public Objective {
     for_each_panel([&](Range panel) {
       exec::upload(device(), staged_couplings(model, panel),
                    model.couplings.data() + model.pair_offset(panel.begin, panel.begin + 1));
-      for_each_pair(panel, CopyCouplings<kStates, float>{evaluation_.view(x.data()), panel, staging()});
+      for_each_pair(panel,
+                    CopyCouplings<kStates, float>{evaluation_.view(x.data()), panel, staging()});
     });
     evaluation_.reduce_halo(x.data());
     const CouplingView<const float> pairs = evaluation_.fill_halo(x.data());
@@ -113,8 +114,8 @@ class PseudoLikelihood final : public Objective {
     const std::int64_t count = std::int64_t{blocking().padded_depth()} * partition_.length;
     const exec::Buffer<std::uint8_t> rows(device(), alignment.states);
     exec::Buffer<std::uint8_t> states(device(), count);
-    launcher_.for_each(
-        count, TransposeAlignment{rows.data(), blocking().shape.depth, sequences(states), states.data()});
+    launcher_.for_each(count, TransposeAlignment{rows.data(), blocking().shape.depth,
+                                                 sequences(states), states.data()});
     device().synchronize(exec::Stream::compute);
     return states;
   }
@@ -155,13 +156,16 @@ class PseudoLikelihood final : public Objective {
   exec::Buffer<std::uint8_t> states_;
   Products products_;
   SequenceWeights weights_;
-  exec::Buffer<float> device_weights_{device(), static_cast<std::size_t>(blocking().padded_depth())};
+  exec::Buffer<float> device_weights_{device(),
+                                      static_cast<std::size_t>(blocking().padded_depth())};
   exec::Buffer<std::int32_t> counts_{device(),
                                      static_cast<std::size_t>(partition_.length) * kStates};
   exec::Buffer<float> frequencies_{device(), counts_.size()};
   Evaluation<Launcher, kStates> evaluation_{
-      launcher_, *context_,
-      {&plan_, &products_, sequences(states_), device_weights_.data(), frequencies_.data(), penalties_}};
+      launcher_,
+      *context_,
+      {&plan_, &products_, sequences(states_), device_weights_.data(), frequencies_.data(),
+       penalties_}};
 };
 
 template <class Launcher>

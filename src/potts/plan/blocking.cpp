@@ -139,7 +139,8 @@ std::size_t Blocking::partial_energy_count() const {
 }
 
 std::size_t Blocking::moment_count() const {
-  return panel_features() * exec::round_up<std::int64_t>(features() + 1, shape.on_gpu ? tiles::kRows : 1);
+  return panel_features() *
+         exec::round_up<std::int64_t>(features() + 1, shape.on_gpu ? tiles::kRows : 1);
 }
 
 double Blocking::vector_bytes() const {
@@ -154,7 +155,8 @@ double Blocking::device_bytes(double message_bytes, double later_bytes) const {
   const std::size_t feature_bits = exec::round_up<std::int64_t>(features(), tiles::kDepth);
   // A sequence needs its states, and on the GPU its bits in X and X'.
   const std::size_t bits = feature_bits + exec::round_up(features() + 1, tiles::kRows);
-  const std::size_t split_sums = static_cast<std::size_t>(resources().split_tiles) * tiles::kSplitWords;
+  const std::size_t split_sums =
+      static_cast<std::size_t>(resources().split_tiles) * tiles::kSplitWords;
   const std::size_t products = shape.on_gpu ? bits / 8 * depth + 8 * split_sums : 0;
   // The alignment's rows, and then the arrays of sequence reweighting, are freed before the work
   // arrays are allocated.
@@ -163,7 +165,8 @@ double Blocking::device_bytes(double message_bytes, double later_bytes) const {
   const std::size_t words = depth + operand_words(features()) + operand_words(batch) +
                             energy_count() + (partition.own.size() + 2 * shape.states) * length;
   const std::size_t work = 4 * words + kPairTermsBytes * (term_count() + panel_features()) +
-                           8 * (moment_count() + partial_energy_count() + static_cast<std::size_t>(partition.own.size()) * gap());
+                           8 * (moment_count() + partial_energy_count() +
+                                static_cast<std::size_t>(partition.own.size()) * gap());
   return static_cast<double>(length * depth + kSmallArrays) +
          std::max({static_cast<double>(length * depth), static_cast<double>(products + reweighting),
                    static_cast<double>(products + work) + message_bytes + later_bytes});

@@ -56,9 +56,11 @@ double estimated_time(const comm::Schedule& schedule, const comm::Topology& topo
       time = std::max(time, ends[earlier]);
     }
     if (operation.kind == comm::Operation::Kind::exchange) {
-      time += links.latency + std::max(link_time(operation.sent, schedule.rank, topology, links),
-                                       link_time(operation.received, schedule.rank, topology, links));
-    } else if (const double busy = operation.work + operation.copied_bytes / links.memory; busy > 0) {
+      time +=
+          links.latency + std::max(link_time(operation.sent, schedule.rank, topology, links),
+                                   link_time(operation.received, schedule.rank, topology, links));
+    } else if (const double busy = operation.work + operation.copied_bytes / links.memory;
+               busy > 0) {
       time += links.launch + busy;
     }
     ends.push_back(time);
@@ -101,7 +103,8 @@ void try_overlaps(Contest& contest, const Blocking& plain) {
   constexpr int kMaxPieces = 4;
   constexpr int kWholeTiles = 8;  // So many columns of either alphabet fill whole tiles.
   const auto try_returns = [&](Pipeline pipeline) {
-    for (pipeline.return_pieces = 0; pipeline.return_pieces <= kMaxPieces; ++pipeline.return_pieces) {
+    for (pipeline.return_pieces = 0; pipeline.return_pieces <= kMaxPieces;
+         ++pipeline.return_pieces) {
       contest.enter(pipeline);
     }
   };
@@ -123,7 +126,8 @@ std::vector<int> group_sizes(const comm::Topology& topology, int fewest) {
   constexpr int kCandidates = 8;
   const int block = topology.nodes() > 1 ? topology.block_size() : 1;
   std::vector<int> sizes;
-  for (int size = fewest; size <= topology.ranks() && (sizes.empty() || size < fewest + kCandidates); ++size) {
+  for (int size = fewest;
+       size <= topology.ranks() && (sizes.empty() || size < fewest + kCandidates); ++size) {
     if (block % size == 0 || size % block == 0) {
       sizes.push_back(size);
     }

@@ -12,8 +12,8 @@ namespace {
 
 /// Times in microseconds. A pair's times are for a protein's block of couplings.
 struct Rates {
-  double ramp;             ///< For a kernel to fill the device and to drain, beyond its launch.
-  double terms;            ///< For each pair, as are the next four.
+  double ramp;   ///< For a kernel to fill the device and to drain, beyond its launch.
+  double terms;  ///< For each pair, as are the next four.
   double maxima;
   double quantize;
   double halo_gradient;
@@ -27,7 +27,7 @@ struct Rates {
 
 /// The H100's rates are fitted to each task's time, at the shapes of 1 to 1,024 ranks.
 constexpr Rates kH100{3, 0.97e-3, 0.6e-3, 1.42e-3, 2.5e-3, 3.9e-3, 0.025, 2.85e-6, 0.615, 0.945};
-constexpr Rates kOneCore{0, 0.6, 0.3, 0.8, 1.2, 1.5, 0, 4e-3, 4e-3, 4e-3};
+constexpr Rates kOneCore{0, 0.7, 0.35, 0.9, 1.4, 1.8, 0, 3.3e-3, 3.3e-3, 3.3e-3};
 constexpr int kH100Multiprocessors = 132;
 
 class Scheduler {
@@ -67,26 +67,33 @@ class Scheduler {
 
   void add(const Task& task) {
     const Range range = task.piece.arc;
-    const double blocks = range.size() * 4.0 * static_cast<double>(blocking_->partition.block_size());
+    const double blocks =
+        range.size() * 4.0 * static_cast<double>(blocking_->partition.block_size());
     switch (task.kind) {
       case mark:
         marked_ = last_kernel_;
-        return;
+        break;
       case post:
-        return add_exchange(task.index);
+        add_exchange(task.index);
+        break;
       case await:
-        return awaited_.push_back(operations_[task.index]);
+        awaited_.push_back(operations_[task.index]);
+        break;
       case pack:
-        return wide_kernel("pack", 0, 2 * blocks);
+        wide_kernel("pack", 0, 2 * blocks);
+        break;
       case pack_with_maxima:
         kernel("clear the maxima", 0, 8.0 * blocking_->features());
-        return wide_kernel("pack", 0, 2 * blocks);
+        wide_kernel("pack", 0, 2 * blocks);
+        break;
       case penalties:
-        return kernel("penalties", kLeastWork);
+        kernel("penalties", kLeastWork);
+        break;
       case unpack:
-        return wide_kernel("unpack", 0, 3 * blocks);
+        wide_kernel("unpack", 0, 3 * blocks);
+        break;
       default:
-        return add_panel_task(task);
+        add_panel_task(task);
     }
   }
 
@@ -112,44 +119,59 @@ class Scheduler {
     const Range last_batch = blocking_->batch_at(blocking_->batches() - 1);
     switch (task.kind) {
       case local_terms:
-        return wide_kernel("pair terms", on_arc * (rates_.terms + rates_.maxima));
+        wide_kernel("pair terms", on_arc * (rates_.terms + rates_.maxima));
+        break;
       case scales:
-        kernel("merge the maxima", least, 16.0 * static_cast<double>(plan_->words().received_maxima));
-        return kernel("scales", least);
+        kernel("merge the maxima", least,
+               16.0 * static_cast<double>(plan_->words().received_maxima));
+        kernel("scales", least);
+        break;
       case pair_terms:
-        return wide_kernel("pair terms", on_arc * rates_.terms);
+        wide_kernel("pair terms", on_arc * rates_.terms);
+        break;
       case logit_maps:
         wide_kernel("sum segments", pairs(1.0 * own * length) * rates_.terms / 8);
-        return wide_kernel("logit maps", own > 0 ? length / 16.0 * rates_.segment : 0);
+        wide_kernel("logit maps", own > 0 ? length / 16.0 * rates_.segment : 0);
+        break;
       case quantize:
-        return kernel("quantize", on_arc * rates_.quantize);
+        kernel("quantize", on_arc * rates_.quantize);
+        break;
       case field_gradient:
-        return kernel("field gradient", least);
+        kernel("field gradient", least);
+        break;
       case halo_gradient:
-        return wide_kernel("halo gradient", on_arc * rates_.halo_gradient);
+        wide_kernel("halo gradient", on_arc * rates_.halo_gradient);
+        break;
       case own_gradient:
         wide_kernel("owned gradient", pairs(own * (length / 2.0)) * rates_.vector_gradient);
-        return wide_kernel("local gradient",
-                      pairs(local_pairs(panel)) * rates_.vector_gradient);
+        wide_kernel("local gradient", pairs(local_pairs(panel)) * rates_.vector_gradient);
+        break;
       case energies:
-        return wide_kernel("energies", energy_work(pooled, blocking_->batch_at(0), task.piece),
-                      carried_bytes(pooled, task.piece));
+        wide_kernel("energies", energy_work(pooled, blocking_->batch_at(0), task.piece),
+                    carried_bytes(pooled, task.piece));
+        break;
       case likelihood:
-        return wide_kernel("likelihood", likelihood_work(pooled, blocking_->batch_at(0)));
+        wide_kernel("likelihood", likelihood_work(pooled, blocking_->batch_at(0)));
+        break;
       case further_batches:
-        return kernel("further batches", further_work(pooled, last_batch));
+        kernel("further batches", further_work(pooled, last_batch));
+        break;
       case moments:
-        return wide_kernel("moments", moment_work(pooled, last_batch, task.piece));
+        wide_kernel("moments", moment_work(pooled, last_batch, task.piece));
+        break;
       case export_operand:
         kernel("quantize", pairs(1.0 * own * length) * rates_.quantize);
-        return kernel("export the logit maps", least);
+        kernel("export the logit maps", least);
+        break;
       case import_operand:
-        return kernel("import the operand", 0, 8 * pooled_values);
+        kernel("import the operand", 0, 8 * pooled_values);
+        break;
       case export_moments:
-        return kernel("export the moments", 0, 16 * pooled_values);
+        kernel("export the moments", 0, 16 * pooled_values);
+        break;
       default:
-        return kernel("import the moments", 0,
-                      8 * own * column_values * (blocking_->group_of(blocking_->rank).size() + 1));
+        kernel("import the moments", 0,
+               8 * own * column_values * (blocking_->group_of(blocking_->rank).size() + 1));
     }
   }
 

@@ -117,7 +117,8 @@ Exchange MessageLists::maxima() const {
 
 Exchange MessageLists::operand(int p) const {
   const Blocking& blocking = *blocking_;
-  const std::size_t bytes = sizeof(std::int32_t) * blocking.gap() * (kLogitWords + blocking.features());
+  const std::size_t bytes =
+      sizeof(std::int32_t) * blocking.gap() * (kLogitWords + blocking.features());
   const Range group = blocking.group_of(blocking.rank);
   Exchange exchange{Exchange::Kind::operand};
   for (int peer = group.begin; peer < group.end; ++peer) {

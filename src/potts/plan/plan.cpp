@@ -267,10 +267,9 @@ Plan::Words Plan::words() const {
 double Plan::device_bytes(double later_bytes) const {
   const Words small = words();
   const std::size_t block = blocking.partition.block_size() * sizeof(float);
-  const std::size_t bytes =
-      boundary_blocks * (block + sizeof(ColumnPair)) + halo_blocks * block +
-      sizeof(std::uint64_t) *
-          (small.maxima + small.received_maxima + small.exported + small.imported);
+  const std::size_t bytes = boundary_blocks * (block + sizeof(ColumnPair)) + halo_blocks * block +
+                            sizeof(std::uint64_t) * (small.maxima + small.received_maxima +
+                                                     small.exported + small.imported);
   return blocking.device_bytes(static_cast<double>(bytes), later_bytes);
 }
 

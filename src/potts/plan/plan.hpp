@@ -12,9 +12,9 @@ namespace lockstep::potts {
 struct Task {
   enum class Kind : std::uint8_t {
     // Exchanges run one at a time, in the order in which they are posted.
-    mark,   ///< Later exchanges wait for the kernels so far.
-    post,   ///< Starts exchange `index`.
-    await,  ///< Later kernels wait for exchange `index`.
+    mark,       ///< Later exchanges wait for the kernels so far.
+    post,       ///< Starts exchange `index`.
+    await,      ///< Later kernels wait for exchange `index`.
     penalties,  ///< Adds the L2 penalties to the objective.
     // These take a range of the boundary's slots.
     pack,

@@ -59,7 +59,8 @@ int default_history(const Alignment& alignment) {
   constexpr double kMaxBytes = 72e9;  // This leaves room for the work arrays on one 80 GB card.
   constexpr int kMinHistory = 3;
   constexpr int kPreferredHistory = 8;
-  const double bytes = Blocking(ProblemShape::of(alignment, {}, exec::Backend::cpu), {}, 0, 1).vector_bytes();
+  const double bytes =
+      Blocking(ProblemShape::of(alignment, {}, exec::Backend::cpu), {}, 0, 1).vector_bytes();
   optimize::Settings settings{.history = kPreferredHistory};
   while (settings.history > kMinHistory && settings.vectors() * bytes > kMaxBytes) {
     --settings.history;
@@ -72,7 +73,9 @@ comm::MemoryNeed memory_need(const comm::Context& context, const Alignment& alig
   const comm::Topology& actual = context.ranks().topology();
   const Plan plan = plan_for(
       ProblemShape::of(alignment, settings.objective, context.device().backend()),
-      ranks == actual.ranks() ? actual : comm::Topology(ranks, static_cast<int>(actual.ranks_of(0).size())), rank);
+      ranks == actual.ranks() ? actual
+                              : comm::Topology(ranks, static_cast<int>(actual.ranks_of(0).size())),
+      rank);
   const Blocking& blocking = plan.blocking;
   const int vectors =
       optimize::Settings{.method = settings.method, .history = settings.history}.vectors();

@@ -39,7 +39,8 @@ std::optional<Step> prepare_potts(const comm::Context& context, const StepSizes&
       .digest = [=] { return reduce::Digest::of("evaluated", std::array{at->value}); }};
 }
 
-StepPlan plan_potts(const comm::Context& /*context*/, const StepSizes& sizes, const PlannedJob& job) {
+StepPlan plan_potts(const comm::Context& /*context*/, const StepSizes& sizes,
+                    const PlannedJob& job) {
   const potts::ProblemShape shape{sizes.columns, state_count(potts::Alphabet::protein),
                                   sizes.sequences, job.backend == exec::Backend::cuda};
   return {.run = potts::dry_run(shape, job.topology, job.listed)};
