@@ -56,11 +56,16 @@ struct StoreEnergies {
   template <class Sums>
   __device__ __forceinline__ void operator()(const Tile& tile, const Sums& sums) const {
     constexpr int kPairs = kThreadRows / 2;
+    // Only this thread reads its partial sums again, so they lie where a warp's are contiguous.
+    auto* own =
+        reinterpret_cast<longlong2*>(out.partial + (tile.column_tile * out.stride +
+                                                    std::int64_t{tile.row_tile} * tiles::kRows) *
+                                                       tiles::kColumns) +
+        threadIdx.x;
 #pragma unroll
     for (int c = 0; c < kThreadColumns; ++c) {
-      const std::int64_t first = tile.column(c) * out.stride + tile.first_row();
       const auto partial = [&](int p) {
-        return reinterpret_cast<longlong2*>(out.partial + first) + p;
+        return own + std::ptrdiff_t{c * kPairs + p} * tiles::kThreads;
       };
       std::array<longlong2, kPairs> pairs{};
 #pragma unroll
@@ -77,7 +82,8 @@ struct StoreEnergies {
           return float4{static_cast<float>(pairs[p].x), static_cast<float>(pairs[p].y),
                         static_cast<float>(pairs[p + 1].x), static_cast<float>(pairs[p + 1].y)};
         };
-        auto* to = reinterpret_cast<float4*>(out.values + first);
+        auto* to =
+            reinterpret_cast<float4*>(out.values + tile.column(c) * out.stride + tile.first_row());
         to[0] = rounded(0);
         to[1] = rounded(2);
       } else {

@@ -113,7 +113,7 @@ void try_overlaps(Contest& contest, const Blocking& plain) {
   for (int pieces = 0; pieces <= kMaxPieces; ++pieces) {
     contest.enter({.fetch_pieces = pieces, .return_pieces = returns});
     for (int first = kWholeTiles; first < plain.panel && first <= 4 * kWholeTiles; first *= 2) {
-      for (const int growth : {2, 4, 16}) {
+      for (const int growth : {2, 3, 16}) {
         contest.enter({1, first, growth, pieces, returns});
       }
     }

@@ -26,7 +26,7 @@ struct Rates {
 };
 
 /// The H100's rates are fitted to each task's time, at the shapes of 1 to 1,024 ranks.
-constexpr Rates kH100{3, 0.97e-3, 0.6e-3, 1.42e-3, 2.5e-3, 3.9e-3, 0.025, 2.85e-6, 0.615, 0.945};
+constexpr Rates kH100{3, 0.86e-3, 0.7e-3, 1.19e-3, 2.75e-3, 3.65e-3, 0.03, 2.72e-6, 0.616, 0.951};
 constexpr Rates kOneCore{0, 0.7, 0.35, 0.9, 1.4, 1.8, 0, 3.3e-3, 3.3e-3, 3.3e-3};
 constexpr int kH100Multiprocessors = 132;
 
@@ -80,17 +80,17 @@ class Scheduler {
         awaited_.push_back(operations_[task.index]);
         break;
       case pack:
-        wide_kernel("pack", 0, 2 * blocks);
+        kernel("pack", 0, 2 * blocks);
         break;
       case pack_with_maxima:
         kernel("clear the maxima", 0, 8.0 * blocking_->features());
-        wide_kernel("pack", 0, 2 * blocks);
+        kernel("pack", 0, 2 * blocks);
         break;
       case penalties:
         kernel("penalties", kLeastWork);
         break;
       case unpack:
-        wide_kernel("unpack", 0, 3 * blocks);
+        kernel("unpack", 0, 3 * blocks);
         break;
       default:
         add_panel_task(task);
@@ -134,7 +134,7 @@ class Scheduler {
         wide_kernel("logit maps", own > 0 ? length / 16.0 * rates_.segment : 0);
         break;
       case quantize:
-        kernel("quantize", on_arc * rates_.quantize);
+        wide_kernel("quantize", on_arc * rates_.quantize);
         break;
       case field_gradient:
         kernel("field gradient", least);
@@ -160,7 +160,7 @@ class Scheduler {
         wide_kernel("moments", moment_work(pooled, last_batch, task.piece));
         break;
       case export_operand:
-        kernel("quantize", pairs(1.0 * own * length) * rates_.quantize);
+        wide_kernel("quantize", pairs(1.0 * own * length) * rates_.quantize);
         kernel("export the logit maps", least);
         break;
       case import_operand:
