@@ -11,6 +11,9 @@ namespace lockstep::potts::tiles {
 inline constexpr int kMaxSplitTiles = 128;
 inline constexpr int kMinSplitStages = 24;
 
+/// Plans are made for an H100. Any other card runs them too, and splits its own waves.
+inline constexpr int kPlannedMultiprocessors = 132;
+
 /// What the products may use of a GPU. The CPU's products ignore it.
 struct Resources {
   int split_tiles = 0;  ///< The tiles for whose partial sums there is memory.

@@ -84,10 +84,11 @@ struct Blocking {
   [[nodiscard]] int gap() const { return shape.states - 1; }
   [[nodiscard]] int padded_depth() const { return exec::round_up(shape.depth, tiles::kRows); }
   [[nodiscard]] int features() const { return shape.length * gap(); }
-  /// Returns the features of a panel, padded to whole tiles.
-  [[nodiscard]] int panel_features() const {
-    return exec::round_up(panel * gap(), tiles::kColumns);
+  [[nodiscard]] int column_tiles(int columns) const {
+    return exec::ceil_div(columns * gap(), tiles::kColumns);
   }
+  /// Returns the features of a panel, padded to whole tiles.
+  [[nodiscard]] int panel_features() const { return column_tiles(panel) * tiles::kColumns; }
 
   /// A piece of a product covers whole grains of features: along the depth for the energies, and
   /// along the rows for the moments. The grain with the moments' totals is not counted.

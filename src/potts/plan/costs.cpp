@@ -28,7 +28,6 @@ struct Rates {
 /// The H100's rates are fitted to each task's time, at the shapes of 1 to 1,024 ranks.
 constexpr Rates kH100{3, 0.86e-3, 0.7e-3, 1.19e-3, 2.75e-3, 3.65e-3, 0.03, 2.72e-6, 0.616, 0.951};
 constexpr Rates kOneCore{0, 0.7, 0.35, 0.9, 1.4, 1.8, 0, 3.3e-3, 3.3e-3, 3.3e-3};
-constexpr int kH100Multiprocessors = 132;
 
 class Scheduler {
  public:
@@ -192,27 +191,23 @@ class Scheduler {
     return count;
   }
 
-  [[nodiscard]] int column_tiles(int columns) const {
-    return exec::ceil_div(columns * blocking_->gap(), tiles::kColumns);
-  }
-
   [[nodiscard]] double gpu_stages(int row_tiles, int columns, int stages) const {
-    return tiles::Waves::best(row_tiles * column_tiles(columns), stages, kH100Multiprocessors,
-                              blocking_->resources())
-        .duration(kH100Multiprocessors);
+    return tiles::Waves::best(row_tiles * blocking_->column_tiles(columns), stages,
+                              tiles::kPlannedMultiprocessors, blocking_->resources())
+        .duration(tiles::kPlannedMultiprocessors);
   }
 
   [[nodiscard]] double energy_work(int columns, Range batch, const Piece& piece) const {
     return rates_.energies *
            (blocking_->shape.on_gpu
                 ? gpu_stages(exec::ceil_div(batch.size(), tiles::kRows), columns, piece.arc.size())
-                : 1.0 * column_tiles(columns) * batch.size() * piece.arc.size());
+                : 1.0 * blocking_->column_tiles(columns) * batch.size() * piece.arc.size());
   }
 
   /// Returns the bytes of the partial energies that pass from one piece to the next.
   [[nodiscard]] double carried_bytes(int columns, const Piece& piece) const {
-    return 8.0 * column_tiles(columns) * tiles::kColumns * blocking_->batch_at(0).size() *
-           ((piece.is_first ? 0 : 1) + (piece.is_last ? 0 : 1));
+    return 8.0 * blocking_->column_tiles(columns) * tiles::kColumns *
+           blocking_->batch_at(0).size() * ((piece.is_first ? 0 : 1) + (piece.is_last ? 0 : 1));
   }
 
   [[nodiscard]] double likelihood_work(int columns, Range batch) const {
@@ -224,7 +219,7 @@ class Scheduler {
     return rates_.moments *
            (blocking_->shape.on_gpu
                 ? gpu_stages(rows, columns, exec::ceil_div(batch.size(), tiles::kDepth))
-                : 1.0 * column_tiles(columns) * batch.size() * rows);
+                : 1.0 * blocking_->column_tiles(columns) * batch.size() * rows);
   }
 
   [[nodiscard]] double further_work(int columns, Range last_batch) const {

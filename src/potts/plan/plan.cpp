@@ -110,11 +110,11 @@ class Planner {
   /// of the ring. Fetched pieces shrink, so that little is left to multiply when the last one
   /// arrives, and returned pieces grow, so that the first one leaves early.
   [[nodiscard]] Range steps_of(int k, int count, bool grows) const {
-    const auto triangle = [](int n) { return n * (n + 1) / 2; };
+    const auto total = [](int n) { return n * (n + 3) / 2; };  // The sizes are as 2 : 3 : 4 ...
     const auto start = [&](int piece) {
-      const int before = grows ? triangle(piece) : triangle(count) - triangle(count - piece);
+      const int before = grows ? total(piece) : total(count) - total(count - piece);
       return piece == count ? blocking_->ranks
-                            : 1 + exec::ceil_div(blocking_->ranks / 2 * before, triangle(count));
+                            : 1 + exec::ceil_div(blocking_->ranks / 2 * before, total(count));
     };
     return {start(k), start(k + 1)};
   }
@@ -215,6 +215,14 @@ class Planner {
     return blocking_->ranks > 1 ? return_gradient(p, {1, blocking_->ranks}) : 0;
   }
 
+  /// Returns as many grains of rows of panel p's moments as fit in the waves that `rows` need.
+  [[nodiscard]] int filling_waves(int p, int rows) const {
+    constexpr int kWave = tiles::kPlannedMultiprocessors;
+    const int across = blocking_->column_tiles(blocking_->own_panel(p, blocking_->rank).size());
+    return blocking_->shape.on_gpu && across > 0 ? exec::round_up(rows * across, kWave) / across
+                                                 : rows;
+  }
+
   /// The other ranks' rows of the moments come first, so the kept rows hide the last piece.
   [[nodiscard]] int gradient_in_pieces(int p) const {
     const GrainRing ring{blocking_, blocking_->row_grain(), blocking_->row_grains()};
@@ -223,7 +231,9 @@ class Planner {
     int returned = 0;
     for (int k = 0; k < return_pieces(); ++k) {
       const Range steps = steps_of(k, return_pieces(), true);
-      const int next = std::clamp(ring.below(columns_behind(p, steps).begin), bottom, top);
+      const int totals = k == 0 ? 1 : 0;
+      const int needed = std::max(0, top - ring.below(columns_behind(p, steps).begin));
+      const int next = std::max(bottom, top + totals - filling_waves(p, needed + totals));
       add(moments, p, {normalized({next, top}, ring.size), k == 0, false});
       if (k == 0) {
         add(field_gradient, p);
