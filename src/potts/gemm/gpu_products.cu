@@ -47,31 +47,8 @@ void encode_one_hot(const exec::Cuda& launcher, const DeviceAlignment& sequences
   }
 }
 
-/// The epilogue of Z = X J.
-struct StoreEnergies {
-  Energies out;
-
-  template <class Sums>
-  __device__ __forceinline__ void operator()(const Tile& tile, const Sums& sums) const {
-#pragma unroll
-    for (int c = 0; c < kThreadColumns; ++c) {
-      store(tile, c, [&](int s) { return sums.recombined(s, c); });
-    }
-  }
-
-  /// Rounds and stores the sums `sum(s)` of a thread's column c.
-  template <class Sum>
-  __device__ __forceinline__ void store(const Tile& tile, int c, const Sum& sum) const {
-    const auto at = [&](int s) { return static_cast<float>(sum(s)); };
-    auto* to =
-        reinterpret_cast<float4*>(out.values + tile.column(c) * out.stride + tile.first_row());
-    to[0] = {at(0), at(1), at(2), at(3)};
-    to[1] = {at(4), at(5), at(6), at(7)};
-  }
-};
-
 /// The epilogue of a piece of Z = X J, which adds to the earlier pieces' sums.
-struct AddEnergies {
+struct StoreEnergies {
   Energies out;
   bool is_first;
   bool is_last;
@@ -79,16 +56,11 @@ struct AddEnergies {
   template <class Sums>
   __device__ __forceinline__ void operator()(const Tile& tile, const Sums& sums) const {
     constexpr int kPairs = kThreadRows / 2;
-    // Only this thread reads its partial sums again, so they lie where a warp's are contiguous.
-    auto* own =
-        reinterpret_cast<longlong2*>(out.partial + (tile.column_tile * out.stride +
-                                                    std::int64_t{tile.row_tile} * tiles::kRows) *
-                                                       tiles::kColumns) +
-        threadIdx.x;
 #pragma unroll
     for (int c = 0; c < kThreadColumns; ++c) {
+      const std::int64_t first = tile.column(c) * out.stride + tile.first_row();
       const auto partial = [&](int p) {
-        return own + std::ptrdiff_t{c * kPairs + p} * tiles::kThreads;
+        return reinterpret_cast<longlong2*>(out.partial + first) + p;
       };
       std::array<longlong2, kPairs> pairs{};
 #pragma unroll
@@ -101,8 +73,13 @@ struct AddEnergies {
         pairs[p].y += sums.recombined(2 * p + 1, c);
       }
       if (is_last) {
-        StoreEnergies{out}.store(
-            tile, c, [&](int s) { return s % 2 == 0 ? pairs[s / 2].x : pairs[s / 2].y; });
+        const auto rounded = [&](int p) {
+          return float4{static_cast<float>(pairs[p].x), static_cast<float>(pairs[p].y),
+                        static_cast<float>(pairs[p + 1].x), static_cast<float>(pairs[p + 1].y)};
+        };
+        auto* to = reinterpret_cast<float4*>(out.values + first);
+        to[0] = rounded(0);
+        to[1] = rounded(2);
       } else {
 #pragma unroll
         for (int p = 0; p < kPairs; ++p) {
@@ -312,12 +289,8 @@ std::vector<std::uint32_t> OneHotProducts<exec::Cuda>::count_neighbours(const Al
 
 void OneHotProducts<exec::Cuda>::energies(Range batch, const Piece& piece, const Operand& couplings,
                                           const Energies& out) const {
-  const tiles::Operands in = sequence_operands(batch, piece.arc, couplings);
-  if (piece.is_first && piece.is_last) {
-    multiply<Sparsity::sparse>(in, out.features, StoreEnergies{out});
-  } else {
-    multiply<Sparsity::sparse>(in, out.features, AddEnergies{out, piece.is_first, piece.is_last});
-  }
+  multiply<Sparsity::sparse>(sequence_operands(batch, piece.arc, couplings), out.features,
+                             StoreEnergies{out, piece.is_first, piece.is_last});
 }
 
 void OneHotProducts<exec::Cuda>::moments(Range batch, const Piece& piece, const Operand& residuals,

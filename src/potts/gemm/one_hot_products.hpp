@@ -50,7 +50,7 @@ struct Piece {
 /// batch's sequences.
 struct Energies {
   float* values;
-  std::int64_t* partial;  ///< The exact sums of the earlier pieces, in a back end's own order.
+  std::int64_t* partial;  ///< The exact sums of the earlier pieces, in the same layout.
   std::int64_t stride;
   int features;
 };
