@@ -12,6 +12,7 @@
 
 #include "lockstep/exec/openmp.hpp"
 #include "lockstep/random/stream.hpp"
+#include "reduce/digest_terms.hpp"
 
 namespace lockstep::reduce {
 namespace {
@@ -98,6 +99,12 @@ Digest Digest::of_floats(const comm::Context& context, std::string_view name, co
 Digest Digest::of_integers(const comm::Context& context, std::string_view name, const Block& block,
                            std::span<const std::int64_t> values) {
   return hash_blocks(context, name, block, values);
+}
+
+DigestTerms::DigestTerms(std::string_view name) : key_(random::make_key(0, name)) {}
+
+std::uint64_t DigestTerms::of(std::uint64_t position, std::span<const double> values) const {
+  return hash_run(key_, position, values);
 }
 
 std::string Digest::hex() const { return fmt::format("{:016x}", value); }

@@ -106,8 +106,11 @@ TEST_CASE("each rank gets its block of a gzip file that is unpacked in several p
   const std::uint64_t first = bound(ranks.rank());
   const std::uint64_t width = bound(ranks.rank() + 1) - first;
   std::string own(kLines * width, 0);
-  io::read_block(ranks, path, 6, {{kLines, kLineBytes}, {0, first}, {kLines, width}},
-                 std::as_writable_bytes(std::span(own)));
+  const reduce::Block block{{kLines, kLineBytes}, {0, first}, {kLines, width}};
+  io::stream_blocks(ranks, path, 6, std::span(&block, 1), 1, [&](const io::BlockPart& part) {
+    std::ranges::copy(part.bytes,
+                      std::as_writable_bytes(std::span(own)).subspan(part.first).data());
+  });
   std::string expected;
   for (std::uint64_t line = 0; line < kLines; ++line) {
     expected += bytes.substr(line * kLineBytes + first, width);

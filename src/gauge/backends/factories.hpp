@@ -37,10 +37,12 @@ struct LoopFactory {
   static std::unique_ptr<WilsonLoops> create(const LatticeSetup& setup, const LoopShapes& shapes);
 };
 
+class FullMatrixField;
+
 template <class Launcher, class G>
-struct BasicObservables {
-  /// Measures all of `Observables` but the deviation from unitarity.
-  static Observables measure(const comm::Context& context, const Configuration& configuration);
+struct FullMatrixFactory {
+  static std::unique_ptr<FullMatrixField> create(const comm::Context& context,
+                                                 const comm::Decomposition& lattice);
 };
 
 /// Returns `work.operator()<Launcher, G>()` for the context's back end and the group, with `Real`

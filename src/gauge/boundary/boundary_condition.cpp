@@ -37,10 +37,10 @@ const BoundaryCondition& boundary_condition(Boundary boundary) {
 
 std::string to_string(Boundary boundary) { return boundary_condition(boundary).name(); }
 
-Boundary detect_boundary(const comm::Communicator& ranks, const Configuration& configuration) {
+Boundary detect_boundary(const BoundaryEvidence& links) {
   Boundary found = Boundary::periodic;
   for (const BoundaryCondition* condition : boundary_conditions()) {
-    found = condition->matches(ranks, configuration) ? condition->kind() : found;
+    found = condition->matches(links) ? condition->kind() : found;
   }
   return found;
 }

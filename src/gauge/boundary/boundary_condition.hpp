@@ -25,6 +25,12 @@ struct TimeSlices {
   [[nodiscard]] bool has_ends() const { return first_end != kNone || last_end != kNone; }
 };
 
+/// What a configuration's links show about its boundary, which most file formats don't state.
+struct BoundaryEvidence {
+  int extent;                ///< The number of time slices.
+  bool has_last_time_links;  ///< Whether any time link on the last slice is not zero.
+};
+
 /// In each function, `extent` is the lattice's number of time slices.
 class BoundaryCondition {
  public:
@@ -54,10 +60,8 @@ class BoundaryCondition {
   /// The slices at each end that t0 and w0 leave out, unless the user gives a margin.
   [[nodiscard]] virtual int default_flow_margin(int extent) const = 0;
 
-  /// Whether a configuration's links are those of this boundary, which most file formats don't
-  /// state. Every rank calls it, and gets the same answer.
-  [[nodiscard]] virtual bool matches(const comm::Communicator& ranks,
-                                     const Configuration& configuration) const = 0;
+  /// Whether a configuration's links are those of this boundary.
+  [[nodiscard]] virtual bool matches(const BoundaryEvidence& links) const = 0;
   /// What `matches` looks for, as a clause for messages.
   [[nodiscard]] virtual std::string signature() const = 0;
 };
@@ -72,7 +76,7 @@ inline const BoundaryCondition& boundary_of(const Geometry& geometry) {
   return boundary_condition(geometry.boundary);
 }
 
-/// The last boundary of the list that matches a configuration's links. Every rank calls it.
-Boundary detect_boundary(const comm::Communicator& ranks, const Configuration& configuration);
+/// The last boundary of the list that matches a configuration's links.
+Boundary detect_boundary(const BoundaryEvidence& links);
 
 }  // namespace lockstep::gauge

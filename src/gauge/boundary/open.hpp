@@ -3,7 +3,6 @@
 #pragma once
 
 #include <algorithm>
-#include <span>
 #include <string>
 
 #include "gauge/boundary/boundary_condition.hpp"
@@ -39,23 +38,8 @@ class OpenBoundary final : public BoundaryCondition {
   /// The margin is a quarter of the lattice.
   [[nodiscard]] int default_flow_margin(int extent) const override { return (extent + 1) / 4; }
 
-  [[nodiscard]] bool matches(const comm::Communicator& ranks,
-                             const Configuration& configuration) const override {
-    const comm::Decomposition& lattice = configuration.lattice;
-    const int extent = lattice.global()[comm::kTime];
-    const int own_slices = lattice.extent()[comm::kTime];
-    const std::int64_t reals =
-        std::int64_t{2} * colours(configuration.group) * colours(configuration.group);
-    const std::int64_t links = std::ssize(configuration.links) / reals;
-    bool differs = extent < kMinExtent;
-    if (lattice.origin()[comm::kTime] + own_slices == extent) {
-      for (std::int64_t link = links - links / own_slices + comm::kTime; link < links;
-           link += comm::kAxes) {
-        const auto entries = std::span(configuration.links).subspan(link * reals, reals);
-        differs = differs || std::ranges::count(entries, 0.0) < reals;
-      }
-    }
-    return !ranks.any(differs);
+  [[nodiscard]] bool matches(const BoundaryEvidence& links) const override {
+    return links.extent >= kMinExtent && !links.has_last_time_links;
   }
   [[nodiscard]] std::string signature() const override {
     return "the last slice's time links are zero";

@@ -27,10 +27,7 @@ class PeriodicBoundary final : public BoundaryCondition {
   [[nodiscard]] int default_flow_margin(int /*extent*/) const override { return 0; }
 
   /// Periodic links obey no constraint, so they are what a file holds if nothing else matches.
-  [[nodiscard]] bool matches(const comm::Communicator& /*ranks*/,
-                             const Configuration& /*configuration*/) const override {
-    return true;
-  }
+  [[nodiscard]] bool matches(const BoundaryEvidence& /*links*/) const override { return true; }
   [[nodiscard]] std::string signature() const override { return "the links are unconstrained"; }
 };
 

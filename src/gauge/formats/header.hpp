@@ -15,6 +15,8 @@
 
 namespace lockstep::gauge {
 
+class LinkStream;
+
 /// The number of leading bytes from which a format is recognised. A NERSC header must fit in them.
 inline constexpr std::size_t kHeadBytes = std::size_t{1} << 16;
 
@@ -29,7 +31,8 @@ struct Encoding {
   [[nodiscard]] int rows() const { return colours(group) - (compact ? 1 : 0); }
   [[nodiscard]] int real_bytes() const { return precision == Precision::fp32 ? 4 : 8; }
   [[nodiscard]] int link_reals() const { return 2 * rows() * colours(group); }
-  [[nodiscard]] int site_bytes() const { return comm::kAxes * link_reals() * real_bytes(); }
+  [[nodiscard]] int link_bytes() const { return link_reals() * real_bytes(); }
+  [[nodiscard]] int site_bytes() const { return comm::kAxes * link_bytes(); }
   /// The size of all the data. It is a double, so that no absurd lattice overflows it.
   [[nodiscard]] double bytes() const {
     return double{1} * site_bytes() * size[0] * size[1] * size[2] * size[3];
@@ -117,8 +120,9 @@ std::pair<std::string, std::string> ildg_records(const Header& header);
 /// An openQCD file has no magic number, so this only checks that the extents are plausible.
 bool looks_like_openqcd(std::string_view head);
 Header parse_openqcd(std::string_view head, const std::string& path);
-Configuration read_openqcd(const comm::Context& context, const std::string& path,
-                           const Header& header, const comm::Decomposition& lattice);
+/// Adds this rank's links to the stream. Every rank calls it.
+void read_openqcd(const comm::Context& context, const std::string& path, const Header& header,
+                  const comm::Decomposition& lattice, LinkStream& stream);
 void write_openqcd(const comm::Context& context, const std::string& path,
                    const Configuration& configuration, double plaquette);
 

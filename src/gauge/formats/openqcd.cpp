@@ -2,8 +2,8 @@
 /// mean trace; and then, for each odd site with z fastest, U(x, mu) and U(x - mu, mu) for mu = t,
 /// x, y and z. All numbers are little-endian.
 ///
-/// A site's record can so hold links of up to five ranks. Each rank reads or writes one contiguous
-/// segment of the file, and the links travel between that rank and their owners.
+/// A site's record can so hold links of up to five ranks. A rank reads every record that may hold
+/// a link of its own. It writes one contiguous segment of the file, whose links their owners send.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -13,9 +13,9 @@
 #include "exec/share.hpp"
 #include "gauge/formats/header.hpp"
 #include "gauge/lattice/box.hpp"
+#include "gauge/measure/link_stream.hpp"
 #include "io/parallel/raw_file.hpp"
 #include "lockstep/error.hpp"
-#include "lockstep/exec/buffer.hpp"
 
 namespace lockstep::gauge {
 namespace {
@@ -30,7 +30,7 @@ constexpr int kRecordLinks = 2 * kDirections;
 
 bool is_odd(const Coords& x) { return (x[0] + x[1] + x[2] + x[3]) % 2 != 0; }
 
-/// Maps links between the ranks' segments of the file and the ranks' boxes.
+/// Maps the links of the ranks' boxes to the ranks' segments of the file.
 class OpenqcdLayout {
  public:
   OpenqcdLayout(const comm::Communicator& ranks, const comm::Decomposition& lattice)
@@ -66,33 +66,6 @@ class OpenqcdLayout {
     return {static_cast<int>(position / segment_), position % segment_};
   }
 
-  /// The position in its owner's box of a link of this rank's segment.
-  [[nodiscard]] comm::Destination in_box(std::uint64_t link) const {
-    const Coords& size = lattice_.global();
-    const std::uint64_t position = first_ + link;
-    const int mu = kOpenqcdAxes[position % kRecordLinks / 2];
-    std::uint64_t site = position / kRecordLinks * 2;
-    Coords x{};
-    for (int i = kDirections - 1; i >= 0; --i) {
-      const int axis = kOpenqcdAxes[i];
-      x[axis] = static_cast<int>(site % size[axis]);
-      site /= size[axis];
-    }
-    x[kOpenqcdAxes.back()] += is_odd(x) ? 0 : 1;
-    x[mu] = (x[mu] + size[mu] - static_cast<int>(position % 2)) % size[mu];
-
-    Coords cell{};
-    Coords extent{};
-    for (int axis = 0; axis < kDirections; ++axis) {
-      cell[axis] = lattice_.owner(axis, x[axis]);
-      const int start = lattice_.start(axis, cell[axis]);
-      extent[axis] = lattice_.start(axis, cell[axis] + 1) - start;
-      x[axis] -= start;
-    }
-    return {lattice_.rank_of(cell),
-            static_cast<std::uint64_t>(exec::position(x, extent) * kDirections + mu)};
-  }
-
  private:
   comm::Decomposition lattice_;
   Coords origin_;
@@ -101,6 +74,64 @@ class OpenqcdLayout {
   std::uint64_t segment_;
   std::uint64_t first_;
 };
+
+/// The records that may hold a rank's links, as blocks of the file's array of records. The first
+/// block has those of the box and of the sites just above it. Where those sites lie around the
+/// lattice's end, they have a block of their own for each axis.
+std::vector<reduce::Block> records_for(const comm::Decomposition& lattice) {
+  reduce::Block near;
+  for (const int axis : kOpenqcdAxes) {
+    const int sites_per_record = axis == kOpenqcdAxes.back() ? 2 : 1;
+    const int size = lattice.global()[axis];
+    const int end = std::min(lattice.origin()[axis] + lattice.extent()[axis] + 1, size);
+    near.shape.push_back(size / sites_per_record);
+    near.start.push_back(lattice.origin()[axis] / sites_per_record);
+    near.count.push_back(exec::ceil_div(end, sites_per_record) - near.start.back());
+  }
+  std::vector<reduce::Block> blocks{near};
+  for (std::size_t i = 0; i < kOpenqcdAxes.size(); ++i) {
+    const int axis = kOpenqcdAxes[i];
+    const bool wraps = lattice.cell()[axis] + 1 == lattice.grid()[axis] && near.start[i] > 0;
+    reduce::Block& face = blocks.emplace_back(near);
+    face.start[i] = 0;
+    face.count[i] = wraps ? 1 : 0;
+  }
+  return blocks;
+}
+
+/// The odd site whose record is number `record` in the file.
+Coords site_of_record(std::uint64_t record, const Coords& size) {
+  std::uint64_t site = 2 * record;
+  Coords x{};
+  for (int i = kDirections - 1; i >= 0; --i) {
+    const int axis = kOpenqcdAxes[i];
+    x[axis] = static_cast<int>(site % size[axis]);
+    site /= size[axis];
+  }
+  x[kOpenqcdAxes.back()] += is_odd(x) ? 0 : 1;
+  return x;
+}
+
+/// Appends to the batch those links of an odd site's record that this rank owns.
+void take_record(const Layout& box, const Coords& odd_site, const std::byte* record,
+                 LinkBatch& batch) {
+  for (int slot = 0; slot < kRecordLinks; ++slot) {
+    const int mu = kOpenqcdAxes[slot / 2];
+    Coords x = odd_site;
+    x[mu] = (x[mu] + box.global[mu] - slot % 2) % box.global[mu];
+    bool is_own = true;
+    for (int axis = 0; axis < kDirections; ++axis) {
+      x[axis] -= box.origin[axis];
+      is_own = is_own && x[axis] >= 0 && x[axis] < box.extent[axis];
+    }
+    if (is_own) {
+      batch.indices.push_back(exec::position(x, box.extent) * kDirections + mu);
+      for (int i = slot * kOpenqcdReals; i < (slot + 1) * kOpenqcdReals; ++i) {
+        batch.links.push_back(number_at<double>(record + i * sizeof(double), kOpenqcdOrder));
+      }
+    }
+  }
+}
 
 void reorder_openqcd(std::vector<double>& numbers) {
   std::ranges::transform(numbers, numbers.begin(),
@@ -140,16 +171,25 @@ Header parse_openqcd(std::string_view head, const std::string& path) {
   return header;
 }
 
-Configuration read_openqcd(const comm::Context& context, const std::string& path,
-                           const Header& header, const comm::Decomposition& lattice) {
-  const OpenqcdLayout layout(context.ranks(), lattice);
-  auto segment = exec::host_vector<double>(context.device(), layout.block().size() * kOpenqcdReals);
-  io::read_block(context.ranks(), path, header.offset, layout.block(),
-                 std::as_writable_bytes(std::span(segment)));
-  reorder_openqcd(segment);
-  return {Group::su3, lattice,
-          comm::permute(context.ranks(), std::move(segment), kOpenqcdReals,
-                        [&](std::uint64_t link) { return layout.in_box(link); })};
+void read_openqcd(const comm::Context& context, const std::string& path, const Header& header,
+                  const comm::Decomposition& lattice, LinkStream& stream) {
+  constexpr std::size_t kRecordBytes = sizeof(double) * kOpenqcdReals * kRecordLinks;
+  const std::vector<reduce::Block> blocks = records_for(lattice);
+  const Layout box = lattice.layout(0);
+  LinkBatch batch;
+  const auto take = [&](const io::BlockPart& part) {
+    const std::size_t records = part.bytes.size() / kRecordBytes;
+    for (std::size_t i = 0; i < records; ++i) {
+      take_record(box, site_of_record(blocks[part.block].position(part.first + i), box.global),
+                  &part.bytes[i * kRecordBytes], batch);
+      if (i + 1 == records || std::ssize(batch.indices) + kRecordLinks > kBatchLinks) {
+        stream.add(batch);
+        batch.links.clear();
+        batch.indices.clear();
+      }
+    }
+  };
+  io::stream_blocks(context.ranks(), path, header.offset, blocks, kRecordBytes, take);
 }
 
 void write_openqcd(const comm::Context& context, const std::string& path,

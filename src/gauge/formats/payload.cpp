@@ -8,7 +8,6 @@
 
 #include "gauge/group/groups.hpp"
 #include "gauge/lattice/host_links.hpp"
-#include "lockstep/exec/buffer.hpp"
 #include "lockstep/exec/openmp.hpp"
 
 namespace lockstep::gauge {
@@ -46,94 +45,95 @@ std::uint64_t xor_over(const comm::Communicator& ranks, std::uint64_t own) {
   return all;
 }
 
-}  // namespace
-
-template <class Visit>
-void Payload::each_link(const Visit& visit) const {
-  exec::OpenMp{&context_->device()}.for_each(exec::volume(lattice_.extent()) * kDirections, visit);
+std::int64_t count_links(const Encoding& encoding, std::span<const std::byte> bytes) {
+  return std::ssize(bytes) / encoding.site_bytes() * kDirections;
 }
 
-/// Calls `visit(index in Configuration::links, offset in the payload)` for each stored number.
+/// Calls `visit(index among the full matrices' numbers, offset in bytes)` for each stored number.
 template <class Visit>
-void Payload::each_real(const Visit& visit) const {
-  const int stored = encoding_.link_reals();
-  const int full = 2 * colours(encoding_.group) * colours(encoding_.group);
-  each_link([&](std::int64_t link) {
+void each_real(exec::Device& device, const Encoding& encoding, std::int64_t links,
+               const Visit& visit) {
+  const int stored = encoding.link_reals();
+  const int full = 2 * colours(encoding.group) * colours(encoding.group);
+  exec::OpenMp{&device}.for_each(links, [&](std::int64_t link) {
     for (int i = 0; i < stored; ++i) {
-      visit(link * full + i, (link * stored + i) * encoding_.real_bytes());
+      visit(link * full + i, (link * stored + i) * encoding.real_bytes());
     }
   });
 }
 
-Payload::Payload(const comm::Context& context, const Encoding& encoding,
-                 const comm::Decomposition& lattice)
-    : context_(&context),
-      encoding_(encoding),
-      lattice_(lattice),
-      bytes_(exec::host_vector<std::byte>(
-          context.device(), exec::volume(lattice.extent()) * encoding.site_bytes())) {}
+}  // namespace
 
-reduce::Block Payload::block() const { return site_block(lattice_); }
-
-std::uint32_t Payload::word(std::size_t index) const {
-  return number_at<std::uint32_t>(&bytes_[index * sizeof(std::uint32_t)], encoding_.order);
+void encode_links(exec::Device& device, const Encoding& encoding, std::span<const double> links,
+                  std::span<std::byte> bytes) {
+  const auto write = encoding.precision == Precision::fp32 ? encode<float> : encode<double>;
+  each_real(device, encoding, count_links(encoding, bytes),
+            [&](std::size_t number, std::size_t byte) {
+              write(links[number], encoding.order, &bytes[byte]);
+            });
 }
 
-std::string Payload::checksum(Checksum kind) const {
-  if (kind == Checksum::nersc) {
+void decode_links(exec::Device& device, const Encoding& encoding, std::span<const std::byte> bytes,
+                  std::span<double> links) {
+  const std::int64_t count = count_links(encoding, bytes);
+  const auto read = encoding.precision == Precision::fp32 ? decode<float> : decode<double>;
+  each_real(device, encoding, count, [&](std::size_t number, std::size_t byte) {
+    links[number] = read(&bytes[byte], encoding.order);
+  });
+  if (encoding.compact) {
+    with_group(encoding.group, [&]<class G>() {
+      exec::OpenMp{&device}.for_each(count, [&](std::int64_t i) {
+        set_link(links, i, to_matrix(G::from_matrix(link_at<G::kColours>(links, i))));
+      });
+    });
+  }
+}
+
+PayloadChecksum::PayloadChecksum(const comm::Context& context, const Encoding& encoding,
+                                 Checksum kind, const comm::Decomposition& lattice)
+    : context_(&context), encoding_(encoding), kind_(kind), sites_(site_block(lattice)) {}
+
+void PayloadChecksum::add(std::uint64_t first, std::span<const std::byte> bytes) {
+  const auto word = [&](std::size_t index) {
+    return number_at<std::uint32_t>(&bytes[index * sizeof(std::uint32_t)], encoding_.order);
+  };
+  if (kind_ == Checksum::nersc) {
     std::uint32_t sum = 0;
-    for (std::size_t i = 0; i < bytes_.size() / sizeof sum; ++i) {
+    for (std::size_t i = 0; i < bytes.size() / sizeof sum; ++i) {
       sum += word(i);
     }
-    return checksum_text({static_cast<std::uint32_t>(context_->ranks().sum(sum))});
+    own_ += sum;
+    return;
   }
-  const reduce::Block sites = block();
   const std::size_t site_bytes = encoding_.site_bytes();
   const std::size_t site_words = site_bytes / sizeof(std::uint32_t);
-  std::atomic<std::uint64_t> own = 0;
+  std::atomic<std::uint64_t> xors = own_;
   exec::parallel_for(
-      context_->device(), exec::volume(lattice_.extent()), [&](std::size_t site, std::size_t end) {
+      context_->device(), std::ssize(bytes) / encoding_.site_bytes(),
+      [&](std::size_t site, std::size_t end) {
         std::uint64_t sums = 0;
         for (; site < end; ++site) {
-          const std::uint64_t number = sites.position(site);
-          if (kind == Checksum::scidac) {
-            const auto* first = reinterpret_cast<const Bytef*>(&bytes_[site * site_bytes]);
-            sums ^=
-                rotated_twice(static_cast<std::uint32_t>(crc32_z(0, first, site_bytes)), number);
+          const std::uint64_t number = sites_.position(first + site);
+          if (kind_ == Checksum::scidac) {
+            const auto* data = reinterpret_cast<const Bytef*>(&bytes[site * site_bytes]);
+            sums ^= rotated_twice(static_cast<std::uint32_t>(crc32_z(0, data, site_bytes)), number);
             continue;
           }
           for (std::size_t i = 0; i < site_words; ++i) {
             sums ^= rotated_twice(word(site * site_words + i), number * site_words + i);
           }
         }
-        own ^= sums;
+        xors ^= sums;
       });
-  const std::uint64_t sums = xor_over(context_->ranks(), own);
-  return checksum_text({static_cast<std::uint32_t>(sums >> 32), static_cast<std::uint32_t>(sums)});
+  own_ = xors;
 }
 
-void Payload::fill(const Configuration& configuration) {
-  const auto write = encoding_.precision == Precision::fp32 ? encode<float> : encode<double>;
-  each_real([&](std::size_t number, std::size_t byte) {
-    write(configuration.links[number], encoding_.order, &bytes_[byte]);
-  });
-}
-
-Configuration Payload::configuration() const {
-  Configuration result{encoding_.group, lattice_};
-  result.links = exec::host_vector<double>(context_->device(), result.block().size());
-  const auto read = encoding_.precision == Precision::fp32 ? decode<float> : decode<double>;
-  each_real([&](std::size_t number, std::size_t byte) {
-    result.links[number] = read(&bytes_[byte], encoding_.order);
-  });
-  if (encoding_.compact) {
-    with_group(encoding_.group, [&]<class G>() {
-      each_link([&](std::int64_t i) {
-        set_link(result.links, i, to_matrix(G::from_matrix(link_at<G::kColours>(result.links, i))));
-      });
-    });
+std::string PayloadChecksum::text() const {
+  if (kind_ == Checksum::nersc) {
+    return checksum_text({static_cast<std::uint32_t>(context_->ranks().sum(own_))});
   }
-  return result;
+  const std::uint64_t sums = xor_over(context_->ranks(), own_);
+  return checksum_text({static_cast<std::uint32_t>(sums >> 32), static_cast<std::uint32_t>(sums)});
 }
 
 }  // namespace lockstep::gauge

@@ -1,5 +1,5 @@
-/// A rank's part of the data of a NERSC, LIME or MILC file, as the file holds it. All three list
-/// their matrices in the order of `Configuration::links`.
+/// The data of a NERSC, LIME or MILC file, as the file holds it. All three list their matrices in
+/// the order of `Configuration::links`, so any run of sites can be handled on its own.
 #pragma once
 
 #include <span>
@@ -8,34 +8,31 @@
 
 namespace lockstep::gauge {
 
-class Payload {
+/// Encodes full matrices as a file's bytes.
+void encode_links(exec::Device& device, const Encoding& encoding, std::span<const double> links,
+                  std::span<std::byte> bytes);
+
+/// Decodes a file's bytes to double precision, and reconstructs any missing last row.
+void decode_links(exec::Device& device, const Encoding& encoding, std::span<const std::byte> bytes,
+                  std::span<double> links);
+
+/// A file's checksum, to which each rank adds its own sites in any order.
+class PayloadChecksum {
  public:
-  Payload(const comm::Context& context, const Encoding& encoding,
-          const comm::Decomposition& lattice);
+  PayloadChecksum(const comm::Context& context, const Encoding& encoding, Checksum kind,
+                  const comm::Decomposition& lattice);
 
-  [[nodiscard]] std::span<std::byte> bytes() { return bytes_; }
-  /// The position of this rank's sites in the file's array of sites.
-  [[nodiscard]] reduce::Block block() const;
-
-  /// The checksum of all the ranks' parts together. Every rank calls it.
-  [[nodiscard]] std::string checksum(Checksum kind) const;
-
-  /// Encodes a configuration's links as the payload's bytes.
-  void fill(const Configuration& configuration);
-  /// Decodes the payload to double precision, and reconstructs any missing last row.
-  [[nodiscard]] Configuration configuration() const;
+  /// Adds the bytes of consecutive sites, from this rank's site number `first` on.
+  void add(std::uint64_t first, std::span<const std::byte> bytes);
+  /// The checksum of all the ranks' sites together. Every rank calls it.
+  [[nodiscard]] std::string text() const;
 
  private:
-  [[nodiscard]] std::uint32_t word(std::size_t index) const;
-  template <class Visit>
-  void each_link(const Visit& visit) const;
-  template <class Visit>
-  void each_real(const Visit& visit) const;
-
   const comm::Context* context_;
   Encoding encoding_;
-  comm::Decomposition lattice_;
-  std::vector<std::byte> bytes_;
+  Checksum kind_;
+  reduce::Block sites_;
+  std::uint64_t own_ = 0;  ///< NERSC's sum, or the two xors of the other kinds.
 };
 
 }  // namespace lockstep::gauge

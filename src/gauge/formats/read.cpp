@@ -5,15 +5,20 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <optional>
+#include <utility>
 
 #include "gauge/boundary/boundary_condition.hpp"
 #include "gauge/formats/payload.hpp"
 #include "gauge/formats/run_files.hpp"
+#include "gauge/formats/verify.hpp"
 #include "gauge/group/groups.hpp"
 #include "gauge/lattice/host_links.hpp"
 #include "gauge/lattice/storage.hpp"
+#include "gauge/measure/link_stream.hpp"
 #include "gauge/run/provenance.hpp"
 #include "io/files/input_file.hpp"
+#include "io/hdf5/array_stream.hpp"
 #include "io/parallel/raw_file.hpp"
 #include "lockstep/error.hpp"
 
@@ -116,32 +121,57 @@ FileSummary checked(FileSummary file, const FileHints& hints, const std::string&
   return file;
 }
 
-comm::Decomposition decompose_within_memory(const comm::Context& context, const FileSummary& file,
-                                            const comm::Split& split) {
+/// Whether the links stay on the host. If they don't, their digest is taken as they pass.
+enum class HostLinks : std::uint8_t { kept, dropped };
+
+/// A configuration that has no links yet. Throws an `InputError` if there is no memory to read it.
+Configuration empty_configuration(const comm::Context& context, const FileSummary& file,
+                                  const comm::Split& split, HostLinks host_links) {
   const comm::Decomposition lattice(file.size, split, context.ranks());
-  require_memory_to_measure(context, file.group, lattice, 1);
-  return lattice;
+  require_memory_to_measure(context, file.group, lattice, host_links == HostLinks::kept ? 1 : 0);
+  return {.group = file.group,
+          .lattice = lattice,
+          .labels = file.labels,
+          .geometry = {file.dimensions}};
 }
 
-void measure_loaded(const comm::Context& context, const std::string& path, LoadedFile& file) {
-  file.configuration.geometry.boundary = detect_boundary(context.ranks(), file.configuration);
-  file.observables = measure(context, file.configuration);
+void measure_loaded(const std::string& path, LinkStream& stream, LoadedFile& file) {
+  file.configuration.geometry.boundary = stream.boundary();
+  file.observables = stream.observables(file.configuration.geometry);
   if (!std::isfinite(file.observables.unitarity_deviation)) {
     throw DamagedFile(path + ": a link holds NaN, infinity or an absurdly large number");
   }
 }
 
-Configuration read_payload(const comm::Context& context, const std::string& path,
-                           const Header& header, const comm::Decomposition& lattice) {
-  Payload payload(context, header.encoding, lattice);
-  io::read_block(context.ranks(), path, header.offset, payload.block(), payload.bytes());
+/// Decodes consecutive sites of this rank, from number `first` on, and adds them to the stream.
+void add_sites(const comm::Context& context, const Encoding& encoding, std::uint64_t first,
+               std::span<const std::byte> bytes, LinkStream& stream) {
+  const std::int64_t count = std::ssize(bytes) / encoding.link_bytes();
+  stream.add_range(
+      static_cast<std::int64_t>(first) * kDirections, count,
+      [&](std::int64_t offset, std::span<double> links) {
+        const std::int64_t size = std::min(kBatchLinks, count - offset);
+        decode_links(context.device(), encoding,
+                     bytes.subspan(offset * encoding.link_bytes(), size * encoding.link_bytes()),
+                     links);
+      });
+}
+
+void read_payload(const comm::Context& context, const std::string& path, const Header& header,
+                  const comm::Decomposition& lattice, LinkStream& stream) {
+  const Encoding& encoding = header.encoding;
+  PayloadChecksum checksum(context, encoding, header.checksum_kind, lattice);
+  io::stream_blocks(context.ranks(), path, header.offset, std::array{site_block(lattice)},
+                    encoding.site_bytes(), [&](const io::BlockPart& part) {
+                      checksum.add(part.first, part.bytes);
+                      add_sites(context, encoding, part.first, part.bytes, stream);
+                    });
   for (const std::string& stated : header.checksums) {
-    if (const std::string found = payload.checksum(header.checksum_kind); found != stated) {
+    if (const std::string found = checksum.text(); found != stated) {
       throw DamagedFile(fmt::format("{}: wrong checksum: the file says {}, and the data give {}",
                                     path, stated, found));
     }
   }
-  return payload.configuration();
 }
 
 void verify_mean(const std::string& path, std::string_view name, std::optional<double> stated,
@@ -153,16 +183,32 @@ void verify_mean(const std::string& path, std::string_view name, std::optional<d
   }
 }
 
-LoadedFile read_foreign(const comm::Context& context, const std::string& path, const Header& header,
-                        const comm::Decomposition& lattice) {
+reduce::Digest digest_of(const Observables& observables) {
+  return reduce::Digest::of(
+      "observables",
+      std::array{observables.plaquette, observables.rectangle, observables.link_trace,
+                 observables.polyakov.real(), observables.polyakov.imag()});
+}
+
+/// The digest means something only if the links are dropped, as for `read_run_file`.
+VerifiedFile read_foreign(const comm::Context& context, const std::string& path,
+                          const Header& header, Configuration empty, HostLinks host_links) {
   const bool is_openqcd = header.format == "openqcd";
-  LoadedFile file{
-      .format = header.format,
-      .configuration = (is_openqcd ? read_openqcd : read_payload)(context, path, header, lattice),
-      .checksum = header.checksums.empty() ? "" : header.checksums.front(),
-      .warnings = header.warnings};
-  file.configuration.labels = header.labels;
-  measure_loaded(context, path, file);
+  const bool is_bare = header.format == "lime";
+  LoadedFile file{.format = header.format,
+                  .configuration = std::move(empty),
+                  .checksum = header.checksums.empty() ? "" : header.checksums.front(),
+                  .warnings = header.warnings};
+  Configuration& configuration = file.configuration;
+  if (host_links == HostLinks::kept) {
+    configuration.links = exec::host_vector<double>(context.device(), configuration.block().size());
+  }
+  LinkStream stream(context, configuration.group, configuration.lattice,
+                    {.digests = host_links == HostLinks::dropped,
+                     .checks_group = is_bare,
+                     .copy = configuration.links});
+  (is_openqcd ? read_openqcd : read_payload)(context, path, header, configuration.lattice, stream);
+  measure_loaded(path, stream, file);
   if (header.boundary != Boundary::periodic &&
       header.boundary != file.configuration.geometry.boundary) {
     const BoundaryCondition& claimed = boundary_condition(header.boundary);
@@ -180,9 +226,9 @@ LoadedFile read_foreign(const comm::Context& context, const std::string& path, c
     verify_mean(path, "plaquette", header.plaquette, found.plaquette, kPlaquetteTolerance);
     verify_mean(path, "link trace", header.link_trace, found.link_trace, kLinkTraceTolerance);
   }
-  if (header.format == "lime") {
-    require_group_elements(context, file.configuration,
-                           path + ": damaged, or not of this --size and --group");
+  if (is_bare) {
+    stream.require_group_elements(configuration.geometry,
+                                  path + ": damaged, or not of this --size and --group");
   } else if (found.unitarity_deviation > kGroupTolerance) {
     const std::string finding =
         fmt::format("{}: a link is {:.2g} away from unitary", path, found.unitarity_deviation);
@@ -191,7 +237,56 @@ LoadedFile read_foreign(const comm::Context& context, const std::string& path, c
     }
     file.warnings.push_back(finding);
   }
-  return file;
+  const reduce::Digest digest = stream.digest() + digest_of(found);
+  return {std::move(file), digest};
+}
+
+/// Adds a run file's links to a stream that takes their digest.
+void stream_links(const comm::Context& context, const io::ArrayStream& array, Group group,
+                  LinkStream& stream) {
+  const Encoding native{.group = group, .order = std::endian::native};
+  array.read([&](const io::BlockPart& part) {
+    add_sites(context, native, part.first * sizeof(double) / native.site_bytes(), part.bytes,
+              stream);
+  });
+  array.verify(stream.digest());
+}
+
+VerifiedFile read_run_file(const comm::Context& context, const io::RunFileReader& reader,
+                           Configuration empty, HostLinks host_links) {
+  LoadedFile file{.format = "lockstep",
+                  .configuration = std::move(empty),
+                  .checksum = io::to_text(reader.get("links/checksum"))};
+  Configuration& configuration = file.configuration;
+  std::optional<io::ArrayStream> array;
+  if (host_links == HostLinks::kept) {
+    configuration.links = reader.read("links", configuration.block());
+  } else {
+    array.emplace(context.ranks(), reader.path(), "links", configuration.block());
+  }
+  LinkStream stream(context, configuration.group, configuration.lattice,
+                    {.digests = array.has_value()});
+  if (array) {
+    stream_links(context, *array, configuration.group, stream);
+    file.checksum = stream.digest().hex();
+  } else {
+    context.ranks().together([&] { stream.add_range(0, configuration.links); });
+  }
+  measure_loaded(reader.path(), stream, file);
+  const reduce::Digest digest = stream.digest() + digest_of(file.observables);
+  return {std::move(file), digest};
+}
+
+VerifiedFile read_any(const comm::Context& context, const std::string& path,
+                      const comm::Split& split, const FileHints& hints, HostLinks host_links) {
+  const auto empty = [&](const FileSummary& file) {
+    return empty_configuration(context, checked(file, hints, path), split, host_links);
+  };
+  if (const auto header = recognise(context, path, hints)) {
+    return read_foreign(context, path, *header, empty(summary_of(*header)), host_links);
+  }
+  const io::RunFileReader reader(context, path, kApplication);
+  return read_run_file(context, reader, empty(summary_of(reader)), host_links);
 }
 
 }  // namespace
@@ -204,9 +299,7 @@ Configuration read_links(const io::RunFileReader& file, Group group, const Geome
 }
 
 reduce::Digest LoadedFile::digest(const comm::Context& context) const {
-  const std::array means{observables.plaquette, observables.rectangle, observables.link_trace,
-                         observables.polyakov.real(), observables.polyakov.imag()};
-  return configuration.digest(context) + reduce::Digest::of("observables", means);
+  return configuration.digest(context) + digest_of(observables);
 }
 
 FileSummary inspect(const comm::Context& context, const std::string& path, const FileHints& hints) {
@@ -218,20 +311,12 @@ FileSummary inspect(const comm::Context& context, const std::string& path, const
 
 LoadedFile read_configuration(const comm::Context& context, const std::string& path,
                               const comm::Split& split, const FileHints& hints) {
-  if (const auto header = recognise(context, path, hints)) {
-    return read_foreign(
-        context, path, *header,
-        decompose_within_memory(context, checked(summary_of(*header), hints, path), split));
-  }
-  const io::RunFileReader file(context, path, kApplication);
-  const FileSummary summary = checked(summary_of(file), hints, path);
-  LoadedFile loaded{.format = summary.format,
-                    .configuration = read_links(file, summary.group, {summary.dimensions},
-                                                decompose_within_memory(context, summary, split)),
-                    .checksum = io::to_text(file.get("links/checksum"))};
-  loaded.configuration.labels = summary.labels;
-  measure_loaded(context, path, loaded);
-  return loaded;
+  return read_any(context, path, split, hints, HostLinks::kept).file;
+}
+
+VerifiedFile verify_file(const comm::Context& context, const std::string& path,
+                         const comm::Split& split, const FileHints& hints) {
+  return read_any(context, path, split, hints, HostLinks::dropped);
 }
 
 }  // namespace lockstep::gauge

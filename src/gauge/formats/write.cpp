@@ -7,6 +7,7 @@
 #include "gauge/formats/payload.hpp"
 #include "gauge/lattice/host_links.hpp"
 #include "gauge/lattice/storage.hpp"
+#include "gauge/measure/link_stream.hpp"
 #include "gauge/run/provenance.hpp"
 #include "io/parallel/raw_file.hpp"
 #include "lockstep/error.hpp"
@@ -33,6 +34,36 @@ std::string beyond_format(const Theory& theory, const WriteOptions& options) {
   return is_openqcd && options.precision == Precision::fp32 ? "single precision; ildg can" : "";
 }
 
+/// What a reader will find in a file, whose encoding may round the links.
+struct AsStored {
+  Observables observables;
+  reduce::Digest digest;
+};
+
+AsStored measure_as_stored(const comm::Context& context, const Configuration& configuration,
+                           const Encoding& encoding) {
+  const std::size_t reals = full_site_bytes(encoding.group) / sizeof(double) / kDirections;
+  LinkStream stream(context, configuration.group, configuration.lattice, {.digests = true});
+  std::vector<std::byte> bytes;
+  const auto round_trip = [&](std::int64_t first, std::span<double> links) {
+    bytes.resize(links.size() / reals * encoding.link_bytes());
+    encode_links(context.device(), encoding,
+                 std::span(configuration.links).subspan(first * reals, links.size()), bytes);
+    decode_links(context.device(), encoding, bytes, links);
+  };
+  context.ranks().together([&] {
+    stream.add_range(0, exec::volume(configuration.lattice.extent()) * kDirections, round_trip);
+  });
+  return {stream.observables(configuration.geometry), stream.digest()};
+}
+
+/// Throws an `InputError` unless the host has room for so many bytes for each of a rank's sites.
+void require_host_memory(const comm::Context& context, const comm::Decomposition& lattice,
+                         double site_bytes) {
+  context.require_memory({.host = lattice.places(0) * site_bytes},
+                         fmt::format("the {} lattice", comm::to_string(lattice.global())));
+}
+
 }  // namespace
 
 std::string to_string(Format format) {
@@ -51,8 +82,11 @@ reduce::Digest write_configuration(const comm::Context& context, const std::stri
                                    const WriteOptions& options) {
   require_link_count(context, configuration);
   require_writable(theory_of(configuration), options);
-  require_memory_to_measure(context, configuration.group, configuration.lattice, 2);
+  require_memory_to_measure(context, configuration.group, configuration.lattice, 0);
   if (options.format == Format::openqcd) {
+    // The links are held twice on their way to the ranks that write them, with their destinations.
+    constexpr double kCopies = 2.25;
+    require_host_memory(context, configuration.lattice, kCopies * full_site_bytes(Group::su3));
     write_openqcd(context, path, configuration, measure(context, configuration).plaquette);
     return configuration.digest(context);
   }
@@ -61,14 +95,20 @@ reduce::Digest write_configuration(const comm::Context& context, const std::stri
   }
   const Encoding encoding{configuration.group, configuration.lattice.global(), options.compact,
                           options.precision};
-  Payload payload(context, encoding, configuration.lattice);
-  payload.fill(configuration);
-  const Configuration stored = payload.configuration();
-  const Observables observables = measure(context, stored);
+  require_host_memory(context, configuration.lattice, encoding.site_bytes());
+  // The measurement gives its field back before the payload is made.
+  const auto [observables, digest] = measure_as_stored(context, configuration, encoding);
+  const reduce::Block sites = site_block(configuration.lattice);
+  auto payload =
+      exec::host_vector<std::byte>(context.device(), sites.size() * encoding.site_bytes());
+  encode_links(context.device(), encoding, configuration.links, payload);
 
   const bool is_nersc = options.format == Format::nersc;
+  PayloadChecksum checksum(context, encoding, is_nersc ? Checksum::nersc : Checksum::scidac,
+                           configuration.lattice);
+  checksum.add(0, payload);
   Header header{.encoding = encoding,
-                .checksums = {payload.checksum(is_nersc ? Checksum::nersc : Checksum::scidac)},
+                .checksums = {checksum.text()},
                 .plaquette = observables.plaquette,
                 .link_trace = observables.link_trace,
                 .boundary = configuration.geometry.boundary,
@@ -79,8 +119,8 @@ reduce::Digest write_configuration(const comm::Context& context, const std::stri
   }
   const auto [before, after] =
       is_nersc ? std::pair{nersc_text(header), std::string()} : ildg_records(header);
-  io::write_blocks(context.ranks(), path, before, payload.block(), payload.bytes(), after);
-  return stored.digest(context);
+  io::write_blocks(context.ranks(), path, before, sites, payload, after);
+  return digest;
 }
 
 }  // namespace lockstep::gauge

@@ -3,31 +3,17 @@
 
 #include <fmt/format.h>
 
-#include <limits>
 #include <mutex>
 
 #include "gauge/group/groups.hpp"
 #include "gauge/lattice/counts.hpp"
 #include "gauge/lattice/host_links.hpp"
+#include "gauge/lattice/link_deviations.hpp"
 #include "lockstep/error.hpp"
 #include "lockstep/exec/openmp.hpp"
 
 namespace lockstep::gauge {
 namespace {
-
-/// The largest squared modulus of an entry of a - b, or infinity if an entry is NaN.
-template <int N>
-double distance2(const Matrix<double, N>& a, const Matrix<double, N>& b) {
-  double largest = 0;
-  for (const auto& row : mul_add(-1.0, b, a).rows) {
-    for (const Complex<double>& entry : row) {
-      const double square = re_dot_add(entry, entry, 0.0);
-      largest =
-          std::isnan(square) ? std::numeric_limits<double>::infinity() : std::max(largest, square);
-    }
-  }
-  return largest;
-}
 
 /// The square root of the largest `deviation2(link)` on any rank, among the links that exist.
 template <int N, class Deviation>
@@ -81,27 +67,21 @@ void require_link_count(const comm::Context& context, const Configuration& confi
   }
 }
 
-double unitarity_deviation(const comm::Context& context, const Configuration& configuration) {
-  return with_group(configuration.group, [&]<class G>() {
-    using M = Matrix<double, G::kColours>;
-    return largest_deviation<G::kColours>(context, configuration, [](const M& u) {
-      return distance2(u * adjoint(u), M::identity());
-    });
-  });
-}
-
 void require_group_elements(const comm::Context& context, const Configuration& configuration,
                             const std::string& subject) {
   require_link_count(context, configuration);
   const double deviation = with_group(configuration.group, [&]<class G>() {
-    return largest_deviation<G::kColours>(context, configuration, [](const auto& u) {
-      return distance2(u, to_matrix(reunitarise(G::from_matrix(u))));
-    });
+    return largest_deviation<G::kColours>(context, configuration,
+                                          [](const auto& u) { return group_deviation2<G>(u); });
   });
+  require_near_group(configuration.group, deviation, subject);
+}
+
+void require_near_group(Group group, double deviation, const std::string& subject) {
   if (deviation > kGroupTolerance) {
     throw InputError(fmt::format("{}: a link is {:.2g} away from {}({}), and the limit is {}",
-                                 subject, deviation, configuration.group == Group::u1 ? "U" : "SU",
-                                 colours(configuration.group), kGroupTolerance));
+                                 subject, deviation, group == Group::u1 ? "U" : "SU",
+                                 colours(group), kGroupTolerance));
   }
 }
 

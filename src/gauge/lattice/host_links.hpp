@@ -2,7 +2,7 @@
 #pragma once
 
 #include <cstring>
-#include <vector>
+#include <span>
 
 #include "gauge/group/matrix.hpp"
 #include "gauge/lattice/box.hpp"
@@ -16,14 +16,14 @@ inline constexpr int kMatrixReals = 2 * N * N;
 
 /// Link number `index` of `Configuration::links`, as a matrix.
 template <int N>
-Matrix<double, N> link_at(const std::vector<double>& links, std::int64_t index) {
+Matrix<double, N> link_at(std::span<const double> links, std::int64_t index) {
   Matrix<double, N> m{};
   std::memcpy(static_cast<void*>(&m), &links[index * kMatrixReals<N>], sizeof m);
   return m;
 }
 
 template <int N>
-void set_link(std::vector<double>& links, std::int64_t index, const Matrix<double, N>& m) {
+void set_link(std::span<double> links, std::int64_t index, const Matrix<double, N>& m) {
   std::memcpy(&links[index * kMatrixReals<N>], &m, sizeof m);
 }
 
@@ -52,8 +52,5 @@ constexpr std::size_t full_site_bytes(Group group) {
 
 /// Throws an `InputError` on all ranks unless each holds as many numbers as its block has.
 void require_link_count(const comm::Context& context, const Configuration& configuration);
-
-/// The largest entry of |U adjoint(U) - 1| on any link that exists. Every rank calls it.
-double unitarity_deviation(const comm::Context& context, const Configuration& configuration);
 
 }  // namespace lockstep::gauge

@@ -3,9 +3,13 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "comm/direct/direct_halo.hpp"
 #include "gauge/group/groups.hpp"
 #include "gauge/lattice/host_links.hpp"
+#include "gauge/lattice/link_batch.hpp"
+#include "io/parallel/two_phase.hpp"
 #include "lockstep/reduce/sums.hpp"
 
 namespace lockstep::gauge {
@@ -36,8 +40,16 @@ void require_memory_to_measure(const comm::Context& context, Group group,
     return comm::Halo::memory(lattice, kRectangleReach,
                               comm::Field<Matrix<double, G::kColours>, comm::kAxes>::kFormat);
   });
-  need.device += field;
-  need.host += field + host_copies * lattice.places(0) * site_bytes;
+  const double link_bytes = site_bytes / kDirections;
+  const double sites = lattice.places(0);
+  const double polyakov_lines = sites / lattice.extent()[kTime] * link_bytes;
+  const double batch =
+      std::min<double>(kBatchLinks, sites * kDirections) * (link_bytes + sizeof(std::int64_t));
+  // A rank holds the piece of the file that it reads, and its part of another rank's piece.
+  const double piece = std::min(static_cast<double>(io::Pieces().max_bytes),
+                                sites * context.ranks().size() * site_bytes);
+  need.device += field + polyakov_lines + batch;
+  need.host += 2 * piece + batch + host_copies * sites * site_bytes;
   context.require_memory(need, fmt::format("the {} lattice", comm::to_string(lattice.global())));
 }
 

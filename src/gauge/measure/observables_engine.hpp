@@ -2,11 +2,14 @@
 /// link is unitary, so a file is measured exactly as it is stored.
 #pragma once
 
+#include <algorithm>
+#include <memory>
+
 #include "gauge/action/loop_sums.hpp"
 #include "gauge/backends/factories.hpp"
 #include "gauge/lattice/counts.hpp"
-#include "gauge/lattice/host_links.hpp"
 #include "gauge/lattice/storage.hpp"
+#include "gauge/measure/full_matrix_field.hpp"
 #include "gauge/measure/polyakov.hpp"
 
 namespace lockstep::gauge {
@@ -22,18 +25,61 @@ struct LinkTraceTerms {
   }
 };
 
-template <class Launcher, class G>
-Observables BasicObservables<Launcher, G>::measure(const comm::Context& context,
-                                                   const Configuration& configuration) {
-  constexpr int N = G::kColours;
+/// Puts each link of a batch in its place in the field.
+template <class M>
+struct StoreBatch {
+  Layout layout;
+  LinkView<M> field;
+  const M* links;
+  const std::int64_t* indices;
+
+  LOCKSTEP_HD void operator()(std::int64_t i) const {
+    field.store(layout.site(site_of_link(layout, indices[i])),
+                static_cast<int>(indices[i] % kDirections), links[i]);
+  }
+};
+
+template <class Launcher, int N>
+class ObservablesEngine final : public FullMatrixField {
+ public:
+  ObservablesEngine(const comm::Context& context, const comm::Decomposition& lattice)
+      : context_(&context),
+        lattice_(lattice),
+        field_(context.device(), lattice.layout(kRectangleReach.depth)),
+        indices_(context.device(),
+                 std::min(exec::volume(lattice.extent()) * kDirections, std::int64_t{kBatchLinks})),
+        links_(context.device(), indices_.size()) {}
+
+  void store(const LinkBatch& batch) override {
+    exec::Device& device = context_->device();
+    const std::size_t count = batch.indices.size();
+    device.copy(links_.data(), batch.links.data(), count * sizeof(M), exec::Stream::compute);
+    exec::upload(device, indices_.span().first(count), batch.indices.data());
+    Launcher{&device}.for_each(
+        std::ssize(batch.indices),
+        StoreBatch<M>{field_.layout(), field_.view(), links_.data(), indices_.data()});
+  }
+
+  Observables measure(const Theory& theory) override;
+
+ private:
   using M = Matrix<double, N>;
   using Field = comm::Field<M, kDirections>;
+
+  const comm::Context* context_;
+  comm::Decomposition lattice_;
+  Field field_;
+  exec::Buffer<std::int64_t> indices_;  ///< The device's copy of the latest batch.
+  exec::Buffer<M> links_;
+};
+
+template <class Launcher, int N>
+Observables ObservablesEngine<Launcher, N>::measure(const Theory& theory) {
+  const comm::Context& context = *context_;
   const Launcher launcher{&context.device()};
-  const Layout layout = configuration.lattice.layout(kRectangleReach.depth);
-  Field field(context.device(), layout);
-  field.upload([&](std::int64_t index) { return link_at<N>(configuration.links, index); });
-  comm::Halo halo(context, configuration.lattice, kRectangleReach, Field::kFormat);
-  halo.exchange(field.data());
+  const Layout& layout = field_.layout();
+  comm::Halo halo(context, lattice_, kRectangleReach, Field::kFormat);
+  halo.exchange(field_.data());
 
   enum Slot : std::uint8_t {
     kSpatial,
@@ -45,8 +91,8 @@ Observables BasicObservables<Launcher, G>::measure(const comm::Context& context,
     kSlots
   };
   reduce::Sums sums(context, kSlots);
-  const Links<M> u{field.view()};
-  const Geometry& geometry = configuration.geometry;
+  const Links<M> u{field_.view()};
+  const Geometry& geometry = theory.geometry;
   const Box unweighted(layout, {geometry.dimensions});
   sum_sites(launcher, sums, kSpatial, layout.owned(), PlaquetteTerms<Links<M>>{unweighted, u});
   const Box box(layout, geometry);
@@ -67,8 +113,14 @@ Observables BasicObservables<Launcher, G>::measure(const comm::Context& context,
           .plaquette_temporal = totals[kTemporal] / (N * sites * temporal_planes(geometry)),
           .rectangle = totals[kRectangle] / (N * sites * 2 * planes),
           .link_trace = totals[kTrace] / (N * sites * geometry.dimensions),
-          .polyakov = PolyakovLoop<Launcher, M>(context, configuration.lattice).mean(layout, u),
-          .plaquette_weighted = weighted / (N * plaquette_count(theory_of(configuration)))};
+          .polyakov = PolyakovLoop<Launcher, M>(context, lattice_).mean(layout, u),
+          .plaquette_weighted = weighted / (N * plaquette_count(theory))};
+}
+
+template <class Launcher, class G>
+std::unique_ptr<FullMatrixField> FullMatrixFactory<Launcher, G>::create(
+    const comm::Context& context, const comm::Decomposition& lattice) {
+  return std::make_unique<ObservablesEngine<Launcher, G::kColours>>(context, lattice);
 }
 
 }  // namespace lockstep::gauge

@@ -1,11 +1,13 @@
-/// Implements `RunFileReader`. The root reads the metadata, and the arrays are read in two phases
-/// and checked against their digests.
+/// Implements `RunFileReader` and `ArrayStream`. The root reads the metadata, and the arrays are
+/// read in two phases and checked against their digests.
 
 #include <fmt/format.h>
 
 #include <bit>
+#include <utility>
 
 #include "io/files/input_file.hpp"
+#include "io/hdf5/array_stream.hpp"
 #include "io/hdf5/run_format.hpp"
 #include "io/parallel/two_phase.hpp"
 #include "io/replicas/set_ending.hpp"
@@ -44,6 +46,31 @@ hdf5::Handle open_on_all(const comm::Communicator& ranks, const std::string& pat
   return std::move(opened.front());
 }
 
+void require_shape(const std::string& path, const std::string& name,
+                   const std::vector<std::uint64_t>& found, const reduce::Block& block) {
+  if (found != block.shape) {
+    throw DamagedFile(fmt::format("{}: damaged: {} has the wrong shape", path, name));
+  }
+}
+
+template <class T>
+ReadPiece dataset_reader(hid_t file, const std::string& path, const std::string& name) {
+  return [=](const reduce::Block& piece, std::span<std::byte> memory) {
+    translate_errors<DamagedFile>(path + ": damaged", [&] {
+      hdf5::read_dataset(file, name, piece, native_type<T>(), memory.data());
+    });
+  };
+}
+
+void require_checksum(const std::string& path, const std::string& name, const Value& stored,
+                      reduce::Digest found) {
+  if (to_text(stored) != found.hex()) {
+    throw DamagedFile(
+        fmt::format("{}: wrong checksum on {}: the file says {}, and the data give {}", path, name,
+                    to_text(stored), found.hex()));
+  }
+}
+
 }  // namespace
 
 struct RunFileReader::State {
@@ -67,28 +94,13 @@ struct RunFileReader::State {
 
   template <class T>
   [[nodiscard]] std::vector<T> read(const std::string& name, const reduce::Block& block) const {
-    if (shape(name) != block.shape) {
-      throw DamagedFile(fmt::format("{}: damaged: {} has the wrong shape", path, name));
-    }
+    require_shape(path, name, shape(name), block);
     std::vector<T> values;
     context->ranks().together(
         [&] { values = exec::host_vector<T>(context->device(), block.size()); });
-    const auto read_piece = [&](const reduce::Block& piece, std::span<std::byte> memory) {
-      translate_errors<DamagedFile>(path + ": damaged", [&] {
-        hdf5::read_dataset(file, name, piece, native_type<T>(), memory.data());
-      });
-    };
     read_two_phase(context->ranks(), block, std::as_writable_bytes(std::span(values)),
-                   {.element_bytes = sizeof(T)}, read_piece);
+                   {.element_bytes = sizeof(T)}, dataset_reader<T>(file, path, name));
     return values;
-  }
-
-  void verify(const std::string& name, const Value& stored, reduce::Digest found) const {
-    if (to_text(stored) != found.hex()) {
-      throw DamagedFile(
-          fmt::format("{}: wrong checksum on {}: the file says {}, and the data give {}", path,
-                      name, to_text(stored), found.hex()));
-    }
   }
 
   const comm::Context* context;
@@ -180,23 +192,50 @@ std::vector<double> RunFileReader::read(const std::string& name) const {
         fmt::format("{}: damaged: {} is not a series of at most 2^28 values", path(), name));
   }
   std::vector<double> values = state_->read<double>(name, {{found[0]}, {0}, {found[0]}});
-  state_->verify(name, get(name + "/checksum"), reduce::Digest::of(name, values));
+  require_checksum(path(), name, get(name + "/checksum"), reduce::Digest::of(name, values));
   return values;
 }
 
 std::vector<double> RunFileReader::read(const std::string& name, const reduce::Block& block) const {
   std::vector<double> values = state_->read<double>(name, block);
-  state_->verify(name, get(name + "/checksum"),
-                 reduce::Digest::of(*state_->context, name, block, values));
+  require_checksum(path(), name, get(name + "/checksum"),
+                   reduce::Digest::of(*state_->context, name, block, values));
   return values;
 }
 
 std::vector<float> RunFileReader::read_floats(const std::string& name,
                                               const reduce::Block& block) const {
   std::vector<float> values = state_->read<float>(name, block);
-  state_->verify(name, get(name + "/checksum"),
-                 reduce::Digest::of_floats(*state_->context, name, block, values));
+  require_checksum(path(), name, get(name + "/checksum"),
+                   reduce::Digest::of_floats(*state_->context, name, block, values));
   return values;
+}
+
+ArrayStream::ArrayStream(const comm::Communicator& ranks, const std::string& path, std::string name,
+                         reduce::Block block)
+    : ranks_(&ranks),
+      path_(path),
+      name_(std::move(name)),
+      block_(std::move(block)),
+      file_(std::make_shared<hdf5::Handle>(open_on_all(ranks, path))) {
+  ranks.on_root([&] {
+    translate_errors<DamagedFile>(path_ + ": damaged", [&] {
+      require_shape(path_, name_, hdf5::dataset_shape(*file_, name_), block_);
+    });
+  });
+}
+
+void ArrayStream::read(const TakePart& take) const {
+  stream_two_phase(*ranks_, std::span(&block_, 1), {.element_bytes = sizeof(double)},
+                   dataset_reader<double>(*file_, path_, name_), take);
+}
+
+void ArrayStream::verify(reduce::Digest found) const {
+  ranks_->on_root([&] {
+    translate_errors<DamagedFile>(path_ + ": damaged", [&] {
+      require_checksum(path_, name_, hdf5::read_attribute(*file_, name_, "checksum"), found);
+    });
+  });
 }
 
 }  // namespace lockstep::io

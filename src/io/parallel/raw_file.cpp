@@ -11,7 +11,6 @@
 #include "io/files/input_file.hpp"
 #include "io/files/pending_file.hpp"
 #include "io/parallel/shared_file.hpp"
-#include "io/parallel/two_phase.hpp"
 #include "lockstep/error.hpp"
 
 namespace lockstep::io {
@@ -54,18 +53,19 @@ void write_together(const comm::Communicator& ranks, const std::string& path,
 
 }  // namespace
 
-void read_block(const comm::Communicator& ranks, const std::string& path, std::uint64_t offset,
-                const reduce::Block& block, std::span<std::byte> bytes) {
+void stream_blocks(const comm::Communicator& ranks, const std::string& path, std::uint64_t offset,
+                   std::span<const reduce::Block> blocks, std::uint64_t element_bytes,
+                   const TakePart& take) {
   bool is_gzipped = false;
   ranks.on_root([&] { is_gzipped = InputFile(path).is_gzipped(); });
-  Pieces pieces = pieces_of(ranks, block, bytes.size());
-  pieces.root_only = ranks.any(is_gzipped);  // A gzip file can only be unpacked from its start.
   std::optional<InputFile> file;
-  read_two_phase(ranks, block, bytes, pieces,
-                 [&](const reduce::Block& piece, std::span<std::byte> memory) {
-                   (file ? *file : file.emplace(path))
-                       .read_at(offset + piece.position(0) * pieces.element_bytes, memory);
-                 });
+  const auto read = [&](const reduce::Block& piece, std::span<std::byte> memory) {
+    (file ? *file : file.emplace(path)).read_at(offset + piece.position(0) * element_bytes, memory);
+  };
+  // The root unpacks a gzip file from its start.
+  stream_two_phase(ranks, blocks,
+                   {.element_bytes = element_bytes, .root_only = ranks.any(is_gzipped)}, read,
+                   take);
 }
 
 void write_blocks(const comm::Communicator& ranks, const std::string& path,

@@ -5,14 +5,16 @@
 #include <span>
 #include <string>
 
+#include "io/parallel/two_phase.hpp"
 #include "lockstep/reduce/digest.hpp"
 
 namespace lockstep::io {
 
-/// Reads this rank's block of the array that starts at byte `offset`. Every rank makes the call,
-/// and the ranks' blocks cover the array exactly once.
-void read_block(const comm::Communicator& ranks, const std::string& path, std::uint64_t offset,
-                const reduce::Block& block, std::span<std::byte> bytes);
+/// Gives `take` this rank's blocks of the array that starts at byte `offset`, a part at a time, as
+/// `stream_two_phase` does. Every rank makes the call.
+void stream_blocks(const comm::Communicator& ranks, const std::string& path, std::uint64_t offset,
+                   std::span<const reduce::Block> blocks, std::uint64_t element_bytes,
+                   const TakePart& take);
 
 /// Writes the root's header, every rank's block and the root's trailer, atomically. Every rank
 /// makes the call.

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <exception>
 
 #include "comm/mpi.hpp"
 #include "exec/share.hpp"
@@ -151,6 +152,29 @@ class PieceExchange {
     }
   }
 
+  /// Receives this rank's part of each piece in turn, and calls `take(first element, bytes)`. Each
+  /// rank begins with its own piece, so that the ranks don't all wait for one sender.
+  template <class Take>
+  void receive_parts(std::uint64_t round, std::span<const std::byte> own_bytes, const Take& take) {
+    for (int step = 0; step < ranks_->size(); ++step) {
+      const int rank = (ranks_->rank() + step) % ranks_->size();
+      const Block piece = schedule_.piece(rank, round);
+      const Block part = intersection(own_block(), piece);
+      if (part.size() == 0) {
+        continue;
+      }
+      if (step == 0 && is_in_own_block(piece)) {
+        take(first_in_block(part), own_bytes);
+        continue;
+      }
+      buffer_.resize(part.size() * element_bytes_);
+      comm::check_messages(MPI_Recv(buffer_.data(), static_cast<int>(buffer_.size()), MPI_BYTE,
+                                    rank, kPieceTag, comm::native(*ranks_), MPI_STATUS_IGNORE),
+                           kExchangeAction);
+      take(first_in_block(part), buffer_);
+    }
+  }
+
   void wait() {
     comm::check_messages(
         MPI_Waitall(static_cast<int>(requests_.size()), requests_.data(), MPI_STATUSES_IGNORE),
@@ -168,16 +192,21 @@ class PieceExchange {
   /// A block keeps the file's order, so its elements within one piece are contiguous in memory.
   template <class Byte>
   [[nodiscard]] std::span<Byte> part_of_block(const Block& piece, std::span<Byte> bytes) const {
-    const Block& block = own_block();
-    const Block part = intersection(block, piece);
+    const Block part = intersection(own_block(), piece);
     if (part.size() == 0) {
       return {};
     }
+    return bytes.subspan(first_in_block(part) * element_bytes_, part.size() * element_bytes_);
+  }
+
+  /// Returns the number, within this rank's block, of the first element of a part of it.
+  [[nodiscard]] std::uint64_t first_in_block(const Block& part) const {
+    const Block& block = own_block();
     std::uint64_t first = 0;
     for (std::size_t axis = 0; axis < block.shape.size(); ++axis) {
       first = first * block.count[axis] + part.start[axis] - block.start[axis];
     }
-    return bytes.subspan(first * element_bytes_, part.size() * element_bytes_);
+    return first;
   }
 
   /// Returns the type that selects `part` within the memory of `piece`.
@@ -242,6 +271,45 @@ void read_two_phase(const comm::Communicator& ranks, const Block& block, std::sp
     exchange.post_block(MPI_Irecv, round, bytes);
     exchange.post_piece(MPI_Isend, piece, memory);
     exchange.wait();
+  }
+}
+
+void stream_two_phase(const comm::Communicator& ranks, std::span<const Block> blocks,
+                      const Pieces& pieces, const ReadPiece& read, const TakePart& take) {
+  std::vector<PieceExchange> exchanges;
+  for (const Block& block : blocks) {
+    exchanges.emplace_back(ranks, block, pieces);
+  }
+  std::vector<std::byte> memory;
+  for (std::uint64_t round = 0; round < exchanges.front().rounds(); ++round) {
+    const Block piece = exchanges.front().own_piece(round);
+    ranks.together([&] {
+      memory.resize(piece.size() * pieces.element_bytes);
+      if (!memory.empty()) {
+        read(piece, memory);
+      }
+    });
+    for (PieceExchange& exchange : exchanges) {
+      exchange.post_piece(MPI_Isend, piece, memory);
+    }
+    // A rank that fails still receives the round's messages, since their senders wait for that.
+    std::exception_ptr failure;
+    for (std::size_t block = 0; block < blocks.size(); ++block) {
+      exchanges[block].receive_parts(round, memory,
+                                     [&](std::uint64_t first, std::span<const std::byte> bytes) {
+                                       try {
+                                         take({block, first, bytes});
+                                       } catch (...) {
+                                         failure = failure ? failure : std::current_exception();
+                                       }
+                                     });
+    }
+    std::ranges::for_each(exchanges, &PieceExchange::wait);
+    ranks.together([&] {
+      if (failure) {
+        std::rethrow_exception(failure);
+      }
+    });
   }
 }
 

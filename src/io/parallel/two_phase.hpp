@@ -35,4 +35,19 @@ void write_two_phase(const comm::Communicator& ranks, const reduce::Block& block
 void read_two_phase(const comm::Communicator& ranks, const reduce::Block& block,
                     std::span<std::byte> bytes, const Pieces& pieces, const ReadPiece& read);
 
+/// Consecutive elements of one of a rank's blocks.
+struct BlockPart {
+  std::size_t block;    ///< The block's number among the rank's.
+  std::uint64_t first;  ///< The number of the first element within the block.
+  std::span<const std::byte> bytes;
+};
+
+using TakePart = std::function<void(const BlockPart&)>;
+
+/// Like `read_two_phase`, but a rank holds only two pieces at a time. It gives `take` every element
+/// of its blocks once, in no particular order. All ranks pass the same number of blocks, of which
+/// some may be empty. `take` must not communicate, and if it throws, every rank throws that error.
+void stream_two_phase(const comm::Communicator& ranks, std::span<const reduce::Block> blocks,
+                      const Pieces& pieces, const ReadPiece& read, const TakePart& take);
+
 }  // namespace lockstep::io

@@ -1,0 +1,77 @@
+/// Checks and measures a configuration whose links pass through the host in batches.
+#pragma once
+
+#include <array>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+
+#include "gauge/measure/full_matrix_field.hpp"
+
+namespace lockstep::gauge {
+
+/// What a `LinkStream` is to do beside finding the boundary and the observables.
+struct StreamOptions {
+  bool digests = false;       ///< Whether `digest` will be called.
+  bool checks_group = false;  ///< Whether `require_group_elements` will be called.
+  /// Unless this is empty, it is filled as `Configuration::links`.
+  std::span<double> copy;
+};
+
+/// Each rank adds all of its links once, in any order and without communication. Then every rank
+/// makes the same other calls. Only the device holds the whole field.
+class LinkStream {
+ public:
+  /// Writes the links of a range into `links`, from the range's link number `offset` on.
+  using Fill = std::function<void(std::int64_t offset, std::span<double> links)>;
+
+  /// Every rank makes the call.
+  LinkStream(const comm::Context& context, Group group, const comm::Decomposition& lattice,
+             const StreamOptions& options = {});
+
+  void add(const LinkBatch& batch);
+  /// Adds `count` consecutive links, from number `first` on, a batch at a time. A batch begins a
+  /// whole number of sites after `first`.
+  void add_range(std::int64_t first, std::int64_t count, const Fill& fill);
+  /// Adds consecutive links that are in memory, from number `first` on.
+  void add_range(std::int64_t first, std::span<const double> links);
+
+  /// The boundary that the links show.
+  [[nodiscard]] Boundary boundary() const;
+  [[nodiscard]] Observables observables(const Geometry& geometry);
+  /// The same as `Configuration::digest`.
+  [[nodiscard]] reduce::Digest digest() const;
+  /// The same as the function for a `Configuration`.
+  void require_group_elements(const Geometry& geometry, const std::string& subject) const;
+
+ private:
+  /// Which links exist is known only once all have passed. So the largest squared deviations are
+  /// kept for each direction, and in the last place for the time links of the last slice.
+  using Deviations = std::array<double, kDirections + 1>;
+
+  struct Findings {
+    Deviations from_unitary{};
+    Deviations from_group{};
+    bool has_last_time_links = false;
+    std::uint64_t digest = 0;
+
+    void merge(const Findings& other);
+  };
+
+  template <class G>
+  [[nodiscard]] Findings examine(const LinkBatch& batch, std::int64_t begin,
+                                 std::int64_t end) const;
+  /// The largest deviation on any rank, among the links that exist.
+  [[nodiscard]] double largest(const Deviations& deviations, const Geometry& geometry) const;
+
+  const comm::Context* context_;
+  Group group_;
+  Layout layout_;
+  StreamOptions options_;
+  std::unique_ptr<FullMatrixField> field_;
+  LinkBatch range_batch_;
+  Findings findings_;
+};
+
+}  // namespace lockstep::gauge
