@@ -1,5 +1,5 @@
 /// Reads and writes matrices and graphs. Every rank makes every call, and handles its own part of
-/// the file.
+/// the file. The observer is told the progress of any step that takes more than two seconds.
 #pragma once
 
 #include <cstdint>
@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "lockstep/io/observer.hpp"
 #include "lockstep/sparse/graph.hpp"
 
 namespace lockstep::sparse {
@@ -68,12 +69,12 @@ struct GraphFile {
 /// integer or pattern file. Symmetry is expanded, and duplicates are summed in file order. For the
 /// files of a product, call `read_operands`, which makes their ids agree.
 MatrixFile read_matrix(const comm::Context& context, const std::string& path,
-                       const ReadOptions& options = {});
+                       const ReadOptions& options = {}, const io::Observer& observer = {});
 
 /// Reads the same files, and complex ones too, as an undirected simple graph. The zeros of a dense
 /// matrix are not edges.
 GraphFile read_graph(const comm::Context& context, const std::string& path,
-                     const ReadOptions& options = {});
+                     const ReadOptions& options = {}, const io::Observer& observer = {});
 
 /// How the values of an edge that a list has several times are combined, which should match the
 /// semiring's addition. Matrix Market's duplicates are parts of one number, and are always summed.
@@ -99,7 +100,7 @@ struct Operands {
 /// Reads a product's files so that an id or a name has the same index in all three. An edge list
 /// takes the shape that fits the other matrices. A file that is named twice is read once.
 Operands read_operands(const comm::Context& context, const OperandFiles& files,
-                       const ReadOptions& options = {});
+                       const ReadOptions& options = {}, const io::Observer& observer = {});
 
 enum class Format : std::uint8_t { matrix_market, tsv, hdf5, csv };
 
@@ -125,6 +126,7 @@ struct WriteOptions {
 
 /// Writes a matrix. The file appears whole or not at all, and a text file has the same bytes on any
 /// rank count.
-void write(const Matrix& matrix, const std::string& path, WriteOptions options = {});
+void write(const Matrix& matrix, const std::string& path, WriteOptions options = {},
+           const io::Observer& observer = {});
 
 }  // namespace lockstep::sparse

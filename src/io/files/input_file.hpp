@@ -21,8 +21,6 @@ class InputFile {
   explicit InputFile(std::string path);
 
   [[nodiscard]] bool is_gzipped() const { return gzdirect(file_.get()) == 0; }
-  /// The current offset in the compressed file.
-  [[nodiscard]] std::uint64_t gzip_offset() const { return gzoffset(file_.get()); }
 
   /// Returns the first `max_bytes` bytes, or the whole file if it is shorter.
   std::string head(std::size_t max_bytes);

@@ -10,6 +10,7 @@
 
 #include "io/files/input_file.hpp"
 #include "io/files/pending_file.hpp"
+#include "io/files/progress_meter.hpp"
 #include "io/parallel/shared_file.hpp"
 #include "lockstep/error.hpp"
 
@@ -81,19 +82,25 @@ void write_blocks(const comm::Communicator& ranks, const std::string& path,
 }
 
 void write_pieces(const comm::Communicator& ranks, const std::string& path,
-                  const std::string& header, std::span<const std::string> pieces) {
+                  const std::string& header, std::span<const std::string> pieces,
+                  const Observer& observer) {
   std::uint64_t own_bytes = 0;
   for (const std::string& piece : pieces) {
     own_bytes += piece.size();
   }
-  std::uint64_t at = ranks.offsets(own_bytes)[ranks.rank()];
+  const std::vector<std::uint64_t> offsets = ranks.offsets(own_bytes);
   write_together(ranks, path, {header, {}}, own_bytes, [&](const PutAt& put) {
-    ranks.together([&] {
-      for (const std::string& piece : pieces) {
-        put(at, std::as_bytes(std::span(piece)));
-        at += piece.size();
-      }
-    });
+    std::size_t next = 0;
+    std::uint64_t written = 0;
+    ProgressMeter(ranks, observer, megabytes_of(path, offsets.back(), "written"))
+        .run([&]() -> std::optional<std::uint64_t> {
+          if (next == pieces.size()) {
+            return std::nullopt;
+          }
+          const std::string& piece = pieces[next++];
+          put(offsets[ranks.rank()] + written, std::as_bytes(std::span(piece)));
+          return written += piece.size();
+        });
   });
 }
 

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "io/parallel/two_phase.hpp"
+#include "lockstep/io/observer.hpp"
 #include "lockstep/reduce/digest.hpp"
 
 namespace lockstep::io {
@@ -25,7 +26,8 @@ void write_blocks(const comm::Communicator& ranks, const std::string& path,
 /// Writes the root's header, and then each rank's pieces of text in rank order, atomically. Every
 /// rank makes the call.
 void write_pieces(const comm::Communicator& ranks, const std::string& path,
-                  const std::string& header, std::span<const std::string> pieces);
+                  const std::string& header, std::span<const std::string> pieces,
+                  const Observer& observer);
 
 using Put = std::function<void(std::string_view)>;
 

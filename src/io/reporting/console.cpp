@@ -35,11 +35,14 @@ class Console {
     std::fputs(fmt::format("{}: {}\n", program_, notice).c_str(), stderr);
   }
 
-  /// The first call starts the clock.
+  /// The first call about a piece of work starts the clock.
   void show(const Progress& progress) {
     const auto& [done, total, unit, detail, may_end_early] = progress;
-    if (!first_ || done < *first_) {
+    const bool has_gone_back = done < std::exchange(latest_, done);
+    if (!first_ || has_gone_back || unit != unit_) {
+      close_line();
       first_ = done;
+      unit_ = unit;
       start_ = printed_ = exec::WallClock::now();
       return;
     }
@@ -70,6 +73,8 @@ class Console {
   bool is_terminal_ = isatty(STDERR_FILENO) != 0;
   bool is_line_open_ = false;
   std::optional<std::uint64_t> first_;
+  std::uint64_t latest_ = 0;
+  std::string unit_;
   exec::WallClock::time_point start_;
   exec::WallClock::time_point printed_;
 };

@@ -77,21 +77,47 @@ TextFile::Piece TextFile::next(std::size_t bytes) {
   return {offset_, text, is_cut};
 }
 
-std::uint64_t TextFile::line_at(std::uint64_t offset) {
+std::uint64_t TextFile::count_line_ends(ByteRange range) {
   constexpr std::uint64_t kStep = 1 << 20;
-  std::uint64_t line = 1;
-  char before = 0;
   buffer_.clear();
   end_ = consumed_ = 0;
-  for (offset_ = 0; offset_ < offset; offset_ += kStep) {
-    append(std::min(kStep, offset - offset_));
+  if (range.begin >= range.end) {
+    return 0;
+  }
+  char before = 0;
+  if (range.begin > 0) {
+    source_.read(range.begin - 1, std::span(&before, 1));
+  }
+  std::uint64_t count = 0;
+  for (offset_ = range.begin; offset_ < range.end; offset_ += kStep) {
+    append(std::min(kStep, range.end - offset_));
     for (const char letter : buffer_) {
-      line += letter == '\r' || (letter == '\n' && before != '\r') ? 1 : 0;
+      count += letter == '\r' || (letter == '\n' && before != '\r') ? 1 : 0;
       before = letter;
     }
     buffer_.clear();
   }
-  return line;
+  return count;
+}
+
+std::uint64_t TextFile::line_at(std::uint64_t offset) { return 1 + count_line_ends({0, offset}); }
+
+ByteRange TextFile::share(const comm::Context& context, std::uint64_t body,
+                          const Observer& observer) {
+  if (!share_) {
+    // The byte before a line tells that the line begins, so a rank takes the lines that begin just
+    // after its own bytes.
+    const auto [begin, end] = source_.divide(context, body, observer);
+    share_ = {context.ranks().is_root() ? 0 : begin + 1, end == kEnd ? kEnd : end + 1};
+  }
+  return {std::max(share_->begin, body), std::max(share_->end, body)};
+}
+
+std::uint64_t TextFile::line_in_shares(const comm::Communicator& ranks, std::uint64_t offset) {
+  const ByteRange own = share_.value_or(ByteRange{0, ranks.is_root() ? kEnd : 0});
+  std::uint64_t count = 0;
+  ranks.together([&] { count = count_line_ends({own.begin, std::min(own.end, offset)}); });
+  return 1 + ranks.sum(count);
 }
 
 bool each_line(const std::string& path,

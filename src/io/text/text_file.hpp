@@ -3,7 +3,7 @@
 
 #include <cstdint>
 #include <functional>
-#include <limits>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -17,7 +17,7 @@ inline bool is_line_end(char letter) { return letter == '\n' || letter == '\r'; 
 /// not be a pipe.
 class TextFile {
  public:
-  static constexpr std::uint64_t kEnd = std::numeric_limits<std::uint64_t>::max();
+  static constexpr std::uint64_t kEnd = ByteRange::kEnd;
   static constexpr std::size_t kMaxLineLength = 1 << 20;
 
   struct Piece {
@@ -36,7 +36,6 @@ class TextFile {
   [[nodiscard]] const std::string& path() const { return source_.path(); }
   [[nodiscard]] std::string_view signature() const { return source_.signature(); }
   [[nodiscard]] bool is_gzipped() const { return source_.stored().is_gzipped(); }
-  [[nodiscard]] std::uint64_t gzip_offset() const { return source_.stored().gzip_offset(); }
   /// Returns the text's size in bytes. For gzip and UTF-16, this reads the whole file.
   std::uint64_t size() { return source_.size(); }
 
@@ -49,7 +48,20 @@ class TextFile {
   /// selection.
   std::uint64_t line_at(std::uint64_t offset);
 
+  /// Returns what this rank is to select, of the lines from offset `body` on. The ranks' shares
+  /// follow each other in order. Every rank makes the call, and `body` is the same in each call.
+  ByteRange share(const comm::Context& context, std::uint64_t body, const Observer& observer);
+  /// About how many of the file's own bytes `next` has taken from the share.
+  [[nodiscard]] std::uint64_t share_bytes_read() const { return source_.share_bytes_read(); }
+  /// Throws a `DamagedFile` if a gzip file that is read in shares fails its CRCs, which no one rank
+  /// can tell. Every rank makes the call.
+  void verify_shares() { source_.verify(); }
+  /// Like `line_at`, but each rank counts in its own share. Every rank passes the same offset.
+  std::uint64_t line_in_shares(const comm::Communicator& ranks, std::uint64_t offset);
+
  private:
+  /// Counts the line ends that begin in a range of offsets, and ends the selection.
+  std::uint64_t count_line_ends(ByteRange range);
   /// Reads up to `bytes` more bytes into the buffer, and returns the number read.
   std::size_t append(std::size_t bytes);
   /// Returns the buffer offset just after the first line end at or after `from`, or else that of
@@ -62,6 +74,8 @@ class TextFile {
   std::uint64_t offset_ = 0;  ///< The buffer's offset in the text.
   std::size_t consumed_ = 0;  ///< The bytes at the buffer's start that were returned or skipped.
   std::uint64_t end_ = kEnd;
+  /// This rank takes the lines that begin here, unless they are before the body.
+  std::optional<ByteRange> share_;
 };
 
 /// Calls `visit(number, line)` for each non-blank line of a `TextFile`. Lines are numbered from 1,

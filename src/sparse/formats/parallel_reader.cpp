@@ -4,11 +4,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <filesystem>
 #include <utility>
 
 #include "exec/device/machine.hpp"
+#include "io/files/progress_meter.hpp"
 #include "lockstep/error.hpp"
 #include "lockstep/exec/openmp.hpp"
 #include "sparse/formats/matrix_market.hpp"
@@ -23,6 +23,12 @@ constexpr std::size_t kChunksPerThread = 2;
 /// The memory that an entry takes at least during assembly, and that a name takes beside its text.
 constexpr Index kMinEntryBytes = 32;
 constexpr Index kNameOverheadBytes = 160;
+
+/// What a rank throws for a fault in a line. Only the file's first fault is worth the counting of
+/// lines that its message needs.
+std::string stand_in_for(const LineFault& fault) {
+  return fmt::format("a fault at byte {} of the text", fault.offset);
+}
 
 }  // namespace
 
@@ -45,8 +51,8 @@ void LocalPart::upload(exec::Device& device, const HostEntries& host, const Narr
 }
 
 Reader::Reader(const comm::Context& context, const std::string& path, Purpose purpose,
-               const ReadOptions& options)
-    : context_(&context), path_(path), purpose_(purpose) {
+               const ReadOptions& options, const io::Observer& observer)
+    : context_(&context), observer_(&observer), path_(path), purpose_(purpose) {
   ranks().together([&] {
     file_ = std::make_unique<io::TextFile>(path, &context.device());
     header_ = read_header(*file_, purpose, options);
@@ -75,7 +81,7 @@ bool Reader::parse() {
   chunks_.resize(context_->device().threads() * kChunksPerThread);
   const bool is_gzipped = file_->is_gzipped();
   Index size = 0;
-  ranks().on_root([&] { size = is_gzipped ? std::filesystem::file_size(path_) : file_->size(); });
+  ranks().on_root([&] { size = std::filesystem::file_size(path_); });
   size = ranks().sum(size);
   // Refuse a declared count that the file is large enough to hold, but memory isn't.
   constexpr Index kMaxDeflateRatio = 1032;
@@ -88,20 +94,10 @@ bool Reader::parse() {
   const Index limit = exec::address_space_limit().value_or(~Index{0});
   const bool is_host = context_->device().backend() == exec::Backend::cpu;
   free_device_bytes_ = std::min(context_->free_device_bytes(), is_host ? limit : ~Index{0});
-  free_host_bytes_ = is_host ? free_device_bytes_ : std::min(exec::free_host_bytes(), limit);
+  free_host_bytes_ = static_cast<Index>(1 / context_->memory_share({.host = 1}));
 
-  try {
-    if (is_gzipped && ranks().size() > 1) {
-      parse_gzip_from_root(size);
-    } else {
-      ranks().together([&] { parse_local_range(size); });
-    }
-  } catch (const InputError& error) {
-    // Every rank has caught the file's first error.
-    if (ranks().any(local_.names_fault == error.what())) {
-      return false;
-    }
-    throw;
+  if (!parse_share(size)) {
+    return false;
   }
   chunks_.clear();
   const std::vector<Index> before = ranks().offsets(local_.lines);
@@ -117,50 +113,51 @@ bool Reader::parse() {
   return true;
 }
 
-void Reader::parse_local_range(Index size) {
-  const auto start = [&](int rank) {
-    return rank < ranks().size()
-               ? header_.body_offset +
-                     share(size - std::min(size, header_.body_offset), rank, ranks().size())
-               : io::TextFile::kEnd;
-  };
-  file_->select(start(ranks().rank()), start(ranks().rank() + 1));
-  for (io::TextFile::Piece piece{};
-       !(piece = file_->next(chunks_.size() * kBytesPerChunk)).text.empty();) {
-    parse_piece(piece);
+bool Reader::parse_share(Index file_bytes) {
+  const io::ByteRange own = file_->share(*context_, header_.body_offset, *observer_);
+  bool has_begun = false;
+  try {
+    io::ProgressMeter(ranks(), *observer_, io::megabytes_of(path_, file_bytes, "read"))
+        .run([&]() -> std::optional<Index> {
+          if (!std::exchange(has_begun, true)) {
+            file_->select(own.begin, own.end);  // Its errors take their turn among the others.
+          }
+          const io::TextFile::Piece piece = file_->next(chunks_.size() * kBytesPerChunk);
+          if (piece.text.empty()) {
+            return std::nullopt;
+          }
+          parse_piece(piece);
+          return file_->share_bytes_read();
+        });
+  } catch (const InputError& error) {
+    // Every rank has caught the file's first error.
+    const std::optional<LineFault> first =
+        local_.fault && stand_in_for(*local_.fault) == error.what() ? local_.fault : std::nullopt;
+    if (!ranks().any(first.has_value())) {
+      throw;
+    }
+    if (ranks().any(first && first->wants_names)) {
+      return false;
+    }
+    // Damage to a gzip file would be the real cause, and is looked for if that takes little time.
+    constexpr Index kQuickShareBytes = 1 << 24;
+    if (file_bytes / ranks().size() <= kQuickShareBytes) {
+      file_->verify_shares();
+    }
+    throw InputError(fmt::format("{}: {}", path_, describe_first(first)));
   }
+  file_->verify_shares();
+  return true;
 }
 
-/// A gzip file can be decompressed only from its start, so the root does that once. Each piece goes
-/// to the rank in whose share of the compressed bytes it begins. That rank parses the piece while
-/// the root decompresses the next.
-void Reader::parse_gzip_from_root(Index packed_size) {
-  ranks().on_root([&] { file_->select(header_.body_offset); });
-  io::TextFile::Piece mine{};
-  std::string text;
-  for (Index gzip_offset = 0;;) {
-    io::TextFile::Piece next{};
-    Index owner = 0;
-    ranks().together([&] {
-      if (!mine.text.empty()) {
-        parse_piece(mine);
-      }
-      if (ranks().is_root()) {
-        next = file_->next(chunks_.size() * kBytesPerChunk);
-        owner = std::min<Index>(gzip_offset * ranks().size() / packed_size, ranks().size() - 1);
-        gzip_offset = file_->gzip_offset();
-      }
-    });
-    std::array<Index, 4> message_header{owner, next.offset, next.text.size(),
-                                        next.is_cut ? Index{1} : 0};
-    ranks().sum(message_header);
-    const auto [to, begin, length, is_cut] = message_header;
-    if (length == 0) {
-      return;
-    }
-    text = to == 0 ? std::string(next.text) : ranks().broadcast(std::string(next.text));
-    mine = {begin, std::cmp_equal(to, ranks().rank()) ? std::string_view(text) : "", is_cut != 0};
+std::string Reader::describe_first(const std::optional<LineFault>& own) const {
+  const auto first = static_cast<int>(ranks().min(own ? ranks().rank() : ranks().size()));
+  if (first == ranks().size()) {
+    return "";
   }
+  const LineFault fault = first == ranks().rank() && own ? *own : LineFault{};
+  const Index line = file_->line_in_shares(ranks(), ranks().sum(fault.offset));
+  return fmt::format("line {}: {}", line, ranks().broadcast(fault.cause, first));
 }
 
 /// Cuts a piece of text into chunks of whole lines, and parses them on all threads.
@@ -175,12 +172,13 @@ void Reader::parse_piece(const io::TextFile::Piece& piece) {
     parse_lines(header_, purpose_, text.substr(cut(chunk), cut(next) - cut(chunk)), chunks_[chunk]);
   });
   for (Index chunk = 0; chunk < chunks_.size(); ++chunk) {
+    const auto in_file = [&](LineFault fault) {
+      fault.offset += piece.offset + cut(chunk);
+      return fault;
+    };
     if (const std::optional<LineFault>& stray = chunks_[chunk].first_stray;
-        stray && local_.stray_fault.empty()) {
-      // Counting lines in `file_` would lose its position.
-      const Index line = io::TextFile(path_, &context_->device())
-                             .line_at(piece.offset + cut(chunk) + stray->offset);
-      local_.stray_fault = fmt::format("{}: line {}: {}", path_, line, stray->cause);
+        stray && !local_.stray_fault) {
+      local_.stray_fault = in_file(*stray);
     }
     const std::optional<LineFault>& fault = chunks_[chunk].fault;
     if (!fault) {
@@ -190,16 +188,10 @@ void Reader::parse_piece(const io::TextFile::Piece& piece) {
     local_.lines += chunks_[chunk].lines;
     const std::size_t at = cut(chunk) + fault->offset;
     const bool is_last = text.find_first_of("\r\n", at) == text.size() - 1;
-    if (fault->wants_names) {
-      local_.names_fault = fmt::format("line at {} has a name", piece.offset + at);
-      throw InputError(local_.names_fault);
+    if (fault->wants_names || !piece.is_cut || !is_last) {
+      throw InputError(stand_in_for(local_.fault.emplace(in_file(*fault))));
     }
-    const std::string message =
-        fmt::format("line {}: {}", file_->line_at(piece.offset + at), fault->cause);
-    if (!piece.is_cut || !is_last) {
-      throw InputError(fmt::format("{}: {}", path_, message));
-    }
-    local_.cut_line = message;
+    local_.cut_line = in_file(*fault);
     return;
   }
 }
@@ -270,34 +262,31 @@ void Reader::check_memory() const {
 
 /// Refuses a file that is truncated, or that has more entries than it declares.
 void Reader::check_count() const {
-  const std::string& cut_line = local_.cut_line;
-  const bool reports = ranks().any(!cut_line.empty()) == !cut_line.empty();
-  ranks().together([&] {
-    const Index declared_entries = header_.declared_entries.value_or(lines_);
-    if (reports && lines_ < declared_entries && header_.kind != Header::Kind::adjacency_list) {
-      throw DamagedFile(
-          fmt::format("{}: truncated: its header promises {} entries, and {} were found{}{}", path_,
-                      declared_entries, lines_, cut_line.empty() ? "" : "; it ends in " + cut_line,
-                      header_.is_matrix_market()
-                          ? ""
-                          : " (if that is meant, remove the comment that counts the edges)"));
-    }
-    if (!cut_line.empty()) {
-      throw DamagedFile(
-          fmt::format("{}: {}; the file ends there, and may be truncated", path_, cut_line));
-    }
-    // Only Matrix Market's count is exact: SNAP counts an edge once where it lists both directions.
-    if (lines_ > declared_entries && header_.is_matrix_market()) {
-      throw InputError(fmt::format("{}: its header promises {} entries, but {} were found", path_,
-                                   declared_entries, lines_));
-    }
-  });
+  const std::string cut_line = describe_first(local_.cut_line);
+  const Index declared_entries = header_.declared_entries.value_or(lines_);
+  if (lines_ < declared_entries && header_.kind != Header::Kind::adjacency_list) {
+    throw DamagedFile(
+        fmt::format("{}: truncated: its header promises {} entries, and {} were found{}{}", path_,
+                    declared_entries, lines_, cut_line.empty() ? "" : "; it ends in " + cut_line,
+                    header_.is_matrix_market()
+                        ? ""
+                        : " (if that is meant, remove the comment that counts the edges)"));
+  }
+  if (!cut_line.empty()) {
+    throw DamagedFile(
+        fmt::format("{}: {}; the file ends there, and may be truncated", path_, cut_line));
+  }
+  // Only Matrix Market's count is exact: SNAP counts an edge once where it lists both directions.
+  if (lines_ > declared_entries && header_.is_matrix_market()) {
+    throw InputError(fmt::format("{}: its header promises {} entries, but {} were found", path_,
+                                 declared_entries, lines_));
+  }
 }
 
 /// Stray words among numbers are names if there are many of them, or if one is on two lines.
 /// Otherwise they are mistakes, and the first is refused.
 bool Reader::has_names_among_numbers() const {
-  if (!ranks().any(!local_.stray_fault.empty())) {
+  if (!ranks().any(local_.stray_fault.has_value())) {
     return false;
   }
   Index uses = 0;
@@ -307,11 +296,9 @@ bool Reader::has_names_among_numbers() const {
   uses = ranks().sum(uses);
   const std::size_t words =
       gather_names(ranks(), {local_.strays.names().begin(), local_.strays.names().end()}).size();
-  ranks().together([&] {
-    if (words == uses && words <= kMaxStrays && !local_.stray_fault.empty()) {
-      throw InputError(local_.stray_fault);
-    }
-  });
+  if (words == uses && words <= kMaxStrays) {
+    throw InputError(fmt::format("{}: {}", path_, describe_first(local_.stray_fault)));
+  }
   return true;
 }
 

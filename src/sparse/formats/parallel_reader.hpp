@@ -3,6 +3,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -19,8 +20,9 @@ struct LocalPart {
   /// Entries whose ids are not yet indices. Their names are numbered by `names`.
   std::vector<HostEntries> unnumbered;
   NameTable names;
-  NameTable strays;         ///< Words among ids that were expected to be numbers.
-  std::string stray_fault;  ///< The error about the first stray word, should they be mistakes.
+  NameTable strays;  ///< Words among ids that were expected to be numbers.
+  /// The error about the first stray word, should they be mistakes.
+  std::optional<LineFault> stray_fault;
   std::vector<Word> array_values;  ///< A Matrix Market array's values, in file order.
   /// A graph's vertices that may have no edge.
   std::vector<Index> other_vertices;
@@ -35,8 +37,10 @@ struct LocalPart {
   bool mirrored_upper = false;
   bool mirrored_lower = false;
 
-  std::string cut_line;     ///< What is wrong with the file's last line, if that has no end.
-  std::string names_fault;  ///< The error that was thrown, if it only means that ids are names.
+  // Each fault's offset counts from the start of the file's text.
+  std::optional<LineFault> fault;  ///< The fault at which the parsing stopped.
+  std::optional<LineFault>
+      cut_line;  ///< What is wrong with the file's last line, if that has no end.
 
   /// Copies entries whose ids are final to the device.
   void upload(exec::Device& device, const HostEntries& host, const NarrowEntries& narrow);
@@ -44,9 +48,9 @@ struct LocalPart {
 
 class Reader {
  public:
-  /// Reads the header.
+  /// Reads the header. The observer must outlive the reader.
   Reader(const comm::Context& context, const std::string& path, Purpose purpose,
-         const ReadOptions& options);
+         const ReadOptions& options, const io::Observer& observer);
 
   [[nodiscard]] const std::string& path() const { return path_; }
   [[nodiscard]] Purpose purpose() const { return purpose_; }
@@ -64,8 +68,10 @@ class Reader {
  private:
   [[nodiscard]] const comm::Communicator& ranks() const { return context_->ranks(); }
   void check_purpose() const;
-  void parse_local_range(Index size);
-  void parse_gzip_from_root(Index packed_size);
+  /// Returns false if the file's first fault only means that the ids are names.
+  bool parse_share(Index file_bytes);
+  /// Describes the first of the ranks' faults, as "line N: cause". It is empty if there is none.
+  [[nodiscard]] std::string describe_first(const std::optional<LineFault>& own) const;
   void parse_piece(const io::TextFile::Piece& piece);
   void add_chunk(ParsedChunk& chunk);
   void check_memory() const;
@@ -74,6 +80,7 @@ class Reader {
   void place_array_values();
 
   const comm::Context* context_;
+  const io::Observer* observer_;
   std::string path_;
   Purpose purpose_;
   std::unique_ptr<io::TextFile> file_;

@@ -22,29 +22,30 @@ void check_read_options(const ReadOptions& options) {
 }
 
 FileSet read_one_file(const comm::Context& context, const std::string& path, Purpose purpose,
-                      const ReadOptions& options) {
+                      const ReadOptions& options, const io::Observer& observer) {
   check_read_options(options);
   std::vector<Reader> files;
-  files.emplace_back(context, path, purpose, options);
+  files.emplace_back(context, path, purpose, options, observer);
   return {context, std::move(files), {{0, {Dimension::rows, Dimension::columns}}}, options};
 }
 
 }  // namespace
 
 MatrixFile read_matrix(const comm::Context& context, const std::string& path,
-                       const ReadOptions& options) {
+                       const ReadOptions& options, const io::Observer& observer) {
   const exec::TraceRange range("sparse.read");
-  return read_one_file(context, path, Purpose::matrix, options).take_matrix(0, ParallelEdges::sum);
+  return read_one_file(context, path, Purpose::matrix, options, observer)
+      .take_matrix(0, ParallelEdges::sum);
 }
 
 GraphFile read_graph(const comm::Context& context, const std::string& path,
-                     const ReadOptions& options) {
+                     const ReadOptions& options, const io::Observer& observer) {
   const exec::TraceRange range("sparse.read");
-  return read_one_file(context, path, Purpose::graph, options).take_graph();
+  return read_one_file(context, path, Purpose::graph, options, observer).take_graph();
 }
 
 Operands read_operands(const comm::Context& context, const OperandFiles& files,
-                       const ReadOptions& options) {
+                       const ReadOptions& options, const io::Observer& observer) {
   const exec::TraceRange range("sparse.read");
   check_read_options(options);
   std::vector<Role> roles{{0, {Dimension::inner, Dimension::rows}},
@@ -60,7 +61,7 @@ Operands read_operands(const comm::Context& context, const OperandFiles& files,
     if (roles[i].file == readers.size()) {
       const bool is_structure = i == 2 && files.product.mask_kind == MaskKind::structural;
       readers.emplace_back(context, paths.at(i), is_structure ? Purpose::mask : Purpose::matrix,
-                           options);
+                           options, observer);
     }
   }
   const std::size_t count = readers.size();

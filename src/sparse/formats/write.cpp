@@ -54,7 +54,8 @@ std::optional<Format> format_of_name(const std::string& path) {
   return std::nullopt;
 }
 
-void write(const Matrix& matrix, const std::string& path, WriteOptions options) {
+void write(const Matrix& matrix, const std::string& path, WriteOptions options,
+           const io::Observer& observer) {
   const exec::TraceRange range("sparse.write");
   options.format = options.format ? options.format : format_of_name(path);
   if (!options.format) {
@@ -75,9 +76,9 @@ void write(const Matrix& matrix, const std::string& path, WriteOptions options) 
   }
   const Coo entries = local_entries(matrix);
   if (options.format == Format::hdf5) {
-    write_hdf5(matrix, entries, path, options);
+    write_hdf5(matrix, entries, path, options, observer);
   } else {
-    write_text(matrix, entries, path, options);
+    write_text(matrix, entries, path, options, observer);
   }
 }
 

@@ -2,6 +2,7 @@
 #include <array>
 #include <numeric>
 
+#include "io/files/progress_meter.hpp"
 #include "lockstep/exec/openmp.hpp"
 #include "lockstep/io/run_file.hpp"
 #include "sparse/formats/writers.hpp"
@@ -33,7 +34,7 @@ std::vector<T> values_as(const exec::Device& device, const Array& values, Type t
 }  // namespace
 
 void write_hdf5(const Matrix& matrix, const Coo& entries, const std::string& path,
-                const WriteOptions& options) {
+                const WriteOptions& options, const io::Observer& observer) {
   constexpr std::array kContents{"matrix", "edges", "edge values", "vertex values"};
   const exec::Device& device = matrix.context().device();
   const reduce::Block block = local_block(matrix.context().ranks(), entries.size());
@@ -44,9 +45,16 @@ void write_hdf5(const Matrix& matrix, const Coo& entries, const std::string& pat
   file.set("columns", matrix.shape().columns);
   file.set("first_id", static_cast<Index>(options.first_id));
   file.set("digest", matrix.digest().hex());
-  for (const auto& [name, list] : index_lists(entries, options)) {
+  const std::vector<IndexList> lists = index_lists(entries, options);
+  const Index datasets = lists.size() + (options.content == Content::edges ? 0 : 1);
+  io::ProgressMeter meter(
+      matrix.context().ranks(), observer,
+      io::megabytes_of(path, datasets * block.shape[0] * sizeof(Word), "written"));
+  Index own_bytes = 0;
+  for (const auto& [name, list] : lists) {
     file.write_integers(name, block,
                         values_as<std::int64_t>(device, list, Type::int64, options.first_id));
+    meter.report(own_bytes += entries.size() * sizeof(Word));
   }
   if (options.content != Content::edges) {
     if (is_real(matrix.type())) {
@@ -67,6 +75,7 @@ void write_hdf5(const Matrix& matrix, const Coo& entries, const std::string& pat
                std::vector<double>(options.profile.begin(), options.profile.end()));
   }
   file.commit();
+  meter.finish();
 }
 
 }  // namespace lockstep::sparse

@@ -5,7 +5,10 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <optional>
+#include <utility>
 
+#include "io/files/progress_meter.hpp"
 #include "io/parallel/raw_file.hpp"
 #include "lockstep/exec/openmp.hpp"
 #include "sparse/formats/matrix_market.hpp"
@@ -111,7 +114,7 @@ class IdWriter {
 
 /// Formats this rank's lines, in pieces that each come from one thread.
 std::vector<std::string> format_local_lines(const Matrix& matrix, const Coo& entries,
-                                            const WriteOptions& options) {
+                                            const WriteOptions& options, io::ProgressMeter meter) {
   constexpr Index kLinesPerThread = 1 << 16;
   constexpr std::size_t kMaxLineBytes = 80;
   const IdWriter writer(options);
@@ -122,8 +125,7 @@ std::vector<std::string> format_local_lines(const Matrix& matrix, const Coo& ent
   std::vector<exec::HostWords> indices(lists.size());
   exec::HostWords values;
   const Index round = kLinesPerThread * device.threads();
-  for (Index first = 0; first < entries.size(); first += round) {
-    const Index last = std::min(first + round, entries.size());
+  const auto format_lines = [&](Index first, Index last) {
     for (std::size_t i = 0; i < lists.size(); ++i) {
       lists[i].indices.slice(first, last).download(indices[i]);
     }
@@ -146,19 +148,31 @@ std::vector<std::string> format_local_lines(const Matrix& matrix, const Coo& ent
           }
           pieces[(first + begin) / kLinesPerThread].assign(buffers[thread].data(), at);
         });
-  }
+  };
+  Index done = 0;
+  meter.run([&]() -> std::optional<Index> {
+    if (done == entries.size()) {
+      return std::nullopt;
+    }
+    const Index first = std::exchange(done, std::min(done + round, entries.size()));
+    format_lines(first, done);
+    return done;
+  });
   return pieces;
 }
 
 }  // namespace
 
 void write_text(const Matrix& matrix, const Coo& entries, const std::string& path,
-                const WriteOptions& options) {
+                const WriteOptions& options, const io::Observer& observer) {
+  const comm::Communicator& ranks = matrix.context().ranks();
+  const io::Workload lines{.total = matrix.entry_count(),
+                           .unit = fmt::format("lines of {} formatted", path)};
   const std::string titles = options.format == Format::csv ? csv_titles(options.content) : "";
   io::write_pieces(
-      matrix.context().ranks(), path,
+      ranks, path,
       options.format == Format::matrix_market ? matrix_market_header(matrix, options) : titles,
-      format_local_lines(matrix, entries, options));
+      format_local_lines(matrix, entries, options, {ranks, observer, lines}), observer);
 }
 
 }  // namespace lockstep::sparse

@@ -21,9 +21,9 @@ std::vector<IndexList> index_lists(const Coo& entries, const WriteOptions& optio
 
 /// Writes Matrix Market, TSV or CSV.
 void write_text(const Matrix& matrix, const Coo& entries, const std::string& path,
-                const WriteOptions& options);
+                const WriteOptions& options, const io::Observer& observer);
 
 void write_hdf5(const Matrix& matrix, const Coo& entries, const std::string& path,
-                const WriteOptions& options);
+                const WriteOptions& options, const io::Observer& observer);
 
 }  // namespace lockstep::sparse

@@ -12,8 +12,9 @@
 namespace lockstep::sparse {
 
 PendingOutput::PendingOutput(const comm::Context& context, Output output,
-                             const std::vector<std::string>& inputs, const io::Log& log)
-    : output_(std::move(output)), log_(log) {
+                             const std::vector<std::string>& inputs, const io::Log& log,
+                             io::Observer observer)
+    : output_(std::move(output)), log_(log), observer_(std::move(observer)) {
   if (output_.path.empty()) {
     if (output_.format || output_.overwrite) {
       throw InputError(fmt::format("--{} has no effect without --output",
@@ -48,12 +49,13 @@ void PendingOutput::write(const Matrix& values, Content content,
     options_.format = output_.format;
     options_.content = content;
     options_.profile = std::move(profile);
-    sparse::write(values, output_.path, options_);
+    sparse::write(values, output_.path, options_, observer_);
   }
 }
 
 PendingOutput PendingOutput::with_free_name(const comm::Context& context, const std::string& stem,
-                                            const Output& output, const io::Log& log) {
+                                            const Output& output, const io::Log& log,
+                                            const io::Observer& observer) {
   if (output.overwrite) {
     throw InputError("--overwrite has no effect without --output");
   }
@@ -70,7 +72,7 @@ PendingOutput PendingOutput::with_free_name(const comm::Context& context, const 
         fmt::format("{}{}.{}", stem, copy > 1 ? fmt::format("-{}", copy) : "", ending);
     try {
       if (!is_taken(name)) {
-        return {context, {name}, {}, log};
+        return {context, {name}, {}, log, observer};
       }
     } catch (const InputError&) {
       if (!is_taken(name)) {  // Otherwise another job has just taken the name.

@@ -16,12 +16,13 @@ class PendingOutput {
  public:
   /// Checks that the output is none of the inputs and has a known format, and locks it.
   PendingOutput(const comm::Context& context, Output output, const std::vector<std::string>& inputs,
-                const io::Log& log);
+                const io::Log& log, io::Observer observer);
 
   /// Claims the first of STEM.ENDING, STEM-2.ENDING and so on that no file has and no job has
   /// claimed. The ending is that of the output's format, by default Matrix Market.
   static PendingOutput with_free_name(const comm::Context& context, const std::string& stem,
-                                      const Output& output, const io::Log& log);
+                                      const Output& output, const io::Log& log,
+                                      const io::Observer& observer);
 
   [[nodiscard]] bool is_wanted() const { return claim_.has_value(); }
 
@@ -38,6 +39,7 @@ class PendingOutput {
  private:
   Output output_;
   io::Log log_;
+  io::Observer observer_;
   std::optional<io::OutputClaim> claim_;
   WriteOptions options_;
 };

@@ -33,7 +33,9 @@ void check_sharing(const Sharing& sharing) {
 /// the graph.
 struct GraphJob {
   GraphJob(const comm::Context& context, const GraphTask& task, const io::Observer& observer)
-      : log(observer), output(context, task.output, {task.path}, log), file(read(context, task)) {
+      : log(observer),
+        output(context, task.output, {task.path}, log, observer),
+        file(read(context, task, observer)) {
     for (const std::string& notice : file.info.notices) {
       log.note(notice);
     }
@@ -45,10 +47,11 @@ struct GraphJob {
     return {output.finish(digest), file, measure, file.graph.degrees()};
   }
 
-  static GraphFile read(const comm::Context& context, const GraphTask& task) {
+  static GraphFile read(const comm::Context& context, const GraphTask& task,
+                        const io::Observer& observer) {
     validate_options(task);
     check_sharing(task.sharing);
-    return read_graph(context, task.path, task.read);
+    return read_graph(context, task.path, task.read, observer);
   }
 
   io::Log log;
@@ -102,9 +105,10 @@ ProductResult run_multiply(const comm::Context& context, const ProductTask& task
   validate_options(task);
   check_sharing(task.options.sharing);
   const io::Log log(observer);
-  PendingOutput output(context, task.output, {task.a, task.b, task.mask}, log);
-  const Operands operands = read_operands(
-      context, {task.a, task.b, task.mask, task.options, parallel_edges_of(task)}, task.read);
+  PendingOutput output(context, task.output, {task.a, task.b, task.mask}, log, observer);
+  const Operands operands =
+      read_operands(context, {task.a, task.b, task.mask, task.options, parallel_edges_of(task)},
+                    task.read, observer);
   log_operands(task, operands, log);
   output.take_ids(task.mask, operands.mask.info);
   ProductOptions options = task.options;
@@ -174,8 +178,8 @@ GenerateResult run_generate(const comm::Context& context, const GenerateTask& ta
   PendingOutput output =
       task.output.path.empty()
           ? PendingOutput::with_free_name(context, fmt::format("rmat{}", task.rmat.scale),
-                                          task.output, log)
-          : PendingOutput(context, task.output, {}, log);
+                                          task.output, log, observer)
+          : PendingOutput(context, task.output, {}, log, observer);
   const Graph graph = generate(context, task.rmat);
   output.write(graph.edges(), Content::edges);
   return {output.finish(graph.edges().digest()), graph, graph.degrees()};

@@ -45,7 +45,7 @@ struct NarrowEntries {
 
 /// An error in a line, which is reported once the earlier chunks are known to have none.
 struct LineFault {
-  std::size_t offset;  ///< The offset in the chunk's text.
+  std::size_t offset = 0;  ///< The offset in the chunk's text.
   std::string cause;
   bool wants_names = false;  ///< Whether the only fault is an id that no index can stand for.
 };

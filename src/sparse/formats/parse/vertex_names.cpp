@@ -5,10 +5,13 @@
 
 #include <algorithm>
 #include <iterator>
+#include <span>
 #include <tuple>
 #include <utility>
 
+#include "exec/share.hpp"
 #include "io/text/strings.hpp"
+#include "io/text/text_exchange.hpp"
 #include "lockstep/error.hpp"
 #include "lockstep/sparse/matrix.hpp"
 #include "sparse/formats/parse/number_scanner.hpp"
@@ -18,6 +21,58 @@ namespace {
 
 std::string_view without_leading_zeros(std::string_view digits) {
   return digits.substr(std::min(digits.find_first_not_of('0'), digits.size()));
+}
+
+void sort_distinct(std::vector<std::string>& names) {
+  std::ranges::sort(names, name_precedes);
+  names.erase(std::ranges::unique(names).begin(), names.end());
+}
+
+std::string as_lines(std::span<const std::string> names) {
+  std::string lines;
+  for (const std::string& name : names) {
+    lines.append(name).push_back('\n');
+  }
+  return lines;
+}
+
+std::vector<std::string> from_lines(std::span<const std::string> texts) {
+  std::vector<std::string> names;
+  for (const std::string& text : texts) {
+    for (std::string_view rest = text; rest.size() > 1;) {
+      names.emplace_back(io::next_word(rest, "\n"));
+    }
+  }
+  return names;
+}
+
+/// One round of a sample sort. It takes each rank's sorted names, and returns one range of their
+/// union on each rank, in the ranks' order.
+std::vector<std::string> own_range_of_union(const comm::Communicator& ranks,
+                                            const std::vector<std::string>& sorted) {
+  constexpr std::uint64_t kSamples = 16;
+  const std::uint64_t parts = ranks.size();
+  std::vector<std::string> samples;
+  for (std::uint64_t i = 0; i < kSamples && !sorted.empty(); ++i) {
+    // Ranks with the same names take different samples.
+    samples.push_back(
+        sorted[exec::share(sorted.size(), i * parts + ranks.rank(), kSamples * parts)]);
+  }
+  samples = from_lines(ranks.gather(as_lines(samples)));
+  std::ranges::sort(samples, name_precedes);
+  std::vector<std::string> texts;
+  auto begin = sorted.begin();
+  for (std::uint64_t next = 1; next <= parts; ++next) {
+    const std::uint64_t splitter = exec::share(samples.size(), next, parts);
+    const auto end = splitter < samples.size()
+                         ? std::lower_bound(begin, sorted.end(), samples[splitter], name_precedes)
+                         : sorted.end();
+    texts.push_back(as_lines({std::exchange(begin, end), end}));
+  }
+  const std::string received = io::exchange_texts(ranks, texts);
+  std::vector<std::string> names = from_lines({&received, 1});
+  sort_distinct(names);
+  return names;
 }
 
 }  // namespace
@@ -76,32 +131,19 @@ bool name_precedes(std::string_view left, std::string_view right) {
 
 std::vector<std::string> gather_names(const comm::Communicator& ranks,
                                       std::vector<std::string> local) {
-  std::ranges::sort(local, name_precedes);
-  local.erase(std::ranges::unique(local).begin(), local.end());
-  std::string lines;
+  sort_distinct(local);
+  if (ranks.size() > 1) {
+    local = own_range_of_union(ranks, local);
+  }
+  std::uint64_t bytes = 0;
   for (const std::string& name : local) {
-    lines.append(name).push_back('\n');
+    bytes += name.size();
   }
-  local = {};
-  std::vector<std::string> all;
-  for (int rank = 0; rank < ranks.size(); ++rank) {
-    const std::string sent = ranks.broadcast(rank == ranks.rank() ? lines : std::string(), rank);
-    std::vector<std::string> more;
-    for (std::string_view rest = sent; rest.size() > 1;) {
-      more.emplace_back(io::next_word(rest, "\n"));
-    }
-    const std::vector<std::string> known = std::exchange(all, {});
-    std::ranges::set_union(known, more, std::back_inserter(all), name_precedes);
-    std::uint64_t bytes = 0;
-    for (const std::string& name : all) {
-      bytes += name.size();
-    }
-    if (bytes > kMaxNameBytes) {
-      throw InputError(fmt::format("the names are past the limit of {} bytes in all; number them",
-                                   kMaxNameBytes));
-    }
+  if (ranks.sum(bytes) > kMaxNameBytes) {
+    throw InputError(
+        fmt::format("the names are past the limit of {} bytes in all; number them", kMaxNameBytes));
   }
-  return all;
+  return from_lines(ranks.gather(as_lines(std::exchange(local, {}))));
 }
 
 void refuse_twin_numbers(const std::vector<std::string>& names) {
