@@ -88,6 +88,38 @@ TEST_CASE("two-phase I/O gives every rank a whole array, which the root may read
   }
 }
 
+TEST_CASE("a stream gives each element of each block once, in bounded parts", "[io]") {
+  const auto read = [](const reduce::Block& piece, std::span<std::byte> memory) {
+    std::memcpy(memory.data(), positions_of(piece).data(), memory.size());
+  };
+  const std::array blocks{slab_along(0), slab_along(2),
+                          reduce::Block{{3, 5, 7}, {0, 4, 0}, {3, 1, 7}}};
+  for (const std::uint64_t elements : {1, 4, 20, 80, 1000}) {
+    const io::Pieces pieces{8, 8 * elements, elements == 20};
+    std::array<FlatIndices, 3> found;
+    io::stream_two_phase(world().ranks(), blocks, pieces, read, [&](const io::BlockPart& part) {
+      FlatIndices values(part.bytes.size() / 8);
+      std::memcpy(values.data(), part.bytes.data(), part.bytes.size());
+      CHECK((values.size() <= elements &&
+             values.at(0) == blocks.at(part.block).position(part.first)));
+      found.at(part.block).insert(found.at(part.block).end(), values.begin(), values.end());
+    });
+    for (std::size_t block = 0; block < blocks.size(); ++block) {
+      std::ranges::sort(found.at(block));
+      CHECK(found.at(block) == positions_of(blocks.at(block)));
+    }
+  }
+  const auto fail_on_root = [](const io::BlockPart& /*part*/) {
+    if (world().ranks().is_root()) {
+      throw Error("the device is lost");
+    }
+  };
+  check_mentions(message_of<Error>([&] {
+                   io::stream_two_phase(world().ranks(), blocks, {8, 80}, read, fail_on_root);
+                 }),
+                 "the device is lost");
+}
+
 TEST_CASE("a piece that can't be written stops every rank", "[io]") {
   const reduce::Block block = slab_along(2);
   const std::vector<std::byte> bytes(block.size());

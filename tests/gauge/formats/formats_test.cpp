@@ -8,6 +8,7 @@
 #include "gauge/bridge.hpp"
 #include "lockstep/error.hpp"
 #include "lockstep/gauge/files.hpp"
+#include "lockstep/gauge/measure.hpp"
 #include "support/catch.hpp"
 
 namespace lockstep::test {
@@ -164,6 +165,7 @@ TEST_CASE("each format reads right by its content, on every grid", "[gauge]") {
       CHECK(file.checksum.empty() == (name == "lime" || name == "openqcd"));
       CHECK(largest_difference(file.configuration.links, configuration_of(whole, split).links) <=
             most);
+      CHECK(gauge::measure_file(world(), {path, hints, split}).digest == file.digest(world()));
     };
     check(scratch.write_gzip("packed", bytes), {});
     const std::string path = scratch.write("file", bytes);

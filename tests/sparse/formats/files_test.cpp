@@ -148,6 +148,28 @@ TEST_CASE(
                  fmt::format("line {}: the row 41 is out of range: the matrix is 40 x 30", line));
 }
 
+TEST_CASE("a graph that exceeds one rank's memory is read by several", "[sparse]") {
+  constexpr int kEdges = 60000;
+  std::string text;
+  for (int edge = 0; edge < kEdges; ++edge) {
+    text += fmt::format("{:5} {:5}\n", edge * 7919 % kEdges, kEdges + edge % 1000);
+  }
+  const Scratch folder;
+  const auto capped = [](comm::Context context) {
+    // This is half as much again as a third of the graph takes, at 64 bytes an edge.
+    context.device().limit_bytes(kEdges * 32);
+    return context;
+  };
+  for (const std::string& path : {folder.write("plain", text), folder.write_gzip("packed", text)}) {
+    check_mentions(message_of<InputError>([&] { sparse::read_graph(capped(alone()), path); }),
+                   "too big for memory");
+    if (world().ranks().size() >= 3) {
+      const comm::Context context = capped(context_on(world().ranks()));
+      CHECK(sparse::read_graph(context, path).graph.edges().entry_count() == kEdges);
+    }
+  }
+}
+
 TEST_CASE("a bad file is refused with its line or its numbers", "[sparse]") {
   const std::string real = kReal;
   const std::vector<std::pair<std::string, std::string>> cases{
