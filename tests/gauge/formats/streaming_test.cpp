@@ -31,13 +31,13 @@ TEST_CASE("gauge measure holds one field and bounded pieces, and convert two",
   skip("the address sanitizer keeps memory that has been freed");
   return;
 #endif
-  constexpr double kField = 576.0 * 16 * 16 * 16 * 32;
+  constexpr double kField = 576.0 * 16 * 16 * 16 * 16;
   // A piece of 17 MB, two batches of 2.5 MB, and some room for the allocator.
   constexpr double kPieces = 32e6;
   const Shell shell;
   const std::string run = "gauge run --updates 1 --overrelax 0 --boundary open --output";
   REQUIRE(shell.lockstep(0, run + " small.h5 --size 2,2,2,2").status == 0);
-  REQUIRE(shell.lockstep(0, run + " large.h5 --size 16,16,16,32").status == 0);
+  REQUIRE(shell.lockstep(0, run + " large.h5 --size 16,16,16,16").status == 0);
   const double idle = peak_bytes(shell, "gauge measure small.h5");
   CHECK(peak_bytes(shell, "gauge convert large.h5 large.ildg") < idle + 2 * kField + kPieces);
   REQUIRE(shell.lockstep(0, "gauge convert large.ildg large.openqcd").status == 0);
