@@ -25,7 +25,7 @@ struct Packing {
 };
 
 /// Only the root's result is of use.
-std::string gzipped(std::string text, const Packing& packing = {}) {
+std::string deflated(std::string text, const Packing& packing = {}) {
   if (!world().ranks().is_root()) {
     return {};
   }
@@ -96,14 +96,14 @@ TEST_CASE("the ranks read equal shares of a gzip file, however it was packed", "
   const Scratch scratch;
   const std::string text = edge_lines(30000);
   const std::vector<std::tuple<std::string, std::string, bool>> files{
-      {"usual", gzipped(text), true},
-      {"fast", gzipped(text, {.level = 1}), true},
-      {"bgzip", gzipped(text, {.part_bytes = 5000}) + gzipped(""), true},
-      {"members", gzipped("") + gzipped(text, {.part_bytes = 150000}), true},
-      {"pigz", gzipped(text, {.part_bytes = 5000, .flush = Z_SYNC_FLUSH}), true},
-      {"padded", gzipped(text) + std::string(100, '\0'), true},
-      {"stored", gzipped(text, {.level = 0, .part_bytes = 5000, .flush = Z_SYNC_FLUSH}), false},
-      {"fixed", gzipped(text, {.strategy = Z_FIXED}), false}};
+      {"usual", deflated(text), true},
+      {"fast", deflated(text, {.level = 1}), true},
+      {"bgzip", deflated(text, {.part_bytes = 5000}) + deflated(""), true},
+      {"members", deflated("") + deflated(text, {.part_bytes = 150000}), true},
+      {"pigz", deflated(text, {.part_bytes = 5000, .flush = Z_SYNC_FLUSH}), true},
+      {"padded", deflated(text) + std::string(100, '\0'), true},
+      {"stored", deflated(text, {.level = 0, .part_bytes = 5000, .flush = Z_SYNC_FLUSH}), false},
+      {"fixed", deflated(text, {.strategy = Z_FIXED}), false}};
   for (const int threads : {1, 4}) {
     const comm::Context context = context_on(world().ranks(), threads);
     for (const auto& [name, bytes, is_parallel] : files) {
@@ -119,7 +119,7 @@ TEST_CASE("the ranks read equal shares of a gzip file, however it was packed", "
 TEST_CASE("a long gzip file reads right through several access points a rank", "[io][shares]") {
   const Scratch scratch;
   const std::string text = edge_lines(500000);
-  const std::string path = scratch.write("long", gzipped(text, {.level = 1, .memory_level = 8}));
+  const std::string path = scratch.write("long", deflated(text, {.level = 1, .memory_level = 8}));
   for (const int threads : {1, 2, 4}) {
     check_shares(context_on(world().ranks(), threads), path, text);
   }
@@ -127,9 +127,9 @@ TEST_CASE("a long gzip file reads right through several access points a rank", "
 
 TEST_CASE("false blocks within a gzip file change nothing that is read", "[io][shares]") {
   const Scratch scratch;
-  const std::string text = world().ranks().broadcast(gzipped(edge_lines(30000))) + " \n";
+  const std::string text = world().ranks().broadcast(deflated(edge_lines(30000))) + " \n";
   // The stored blocks hold another file's blocks, which the guesses find.
-  const std::string path = scratch.write("nested", gzipped("\n" + text, {.level = 0}));
+  const std::string path = scratch.write("nested", deflated("\n" + text, {.level = 0}));
   const io::PackedFile packed(path);
   CHECK(io::guess_block(packed, 1000, 8 * packed.size()).has_value());
   const comm::Context context = context_on(world().ranks(), 4);
@@ -144,14 +144,14 @@ TEST_CASE("a tiny gzip file has more ranks and threads than blocks", "[io][share
   const Scratch scratch;
   const comm::Context context = context_on(world().ranks(), 30);
   for (const std::string text : {"", "\n", "1 2\n3 4\n"}) {
-    check_shares(context, scratch.write("tiny", gzipped(text)), text);
+    check_shares(context, scratch.write("tiny", deflated(text)), text);
   }
 }
 
 TEST_CASE("damage anywhere in a divided gzip file is found", "[io][shares]") {
   const Scratch scratch;
   const std::string text = edge_lines(5000);
-  const std::string member = world().ranks().broadcast(gzipped(text));
+  const std::string member = world().ranks().broadcast(deflated(text));
   const std::string sound = member + member;
   const comm::Context context = context_on(world().ranks(), GENERATE(1, 4));
   const auto refusal = [&](const std::string& bytes) {
@@ -187,7 +187,7 @@ TEST_CASE("shares of UTF-16 begin between characters", "[io][shares]") {
       std::swap(big[at], big[at + 1]);
     }
     const Packing in_odd_parts{.part_bytes = 7, .flush = Z_SYNC_FLUSH};
-    for (const std::string& bytes : {little, big, gzipped(little, in_odd_parts)}) {
+    for (const std::string& bytes : {little, big, deflated(little, in_odd_parts)}) {
       check_shares(world(), scratch.write("wide", bytes), text);
     }
   }

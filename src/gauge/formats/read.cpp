@@ -144,8 +144,8 @@ void measure_loaded(const std::string& path, LinkStream& stream, LoadedFile& fil
 }
 
 /// Decodes consecutive sites of this rank, from number `first` on, and adds them to the stream.
-void add_sites(const comm::Context& context, const Encoding& encoding, std::uint64_t first,
-               std::span<const std::byte> bytes, LinkStream& stream) {
+void decode_sites(const comm::Context& context, const Encoding& encoding, std::uint64_t first,
+                  std::span<const std::byte> bytes, LinkStream& stream) {
   const std::int64_t count = std::ssize(bytes) / encoding.link_bytes();
   stream.add_range(
       static_cast<std::int64_t>(first) * kDirections, count,
@@ -164,7 +164,7 @@ void read_payload(const comm::Context& context, const std::string& path, const H
   io::stream_blocks(context.ranks(), path, header.offset, std::array{site_block(lattice)},
                     encoding.site_bytes(), [&](const io::BlockPart& part) {
                       checksum.add(part.first, part.bytes);
-                      add_sites(context, encoding, part.first, part.bytes, stream);
+                      decode_sites(context, encoding, part.first, part.bytes, stream);
                     });
   for (const std::string& stated : header.checksums) {
     if (const std::string found = checksum.text(); found != stated) {
@@ -246,8 +246,8 @@ void stream_links(const comm::Context& context, const io::ArrayStream& array, Gr
                   LinkStream& stream) {
   const Encoding native{.group = group, .order = std::endian::native};
   array.read([&](const io::BlockPart& part) {
-    add_sites(context, native, part.first * sizeof(double) / native.site_bytes(), part.bytes,
-              stream);
+    decode_sites(context, native, part.first * sizeof(double) / native.site_bytes(), part.bytes,
+                 stream);
   });
   array.verify(stream.digest());
 }

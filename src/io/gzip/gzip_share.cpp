@@ -43,15 +43,18 @@ std::size_t GzipShare::read(std::uint64_t offset, std::span<char> text) {
   const std::uint64_t end = offset + text.size();
   const std::size_t first = points_before(offset + 1) - 1;
   const std::size_t last = std::max(first + 1, points_before(end)) - 1;
-  std::unique_ptr<Inflater> resumed = std::move(latest_);
-  if (latest_span_ != first ||
-      (resumed && points_[first].offset + resumed->check().length > offset)) {
-    resumed.reset();
+  std::vector<std::unique_ptr<Inflater>> inflaters(last - first + 1);
+  if (latest_ && latest_span_ == first &&
+      points_[first].offset + latest_->check().length <= offset) {
+    inflaters.front() = std::move(latest_);
   }
   std::atomic<std::size_t> found = 0;
   const auto read_span = [&](int, std::uint64_t index, std::uint64_t) {
     const std::size_t span = first + index;
-    std::unique_ptr<Inflater> inflater = index == 0 && resumed ? std::move(resumed) : open(span);
+    std::unique_ptr<Inflater>& inflater = inflaters[index];
+    if (!inflater) {
+      inflater = open(span);
+    }
     const std::uint64_t span_end =
         span + 1 < points_.size() ? points_[span + 1].offset : kEndOfGzip;
     const std::uint64_t from = std::max(offset, points_[span].offset);
@@ -62,11 +65,9 @@ std::size_t GzipShare::read(std::uint64_t offset, std::span<char> text) {
     if (span_end <= end || count < part.size()) {
       finish(span, *inflater);
     }
-    if (span == last) {
-      latest_ = std::move(inflater);
-    }
   };
-  exec::in_grains(context_->device(), {last - first + 1, 1}, read_span);
+  exec::in_grains(context_->device(), {inflaters.size(), 1}, read_span);
+  latest_ = std::move(inflaters.back());
   latest_span_ = last;
   return found;
 }

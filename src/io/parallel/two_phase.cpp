@@ -155,7 +155,8 @@ class PieceExchange {
   /// Receives this rank's part of each piece in turn, and calls `take(first element, bytes)`. Each
   /// rank begins with its own piece, so that the ranks don't all wait for one sender.
   template <class Take>
-  void receive_parts(std::uint64_t round, std::span<const std::byte> own_bytes, const Take& take) {
+  void receive_parts(std::uint64_t round, std::span<const std::byte> own_bytes,
+                     std::vector<std::byte>& received, const Take& take) {
     for (int step = 0; step < ranks_->size(); ++step) {
       const int rank = (ranks_->rank() + step) % ranks_->size();
       const Block piece = schedule_.piece(rank, round);
@@ -167,11 +168,11 @@ class PieceExchange {
         take(first_in_block(part), own_bytes);
         continue;
       }
-      buffer_.resize(part.size() * element_bytes_);
-      comm::check_messages(MPI_Recv(buffer_.data(), static_cast<int>(buffer_.size()), MPI_BYTE,
+      received.resize(part.size() * element_bytes_);
+      comm::check_messages(MPI_Recv(received.data(), static_cast<int>(received.size()), MPI_BYTE,
                                     rank, kPieceTag, comm::native(*ranks_), MPI_STATUS_IGNORE),
                            kExchangeAction);
-      take(first_in_block(part), buffer_);
+      take(first_in_block(part), received);
     }
   }
 
@@ -281,6 +282,7 @@ void stream_two_phase(const comm::Communicator& ranks, std::span<const Block> bl
     exchanges.emplace_back(ranks, block, pieces);
   }
   std::vector<std::byte> memory;
+  std::vector<std::byte> received;
   for (std::uint64_t round = 0; round < exchanges.front().rounds(); ++round) {
     const Block piece = exchanges.front().own_piece(round);
     ranks.together([&] {
@@ -295,14 +297,14 @@ void stream_two_phase(const comm::Communicator& ranks, std::span<const Block> bl
     // A rank that fails still receives the round's messages, since their senders wait for that.
     std::exception_ptr failure;
     for (std::size_t block = 0; block < blocks.size(); ++block) {
-      exchanges[block].receive_parts(round, memory,
-                                     [&](std::uint64_t first, std::span<const std::byte> bytes) {
-                                       try {
-                                         take({block, first, bytes});
-                                       } catch (...) {
-                                         failure = failure ? failure : std::current_exception();
-                                       }
-                                     });
+      const auto try_take = [&](std::uint64_t first, std::span<const std::byte> bytes) {
+        try {
+          take({block, first, bytes});
+        } catch (...) {
+          failure = failure ? failure : std::current_exception();
+        }
+      };
+      exchanges[block].receive_parts(round, memory, received, try_take);
     }
     std::ranges::for_each(exchanges, &PieceExchange::wait);
     ranks.together([&] {

@@ -157,7 +157,7 @@ TEST_CASE("a graph that exceeds one rank's memory is read by several", "[sparse]
   const Scratch folder;
   const auto capped = [](comm::Context context) {
     // This is half as much again as a third of the graph takes, at 64 bytes an edge.
-    context.device().limit_bytes(kEdges * 32);
+    context.device().limit_bytes(std::uint64_t{32} * kEdges);
     return context;
   };
   for (const std::string& path : {folder.write("plain", text), folder.write_gzip("packed", text)}) {
