@@ -8,8 +8,9 @@
 
 namespace lockstep::gauge {
 
-/// The most links in a batch: those of 4,096 sites, which for SU(3) take 2.4 MB.
-inline constexpr std::int64_t kBatchLinks = 1 << 14;
+/// The most links in a batch: those of 16,384 sites, which for SU(3) take 9.4 MB. The host's
+/// threads meet after each batch, so a smaller one is slow where other programs share the cores.
+inline constexpr std::int64_t kBatchLinks = 1 << 16;
 
 /// Some of a rank's links.
 struct LinkBatch {

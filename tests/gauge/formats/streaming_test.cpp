@@ -32,8 +32,8 @@ TEST_CASE("gauge measure holds one field and bounded pieces, and convert two",
   return;
 #endif
   constexpr double kField = 576.0 * 16 * 16 * 16 * 16;
-  // A piece of 17 MB, two batches of 2.5 MB, and some room for the allocator.
-  constexpr double kPieces = 32e6;
+  // A piece of 17 MB, two batches of 10 MB, and some room for the allocator.
+  constexpr double kPieces = 47e6;
   const Shell shell;
   const std::string run = "gauge run --updates 1 --overrelax 0 --boundary open --output";
   REQUIRE(shell.lockstep(0, run + " small.h5 --size 2,2,2,2").status == 0);
