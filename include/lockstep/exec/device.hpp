@@ -72,7 +72,11 @@ class Device {
   void limit_bytes(std::uint64_t bytes) { limit_ = bytes > 0 ? bytes : kNoLimit; }
   /// How much more memory the limit allows.
   [[nodiscard]] std::uint64_t bytes_below_limit() const {
-    return whole_ != nullptr ? whole_->bytes_below_limit() : limit_ - std::min(limit_, held_bytes_);
+    const Device* top = this;
+    while (top->whole_ != nullptr) {
+      top = top->whole_;
+    }
+    return top->limit_ - std::min(top->limit_, top->held_bytes_);
   }
   /// Throws an `InputError` if `bytes` more would pass the limit. `Buffer` makes this call.
   void require_below_limit(std::uint64_t bytes) const;

@@ -1,4 +1,4 @@
-/// What each phase of a product costs an H100, in picoseconds. docs/reference/performance.md says
+/// What each phase of a product costs one GPU, in picoseconds. docs/reference/performance.md says
 /// how these were measured.
 #pragma once
 
