@@ -228,25 +228,26 @@ double Context::memory_share(const MemoryNeed& need) const {
 }
 
 void Context::require_memory(const MemoryNeed& need, std::string_view subject) const {
-  const auto require = [&](double bytes, double free, std::string_view kind) {
+  const auto require = [&](double bytes, double free, std::string_view kind,
+                           std::string_view remedy) {
     if (bytes > free) {
       throw InputError(fmt::format(
           "{} is too big for memory: rank {} of {} needs {} of {} memory, and has {}; use more {} "
           "or a smaller problem",
           subject, ranks_.rank(), ranks_.size(), exec::in_units(bytes), kind, exec::in_units(free),
-          kind == "host" ? "nodes" : (kind == "GPU" ? "GPUs" : "ranks")));
+          remedy));
     }
   };
   ranks_.barrier();  // Wait until the other ranks have released their memory.
   ranks_.together([&] {
     double host = need.host;
     if (device_->backend() == exec::Backend::cuda) {
-      require(need.device, static_cast<double>(free_device_bytes()), "GPU");
+      require(need.device, static_cast<double>(free_device_bytes()), "GPU", "GPUs");
     } else {
-      require(need.device, static_cast<double>(device_->bytes_below_limit()), "device");
+      require(need.device, static_cast<double>(device_->bytes_below_limit()), "device", "ranks");
       host += need.device;
     }
-    require(host, static_cast<double>(free_host_bytes()), "host");
+    require(host, static_cast<double>(free_host_bytes()), "host", "nodes");
   });
 }
 

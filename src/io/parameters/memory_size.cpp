@@ -19,11 +19,12 @@ std::optional<std::uint64_t> parse_memory_size(std::string_view text) {
   const std::size_t prefix = unit.empty() ? std::string_view::npos : kPrefixes.find(unit.front());
   const bool has_prefix = prefix != std::string_view::npos;
   const std::string_view ending = unit.substr(has_prefix ? 1 : 0);
-  if (ending != "b" && !(has_prefix && (ending.empty() || ending == "ib"))) {
+  const bool is_binary = has_prefix && (ending.empty() || ending == "ib");
+  if (!is_binary && ending != "b") {
     return std::nullopt;
   }
   const double bytes = parse_real(trimmed(text.substr(0, start))).value_or(0) *
-                       std::pow(ending == "b" ? 1000 : 1024, has_prefix ? prefix + 1 : 0);
+                       std::pow(is_binary ? 1024 : 1000, has_prefix ? prefix + 1 : 0);
   if (!(bytes >= 1 && bytes <= kMaxBytes)) {
     return std::nullopt;
   }

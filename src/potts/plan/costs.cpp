@@ -25,7 +25,8 @@ struct Rates {
   double moments;
 };
 
-/// The H100's rates are fitted to each task's time, at the shapes of 1 to 1,024 ranks.
+/// The H100's rates are fitted to each task's time on an H200, which computes as fast, at the
+/// shapes of 1 to 1,024 ranks.
 constexpr Rates kH100{3, 0.86e-3, 0.7e-3, 1.19e-3, 2.75e-3, 3.65e-3, 0.03, 2.72e-6, 0.616, 0.951};
 constexpr Rates kOneCore{0, 0.7, 0.35, 0.9, 1.4, 1.8, 0, 3.3e-3, 3.3e-3, 3.3e-3};
 
