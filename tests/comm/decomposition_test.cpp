@@ -51,12 +51,12 @@ TEST_CASE("the boxes of any grid hold each site once", "[comm]") {
 TEST_CASE("each node holds the block that sends least to other nodes", "[comm]") {
   // No node of eight boxes of 32^4 sites has a smaller surface.
   const Decomposition lattice({128, 128, 256, 256}, {}, {1024, 8}, 0);
-  Coords node = lattice.extent();
-  std::ranges::transform(node, lattice.node_block(), node.begin(), std::multiplies<>());
-  CHECK(node[0] == 128);
-  CHECK(1.0 / node[1] + 1.0 / node[2] + 1.0 / node[3] == 2.5 / 32);
-  CHECK(node[3] == 64);
-  CHECK(lattice.extent() == Coords{32, 32, 32, 32});
+  double surface = 0;
+  for (int axis = 0; axis < comm::kAxes; ++axis) {
+    const int width = lattice.extent()[axis] * lattice.node_block()[axis];
+    surface += width < lattice.global()[axis] ? 1.0 / width : 0;
+  }
+  CHECK(surface == 2.5 / 32);
   // The nodes are cut apart across the long axis, whichever it is.
   CHECK(Decomposition({64, 8, 8, 8}, {{2, 1, 1, 2}}, {4, 2}, 0).node_block() == Coords{1, 1, 1, 2});
   CHECK(Decomposition({8, 8, 8, 64}, {{2, 1, 1, 2}}, {4, 2}, 0).node_block() == Coords{2, 1, 1, 1});

@@ -16,15 +16,19 @@ PAYLOAD = 1448 / 1514
 BOUNDS = (0.75, 1.35)
 
 
-def main(alone_file, measured_file, link_bytes, program, *sizes):
+def main(alone_file: str, measured_file: str, link_bytes: str, program: str, *sizes: str) -> int:
     model = runpy.run_path(str(Path(__file__).resolve().parents[2] / "scripts/scaling-model"))
-    machine = model["Machine"](within=2, between=1e-9 * PAYLOAD * float(link_bytes) / 2, latency=100)
+    machine = model["Machine"](
+        within=2, between=1e-9 * PAYLOAD * float(link_bytes) / 2, latency=100
+    )
     alone = model["step_seconds"](alone_file)
     ratios = []
     for step in json.loads(Path(measured_file).read_bytes())["steps"]:
-        words = f"{step['name']} --backend cpu --node-ranks 2 {' '.join(sizes)} --ranks"
-        plans = [model["dry_run"](program, f"{words} {ranks}") for ranks in (4, 1)]
-        ms = 1e3 * model["step_time"](*plans, alone[step["name"]], 0, machine)
+        words = f"{step['name']} --ranks 4 --backend cpu --node-ranks 2 {' '.join(sizes)}"
+        # The kernels' weights are a GPU's, so the small time of computing is taken from one rank.
+        ms = 1e3 * (
+            model["simulate"](model["dry_run"](program, words), 0, machine) + alone[step["name"]]
+        )
         print(f"{step['name']}: {step['time_ms']:.1f} ms measured, {ms:.1f} ms modelled")
         ratios.append(step["time_ms"] / ms)
     return 0 if BOUNDS[0] <= min(ratios) and max(ratios) <= BOUNDS[1] else 1

@@ -1,4 +1,5 @@
 # shellcheck shell=bash
+# shellcheck disable=SC2154 # The script `run` sets `program` and `tests`.
 # Over links so slow that the traffic sets the time, a step takes as long as the scaling model says.
 
 readonly link_bytes=2000000 # A second, for each host.

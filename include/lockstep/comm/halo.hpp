@@ -54,7 +54,7 @@ class Halo {
   /// Fills the halo of a field that was written by other means than `sweep`.
   void exchange(void* field);
 
-  /// An upper bound on the memory of a `Halo`'s index lists and message buffers.
+  /// Estimates the memory of a `Halo`'s index lists and message buffers.
   static MemoryNeed memory(const Decomposition& lattice, Reach reach, SiteFormat format);
 
  private:

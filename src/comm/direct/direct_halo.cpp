@@ -184,15 +184,22 @@ void DirectHalo::exchange(void* field) {
   packed_.exchange(field);
 }
 
-MemoryNeed DirectHalo::memory(const Decomposition& lattice, Reach reach, SiteFormat format,
+MemoryNeed DirectHalo::memory(const Decomposition& lattice, Reach reach, const HaloFormats& formats,
                               int fields) {
-  const double halo_values = lattice.halo_sites(reach.depth) * format.components;
-  const double first = halo_values > 0 ? lattice.places(reach.depth) * format.components : 0;
-  const double tables =
-      first * sizeof(std::uint32_t) + halo_values * fields * sizeof(std::uint64_t);
-  // `exchange` has buffers of its own.
-  const MemoryNeed buffers = Halo::memory(lattice, reach, format);
-  return {.device = tables + 2 * buffers.device, .host = tables + 2 * buffers.host};
+  const int components = formats.value.components;
+  double bytes = lattice.halo_sites(reach.depth) > 0
+                     ? lattice.places(reach.depth) * components * sizeof(std::uint32_t)
+                     : 0;
+  for (const HaloSide& side : halo_sides(lattice, reach, components)) {
+    bytes += side.values * fields * sizeof(std::uint64_t);
+    if (const Way way = way_to(lattice, formats, side.neighbour, false); way != Way::stored) {
+      bytes +=
+          side.values * static_cast<double>(2 * value_bytes(formats.sent(way)) + sizeof(IndexPair));
+    }
+  }
+  // `exchange` has buffers of its own. The host may hold all buffers too, in pinned memory.
+  const MemoryNeed packed = Halo::memory(lattice, reach, formats.value);
+  return {.device = bytes + packed.device, .host = bytes + packed.host};
 }
 
 }  // namespace lockstep::comm

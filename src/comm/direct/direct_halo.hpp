@@ -27,14 +27,15 @@ class DirectHalo {
   /// Queues a kernel that computes the field's halo values from their updates.
   using Apply = std::function<void(const Arrivals&, exec::Stream)>;
 
-  /// A value that `write` leaves out keeps its old halo copies, and `apply` must leave it out too.
-  /// `apply` is needed if the formats have an update, and may be called as late as `finish`.
+  /// The halo copies of a value that `write` always leaves out either stay or become zero, and
+  /// `apply` must leave that value out too. `apply` is needed if the formats have an update, and
+  /// may be called as late as `finish`.
   void sweep(void* field, const Write& write, const Apply& apply, int part = 0);
   void finish();
   void exchange(void* field);
 
-  /// An upper bound on the memory of the routes and the message buffers.
-  static MemoryNeed memory(const Decomposition& lattice, Reach reach, SiteFormat format,
+  /// The memory of the routes and the message buffers, if no peer can be mapped.
+  static MemoryNeed memory(const Decomposition& lattice, Reach reach, const HaloFormats& formats,
                            int fields);
 
  private:

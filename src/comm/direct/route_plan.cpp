@@ -11,10 +11,6 @@
 namespace lockstep::comm {
 namespace {
 
-std::size_t value_bytes(SiteFormat format) {
-  return static_cast<std::size_t>(format.word_bytes) * format.words;
-}
-
 /// Returns the offset of a value's first word, in bytes.
 std::uint64_t byte_offset(std::uint64_t value, SiteFormat format) {
   return value / kSitesPerGroup * kSitesPerGroup * value_bytes(format) +
@@ -69,7 +65,7 @@ StageRoutes route_stage(const StagePlan& stage, int holder, const HaloFormats& f
   StageRoutes routes{.region = stage.region};
   for (const Way buffered : {Way::values, Way::updates}) {
     const bool is_update = buffered == Way::updates;
-    const SiteFormat format = is_update ? formats.update.value_or(formats.value) : formats.value;
+    const SiteFormat format = formats.sent(buffered);
     const auto is_wanted = [&](int peer) { return way(peer) == buffered; };
     const std::size_t start = buffer_size(routes.sent);
     append_messages(stage.sent, is_wanted, format, routes.sent, [&](auto value, auto place) {

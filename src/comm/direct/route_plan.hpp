@@ -20,6 +20,10 @@ struct HaloFormats {
   SiteFormat value;
   /// The format of an update, if the sweeps have updates. Its `components` are not used.
   std::optional<SiteFormat> update;
+
+  [[nodiscard]] SiteFormat sent(Way way) const {
+    return way == Way::updates ? update.value_or(value) : value;
+  }
 };
 
 /// Returns the way to a peer, given whether this rank can store into that peer's memory. Updates

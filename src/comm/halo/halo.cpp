@@ -40,11 +40,11 @@ std::vector<IndexPair> unpack_indices(const ValuesByPeer& lists) {
 }
 
 std::vector<Message> halo_messages(const ValuesByPeer& lists, SiteFormat format) {
-  const auto value_bytes = static_cast<std::size_t>(format.word_bytes) * format.words;
   std::vector<Message> messages;
   std::size_t offset = 0;
   for (const auto& [peer, values] : lists) {
-    messages.push_back({peer, offset, exec::round_up(values.size(), kSitesPerGroup) * value_bytes});
+    messages.push_back(
+        {peer, offset, exec::round_up(values.size(), kSitesPerGroup) * value_bytes(format)});
     offset += messages.back().bytes;
   }
   return messages;
@@ -142,9 +142,11 @@ void Halo::exchange(void* field) {
 }
 
 MemoryNeed Halo::memory(const Decomposition& lattice, Reach reach, SiteFormat format) {
-  const double value_bytes = format.word_bytes * format.words + static_cast<int>(sizeof(IndexPair));
   // There are send and receive buffers, on the device and perhaps also in pinned memory.
-  const double bytes = 2 * lattice.halo_sites(reach.depth) * format.components * value_bytes;
+  double bytes = 0;
+  for (const HaloSide& side : halo_sides(lattice, reach, format.components)) {
+    bytes += 2 * side.values * static_cast<double>(value_bytes(format) + sizeof(IndexPair));
+  }
   return {.device = bytes, .host = bytes};
 }
 

@@ -147,6 +147,28 @@ constexpr std::array<Listing, 3> kListings{
 
 }  // namespace
 
+std::vector<HaloSide> halo_sides(const Decomposition& lattice, Reach reach, int components) {
+  const Coords& grid = lattice.grid();
+  std::vector<HaloSide> sides;
+  const exec::Region around{.extent = {3, 3, 3, 3}};
+  exec::visit_rows(around, 0, exec::row_count(around), [&](Coords side) {
+    Coords cell{};
+    double sites = 1;
+    for (int axis = 0; axis < kAxes; ++axis) {
+      const int depth = grid[axis] > 1 || lattice.split().halo_everywhere ? reach.depth : 0;
+      --side[axis];
+      cell[axis] = (lattice.cell()[axis] + side[axis] + grid[axis]) % grid[axis];
+      sites *= side[axis] == 0 ? lattice.extent()[axis] : depth;
+    }
+    int read = 0;
+    for (int component = 0; side != Coords{} && component < components; ++component) {
+      read += reach.reads == nullptr || reach.reads(side, component) ? 1 : 0;
+    }
+    sides.push_back({lattice.rank_of(cell), sites * read});
+  });
+  return sides;
+}
+
 HaloPlan plan_halo(const Decomposition& lattice, Reach reach, int components) {
   if (lattice.places(reach.depth) * components >= std::numeric_limits<ValueIndex>::max()) {
     throw InputError("a rank's field has 2^32 values or more, halo included; use more ranks");

@@ -27,4 +27,17 @@ using HaloPlan = std::vector<std::vector<StagePlan>>;
 /// messages.
 HaloPlan plan_halo(const Decomposition& lattice, Reach reach, int components);
 
+/// One face, edge or corner of a halo.
+struct HaloSide {
+  int neighbour;  ///< The rank of the adjacent cell on that side.
+  double values;  ///< The values that the kernels read there.
+};
+
+/// Lists the sides of this rank's halo from its sizes alone, for estimates of memory.
+std::vector<HaloSide> halo_sides(const Decomposition& lattice, Reach reach, int components);
+
+inline std::size_t value_bytes(SiteFormat format) {
+  return static_cast<std::size_t>(format.word_bytes) * format.words;
+}
+
 }  // namespace lockstep::comm

@@ -22,8 +22,8 @@ comm::MemoryNeed memory_for(const Storage& storage, Group group, Precision preci
     constexpr double kAlgebraBytes = sizeof(typename G::Algebra) * kDirections;
     const double places = lattice.places(storage.reach.depth);
     const double polyakov_lines = lattice.places(0) / lattice.extent()[kTime];
-    comm::MemoryNeed need = comm::DirectHalo::memory(
-        lattice, storage.reach, halo_formats<G>(storage).value, storage.link_fields);
+    comm::MemoryNeed need = comm::DirectHalo::memory(lattice, storage.reach,
+                                                     halo_formats<G>(storage), storage.link_fields);
     need.device +=
         places * (storage.link_fields * kLinkBytes + storage.algebra_fields * kAlgebraBytes) +
         polyakov_lines * sizeof(typename G::Double) + storage.accumulators * kAccumulatorBytes;

@@ -72,6 +72,9 @@ class LoopEngine final : public WilsonLoops, public FieldEngine<Launcher, G> {
                                            .reunitarises = true});
     }
     this->halo().finish();
+    if (smeared.axes != box().axes) {
+      this->halo().exchange(field(0).data());  // No kernel has sent the time links.
+    }
   }
 
   /// Adds the loops of every size in one pass's planes to `loop_sums_`.

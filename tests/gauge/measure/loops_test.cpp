@@ -1,5 +1,6 @@
 /// Smeared Wilson loops against the serial reference.
 #include "lockstep/gauge/loops.hpp"
+#include "lockstep/gauge/measure.hpp"
 
 #include "gauge/bridge.hpp"
 #include "lockstep/error.hpp"
@@ -31,6 +32,8 @@ TEST_CASE("smeared Wilson loops match the reference's", "[gauge][kernels]") {
   };
   const std::vector<double> found = measured();
   CHECK(measured() == found);  // Whatever the first time left in the fields.
+  // The smeared links' halo is complete, time links included.
+  check_near(loops->plaquette(), gauge::measure(world(), loops->links()).plaquette_weighted, 1e-13);
 
   for (int step = 0; step < settings.stout_steps; ++step) {
     c.whole.stout(settings.stout_rho, settings.stout_in_space ? 3 : 4);

@@ -54,6 +54,7 @@ TEST_CASE("sweeps, flows and loops have the same bits on every grid", "[gauge][e
   settings.flow.tolerance = number == 1 ? 0.01 : 0;
   settings.loops_every = 2;
   settings.loops.r_max = number == 0 ? 1 : 2;
+  settings.loops.stout_in_space = number == 2;
   const std::string expected = all_digests(gauge::run(alone(1), settings));
   CHECK(all_digests(gauge::run(alone(3), settings)) == expected);
   for (const comm::Coords& grid : all_grids(settings.theory.size)) {

@@ -182,8 +182,10 @@ TEST_CASE("measurements match the reference's on every grid, unitary or not", "[
 
 TEST_CASE("SU(3) Wilson HMC in double precision takes at most 2.5 kB a site", "[gauge]") {
   const gauge::Theory theory{.size = {32, 32, 32, 32}};
-  for (const bool halos : {false, true}) {
-    const comm::Decomposition lattice(theory.size, {.halo_everywhere = halos}, 1, 0);
+  for (const comm::Split& split : {comm::Split{},
+                                   {.halo_everywhere = true},
+                                   {.halo_everywhere = true, .remote_neighbours = true}}) {
+    const comm::Decomposition lattice(theory.size, split, 1, 0);
     CHECK(gauge::Dynamics::memory(theory, Precision::fp64, lattice).device <= 2500.0 * (1 << 20));
   }
 }

@@ -187,7 +187,9 @@ TEST_CASE("a dry run has the messages of a real count", "[sparse][exchange]") {
   const auto messages = [](const comm::Schedule& schedule) {
     std::vector<std::tuple<Index, std::vector<comm::Transfer>, std::vector<comm::Transfer>>> all;
     for (const comm::Operation& operation : schedule.operations) {
-      if (operation.collective_bytes + operation.sent.size() + operation.received.size() > 0) {
+      // A lone rank's collectives send nothing.
+      const bool is_summed = operation.collective_bytes > 0 && world().ranks().size() > 1;
+      if (is_summed || operation.sent.size() + operation.received.size() > 0) {
         all.emplace_back(operation.collective_bytes, operation.sent, operation.received);
       }
     }
