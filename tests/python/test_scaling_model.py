@@ -11,7 +11,13 @@ from support import ROOT, load, lockstep
 
 model = load("scripts/scaling-model")
 
-SIZES = "--size 4,4,8,8 --scale 10 --columns 12 --sequences 300 --atoms 96 --histories 5000"
+SIZES = {
+    "gauge": "--size 4,4,8,8",
+    "sparse": "--scale 10",
+    "potts": "--columns 12 --sequences 300",
+    "md": "--atoms 96",
+    "inflation": "--histories 5000",
+}
 
 
 def messages(schedule):
@@ -23,7 +29,8 @@ def collectives(schedule):
     return [op["collective_bytes"] for op in schedule["operations"] if op["kind"] == "collective"]
 
 
-def real_and_dry(step, ranks, node_ranks, sizes=SIZES):
+def real_and_dry(step, ranks, node_ranks, sizes=None):
+    sizes = sizes or SIZES[step.split(".")[0]]
     words = f"traffic {step} --backend cpu --node-ranks {node_ranks} {sizes}"
     return lockstep(words, ranks=ranks), lockstep(f"{words} --ranks {ranks}")
 
@@ -45,6 +52,11 @@ class DryRuns(unittest.TestCase):
 
     def test_they_list_the_stages_of_a_large_box(self):
         self.check_equal(*real_and_dry("gauge.heatbath", 2, 1, "--size 16,16,32,32"))
+
+    def test_they_refuse_options_that_they_would_ignore(self):
+        for option in ("--scale 10", "--device-memory 1MB", "--transport mpi"):
+            with self.assertRaisesRegex(AssertionError, f"{option.split()[0]} has no effect"):
+                lockstep(f"traffic gauge.hmc --ranks 2 {option}")
 
     def test_they_sum_the_bytes_of_real_runs(self):
         # The real runs also agree, now and then, on faults and on stopping.

@@ -236,7 +236,7 @@ Census estimate_census(const CensusJob& job) {
     one.as_a += {.bitmaps = one.as_b.bitmaps, .bitmap_rows = one.as_b.bitmap_rows};
     alone += scaled(one.as_a, classes.vertices(k));
   }
-  const OperandSize size{Index{1} << job.scale, rounded(alone.dots)};
+  const OperandSize size{rounded(std::ldexp(1.0, job.scale)), rounded(alone.dots)};
   const Index squares = rounded(classes.sum(
       [](double degree) { return static_cast<double>(squared_length(rounded(degree))); }));
   const Index cut = size.entries - size.entries / job.ranks();

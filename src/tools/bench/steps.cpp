@@ -55,7 +55,7 @@ reduce::Digest bench_steps(const comm::Context& context, const std::string& appl
     }
     if (const std::optional<Step> step = kind->prepare(context, sizes)) {
       add_step(context, kind->name, *step, report);
-      digest = digest + step->digest();
+      digest = step->adds_to_bench ? digest + step->digest() : digest;
     }
   }
   return digest;

@@ -30,7 +30,7 @@ constexpr double kPlaquetteWork = 0.28;
 constexpr double kMomentaWork = 0.15;
 constexpr double kHeatbathWork = 2.3;
 constexpr double kStageShare = 0.01;
-constexpr comm::ValueCost kStoredLink{0.038, 0.13};
+constexpr comm::ValueCost kStoredLink{0.038, 0.2};
 constexpr comm::ValueCost kUnpackedLink{0.146, 0.34};
 
 /// The plaquette's two sums travel with the kinetic energy, and each limb as two words.
@@ -39,10 +39,11 @@ constexpr std::uint64_t kPlaquetteSumBytes = sizeof(reduce::ExactSum::Limbs) * 2
 std::optional<Step> prepare_hmc(const comm::Context& context, const StepSizes& sizes) {
   const gauge::Theory theory{.size = sizes.lattice};
   const std::shared_ptr dynamics = gauge::Dynamics::create(context, theory, gauge::Precision::fp64);
-  const std::shared_ptr<gauge::Hmc> hmc(new gauge::Hmc(*dynamics, theory,
-                                                       {.integrator = gauge::Integrator::leapfrog,
-                                                        .length = kTrajectoryLength,
-                                                        .steps = kBatchForces - 1}));
+  const auto hmc =
+      std::make_shared<gauge::Hmc>(*dynamics, theory,
+                                   gauge::HmcSettings{.integrator = gauge::Integrator::leapfrog,
+                                                      .length = kTrajectoryLength,
+                                                      .steps = kBatchForces - 1});
   const auto index = std::make_shared<std::uint64_t>();
   return Step{.description = "a force and a drift, su3 on " + comm::to_string(theory.size),
               .timed = {kBatchForces, [=] { hmc->update((*index)++, true); }},

@@ -16,7 +16,7 @@ namespace {
 std::optional<Step> prepare_md(const comm::Context& context, const StepSizes& sizes) {
   const auto cube = std::make_shared<md::Molecule>(water_cube(sizes.atoms, 0));
   const auto start = [&] {
-    return std::shared_ptr<md::Dynamics>(new md::Dynamics(context, cube->system, {}, cube->state));
+    return std::make_shared<md::Dynamics>(context, cube->system, md::Integration{}, cube->state);
   };
   const auto timed = start();
   // The counted run takes too few steps to use a CUDA graph, inside which no communication could

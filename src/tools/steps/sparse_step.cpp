@@ -29,8 +29,8 @@ std::optional<Step> prepare_multiply(const comm::Context& context, const StepSiz
   const sparse::Matrix a = product_operand(sparse::generate(context, {.scale = sizes.scale}));
   return Step{.description = fmt::format("a masked product, {} entries", a.entry_count()),
               .timed = {1, [a] { multiply(a, a, a); }},
-              // The benchmark's row checks this product, and has its digest.
-              .digest = [] { return reduce::Digest{}; }};
+              .digest = [a] { return multiply(a, a, a).matrix.digest(); },
+              .adds_to_bench = false};
 }
 
 template <sparse::GraphStep Kind>

@@ -61,15 +61,15 @@ struct Step {
   Batch timed;
   /// The batch whose communication is counted, if `timed` doesn't serve.
   std::optional<Batch> counted;
-  /// Returns what the batches so far add to the benchmark's digest.
-  std::function<reduce::Digest()> digest;
+  std::function<reduce::Digest()> digest;  ///< Returns the digest of the batches so far.
+  /// Whether `bench` adds that digest to its own. It need not if one of its rows has the same.
+  bool adds_to_bench = true;
 };
 
 /// The job that a dry run plans for.
 struct PlannedJob {
   comm::Topology topology;
   exec::Backend backend;
-  std::uint64_t device_bytes;  ///< Each rank's free device memory.
   /// The ranks whose schedules are wanted. A dry run may add the busiest rank.
   std::vector<int> listed;
 };

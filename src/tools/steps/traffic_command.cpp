@@ -16,11 +16,10 @@ namespace {
 
 /// A dry run plans for nodes of eight H100s, unless it is told otherwise.
 constexpr int kPlannedNodeRanks = 8;
-constexpr std::uint64_t kPlannedDeviceBytes = 80'000'000'000;
 
 struct TrafficOptions {
   std::string step;
-  int ranks = 0;
+  std::optional<std::uint64_t> ranks;
   SizeOptions sizes;
   /// The options of the job that is planned for. The dry run itself runs without them.
   std::shared_ptr<comm::ContextOptions> planned = std::make_shared<comm::ContextOptions>();
@@ -36,6 +35,27 @@ const StepKind& kind_named(const std::string& name) {
   }
   throw InputError(
       fmt::format("no step is called '{}': expected {}", name, fmt::join(names, ", ")));
+}
+
+/// Returns the sizes that a step uses. Throws an `InputError` if another size is given.
+io::Json sizes_of(const StepKind& kind, const SizeOptions& given, exec::Backend backend) {
+  const StepSizes sizes = given.resolved(backend);
+  io::Json used = io::Json::object();
+  const auto take = [&](std::string_view application, const char* option, bool is_given,
+                        const io::Json& value) {
+    if (application == kind.application()) {
+      used[option] = value;
+    } else if (is_given) {
+      throw InputError(fmt::format("--{} has no effect on {}", option, kind.name));
+    }
+  };
+  take("gauge", "size", given.lattice != comm::Coords{}, sizes.lattice);
+  take("sparse", "scale", given.scale > 0, sizes.scale);
+  take("potts", "columns", given.columns.has_value(), sizes.columns);
+  take("potts", "sequences", given.sequences.has_value(), sizes.sequences);
+  take("md", "atoms", given.atoms.has_value(), sizes.atoms);
+  take("inflation", "histories", given.histories.has_value(), sizes.histories);
+  return used;
 }
 
 /// A large job's nodes are alike, so only its first and its last node are listed.
@@ -97,17 +117,21 @@ std::vector<std::string> row_of(const io::Json& schedule, const comm::Topology& 
   return row;
 }
 
-io::Report describe(const StepKind& kind, const comm::Topology& topology, int steps,
-                    const io::Json& schedules) {
+io::Report describe(const StepKind& kind, const io::Json& sizes, const comm::Topology& topology,
+                    int steps, const io::Json& schedules) {
   io::Report report;
   report.add("step", kind.name);
+  for (const auto& [option, value] : sizes.items()) {
+    report.add(option, value);
+  }
   report.add("job_ranks", topology.ranks());
   report.add("nodes", topology.nodes());
   report.json["steps"] = steps;
+  report.table.push_back({"counts", fmt::format("the means for one step, of {} listed", steps)});
   for (int rank = 0; rank < topology.ranks(); ++rank) {
     report.json["node_of"].push_back(topology.node_of(rank));
   }
-  report.grids.push_back({{"rank", "node", "messages a step", "bytes within the node",
+  report.grids.push_back({{"rank", "node", "messages", "bytes within the node",
                            "bytes to other nodes", "collectives", "their bytes"}});
   for (const io::Json& schedule : schedules) {
     report.grids.back().push_back(row_of(schedule, topology, steps));
@@ -117,6 +141,7 @@ io::Report describe(const StepKind& kind, const comm::Topology& topology, int st
 }
 
 io::Report real_run(const comm::Context& context, const StepKind& kind, const SizeOptions& sizes) {
+  const io::Json used = sizes_of(kind, sizes, context.device().backend());
   const auto step = kind.prepare(context, sizes.resolved(context.device().backend()));
   if (!step) {
     throw InputError(fmt::format("{} needs a lattice with even extents", kind.name));
@@ -128,7 +153,7 @@ io::Report real_run(const comm::Context& context, const StepKind& kind, const Si
   for (const std::string& text : context.ranks().gather(json_of(own).dump())) {
     schedules.push_back(io::Json::parse(text));
   }
-  io::Report report = describe(kind, context.ranks().topology(), batch.count, schedules);
+  io::Report report = describe(kind, used, context.ranks().topology(), batch.count, schedules);
   report.add("digest", step->digest().hex());
   return report;
 }
@@ -136,20 +161,24 @@ io::Report real_run(const comm::Context& context, const StepKind& kind, const Si
 io::Report dry_run(const comm::Context& context, const StepKind& kind,
                    const TrafficOptions& options) {
   const comm::ContextOptions& planned = *options.planned;
-  const comm::Topology topology(options.ranks,
+  if (planned.device_memory > 0 || planned.transport != comm::TransportChoice::automatic) {
+    throw InputError(fmt::format(
+        "--{} has no effect on a dry run, which lists messages and doesn't check that the job fits",
+        planned.device_memory > 0 ? "device-memory" : "transport"));
+  }
+  const comm::Topology topology(static_cast<int>(options.ranks.value_or(1)),
                                 planned.node_ranks > 0 ? planned.node_ranks : kPlannedNodeRanks);
-  const PlannedJob job{
-      .topology = topology,
-      .backend =
-          planned.backend == comm::BackendChoice::cpu ? exec::Backend::cpu : exec::Backend::cuda,
-      .device_bytes = planned.device_memory > 0 ? planned.device_memory : kPlannedDeviceBytes,
-      .listed = listed_ranks(topology)};
+  const PlannedJob job{.topology = topology,
+                       .backend = planned.backend == comm::BackendChoice::cpu ? exec::Backend::cpu
+                                                                              : exec::Backend::cuda,
+                       .listed = listed_ranks(topology)};
+  const io::Json used = sizes_of(kind, options.sizes, job.backend);
   const StepPlan plan = kind.plan(context.alone(), options.sizes.resolved(job.backend), job);
   io::Json schedules = io::Json::array();
   for (const comm::Schedule& schedule : plan.run.schedules) {
     schedules.push_back(json_of(schedule));
   }
-  io::Report report = describe(kind, topology, plan.count, schedules);
+  io::Report report = describe(kind, used, topology, plan.count, schedules);
   report.add("job_backend", exec::to_string(job.backend));
   report.json["serial_work"] = plan.run.serial_work;
   return report;
@@ -158,19 +187,19 @@ io::Report dry_run(const comm::Context& context, const StepKind& kind,
 }  // namespace
 
 io::Command traffic_command() {
-  constexpr int kMaxPlannedRanks = 1 << 16;
+  constexpr std::uint64_t kMaxPlannedRanks = 1 << 16;
   return io::make_command<TrafficOptions>(
       {.name = "traffic",
        .help = "List the messages of an application's step, on this job's ranks or on any number",
        .parameters =
            [](TrafficOptions& options) {
              return io::joined(
-                 io::in_group("Dry run",
-                              {{"ranks",
-                                "Plan for this many ranks instead of running; --backend, "
-                                "--node-ranks and --device-memory then describe that job, which by "
-                                "default has nodes of 8 GPUs with 80 GB each",
-                                io::whole(options.ranks, {0, kMaxPlannedRanks})}}),
+                 io::in_group(
+                     "Dry run",
+                     {{"ranks",
+                       "Plan for this many ranks instead of running; --backend and --node-ranks "
+                       "then describe that job, which by default has nodes of 8 GPUs",
+                       io::whole(options.ranks, {1, kMaxPlannedRanks})}}),
                  parameters_of(options.sizes));
            },
        .arguments =
@@ -181,12 +210,12 @@ io::Command traffic_command() {
        .run =
            [](const comm::Context& context, const TrafficOptions& options, const io::Observer&) {
              const StepKind& kind = kind_named(options.step);
-             return options.ranks > 0 ? dry_run(context, kind, options)
-                                      : real_run(context, kind, options.sizes);
+             return options.ranks ? dry_run(context, kind, options)
+                                  : real_run(context, kind, options.sizes);
            },
        .adjust =
            [](const TrafficOptions& options, comm::ContextOptions& context) {
-             if (options.ranks > 0) {
+             if (options.ranks) {
                *options.planned = context;
                context = {.backend = comm::BackendChoice::cpu, .threads = context.threads};
              }

@@ -27,8 +27,10 @@ plain::Matrix skewed_matrix(unsigned seed, Id rows, Id columns, int count, Id st
 
 TEST_CASE("a product on a grid matches the reference, for any nodes, batches and ids",
           "[sparse][kernels][exchange]") {
-  const auto [node_ranks, batch, stride] =
-      GENERATE(table<int, Id, Id>({{1, 0, 1}, {2, 70, 1}, {3, 500, 1000}, {4, 0, Id{1} << 50}}));
+  constexpr std::array<std::tuple<int, Id, Id>, 4> kCases{
+      {{1, 0, 1}, {2, 70, 1}, {3, 500, 1000}, {4, 0, Id{1} << 50}}};
+  const int number = GENERATE(range(0, 4));
+  const auto [node_ranks, batch, stride] = kCases.at(number);
   const comm::Context context = context_on(world().ranks().with_node_ranks(node_ranks));
   const plain::Matrix a = skewed_matrix(1, 200, 90, 2500, stride);
   const plain::Matrix b = skewed_matrix(2, 200, 300, 6000, stride);
