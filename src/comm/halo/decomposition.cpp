@@ -50,7 +50,8 @@ auto grid_cost(const Coords& global, const NodeGrid& candidate) {
   double cost = 0;
   for (int axis = 0; axis < kAxes; ++axis) {
     const int faces = grid[axis] > 1 ? 2 : 0;
-    const double leaving = block[axis] == grid[axis] ? 0 : (block[axis] == 1 ? 2 : kLargerFace);
+    const double outer_faces = block[axis] == 1 ? 2 : kLargerFace;
+    const double leaving = block[axis] == grid[axis] ? 0 : outer_faces;
     const int face_cost = axis == 0 && !is_cached ? kRowEndCost : 1;
     cost += (face_cost * faces + kNetworkCost * leaving) * product(box) / box[axis];
   }

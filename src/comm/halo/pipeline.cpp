@@ -66,7 +66,7 @@ void Pipeline::run(StageWork work, PersistentExchange* handshake) {
     // fill the GPU while the previous one drains.
     stream_ = stream_ == Stream::compute ? Stream::auxiliary : Stream::compute;
   }
-  const int stage = (latest_ + 1) % stages;
+  const int stage = latest_ + 1 < stages ? latest_ + 1 : 0;
   filled(stage_lag(stage, stages) - 1).hold(stream_);
   if (work.compute) {
     std::exchange(work.compute, {})(stream_);

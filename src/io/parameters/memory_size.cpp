@@ -25,7 +25,7 @@ std::optional<std::uint64_t> parse_memory_size(std::string_view text) {
   }
   const double bytes = parse_real(trimmed(text.substr(0, start))).value_or(0) *
                        std::pow(is_binary ? 1024 : 1000, has_prefix ? prefix + 1 : 0);
-  if (!(bytes >= 1 && bytes <= kMaxBytes)) {
+  if (bytes < 1 || bytes > kMaxBytes) {
     return std::nullopt;
   }
   return static_cast<std::uint64_t>(bytes);
