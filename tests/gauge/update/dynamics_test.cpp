@@ -35,7 +35,7 @@ double rounding(Precision precision) { return precision == Precision::fp64 ? 0x1
 
 TEST_CASE("the action and force match the reference's, on any extents", "[gauge]") {
   const int colours = GENERATE(2, 3);
-  const double c0 = GENERATE(gauge::kWilson, gauge::kIwasaki, 0.0);
+  const double c0 = GENERATE(0.0, gauge::kWilson, gauge::kIwasaki);
   const auto size = GENERATE(comm::Coords{3, 4, 2, 5}, comm::Coords{18, 1, 3, 2});
   const reference::Lattice whole(colours, size, 0.8, 1);
   const std::vector<double> force = own(whole.force(kBeta, c0), whole);

@@ -39,7 +39,9 @@ double total(const plain::Matrix& matrix) {
 
 TEST_CASE("graph measures match the reference, in the given ids", "[sparse][kernels]") {
   const Id stride = GENERATE(Id{1}, Id{1} << 33);
-  const sparse::Sharing sharing = GENERATE(kReplicated, in_ranges(700), on_grid(700));
+  // If the first value were no temporary, Catch2 would keep only references to them all.
+  const sparse::Sharing sharing =
+      GENERATE(sparse::Sharing(kReplicated), in_ranges(700), on_grid(700));
   const plain::Matrix edges = skewed_edges(1, 150, 1500, stride);
   const plain::Graph plain = plain::graph_of(edges);
   const Graph graph = graph_on_device(edges, 150 * stride);
