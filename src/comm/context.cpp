@@ -231,12 +231,11 @@ void Context::require_memory(const MemoryNeed& need, std::string_view subject) c
   const auto require = [&](double bytes, double free, std::string_view kind,
                            std::string_view remedy) {
     if (bytes > free) {
-      throw InputError(
-          fmt::format("{} is too big for memory: rank {} of {} needs {} of {} memory, and has {} "
-                      "free; use more {} "
-                      "or a smaller problem",
-                      subject, ranks_.rank(), ranks_.size(), exec::in_units(bytes), kind,
-                      exec::in_units(free), remedy));
+      throw InputError(fmt::format(
+          "{} is too big for memory: rank {} of {} needs {} of {} memory, and has {} free; use "
+          "more {} or a smaller problem",
+          subject, ranks_.rank(), ranks_.size(), exec::in_units(bytes), kind, exec::in_units(free),
+          remedy));
     }
   };
   ranks_.barrier();  // Wait until the other ranks have released their memory.

@@ -91,8 +91,7 @@ void Device::require_below_limit(std::uint64_t bytes) const {
   if (bytes > bytes_below_limit()) {
     throw InputError(fmt::format(
         "a rank needs {} more of its device's memory, and --device-memory leaves it only {}; use "
-        "more "
-        "ranks or a smaller problem",
+        "more ranks or a smaller problem",
         in_units(static_cast<double>(bytes)), in_units(static_cast<double>(bytes_below_limit()))));
   }
 }

@@ -1,8 +1,5 @@
 /// The steps of HMC and of the heatbath.
 
-#include <fmt/format.h>
-
-#include <array>
 #include <memory>
 
 #include "comm/direct/sweep_schedule.hpp"
@@ -33,7 +30,8 @@ constexpr double kStageShare = 0.01;
 constexpr comm::ValueCost kStoredLink{0.038, 0.2};
 constexpr comm::ValueCost kUnpackedLink{0.146, 0.34};
 
-/// The plaquette's two sums travel with the kinetic energy, and each limb as two words.
+/// One collective carries three exact sums: the spatial and the temporal plaquettes, and the
+/// kinetic energy. It sends each 64-bit limb as two words.
 constexpr std::uint64_t kPlaquetteSumBytes = sizeof(reduce::ExactSum::Limbs) * 2 * 3;
 
 std::optional<Step> prepare_hmc(const comm::Context& context, const StepSizes& sizes) {
@@ -73,21 +71,16 @@ std::optional<Step> prepare_heatbath(const comm::Context& context, const StepSiz
 template <class Add>
 comm::DryRun plan_sweeps(const StepSizes& sizes, const PlannedJob& job,
                          const gauge::Storage& storage, const Add& add) {
-  const auto schedule_of = [&](const comm::Topology& topology, int rank) {
-    const comm::Decomposition lattice(sizes.lattice, {}, topology, rank);
-    comm::SweepSchedule sweeps(lattice, storage.reach,
-                               gauge::halo_formats<gauge::SU3<double>>(storage),
-                               job.backend == exec::Backend::cuda);
-    add(sweeps, static_cast<double>(exec::volume(lattice.extent())));
-    return sweeps.schedule();
-  };
+  const comm::HaloFormats formats = gauge::halo_formats<gauge::SU3<double>>(storage);
   comm::DryRun run;
   for (const int rank : job.listed) {
-    run.schedules.push_back(schedule_of(job.topology, rank));
+    const comm::Decomposition lattice(sizes.lattice, {}, job.topology, rank);
+    comm::SweepSchedule sweeps(lattice, storage.reach, formats, job.backend == exec::Backend::cuda);
+    add(sweeps, static_cast<double>(exec::volume(lattice.extent())));
+    run.schedules.push_back(sweeps.schedule());
   }
   // Without halos, the work is the same for each site.
-  comm::SweepSchedule one_site({{1, 1, 1, 1}, {}, 1, 0}, storage.reach,
-                               gauge::halo_formats<gauge::SU3<double>>(storage), false);
+  comm::SweepSchedule one_site({{1, 1, 1, 1}, {}, 1, 0}, storage.reach, formats, false);
   add(one_site, 1);
   for (const comm::Operation& operation : one_site.schedule().operations) {
     run.serial_work += operation.work * static_cast<double>(exec::volume(sizes.lattice));

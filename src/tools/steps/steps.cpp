@@ -30,7 +30,9 @@ io::Parameters parameters_of(SizeOptions& options) {
         "The gauge lattice; auto is 32^4 on the GPU and 8^4 on the CPU. Odd extents have no "
         "heatbath",
         io::extents(options.lattice, "auto")},
-       {"scale", "The R-MAT graph has 2^scale vertices; 0 is 20 on the GPU and 16 on the CPU",
+       {"scale",
+        "The R-MAT graph has 2^scale vertices; 0 is 20 on the GPU, where bench adds a row for 22, "
+        "and 16 on the CPU",
         io::whole(options.scale, {0, kMaxRmatScale})},
        {"columns",
         "The length of the Potts step's alignment; auto is 222 on the GPU and 64 on the CPU",
