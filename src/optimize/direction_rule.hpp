@@ -9,7 +9,7 @@
 
 #include "lockstep/optimize/minimizer.hpp"
 #include "optimize/line_search.hpp"
-#include "optimize/linear_combination.hpp"
+#include "optimize/vectors/linear_combination.hpp"
 
 namespace lockstep::optimize {
 

@@ -10,7 +10,7 @@
 #include "io/text/strings.hpp"
 #include "lockstep/error.hpp"
 #include "optimize/checkpoint.hpp"
-#include "optimize/linear_combination.hpp"
+#include "optimize/vectors/linear_combination.hpp"
 
 namespace lockstep::optimize {
 

@@ -51,18 +51,25 @@ class Bracket {
         is_noisy ? options.noise : std::min(options.noise, kRounding * std::abs(origin.value));
   }
 
-  /// Returns whether a trial meets Armijo's condition, as far as the value's noise lets one tell.
+  /// Returns whether a trial meets Armijo's condition, and is no higher than the lower end.
   [[nodiscard]] bool has_decreased(const Trial& trial) const {
-    const double rise = trial.value - origin_.value;
-    const bool decreased = rise < 0 && rise <= kWolfeDecrease * trial.step * origin_.slope;
-    return is_finite(trial) && (decreased || is_within_noise(trial)) &&
-           trial.value <= lower_.value + options_.noise;
+    return is_below_origin(trial) && trial.value <= lower_.value + options_.noise;
   }
 
   [[nodiscard]] bool accepts(const Trial& trial) const {
-    const bool meets_curvature = std::abs(trial.slope) <= -options_.wolfe_curvature * origin_.slope;
+    // Where the function is linear, nothing but a longer step would reach the bounds.
+    const bool is_linear = trial.slope == trial.projection.origin_slope;
     const bool may_fall_short =
-        options_.kind == LineSearch::backtracking && !is_within_noise(trial);
+        options_.kind == LineSearch::backtracking && !is_within_noise(trial) && !is_linear;
+    if (trial.projection.is_bent) {
+      // The path's minimum may be a corner, where no slope is small. Any rising slope therefore
+      // passes, and a falling one is compared over the variables that still move.
+      const bool has_flattened =
+          trial.slope >= options_.wolfe_curvature * trial.projection.origin_slope;
+      return trial.slope >= 0 ? is_below_origin(trial)
+                              : has_decreased(trial) && (has_flattened || may_fall_short);
+    }
+    const bool meets_curvature = std::abs(trial.slope) <= -options_.wolfe_curvature * origin_.slope;
     return has_decreased(trial) && (meets_curvature || (may_fall_short && trial.slope < 0));
   }
 
@@ -93,6 +100,20 @@ class Bracket {
  private:
   [[nodiscard]] bool is_within_noise(const Trial& trial) const {
     return std::abs(trial.value - origin_.value) <= options_.noise;
+  }
+
+  /// Returns whether a trial meets Armijo's condition, as far as the value's noise lets one tell.
+  /// On a bent path the condition applies to the chord, whose end slopes stand in for noisy values.
+  [[nodiscard]] bool is_below_origin(const Trial& trial) const {
+    const double rise = trial.value - origin_.value;
+    if (const Projection& path = trial.projection; path.is_bent) {
+      const bool decreased = is_within_noise(trial)
+                                 ? path.trial_chord <= -options_.wolfe_curvature * path.origin_chord
+                                 : rise <= kWolfeDecrease * path.origin_chord;
+      return is_finite(trial) && path.origin_chord < 0 && decreased;
+    }
+    const bool decreased = rise < 0 && rise <= kWolfeDecrease * trial.step * origin_.slope;
+    return is_finite(trial) && (decreased || is_within_noise(trial));
   }
 
   /// Returns the next trial's position, as a fraction of the bracket's width.

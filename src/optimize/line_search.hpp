@@ -3,16 +3,31 @@
 #pragma once
 
 #include <functional>
+#include <limits>
 
 #include "lockstep/optimize/settings.hpp"
 
 namespace lockstep::optimize {
+
+/// How bounds and an L1 term have shaped the path to a trial. They stop some of the variables, so
+/// the path is a chain of straight pieces, and the slope jumps from each piece to the next.
+struct Projection {
+  /// Whether some variable has stopped.
+  bool is_bent = false;
+  /// The part of the origin's slope that is due to the variables that have not stopped. It is NaN
+  /// if there are neither bounds nor weights.
+  double origin_slope = std::numeric_limits<double>::quiet_NaN();
+  /// The products of the chord, from the origin to the trial, with the gradients at its two ends.
+  double origin_chord = 0;
+  double trial_chord = 0;
+};
 
 /// The function's value and directional derivative at one step length.
 struct Trial {
   double step;
   double value;
   double slope;
+  Projection projection{};
 };
 
 struct LineSearchOptions {

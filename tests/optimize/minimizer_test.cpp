@@ -5,8 +5,8 @@
 
 #include "lockstep/error.hpp"
 #include "lockstep/random/stream.hpp"
-#include "optimize/linear_combination.hpp"
 #include "optimize/problems.hpp"
+#include "optimize/vectors/linear_combination.hpp"
 #include "support/allocations.hpp"
 #include "support/catch.hpp"
 
@@ -98,17 +98,6 @@ TEST_CASE("grains of whole chunks give one result, and a file knows its own", "[
   }
   Descent<float> other(world(), start, {}, kGrain);
   check_mentions(message_of<InputError>([&] { other.minimizer.load(reader); }), "grains of 1024");
-}
-
-/// Rosenbrock's function times 2^power.
-Function scaled_rosenbrock(int power) {
-  return [power](const Numbers& x, Numbers& gradient) {
-    const double value = rosenbrock(x, gradient);
-    for (double& slope : gradient) {
-      slope = std::ldexp(slope, power);
-    }
-    return std::ldexp(value, power);
-  };
 }
 
 TEST_CASE("a function's scale changes no iterate, though its gradient's square would not fit",

@@ -80,6 +80,16 @@ double rosenbrock(const Numbers& x, Numbers& gradient) {
   return value;
 }
 
+Function scaled_rosenbrock(int power) {
+  return [power](const Numbers& x, Numbers& gradient) {
+    const double value = rosenbrock(x, gradient);
+    for (double& slope : gradient) {
+      slope = std::ldexp(slope, power);
+    }
+    return std::ldexp(value, power);
+  };
+}
+
 Numbers rosenbrock_start(std::size_t length) {
   Numbers start(length, 1);
   for (std::size_t i = 0; i < length; i += 2) {
@@ -102,6 +112,19 @@ std::vector<Standard> standard_problems() {
           {"Powell singular", least_squares(powell_singular), {3, -1, 0, 1}, 0, 46, 112},
           {"Wood", least_squares(wood), {-3, -1, -3, -1}, 0, 113, 147},
           {"Broyden tridiagonal", least_squares(broyden_tridiagonal), Numbers(20, -1), 0, 27, 52}};
+}
+
+std::vector<optimize::Settings> own_variants() {
+  std::vector<optimize::Settings> variants;
+  int index = 0;
+  for (const optimize::Method method : kMethods) {
+    for (const optimize::LineSearch search : kSearches) {
+      if (index++ % world().ranks().size() == world().ranks().rank()) {
+        variants.push_back({.method = method, .line_search = search});
+      }
+    }
+  }
+  return variants;
 }
 
 }  // namespace lockstep::test

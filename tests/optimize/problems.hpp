@@ -32,6 +32,8 @@ std::vector<Standard> standard_problems();
 
 /// Rosenbrock's function, extended to any even length.
 double rosenbrock(const Numbers& x, Numbers& gradient);
+/// Rosenbrock's function times 2^power.
+Function scaled_rosenbrock(int power);
 Numbers rosenbrock_start(std::size_t length);
 
 inline constexpr std::array kMethods{optimize::Method::lbfgs, optimize::Method::fletcher_reeves,
@@ -39,6 +41,16 @@ inline constexpr std::array kMethods{optimize::Method::lbfgs, optimize::Method::
                                      optimize::Method::hager_zhang};
 inline constexpr std::array kSearches{optimize::LineSearch::wolfe,
                                       optimize::LineSearch::backtracking};
+
+/// Every method with every line search. The ranks share them out.
+std::vector<optimize::Settings> own_variants();
+
+/// The bounds and L1 weights of all variables. An empty array is not set.
+struct Limits {
+  Numbers lower;
+  Numbers upper;
+  Numbers weights;
+};
 
 /// A minimiser of a host function, for which every rank gathers the whole vector.
 template <class Real>
@@ -52,7 +64,16 @@ class Descent {
     scatter(start, minimizer.reset());
   }
 
-  /// The preconditioner is a diagonal, if there is one.
+  void constrain(const Limits& limits) {
+    if (!limits.lower.empty()) {
+      minimizer.set_bounds(own_part(limits.lower), own_part(limits.upper));
+    }
+    if (!limits.weights.empty()) {
+      minimizer.set_l1(own_part(limits.weights));
+    }
+  }
+
+  /// The preconditioner is the diagonal, or else `precondition`, if there is either.
   optimize::Status run(const Function& function, const Numbers& diagonal = {}) {
     optimize::Problem<Real> problem{.progress = progress};
     problem.evaluate = [&](std::span<const Real> x, std::span<Real> gradient) {
@@ -63,10 +84,14 @@ class Descent {
       at_border();
       return value;
     };
-    if (!diagonal.empty()) {
+    if (!diagonal.empty() || precondition) {
       problem.precondition = [&](std::span<Real> vector) {
         Numbers whole = gather(vector);
-        std::ranges::transform(whole, diagonal, whole.begin(), std::multiplies<>());
+        if (diagonal.empty()) {
+          precondition(whole);
+        } else {
+          std::ranges::transform(whole, diagonal, whole.begin(), std::multiplies<>());
+        }
         scatter(whole, vector);
       };
     }
@@ -78,6 +103,7 @@ class Descent {
 
   optimize::Minimizer<Real> minimizer;
   std::function<bool(const optimize::Status&)> progress;
+  std::function<void(Numbers&)> precondition;
   /// This hook is called as each evaluation begins and ends.
   std::function<void()> at_border = [] {};
 
@@ -93,9 +119,13 @@ class Descent {
     return whole;
   }
 
+  [[nodiscard]] std::vector<Real> own_part(const Numbers& whole) const {
+    const double* first = whole.data() + own_.start[0];
+    return std::vector<Real>(first, first + own_.size());
+  }
+
   void scatter(const Numbers& whole, std::span<Real> part) const {
-    const std::vector<Real> rounded(whole.begin(), whole.end());
-    exec::upload(context_->device(), part, rounded.data() + own_.start[0]);
+    exec::upload(context_->device(), part, own_part(whole).data());
   }
 
   const comm::Context* context_;

@@ -16,20 +16,6 @@ using optimize::Settings;
 using optimize::Status;
 using optimize::Stop;
 
-/// Every method with every line search. The ranks share them out.
-std::vector<Settings> own_variants() {
-  std::vector<Settings> variants;
-  int index = 0;
-  for (const Method method : kMethods) {
-    for (const LineSearch search : kSearches) {
-      if (index++ % world().ranks().size() == world().ranks().rank()) {
-        variants.push_back({.method = method, .line_search = search});
-      }
-    }
-  }
-  return variants;
-}
-
 /// `level` plus the sum of (i + 1) (x_i - centre)^2.
 Function bowl(double centre, double level = 0) {
   return [=](const Numbers& x, Numbers& gradient) {

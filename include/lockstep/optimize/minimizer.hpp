@@ -1,5 +1,6 @@
-/// Minimises a smooth function by L-BFGS or nonlinear conjugate gradients. The vector of variables
-/// lives in device memory, and is distributed over the ranks.
+/// Minimises a smooth function by L-BFGS or nonlinear conjugate gradients, optionally within bounds
+/// and with an L1 term. The vector of variables lives in device memory, and is distributed over the
+/// ranks.
 #pragma once
 
 #include <concepts>
@@ -47,7 +48,7 @@ struct Problem {
 };
 
 /// A minimiser over `float` or `double` vectors. It allocates memory only when it is constructed,
-/// saved or loaded. Every rank makes every call.
+/// given bounds or weights, saved or loaded. Every rank makes every call.
 template <std::floating_point Real>
 class Minimizer {
  public:
@@ -65,13 +66,23 @@ class Minimizer {
   /// or device memory.
   void reset(std::span<const Real> start);
 
+  /// Keeps each variable within its bounds, which may be infinite or equal. A run clips its start,
+  /// and evaluates no point outside them. The spans are this rank's parts, in host or device
+  /// memory, and are copied. All ranks throw an `InputError` if some variable's bounds hold no
+  /// finite number. Bounds outlast `reset`, and a change of them discards all progress but x.
+  void set_bounds(std::span<const Real> lower, std::span<const Real> upper);
+  /// Adds the sum of `weights[k]` |x[k]| to the function. The weights must be finite and at least
+  /// 0, and are otherwise treated as bounds are.
+  void set_l1(std::span<const Real> weights);
+
   /// Iterates from the current point until a stopping criterion is met. The iterates do not depend
-  /// on where earlier calls stopped.
+  /// on where earlier calls stopped. An exception from `evaluate` or `progress` passes through, and
+  /// leaves the minimiser at its last iterate.
   Status run(const Problem<Real>& problem);
 
   [[nodiscard]] const Status& status() const;
   /// The current point and its gradient lie in device memory, and stay valid until the next
-  /// iteration.
+  /// iteration. The gradient is the one that `evaluate` set, without the L1 term's.
   [[nodiscard]] std::span<const Real> x() const;
   [[nodiscard]] std::span<const Real> gradient() const;
 
@@ -79,7 +90,8 @@ class Minimizer {
   /// vector in the state.
   void save(io::RunFileWriter& file) const;
   /// Reads a saved state, on any number of ranks. Only the stopping criteria may differ from the
-  /// saved settings.
+  /// saved settings. The file does not hold the bounds and weights, so set the same ones before or
+  /// after this call. Other ones are refused, here if they are set already, and otherwise by `run`.
   void load(const io::RunFileReader& file);
 
  private:

@@ -53,7 +53,8 @@ struct Settings {
   /// Returns whether the values at the two ends of a window meet `decrease_tolerance`.
   [[nodiscard]] bool has_levelled(double before, double now) const;
 
-  /// Returns the number of vectors that a minimiser with these settings holds.
+  /// Returns the number of vectors that a minimiser with these settings holds, if it has neither
+  /// bounds nor an L1 term.
   [[nodiscard]] int vectors() const { return method == Method::lbfgs ? 3 + 2 * history : 5; }
 };
 
@@ -77,7 +78,10 @@ enum class Stop : std::uint8_t {
 /// reset.
 struct Status {
   Stop stop = Stop::none;
+  /// The function's value, plus the L1 term if there is one.
   double value = 0;
+  /// With bounds or an L1 term, this is the norm of the pseudo-gradient, which is the subgradient
+  /// of least norm. It vanishes at a constrained minimum.
   double gradient_norm = 0;
   std::uint64_t iterations = 0;
   std::uint64_t evaluations = 0;
@@ -86,6 +90,9 @@ struct Status {
 
 /// Returns the enumerator's name.
 std::string to_string(Stop stop);
+
+/// Declares each setting as a parameter.
+io::Parameters parameters_of(Settings& settings);
 
 /// These bind a method or a line search to an application's parameter.
 io::Binding bind(Method& method);

@@ -1,5 +1,5 @@
 /// Linear combinations and dot products on the CPU, summed in the order of the GPU's warps.
-#include "optimize/linear_combination.hpp"
+#include "optimize/vectors/linear_combination.hpp"
 
 #include <cmath>
 
@@ -22,12 +22,7 @@ double chunk_dot(const ChunkValues& values, const T* operand, int size) {
   for (; k < size; ++k) {
     lanes[k % kLanes] = std::fma(values[k], double{operand[k]}, lanes[k % kLanes]);
   }
-  for (int half = kLanes / 2; half > 0; half /= 2) {
-    for (int lane = 0; lane < half; ++lane) {
-      lanes[lane] += lanes[lane + half];
-    }
-  }
-  return lanes[0];
+  return fold_lanes(lanes);
 }
 
 template <class Real>

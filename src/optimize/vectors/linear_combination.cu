@@ -1,8 +1,8 @@
 /// Linear combinations and dot products on the GPU. A warp takes a chunk, and keeps the combination
 /// in registers. Each operand then costs a thread 16 independent loads, which is enough to hide
 /// their latency.
-#include "lockstep/reduce/sums.cuh"
-#include "optimize/linear_combination.hpp"
+#include "optimize/vectors/lanes.cuh"
+#include "optimize/vectors/linear_combination.hpp"
 
 namespace lockstep::optimize {
 namespace {
@@ -31,15 +31,12 @@ struct ChunkKernel {
     return values;
   }
 
+  /// Returns a lane's part of a dot product.
   __device__ __forceinline__ static double dot(const Values& left, const Values& right) {
     double sum = 0;
 #pragma unroll
     for (int k = 0; k < kEach; ++k) {
       sum = std::fma(left[k], right[k], sum);
-    }
-#pragma unroll
-    for (int half = kLanes / 2; half > 0; half /= 2) {
-      sum += __shfl_xor_sync(exec::kWholeWarp, sum, half);
     }
     return sum;
   }
@@ -71,9 +68,7 @@ struct ChunkKernel {
     }
     for (int i = 0; i < combination.dot_count; ++i) {
       const Real* operand = combination.dot_operands[i];
-      const double sum = dot(values, operand != nullptr ? load(operand + first, size) : values);
-      const std::size_t replica = i * reduce::kReplicas + blockIdx.x % reduce::kReplicas;
-      reduce::detail::warp_add(limbs + replica * reduce::kLimbs, lane == 0 ? sum : 0);
+      add_lanes(limbs, i, dot(values, operand != nullptr ? load(operand + first, size) : values));
     }
   }
 };

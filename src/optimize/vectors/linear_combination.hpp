@@ -21,6 +21,16 @@ inline constexpr int kLanes = 32;
 inline constexpr int kChunk = 512;
 inline constexpr int kMaxOperands = Settings::kMaxHistory + 1;
 
+/// Returns the sum of a chunk's lanes on the host, and overwrites them.
+inline double fold_lanes(std::array<double, kLanes>& lanes) {
+  for (int half = kLanes / 2; half > 0; half /= 2) {
+    for (int lane = 0; lane < half; ++lane) {
+      lanes[lane] += lanes[lane + half];
+    }
+  }
+  return lanes[0];
+}
+
 /// Cuts a rank's part of a vector into chunks of up to `kChunk` elements, none of which crosses the
 /// end of a grain.
 struct Chunks {
