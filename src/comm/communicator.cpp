@@ -16,9 +16,7 @@ namespace lockstep::comm {
 namespace {
 
 void free_handle(const int* handle) {
-  int finalized = 0;
-  MPI_Finalized(&finalized);
-  if (finalized == 0) {
+  if (is_mpi_running()) {
     MPI_Comm comm = MPI_Comm_f2c(*handle);
     MPI_Comm_free(&comm);
   }
@@ -61,6 +59,14 @@ void check_messages(int status, std::string_view action) {
   check_status<ContactLost>(status, action);
 }
 
+bool is_mpi_running() {
+  int initialized = 0;
+  int finalized = 0;
+  MPI_Initialized(&initialized);
+  MPI_Finalized(&finalized);
+  return initialized != 0 && finalized == 0;
+}
+
 std::string mpi_library() {
   std::array<char, MPI_MAX_LIBRARY_VERSION_STRING> text{};
   int length = 0;
@@ -69,8 +75,10 @@ std::string mpi_library() {
   return description.substr(0, description.find_first_of(",\n"));
 }
 
-Communicator::Communicator(int owned_handle, std::shared_ptr<Meter> meter, int node_label)
-    : handle_(new int(owned_handle), free_handle), meter_(std::move(meter)) {
+Communicator::Communicator(int owned_handle, const Communicator* whole, int node_label)
+    : handle_(new int(owned_handle), free_handle),
+      meter_(whole != nullptr ? whole->meter_ : std::make_shared<Meter>()),
+      stand_ins_(whole != nullptr ? whole->stand_ins_ : std::make_shared<StandIns>()) {
   MPI_Comm_set_errhandler(native(*this), MPI_ERRORS_RETURN);
   MPI_Comm_rank(native(*this), &rank_);
   MPI_Comm_size(native(*this), &size_);
@@ -83,7 +91,7 @@ Communicator::Communicator(int owned_handle, std::shared_ptr<Meter> meter, int n
 Communicator Communicator::duplicate(int fortran_handle) {
   MPI_Comm copy = MPI_COMM_NULL;
   check_messages(MPI_Comm_dup(MPI_Comm_f2c(fortran_handle), &copy), "copy a communicator");
-  Communicator all(MPI_Comm_c2f(copy), std::make_shared<Meter>(), 0);
+  Communicator all(MPI_Comm_c2f(copy), nullptr, 0);
   std::vector<std::int64_t> first_on_host(all.size());
   first_on_host[all.rank()] = all.node().min(all.rank());
   all.max_each(first_on_host);
@@ -101,7 +109,7 @@ Communicator Communicator::with_node_ranks(int node_ranks) const {
 Communicator Communicator::split(int colour) const {
   MPI_Comm part = MPI_COMM_NULL;
   check_messages(MPI_Comm_split(native(*this), colour, rank_, &part), "split the ranks");
-  return {MPI_Comm_c2f(part), meter_, topology_->node_of(rank_)};
+  return {MPI_Comm_c2f(part), this, topology_->node_of(rank_)};
 }
 
 Communicator Communicator::node() const {
@@ -109,7 +117,7 @@ Communicator Communicator::node() const {
   check_messages(
       MPI_Comm_split_type(native(*this), MPI_COMM_TYPE_SHARED, rank_, MPI_INFO_NULL, &part),
       "find the ranks of this node");
-  return {MPI_Comm_c2f(part), meter_, topology_->node_of(rank_)};
+  return {MPI_Comm_c2f(part), this, topology_->node_of(rank_)};
 }
 
 void Communicator::barrier() const {

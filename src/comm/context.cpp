@@ -11,6 +11,8 @@
 #include <cstdlib>
 #include <optional>
 
+#include "comm/launcher.hpp"
+#include "comm/mpi.hpp"
 #include "comm/transport/meter.hpp"
 #include "comm/transport/transports.hpp"
 #include "exec/device/machine.hpp"
@@ -24,9 +26,18 @@ std::string environment(const char* name) {
   return value != nullptr ? value : "";
 }
 
+/// Returns this rank's place among the ranks of its host. Ranks that are only a part of the job
+/// can't ask the others, so they go by the launcher's word, or each part would take the first GPU.
+PlaceOnHost place_of(const Communicator& ranks, const Communicator& node) {
+  int job_ranks = 0;
+  MPI_Comm_size(MPI_COMM_WORLD, &job_ranks);
+  const PlaceOnHost own{node.rank(), node.size()};
+  return ranks.size() < job_ranks ? place_on_host().value_or(own) : own;
+}
+
 /// Returns this rank's share of the node's CPUs. Each CPU is divided equally among the ranks that
 /// may run on it, whatever their binding.
-int thread_share(const Communicator& node) {
+int thread_share(const Communicator& node, int host_ranks) {
   const std::vector<int> cpus = exec::allowed_cpus();
   std::vector<std::uint64_t> users(CPU_SETSIZE);
   for (const int cpu : cpus) {
@@ -37,15 +48,18 @@ int thread_share(const Communicator& node) {
   for (const int cpu : cpus) {
     share += 1.0 / static_cast<double>(users[cpu]);
   }
+  if (host_ranks > node.size()) {
+    share = std::min(share, static_cast<double>(exec::allowed_cpus(getppid()).size()) / host_ranks);
+  }
   if (const auto quota = exec::cpu_quota()) {
-    share = std::min(share, *quota / node.size());
+    share = std::min(share, *quota / host_ranks);
   }
   constexpr double kRounding = 1e-9;
   return std::max(1, static_cast<int>(share + kRounding));
 }
 
-int thread_count(const Communicator& node, int asked) {
-  const int share = thread_share(node);
+int thread_count(const Communicator& node, int host_ranks, int asked) {
+  const int share = thread_share(node, host_ranks);
   const auto set =
       static_cast<int>(std::strtol(environment("OMP_NUM_THREADS").c_str(), nullptr, 10));
   if (asked > 0) {
@@ -76,12 +90,12 @@ bool was_granted_gpus() {
 
 /// Whether Open MPI has bound this rank to one core, as it does by default for one or two ranks,
 /// although the launcher may use at least twice as many CPUs as the node's ranks were given.
-bool is_bound_to_one_core(const Communicator& node, int asked_threads) {
+bool is_bound_to_one_core(int host_ranks, int asked_threads) {
   constexpr std::size_t kMaxCoreThreads = 2;
   const std::size_t own = exec::allowed_cpus().size();
   return asked_threads == 0 && environment("OMP_NUM_THREADS").empty() &&
          !environment("OMPI_COMM_WORLD_SIZE").empty() && own <= kMaxCoreThreads &&
-         2 * own * node.size() <= exec::allowed_cpus(getppid()).size();
+         2 * own * host_ranks <= exec::allowed_cpus(getppid()).size();
 }
 
 /// Broadcasts the text of the lowest rank that has a text. Every rank makes the call.
@@ -104,7 +118,6 @@ Context::Context(Communicator ranks, const ContextOptions& options)
     : ranks_(options.node_ranks > 0 ? ranks.with_node_ranks(options.node_ranks) : std::move(ranks)),
       host_(exec::host_name()) {
   const Communicator node = ranks_.node();
-  node_ranks_ = node.size();
   open_device(node, options);
   device_->limit_bytes(options.device_memory);
   open_transport(node, options.transport);
@@ -142,10 +155,12 @@ Context Context::concurrent(exec::TakeTurns take_turns) const {
 }
 
 void Context::open_device(const Communicator& node, const ContextOptions& options) {
-  const int threads = thread_count(node, options.threads);
+  const PlaceOnHost place = place_of(ranks_, node);
+  node_ranks_ = place.ranks;
+  const int threads = thread_count(node, node_ranks_, options.threads);
   if (options.backend != BackendChoice::cpu) {
     exec::Gpu gpu;
-    ranks_.together([&] { gpu = exec::open_gpu(options.first_gpu, node.rank(), threads); });
+    ranks_.together([&] { gpu = exec::open_gpu(options.first_gpu, place.rank, threads); });
     std::optional<std::string> own;
     if (!gpu.device) {
       own = fmt::format("rank {} on {} has no usable GPU: {}", ranks_.rank(), host_, gpu.obstacle);
@@ -166,7 +181,7 @@ void Context::open_device(const Communicator& node, const ContextOptions& option
           fmt::format("this job has GPUs, but {}; --backend cpu runs without them", *obstacle));
     }
   }
-  if (ranks_.any(is_bound_to_one_core(node, options.threads))) {
+  if (ranks_.any(is_bound_to_one_core(node_ranks_, options.threads))) {
     notices_.emplace_back(
         "the launcher has bound each rank to one core, and others are idle; give mpirun --bind-to "
         "none to use them");

@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "comm/launcher.hpp"
 #include "lockstep/comm/communicator.hpp"
 
 namespace lockstep::comm {
@@ -16,8 +17,5 @@ inline MPI_Comm native(const Communicator& ranks) { return MPI_Comm_f2c(ranks.fo
 void check_mpi(int status, std::string_view action);
 /// Like `check_mpi`, for a call that only passes messages. Its failure is a `ContactLost`.
 void check_messages(int status, std::string_view action);
-
-/// Returns the MPI library's name and version.
-std::string mpi_library();
 
 }  // namespace lockstep::comm

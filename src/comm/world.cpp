@@ -5,8 +5,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <array>
 #include <chrono>
 #include <csignal>
 #include <cstdio>
@@ -17,6 +15,7 @@
 #include "comm/faults/agreement.hpp"
 #include "comm/faults/failure.hpp"
 #include "comm/faults/watchdog.hpp"
+#include "comm/launcher.hpp"
 #include "comm/mpi.hpp"
 
 namespace lockstep::comm {
@@ -62,30 +61,11 @@ int end_all_ranks(const Communicator& ranks, std::string_view name, const Failur
   return own.exit_status();
 }
 
-bool has_launcher() {
-  constexpr std::array kMarks{"OMPI_COMM_WORLD_SIZE", "PMIX_RANK", "PMI_RANK", "SLURM_STEP_ID"};
-  return std::ranges::any_of(kMarks, [](const char* name) {
-    return std::getenv(name) != nullptr;  // NOLINT(concurrency-mt-unsafe)
-  });
-}
-
 }  // namespace
 
 int run_program(std::string_view name, const std::function<int(const Communicator&)>& program) {
-  // Started without a launcher, Open MPI 4 would spawn a daemon, which needs ssh and 0.3 s.
-  setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);  // NOLINT(concurrency-mt-unsafe)
-  if (!has_launcher()) {
-    // Processes without a launcher would share one session folder, and remove it while others use
-    // it. None of them needs the folder.
-    setenv("OMPI_MCA_orte_create_session_dirs", "0", 0);  // NOLINT(concurrency-mt-unsafe)
-  }
-  // Lockstep uses no shared file pointer, but Open MPI insists on a component for one. Only sm
-  // makes no files for each rank beside the open file, but sm needs the session folder.
-  const char* shared_pointer = has_launcher() ? "sm" : "individual";
-  setenv("OMPI_MCA_sharedfp", shared_pointer, 0);  // NOLINT(concurrency-mt-unsafe)
   std::signal(SIGXFSZ, SIG_IGN);  // Exceeding the file size limit is then an error with a message.
-  int provided = 0;
-  MPI_Init_thread(nullptr, nullptr, MPI_THREAD_MULTIPLE, &provided);
+  start_mpi();
   int status = 0;
   {
     const auto ranks = Communicator::duplicate(MPI_Comm_c2f(MPI_COMM_WORLD));

@@ -1,8 +1,10 @@
 /// A group of MPI ranks, and collective operations on host values.
 #pragma once
 
+#include <any>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
 #include <span>
 #include <string>
@@ -13,6 +15,9 @@
 namespace lockstep::comm {
 
 struct Meter;
+
+/// Values that stand in for input files, by name: see `io::InputsInMemory`.
+using StandIns = std::map<std::string, std::any>;
 
 /// Owns an MPI communicator, which copies of this object share. Every rank makes every call, except
 /// for the accessors.
@@ -27,6 +32,9 @@ class Communicator {
   [[nodiscard]] int fortran_handle() const { return *handle_; }
   /// Which ranks share a node. Unless `with_node_ranks` says otherwise, a node is a host.
   [[nodiscard]] const Topology& topology() const { return *topology_; }
+
+  /// This process's stand-ins, which all copies and groups of this communicator share.
+  [[nodiscard]] StandIns& stand_ins() const { return *stand_ins_; }
 
   /// Returns a copy in whose topology each `node_ranks` consecutive ranks share a node.
   [[nodiscard]] Communicator with_node_ranks(int node_ranks) const;
@@ -73,10 +81,12 @@ class Communicator {
   friend Meter;
 
   /// The ranks that pass the same `node_label` share a node.
-  Communicator(int owned_handle, std::shared_ptr<Meter> meter, int node_label);
+  /// A group shares the meter and the stand-ins of its `whole`, which may be null.
+  Communicator(int owned_handle, const Communicator* whole, int node_label);
 
   std::shared_ptr<const int> handle_;
   std::shared_ptr<Meter> meter_;
+  std::shared_ptr<StandIns> stand_ins_;
   std::shared_ptr<const Topology> topology_;
   int rank_ = 0;
   int size_ = 0;

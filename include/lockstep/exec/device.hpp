@@ -80,6 +80,8 @@ class Device {
   }
   /// Throws an `InputError` if `bytes` more would pass the limit. `Buffer` makes this call.
   void require_below_limit(std::uint64_t bytes) const;
+  /// Starts a new peak, from the memory that is held now.
+  void reset_peak() { peak_bytes_ = held_bytes_; }
   /// Records an allocation or a release for `peak_bytes`. `Buffer` makes this call.
   void count_bytes(std::int64_t change) {
     for (Device* device = this; device != nullptr; device = device->whole_) {
@@ -100,6 +102,12 @@ class Device {
   virtual std::unique_ptr<Event> make_event() = 0;
   /// Returns a stream's `cudaStream_t`, or null on the CPU.
   [[nodiscard]] virtual void* native(Stream stream) const = 0;
+
+  /// The GPU's number among the visible ones, or 0 on the CPU.
+  [[nodiscard]] virtual int ordinal() const { return 0; }
+  /// Takes the GPU over from other code in this process: makes it the calling thread's current one,
+  /// and waits for all work on it, in any library's streams.
+  virtual void take_over() {}
 
   /// Returns a device on the same processor, whose streams run concurrently with this device's.
   /// The calling thread may then use it, even if that is not the thread that opened this device.

@@ -153,6 +153,9 @@ class NcclTransport final : public Transport {
   }
 
   static void abort_job(const std::string& reason) {
+    if (!is_mpi_running()) {  // The job is over, and the peers have merely left first.
+      return;
+    }
     std::fputs(fmt::format("lockstep: error: a rank on {} lost contact with its peers: {}\n",
                            exec::host_name(), reason)
                    .c_str(),

@@ -145,6 +145,13 @@ class CudaDevice final : public Device {
 
   std::unique_ptr<Event> make_event() override { return std::make_unique<CudaEvent>(*this); }
 
+  [[nodiscard]] int ordinal() const override { return ordinal_; }
+
+  void take_over() override {
+    check(cudaSetDevice(ordinal_), "return to its GPU");
+    check(cudaDeviceSynchronize(), "finish the earlier work on its GPU");
+  }
+
   [[nodiscard]] std::unique_ptr<Device> sibling() const override {
     return std::make_unique<CudaDevice>(ordinal_, name(), threads());
   }
