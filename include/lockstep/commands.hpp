@@ -13,5 +13,7 @@ std::vector<io::CommandGroup> command_groups();
 
 /// Returns the command of this name, such as "gauge run". Throws an `InputError` if there is none.
 io::Command find_command(std::string_view name);
+/// The same for a new simulation of a kind such as "gauge Field".
+io::Steered find_steered(std::string_view name);
 
 }  // namespace lockstep

@@ -107,6 +107,11 @@ std::uint64_t DigestTerms::of(std::uint64_t position, std::span<const double> va
   return hash_run(key_, position, values);
 }
 
+std::uint64_t DigestTerms::of_integers(std::uint64_t position,
+                                       std::span<const std::int64_t> values) const {
+  return hash_run(key_, position, values);
+}
+
 std::string Digest::hex() const { return fmt::format("{:016x}", value); }
 
 }  // namespace lockstep::reduce

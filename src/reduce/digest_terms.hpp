@@ -14,6 +14,8 @@ class DigestTerms {
 
   /// Returns the term of consecutive values, of which the first is at `position` in the array.
   [[nodiscard]] std::uint64_t of(std::uint64_t position, std::span<const double> values) const;
+  [[nodiscard]] std::uint64_t of_integers(std::uint64_t position,
+                                          std::span<const std::int64_t> values) const;
 
  private:
   std::uint64_t key_;

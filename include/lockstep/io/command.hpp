@@ -26,6 +26,7 @@ struct Command {
   /// Applies any of the command's options that choose the device. Call `adjust` after setting the
   /// options and before making the context.
   std::function<void(comm::ContextOptions&)> adjust = [](comm::ContextOptions& /*options*/) {};
+  bool has_result = true;  ///< A method that only changes its simulation has none.
 };
 
 /// The definition of a command whose options are a struct, for `make_command`.
@@ -63,11 +64,34 @@ Command make_command(CommandDefinition<Options> definition) {
   return command;
 }
 
+/// A value that a `Steered` simulation shows at any time.
+struct Property {
+  std::string name;
+  std::string help;
+  /// "INTEGER", "NUMBER", "COMPLEX" or "TEXT" for a value in the JSON, or else a `Data::kind`.
+  std::string type;
+  /// Returns a report whose JSON or whose data have the value, under the key "value".
+  std::function<Report()> get;
+  bool is_collective = false;  ///< Whether every rank must ask for it.
+};
+
+/// A simulation that stays on the device between calls, for a front end whose user steers it. All
+/// members share one simulation, which `start` makes. Its context must outlive them.
+struct Steered {
+  Command start;  ///< Its name is the simulation's, such as "gauge Field".
+  /// Returns the commands on the simulation, with their options at the defaults. Their names are
+  /// single words.
+  std::function<std::vector<Command>()> methods;
+  std::vector<Property> properties;
+};
+
 /// The commands that begin with one word, such as those of an application.
 struct CommandGroup {
   std::string name;  ///< Empty for commands of a single word.
   std::string help;
   std::vector<Command> commands;
+  /// Each function returns a new simulation of one kind, which has not started.
+  std::vector<std::function<Steered()>> steered;
 };
 
 /// Runs a command, and adds the entries that every report has: `warnings`, `backend`, `device`,
@@ -75,5 +99,10 @@ struct CommandGroup {
 /// `stopped` and status 3. Every rank makes the call.
 Report run_command(const Command& command, const comm::Context& context,
                    const Observer& observer = {});
+
+/// Works as `run_command` does, but without the notices that describe the context. It suits a
+/// context's later commands.
+Report run_next_command(const Command& command, const comm::Context& context,
+                        const Observer& observer = {});
 
 }  // namespace lockstep::io

@@ -4,6 +4,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "lockstep/comm/context.hpp"
@@ -19,6 +20,9 @@ struct Argument {
   bool required = true;
   /// Replaces `value` in a last argument that is a list.
   std::vector<std::string>* values = nullptr;
+  std::string holds;  ///< See `Binding::holds`.
+  /// Whether the argument names an output that a caller who `takes_data` may leave out.
+  bool is_optional_output = false;
 };
 
 /// The command-line syntax of a program or of one of its commands: parameters and positional
@@ -46,6 +50,15 @@ struct Selection {
 /// for bad usage. Every rank makes the call.
 std::optional<Selection> read_command_line(const comm::Communicator& ranks, const Usage& usage,
                                            std::span<char*> words);
+
+/// The names of parameters, each with its value as it would be typed after the flag.
+using Flags = std::vector<std::pair<std::string, std::string>>;
+
+/// Sets a command's parameters from the TOML file `input`, unless that is empty, and then from the
+/// flags in their order. Throws an `InputError` for a bad value, or for an option that names the
+/// TOML file. Every rank makes the call.
+Selection set_parameters(const comm::Communicator& ranks, const Usage& command,
+                         const std::string& input, const Flags& flags);
 
 /// Declares the parameters `backend`, `transport` and `threads`.
 Parameters parameters_of(comm::ContextOptions& options);

@@ -46,6 +46,9 @@ struct Observer {
   /// Asked at each safe point of a long run. If any rank answers true, the run saves a checkpoint
   /// and throws `Stopped`. It may be null.
   std::function<bool()> asks_to_stop;
+  /// Whether the caller takes the result's data in memory. If so, a command writes no file that it
+  /// wasn't given a name for, and a gauge run's result holds its last links.
+  bool takes_data = false;
 };
 
 /// Passes one computation's messages to an `Observer`, and keeps the warnings for the result.
@@ -71,5 +74,15 @@ class Log {
 /// the program's name. Progress comes with its rate and the time left, as one updating line on a
 /// terminal and as separate lines elsewhere.
 Observer console(const comm::Communicator& ranks, const std::string& program);
+
+/// Where a console prints, if not to standard error.
+struct Screen {
+  Notify write;          ///< Takes the text as it is, with its line ends.
+  bool redraws = false;  ///< Whether a carriage return goes back to the start of the line.
+  /// Work that ends within this many seconds shows no progress.
+  double patience = 0;
+};
+
+Observer console(const comm::Communicator& ranks, const std::string& program, Screen screen);
 
 }  // namespace lockstep::io

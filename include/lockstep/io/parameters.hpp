@@ -37,6 +37,10 @@ struct Binding {
   std::function<void()> mark_given;
   /// The type of the value, as `--help` shows it.
   std::string type = "TEXT";
+  /// For an input file, the `Data::kind` that may stand in for it. Otherwise this is empty.
+  std::string holds;
+  /// The names of a choice's values, without their synonyms.
+  std::vector<std::string> choices;
 };
 
 /// The valid values of a number, with both ends included.
@@ -79,6 +83,8 @@ Binding extents_or_auto(exec::Coords& variable);
 Binding text(std::string& variable, std::string expected);
 /// Binds the name of a file, with the rules of `text`.
 Binding file_name(std::string& variable, std::string expected = "a file's name");
+/// Returns the binding of an input file's name, for which `Data` of this kind may stand in.
+Binding holding(std::string kind, Binding binding);
 /// The words that a switch takes, such as "true" and "off".
 Words<bool> switch_words();
 /// Binds a switch, which needs no value on the command line.

@@ -1,10 +1,13 @@
 /// A command's result, as JSON and as a table.
 #pragma once
 
+#include <functional>
+#include <map>
 #include <nlohmann/json.hpp>
 #include <string>
 #include <vector>
 
+#include "lockstep/io/data.hpp"
 #include "lockstep/io/long_run.hpp"
 
 namespace lockstep::io {
@@ -19,6 +22,10 @@ struct Report {
   std::vector<Rows> grids;  ///< Further tables, each with its own columns, printed before `table`.
   Rows table;
   int status = 0;  ///< The program's exit status.
+  /// The result's arrays, for a front end that `takes_data`. A key is a place in the JSON, such as
+  /// "replicas/0/history". Every rank calls each function that any rank calls, and passes its
+  /// value through `gathered`.
+  std::map<std::string, std::function<Data()>> data;
 
   /// Adds another report's JSON under `key`, and appends that report's rows.
   void add_part(const std::string& key, const Report& part);

@@ -1,5 +1,6 @@
 /// Declares the checkpoint options, and reconciles a resumed run's parameters with its run file.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "lockstep/error.hpp"
 #include "lockstep/io/long_run.hpp"

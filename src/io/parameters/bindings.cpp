@@ -26,14 +26,19 @@ auto find_name(const Words<T>& words, T value) {
 
 /// Lists each value's name, without its synonyms.
 template <class T>
-std::string names_in(const Words<T>& words) {
-  std::string names;
+std::vector<std::string> first_names(const Words<T>& words) {
+  std::vector<std::string> names;
   for (auto word = words.begin(); word != words.end(); ++word) {
     if (find_name(words, word->second) == word) {
-      names += (names.empty() ? "" : ", ") + word->first;
+      names.push_back(word->first);
     }
   }
   return names;
+}
+
+template <class T>
+std::string names_in(const Words<T>& words) {
+  return fmt::format("{}", fmt::join(first_names(words), ", "));
 }
 
 /// Parses a non-negative integer. Forms such as 1e4 and 100.0 are accepted if a double holds them
@@ -175,7 +180,8 @@ Binding real(double& variable, Range<double> range, const Words<double>& presets
                        assign(variable, number);
               },
           .value = [&variable] { return variable; },
-          .type = "NUMBER"};
+          .type = "NUMBER",
+          .choices = first_names(presets)};
 }
 
 Binding whole(std::optional<std::uint64_t>& variable, Range<std::uint64_t> range) {
@@ -251,6 +257,11 @@ Binding file_name(std::string& variable, std::string expected) {
   return binding;
 }
 
+Binding holding(std::string kind, Binding binding) {
+  binding.holds = std::move(kind);
+  return binding;
+}
+
 Words<bool> switch_words() {
   return {{"true", true}, {"false", false}, {"yes", true}, {"no", false},
           {"on", true},   {"off", false},   {"1", true},   {"0", false}};
@@ -277,7 +288,8 @@ Binding choice(const Words<int>& words, std::function<int()> get, std::function<
                 const auto word = find_name(words, get());
                 return word != words.end() ? word->first : std::to_string(get());
               },
-          .type = "CHOICE"};
+          .type = "CHOICE",
+          .choices = first_names(words)};
 }
 
 }  // namespace lockstep::io

@@ -118,43 +118,63 @@ void guard_input_file(const comm::Communicator& ranks, const Selection& selectio
   });
 }
 
-/// Sets the parameters from the input file, and then from the flags in their order.
-Selection set_parameters(const comm::Communicator& ranks, const RegisteredCommand& chosen) {
+std::string flag_of(const Parameter& parameter) {
+  const std::string name = "--" + parameter.name;
+  return parameter.letter != 0 ? fmt::format("-{} ({})", parameter.letter, name) : name;
+}
+
+/// Sets the parameters from what the parser has collected.
+Selection apply(const comm::Communicator& ranks, const RegisteredCommand& chosen) {
   const Parameters& parameters = chosen.command->parameters;
-  Selection selection{.command = chosen.command, .name = chosen.name};
-  Names given;
-  if (const CLI::Option* input = chosen.parser->get_option("--input"); input->count() > 0) {
-    selection.input = input->results().back();
-    given = read_toml(ranks, selection.input, parameters);
-  }
+  Flags flags;
   for (const CLI::Option* option : chosen.parser->parse_order()) {
     const auto parameter = std::ranges::find_if(
         parameters, [&](const Parameter& known) { return option->check_lname(known.name); });
     if (parameter == parameters.end()) {
       continue;
     }
-    const std::string name = "--" + parameter->name;
-    const std::string flag =
-        parameter->letter != 0 ? fmt::format("-{} ({})", parameter->letter, name) : name;
     const std::string& text = option->results().back();
     if (text.starts_with("--")) {
-      throw InputError(fmt::format("{} needs a value, and is followed by {}", flag, text));
+      throw InputError(
+          fmt::format("{} needs a value, and is followed by {}", flag_of(*parameter), text));
     }
-    parameter->give(text, flag);
-    given.insert(parameter->name);
+    flags.emplace_back(parameter->name, text);
+  }
+  const CLI::Option* input = chosen.parser->get_option("--input");
+  if (input->count() > 0 && input->results().back().empty()) {
+    throw InputError("--input needs a file's name");
+  }
+  Selection selection = set_parameters(ranks, *chosen.command,
+                                       input->count() > 0 ? input->results().back() : "", flags);
+  selection.name = chosen.name;
+  return selection;
+}
+
+}  // namespace
+
+Selection set_parameters(const comm::Communicator& ranks, const Usage& command,
+                         const std::string& input, const Flags& flags) {
+  const Parameters& parameters = command.parameters;
+  Selection selection{.command = &command, .input = input};
+  Names given = input.empty() ? Names() : read_toml(ranks, input, parameters);
+  for (const auto& [name, text] : flags) {
+    const auto parameter = std::ranges::find(parameters, name, &Parameter::name);
+    if (parameter == parameters.end()) {
+      refuse_extra_words({"--" + name}, parameters);
+    }
+    parameter->give(text, flag_of(*parameter));
+    given.insert(name);
   }
   for (const Parameter& parameter : parameters) {
     if (!given.contains(parameter.name)) {
       selection.unset.insert(parameter.name);
     }
   }
-  if (!selection.input.empty()) {
+  if (!input.empty()) {
     guard_input_file(ranks, selection);
   }
   return selection;
 }
-
-}  // namespace
 
 std::optional<Selection> read_command_line(const comm::Communicator& ranks, const Usage& usage,
                                            std::span<char*> words) {
@@ -177,7 +197,7 @@ std::optional<Selection> read_command_line(const comm::Communicator& ranks, cons
   for (const RegisteredCommand& candidate : commands) {
     if (candidate.parser->parsed()) {
       refuse_extra_words(program.remaining(true), candidate.command->parameters);
-      return set_parameters(ranks, candidate);
+      return apply(ranks, candidate);
     }
   }
   refuse_missing_command(program);

@@ -24,13 +24,20 @@ Report run_or_stop(const Command& command, const comm::Context& context, const O
 
 Report run_command(const Command& command, const comm::Context& context, const Observer& observer) {
   const exec::Device& device = context.device();
-  const Log log(observer);
-  log.note(fmt::format("{} on {}; ranks: {}, threads a rank: {}, transport: {}",
-                       to_string(device.backend()), device.name(), context.ranks().size(),
-                       device.threads(), context.transport().name()));
+  observer.notify(fmt::format("{} on {}; ranks: {}, threads a rank: {}, transport: {}",
+                              to_string(device.backend()), device.name(), context.ranks().size(),
+                              device.threads(), context.transport().name()));
   for (const std::string& notice : context.notices()) {
-    log.note(notice);
+    observer.notify(notice);
   }
+  return run_next_command(command, context, observer);
+}
+
+Report run_next_command(const Command& command, const comm::Context& context,
+                        const Observer& observer) {
+  exec::Device& device = context.device();
+  device.reset_peak();
+  const Log log(observer);
   log.warn(context.warnings());
 
   Observer collecting = observer;

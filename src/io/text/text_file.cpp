@@ -5,8 +5,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "lockstep/error.hpp"
+#include "lockstep/io/data.hpp"
 
 namespace lockstep::io {
 
@@ -120,21 +122,23 @@ std::uint64_t TextFile::line_in_shares(const comm::Communicator& ranks, std::uin
   return 1 + ranks.sum(count);
 }
 
-bool each_line(const std::string& path,
-               const std::function<void(std::uint64_t, std::string_view)>& visit) {
-  constexpr std::size_t kPiece = 1 << 20;
+namespace {
+
+using VisitLine = std::function<void(std::uint64_t, std::string_view)>;
+
+/// Visits the lines of the pieces that `next` returns, up to an empty one.
+bool each_line_of(const std::function<TextFile::Piece()>& next, const VisitLine& visit) {
   constexpr std::string_view kBlanks{" \t\v\f\0", 5};
-  TextFile file(path);
   std::uint64_t number = 0;
   bool after_return = false;
   bool is_whole = true;
-  for (auto piece = file.next(kPiece); !piece.text.empty(); piece = file.next(kPiece)) {
+  for (auto piece = next(); !piece.text.empty(); piece = next()) {
     for (std::string_view rest = piece.text; !rest.empty();) {
       const std::size_t length = std::ranges::find_if(rest, is_line_end) - rest.begin();
       const std::string_view line = rest.substr(0, length);
       number += after_return && rest[0] == '\n' ? 0 : 1;
-      after_return = rest[length] == '\r';
-      rest.remove_prefix(length + 1);
+      after_return = rest.substr(length).starts_with('\r');
+      rest.remove_prefix(std::min(length + 1, rest.size()));
       if (const std::size_t first = line.find_first_not_of(kBlanks);
           first != std::string_view::npos) {
         is_whole = !piece.is_cut || !rest.empty();
@@ -143,6 +147,23 @@ bool each_line(const std::string& path,
     }
   }
   return is_whole;
+}
+
+}  // namespace
+
+bool each_line(const std::string& path, const VisitLine& visit) {
+  constexpr std::size_t kPiece = 1 << 20;
+  TextFile file(path);
+  return each_line_of([&] { return file.next(kPiece); }, visit);
+}
+
+bool each_line(const comm::Communicator& ranks, const std::string& path, const VisitLine& visit) {
+  const std::string* text = text_in_memory(ranks, path);
+  if (text == nullptr) {
+    return each_line(path, visit);
+  }
+  TextFile::Piece whole{0, *text, false};
+  return each_line_of([&] { return std::exchange(whole, {}); }, visit);
 }
 
 std::string read_text(const std::string& path,

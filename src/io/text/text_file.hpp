@@ -84,6 +84,10 @@ class TextFile {
 bool each_line(const std::string& path,
                const std::function<void(std::uint64_t, std::string_view)>& visit);
 
+/// The same for a file for which a text in memory may stand in. No other rank takes part.
+bool each_line(const comm::Communicator& ranks, const std::string& path,
+               const std::function<void(std::uint64_t, std::string_view)>& visit);
+
 /// Returns a file's text with Unix line ends. Reading goes on as long as `wants_more` returns true
 /// for the latest piece. The file is read only once, so it may be a pipe.
 std::string read_text(const std::string& path,

@@ -2,6 +2,7 @@
 /// partitioning code gives for any number of ranks.
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
