@@ -18,7 +18,8 @@ struct FileHints {
 
 /// What a file's header says.
 struct FileSummary {
-  /// One of "nersc", "ildg", "scidac", "lime" (bare), "milc", "openqcd" and "lockstep".
+  /// One of "nersc", "ildg", "scidac", "lime" (bare), "milc", "openqcd", "lockstep" and "array"
+  /// (in memory).
   std::string format;
   Group group = Group::su3;
   comm::Coords size{};

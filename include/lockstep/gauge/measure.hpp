@@ -1,6 +1,7 @@
 /// Verifies one stored configuration, and measures its smallest loops.
 #pragma once
 
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -25,6 +26,8 @@ struct MeasureResult {
   std::string checksum;   ///< The verified checksum, in hexadecimal. It is empty if there is none.
   reduce::Digest digest;  ///< The digest of the links and the observables.
   std::vector<std::string> warnings;
+  /// This rank's part of the file's links. It is null unless the observer `takes_data`.
+  std::shared_ptr<const Configuration> links;
 };
 
 /// Does what `lockstep gauge measure` does. Every rank calls it, with the same settings.

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -17,6 +18,8 @@
 namespace lockstep::gauge {
 
 inline constexpr double kMaxBeta = 1e6;
+/// Every rank holds a run's whole history, at up to 40 bytes an update.
+inline constexpr std::uint64_t kMaxUpdates = 100'000'000;
 
 enum class Update : std::uint8_t {
   hmc,
@@ -100,6 +103,9 @@ struct RunResult : Averages {
   /// don't change this one.
   reduce::Digest digest;
   std::vector<std::string> warnings;
+  /// This rank's part of the last links, with the labels of a kept configuration. It is null unless
+  /// the observer `takes_data`, and for a replica.
+  std::shared_ptr<const Configuration> links;
 };
 
 /// Does what `lockstep gauge run` does. Every rank calls it, with the same settings.

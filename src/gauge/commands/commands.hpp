@@ -11,6 +11,9 @@ io::Command flow_command();
 io::Command loops_command();
 io::Command convert_command();
 
+/// A chain that its user updates and measures, call by call.
+io::Steered steered_field();
+
 /// All of them, in the order of `--help`.
 io::CommandGroup commands();
 

@@ -40,7 +40,10 @@ io::Command convert_command() {
        .help = "Write a configuration in another format",
        .parameters = convert_parameters,
        .arguments = [](ConvertSettings& settings) -> std::vector<io::Argument> {
-         return {{"IN", kConfigurationHelp, &settings.from},
+         return {{.name = "IN",
+                  .help = kConfigurationHelp,
+                  .value = &settings.from,
+                  .holds = kConfigurationKind},
                  {"OUT", "The file to write", &settings.to}};
        },
        .run =

@@ -30,7 +30,8 @@ template <class Options>
 std::vector<io::Argument> ensemble_arguments(Options& options) {
   return {{.name = "FILE",
            .help = std::string(kConfigurationHelp) + ". Several give means and errors",
-           .values = &options.settings.paths}};
+           .values = &options.settings.paths,
+           .holds = kConfigurationKind}};
 }
 
 io::Report ensemble_report(const EnsembleResult& result, bool with_slices = false) {
@@ -55,11 +56,7 @@ io::Command flow_command() {
        .help = "The gradient flow of configurations: t0, w0 and topology",
        .parameters =
            [](FlowOptions& options) {
-             return ensemble_parameters(
-                 options.settings,
-                 io::in_group("Gradient flow",
-                              {{"slices", "Also report the energy and charge of each time slice",
-                                io::on_off(options.with_slices)}}));
+             return ensemble_parameters(options.settings, {slices_parameter(options.with_slices)});
            },
        .arguments = ensemble_arguments<FlowOptions>,
        .run =

@@ -7,7 +7,6 @@
 #include "lockstep/gauge/measure.hpp"
 
 namespace lockstep::gauge {
-namespace {
 
 io::Report measure_report(const MeasureResult& result) {
   const Observables& found = result.observables;
@@ -29,10 +28,11 @@ io::Report measure_report(const MeasureResult& result) {
   report.add("unitarity_deviation", found.unitarity_deviation);
   report.add("checksum", io::or_null(result.checksum));
   report.add("digest", result.digest.hex());
+  if (result.links) {
+    report.data["links"] = [links = result.links] { return data_of(links); };
+  }
   return report;
 }
-
-}  // namespace
 
 io::Command measure_command() {
   return io::make_command<MeasureSettings>(
@@ -43,7 +43,10 @@ io::Command measure_command() {
              return file_parameters(settings.hints, settings.split);
            },
        .arguments = [](MeasureSettings& settings) -> std::vector<io::Argument> {
-         return {{"FILE", kConfigurationHelp, &settings.path}};
+         return {{.name = "FILE",
+                  .help = kConfigurationHelp,
+                  .value = &settings.path,
+                  .holds = kConfigurationKind}};
        },
        .run =
            [](const comm::Context& context, const MeasureSettings& settings,

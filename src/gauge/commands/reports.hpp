@@ -3,6 +3,8 @@
 
 #include "lockstep/gauge/flow.hpp"
 #include "lockstep/gauge/loops.hpp"
+#include "lockstep/gauge/measure.hpp"
+#include "lockstep/gauge/run.hpp"
 #include "lockstep/io/report.hpp"
 
 namespace lockstep::gauge {
@@ -10,12 +12,12 @@ namespace lockstep::gauge {
 /// Adds the group, the size and the boundary.
 void add_lattice(io::Report& report, const Theory& theory);
 
-/// Adds the Polyakov loop's modulus and susceptibility.
 /// A table's cell for an estimate times a factor.
 std::string cell_of(const stats::Estimate& estimate, double factor = 1);
 
 /// Adds `key`_agreement, which is the test of whether an estimate's replicas agree.
 void add_agreement(io::Report& report, const std::string& key, const stats::Estimate& estimate);
+/// Adds the Polyakov loop's modulus and susceptibility.
 void add_polyakov(io::Report& report, const PolyakovResult& polyakov);
 
 /// Describes a flow by its scales, its digest and a grid of values against flow time.
@@ -23,5 +25,14 @@ io::Report flow_report(const FlowResult& flow, bool with_slices);
 
 /// Describes Wilson loops by their digest and a grid of loops and Creutz ratios.
 io::Report loop_report(const LoopResult& loops);
+
+/// Describes a configuration's smallest loops.
+io::Report measure_report(const MeasureResult& result);
+
+/// Describes a chain's averages, with its history and any links as data.
+io::Report run_report(RunResult result);
+
+/// Returns a chain's time series, under the names that they have in a run file.
+io::Data data_of(const History& history);
 
 }  // namespace lockstep::gauge

@@ -6,6 +6,8 @@
 
 #include "gauge/commands/commands.hpp"
 #include "gauge/commands/reports.hpp"
+#include "gauge/formats/arrays.hpp"
+#include "gauge/run/averages.hpp"
 #include "lockstep/gauge/replicas.hpp"
 #include "lockstep/io/replica_set.hpp"
 
@@ -68,12 +70,6 @@ io::Report chain_report(const RunResult& result) {
   return report;
 }
 
-io::Report run_report(RunResult result) {
-  io::Report report = chain_report(result);
-  report.add_run(result.effort, parameters_of(result.settings));
-  return report;
-}
-
 void add_replicas(io::Report& report, const std::vector<ReplicaResult>& replicas) {
   io::Rows rows{{"replica", "plaquette", "|polyakov|", "acceptance", "discarded", "digest"}};
   for (const ReplicaResult& replica : replicas) {
@@ -82,6 +78,8 @@ void add_replicas(io::Report& report, const std::vector<ReplicaResult>& replicas
                    {"replica_index", *replica.settings.replica_index},
                    {"output", io::or_null(replica.run_file)}};
     entry.update(chain_report(replica).json);
+    report.data[fmt::format("replicas/{}/history", report.json["replicas"].size())] =
+        [history = replica.history] { return data_of(history); };
     report.json["replicas"].push_back(entry);
     rows.push_back({replica.name, cell_of(replica.plaquette), cell_of(replica.polyakov.modulus),
                     io::formatted("{:.3f}", replica.acceptance), std::to_string(replica.discarded),
@@ -155,6 +153,26 @@ io::Report run_one_or_many(const comm::Context& context, ReplicaSettings setting
 }
 
 }  // namespace
+
+io::Data data_of(const History& history) {
+  io::Data data{"series"};
+  for (const auto& [name, series] : kSeries) {
+    if ((history.*series).size() == history.size()) {
+      data.arrays[name] = io::Tensor::of(history.*series);
+    }
+  }
+  return data;
+}
+
+io::Report run_report(RunResult result) {
+  io::Report report = chain_report(result);
+  report.add_run(result.effort, parameters_of(result.settings));
+  report.data["history"] = [history = std::move(result.history)] { return data_of(history); };
+  if (result.links) {
+    report.data["links"] = [links = result.links] { return data_of(links); };
+  }
+  return report;
+}
 
 io::Command run_command() {
   return io::make_command<ReplicaSettings>(

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "gauge/boundary/boundary_condition.hpp"
+#include "gauge/formats/arrays.hpp"
 #include "gauge/formats/payload.hpp"
 #include "gauge/formats/run_files.hpp"
 #include "gauge/formats/verify.hpp"
@@ -135,6 +136,10 @@ Configuration empty_configuration(const comm::Context& context, const FileSummar
           .geometry = {file.dimensions}};
 }
 
+std::string describe_deviation(const std::string& path, const Observables& found) {
+  return fmt::format("{}: a link is {:.2g} away from unitary", path, found.unitarity_deviation);
+}
+
 void measure_loaded(const std::string& path, LinkStream& stream, LoadedFile& file) {
   file.configuration.geometry.boundary = stream.boundary();
   file.observables = stream.observables(file.configuration.geometry);
@@ -230,8 +235,7 @@ VerifiedFile read_foreign(const comm::Context& context, const std::string& path,
     stream.require_group_elements(configuration.geometry,
                                   path + ": damaged, or not of this --size and --group");
   } else if (found.unitarity_deviation > kGroupTolerance) {
-    const std::string finding =
-        fmt::format("{}: a link is {:.2g} away from unitary", path, found.unitarity_deviation);
+    const std::string finding = describe_deviation(path, found);
     if (file.checksum.empty() && found.unitarity_deviation > kDamagedDeviation) {
       throw DamagedFile(finding + ", and no checksum vouches for it: the file is damaged");
     }
@@ -277,11 +281,31 @@ VerifiedFile read_run_file(const comm::Context& context, const io::RunFileReader
   return {std::move(file), digest};
 }
 
+VerifiedFile read_array(const comm::Context& context, const io::Data& data, const std::string& name,
+                        Configuration empty) {
+  LoadedFile file{.format = "array", .configuration = std::move(empty)};
+  Configuration& configuration = file.configuration;
+  copy_links(context, data, configuration);
+  LinkStream stream(context, configuration.group, configuration.lattice, {.digests = true});
+  context.ranks().together([&] { stream.add_range(0, configuration.links); });
+  measure_loaded(name, stream, file);
+  if (file.observables.unitarity_deviation > kGroupTolerance) {
+    file.warnings.push_back(describe_deviation(name, file.observables));
+  }
+  const reduce::Digest digest = stream.digest() + digest_of(file.observables);
+  return {std::move(file), digest};
+}
+
 VerifiedFile read_any(const comm::Context& context, const std::string& path,
                       const comm::Split& split, const FileHints& hints, HostLinks host_links) {
+  const io::Data* data = io::in_memory(context.ranks(), path);
   const auto empty = [&](const FileSummary& file) {
-    return empty_configuration(context, checked(file, hints, path), split, host_links);
+    return empty_configuration(context, checked(file, hints, path), split,
+                               data != nullptr ? HostLinks::kept : host_links);
   };
+  if (data != nullptr) {
+    return read_array(context, *data, path, empty(inspect_array(context, *data, path)));
+  }
   if (const auto header = recognise(context, path, hints)) {
     return read_foreign(context, path, *header, empty(summary_of(*header)), host_links);
   }
@@ -303,6 +327,9 @@ reduce::Digest LoadedFile::digest(const comm::Context& context) const {
 }
 
 FileSummary inspect(const comm::Context& context, const std::string& path, const FileHints& hints) {
+  if (const io::Data* data = io::in_memory(context.ranks(), path)) {
+    return checked(inspect_array(context, *data, path), hints, path);
+  }
   const auto header = recognise(context, path, hints);
   return checked(
       header ? summary_of(*header) : summary_of(io::RunFileReader(context, path, kApplication)),

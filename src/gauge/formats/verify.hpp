@@ -1,7 +1,7 @@
 /// Verifies and measures a file without keeping its links.
 #pragma once
 
-#include "lockstep/gauge/files.hpp"
+#include "lockstep/gauge/measure.hpp"
 
 namespace lockstep::gauge {
 
@@ -14,5 +14,8 @@ struct VerifiedFile {
 /// Every rank makes the call.
 VerifiedFile verify_file(const comm::Context& context, const std::string& path,
                          const comm::Split& split, const FileHints& hints);
+
+/// Describes a verified file as `measure_file` does.
+MeasureResult result_of(const LoadedFile& file, reduce::Digest digest);
 
 }  // namespace lockstep::gauge

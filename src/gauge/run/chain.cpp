@@ -14,6 +14,7 @@
 #include "gauge/run/start_file.hpp"
 #include "io/text/strings.hpp"
 #include "lockstep/error.hpp"
+#include "lockstep/io/data.hpp"
 
 namespace lockstep::gauge {
 namespace {
@@ -101,11 +102,15 @@ void Chain::resume(const io::RunFileReader& file) {
   start_digest_ = file.has("start_digest") ? io::to_text(file.get("start_digest")) : "";
   // The start file isn't needed again, but another path may lead to the same links.
   const std::string first = io::to_text(file.get("parameters/start"));
-  if (first != *settings_.start && names_file(first) && names_file(settings_.start)) {
+  const bool is_in_memory = io::in_memory(context_->ranks(), settings_.start) != nullptr;
+  if ((first != *settings_.start || is_in_memory) && names_file(first) &&
+      names_file(settings_.start)) {
     const LoadedFile start = read_configuration(*context_, settings_.start, settings_.split,
                                                 {*settings_.theory.group, *settings_.theory.size});
     if (start.configuration.digest(*context_).hex() == start_digest_) {
       settings_.start = first;
+    } else if (is_in_memory) {
+      throw InputError(file.path() + ": cannot resume, since its run started from other links");
     }
   }
   if (settings_.update == Update::automatic) {
@@ -176,12 +181,16 @@ Selection Chain::selection(const Records& records, std::uint64_t discarded) cons
   return {records.after(discarded), !settings_.discard->has_value()};
 }
 
+Labels Chain::labels(reduce::Digest links) const {
+  return labels_of(settings_, provenance(), links);
+}
+
 void Chain::keep_configuration() {
   const std::string path = kept_path(settings_, history_.size());
   Configuration links = field().links();
   check_replaceable(*context_, path, links, state_.key);
   if (const auto format = kept_format(settings_)) {
-    links.labels = labels_of(settings_, provenance(), links.digest(*context_));
+    links.labels = labels(links.digest(*context_));
     write_configuration(*context_, path, links, {*format});
     return;
   }
@@ -212,8 +221,8 @@ reduce::Digest Chain::write_checkpoint(io::RunFileWriter& file) {
   return digest;
 }
 
-reduce::Digest Chain::digest() const {
-  reduce::Digest digest = field().links().digest(*context_);
+reduce::Digest Chain::digest(reduce::Digest links) const {
+  reduce::Digest digest = links;
   for (const auto& [name, series] : kSeries) {
     digest = digest + reduce::Digest::of(name, history_.*series);
   }
@@ -299,6 +308,12 @@ reduce::Digest Chain::write_state(io::RunFileWriter& file, const Configuration& 
   file.set(parameters_of(settings_));
   store_provenance(file, provenance);
   return file.write("links", links.block(), links.links);
+}
+
+std::string latest_values(const History& history) {
+  return fmt::format(
+      "plaquette {:.6f}{}", history.plaquette.back(),
+      history.delta_h.empty() ? "" : fmt::format(", dH {:+.3g}", history.delta_h.back()));
 }
 
 }  // namespace lockstep::gauge

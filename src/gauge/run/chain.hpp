@@ -28,16 +28,26 @@ class Chain {
   /// Makes one update, and measures the flow and the loops if they are due after it.
   void update();
 
+  /// Sets the number of updates that the chain is to reach, and the number to discard.
+  void aim_at(std::uint64_t updates, std::optional<std::uint64_t> discard) {
+    settings_.updates = updates;
+    settings_.discard.storage() = discard;
+  }
+
+  [[nodiscard]] GaugeField& field() const;
+  /// The labels by which another run can go on with the chain, given the current links' digest.
+  [[nodiscard]] Labels labels(reduce::Digest links) const;
+
   /// Writes the current links to a file of their own.
   void keep_configuration();
   /// Writes the whole state, and returns its digest.
   reduce::Digest write_checkpoint(io::RunFileWriter& file);
-  [[nodiscard]] reduce::Digest digest() const;
+  /// The digest of the history and of the current links, given their own digest.
+  [[nodiscard]] reduce::Digest digest(reduce::Digest links) const;
   /// What enters the chain's averages. The digest and the effort are left for the caller.
   [[nodiscard]] ChainSamples samples() const;
 
  private:
-  [[nodiscard]] GaugeField& field() const;
   void start_afresh();
   void resume(const io::RunFileReader& file);
   void start_from_file();
@@ -66,5 +76,11 @@ class Chain {
   std::optional<FlowSeries> flow_;
   std::optional<LoopSeries> loops_;
 };
+
+/// Warns if a chain is not in equilibrium, or seldom moves.
+void warn_of_weak_chain(const ChainSamples& samples, const ChainState& state, const io::Log& log);
+
+/// Describes a chain's last update, for a line of progress.
+std::string latest_values(const History& history);
 
 }  // namespace lockstep::gauge

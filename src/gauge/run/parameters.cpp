@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "gauge/boundary/boundary_condition.hpp"
+#include "gauge/formats/arrays.hpp"
 #include "gauge/group/groups.hpp"
 #include "lockstep/gauge/ensemble.hpp"
 #include "lockstep/gauge/run.hpp"
@@ -9,9 +10,6 @@
 
 namespace lockstep::gauge {
 namespace {
-
-/// Every rank holds a run's whole history, at up to 40 bytes an update.
-constexpr std::uint64_t kMaxUpdates = 100'000'000;
 
 constexpr const char* kFlowHeading = "Gradient flow";
 constexpr const char* kLoopHeading = "Wilson loops";
@@ -135,7 +133,8 @@ io::Parameters algorithm_parameters(RunSettings& settings) {
 
 io::Parameters chain_parameters(RunSettings& settings) {
   using enum io::Role;
-  io::Binding start = io::text(settings.start, "cold, hot, or a file");
+  io::Binding start =
+      io::holding(kConfigurationKind, io::text(settings.start, "cold, hot, or a file"));
   start.type = "cold|hot|FILE";
   return io::in_group("Markov chain",
                       {io::seed_parameter(settings.hmc.seed),

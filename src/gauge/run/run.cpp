@@ -17,6 +17,67 @@
 namespace lockstep::gauge {
 namespace {
 
+/// Drives a chain to its last update, with checkpoints on the way.
+class ChainRun {
+ public:
+  ChainRun(const comm::Context& context, RunSettings settings, io::LongRun& run,
+           const io::RunFileReader* checkpoint, bool keeps_links)
+      : context_(&context),
+        run_(&run),
+        chain_(context, std::move(settings), run.log(), checkpoint),
+        keeps_links_(keeps_links) {}
+
+  /// Makes the updates that are left.
+  ChainSamples finish() {
+    const RunSettings& settings = chain_.settings();
+    const History& history = chain_.history();
+    const std::uint64_t save_every = settings.save_every;
+    std::optional<reduce::Digest>
+        saved;  // A checkpoint of the current state has its digest already.
+    run_->begin({.done = history.size(),
+                 .total = settings.updates,
+                 .write = [&](io::RunFileWriter& file) { saved = chain_.write_checkpoint(file); },
+                 .describe = [&] { return latest_values(history); }});
+    while (history.size() < settings.updates) {
+      chain_.update();
+      saved.reset();
+      if (save_every > 0 && history.size() % save_every == 0) {
+        chain_.keep_configuration();
+      }
+      run_->reached(history.size());
+    }
+    const io::Effort effort = run_->finish();
+    ChainSamples samples = chain_.samples();
+    samples.run.effort = effort;
+    if (saved && !keeps_links_) {
+      samples.run.digest = *saved;
+    } else {
+      add_last_links(samples.run);
+    }
+    warn_of_weak_chain(samples, chain_.state(), run_->log());
+    return samples;
+  }
+
+ private:
+  /// Copies the links to the host once, for the run's digest and for a caller who keeps them.
+  void add_last_links(RunResult& result) const {
+    Configuration links = chain_.field().links();
+    const reduce::Digest of_links = links.digest(*context_);
+    result.digest = chain_.digest(of_links);
+    if (keeps_links_) {
+      links.labels = chain_.labels(of_links);
+      result.links = std::make_shared<const Configuration>(std::move(links));
+    }
+  }
+
+  const comm::Context* context_;
+  io::LongRun* run_;
+  Chain chain_;
+  bool keeps_links_;
+};
+
+}  // namespace
+
 void warn_of_weak_chain(const ChainSamples& samples, const ChainState& state, const io::Log& log) {
   const RunResult& result = samples.run;
   constexpr double kPoorAcceptance = 0.5;
@@ -46,53 +107,6 @@ void warn_of_weak_chain(const ChainSamples& samples, const ChainState& state, co
   }
 }
 
-std::string latest_values(const History& history) {
-  return fmt::format(
-      "plaquette {:.6f}{}", history.plaquette.back(),
-      history.delta_h.empty() ? "" : fmt::format(", dH {:+.3g}", history.delta_h.back()));
-}
-
-/// Drives a chain to its last update, with checkpoints on the way.
-class ChainRun {
- public:
-  ChainRun(const comm::Context& context, RunSettings settings, io::LongRun& run,
-           const io::RunFileReader* checkpoint)
-      : run_(&run), chain_(context, std::move(settings), run.log(), checkpoint) {}
-
-  /// Makes the updates that are left.
-  ChainSamples finish() {
-    const RunSettings& settings = chain_.settings();
-    const History& history = chain_.history();
-    const std::uint64_t save_every = settings.save_every;
-    std::optional<reduce::Digest>
-        saved;  // A checkpoint of the current state has its digest already.
-    run_->begin({.done = history.size(),
-                 .total = settings.updates,
-                 .write = [&](io::RunFileWriter& file) { saved = chain_.write_checkpoint(file); },
-                 .describe = [&] { return latest_values(history); }});
-    while (history.size() < settings.updates) {
-      chain_.update();
-      saved.reset();
-      if (save_every > 0 && history.size() % save_every == 0) {
-        chain_.keep_configuration();
-      }
-      run_->reached(history.size());
-    }
-    const io::Effort effort = run_->finish();
-    ChainSamples samples = chain_.samples();
-    samples.run.effort = effort;
-    samples.run.digest = saved ? *saved : chain_.digest();
-    warn_of_weak_chain(samples, chain_.state(), run_->log());
-    return samples;
-  }
-
- private:
-  io::LongRun* run_;
-  Chain chain_;
-};
-
-}  // namespace
-
 ChainSamples run_chain(const comm::Context& context, const RunSettings& settings,
                        const io::Observer& observer) {
   const std::string start = names_file(settings.start) ? *settings.start : "";
@@ -100,7 +114,8 @@ ChainSamples run_chain(const comm::Context& context, const RunSettings& settings
   return io::start_or_resume(
       context, settings, settings.checkpoints, kind, observer,
       [&](RunSettings completed, io::LongRun& long_run, const io::RunFileReader* checkpoint) {
-        return std::make_unique<ChainRun>(context, std::move(completed), long_run, checkpoint);
+        return std::make_unique<ChainRun>(context, std::move(completed), long_run, checkpoint,
+                                          observer.takes_data);
       });
 }
 

@@ -2,6 +2,7 @@
 #include "gauge/run/start_file.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <vector>
@@ -56,7 +57,7 @@ void StartFile::take_physics(RunSettings& settings, const io::Log& log) const {
     throw InputError(
         path_ + ": doesn't state its beta; give --beta, and --c0 unless its action is Wilson's");
   }
-  if (!theory.c0.is_given() && stated(labels, "c0").empty()) {
+  if (!theory.c0.is_given() && stated(labels, "c0").empty() && file_.format != "array") {
     log.warn(path_ + " doesn't state its action, so the run takes Wilson's; --c0 names another");
   }
 

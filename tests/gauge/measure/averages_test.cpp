@@ -1,5 +1,6 @@
 /// What the averages leave out, and which figures are withheld.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <filesystem>
