@@ -106,6 +106,9 @@ class Dynamics {
   [[nodiscard]] Sample sample();
   /// Returns the current positions, velocities, time and step.
   [[nodiscard]] State state() const;
+  /// The x, y and z of each atom in device memory, which change with each step.
+  [[nodiscard]] std::span<const double> positions_on_device() const;
+  [[nodiscard]] std::span<const double> velocities_on_device() const;
 
  private:
   std::unique_ptr<TimeStepper> stepper_;

@@ -135,6 +135,8 @@ struct MinimizeResult {
   /// The precision of the last iterations, and of `energy`.
   Precision precision = Precision::mixed;
   optimize::Status status;
+  /// The energy at a new minimisation's start, and after each iteration that this call took.
+  std::vector<double> energies;
   io::Effort effort;
   reduce::Digest digest;
   std::vector<std::string> warnings;

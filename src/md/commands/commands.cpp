@@ -6,7 +6,8 @@ namespace lockstep::md {
 io::CommandGroup commands() {
   return {.name = "md",
           .help = "Molecular dynamics in implicit solvent",
-          .commands = {energy_command(), minimize_command(), dynamics_command()}};
+          .commands = {energy_command(), minimize_command(), dynamics_command()},
+          .steered = {steered_dynamics}};
 }
 
 }  // namespace lockstep::md

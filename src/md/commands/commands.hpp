@@ -9,6 +9,9 @@ io::Command energy_command();
 io::Command minimize_command();
 io::Command dynamics_command();
 
+/// Dynamics that their user steps, call by call.
+io::Steered steered_dynamics();
+
 io::CommandGroup commands();
 
 }  // namespace lockstep::md

@@ -3,14 +3,26 @@
 
 #include <fmt/format.h>
 
+#include <utility>
 #include <vector>
+
+#include "md/formats/arrays.hpp"
 
 namespace lockstep::md {
 
 std::vector<io::Argument> input_arguments(Inputs& inputs) {
-  return {{"SYSTEM", "An OpenMM System XML, or an Amber prmtop", &inputs.system},
-          {"COORDINATES", "A State XML, an inpcrd or ASCII restart, a PDB file, or a run file",
-           &inputs.coordinates}};
+  return {{.name = "SYSTEM",
+           .help = "An OpenMM System XML, or an Amber prmtop",
+           .value = &inputs.system,
+           .holds = kSystemKind},
+          {.name = "COORDINATES",
+           .help = "A State XML, an inpcrd or ASCII restart, a PDB file, or a run file",
+           .value = &inputs.coordinates,
+           .holds = kCoordinatesKind}};
+}
+
+void add_coordinates(io::Report& report, State state) {
+  report.data["coordinates"] = [state = std::move(state)] { return data_of(state); };
 }
 
 io::Report describe_energy(const System& system, const Energy& energy) {

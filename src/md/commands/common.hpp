@@ -11,6 +11,9 @@ namespace lockstep::md {
 /// Declares the arguments SYSTEM and COORDINATES.
 std::vector<io::Argument> input_arguments(Inputs& inputs);
 
+/// Adds a state to a report's data.
+void add_coordinates(io::Report& report, State state);
+
 /// Reports the system's size, the energy's `terms` and their `total`. Each term has the name of the
 /// OpenMM force that computes the same energy.
 io::Report describe_energy(const System& system, const Energy& energy);

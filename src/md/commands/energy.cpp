@@ -1,6 +1,7 @@
 /// The command `lockstep md energy`.
 #include "md/commands/commands.hpp"
 #include "md/commands/common.hpp"
+#include "md/formats/arrays.hpp"
 
 namespace lockstep::md {
 namespace {
@@ -10,6 +11,9 @@ io::Report describe_single_point(SinglePointResult result) {
   report.add("rms_force", result.rms_force);
   report.add("digest", result.digest.hex());
   report.json["parameters"] = io::stored_parameters(parameters_of(result.settings));
+  report.data["forces"] = [forces = std::move(result.forces)] {
+    return io::Data::of(rows_of_three(forces));
+  };
   return report;
 }
 

@@ -18,6 +18,10 @@ io::Report describe_minimization(MinimizeResult result) {
   }
   report.add("digest", result.digest.hex());
   report.add_run(result.effort, parameters_of(result.settings));
+  add_coordinates(report, std::move(result.end.state));
+  report.data["history"] = [energies = std::move(result.energies)] {
+    return io::Data{"series", {{"potential", io::Tensor::of(energies)}}};
+  };
   return report;
 }
 
@@ -32,7 +36,7 @@ io::Command minimize_command() {
        .run =
            [](const comm::Context& context, MinimizeSettings settings,
               const io::Observer& observer) {
-             settings.needs_a_file = true;  // A report holds no positions.
+             settings.needs_a_file = !observer.takes_data;
              return describe_minimization(minimize(context, settings, observer));
            }});
 }

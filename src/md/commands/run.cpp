@@ -8,6 +8,7 @@
 #include "lockstep/md/replicas.hpp"
 #include "md/commands/commands.hpp"
 #include "md/commands/common.hpp"
+#include "md/run/reporter.hpp"
 
 namespace lockstep::md {
 namespace {
@@ -29,6 +30,16 @@ void add_mean(io::Report& report, const std::string& key, const stats::Estimate&
   } else if (!estimate.reliable) {
     cell += " (a rough error, from under 50 autocorrelation times)";
   }
+}
+
+void add_history(io::Report& report, const std::string& key, History history) {
+  report.data[key] = [history = std::move(history)] {
+    io::Data data{"series"};
+    for (const auto& [name, column] : kHistoryColumns) {
+      data.arrays[name] = io::Tensor::of(history.*column);
+    }
+    return data;
+  };
 }
 
 io::Report describe_run(RunResult result) {
@@ -58,6 +69,8 @@ io::Report describe_run(RunResult result) {
   report.json["log"] = io::or_null(result.settings.log);
   report.json["trajectory"] = io::or_null(result.settings.trajectory);
   report.add_run(result.effort, parameters_of(result.settings));
+  add_history(report, "history", std::move(result.history));
+  add_coordinates(report, std::move(result.end.state));
   return report;
 }
 
@@ -77,6 +90,8 @@ void add_replicas(io::Report& report, const std::vector<ReplicaResult>& replicas
                      {"state", io::or_null(settings.job.state)},
                      {"log", io::or_null(settings.log)},
                      {"trajectory", io::or_null(settings.trajectory)}});
+    add_history(report, fmt::format("replicas/{}/history", report.json["replicas"].size()),
+                replica.history);
     report.json["replicas"].push_back(own.json);
     rows.push_back({replica.name, cell_of(replica.temperature), cell_of(replica.potential),
                     std::to_string(replica.discarded), replica.digest.hex()});

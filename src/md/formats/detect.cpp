@@ -6,6 +6,7 @@
 
 #include "io/text/strings.hpp"
 #include "md/formats/amber/inpcrd.hpp"
+#include "md/formats/arrays.hpp"
 #include "md/formats/openmm/state_xml.hpp"
 #include "md/formats/pdb.hpp"
 #include "md/formats/run_file.hpp"
@@ -25,6 +26,10 @@ bool is_prmtop(const InputText& file) {
 
 CoordinateFile parse_coordinates(const comm::Context& context, const InputText& file,
                                  const io::Log& log) {
+  if (const io::Data* data = io::in_memory(context.ranks(), file.path);
+      data != nullptr && !data->arrays.empty()) {
+    return {state_in(context, *data, file.path)};
+  }
   if (file.content.starts_with("\x89HDF")) {
     return {stored_state(context.ranks(), io::RunFileReader(context, file.path, kApplication))};
   }

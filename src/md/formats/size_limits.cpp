@@ -15,6 +15,7 @@
 #include "io/text/strings.hpp"
 #include "io/text/text_file.hpp"
 #include "lockstep/error.hpp"
+#include "lockstep/io/data.hpp"
 #include "lockstep/md/system.hpp"
 #include "md/formats/detect.hpp"
 
@@ -137,12 +138,17 @@ class SizeGuard {
 };
 
 InputText read_guarded(const comm::Context& context, const std::string& path, SizeGuard& guard) {
-  InputText file{path, context.ranks().ask_root([&] {
-                   return io::read_text(path, [&](std::string_view piece) {
-                     return !io::looks_like_hdf5(piece) && !looks_like_netcdf(piece) &&
-                            guard.add(piece);
-                   });
-                 })};
+  InputText file{path};
+  if (const std::string* text = io::text_in_memory(context.ranks(), path)) {
+    guard.add(*text);
+    file.content = *text;
+  } else {
+    file.content = context.ranks().ask_root([&] {
+      return io::read_text(path, [&](std::string_view piece) {
+        return !io::looks_like_hdf5(piece) && !looks_like_netcdf(piece) && guard.add(piece);
+      });
+    });
+  }
   if (io::trimmed(file.content).empty()) {
     file.refuse("is empty");
   }
@@ -165,6 +171,10 @@ InputText read_system_text(const comm::Context& context, const std::string& path
 
 InputText read_coordinate_text(const comm::Context& context, const std::string& path,
                                std::size_t atoms) {
+  if (const io::Data* data = io::in_memory(context.ranks(), path);
+      data != nullptr && !data->arrays.empty()) {
+    return {path};  // Arrays have no text.
+  }
   SizeGuard guard(path, atoms);
   return read_guarded(context, path, guard);
 }

@@ -33,5 +33,7 @@ Dynamics::~Dynamics() = default;
 void Dynamics::advance(std::uint64_t steps) { stepper_->advance(steps); }
 Sample Dynamics::sample() { return stepper_->sample(); }
 State Dynamics::state() const { return stepper_->state(); }
+std::span<const double> Dynamics::positions_on_device() const { return stepper_->positions(); }
+std::span<const double> Dynamics::velocities_on_device() const { return stepper_->velocities(); }
 
 }  // namespace lockstep::md

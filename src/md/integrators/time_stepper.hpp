@@ -23,6 +23,8 @@ class TimeStepper {
   void advance(std::uint64_t steps);
   [[nodiscard]] Sample sample();
   [[nodiscard]] State state() const;
+  [[nodiscard]] std::span<const double> positions() const { return positions_.span(); }
+  [[nodiscard]] std::span<const double> velocities() const { return velocities_.span(); }
 
  private:
   template <class Action>

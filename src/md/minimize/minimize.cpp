@@ -125,7 +125,8 @@ class Minimization {
                           .energy = stage_->objective.energy_at(stage_->minimizer.x()),
                           .rms_force = rms_force(),
                           .precision = stage_->precision,
-                          .status = status()};
+                          .status = status(),
+                          .energies = std::move(energies_)};
     result.digest = digest_of(result.end.state);
     long_run.write_output("state", [&](const std::string& path) {
       write_state(context_->ranks(), path, result.end.state);
@@ -189,7 +190,10 @@ class Minimization {
   }
 
   void iterate() {
-    const auto follow = [&](const optimize::Status& /*latest*/) {
+    const auto follow = [&](const optimize::Status& latest) {
+      if (energies_.empty() || latest.iterations > 0) {  // A switch of precision takes no step.
+        energies_.push_back(latest.value);
+      }
       long_run_->reached(status().iterations);
       return true;
     };
@@ -255,6 +259,7 @@ class Minimization {
   std::unique_ptr<PrecisionStage> stage_;
   /// The status of the mixed-precision stage, once the double-precision stage has begun.
   std::optional<optimize::Status> mixed_;
+  std::vector<double> energies_;
   Energy start_;
 };
 

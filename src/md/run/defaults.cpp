@@ -180,6 +180,12 @@ std::uint64_t choose_key(RunSettings& settings, const Molecule& start, const io:
   return io::random_key(parameters, digest);
 }
 
+Integration keyed(Integration integration, std::uint64_t key) {
+  integration.dt = *integration.dt;  // The assignment marks a stored or inherited step as given.
+  integration.seed = key;
+  return integration;
+}
+
 Provenance provenance_of(RunSettings& settings, const Molecule& start, std::uint64_t key) {
   Provenance provenance = start.state.provenance;
   io::Names names = integration_names(settings.integration);

@@ -23,6 +23,9 @@ void choose_velocities(RunSettings& settings, Molecule& start, const io::Log& lo
 /// otherwise derives a new key.
 std::uint64_t choose_key(RunSettings& settings, const Molecule& start, const io::Log& log);
 
+/// Returns the resolved settings as `Dynamics` takes them, with the run's key for a seed.
+Integration keyed(Integration integration, std::uint64_t key);
+
 /// Returns the provenance that the run's files record. Each saved state sets
 /// `Provenance::keyed_state` itself.
 Provenance provenance_of(RunSettings& settings, const Molecule& start, std::uint64_t key);

@@ -5,6 +5,7 @@
 
 #include "lockstep/io/replica_set.hpp"
 #include "lockstep/md/replicas.hpp"
+#include "md/formats/arrays.hpp"
 
 namespace lockstep::md {
 namespace {
@@ -76,7 +77,8 @@ io::Parameters restraint_parameters(Inputs& inputs) {
        {"reference",
         "The reference positions; by default, those that COORDINATES records, or else its "
         "positions",
-        io::file_name(inputs.reference, "a file of coordinates"), Role::control}});
+        io::holding(kCoordinatesKind, io::file_name(inputs.reference, "a file of coordinates")),
+        Role::control}});
 }
 
 io::Parameters system_xml_parameters(Inputs& inputs) {

@@ -21,12 +21,6 @@
 namespace lockstep::md {
 namespace {
 
-/// The names of the history's datasets in a run file.
-constexpr std::array kColumns{std::pair{"step", &History::step}, std::pair{"time", &History::time},
-                              std::pair{"potential", &History::potential},
-                              std::pair{"kinetic", &History::kinetic},
-                              std::pair{"temperature", &History::temperature}};
-
 /// The size of a log with the maximum number of reports.
 constexpr std::size_t kMaxLogBytes = 160 * kMaxReports;
 
@@ -63,7 +57,7 @@ Reporter::Reporter(comm::Communicator ranks, RunSettings& settings, const State&
 
 void Reporter::restore(const io::RunFileReader& file) {
   const std::vector<std::uint64_t> shape = file.shape("step");
-  for (const auto& [name, column] : kColumns) {
+  for (const auto& [name, column] : kHistoryColumns) {
     // Each resumption of a run may add up to `kMaxReports` reports.
     if (file.shape(name) != shape || shape.size() != 1 || shape[0] > 10 * kMaxReports) {
       throw DamagedFile(fmt::format("{}: damaged: {} has the wrong length", file.path(), name));
@@ -225,7 +219,7 @@ void Reporter::record(std::uint64_t done, Dynamics& dynamics) {
 }
 
 void Reporter::write(io::RunFileWriter& file) const {
-  for (const auto& [name, column] : kColumns) {
+  for (const auto& [name, column] : kHistoryColumns) {
     file.write(name, history_.*column);
   }
   const DcdMark mark = trajectory_ ? trajectory_->mark() : checkpoint_mark_;

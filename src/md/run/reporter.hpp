@@ -2,6 +2,7 @@
 /// checkpoints.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -11,6 +12,12 @@
 #include "md/formats/dcd.hpp"
 
 namespace lockstep::md {
+
+/// The names of the history's datasets in a run file.
+inline constexpr std::array kHistoryColumns{
+    std::pair{"step", &History::step}, std::pair{"time", &History::time},
+    std::pair{"potential", &History::potential}, std::pair{"kinetic", &History::kinetic},
+    std::pair{"temperature", &History::temperature}};
 
 /// The limit on reports. Every rank holds the whole history, at 40 bytes a report.
 inline constexpr std::uint64_t kMaxReports = 10'000'000;

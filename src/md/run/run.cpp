@@ -80,10 +80,8 @@ class Simulation {
 
   RunResult finish() {
     io::LongRun& long_run = *long_run_;
-    Integration keyed = settings_.integration;
-    keyed.dt = *keyed.dt;  // The assignment marks a stored or inherited time step as given.
-    keyed.seed = key_;
-    Dynamics dynamics(*context_, molecule_.system, keyed, molecule_.state);
+    Dynamics dynamics(*context_, molecule_.system, keyed(settings_.integration, key_),
+                      molecule_.state);
     const History& history = reporter_.history();
     if (history.step.empty()) {
       reporter_.record(0, dynamics);

@@ -1,0 +1,86 @@
+/// Converts between states and their arrays.
+#include "md/formats/arrays.hpp"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "io/text/strings.hpp"
+#include "lockstep/error.hpp"
+#include "lockstep/io/parameters.hpp"
+
+namespace lockstep::md {
+namespace {
+
+/// The provenance's two tables, each with the prefix of its texts' names.
+constexpr std::array kProvenanceTables{std::pair{"setting ", &Provenance::settings},
+                                       std::pair{"system ", &Provenance::system}};
+
+}  // namespace
+
+io::Tensor rows_of_three(std::vector<double> values) {
+  const std::uint64_t atoms = values.size() / 3;
+  return io::Tensor::of(std::move(values), {atoms, 3});
+}
+
+std::vector<double> vectors_in(const comm::Context& context, const io::Data& data,
+                               const std::string& array, const std::string& subject) {
+  const io::Tensor& tensor = data.array(array, subject);
+  if (tensor.shape.size() != 2 || tensor.shape[0] == 0 || tensor.shape[0] > kMaxAtoms ||
+      tensor.shape[1] != 3 || tensor.is_complex()) {
+    throw InputError(fmt::format(
+        "{}: has the shape {}, and must be real with the shape (N, 3), for up to {} atoms", subject,
+        tensor.shape_text(), kMaxAtoms));
+  }
+  return tensor.read(context.device());
+}
+
+io::Data data_of(const State& state) {
+  const Provenance& provenance = state.provenance;
+  io::Data data{kCoordinatesKind,
+                {{"positions", rows_of_three(state.positions)}},
+                {{"time", io::to_text(state.time)}, {"step", std::to_string(state.step)}}};
+  if (!state.velocities.empty()) {
+    data.arrays["velocities"] = rows_of_three(state.velocities);
+  }
+  if (!provenance.reference.empty()) {
+    data.arrays["reference"] = rows_of_three(provenance.reference);
+  }
+  if (provenance.key) {
+    data.texts["key"] = std::to_string(*provenance.key);
+    data.texts["keyed state"] = std::to_string(provenance.keyed_state);
+  }
+  for (const auto& [prefix, table] : kProvenanceTables) {
+    for (const auto& [name, value] : provenance.*table) {
+      data.texts[prefix + name] = value;
+    }
+  }
+  return data;
+}
+
+State state_in(const comm::Context& context, const io::Data& data, const std::string& subject) {
+  const auto optional_vectors = [&](const std::string& array) {
+    return data.arrays.contains(array) ? vectors_in(context, data, array, subject)
+                                       : std::vector<double>();
+  };
+  const auto text = [&](const std::string& name) {
+    return data.texts.contains(name) ? data.texts.at(name) : "";
+  };
+  State state{.positions = vectors_in(context, data, "positions", subject),
+              .velocities = optional_vectors("velocities"),
+              .time = io::parse_real(text("time")).value_or(0),
+              .step = io::parse_whole(text("step")).value_or(0),
+              .provenance = {.reference = optional_vectors("reference"),
+                             .key = io::parse_whole(text("key")),
+                             .keyed_state = io::parse_whole(text("keyed state")).value_or(0)}};
+  for (const auto& [name, value] : data.texts) {
+    for (const auto& [prefix, table] : kProvenanceTables) {
+      if (name.starts_with(prefix)) {
+        (state.provenance.*table)[name.substr(std::string_view(prefix).size())] = value;
+      }
+    }
+  }
+  return state;
+}
+
+}  // namespace lockstep::md
