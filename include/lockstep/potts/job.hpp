@@ -63,7 +63,7 @@ JobResult fit(const comm::Context& context, const FitJob& job, const io::Observe
 /// All the options of `lockstep potts generate`.
 struct GenerateJob {
   Planting planting;
-  std::string alignment;   ///< The file for the sequences.
+  std::string alignment;   ///< The file for the sequences, or empty for none.
   std::string contacts;    ///< The file for the planted contacts, or empty for none.
   bool overwrite = false;  ///< Whether existing files may be replaced.
 };

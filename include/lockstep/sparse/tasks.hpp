@@ -105,7 +105,7 @@ GraphResult<ProfiledTruss> run_truss(const comm::Context& context, const TrussTa
 struct GenerateTask {
   Rmat rmat;
   /// Without a path, the output is the first of rmatSCALE.mtx, rmatSCALE-2.mtx and so on that isn't
-  /// taken.
+  /// taken, or none if the observer `takes_data`.
   Output output;
 };
 

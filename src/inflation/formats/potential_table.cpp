@@ -279,9 +279,9 @@ class TableReader {
 
 }  // namespace
 
-std::vector<Knot> read_knots(const std::string& path) {
+std::vector<Knot> read_knots(const comm::Communicator& ranks, const std::string& path) {
   TableReader reader(path);
-  io::each_line(path,
+  io::each_line(ranks, path,
                 [&](std::uint64_t number, std::string_view line) { reader.read(number, line); });
   return reader.finish();
 }

@@ -11,6 +11,6 @@ namespace lockstep::inflation {
 /// Returns the rows by ascending phi, with V as each cubic's constant term. Throws an `InputError`
 /// that names the line if a row is bad, if there are too many rows, or if it isn't clear which
 /// columns are phi and V.
-std::vector<Knot> read_knots(const std::string& path);
+std::vector<Knot> read_knots(const comm::Communicator& ranks, const std::string& path);
 
 }  // namespace lockstep::inflation

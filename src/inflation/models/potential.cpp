@@ -56,7 +56,7 @@ void fit_spline(std::vector<Knot>& knots) {
 
 std::vector<Knot> read_potential(const comm::Communicator& ranks, const std::string& path) {
   const std::string bytes = ranks.ask_root([&] {
-    std::vector<Knot> knots = read_knots(path);
+    std::vector<Knot> knots = read_knots(ranks, path);
     fit_spline(knots);
     for (const Knot& knot : knots) {
       if (!std::ranges::all_of(knot.cubic, [](double term) { return std::isfinite(term); })) {

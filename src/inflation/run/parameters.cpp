@@ -108,7 +108,7 @@ io::Parameters inflaton_parameters(PassageProblem& problem) {
        {"power", "The exponent of that potential; auto is 2 in slow roll and 0 in ultra-slow roll",
         io::real(problem.power, {0, 100}), kPhysics},
        {"potential", "A table of phi and V, to use instead of the monomial",
-        io::file_name(problem.potential, "a file name"), io::Role::control},
+        io::holding("table", io::file_name(problem.potential, "a file name")), io::Role::control},
        {"phi0", "The field at the start; auto is 6.5, or 5e-6 on a flat potential",
         io::real(problem.phi0, kField), kPhysics},
        {"phi-end",

@@ -34,9 +34,9 @@ void require_column_limit(const Alignment& alignment) {
   }
 }
 
-LoadedAlignment load_alignment(const std::string& path, const ReadOptions& options,
-                               double budget_bytes) {
-  SequenceRecords records = read_records(path, options, budget_bytes);
+LoadedAlignment load_alignment(const comm::Communicator& ranks, const std::string& path,
+                               const ReadOptions& options, double budget_bytes) {
+  SequenceRecords records = read_records(ranks, path, options, budget_bytes);
   const std::size_t width = resolve_insertions(records);
   Alignment alignment{.path = path, .reading = options, .source = describe_source(path, options)};
   const std::optional<Pair> residue_range = select_focus_columns(records, options, alignment);
@@ -83,7 +83,8 @@ LoadedAlignment read_alignment(const comm::Context& context, const std::string& 
   }
   const double budget_bytes = host_budget_bytes(context);
   LoadedAlignment loaded;
-  context.ranks().together([&] { loaded = load_alignment(path, options, budget_bytes); });
+  context.ranks().together(
+      [&] { loaded = load_alignment(context.ranks(), path, options, budget_bytes); });
   return loaded;
 }
 

@@ -56,8 +56,8 @@ struct SequenceRecords {
 
 /// Parses a file into at least one record. An automatic format stays automatic for FASTA, A2M and
 /// A3M. The file is refused at the line where it passes a limit, or needs more than `budget_bytes`.
-SequenceRecords read_records(const std::string& path, const ReadOptions& options,
-                             double budget_bytes);
+SequenceRecords read_records(const comm::Communicator& ranks, const std::string& path,
+                             const ReadOptions& options, double budget_bytes);
 
 /// Drops closing stops, sets `has_insertions`, and returns the number of columns, which every row
 /// must have.

@@ -9,6 +9,7 @@
 #include "lockstep/io/replica_set.hpp"
 #include "lockstep/potts/list.hpp"
 #include "potts/commands/commands.hpp"
+#include "potts/formats/arrays.hpp"
 
 namespace lockstep::potts {
 namespace {
@@ -74,11 +75,13 @@ io::Parameters fit_parameters(FitOptions& options) {
 }
 
 std::vector<io::Argument> fit_arguments(FitOptions& options) {
-  return {
-      {"ALIGNMENT", "The alignment: PSICOV, FASTA, A2M, A3M, Stockholm, CSV or TSV, gzipped or not",
-       &options.job.fit.alignment, false},
-      {"SCORES", "The matrix of contact scores to write, as CCMpred's .mat",
-       &options.job.fit.outputs.scores, false}};
+  return {{.name = "ALIGNMENT",
+           .help = "The alignment: PSICOV, FASTA, A2M, A3M, Stockholm, CSV or TSV, gzipped or not",
+           .value = &options.job.fit.alignment,
+           .required = false,
+           .holds = kAlignmentKind},
+          {"SCORES", "The matrix of contact scores to write, as CCMpred's .mat",
+           &options.job.fit.outputs.scores, false}};
 }
 
 std::string top_of(int divisor) { return divisor == 1 ? "L" : fmt::format("L/{}", divisor); }
@@ -103,7 +106,47 @@ void add_precision(const std::vector<Precision>& entries, io::Report& report) {
   }
 }
 
-io::Report describe_fit(JobResult result) {
+io::Data ranking_of(const JobResult& result) {
+  std::vector<std::int64_t> first;
+  std::vector<std::int64_t> second;
+  std::vector<double> scores;
+  for (const auto& [i, j, score] :
+       rank_pairs(result.scores, result.alignment, result.job.outputs.separation)) {
+    first.push_back(result.alignment.residues[i]);
+    second.push_back(result.alignment.residues[j]);
+    scores.push_back(score);
+  }
+  return {"series",
+          {{"i", io::Tensor::of(std::move(first))},
+           {"j", io::Tensor::of(std::move(second))},
+           {"score", io::Tensor::of(std::move(scores))}}};
+}
+
+void add_arrays(const comm::Context& context, const std::shared_ptr<const JobResult>& result,
+                io::Report& report) {
+  const std::uint64_t length = result->alignment.length();
+  report.data["model"] = [result] { return data_of({result, &result->model}); };
+  report.data["scores"] = [result, length] {
+    return io::Data::of(io::Tensor::of(result->scores.values, {length, length}));
+  };
+  report.data["residues"] = [result] {
+    return io::Data::of(io::Tensor::of(result->alignment.residues));
+  };
+  report.data["history"] = [result] {
+    return io::Data{"series", {{"objective", io::Tensor::of(result->objectives)}}};
+  };
+  report.data["mutations"] = [&context, result, length] {
+    const Alignment& alignment = result->alignment;
+    return io::Data::of(io::Tensor::of(
+        mutation_effects(context, result->model, alignment.sequence(alignment.focus)),
+        {length, letters(alignment.alphabet).size()}));
+  };
+  if (result->alignment.numbering_error.empty()) {
+    report.data["ranked"] = [result] { return ranking_of(*result); };
+  }
+}
+
+io::Report describe_fit(const comm::Context& context, JobResult result) {
   const Alignment& alignment = result.alignment;
   io::Report report;
   report.add("sequences", alignment.depth());
@@ -121,6 +164,7 @@ io::Report describe_fit(JobResult result) {
   report.add_run(result.effort, parameters_of(result.job));
   add_precision(result.precision, report);
   report.add("digest", result.digest.hex());
+  add_arrays(context, std::make_shared<const JobResult>(std::move(result)), report);
   return report;
 }
 
@@ -181,12 +225,12 @@ io::Report fit_one_or_many(const comm::Context& context, FitOptions options,
       (job.alignment.empty() && io::resumes_replicas(context, job.settings.checkpoints))) {
     return describe_list(fit_list(context, options.job, observer));
   }
-  if (job.alignment.empty() || job.outputs.scores.empty()) {
+  if (job.alignment.empty() || (job.outputs.scores.empty() && !observer.takes_data)) {
     throw InputError(job.alignment.empty() ? "ALIGNMENT is required, unless --list names many"
                                            : "SCORES is required");
   }
   io::refuse_unused(parameters_of(options.job), {"concurrent"}, "without --list");
-  return describe_fit(fit(context, job, observer));
+  return describe_fit(context, fit(context, job, observer));
 }
 
 }  // namespace

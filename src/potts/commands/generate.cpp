@@ -1,12 +1,17 @@
 /// The command `lockstep potts generate`.
+#include "lockstep/error.hpp"
 #include "lockstep/potts/job.hpp"
 #include "potts/commands/commands.hpp"
+#include "potts/formats/arrays.hpp"
 
 namespace lockstep::potts {
 namespace {
 
 std::vector<io::Argument> generate_arguments(GenerateJob& job) {
-  return {{"ALIGNMENT", "The file to write, with one sequence on each line", &job.alignment}};
+  return {{.name = "ALIGNMENT",
+           .help = "The file to write, with one sequence on each line",
+           .value = &job.alignment,
+           .is_optional_output = true}};
 }
 
 io::Report describe_planted(const PlantedAlignment& planted) {
@@ -15,6 +20,20 @@ io::Report describe_planted(const PlantedAlignment& planted) {
   report.add("columns", planted.alignment.length());
   report.add("pairs", planted.contacts.size());
   report.add("digest", planted.alignment.digest().hex());
+  report.data["alignment"] = [alignment = planted.alignment] {
+    io::Data data{kAlignmentKind};
+    for (int n = 0; n < alignment.depth(); ++n) {
+      data.texts["text"] += alignment.text(n) + '\n';
+    }
+    return data;
+  };
+  report.data["contacts"] = [pairs = planted.contacts] {
+    std::vector<std::int64_t> columns;
+    for (const auto& [i, j] : pairs) {
+      columns.insert(columns.end(), {i, j});
+    }
+    return io::Data::of(io::Tensor::of(std::move(columns), {pairs.size(), 2}));
+  };
   return report;
 }
 
@@ -28,6 +47,9 @@ io::Command generate_command() {
        .arguments = generate_arguments,
        .run =
            [](const comm::Context& context, const GenerateJob& job, const io::Observer& observer) {
+             if (job.alignment.empty() && !observer.takes_data) {
+               throw InputError("ALIGNMENT is required");
+             }
              return describe_planted(generate_files(context, job, observer));
            }});
 }

@@ -279,7 +279,7 @@ Contacts read_contacts(const comm::Communicator& ranks, const std::string& path)
   Contacts contacts;
   ranks.together([&] {
     ContactReader reader(path);
-    io::each_line(path,
+    io::each_line(ranks, path,
                   [&](std::uint64_t number, std::string_view line) { reader.take(number, line); });
     contacts = reader.finish();
   });

@@ -10,6 +10,7 @@
 
 #include "io/files/input_file.hpp"
 #include "lockstep/error.hpp"
+#include "potts/formats/arrays.hpp"
 
 namespace lockstep::potts {
 namespace {
@@ -102,6 +103,9 @@ Model read_model(const comm::Context& context, const io::RunFileReader& file, Al
 
 Model read_model(const comm::Context& context, const std::string& path, Alphabet alphabet,
                  int length) {
+  if (const io::Data* data = io::in_memory(context.ranks(), path)) {
+    return model_of(context, *data, path, alphabet, length);
+  }
   if (!is_hdf5(context.ranks(), path)) {
     return read_raw(context, path, alphabet, length);
   }

@@ -302,10 +302,10 @@ class RecordReader {
 
 }  // namespace
 
-SequenceRecords read_records(const std::string& path, const ReadOptions& options,
-                             double budget_bytes) {
+SequenceRecords read_records(const comm::Communicator& ranks, const std::string& path,
+                             const ReadOptions& options, double budget_bytes) {
   RecordReader reader(path, options, budget_bytes);
-  io::each_line(path,
+  io::each_line(ranks, path,
                 [&](std::uint64_t number, std::string_view line) { reader.take(number, line); });
   return reader.finish();
 }

@@ -2,10 +2,10 @@
 #include "lockstep/potts/model.hpp"
 
 #include "lockstep/exec/openmp.hpp"
+#include "potts/model/blocks.hpp"
 #include "potts/model/column_range.hpp"
 
 namespace lockstep::potts {
-namespace {
 
 reduce::Block field_block(const Model& model) {
   const auto whole = [](int count) { return static_cast<std::uint64_t>(count); };
@@ -20,8 +20,6 @@ reduce::Block coupling_block(const Model& model) {
   const std::uint64_t first = model.pairs_before(model.begin);
   return {{all, q, q}, {first, 0, 0}, {model.pairs_before(model.end) - first, q, q}};
 }
-
-}  // namespace
 
 Model Model::zero(const comm::Context& context, Alphabet alphabet, int length) {
   const comm::Communicator& ranks = context.ranks();

@@ -33,13 +33,13 @@ void inherit_settings(FitJob& job, const io::RunFileReader& checkpoint) {
 /// A fit together with its files, from claiming the outputs until they are written.
 class FileFit {
  public:
-  /// `checkpoint` is null for a fresh fit.
+  /// `checkpoint` is null for a fresh fit. A caller who `takes_data` ranks the pairs itself.
   FileFit(const comm::Context& context, FitJob job, io::LongRun& run,
-          const io::RunFileReader* checkpoint)
+          const io::RunFileReader* checkpoint, bool takes_data)
       : context_(&context), run_(&run) {
     result_.job = std::move(job);
     claim_outputs();
-    if (result_.job.outputs.ranked.empty()) {
+    if (result_.job.outputs.ranked.empty() && !takes_data) {
       io::refuse_unused(parameters_of(result_.job), {"separation"}, "without --ranked");
     }
     inherit_reading(checkpoint);
@@ -163,7 +163,8 @@ JobResult fit(const comm::Context& context, const FitJob& job, const io::Observe
     io::check_run_file_apart(context.ranks(), {job.settings.start}, checkpoints.output);
   }
   const auto start = [&](FitJob completed, io::LongRun& run, const io::RunFileReader* checkpoint) {
-    return std::make_unique<FileFit>(context, std::move(completed), run, checkpoint);
+    return std::make_unique<FileFit>(context, std::move(completed), run, checkpoint,
+                                     observer.takes_data);
   };
   return io::start_or_resume(context, job, checkpoints, fit_run_kind({job.alignment, job.contacts}),
                              observer, start, inherit_settings);

@@ -11,13 +11,16 @@ PlantedAlignment generate_files(const comm::Context& context, const GenerateJob&
   const comm::Communicator& ranks = context.ranks();
   const io::Log log(observer);
   io::check_apart(ranks, {}, {job.alignment, job.contacts});
-  const io::OutputClaim alignment_claim(ranks, job.alignment, job.overwrite, log);
-  std::optional<io::OutputClaim> contacts_claim;
-  if (!job.contacts.empty()) {
-    contacts_claim.emplace(ranks, job.contacts, job.overwrite, log);
-  }
+  const auto claim = [&](const std::string& path) {
+    return path.empty() ? std::nullopt
+                        : std::optional(io::OutputClaim(ranks, path, job.overwrite, log));
+  };
+  const std::optional<io::OutputClaim> alignment_claim = claim(job.alignment);
+  const std::optional<io::OutputClaim> contacts_claim = claim(job.contacts);
   PlantedAlignment planted = generate(context, job.planting);
-  write_alignment(ranks, planted.alignment, job.alignment);
+  if (alignment_claim) {
+    write_alignment(ranks, planted.alignment, job.alignment);
+  }
   if (contacts_claim) {
     write_contacts(ranks, planted.contacts, job.contacts);
   }

@@ -2,6 +2,7 @@
 #include <limits>
 
 #include "lockstep/potts/job.hpp"
+#include "potts/formats/arrays.hpp"
 
 namespace lockstep::potts {
 
@@ -26,7 +27,8 @@ io::Parameters parameters_of(FitSettings& settings) {
         "The correction pairs that L-BFGS keeps; 0 is 8, or down to 3 for long alignments",
         io::whole(settings.history, {0, Settings::kMaxHistory}), physics},
        {"start", "Start from this model, and inherit the settings stored with it",
-        io::file_name(settings.start, "a .raw file, or a model in HDF5"), local, 'i'}});
+        io::holding(kModelKind, io::file_name(settings.start, "a .raw file, or a model in HDF5")),
+        local, 'i'}});
   const io::Parameters scores =
       io::in_group("Contact scores", {{"no-apc", "Leave out the average product correction",
                                        io::on_off(settings.scores.uncorrected), control, 'A'},
@@ -55,7 +57,7 @@ io::Parameters parameters_of(FitJob& job) {
   const io::Parameters contacts = io::in_group(
       "Contact scores",
       {{"contacts", "Print the precision of the best-scored pairs against these known contacts",
-        io::file_name(job.contacts, "a file with two numbers on each line")},
+        io::holding("table", io::file_name(job.contacts, "a file with two numbers on each line"))},
        {"contacts-by",
         "What the contacts' numbers count; auto is as their file says, or as the results do",
         io::choice_or_auto(job.contacts_by, numbering_words())}});

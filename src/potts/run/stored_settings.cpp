@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "io/text/strings.hpp"
+#include "lockstep/io/data.hpp"
 #include "potts/formats/ccmpred_metadata.hpp"
 #include "potts/formats/hdf5_files.hpp"
 
@@ -86,6 +87,9 @@ void inherit_stored(const StoredSettings& stored, const io::Parameters& paramete
 }
 
 StoredSettings stored_model_settings(const comm::Context& context, const std::string& path) {
+  if (const io::Data* data = io::in_memory(context.ranks(), path)) {
+    return data->texts;
+  }
   if (!is_hdf5(context.ranks(), path)) {
     return read_metadata(context.ranks(), path);
   }

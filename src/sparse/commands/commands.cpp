@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "sparse/commands/reports.hpp"
+#include "sparse/formats/arrays.hpp"
 
 namespace lockstep::sparse {
 namespace {
@@ -20,7 +21,10 @@ io::Report run_and_describe(const comm::Context& context, const Task& task,
 }
 
 std::vector<io::Argument> graph_argument(GraphTask& task) {
-  return {{"FILE", std::string("The graph: ") + kFileHelp, &task.path}};
+  return {{.name = "FILE",
+           .help = std::string("The graph: ") + kFileHelp,
+           .value = &task.path,
+           .holds = kGraphKind}};
 }
 
 io::Command multiply_command() {
@@ -29,8 +33,12 @@ io::Command multiply_command() {
        .help = "Compute the masked product C<M> = A'B over a semiring",
        .parameters = [](ProductTask& task) { return parameters_of(task); },
        .arguments = [](ProductTask& task) -> std::vector<io::Argument> {
-         return {{"A", std::string("The left operand: ") + kFileHelp, &task.a},
-                 {"B", "The right operand", &task.b}};
+         return {
+             {.name = "A",
+              .help = std::string("The left operand: ") + kFileHelp,
+              .value = &task.a,
+              .holds = kMatrixKind},
+             {.name = "B", .help = "The right operand", .value = &task.b, .holds = kMatrixKind}};
        },
        .run = run_and_describe<run_multiply, ProductTask>});
 }

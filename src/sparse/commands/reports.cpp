@@ -5,13 +5,22 @@
 #include <string>
 #include <vector>
 
+#include "sparse/formats/arrays.hpp"
+
 namespace lockstep::sparse {
 namespace {
 
+void add_data(const std::string& key, const Matrix& values, Content content, const FileInfo& input,
+              io::Report& report) {
+  report.data[key] = [=] { return data_of(values, content, input); };
+}
+
 /// Begins a report with a graph's counts. `edges_key` names the number of its edges.
-io::Report describe_graph(const Graph& graph, const Degrees& degrees,
+io::Report describe_graph(const GraphFile& file, const Degrees& degrees,
                           const std::string& edges_key = "edges") {
+  const Graph& graph = file.graph;
   io::Report report;
+  add_data("degrees", degrees.values, Content::vertex_values, file.info, report);
   report.add("vertices", degrees.vertices);
   report.add("vertices_with_edges", degrees.values.entry_count());
   report.add(edges_key, graph.edge_count());
@@ -65,13 +74,14 @@ io::Report describe(const ProductResult& result) {
   const bool is_integer = !is_real(c.type()) && std::abs(result.sum) < kMaxExactInteger;
   report.add("sum",
              is_integer ? io::Json(static_cast<std::int64_t>(result.sum)) : io::Json(result.sum));
+  add_data("matrix", c, Content::matrix, result.info, report);
   add_workload(result.product.workload, report);
   add_output_and_digest(result, report);
   return report;
 }
 
 io::Report describe(const GraphResult<Triangles>& result) {
-  io::Report report = describe_graph(result.file.graph, result.degrees);
+  io::Report report = describe_graph(result.file, result.degrees);
   report.add("triangles", result.measure.count);
   add_workload(result.measure.workload, report);
   add_output_and_digest(result, report);
@@ -79,9 +89,10 @@ io::Report describe(const GraphResult<Triangles>& result) {
 }
 
 io::Report describe(const GraphResult<ProfiledTruss>& result) {
-  io::Report report = describe_graph(result.file.graph, result.degrees, "graph_edges");
+  io::Report report = describe_graph(result.file, result.degrees, "graph_edges");
   report.add("k", result.measure.truss.k);
   report.add("edges", result.measure.truss.supports.entry_count());
+  add_data("graph", result.measure.truss.supports, Content::edge_values, result.file.info, report);
   if (result.measure.profile) {
     add_profile(*result.measure.profile, report);
   }
@@ -90,24 +101,30 @@ io::Report describe(const GraphResult<ProfiledTruss>& result) {
 }
 
 io::Report describe(const GraphResult<Clustering>& result) {
-  io::Report report = describe_graph(result.file.graph, result.degrees);
+  io::Report report = describe_graph(result.file, result.degrees);
   report.add("triangles", result.measure.triangles);
   report.add("average", result.measure.average);
   report.add("average_with_isolated", result.measure.average_with_isolated);
   report.add("transitivity", result.measure.transitivity);
+  add_data("coefficients", result.measure.coefficients, Content::vertex_values, result.file.info,
+           report);
+  add_data("vertex_triangles", result.measure.vertex_triangles, Content::vertex_values,
+           result.file.info, report);
   add_output_and_digest(result, report);
   return report;
 }
 
 io::Report describe(const GraphResult<Similarities>& result) {
-  io::Report report = describe_graph(result.file.graph, result.degrees);
+  io::Report report = describe_graph(result.file, result.degrees);
   report.add("sum", result.measure.sum);
+  add_data("similarities", result.measure.values, Content::edge_values, result.file.info, report);
   add_output_and_digest(result, report);
   return report;
 }
 
 io::Report describe(const GenerateResult& result) {
-  io::Report report = describe_graph(result.graph, result.degrees);
+  io::Report report = describe_graph({result.graph}, result.degrees);
+  add_data("graph", result.graph.edges(), Content::edges, {}, report);
   add_output_and_digest(result, report);
   return report;
 }

@@ -27,6 +27,9 @@ void refuse_idle_options(const std::vector<Reader>& files, const ReadOptions& op
     }
   };
   refuse(
+      options.first_id || options.layout, [](const Header& header) { return !header.is_in_memory; },
+      "--first-id and --layout have no effect on a matrix or a graph in memory");
+  refuse(
       options.first_id.has_value(), [](const Header& header) { return !header.is_matrix_market(); },
       "--first-id has no effect on Matrix Market, which counts from 1");
   refuse(
@@ -65,7 +68,7 @@ MatrixFile FileSet::take_matrix(std::size_t index, ParallelEdges parallel) {
                           (!header.has_dictionaries || ranks().any(file.local().has_weights));
   const Type type = has_values && header.field == Header::Field::real ? Type::fp64 : Type::int64;
   Assembly assembly = Assembly::sum_duplicates;
-  if (!header.is_matrix_market() && parallel != ParallelEdges::sum) {
+  if ((!header.is_matrix_market() || header.has_parallel_edges) && parallel != ParallelEdges::sum) {
     constexpr std::array kChoices{Assembly::min_duplicate, Assembly::max_duplicate,
                                   Assembly::nonzero_duplicate};
     assembly = has_values ? kChoices.at(static_cast<int>(parallel) - 1) : Assembly::first_duplicate;
@@ -203,7 +206,7 @@ Shape FileSet::shape(std::size_t index) const {
 
 Coo FileSet::take_entries(std::size_t index, bool has_values) {
   const Header& header = files_[index].header();
-  const int first_position = header.is_matrix_market() ? 1 : 0;
+  const int first_position = header.is_matrix_market() && !header.is_in_memory ? 1 : 0;
   CooChunks& chunks = files_[index].local().chunks;
   chunks.has_values = has_values;
   chunks.first_id = header.is_positional() ? first_position : first_id_;
@@ -229,6 +232,9 @@ Matrix FileSet::reshaped(const Matrix& matrix, Shape wanted, std::size_t index) 
 FileInfo FileSet::info(std::size_t index) const {
   const Reader& file = files_[index];
   const Header& header = file.header();
+  if (header.is_in_memory) {
+    return {.first_id = 0, .names = header.names_in_memory, .lines = file.lines()};
+  }
   FileInfo info{
       .is_edge_list = !header.is_positional(),
       .first_id = header.is_matrix_market() ? 1 : given_first_id_.value_or(header.first_number),

@@ -79,6 +79,13 @@ struct Header {
   std::optional<SizeLine> ambiguous_size_line;
   std::vector<std::string> notices;
 
+  /// Whether arrays in memory stand in for the file. They count as Matrix Market's coordinates,
+  /// except that their indices begin at 0.
+  bool is_in_memory = false;
+  /// Whether the duplicates among those entries are a graph's edges, and not parts of one number.
+  bool has_parallel_edges = false;
+  VertexNames names_in_memory;  ///< Names that only an output needs.
+
   [[nodiscard]] bool is_matrix_market() const {
     return kind == Kind::coordinate || kind == Kind::array;
   }

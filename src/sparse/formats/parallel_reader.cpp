@@ -11,6 +11,7 @@
 #include "io/files/progress_meter.hpp"
 #include "lockstep/error.hpp"
 #include "lockstep/exec/openmp.hpp"
+#include "sparse/formats/arrays.hpp"
 #include "sparse/formats/matrix_market.hpp"
 
 namespace lockstep::sparse {
@@ -54,8 +55,12 @@ Reader::Reader(const comm::Context& context, const std::string& path, Purpose pu
                const ReadOptions& options, const io::Observer& observer)
     : context_(&context), observer_(&observer), path_(path), purpose_(purpose) {
   ranks().together([&] {
-    file_ = std::make_unique<io::TextFile>(path, &context.device());
-    header_ = read_header(*file_, purpose, options);
+    if (const io::Data* data = io::in_memory(ranks(), path)) {
+      header_ = header_of(*data, path);
+    } else {
+      file_ = std::make_unique<io::TextFile>(path, &context.device());
+      header_ = read_header(*file_, purpose, options);
+    }
     check_purpose();
   });
 }
@@ -78,6 +83,12 @@ bool Reader::parse() {
   };
   const bool is_graph = purpose_ == Purpose::graph;
   local_ = {};
+  if (const io::Data* data = io::in_memory(ranks(), path_)) {
+    lines_ = header_.declared_entries.value_or(0);
+    require_room_for(lines_, is_graph);
+    ranks().together([&] { local_.chunks = share_of_entries(*context_, *data, header_, path_); });
+    return true;
+  }
   chunks_.resize(context_->device().threads() * kChunksPerThread);
   const bool is_gzipped = file_->is_gzipped();
   Index size = 0;

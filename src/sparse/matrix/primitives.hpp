@@ -90,6 +90,10 @@ void scatter(Launcher launcher, const Array& source, const Array& offsets, const
 template <class Launcher>
 Array concatenate(Launcher launcher, const std::vector<Array>& parts, int width);
 
+/// The largest element, or 0 if there is none.
+template <class Launcher>
+Word largest(Launcher launcher, const Array& words);
+
 /// Sorts keys that are below `bound`, stably, and returns the offset that each came from.
 template <class Launcher>
 Array sort_with_permutation(Launcher launcher, Array& keys, Index bound);

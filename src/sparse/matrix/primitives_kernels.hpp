@@ -51,6 +51,12 @@ Array concatenate(Launcher launcher, const std::vector<Array>& parts, int width)
 }
 
 template <class Launcher>
+Word largest(Launcher launcher, const Array& words) {
+  return launcher.fold(words.size(), FoldMax{},
+                       [all = words.view()] LOCKSTEP_KERNEL(Index i) { return all[i]; });
+}
+
+template <class Launcher>
 Array sort_with_permutation(Launcher launcher, Array& keys, Index bound) {
   Array permutation = identity(launcher, keys.size());
   exec::sort_pairs(*launcher.device, keys, permutation, bits_below(bound));
@@ -94,6 +100,7 @@ template Array identity(UnitLauncher, Index);
 template Array gather(UnitLauncher, const Array&, const Array&);
 template void scatter(UnitLauncher, const Array&, const Array&, const Array&);
 template Array concatenate(UnitLauncher, const std::vector<Array>&, int);
+template Word largest(UnitLauncher, const Array&);
 template Array sort_with_permutation(UnitLauncher, Array&, Index);
 template Array run_starts(UnitLauncher, const Array&);
 template std::vector<Index> lower_bounds(UnitLauncher, const Array&, const std::vector<Index>&);

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "lockstep/sparse/tasks.hpp"
+#include "sparse/formats/arrays.hpp"
 
 namespace lockstep::sparse {
 namespace {
@@ -90,7 +91,7 @@ io::Parameters output_parameters(Output& output, const std::string& help) {
 io::Parameters parameters_of(ProductTask& task) {
   const io::Parameters product{
       {"mask", "The matrix M, at whose entries C is computed; it is required",
-       io::file_name(task.mask)},
+       io::holding(kMatrixKind, io::file_name(task.mask))},
       {"mask-kind",
        "A structural mask selects all its stored entries, and a valued mask those that aren't zero",
        io::choice(task.options.mask_kind,

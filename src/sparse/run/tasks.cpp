@@ -176,7 +176,7 @@ GenerateResult run_generate(const comm::Context& context, const GenerateTask& ta
   validate_options(task);
   const io::Log log(observer);
   PendingOutput output =
-      task.output.path.empty()
+      task.output.path.empty() && !observer.takes_data
           ? PendingOutput::with_free_name(context, fmt::format("rmat{}", task.rmat.scale),
                                           task.output, log, observer)
           : PendingOutput(context, task.output, {}, log, observer);

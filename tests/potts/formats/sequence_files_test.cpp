@@ -57,8 +57,9 @@ TEST_CASE("an alignment is refused at the line where it passes a limit", "[potts
   // Short rows cost many times their text.
   const Scratch folder;
   const std::string path = folder.write("a.aln", repeated("M", 10'000));
-  check_mentions(message_of<InputError>([&] { potts::read_records(path, {}, 1e6); }),
-                 "too big for memory");
+  check_mentions(
+      message_of<InputError>([&] { potts::read_records(world().ranks(), path, {}, 1e6); }),
+      "too big for memory");
   world().ranks().barrier();
 }
 
