@@ -25,7 +25,10 @@ if(LOCKSTEP_CUDA)
       set(CMAKE_CUDA_ARCHITECTURES "${default_architectures}" CACHE STRING "GPU architectures")
     endif()
     enable_language(CUDA)
+    # With 3.25 here, Debian 12's CMake fails on a toolkit without nvToolsExt, such as CUDA 13.
+    set(CMAKE_MINIMUM_REQUIRED_VERSION 3.24)
     find_package(CUDAToolkit 12 REQUIRED)
+    set(CMAKE_MINIMUM_REQUIRED_VERSION 3.25)
     if(CMAKE_VERSION VERSION_LESS 3.25.2) # Debian 12's CMake doesn't know nvcc's flag.
       set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
       set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)

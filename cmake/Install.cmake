@@ -4,8 +4,6 @@ include(CMakePackageConfigHelpers)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/Lockstep)
 set(data_folder ${CMAKE_INSTALL_DATADIR}/lockstep)
 
-# The program finds the MPI and HDF5 that it was built with, even where no module is loaded.
-set_target_properties(lockstep_program PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS lockstep_program)
 install(PROGRAMS ${PROJECT_BINARY_DIR}/lockstep-plot TYPE BIN)
 get_property(parts GLOBAL PROPERTY LOCKSTEP_PARTS)

@@ -1,6 +1,9 @@
 # For scripts/lint: one unit for each target's C++ sources. The static analyser follows included
 # sources only from a file that has "UnifiedSource" in its name.
 get_property(parts GLOBAL PROPERTY LOCKSTEP_PARTS)
+if(LOCKSTEP_WITH_PYTHON)
+  list(APPEND parts lockstep_extension)
+endif()
 foreach(target ${parts} lockstep_tests lockstep_library_calls)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP
     UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")

@@ -1,0 +1,123 @@
+"""Sparse matrices from SciPy, CuPy and PyTorch, dense ones, and NetworkX graphs."""
+
+import numbers
+import sys
+from collections.abc import Iterator, Sequence, Set
+from typing import Any
+
+import numpy as np
+
+from .._data import Data
+from ..errors import InputError, UsageError
+from .arrays import as_array, cast, is_on_gpu, plain, type_name
+
+EXPECTED = "a file's name, a sparse or dense matrix, or a NetworkX graph"
+
+
+def _coordinates(value: Any) -> tuple[Any, Any, Any, tuple[int, ...]]:
+    """Return the rows, columns and values of a matrix's entries, and its shape."""
+    if hasattr(value, "tocoo"):
+        if len(value.shape) != 2:
+            raise InputError(f"has the shape {value.shape}, and a matrix has two axes")
+        entries = value.tocoo()
+        return entries.row, entries.col, entries.data, entries.shape
+    if hasattr(value, "to_sparse_coo") and value.ndim == 2:
+        entries = plain(value).to_sparse_coo().coalesce()
+        parts = (*entries.indices(), entries.values())
+        rows, columns, values = (as_array(part, EXPECTED) for part in parts)
+        return rows, columns, values, tuple(entries.shape)
+    if isinstance(value, Sequence | Set | Iterator) or hasattr(value, "columns"):
+        raise UsageError(
+            f"a {type(value).__name__} may hold a list of edges or the rows of a matrix; make it a "
+            "graph, as networkx.Graph and from_pandas_edgelist do, or else an array"
+        )
+    dense = as_array(value, EXPECTED)
+    if len(dense.shape) != 2:
+        raise InputError(f"has the shape {tuple(dense.shape)}, and a matrix has two axes")
+    rows, columns = dense.nonzero()
+    return rows, columns, dense[rows, columns], dense.shape
+
+
+def _entries(kind: str, rows: Any, columns: Any, values: Any, shape: tuple[int, ...]) -> Data:
+    arrays = {"shape": np.array(shape, np.int64)}
+    for name, indices in (("row", rows), ("column", columns)):
+        arrays[name] = cast(indices, "int32" if type_name(indices) == "int32" else "int64")
+    if values is not None:
+        name = type_name(values)
+        if "complex" in name:
+            raise InputError(
+                "is complex, and products take real, integer and pattern matrices only"
+            )
+        if name == "uint64" and not is_on_gpu(values) and values.max(initial=0) >= 2**63:
+            raise InputError("has a value past the limit of 2^63 - 1")
+        arrays["value"] = cast(values, "float64" if "float" in name else "int64")
+    return Data(kind, arrays)
+
+
+def matrix(value: Any) -> Data:
+    return _entries("matrix", *_coordinates(value))
+
+
+def graph(value: Any) -> Data:
+    rows, columns, values, shape = _coordinates(value)
+    if shape[0] != shape[1]:
+        raise InputError(
+            f"is {shape[0]} x {shape[1]}, and a graph's matrix must be square; networkx.Graph "
+            "makes a graph from a list of edges"
+        )
+    if (values != values).any():
+        raise InputError("has NaN, which may or may not stand for an edge; replace it by 0 or 1")
+    return _entries("graph", rows, columns, None, shape)
+
+
+def is_networkx(value: Any) -> bool:
+    return "networkx" in sys.modules and isinstance(value, sys.modules["networkx"].Graph)
+
+
+def ordered_nodes(networks: list[Any]) -> list[Any]:
+    """Return the graphs' nodes in the order of a file's names: whole numbers, and then texts."""
+
+    def place(node: Any) -> tuple[bool, int, str, str]:
+        text = str(node)
+        is_number = text.isascii() and text.isdigit()
+        return not is_number, int(text) if is_number else 0, text, type(node).__name__
+
+    return sorted({node: None for network in networks for node in network}, key=place)
+
+
+def _are_positions(nodes: list[Any]) -> bool:
+    return all(isinstance(node, numbers.Integral) and node == i for i, node in enumerate(nodes))
+
+
+def require_positions(networks: list[Any]) -> None:
+    """NetworkX gives a graph's matrix the order of its nodes, and Lockstep that of their values."""
+    if not all(_are_positions(list(network)) for network in networks):
+        raise InputError(
+            "a graph's nodes can't be matched to the rows of a matrix or a file, unless they are "
+            "0 to n - 1, in that order; give every operand as a graph, or none"
+        )
+
+
+def network(value: Any, holds: str, nodes: list[Any], with_names: bool) -> Data:
+    """Return a graph's edges. A product takes their weights, and both directions of an edge."""
+    index = {node: i for i, node in enumerate(nodes)}
+    edges = list(value.edges(data="weight", default=1))
+    if holds == "matrix" and not value.is_directed():
+        edges += [(v, u, weight) for u, v, weight in edges if u != v]
+    rows = np.fromiter((index[u] for u, _, _ in edges), np.int64, len(edges))
+    columns = np.fromiter((index[v] for _, v, _ in edges), np.int64, len(edges))
+    if holds == "graph" and not value.is_directed():
+        rows, columns = np.maximum(rows, columns), np.minimum(rows, columns)
+    order = np.lexsort((rows, columns))  # Each rank's graph may hold its edges in another order.
+    weights = None
+    if holds == "matrix":
+        weights = np.array([weight for _, _, weight in edges] or np.zeros(0, np.int64))[order]
+        if weights.dtype.kind not in "biufc" or weights.ndim != 1:
+            raise UsageError("an edge's weight is not a number")
+    data = _entries("graph", rows[order], columns[order], weights, (len(nodes), len(nodes)))
+    if with_names and not _are_positions(nodes):
+        names = [str(node) for node in nodes]
+        if len(set(names)) < len(names):
+            raise InputError("two nodes would have the same name in the output")
+        data.texts["names"] = "".join(f"{name}\0" for name in names).encode()
+    return data

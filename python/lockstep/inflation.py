@@ -1,0 +1,5 @@
+"""Stochastic inflation: the commands `lockstep inflation`."""
+
+from . import _module
+
+_module.fill(globals())
