@@ -26,6 +26,20 @@ has_cuda_toolkit() { command -v nvcc >/dev/null || [[ -x /usr/local/cuda/bin/nvc
 # Prints the compute capability of each local GPU, and fails if there is none.
 local_gpus() { nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null; }
 
+# Makes the environment build/venv, with the package's dependencies and the tools that test it.
+make_python_environment() {
+  install_packages python3-venv python3-dev
+  local wanted
+  wanted=$(python3 -c 'import tomllib
+with open("pyproject.toml", "rb") as file: settings = tomllib.load(file)
+print(*settings["project"]["dependencies"], *settings["dependency-groups"]["test"], sep="\n")')
+  [[ $wanted != "$(cat build/venv/installed 2>/dev/null)" ]] || return 0
+  echo "Installing Python's packages with pip, into build/venv."
+  python3 -m venv build/venv
+  build/venv/bin/pip install --quiet --disable-pip-version-check --requirement <(echo "$wanted")
+  echo "$wanted" >build/venv/installed
+}
+
 # Installs what is missing, configures build/ and builds the given targets.
 build() {
   install_packages g++ make ninja-build cmake openmpi-bin libopenmpi-dev libhdf5-openmpi-dev zlib1g-dev \
@@ -42,6 +56,9 @@ build() {
     elif [[ ! -f build/CMakeCache.txt && -z ${CUDAARCHS:-} ]]; then
       options+=("-DCMAKE_CUDA_ARCHITECTURES=$(tr -d '. ' <<<"$gpus" | sort -u | paste -sd ';')")
     fi
+  fi
+  if [[ -f build/venv/installed ]]; then
+    options+=(-DLOCKSTEP_PYTHON=ON "-DPython_EXECUTABLE=$PWD/build/venv/bin/python")
   fi
   cmake --preset "${LOCKSTEP_PRESET:-default}" -B build --log-level=WARNING "${options[@]}"
   cmake --build build --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target "$@"

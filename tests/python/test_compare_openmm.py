@@ -9,7 +9,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from support import ROOT, lockstep
+from support import ROOT, command
 
 
 def compare(folder):
@@ -32,7 +32,7 @@ class CompareOpenMM(unittest.TestCase):
 
     @unittest.skipUnless(importlib.util.find_spec("openmm"), "OpenMM is not installed")
     def test_both_codes_run_the_same_system(self):
-        lockstep("md minimize system.xml {inputs}/md/glycol.pdb --state state.xml", self.folder)
+        command("md minimize system.xml {inputs}/md/glycol.pdb --state state.xml", self.folder)
         done = compare(self.folder)
         self.assertEqual(done.returncode, 0, done.stderr)
         ours, theirs, ratio, difference = map(float, done.stdout.split("|")[-5:-1])

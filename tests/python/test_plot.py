@@ -3,6 +3,7 @@
 import contextlib
 import io
 import itertools
+import os
 import shutil
 import subprocess
 import sys
@@ -12,9 +13,11 @@ from pathlib import Path
 
 import h5py
 import numpy as np
-from support import ROOT, load, lockstep
+from support import ROOT, command
 
-plot = load("apps/plot/lockstep_plot.py")
+from lockstep.plot import files as plot
+from lockstep.plot.program import main
+
 GLYCOL = "{inputs}/md/glycol.xml {inputs}/md/glycol.pdb"
 
 
@@ -28,12 +31,12 @@ class Plot(unittest.TestCase):
         self.run_file = self.folder / "run.h5"
 
     def draw(self, words):
-        report = lockstep(f"{words} --output run.h5", self.folder)
+        report = command(f"{words} --output run.h5", self.folder)
         return report, plot.draw(self.run_file).axes
 
     def refusal(self, *arguments):
         with contextlib.redirect_stderr(io.StringIO()) as message:
-            self.assertEqual(plot.main([str(argument) for argument in arguments]), 2)
+            self.assertEqual(main([str(argument) for argument in arguments]), 2)
         return message.getvalue()
 
     def test_a_gauge_run_shows_its_plaquette_and_flow(self):
@@ -133,13 +136,13 @@ class Plot(unittest.TestCase):
         self.assertEqual(np.isnan(drawn).tolist(), [False, True])
 
     def test_stored_files_and_early_checkpoints_can_be_drawn(self):
-        lockstep("gauge run --size 2,2 --updates 0 --output empty.h5", self.folder)
+        command("gauge run --size 2,2 --updates 0 --output empty.h5", self.folder)
         for name, words in (
             ("potts", "potts fit {inputs}/potts/planted.aln s.mat"),
             ("histories", "inflation run --histories 1e5 --steps 16 --checkpoint-every 1"),
             ("passages", "inflation passage --plain --checkpoint-every 1"),
         ):
-            report = lockstep(f"{words} --max-time 0.001s --output {name}.h5", self.folder)
+            report = command(f"{words} --max-time 0.001s --output {name}.h5", self.folder)
             self.assertIn("stopped", report)
         stored = (ROOT / "tests/files").glob("*.h5")
         for path in [*self.folder.glob("*.h5"), *stored]:
@@ -150,7 +153,8 @@ class Plot(unittest.TestCase):
     def test_the_command_writes_a_picture_once(self):
         path = self.folder / "$odd_{name$.h5"
         shutil.copy(ROOT / "tests/files/run-v1.h5", path)
-        subprocess.run([sys.executable, plot.__file__, path], check=True, capture_output=True)
+        program = Path(os.environ["LOCKSTEP_TEST_PROGRAM"]).with_name("lockstep-plot")
+        subprocess.run([sys.executable, "-I", program, path], check=True, capture_output=True)
         self.assertEqual(path.with_suffix(".png").read_bytes()[:4], b"\x89PNG")
         self.assertIn("--overwrite", self.refusal(path))
         self.assertIn("unknown picture format", self.refusal(path, "-o", path))

@@ -7,7 +7,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from support import ROOT, load, lockstep
+from support import ROOT, command, load
 
 model = load("scripts/scaling-model")
 
@@ -32,7 +32,7 @@ def collectives(schedule):
 def real_and_dry(step, ranks, node_ranks, sizes=None):
     sizes = sizes or SIZES[step.split(".")[0]]
     words = f"traffic {step} --backend cpu --node-ranks {node_ranks} {sizes}"
-    return lockstep(words, ranks=ranks), lockstep(f"{words} --ranks {ranks}")
+    return command(words, ranks=ranks), command(f"{words} --ranks {ranks}")
 
 
 class DryRuns(unittest.TestCase):
@@ -56,7 +56,7 @@ class DryRuns(unittest.TestCase):
     def test_they_refuse_options_that_they_would_ignore(self):
         for option in ("--scale 10", "--device-memory 1MB", "--transport mpi"):
             with self.assertRaisesRegex(AssertionError, f"{option.split()[0]} has no effect"):
-                lockstep(f"traffic gauge.hmc --ranks 2 {option}")
+                command(f"traffic gauge.hmc --ranks 2 {option}")
 
     def test_they_sum_the_bytes_of_real_runs(self):
         # The real runs also agree, now and then, on faults and on stopping.
