@@ -59,22 +59,6 @@ void check_messages(int status, std::string_view action) {
   check_status<ContactLost>(status, action);
 }
 
-bool is_mpi_running() {
-  int initialized = 0;
-  int finalized = 0;
-  MPI_Initialized(&initialized);
-  MPI_Finalized(&finalized);
-  return initialized != 0 && finalized == 0;
-}
-
-std::string mpi_library() {
-  std::array<char, MPI_MAX_LIBRARY_VERSION_STRING> text{};
-  int length = 0;
-  MPI_Get_library_version(text.data(), &length);
-  const std::string description = text.data();
-  return description.substr(0, description.find_first_of(",\n"));
-}
-
 Communicator::Communicator(int owned_handle, const Communicator* whole, int node_label)
     : handle_(new int(owned_handle), free_handle),
       meter_(whole != nullptr ? whole->meter_ : std::make_shared<Meter>()),

@@ -30,6 +30,12 @@ std::set<std::string> environment_names() {
   return names;
 }
 
+void refuse_finalised_mpi() {
+  if (!is_mpi_running()) {
+    throw Error("MPI has been finalised, and can't be started again");
+  }
+}
+
 /// What the ranks tell each other when they meet. Each word becomes its maximum over the ranks.
 struct RollCall {
   std::uint64_t fingerprint = 0;
@@ -50,16 +56,13 @@ MPI_Request begin_meeting(const Communicator& ranks, RollCall& roll) {
 }  // namespace
 
 bool start_mpi_as_guest() {
+  prepare_mpi_files();  // These settings come first, since they must outlast the clean-up below.
   int initialized = 0;
   MPI_Initialized(&initialized);
   if (initialized != 0) {
-    if (!is_mpi_running()) {
-      throw Error("MPI has been finalised, and can't be started again");
-    }
-    prepare_mpi_files();
+    refuse_finalised_mpi();
     return false;
   }
-  prepare_mpi_files();
   // What MPI adds to the environment would make an mpirun that the host program starts take itself
   // for a part of this job.
   const std::set<std::string> before = environment_names();
@@ -87,9 +90,7 @@ GuestRanks::GuestRanks(int fortran_handle)
       failures_(ranks_.split(0)) {}
 
 void GuestRanks::call(std::uint64_t fingerprint, const std::function<void()>& work) {
-  if (!is_mpi_running()) {
-    throw Error("MPI has been finalised, and can't be started again");
-  }
+  refuse_finalised_mpi();
   if (is_broken_) {
     throw Error("an earlier call failed on only some ranks, so these ranks can't go on together");
   }

@@ -1,4 +1,4 @@
-/// Reads the launcher's environment variables, and sets Open MPI's.
+/// Reads the launcher's environment variables, sets Open MPI's, and starts MPI.
 #include "comm/launcher.hpp"
 
 #include <algorithm>
@@ -45,6 +45,22 @@ void start_mpi() {
   prepare_mpi_files();
   int provided = 0;
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_MULTIPLE, &provided);
+}
+
+bool is_mpi_running() {
+  int initialized = 0;
+  int finalized = 0;
+  MPI_Initialized(&initialized);
+  MPI_Finalized(&finalized);
+  return initialized != 0 && finalized == 0;
+}
+
+std::string mpi_library() {
+  std::array<char, MPI_MAX_LIBRARY_VERSION_STRING> text{};
+  int length = 0;
+  MPI_Get_library_version(text.data(), &length);
+  const std::string description = text.data();
+  return description.substr(0, description.find_first_of(",\n"));
 }
 
 std::optional<PlaceOnHost> place_on_host() {
