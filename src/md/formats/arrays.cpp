@@ -35,6 +35,11 @@ std::vector<double> vectors_in(const comm::Context& context, const io::Data& dat
   return tensor.read(context.device());
 }
 
+const io::Data* coordinate_arrays(const comm::Communicator& ranks, const std::string& path) {
+  const io::Data* data = io::in_memory(ranks, path);
+  return data != nullptr && !data->arrays.empty() ? data : nullptr;
+}
+
 io::Data data_of(const State& state) {
   const Provenance& provenance = state.provenance;
   io::Data data{kCoordinatesKind,

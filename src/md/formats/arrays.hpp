@@ -22,6 +22,9 @@ io::Tensor rows_of_three(std::vector<double> values);
 std::vector<double> vectors_in(const comm::Context& context, const io::Data& data,
                                const std::string& array, const std::string& subject);
 
+/// Returns the data that stand in for a file of coordinates if they are arrays, and otherwise null.
+const io::Data* coordinate_arrays(const comm::Communicator& ranks, const std::string& path);
+
 io::Data data_of(const State& state);
 State state_in(const comm::Context& context, const io::Data& data, const std::string& subject);
 

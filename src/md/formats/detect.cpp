@@ -26,8 +26,7 @@ bool is_prmtop(const InputText& file) {
 
 CoordinateFile parse_coordinates(const comm::Context& context, const InputText& file,
                                  const io::Log& log) {
-  if (const io::Data* data = io::in_memory(context.ranks(), file.path);
-      data != nullptr && !data->arrays.empty()) {
+  if (const io::Data* data = coordinate_arrays(context.ranks(), file.path)) {
     return {state_in(context, *data, file.path)};
   }
   if (file.content.starts_with("\x89HDF")) {

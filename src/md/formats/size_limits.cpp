@@ -17,6 +17,7 @@
 #include "lockstep/error.hpp"
 #include "lockstep/io/data.hpp"
 #include "lockstep/md/system.hpp"
+#include "md/formats/arrays.hpp"
 #include "md/formats/detect.hpp"
 
 namespace lockstep::md {
@@ -171,8 +172,7 @@ InputText read_system_text(const comm::Context& context, const std::string& path
 
 InputText read_coordinate_text(const comm::Context& context, const std::string& path,
                                std::size_t atoms) {
-  if (const io::Data* data = io::in_memory(context.ranks(), path);
-      data != nullptr && !data->arrays.empty()) {
+  if (coordinate_arrays(context.ranks(), path) != nullptr) {
     return {path};  // Arrays have no text.
   }
   SizeGuard guard(path, atoms);
