@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from .._data import Data
+from .._data import Data, text_data
 from ..errors import InputError, UsageError
 
 GPU_PLACES = (2, 13)  # DLPack's numbers for CUDA's device memory and managed memory.
@@ -76,7 +76,7 @@ def table(value: Any) -> Data:
         if cells.ndim != 2:
             raise InputError(f"has the shape {cells.shape}, and a table has two axes")
         value = "".join(" ".join(map(repr, row)) + "\n" for row in cells.tolist())
-    return Data("table", texts={"text": value.removeprefix("\ufeff").encode()})
+    return text_data("table", value)
 
 
 def vectors(value: Any) -> Data:

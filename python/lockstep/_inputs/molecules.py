@@ -3,7 +3,7 @@
 import sys
 from typing import Any
 
-from .._data import Data
+from .._data import Data, text_data
 from ..errors import UsageError
 from .arrays import vectors
 
@@ -15,8 +15,7 @@ def _as_text(value: Any, kind: str, openmm_class: str) -> Data | None:
         value = openmm.XmlSerializer.serialize(value)
     if not isinstance(value, str):
         return None
-    text = value.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-    return Data(kind, texts={"text": text.encode()})
+    return text_data(kind, value.replace("\r\n", "\n").replace("\r", "\n"))
 
 
 def system(value: Any) -> Data:

@@ -5,13 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from .._data import Data
+from .._data import Data, text_data
 from ..errors import InputError, UsageError
 from .arrays import cast, floating, on_host
-
-
-def _as_text(text: str) -> Data:
-    return Data("alignment", texts={"text": text.removeprefix("\ufeff").encode()})
 
 
 def _letters(sequence: Any, number: int) -> str:
@@ -44,7 +40,7 @@ def alignment(value: Any) -> Data:
     elif hasattr(value, "coordinates") and hasattr(value, "format"):  # Biopython's Alignment.
         value = value.format("fasta")
     if isinstance(value, str):
-        return _as_text(value)
+        return text_data("alignment", value)
     if not isinstance(value, Iterable) or isinstance(value, set | frozenset):
         raise UsageError(
             f"cannot be a {type(value).__name__}: expected a file's name or a list of sequences"
@@ -57,9 +53,9 @@ def alignment(value: Any) -> Data:
     rows = [_letters(sequence, number) for number, (_, sequence) in enumerate(records, 1)]
     is_a3m = len(set(map(len, rows))) > 1 and any(row != row.upper() for row in rows)
     if all(name is None for name, _ in records) and not is_a3m:  # A3M needs headers.
-        return _as_text("".join(f"{row}\n" for row in rows))
+        return text_data("alignment", "".join(f"{row}\n" for row in rows))
     names = (" ".join(str(name or n).split()) for n, (name, _) in enumerate(records, 1))
-    return _as_text("".join(f">{n}\n{r}\n" for n, r in zip(names, rows, strict=True)))
+    return text_data("alignment", "".join(f">{n}\n{r}\n" for n, r in zip(names, rows, strict=True)))
 
 
 def _upper_triangle(couplings: Any) -> Any:
