@@ -6,7 +6,7 @@ set(LOCKSTEP_TEST_FOLDERS "" CACHE STRING
     "The folders of tests/ to build into the suite, such as gauge;fuzz. Empty for all")
 set(folders ${LOCKSTEP_TEST_FOLDERS})
 if(NOT folders)
-  set(folders cli comm exec fuzz io optimize random reduce stats gauge inflation md potts sparse)
+  set(folders cli comm exec fuzz io krylov optimize random reduce stats gauge inflation md potts sparse)
 endif()
 
 # The suite is every source in those folders, but for the helper programs' own.

@@ -234,5 +234,24 @@ LOCKSTEP_HD float log(float x) {
   return std::fma(count, kLn2High, std::fma(series, s, count * kLn2Low));
 }
 
+/// 1 / x, for a positive x that is normal and has a normal reciprocal. The GPU takes the steps of
+/// its correctly rounded division, without the branch for other arguments.
+template <class Real>
+LOCKSTEP_HD Real reciprocal_of_normal(const Real& x) {
+#ifdef __CUDA_ARCH__
+  Real r = 0;
+  if constexpr (sizeof(Real) == sizeof(float)) {
+    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(r) : "f"(x));
+  } else {
+    asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(r) : "d"(x));
+    const Real error = std::fma(-x, r, Real{1});
+    r = std::fma(r, std::fma(error, error, error), r);
+  }
+  return std::fma(r, std::fma(-x, r, Real{1}), r);
+#else
+  return 1 / x;
+#endif
+}
+
 }  // namespace portable
 }  // namespace lockstep::math
