@@ -15,12 +15,12 @@
 # shellcheck source=common.sh
 source "$LOCKSTEP_JOBSCRIPTS/common.sh" || { echo "set LOCKSTEP_JOBSCRIPTS to its folder" >&2; exit 2; }
 
-usage="usage: scaling gauge|sparse|potts|md|inflation FOLDER [SIZE] [options of bench]"
+usage="usage: scaling gauge|quark|sparse|potts|md|inflation FOLDER [SIZE] [options of bench]"
 (($# >= 2)) || refuse "$usage"
 application=$1 folder=$2
 shift 2
 case $application in
-  gauge) flag=--size size=32,32,32,32 ;;
+  gauge | quark) flag=--size size=32,32,32,32 ;;
   sparse) flag=--scale size=20 ;;
   potts) flag=--columns size=222 ;;
   md) flag=--atoms size=25086 ;;
@@ -41,7 +41,7 @@ done
 grown() {
   local extents i
   case $application in
-    gauge)
+    gauge | quark)
       IFS=, read -ra extents <<<"$size"
       for ((i = 0; i < $1; i++)); do ((extents[3 - i % 4] *= 2)); done
       (IFS=, && echo "${extents[*]}")

@@ -11,6 +11,22 @@ set(groups_in_one_source U1 SU2)
 
 lockstep_find_sources(sources ${CMAKE_CURRENT_SOURCE_DIR})
 
+# The AVX2 kernels are inlined and unrolled explicitly, so GCC's -O3 would spend its extra time on the
+# scalar fallback alone. The loops over lanes do need the vectoriser of -O3.
+function(lockstep_optimise_gauge_kernels source)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    set_property(SOURCE ${source} PROPERTY COMPILE_OPTIONS
+      "$<$<CONFIG:Release>:-O2;-ftree-vectorize;-fvect-cost-model=dynamic>")
+  endif()
+endfunction()
+lockstep_optimise_gauge_kernels(quarks/backends/cpu.cpp)
+# GCC would copy a spinor of vectors through memory in halves, and then stall on reading them whole.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 12
+   AND CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  set_property(SOURCE quarks/backends/cpu.cpp APPEND PROPERTY COMPILE_OPTIONS
+    -mmove-max=256 -mstore-max=256 -fno-tree-slp-vectorize --param=sra-max-scalarization-size-Ospeed=4096)
+endif()
+
 # Adds a source for each back end, such as cpu_su3_hmc.cpp and cuda_su3_hmc.cu, from the .in files
 # that follow the name.
 function(lockstep_instantiate_gauge GROUP name)
@@ -25,12 +41,7 @@ function(lockstep_instantiate_gauge GROUP name)
   set(LAUNCHER exec::OpenMp)
   file(CONFIGURE OUTPUT ${folder}/cpu_${name}.cpp CONTENT "${text}" @ONLY)
   list(APPEND sources ${folder}/cpu_${name}.cpp)
-  # The AVX2 kernels are inlined and unrolled explicitly, so GCC's -O3 would spend its extra time on
-  # the scalar fallback alone. The heatbath's loops over lanes do need the vectoriser of -O3.
-  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
-    set_property(SOURCE ${folder}/cpu_${name}.cpp PROPERTY COMPILE_OPTIONS
-      "$<$<CONFIG:Release>:-O2;-ftree-vectorize;-fvect-cost-model=dynamic>")
-  endif()
+  lockstep_optimise_gauge_kernels(${folder}/cpu_${name}.cpp)
   if(LOCKSTEP_WITH_CUDA)
     set(LAUNCHER exec::Cuda)
     file(CONFIGURE OUTPUT ${folder}/cuda_${name}.cu CONTENT "${text}" @ONLY)

@@ -73,7 +73,9 @@ TEST_CASE("the benchmark counts the traffic that a step must have", "[.cli][clus
     CHECK(step.at("communication_ms") > 0);
     steps[step.at("name")] = step;
   }
-  CHECK(steps.size() == 7);
+  CHECK(steps.size() == 8);
+  // Each of four hops sends the 32 sites of a parity on two time slices, as 16-bit half spinors.
+  CHECK(steps["quark.cg"]["bytes"] == 4 * 2 * 32 * 32);
   // The halo from above holds a time slice's three spatial links, and the halo from below all four.
   // Each link travels as two rows of its matrix.
   CHECK(steps["gauge.heatbath"]["bytes"] == (3 + 4) * 64 * 96);

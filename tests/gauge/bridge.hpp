@@ -65,9 +65,7 @@ inline gauge::Configuration configuration_of(const reference::Lattice& whole,
 /// What `Dynamics::create` gives, with the means to set its momenta.
 inline std::unique_ptr<gauge::MolecularDynamics> molecular_dynamics(const gauge::Theory& theory,
                                                                     gauge::Precision precision) {
-  auto dynamics = gauge::dynamics_without_action(world(), theory, precision);
-  dynamics->add_term(gauge_action(world(), *dynamics, couplings_of(theory)), 0);
-  return dynamics;
+  return gauge::gauge_dynamics(world(), theory, precision);
 }
 
 /// The largest difference between two arrays on any rank, or infinity if there is a NaN.

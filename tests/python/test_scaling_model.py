@@ -13,6 +13,7 @@ model = load("scripts/scaling-model")
 
 SIZES = {
     "gauge": "--size 4,4,8,8",
+    "quark": "--size 4,4,8,8",
     "sparse": "--scale 10",
     "potts": "--columns 12 --sequences 300",
     "md": "--atoms 96",

@@ -1,6 +1,7 @@
 /// Hybrid Monte Carlo (Duane, Kennedy, Pendleton and Roweth, 1987).
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <vector>
 
@@ -31,6 +32,12 @@ struct Trajectory {
   bool warm_up = false;  ///< Whether it was accepted without the Metropolis test.
 };
 
+/// How far a trajectory that is run forwards and then back misses its start.
+struct Reversibility {
+  double delta_h = 0;  ///< The change of the Hamiltonian, without its sign.
+  double links = 0;    ///< The largest change of a real or imaginary part of a link's entry.
+};
+
 class Hmc {
  public:
   /// `dynamics` must hold `theory`, and outlive this object. If its action has several levels,
@@ -44,9 +51,19 @@ class Hmc {
   /// Far from equilibrium the integrator's error grows with the volume, not its square root, and
   /// the Metropolis test would reject for ever. So with `may_warm_up`, a trajectory skips the test
   /// if it moves far more energy between links and momenta than one in equilibrium could.
+  ///
+  /// If a term of the action throws, the links are left as they were before the trajectory.
   Trajectory update(std::uint64_t index, bool may_warm_up = false);
 
+  /// Runs trajectory number `index` forwards and back, and then restores the links. `ranks` are
+  /// those of the dynamics.
+  Reversibility check_reversibility(const comm::Communicator& ranks, std::uint64_t index);
+
  private:
+  /// Draws the momenta and the action's fields, and returns the energies before and after the
+  /// moves.
+  std::array<Energy, 2> run(std::uint64_t index, std::span<const Move> moves);
+
   Dynamics* dynamics_;
   double warm_up_energy_;
   std::uint64_t seed_;

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <limits>
 #include <memory>
 #include <optional>
 #include <string>
@@ -12,13 +13,14 @@
 #include "lockstep/gauge/flow.hpp"
 #include "lockstep/gauge/hmc.hpp"
 #include "lockstep/gauge/loops.hpp"
+#include "lockstep/gauge/sea_quarks.hpp"
 #include "lockstep/io/long_run.hpp"
 #include "lockstep/stats/estimate.hpp"
 
 namespace lockstep::gauge {
 
 inline constexpr double kMaxBeta = 1e6;
-/// Every rank holds a run's whole history, at up to 40 bytes an update.
+/// Every rank holds a run's whole history, at up to 48 bytes an update.
 inline constexpr std::uint64_t kMaxUpdates = 100'000'000;
 
 enum class Update : std::uint8_t {
@@ -52,6 +54,7 @@ struct RunSettings {
   io::Setting<bool> flow_slices;
   /// Which replica of a set this run is. It selects the random numbers, as the seed does.
   io::Setting<std::uint64_t> replica_index = io::Default(0);
+  SeaQuarks quarks;
 };
 
 io::Parameters parameters_of(RunSettings& settings);
@@ -76,6 +79,8 @@ struct History {
   /// The mean Polyakov loop's real and imaginary parts. Both are empty on an open lattice.
   std::vector<double> polyakov_re;
   std::vector<double> polyakov_im;
+  /// The iterations of all of a trajectory's solves. It is empty without quarks.
+  std::vector<double> solver_iterations;
 
   [[nodiscard]] std::uint64_t size() const { return plaquette.size(); }
 };
@@ -89,6 +94,8 @@ struct Averages {
   PolyakovResult polyakov;
   std::optional<FlowResult> flow;
   std::optional<LoopResult> loops;
+  /// The mean over the updates that `acceptance` counts. It is NaN without quarks.
+  double solver_iterations = std::numeric_limits<double>::quiet_NaN();
 };
 
 struct RunResult : Averages {
@@ -106,6 +113,8 @@ struct RunResult : Averages {
   /// This rank's part of the last links, with the labels of a kept configuration. It is null unless
   /// the observer `takes_data`, and for a replica.
   std::shared_ptr<const Configuration> links;
+  /// The check of the trajectory that would come next. Only a run with quarks makes it.
+  std::optional<Reversibility> reversibility;
 };
 
 /// Does what `lockstep gauge run` does. Every rank calls it, with the same settings.

@@ -82,12 +82,17 @@ comm::MemoryNeed Dynamics::memory(const Theory& theory, Precision precision,
   return memory_for(dynamics_storage(theory), theory.group, precision, lattice);
 }
 
-std::unique_ptr<Dynamics> Dynamics::create(const comm::Context& context, const Theory& theory,
-                                           Precision precision, const comm::Split& split) {
+std::unique_ptr<MolecularDynamics> gauge_dynamics(const comm::Context& context,
+                                                  const Theory& theory, Precision precision,
+                                                  const comm::Split& split) {
   auto dynamics = dynamics_without_action(context, theory, precision, split);
-  // The terms of the theory's action, each with its level of the integrator.
   dynamics->add_term(gauge_action(context, *dynamics, couplings_of(theory)), 0);
   return dynamics;
+}
+
+std::unique_ptr<Dynamics> Dynamics::create(const comm::Context& context, const Theory& theory,
+                                           Precision precision, const comm::Split& split) {
+  return gauge_dynamics(context, theory, precision, split);
 }
 
 std::string Heatbath::obstacle(const Theory& theory) {

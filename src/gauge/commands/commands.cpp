@@ -6,7 +6,8 @@ namespace lockstep::gauge {
 io::CommandGroup commands() {
   return {"gauge",
           "Lattice gauge theory",
-          {run_command(), measure_command(), flow_command(), loops_command(), convert_command()},
+          {run_command(), measure_command(), flow_command(), loops_command(), correlators_command(),
+           convert_command()},
           {steered_field}};
 }
 

@@ -9,6 +9,7 @@ io::Command run_command();
 io::Command measure_command();
 io::Command flow_command();
 io::Command loops_command();
+io::Command correlators_command();
 io::Command convert_command();
 
 /// A chain that its user updates and measures, call by call.

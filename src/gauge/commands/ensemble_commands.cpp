@@ -1,4 +1,5 @@
-/// The commands `gauge flow` and `gauge loops`, which measure one configuration or a list of them.
+/// The commands `gauge flow`, `gauge loops` and `gauge correlators`, which measure one
+/// configuration or a list of them.
 #include <utility>
 
 #include "gauge/commands/commands.hpp"
@@ -19,7 +20,11 @@ struct LoopOptions {
   EnsembleSettings settings{.loops = LoopSettings()};
 };
 
-/// The parameters of both commands, around a command's `own`.
+struct CorrelatorOptions {
+  EnsembleSettings settings{.correlators = CorrelatorSettings()};
+};
+
+/// The parameters of all three commands, around a command's `own`.
 io::Parameters ensemble_parameters(EnsembleSettings& settings, io::Parameters own = {}) {
   return io::joined(io::joined(parameters_of(settings), std::move(own)),
                     file_parameters(settings.hints, settings.split),
@@ -41,11 +46,27 @@ io::Report ensemble_report(const EnsembleResult& result, bool with_slices = fals
   } else if (result.loops) {
     report = loop_report(*result.loops);
     add_polyakov(report, result.polyakov);
+  } else if (result.correlators) {
+    report = correlator_report(*result.correlators);
   }
   report.add("discarded", result.discarded);
   add_lattice(report, result.theory);
   report.add_run(result.effort, {});
   return report;
+}
+
+/// A command that has no options but those of its measurement.
+template <class Options>
+io::Command plain_ensemble_command(const char* name, const char* help) {
+  return io::make_command<Options>(
+      {.name = name,
+       .help = help,
+       .parameters = [](Options& options) { return ensemble_parameters(options.settings); },
+       .arguments = ensemble_arguments<Options>,
+       .run =
+           [](const comm::Context& context, const Options& options, const io::Observer& observer) {
+             return ensemble_report(measure_files(context, options.settings, observer));
+           }});
 }
 
 }  // namespace
@@ -68,16 +89,14 @@ io::Command flow_command() {
 }
 
 io::Command loops_command() {
-  return io::make_command<LoopOptions>(
-      {.name = "gauge loops",
-       .help = "Wilson loops, Creutz ratios and the Polyakov susceptibility",
-       .parameters = [](LoopOptions& options) { return ensemble_parameters(options.settings); },
-       .arguments = ensemble_arguments<LoopOptions>,
-       .run =
-           [](const comm::Context& context, const LoopOptions& options,
-              const io::Observer& observer) {
-             return ensemble_report(measure_files(context, options.settings, observer));
-           }});
+  return plain_ensemble_command<LoopOptions>(
+      "gauge loops", "Wilson loops, Creutz ratios and the Polyakov susceptibility");
+}
+
+io::Command correlators_command() {
+  return plain_ensemble_command<CorrelatorOptions>(
+      "gauge correlators",
+      "Pion, rho and axial correlators of Wilson or clover quarks, and masses");
 }
 
 }  // namespace lockstep::gauge

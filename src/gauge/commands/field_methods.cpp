@@ -13,10 +13,12 @@ namespace {
 
 using Field = io::Methods<SteeredChain>;
 
-/// A field takes the options of a run that decide its chain.
+/// A field takes the options of a run that decide its chain, and the other options of its quarks.
 io::Parameters field_parameters(RunSettings& settings) {
   io::Parameters parameters = parameters_of(settings);
-  std::erase_if(parameters, [](const io::Parameter& one) { return one.role != io::Role::physics; });
+  std::erase_if(parameters, [](const io::Parameter& one) {
+    return one.role != io::Role::physics && one.implied.empty();
+  });
   return io::joined(std::move(parameters), {grid_parameter(settings.split)});
 }
 
@@ -69,6 +71,14 @@ std::vector<io::Command> measurements(const Field& field) {
            .parameters = [](LoopSettings& settings) { return parameters_of(settings); }},
           [](SteeredChain& chain, const LoopSettings& settings, const io::Observer& observer) {
             return loop_report(chain.loops(settings, observer));
+          }),
+      field.method<CorrelatorSettings>(
+          {.name = "correlators",
+           .help = "Measure meson correlators, by default with the field's own sea quarks",
+           .parameters = [](CorrelatorSettings& settings) { return parameters_of(settings); }},
+          [](SteeredChain& chain, const CorrelatorSettings& settings,
+             const io::Observer& observer) {
+            return correlator_report(chain.correlators(settings, observer));
           }),
       field.method<Discard>(
           {.name = "averages",

@@ -37,19 +37,11 @@ void add_means(io::Report& report, const std::string& key, const T& estimates,
 /// Starts the report of a measurement, which its parameter `kind` describes.
 template <class Result>
 io::Report start_report(const Result& result, const std::string& name, const std::string& kind) {
-  io::Report report;
   auto settings = result.settings;
-  report.json["configurations"] = result.configurations;
-  report.json["streams"] = result.streams;
-  report.json["parameters"] = io::stored_parameters(parameters_of(settings));
-  report.json["digest"] = result.digest.hex();
-  report.table = {
-      {name, fmt::format("{} {}, over {} configuration{}{}",
-                         report.json["parameters"][kind].get<std::string>(), kind,
-                         result.configurations, result.configurations == 1 ? "" : "s",
-                         result.streams > 1 ? fmt::format(" of {} streams", result.streams) : "")},
-      {name + " digest", result.digest.hex()}};
-  return report;
+  const io::Parameters parameters = parameters_of(settings);
+  const auto word = io::stored_parameters(parameters)[kind].template get<std::string>();
+  return measurement_report(name, word + ' ' + kind, parameters,
+                            {result.configurations, result.streams, result.digest});
 }
 
 io::Rows flow_rows(const FlowResult& flow) {
@@ -84,6 +76,26 @@ io::Rows slice_rows(const FlowResult& flow) {
 std::string cell_of(const Estimate& estimate, double factor) {
   return estimate.error > 0 ? io::with_error(factor * estimate.mean, factor * estimate.error)
                             : io::formatted("{:.8g}", factor * estimate.mean);
+}
+
+io::Report measurement_report(const std::string& name, const std::string& description,
+                              const io::Parameters& parameters, const Measured& measured) {
+  const auto [configurations, streams, digest] = measured;
+  io::Report report;
+  report.json["configurations"] = configurations;
+  report.json["streams"] = streams;
+  report.json["parameters"] = io::stored_parameters(parameters);
+  report.json["digest"] = digest.hex();
+  report.table = {{name, fmt::format("{}, over {} configuration{}{}", description, configurations,
+                                     configurations == 1 ? "" : "s",
+                                     streams > 1 ? fmt::format(" of {} streams", streams) : "")},
+                  {name + " digest", digest.hex()}};
+  return report;
+}
+
+void add_series(io::Report& report, const std::string& key, const std::vector<Estimate>& series,
+                std::uint64_t configurations) {
+  add_means(report, key, series, configurations);
 }
 
 void add_lattice(io::Report& report, const Theory& theory) {

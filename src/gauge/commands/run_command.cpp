@@ -21,12 +21,22 @@ io::Rows describe_chain(RunResult result, const std::string& beta) {
   const io::Json stored = io::stored_parameters(parameters_of(result.settings));
   const std::string update =
       settings.update == Update::hmc
-          ? fmt::format("HMC, {} steps of {}, length {}", result.steps,
-                        to_string(settings.hmc.integrator), *settings.hmc.length)
+          ? fmt::format("HMC, {} step{} of {}, length {}", result.steps,
+                        result.steps == 1 ? "" : "s", to_string(settings.hmc.integrator),
+                        *settings.hmc.length)
           : fmt::format("heatbath and {} overrelaxation sweeps", *settings.overrelax);
-  return {
-      {"theory", fmt::format("{}, beta {}, c0 {:.6g}", describe_lattice(theory), beta, theory.c0)},
-      {"update", fmt::format("{}, {} precision", update, stored["precision"].get<std::string>())}};
+  io::Rows rows{
+      {"theory", fmt::format("{}, beta {}, c0 {:.6g}", describe_lattice(theory), beta, theory.c0)}};
+  const SeaQuarks& quarks = settings.quarks;
+  if (quarks.action.kappa > 0) {
+    rows.push_back({"two flavours", describe_quarks(quarks.action)});
+  }
+  if (quarks.kappa_strange > 0) {
+    rows.push_back({"one flavour", describe_quarks(quarks.single_flavour())});
+  }
+  rows.push_back(
+      {"update", fmt::format("{}, {} precision", update, stored["precision"].get<std::string>())});
+  return rows;
 }
 
 void add_averages(io::Report& report, const Averages& averages, const RunSettings& settings) {
@@ -45,6 +55,11 @@ void add_averages(io::Report& report, const Averages& averages, const RunSetting
     report.json["exp_minus_dH"] = nullptr;
     report.json["exp_minus_dH_error"] = nullptr;
   }
+  report.json["solver_iterations"] = averages.solver_iterations;
+  if (settings.quarks.exist()) {
+    report.table.push_back(
+        {"solver iterations", io::formatted("{:.0f} in a trajectory", averages.solver_iterations)});
+  }
   add_polyakov(report, averages.polyakov);
   if (averages.flow) {
     report.add_part("flow", flow_report(*averages.flow, settings.flow_slices));
@@ -61,6 +76,13 @@ io::Report chain_report(const RunResult& result) {
       {"updates", fmt::format("{}, of which {} discarded", *settings.updates, result.discarded)});
   report.table.push_back({"grid", comm::to_string(settings.split.grid)});
   add_averages(report, result, settings);
+  report.json["reversibility"] = nullptr;
+  if (const std::optional<Reversibility>& miss = result.reversibility) {
+    report.json["reversibility"] = {{"dH", miss->delta_h}, {"links", miss->links}};
+    report.table.push_back(
+        {"reversibility",
+         fmt::format("H returns to within {:.1e}, links to {:.1e}", miss->delta_h, miss->links)});
+  }
   report.add("digest", result.digest.hex());
   report.json["updates"] = *settings.updates;
   report.json["discarded"] = result.discarded;

@@ -9,11 +9,13 @@
 #include <utility>
 
 #include "comm/faults/failure.hpp"
+#include "gauge/correlators/correlator_series.hpp"
 #include "gauge/ensemble/file_list.hpp"
 #include "gauge/ensemble/flow_series.hpp"
 #include "gauge/ensemble/loop_series.hpp"
 #include "gauge/formats/run_files.hpp"
 #include "gauge/lattice/rough_memory.hpp"
+#include "gauge/run/provenance.hpp"
 #include "lockstep/error.hpp"
 #include "lockstep/io/replica_set.hpp"
 #include "lockstep/io/start_or_resume.hpp"
@@ -37,16 +39,22 @@ auto reading_inputs(bool is_resuming, const Read& read) {
 }
 
 /// Each file gets as few ranks as can hold it, since those need the fewest halos.
-int group_count(const comm::Context& context, const FileList& files, const comm::Split& split) {
+int group_count(const comm::Context& context, const FileList& files,
+                const EnsembleSettings& settings) {
   constexpr double kFields = 5;
+  const comm::Split& split = settings.split;
+  const FileSummary& first = files.first();
   const int ranks = context.ranks().size();
   if (const auto grid =
           static_cast<int>(std::min<std::int64_t>(exec::volume(split.grid), ranks + 1));
       grid > 0) {
     return ranks % grid == 0 ? ranks / grid : 1;
   }
-  const int each =
-      comm::ranks_to_hold(context, rough_memory(files.first().group, files.first().size, kFields));
+  const int each = comm::ranks_to_hold(
+      context, settings.correlators
+                   ? rough_memory(first.group, first.size, 1,
+                                  CorrelatorSeries::site_bytes(first.group, *settings.correlators))
+                   : rough_memory(first.group, first.size, kFields));
   return static_cast<int>(std::max<std::uint64_t>(
       1, std::min<std::uint64_t>(files.size() - files.done(), ranks / each)));
 }
@@ -62,7 +70,7 @@ std::vector<nlohmann::json> from_each(const comm::Groups& groups, const nlohmann
   return all;
 }
 
-/// The flows and loops of a list's files, as far as they are measured.
+/// The measurements of a list's files, as far as they are measured.
 class EnsembleMeasurement {
  public:
   EnsembleMeasurement(const comm::Context& context, EnsembleSettings settings, io::LongRun& run,
@@ -77,13 +85,15 @@ class EnsembleMeasurement {
     if (checkpoint != nullptr) {
       files_.read(*checkpoint);
       io::require_same_physics(*checkpoint, parameters);
+    } else if (settings_.correlators) {
+      take_sea_quarks(files_.first().labels, files_.path(0), settings_.correlators->action,
+                      run.log());
     }
     if (const std::uint64_t discard = settings_.discard->value_or(0); discard > files_.size()) {
       throw InputError(
           fmt::format("discard is {}, more than the {} files", discard, files_.size()));
     }
-    groups_ =
-        std::make_unique<comm::Groups>(context, group_count(context, files_, settings_.split));
+    groups_ = std::make_unique<comm::Groups>(context, group_count(context, files_, settings_));
     reading_inputs(checkpoint != nullptr, [&] { files_.read_theory(*groups_); });
     // A group may be the only one that the lattice doesn't suit.
     context.ranks().together([&] { create_series(parameters); });
@@ -120,6 +130,9 @@ class EnsembleMeasurement {
       }
       loops_.emplace(group, files_.theory(), *settings_.loops, settings_.split, run_->log());
     }
+    if (settings_.correlators) {
+      correlators_.emplace(group, files_.theory(), *settings_.correlators, settings_.split);
+    }
   }
 
   /// Each group measures one more file. If a file is refused, those before it still count, and its
@@ -149,6 +162,9 @@ class EnsembleMeasurement {
       if (loops_) {
         loops_->add(files_.done() + 1, io::unpacked(file.at("loops")));
       }
+      if (correlators_) {
+        correlators_->add(files_.done() + 1, io::unpacked(file.at("correlators")));
+      }
       run_->log().warn(file.at("warnings").get<std::vector<std::string>>());
       files_.mark_done(file.at("observables"));
     }
@@ -156,8 +172,8 @@ class EnsembleMeasurement {
     return bad_file;
   }
 
-  /// Reads this group's file, measures its loops, and flows it past its scales. Returns what the
-  /// other groups must know, which is nothing if no file is left for this one.
+  /// Reads this group's file, measures its loops or correlators, and flows it past its scales.
+  /// Returns what the other groups must know, which is nothing if no file is left for this one.
   nlohmann::json begin_own_file(PartialFlow& flow, const FlowSeries::OnPoint& on_point) {
     const std::uint64_t index = files_.done() + groups_->index();
     nlohmann::json found;
@@ -171,8 +187,15 @@ class EnsembleMeasurement {
       const Observables& own = file.observables;
       found["observables"] = {own.plaquette, own.link_trace, std::abs(own.polyakov)};
       found["warnings"] = file.warnings;
+      if (correlators_) {
+        found["correlators"] = io::packed(correlators_->record());
+      }
     } catch (const InputError&) {
       return {{"failure", comm::Failure::current().encode()}};
+    } catch (const ExceptionalField& error) {
+      const comm::Failure failure{.message =
+                                      fmt::format("{}: {}", files_.path(index), error.what())};
+      return {{"failure", failure.encode()}};
     }
     if (loops_) {
       found["loops"] = io::packed(loops_->record());
@@ -208,18 +231,20 @@ class EnsembleMeasurement {
 
   [[nodiscard]] EnsembleResult result(const io::Effort& effort) const {
     const Selection selection = files_.selection(settings_.discard);
-    const std::uint64_t discarded = files_.report_exclusions(selection);
-    return {
-        files_.theory(),
-        effort,
-        files_.polyakov(selection),
-        flow_
-            ? std::optional(average_flows(files_.theory(), flow_->samples(selection), run_->log()))
-            : std::nullopt,
-        loops_
-            ? std::optional(average_loops(files_.theory(), loops_->samples(selection), run_->log()))
-            : std::nullopt,
-        discarded};
+    EnsembleResult result{.theory = files_.theory(),
+                          .effort = effort,
+                          .polyakov = files_.polyakov(selection),
+                          .discarded = files_.report_exclusions(selection)};
+    if (flow_) {
+      result.flow = average_flows(files_.theory(), flow_->samples(selection), run_->log());
+    }
+    if (loops_) {
+      result.loops = average_loops(files_.theory(), loops_->samples(selection), run_->log());
+    }
+    if (correlators_) {
+      result.correlators = correlators_->average(selection, run_->log());
+    }
+    return result;
   }
 
   template <class Visit>
@@ -229,6 +254,9 @@ class EnsembleMeasurement {
     }
     if (loops_) {
       visit(*loops_);
+    }
+    if (correlators_) {
+      visit(*correlators_);
     }
   }
 
@@ -249,15 +277,20 @@ class EnsembleMeasurement {
   std::unique_ptr<comm::Groups> groups_;
   std::optional<FlowSeries> flow_;
   std::optional<LoopSeries> loops_;
+  std::optional<CorrelatorSeries> correlators_;
 };
 
 }  // namespace
 
 EnsembleResult measure_files(const comm::Context& context, const EnsembleSettings& settings,
                              const io::Observer& observer) {
-  const io::RunKind kind{fmt::format("{}{}{}", kApplication, settings.flow ? " flow" : "",
-                                     settings.loops ? " loops" : ""),
-                         "files", "", settings.paths};
+  if (settings.correlators && (settings.flow || settings.loops)) {
+    throw InputError("correlators are measured by themselves, without a flow or loops");
+  }
+  const io::RunKind kind{
+      fmt::format("{}{}{}{}", kApplication, settings.flow ? " flow" : "",
+                  settings.loops ? " loops" : "", settings.correlators ? " correlators" : ""),
+      "files", "", settings.paths};
   // The measurement reports its own progress, which is finer than a count of files.
   io::Observer without_progress = observer;
   without_progress.progress = io::Observer().progress;

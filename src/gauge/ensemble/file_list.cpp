@@ -120,7 +120,8 @@ std::uint64_t FileList::report_exclusions(const Selection& selection) const {
         "all the files are discarded as thermalisation, so there are no averages; --discard 0 "
         "takes them as they are");
   } else if (discarded > 0) {
-    log_.note(fmt::format("the averages leave out {} files as thermalisation", discarded));
+    log_.note(fmt::format("the averages leave out {} file{} as thermalisation", discarded,
+                          discarded == 1 ? "" : "s"));
   }
   return discarded;
 }

@@ -19,6 +19,7 @@ class FileList {
   FileList(const comm::Context& context, const EnsembleSettings& settings, io::Log log);
 
   [[nodiscard]] const FileSummary& first() const { return summaries_.front(); }
+  [[nodiscard]] const std::string& path(std::uint64_t index) const { return paths_.at(index); }
   /// Reads the first file, on the first group, since only its links show the boundary.
   void read_theory(const comm::Groups& groups);
   [[nodiscard]] const Theory& theory() const { return theory_; }

@@ -19,15 +19,17 @@ namespace {
 
 void require_one_action(const std::vector<std::string>& paths,
                         const std::vector<FileSummary>& files) {
-  for (const char* name : {"beta", "c0"}) {
+  for (const char* name : {"beta", "c0", "kappa", "csw", "twisted-mass", "kappa-strange"}) {
     std::optional<double> first;
     std::string first_path;
     for (std::size_t i = 0; i < files.size(); ++i) {
-      const std::optional<double> value = io::parse_real(stated(files[i].labels, name));
+      // A file of Lockstep's states its whole action, but for the quarks that it doesn't have.
+      const std::string text = stated(files[i].labels, name);
+      const bool is_ours = !stated(files[i].labels, "seed").empty();
+      const std::optional<double> value = text.empty() && is_ours ? 0 : io::parse_real(text);
       if (value && first && *value != *first) {
-        throw InputError(
-            fmt::format("{}: was made at {} {}, and {} at {}; they are no one ensemble", paths[i],
-                        name, *value, first_path, *first));
+        throw InputError(fmt::format("{}: has {} {}, and {} has {}, so they aren't of one ensemble",
+                                     paths[i], name, *value, first_path, *first));
       }
       if (value && !first) {
         first = value;

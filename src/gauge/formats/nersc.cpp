@@ -39,9 +39,9 @@ constexpr std::array kNumberTypes{NumberType{"IEEE32BIG", Precision::fp32, std::
 
 /// The KEY = value lines of a header. Each key is removed as it is interpreted, and those that
 /// remain become labels.
-class Entries {
+class HeaderEntries {
  public:
-  Entries(std::string_view head, std::string path) : path_(std::move(path)) {
+  HeaderEntries(std::string_view head, std::string path) : path_(std::move(path)) {
     std::string_view rest = io::without_mark(head);
     for (int number = 1; rest.find('\n') != std::string_view::npos; ++number) {
       const std::string_view line = io::trimmed(rest.substr(0, rest.find('\n')));
@@ -152,7 +152,7 @@ bool looks_like_nersc(std::string_view head) {
 }
 
 Header parse_nersc(std::string_view head, const std::string& path) {
-  Entries entries(head, path);
+  HeaderEntries entries(head, path);
   const DataType data = entries.require(
       "DATATYPE", "4D_SU3_GAUGE, 4D_SU3_GAUGE_3x3, 4D_SU2_GAUGE, 4D_SU2_GAUGE_2x2 or 4D_U1_GAUGE",
       named_in(kDataTypes));

@@ -7,14 +7,16 @@
 namespace lockstep::gauge {
 
 /// The memory of so many fields of full matrices on the device, and of the host's copies of the
-/// links while a file is read or written.
-inline comm::MemoryNeed rough_memory(Group group, const comm::Coords& size, double fields) {
+/// links while a file is read or written. `site_bytes` is what else the device holds at each site.
+inline comm::MemoryNeed rough_memory(Group group, const comm::Coords& size, double fields,
+                                     double site_bytes = 0) {
   constexpr double kHostCopies = 3;
-  double field = comm::kAxes * 2.0 * sizeof(double) * colours(group) * colours(group);
+  const double field = comm::kAxes * 2.0 * sizeof(double) * colours(group) * colours(group);
+  double sites = 1;
   for (const int extent : size) {
-    field *= extent;
+    sites *= extent;
   }
-  return {.device = fields * field, .host = kHostCopies * field};
+  return {.device = sites * (fields * field + site_bytes), .host = sites * kHostCopies * field};
 }
 
 }  // namespace lockstep::gauge

@@ -41,6 +41,10 @@ json pack_chain(ChainSamples chain) {
   for (const auto& [name, series] : kSeries) {
     packed[name] = io::packed(run.history.*series);
   }
+  if (run.reversibility) {
+    packed["reversibility"] =
+        io::packed(std::vector{run.reversibility->delta_h, run.reversibility->links});
+  }
   if (chain.flow) {
     packed["flow"] = pack_samples(*chain.flow);
     packed["flow_t"] = io::packed(chain.flow->t);
@@ -63,6 +67,10 @@ ChainSamples unpack_chain(const json& packed) {
   packed.at("warnings").get_to(run.warnings);
   for (const auto& [name, series] : kSeries) {
     run.history.*series = io::unpacked(packed.at(name));
+  }
+  if (packed.contains("reversibility")) {
+    const std::vector<double> miss = io::unpacked(packed.at("reversibility"));
+    run.reversibility = {miss.at(0), miss.at(1)};
   }
   if (packed.contains("flow")) {
     FlowSamples& flow = chain.flow.emplace();

@@ -10,7 +10,9 @@
 #include "gauge/formats/run_files.hpp"
 #include "gauge/lattice/counts.hpp"
 #include "gauge/lattice/rough_memory.hpp"
+#include "gauge/quarks/sea/sea_action.hpp"
 #include "gauge/replicas/packing.hpp"
+#include "gauge/run/provenance.hpp"
 #include "lockstep/error.hpp"
 #include "lockstep/io/replica_set.hpp"
 
@@ -76,13 +78,14 @@ void check_set(const comm::Context& context, const ReplicaSettings& settings) {
 /// can't be read is left for its replica to report.
 comm::MemoryNeed chain_memory(const comm::Context& context, const ReplicaSettings& settings,
                               bool by_index) {
-  const RunSettings first = settings_of(settings, 0, by_index);
+  RunSettings first = settings_of(settings, 0, by_index);
   FileSummary lattice{.group = first.theory.group, .size = first.theory.size};
   if (names_file(first.start)) {
     for (const std::string& path :
          {*first.start, io::replica_path(first.checkpoints.output, name_of(settings, 0))}) {
       try {
         lattice = inspect(context, path);
+        take_sea_quarks(lattice.labels, path, first.quarks.action, io::Log());
         break;
       } catch (const InputError&) {
         continue;
@@ -91,9 +94,11 @@ comm::MemoryNeed chain_memory(const comm::Context& context, const ReplicaSetting
   }
   constexpr double kUpdateFields = 3;
   constexpr double kMeasurementFields = 4;
-  return rough_memory(lattice.group, lattice.size,
-                      kUpdateFields + (first.flow_every > 0 ? kMeasurementFields : 0) +
-                          (first.loops_every > 0 ? kMeasurementFields : 0));
+  return rough_memory(
+      lattice.group, lattice.size,
+      kUpdateFields + (first.flow_every > 0 ? kMeasurementFields : 0) +
+          (first.loops_every > 0 ? kMeasurementFields : 0),
+      first.quarks.exist() ? quark_site_bytes(lattice.group, needs_of(first.quarks)) : 0);
 }
 
 io::ReplicaPlan plan_of(const comm::Context& context, const ReplicaSettings& settings,

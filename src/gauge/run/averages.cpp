@@ -92,16 +92,19 @@ std::optional<FlowSamples> pooled_flows(std::span<const ChainSamples> chains,
   return pool;
 }
 
-}  // namespace
-
-double acceptance_of(std::span<const ChainSamples> chains) {
-  if (chains.front().run.settings.update != Update::hmc) {
-    return 1;
-  }
+/// The mean of a series over the updates that are not discarded, or over all if all are.
+double mean_of_effort(std::span<const ChainSamples> chains, std::vector<double> History::* series) {
   const bool discards_all = std::ranges::all_of(chains, [](const ChainSamples& chain) {
     return chain.run.discarded >= chain.run.history.size();
   });
-  return mean_of(pooled_series(chains, &History::accepted, discards_all)).mean;
+  return mean_of(pooled_series(chains, series, discards_all)).mean;
+}
+
+}  // namespace
+
+double acceptance_of(std::span<const ChainSamples> chains) {
+  const bool is_hmc = chains.front().run.settings.update == Update::hmc;
+  return is_hmc ? mean_of_effort(chains, &History::accepted) : 1;
 }
 
 Averages average_histories(std::span<const ChainSamples> chains) {
@@ -111,7 +114,8 @@ Averages average_histories(std::span<const ChainSamples> chains) {
   return {.plaquette = mean_of(plaquettes),
           .exp_minus_delta_h = mean_of(pooled_series(chains, boltzmann_weights)),
           .acceptance = acceptance_of(chains),
-          .polyakov = summarise_polyakov(settings.theory, moduli.values, moduli.lengths)};
+          .polyakov = summarise_polyakov(settings.theory, moduli.values, moduli.lengths),
+          .solver_iterations = mean_of_effort(chains, &History::solver_iterations)};
 }
 
 Averages average_chains(std::span<const ChainSamples> chains, const io::Log& log) {

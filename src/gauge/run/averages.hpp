@@ -13,10 +13,12 @@
 namespace lockstep::gauge {
 
 /// The history's datasets in a run file. An empty series is left out, except for the plaquette.
-inline constexpr std::array kSeries{
-    std::pair{"plaquette", &History::plaquette}, std::pair{"dH", &History::delta_h},
-    std::pair{"accepted", &History::accepted}, std::pair{"polyakov_re", &History::polyakov_re},
-    std::pair{"polyakov_im", &History::polyakov_im}};
+inline constexpr std::array kSeries{std::pair{"plaquette", &History::plaquette},
+                                    std::pair{"dH", &History::delta_h},
+                                    std::pair{"accepted", &History::accepted},
+                                    std::pair{"polyakov_re", &History::polyakov_re},
+                                    std::pair{"polyakov_im", &History::polyakov_im},
+                                    std::pair{"solver_iterations", &History::solver_iterations}};
 
 /// A finished chain, before anything is averaged.
 struct ChainSamples {

@@ -8,24 +8,18 @@
 
 #include "gauge/boundary/boundary_condition.hpp"
 #include "gauge/formats/run_files.hpp"
+#include "gauge/quarks/sea/sea_action.hpp"
 #include "gauge/run/defaults.hpp"
 #include "gauge/run/discard.hpp"
 #include "gauge/run/kept_files.hpp"
 #include "gauge/run/start_file.hpp"
+#include "gauge/run/step_tuning.hpp"
 #include "io/text/strings.hpp"
 #include "lockstep/error.hpp"
 #include "lockstep/io/data.hpp"
 
 namespace lockstep::gauge {
 namespace {
-
-/// HMC's steps are raised after `kRejectionsToTune` rejections in a row, within a chain's first
-/// `kTuningUpdates` updates. At 90% acceptance that happens to one chain in fifty, and at 60% to
-/// nearly all.
-constexpr std::uint64_t kTuningUpdates = 200;
-constexpr std::uint64_t kRejectionsToTune = 4;
-/// More steps are no cure for a chain that still rejects at this multiple of its first count.
-constexpr int kMaxStepGrowth = 16;
 
 bool has_polyakov_loop(const RunSettings& settings) {
   return boundary_condition(settings.theory.geometry.boundary).has_polyakov_loop();
@@ -136,13 +130,7 @@ void Chain::update() {
     history_.plaquette.push_back(measured.plaquette);
     loop = measured.polyakov;
   } else {
-    const Trajectory trajectory = hmc_->update(index, settings_.warm_up && state_.is_warming_up);
-    history_.plaquette.push_back(trajectory.plaquette);
-    history_.delta_h.push_back(trajectory.delta_h);
-    history_.accepted.push_back(trajectory.accepted ? 1 : 0);
-    history_.warm_up_updates += trajectory.warm_up ? 1 : 0;
-    state_.is_warming_up = trajectory.warm_up;
-    tune_steps(trajectory);
+    run_trajectory(index);
     loop = has_polyakov_loop(settings_) ? field().polyakov() : 0;
   }
   if (has_polyakov_loop(settings_)) {
@@ -159,17 +147,50 @@ void Chain::update() {
   measure(loops_, settings_.loops_every);
 }
 
-void Chain::tune_steps(const Trajectory& trajectory) {
-  state_.rejections = trajectory.accepted ? 0 : state_.rejections + 1;
-  if (state_.tuned_steps > 0 && state_.rejections >= kRejectionsToTune &&
-      state_.first_update + history_.size() <= kTuningUpdates) {
-    const int max_steps = std::min(kMaxSteps, kMaxStepGrowth * settings_.hmc.steps);
-    if (state_.tuned_steps < max_steps) {
-      state_.tuned_steps = std::min(max_steps, state_.tuned_steps + (state_.tuned_steps + 1) / 2);
-      state_.rejections = 0;
-      state_.tuned_at = history_.size();
-      create_hmc();
+void Chain::run_trajectory(std::uint64_t index) {
+  Trajectory trajectory;
+  try {
+    trajectory = hmc_->update(index, settings_.warm_up && state_.is_warming_up);
+  } catch (const ExceptionalField& failure) {
+    throw ExceptionalField(fmt::format("trajectory {}: {}", history_.size() + 1, failure.what()));
+  }
+  history_.plaquette.push_back(trajectory.plaquette);
+  history_.delta_h.push_back(trajectory.delta_h);
+  history_.accepted.push_back(trajectory.accepted ? 1 : 0);
+  if (sea_ != nullptr) {
+    history_.solver_iterations.push_back(static_cast<double>(sea_->iterations()));
+  }
+  history_.warm_up_updates += trajectory.warm_up ? 1 : 0;
+  state_.is_warming_up = trajectory.warm_up;
+  if (tune_steps(settings_, trajectory, index, state_)) {
+    state_.tuned_at = history_.size();
+    create_hmc();
+  }
+}
+
+int Chain::steps() const {
+  return state_.tuned_steps > 0 ? state_.tuned_steps : *settings_.hmc.steps;
+}
+
+std::optional<Reversibility> Chain::check_reversibility(const io::Log& log) {
+  // A miss of this size would begin to show in the acceptance.
+  constexpr double kLargeMiss = 0.01;
+  if (sea_ == nullptr || !settings_.quarks.check_reversibility || history_.size() == 0) {
+    return std::nullopt;
+  }
+  try {
+    const Reversibility miss =
+        hmc_->check_reversibility(context_->ranks(), state_.first_update + history_.size());
+    if (!(miss.delta_h < kLargeMiss)) {
+      log.warn(fmt::format(
+          "a trajectory that is run back misses its energy by {:.2g}, so the chain may be biased; "
+          "give a smaller --force-tolerance, or more --steps",
+          miss.delta_h));
     }
+    return miss;
+  } catch (const ExceptionalField& failure) {
+    log.warn(fmt::format("the check of reversibility failed: {}", failure.what()));
+    return std::nullopt;
   }
 }
 
@@ -235,7 +256,7 @@ ChainSamples Chain::samples() const {
   run.settings = settings_;
   run.history = history_;
   run.discarded = discarded_updates(settings_, history_, state_);
-  run.steps = std::max(*settings_.hmc.steps, state_.tuned_steps);
+  run.steps = steps();
   if (flow_) {
     samples.flow = flow_->samples(selection(flow_->records(), run.discarded));
   }
@@ -254,15 +275,21 @@ void Chain::create_updater() {
     heatbath_ = Heatbath::create(*context_, settings_.theory, settings_.precision, settings_.split);
     return;
   }
-  dynamics_ = Dynamics::create(*context_, settings_.theory, settings_.precision, settings_.split);
+  dynamics_ = gauge_dynamics(*context_, settings_.theory, settings_.precision, settings_.split);
+  if (settings_.quarks.exist()) {
+    auto sea =
+        std::make_unique<SeaAction>(*context_, *dynamics_, settings_.quarks, settings_.split);
+    sea_ = sea.get();
+    dynamics_->add_term(std::move(sea), kQuarkLevel);
+  }
   create_hmc();
 }
 
 void Chain::create_hmc() {
   HmcSettings hmc = settings_.hmc;
   hmc.seed = state_.key;
-  hmc.steps = std::max(*hmc.steps, state_.tuned_steps);
-  hmc_ = std::make_unique<Hmc>(*dynamics_, settings_.theory, hmc);
+  hmc.steps = steps();
+  hmc_ = std::make_unique<Hmc>(*dynamics_, settings_.theory, hmc, inner_levels(settings_, steps()));
 }
 
 /// Creates the series of flows and loops. A series that the checkpoint holds is carried on, even if
@@ -298,7 +325,8 @@ void Chain::read_history(const io::RunFileReader& file) {
   const std::uint64_t polyakov_loops = has_polyakov_loop(settings_) ? done : 0;
   if (history_.size() != done || history_.delta_h.size() != trajectories ||
       history_.accepted.size() != trajectories || history_.polyakov_re.size() != polyakov_loops ||
-      history_.polyakov_im.size() != polyakov_loops) {
+      history_.polyakov_im.size() != polyakov_loops ||
+      history_.solver_iterations.size() != (settings_.quarks.exist() ? done : 0)) {
     throw DamagedFile(file.path() + ": damaged: a series has the wrong length");
   }
 }

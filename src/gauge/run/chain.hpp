@@ -8,10 +8,13 @@
 #include "gauge/ensemble/loop_series.hpp"
 #include "gauge/run/averages.hpp"
 #include "gauge/run/provenance.hpp"
+#include "gauge/update/molecular_dynamics.hpp"
 #include "lockstep/gauge/heatbath.hpp"
 #include "lockstep/gauge/run.hpp"
 
 namespace lockstep::gauge {
+
+class SeaAction;
 
 /// Every rank makes every call.
 class Chain {
@@ -25,8 +28,11 @@ class Chain {
   [[nodiscard]] const History& history() const { return history_; }
   [[nodiscard]] const ChainState& state() const { return state_; }
 
-  /// Makes one update, and measures the flow and the loops if they are due after it.
+  /// Makes one update, and measures the flow and the loops if they are due after it. If it throws
+  /// `ExceptionalField`, the chain is as it was before.
   void update();
+  /// With quarks, runs the next trajectory forwards and back, and leaves the chain as it is.
+  std::optional<Reversibility> check_reversibility(const io::Log& log);
 
   /// Sets the number of updates that the chain is to reach, and the number to discard.
   void aim_at(std::uint64_t updates, std::optional<std::uint64_t> discard) {
@@ -55,7 +61,9 @@ class Chain {
   [[nodiscard]] std::uint64_t new_key(reduce::Digest start);
   void create_updater();
   void create_hmc();
-  void tune_steps(const Trajectory& trajectory);
+  void run_trajectory(std::uint64_t index);
+  /// The integrator's steps in the next trajectory.
+  [[nodiscard]] int steps() const;
   [[nodiscard]] Provenance provenance() const;
   [[nodiscard]] Selection selection(const Records& records, std::uint64_t discarded) const;
   void create_measurements(const io::RunFileReader* checkpoint);
@@ -70,7 +78,8 @@ class Chain {
   ChainState state_;
   std::string start_digest_;  ///< The digest of the start file's links, if there is one.
 
-  std::unique_ptr<Dynamics> dynamics_;
+  std::unique_ptr<MolecularDynamics> dynamics_;
+  const SeaAction* sea_ = nullptr;  ///< The term of `dynamics_` for the quarks, if there are any.
   std::unique_ptr<Hmc> hmc_;
   std::unique_ptr<Heatbath> heatbath_;  ///< A chain has either this, or `dynamics_` and `hmc_`.
   std::optional<FlowSeries> flow_;

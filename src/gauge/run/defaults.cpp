@@ -9,7 +9,9 @@
 #include "gauge/ensemble/flow_series.hpp"
 #include "gauge/ensemble/loop_series.hpp"
 #include "gauge/lattice/counts.hpp"
+#include "gauge/quarks/quark_lattice.hpp"
 #include "gauge/run/kept_files.hpp"
+#include "gauge/run/step_tuning.hpp"
 #include "lockstep/error.hpp"
 #include "lockstep/gauge/heatbath.hpp"
 
@@ -20,7 +22,23 @@ namespace {
 /// need. A trajectory would take hours, and a run months.
 constexpr int kMaxChosenSteps = 10'000;
 
+void refuse_idle_quark_settings(SeaQuarks& quarks) {
+  const io::Parameters parameters = parameters_of(quarks);
+  if (quarks.action.kappa == 0) {
+    io::refuse_unused(parameters, {"twisted-mass", "hasenbusch"}, "without --kappa");
+  }
+  if (quarks.kappa_strange == 0) {
+    io::refuse_unused(parameters, {"strange-min", "strange-max"}, "without --kappa-strange");
+  }
+  for (const io::Parameter& parameter : parameters) {
+    if (!quarks.exist() && !parameter.name.starts_with("kappa")) {
+      io::refuse_unused(parameters, {parameter.name}, "without --kappa");
+    }
+  }
+}
+
 void refuse_idle_settings(RunSettings& settings, const io::RunFileReader* checkpoint) {
+  refuse_idle_quark_settings(settings.quarks);
   const io::Parameters parameters = parameters_of(settings);
   if (settings.update == Update::hmc) {
     io::refuse_unused(parameters, {"overrelax"}, "with HMC");
@@ -74,10 +92,29 @@ void check_c0(double c0, const io::Log& log) {
   }
 }
 
+/// Refuses quarks that can't be simulated, and fills in their defaults.
+void resolve_quarks(RunSettings& settings, bool is_new) {
+  // On a small lattice the fourth order would take so few steps that they can't be tuned.
+  constexpr std::int64_t kMostSitesForSecondOrder = 4096;
+  require_quarks_possible(settings.theory, settings.quarks.action);
+  if (settings.update == Update::heatbath) {
+    throw InputError("the heatbath has no quarks; they need HMC (--update hmc)");
+  }
+  if (settings.quarks.hasenbusch->empty()) {
+    settings.quarks.hasenbusch.storage() = SeaQuarks().hasenbusch;
+  }
+  HmcSettings& hmc = settings.hmc;
+  if (is_new && (hmc.steps == 0 || hmc.steps.is_given()) &&
+      hmc.integrator == Integrator::omelyan4 &&
+      exec::volume(settings.theory.size) <= kMostSitesForSecondOrder) {
+    hmc.integrator.set_default(Integrator::omelyan2);
+  }
+}
+
 void choose_update(RunSettings& settings, const io::Log& log) {
   const Theory theory = settings.theory;
   Update& update = settings.update.storage();
-  if (update == Update::automatic && gives_hmc_settings(settings)) {
+  if (update == Update::automatic && (gives_hmc_settings(settings) || settings.quarks.exist())) {
     update = Update::hmc;
   } else if (update == Update::automatic) {
     const std::string obstacle = Heatbath::obstacle(theory);
@@ -88,7 +125,7 @@ void choose_update(RunSettings& settings, const io::Log& log) {
   }
   HmcSettings& hmc = settings.hmc;
   if (update == Update::hmc && hmc.steps == 0) {
-    hmc.steps.storage() = default_steps(theory, hmc.integrator, hmc.length);
+    hmc.steps.storage() = first_steps(settings);
     if (hmc.steps > kMaxChosenSteps) {
       throw InputError(fmt::format(
           "at beta {} and c0 {:.6g}, a trajectory of length {} needs {} steps, and the limit for "
@@ -128,6 +165,9 @@ void resolve(RunSettings& settings, const comm::Communicator& ranks, const io::L
   }
   if (checkpoint == nullptr) {
     check_c0(theory.c0, log);
+  }
+  if (settings.quarks.exist()) {
+    resolve_quarks(settings, checkpoint == nullptr);
   }
   choose_update(settings, log);
   refuse_idle_settings(settings, checkpoint);

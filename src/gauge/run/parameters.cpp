@@ -113,7 +113,9 @@ io::Parameters algorithm_parameters(RunSettings& settings) {
         .binding = io::whole(settings.overrelax, {0, 1000}),
         .role = physics,
         .implied = "4"},
-       {"integrator", "HMC's integrator: leapfrog, or Omelyan's scheme of second or fourth order",
+       {"integrator",
+        "HMC's integrator: leapfrog, or Omelyan's scheme of second or fourth order; quarks on up "
+        "to 8^4 sites take omelyan2 by default",
         io::choice(hmc.integrator, {{"leapfrog", Integrator::leapfrog},
                                     {"omelyan2", Integrator::omelyan2},
                                     {"omelyan4", Integrator::omelyan4},
@@ -123,7 +125,8 @@ io::Parameters algorithm_parameters(RunSettings& settings) {
        {"length", "The length of an HMC trajectory, in molecular-dynamics time",
         io::real(hmc.length, {1e-6, 100}), physics},
        {"steps",
-        "The integrator's steps in a trajectory; 0 chooses and tunes them for about 90% acceptance",
+        "The integrator's steps in a trajectory; 0 chooses and tunes them for about 90% "
+        "acceptance, or 85% with quarks",
         io::whole(hmc.steps, {0, kMaxSteps}), physics},
        {"warm-up", "Skip HMC's Metropolis test until the chain is near equilibrium",
         io::choice(settings.warm_up,
@@ -273,8 +276,9 @@ io::Parameters parameters_of(LoopSettings& settings, const std::string& prefix) 
 }
 
 io::Parameters parameters_of(RunSettings& settings) {
-  io::Parameters chain = io::joined(theory_parameters(settings.theory),
-                                    algorithm_parameters(settings), chain_parameters(settings));
+  io::Parameters chain =
+      io::joined(io::joined(theory_parameters(settings.theory), parameters_of(settings.quarks)),
+                 algorithm_parameters(settings), chain_parameters(settings));
   io::Parameters measurements = io::joined(
       within_run({"flow-every", "The number of updates between gradient flows; 0 measures none",
                   io::whole(settings.flow_every, {0, kMaxUpdates})},
@@ -294,8 +298,9 @@ io::Parameters parameters_of(RunSettings& settings) {
 
 io::Parameters parameters_of(EnsembleSettings& settings) {
   return io::joined(
-      settings.flow ? parameters_of(*settings.flow) : io::Parameters(),
-      settings.loops ? parameters_of(*settings.loops) : io::Parameters(),
+      io::joined(settings.flow ? parameters_of(*settings.flow) : io::Parameters(),
+                 settings.loops ? parameters_of(*settings.loops) : io::Parameters(),
+                 settings.correlators ? parameters_of(*settings.correlators) : io::Parameters()),
       io::in_group("Input",
                    {{"discard",
                      "The number of each stream's leading files to leave out of the averages; auto "

@@ -1,6 +1,9 @@
 /// Converts a chain's provenance to and from attributes and labels.
 #include "gauge/run/provenance.hpp"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <array>
 
@@ -12,6 +15,9 @@ namespace {
 constexpr std::array kProvenanceNames{"random_key",         "first_update", "is_warming_up",
                                       "tuned_steps",        "rejections",   "tuned_at",
                                       "starts_thermalised", "updates_done", "discarded"};
+
+/// Only a chain that has tuned its steps for quarks stores this.
+constexpr const char* kErrorScale = "error_scale";
 
 /// A provenance as numbers, in the order of `kProvenanceNames`.
 using ProvenanceNumbers = std::array<std::uint64_t, kProvenanceNames.size()>;
@@ -29,11 +35,13 @@ ProvenanceNumbers as_numbers(const Provenance& provenance) {
           provenance.discarded};
 }
 
-Provenance from_numbers(const ProvenanceNumbers& numbers) {
+Provenance from_numbers(const ProvenanceNumbers& numbers, const std::string& error_scale) {
+  constexpr double kMaxErrorScale = 1e24;  // The fourth power of `kMaxSteps`.
+  const double scale = io::parse_real(error_scale).value_or(0);
   const auto [key, first, warming_up, steps, rejections, tuned_at, thermalised, done, discarded] =
       numbers;
   return {{key, first, warming_up != 0, static_cast<int>(std::min<std::uint64_t>(steps, kMaxSteps)),
-           rejections, tuned_at, thermalised != 0},
+           rejections, tuned_at, thermalised != 0, scale <= kMaxErrorScale ? scale : 0},
           done,
           discarded};
 }
@@ -50,6 +58,22 @@ Labels provenance_labels(const Provenance& provenance, const std::string& links)
   const ProvenanceNumbers numbers = as_numbers(provenance);
   for (std::size_t i = 0; i < numbers.size(); ++i) {
     labels[label_for(kProvenanceNames[i])] = std::to_string(numbers[i]);
+  }
+  if (provenance.state.error_scale > 0) {
+    labels[label_for(kErrorScale)] = io::to_text(provenance.state.error_scale);
+  }
+  return labels;
+}
+
+/// The labels of a run without quarks say nothing of them.
+Labels without_idle_quarks(Labels labels) {
+  if (stated(labels, "kappa") == "0" && stated(labels, "kappa-strange") == "0") {
+    SeaQuarks none;
+    for (const io::Parameter& parameter : parameters_of(none)) {
+      if (stated(labels, parameter.name) == parameter.implied) {
+        labels.erase(label_for(parameter.name));
+      }
+    }
   }
   return labels;
 }
@@ -70,6 +94,9 @@ void store_provenance(io::RunFileWriter& file, const Provenance& provenance) {
   for (std::size_t i = 0; i < numbers.size(); ++i) {
     file.set(kProvenanceNames[i], numbers[i]);
   }
+  if (provenance.state.error_scale > 0) {
+    file.set(kErrorScale, provenance.state.error_scale);
+  }
 }
 
 Provenance stored_provenance(const io::RunFileReader& file) {
@@ -77,7 +104,7 @@ Provenance stored_provenance(const io::RunFileReader& file) {
     ProvenanceNumbers numbers{};
     std::ranges::transform(kProvenanceNames, numbers.begin(),
                            [&](const char* name) { return file.whole(name); });
-    return from_numbers(numbers);
+    return from_numbers(numbers, file.has(kErrorScale) ? io::to_text(file.get(kErrorScale)) : "");
   }
   // A chain that is keyed by its seed began with its run, and has fixed steps. Its kept
   // configurations don't tell of the warm-up, which in equilibrium ends at once.
@@ -93,7 +120,7 @@ Labels labels_of(RunSettings settings, const Provenance& provenance, reduce::Dig
   for (const io::Parameter& parameter : inheritable_parameters(settings)) {
     labels[label_for(parameter.name)] = io::to_text(parameter.binding.value());
   }
-  return labels;
+  return without_idle_quarks(labels);
 }
 
 Labels labels_of(const io::RunFileReader& file) {
@@ -105,7 +132,7 @@ Labels labels_of(const io::RunFileReader& file) {
     labels[label_for(parameter.name)] =
         file.has(name) ? io::to_text(file.get(name)) : parameter.implied;
   }
-  return labels;
+  return without_idle_quarks(labels);
 }
 
 std::string stated(const Labels& labels, const std::string& name) {
@@ -114,6 +141,54 @@ std::string stated(const Labels& labels, const std::string& name) {
     found = labels.find("BETA");  // Other codes put beta under this key in a NERSC header.
   }
   return found != labels.end() ? found->second : "";
+}
+
+bool states_value(const Labels& labels, const io::Parameter& parameter) {
+  const std::string text = stated(labels, parameter.name);
+  return io::to_text(parameter.binding.value()) == (text.empty() ? parameter.implied : text);
+}
+
+bool states_quarks(const Labels& labels, SeaQuarks quarks) {
+  io::Names physics{"kappa-strange"};
+  for (const io::Parameter& parameter : parameters_of(quarks.action)) {
+    physics.insert(parameter.name);
+  }
+  return std::ranges::all_of(parameters_of(quarks), [&](const io::Parameter& parameter) {
+    return !physics.contains(parameter.name) || states_value(labels, parameter);
+  });
+}
+
+io::Names idle_quark_parameters(const Labels& labels, SeaQuarks quarks) {
+  const auto has = [&](const io::Setting<double>& kappa, const char* name) {
+    return (kappa.is_given() ? *kappa : io::parse_real(stated(labels, name)).value_or(0)) != 0;
+  };
+  io::Names idle;
+  if (!has(quarks.action.kappa, "kappa")) {
+    idle = {"twisted-mass", "hasenbusch"};
+    if (!has(quarks.kappa_strange, "kappa-strange")) {
+      idle.merge(io::left_out(parameters_of(quarks)));
+    }
+  }
+  return idle;
+}
+
+void take_sea_quarks(const Labels& labels, const std::string& owner, QuarkAction& action,
+                     const io::Log& log) {
+  if (io::parse_real(stated(labels, "kappa")).value_or(0) == 0) {
+    return;
+  }
+  std::vector<std::string> taken;
+  for (const io::Parameter& parameter : parameters_of(action)) {
+    const std::string text = stated(labels, parameter.name);
+    const bool is_open = !parameter.is_given() || (parameter.name == "kappa" && action.kappa == 0);
+    if (is_open && !text.empty() && !states_value(labels, parameter)) {
+      parameter.set(text, fmt::format("{}: its {}", owner, parameter.name));
+      taken.push_back(fmt::format("{} {}", parameter.name, text));
+    }
+  }
+  if (!taken.empty()) {
+    log.note(fmt::format("the quarks take {} from {}", fmt::join(taken, ", "), owner));
+  }
 }
 
 std::optional<Provenance> stated_provenance(const Labels& labels) {
@@ -125,7 +200,7 @@ std::optional<Provenance> stated_provenance(const Labels& labels) {
     }
     numbers[i] = *number;
   }
-  return from_numbers(numbers);
+  return from_numbers(numbers, stated(labels, kErrorScale));
 }
 
 std::string chain_name(const Labels& labels) {

@@ -30,6 +30,9 @@ struct ChainState {
   std::uint64_t tuned_at = 0;
   /// Whether the chain was in equilibrium where this run took it over.
   bool starts_thermalised = false;
+  /// With quarks, the estimate so far of the rate of rejection, times the power of the steps with
+  /// which it falls. It is 0 before the first estimate.
+  double error_scale = 0;
 };
 
 /// The state of a chain after some updates of a run.
@@ -56,6 +59,16 @@ Labels labels_of(const io::RunFileReader& file);
 /// The text of a parameter such as "beta", or of "random-key", "discarded" or "links". It is empty
 /// if the labels don't state it.
 std::string stated(const Labels& labels, const std::string& name);
+/// Whether the labels state a parameter's present value, or imply it by stating none.
+bool states_value(const Labels& labels, const io::Parameter& parameter);
+/// Whether they state or imply these quarks. The algorithm for them doesn't count.
+bool states_quarks(const Labels& labels, SeaQuarks quarks);
+/// The parameters that serve only flavours which a run lacks, when the labels complete its quarks.
+io::Names idle_quark_parameters(const Labels& labels, SeaQuarks quarks);
+/// If the labels, which are those of `owner`, state two flavours of sea quarks, then those complete
+/// the action where it isn't given.
+void take_sea_quarks(const Labels& labels, const std::string& owner, QuarkAction& action,
+                     const io::Log& log);
 /// The provenance that the labels state. There is none unless they state all of it.
 std::optional<Provenance> stated_provenance(const Labels& labels);
 /// A name that the files of one chain share: its key, or else its seed, or else its ensemble's

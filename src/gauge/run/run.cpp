@@ -39,7 +39,14 @@ class ChainRun {
                  .write = [&](io::RunFileWriter& file) { saved = chain_.write_checkpoint(file); },
                  .describe = [&] { return latest_values(history); }});
     while (history.size() < settings.updates) {
-      chain_.update();
+      try {
+        chain_.update();
+      } catch (const ExceptionalField&) {
+        if (!saved) {
+          run_->save();
+        }
+        throw;
+      }
       saved.reset();
       if (save_every > 0 && history.size() % save_every == 0) {
         chain_.keep_configuration();
@@ -49,6 +56,7 @@ class ChainRun {
     const io::Effort effort = run_->finish();
     ChainSamples samples = chain_.samples();
     samples.run.effort = effort;
+    samples.run.reversibility = chain_.check_reversibility(run_->log());
     if (saved && !keeps_links_) {
       samples.run.digest = *saved;
     } else {
@@ -89,8 +97,9 @@ void warn_of_weak_chain(const ChainSamples& samples, const ChainState& state, co
         "more --updates",
         history.size()));
   } else if (asked && result.discarded > *asked) {
-    log.note(fmt::format("{} updates are discarded, since HMC was warming up or tuning its steps",
-                         result.discarded));
+    log.note(fmt::format(
+        "the chain is discarded up to update {}, since HMC was warming up or tuning its steps",
+        result.discarded));
   } else if (asked &&
              stats::thermalisation(std::span(history.plaquette).subspan(*asked)).discard > 0) {
     log.warn(

@@ -61,10 +61,11 @@ void StartFile::take_physics(RunSettings& settings, const io::Log& log) const {
     log.warn(path_ + " doesn't state its action, so the run takes Wilson's; --c0 names another");
   }
 
+  const io::Names idle = idle_quark_parameters(labels, settings.quarks);
   // The file's algorithm was chosen for its action, and HMC's steps for its trajectories too, so
   // they are inherited only if those stay the same. Both are declared after what they depend on.
   const auto applies = [&](const std::string& name) {
-    const bool has_action = states("c0", *theory.c0);
+    const bool has_action = states("c0", *theory.c0) && states_quarks(labels, settings.quarks);
     if (name == "update") {
       return has_action && !gives_hmc_settings(settings) && !settings.overrelax.is_given();
     }
@@ -72,7 +73,10 @@ void StartFile::take_physics(RunSettings& settings, const io::Log& log) const {
       return has_action && states("beta", *theory.beta) && states("length", *settings.hmc.length) &&
              states("integrator", to_string(settings.hmc.integrator));
     }
-    return true;
+    if (name == "integrator") {
+      return states_quarks(labels, settings.quarks);
+    }
+    return !idle.contains(name);
   };
   std::vector<std::string> taken;
   RunSettings usual;
@@ -85,8 +89,10 @@ void StartFile::take_physics(RunSettings& settings, const io::Log& log) const {
       continue;
     }
     parameter.set(text, fmt::format("{}: its {}", path_, parameter.name));
+    // Of tuned steps, the parameter holds only the count from which the tuning began.
+    const bool is_tuned = parameter.name == "steps" && has_tuned_steps();
     if (parameter.name == "beta" || parameter.name == "c0" ||
-        parameter.binding.value() != defaults[i].binding.value()) {
+        (parameter.binding.value() != defaults[i].binding.value() && !is_tuned)) {
       taken.push_back(fmt::format("{} {}", parameter.name, text));
     }
   }
@@ -99,10 +105,7 @@ std::optional<ChainState> StartFile::continuation(RunSettings settings) const {
   const std::optional<Provenance> provenance = stated_provenance(file_.configuration.labels);
   const bool has_physics =
       std::ranges::all_of(inheritable_parameters(settings), [&](const io::Parameter& parameter) {
-        const io::Value value = parameter.binding.value();
-        return states(parameter.name, value) ||
-               (stated(file_.configuration.labels, parameter.name).empty() &&
-                io::to_text(value) == parameter.implied);
+        return states_value(file_.configuration.labels, parameter);
       });
   if (!provenance || !has_physics || !states("links", digest_.hex())) {
     return std::nullopt;
@@ -121,7 +124,8 @@ bool StartFile::is_thermalised(const RunSettings& settings) const {
   const Theory theory = settings.theory;
   const std::optional<Provenance> provenance = stated_provenance(file_.configuration.labels);
   return provenance && provenance->discarded < provenance->updates_done &&
-         states("beta", theory.beta) && states("c0", theory.c0);
+         states("beta", theory.beta) && states("c0", theory.c0) &&
+         states_quarks(file_.configuration.labels, settings.quarks);
 }
 
 bool StartFile::has_tuned_steps() const {

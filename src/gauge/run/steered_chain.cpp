@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "gauge/boundary/boundary_condition.hpp"
+#include "gauge/correlators/correlator_series.hpp"
 #include "gauge/formats/run_files.hpp"
 #include "gauge/formats/verify.hpp"
 #include "gauge/lattice/counts.hpp"
@@ -113,6 +114,16 @@ LoopResult SteeredChain::loops(const LoopSettings& settings, const io::Observer&
   return average_loops(theory, series.samples({.indices = {0}}), log);
 }
 
+CorrelatorResult SteeredChain::correlators(CorrelatorSettings settings,
+                                           const io::Observer& observer) const {
+  const io::Log log(observer);
+  take_sea_quarks(chain_.labels({}), "the field", settings.action, log);
+  CorrelatorSeries series(*context_, chain_.settings().theory, settings, chain_.settings().split);
+  series.field().copy_links(chain_.field().on_device());
+  series.add(1, series.record());
+  return series.average({.indices = {0}, .lengths = {1}}, log);
+}
+
 RunResult SteeredChain::averages(std::optional<std::uint64_t> discard,
                                  const io::Observer& observer) {
   if (discard > history().size()) {
@@ -125,6 +136,7 @@ RunResult SteeredChain::averages(std::optional<std::uint64_t> discard,
   warn_of_weak_chain(samples, chain_.state(), log);
   static_cast<Averages&>(samples.run) = average_chains({&samples, 1}, log);
   samples.run.digest = digest();
+  samples.run.reversibility = chain_.check_reversibility(log);
   chain_.aim_at(history().size(), std::nullopt);
   return std::move(samples.run);
 }

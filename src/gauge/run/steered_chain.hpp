@@ -4,6 +4,7 @@
 #include <complex>
 
 #include "gauge/run/chain.hpp"
+#include "lockstep/gauge/correlators.hpp"
 #include "lockstep/gauge/measure.hpp"
 
 namespace lockstep::gauge {
@@ -28,9 +29,11 @@ class SteeredChain {
   [[nodiscard]] reduce::Digest digest() const;
 
   [[nodiscard]] MeasureResult measure() const;
-  /// These two work on a copy of the links, which never leaves the device.
+  /// These three work on a copy of the links, which never leaves the device.
   [[nodiscard]] FlowResult flow(const FlowSettings& settings, const io::Observer& observer) const;
   [[nodiscard]] LoopResult loops(const LoopSettings& settings, const io::Observer& observer) const;
+  [[nodiscard]] CorrelatorResult correlators(CorrelatorSettings settings,
+                                             const io::Observer& observer) const;
   /// Averages the history, as a run does at its end.
   [[nodiscard]] RunResult averages(std::optional<std::uint64_t> discard,
                                    const io::Observer& observer);

@@ -44,6 +44,8 @@ class DynamicsEngine final : public PhaseSpace<Launcher, G>, public MolecularDyn
     return result;
   }
 
+  [[nodiscard]] void* momenta_on_device() const override { return momentum_field().data(); }
+
   void revert() override { this->restore_links(); }
 
  private:

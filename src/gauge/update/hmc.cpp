@@ -85,13 +85,39 @@ Hmc::Hmc(Dynamics& dynamics, const Theory& theory, const HmcSettings& settings,
   moves_ = trajectory_moves(levels, settings.length);
 }
 
-Trajectory Hmc::update(std::uint64_t index, bool may_warm_up) {
+std::array<Energy, 2> Hmc::run(std::uint64_t index, std::span<const Move> moves) {
   dynamics_->draw_momenta(seed_, index);
   dynamics_->refresh_action(seed_, index);
   const Energy start = dynamics_->energy();
-  dynamics_->evolve(moves_);
-  const Energy end = dynamics_->energy();
+  try {
+    dynamics_->evolve(moves);
+    return {start, dynamics_->energy()};
+  } catch (const Error&) {
+    dynamics_->revert();
+    throw;
+  }
+}
 
+Reversibility Hmc::check_reversibility(const comm::Communicator& ranks, std::uint64_t index) {
+  // The moves read the same from either end, so with negative times they are their own inverse.
+  std::vector<Move> moves = moves_;
+  for (const Move& move : moves_) {
+    moves.push_back({-move.kick, -move.drift, move.level});
+  }
+  const auto [start, end] = run(index, moves);
+  const std::vector<double> after = dynamics_->links().links;
+  dynamics_->revert();
+  const std::vector<double> before = dynamics_->links().links;
+  double largest = 0;
+  for (std::size_t i = 0; i < after.size(); ++i) {
+    largest = std::max(largest, std::abs(after[i] - before[i]));
+  }
+  return {std::abs((end.kinetic - start.kinetic) + (end.action - start.action)),
+          ranks.max(largest)};
+}
+
+Trajectory Hmc::update(std::uint64_t index, bool may_warm_up) {
+  const auto [start, end] = run(index, moves_);
   const double kinetic_change = end.kinetic - start.kinetic;
   Trajectory result{.delta_h = kinetic_change + (end.action - start.action)};
   result.warm_up = may_warm_up && std::abs(kinetic_change) > warm_up_energy_ &&

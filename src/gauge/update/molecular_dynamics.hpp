@@ -25,6 +25,8 @@ class MolecularDynamics : public Dynamics {
 
   /// Sets this rank's momenta, from components in the order of `Dynamics::momenta`.
   virtual void set_momenta(std::span<const double> momenta) = 0;
+  /// The momenta's field, for a term's kernel. It has the layout and the precision of the links.
+  [[nodiscard]] virtual void* momenta_on_device() const = 0;
 
  protected:
   /// Marks the current links as those that `revert` returns to.
@@ -43,6 +45,11 @@ class MolecularDynamics : public Dynamics {
 
   std::vector<Level> levels_;
 };
+
+/// Does what `Dynamics::create` does, and lets the caller add further terms.
+std::unique_ptr<MolecularDynamics> gauge_dynamics(const comm::Context& context,
+                                                  const Theory& theory, Precision precision,
+                                                  const comm::Split& split = {});
 
 /// Creates the links and momenta for a theory, with no term yet. The theory's action only sets the
 /// depth of the halo.

@@ -50,20 +50,19 @@ struct BenchOptions {
 
 std::vector<io::Argument> bench_arguments(BenchOptions& options) {
   return {{"APPLICATION",
-           "gauge, sparse, potts, md or inflation; all applications if it is left out",
+           "gauge, quark, sparse, potts, md or inflation; all applications if it is left out",
            &options.application, false}};
 }
 
 io::Parameters bench_parameters(BenchOptions& options) {
   return io::joined(
-      io::in_group(
-          "Work to time",
-          {{"data",
-            "The folder with the files of the potts and md rows; without it, they run on generated "
-            "ones",
-            io::file_name(options.data, "a folder")},
-           {"steps-only", "Leave out the kernels' rows, as a scaling sweep does",
-            io::on_off(options.steps_only)}}),
+      io::in_group("Work to time",
+                   {{"data",
+                     "The folder with the files of the quark, potts and md rows; without it, they "
+                     "run on generated ones",
+                     io::file_name(options.data, "a folder")},
+                    {"steps-only", "Leave out the kernels' rows, as a scaling sweep does",
+                     io::on_off(options.steps_only)}}),
       parameters_of(options.sizes));
 }
 
@@ -72,6 +71,28 @@ void note_missing_data(const BenchOptions& options, const io::Log& log, std::str
     throw InputError(fmt::format("{}: holds no {}", options.data, files));
   }
   log.note(fmt::format("no --data folder with {}, so those rows are for generated input", files));
+}
+
+reduce::Digest add_quark_rows(const comm::Context& context, const BenchOptions& options,
+                              const io::Log& log, std::vector<Result>& results) {
+  constexpr int kTileExtent = 8;
+  const comm::Coords size = options.sizes.resolved(context.device().backend()).lattice;
+  const auto is_multiple_of = [&](int unit) {
+    return std::ranges::all_of(size, [&](int extent) { return extent % unit == 0; });
+  };
+  if (!is_multiple_of(2) && options.application.empty()) {
+    return {};
+  }
+  std::string path = find_data(context.ranks(), options.data, "gauge", "milc_8x8x8x8_b6.0.milc");
+  if (path.empty()) {
+    note_missing_data(options, log, "gauge/milc_8x8x8x8_b6.0.milc");
+  } else if (!is_multiple_of(kTileExtent)) {
+    log.note(
+        "the 8^4 configuration doesn't tile this lattice, so the quark rows are for generated "
+        "input");
+    path.clear();
+  }
+  return bench_quark(context, size, path, results);
 }
 
 reduce::Digest add_kernels(const comm::Context& context, const BenchOptions& options,
@@ -85,6 +106,9 @@ reduce::Digest add_kernels(const comm::Context& context, const BenchOptions& opt
     if (context.ranks().size() == 1) {
       results.push_back(bench_replicas(context));
     }
+  }
+  if (options.wants("quark")) {
+    digest = digest + add_quark_rows(context, options, log, results);
   }
   if (options.wants("sparse")) {
     const int scale = options.sizes.scale;
@@ -123,10 +147,10 @@ reduce::Digest add_kernels(const comm::Context& context, const BenchOptions& opt
 
 io::Report bench(const comm::Context& context, const BenchOptions& options,
                  const io::Observer& observer) {
-  if (!options.wants("gauge") && !options.wants("sparse") && !options.wants("potts") &&
-      !options.wants("md") && !options.wants("inflation")) {
+  if (std::ranges::none_of(
+          step_kinds(), [&](const StepKind* kind) { return options.wants(kind->application()); })) {
     throw InputError(
-        fmt::format("no benchmark for '{}': expected gauge, sparse, potts, md or inflation",
+        fmt::format("no benchmark for '{}': expected gauge, quark, sparse, potts, md or inflation",
                     options.application));
   }
   const StepSizes sizes = options.sizes.resolved(context.device().backend());
@@ -135,7 +159,7 @@ io::Report bench(const comm::Context& context, const BenchOptions& options,
   report.add("device", context.device().name());
   report.add("ranks", context.ranks().size());
   report.add("transport", context.transport().name());
-  if (options.wants("gauge")) {
+  if (options.wants("gauge") || options.wants("quark")) {
     report.add("size", sizes.lattice);
   }
   report.json["results"] = io::Json::array();

@@ -8,6 +8,7 @@
 
 #include "lockstep/comm/context.hpp"
 #include "lockstep/comm/layout.hpp"
+#include "lockstep/gauge/configuration.hpp"
 #include "lockstep/io/report.hpp"
 #include "lockstep/reduce/digest.hpp"
 #include "tools/steps/steps.hpp"
@@ -47,6 +48,15 @@ std::vector<Result> measure_ceilings(const comm::Context& context);
 /// Appends the gauge rows, and returns the digest of the final links.
 reduce::Digest bench_gauge(const comm::Context& context, const comm::Coords& size,
                            std::vector<Result>& results);
+
+/// This rank's part of a file's links, repeated to fill the lattice.
+gauge::Configuration tiled_links(const comm::Context& context, const std::string& path,
+                                 const comm::Coords& size);
+
+/// Appends the quark rows, for the configuration at `path` repeated to fill the lattice. If `path`
+/// is empty, the links are generated, and the names of the solves' rows say so.
+reduce::Digest bench_quark(const comm::Context& context, const comm::Coords& size,
+                           const std::string& path, std::vector<Result>& results);
 
 /// The updates a second of 32 heatbath replicas of SU(3) on 8^4, over those of one run.
 Result bench_replicas(const comm::Context& context);

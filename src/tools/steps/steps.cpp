@@ -28,7 +28,7 @@ io::Parameters parameters_of(SizeOptions& options) {
       "Problem sizes",
       {{"size",
         "The gauge lattice; auto is 32^4 on the GPU and 8^4 on the CPU. Odd extents have no "
-        "heatbath",
+        "heatbath and no quarks",
         io::extents(options.lattice, "auto")},
        {"scale",
         "The R-MAT graph has 2^scale vertices; 0 is 20 on the GPU, where bench adds a row for 22, "
@@ -49,8 +49,9 @@ io::Parameters parameters_of(SizeOptions& options) {
 }
 
 std::span<const StepKind* const> step_kinds() {
-  static constexpr std::array kKinds{&kHmcStep,   &kHeatbathStep, &kTrianglesStep, &kMultiplyStep,
-                                     &kPottsStep, &kMdStep,       &kInflationStep};
+  static constexpr std::array kKinds{&kHmcStep,       &kHeatbathStep, &kQuarkCgStep,
+                                     &kTrianglesStep, &kMultiplyStep, &kPottsStep,
+                                     &kMdStep,        &kInflationStep};
   return kKinds;
 }
 

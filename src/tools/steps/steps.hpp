@@ -92,6 +92,7 @@ struct StepKind {
 
 extern const StepKind kHmcStep;
 extern const StepKind kHeatbathStep;
+extern const StepKind kQuarkCgStep;
 extern const StepKind kTrianglesStep;
 extern const StepKind kMultiplyStep;
 extern const StepKind kPottsStep;

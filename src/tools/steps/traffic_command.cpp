@@ -50,7 +50,8 @@ io::Json sizes_of(const StepKind& kind, const SizeOptions& given, exec::Backend 
       throw InputError(fmt::format("--{} has no effect on {}", option, kind.name));
     }
   };
-  take("gauge", "size", given.lattice != comm::Coords{}, sizes.lattice);
+  take(kind.application() == "quark" ? "quark" : "gauge", "size", given.lattice != comm::Coords{},
+       sizes.lattice);
   take("sparse", "scale", given.scale > 0, sizes.scale);
   take("potts", "columns", given.columns.has_value(), sizes.columns);
   take("potts", "sequences", given.sequences.has_value(), sizes.sequences);

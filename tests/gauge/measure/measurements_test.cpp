@@ -136,7 +136,7 @@ TEST_CASE("kept files give what the run measured, with the errors of their scatt
   settings.checkpoints.output = list.paths[2] = scratch / "other.h5";
   gauge::run(world(), settings);
   check_mentions(message_of<InputError>([&] { gauge::measure_files(world(), list); }),
-                 "other.h5: was made at beta 2");
+                 "other.h5: has beta 2");
 }
 
 TEST_CASE("a list goes on from its checkpoint, and its flows end past their scales", "[gauge]") {

@@ -80,7 +80,8 @@ void rotate_rows(M& m, int i, int j, const std::array<T, 4>& g) {
 
 template <class T>
 Lattice<T>::Lattice(const std::array<int, 4>& size, std::span<const double> links)
-    : sites_(size[0] * size[1] * size[2] * size[3]),
+    : size_(size),
+      sites_(size[0] * size[1] * size[2] * size[3]),
       next_(sites_),
       links_(links.size() / 18),
       momenta_(links_.size()) {

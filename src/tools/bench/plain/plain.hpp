@@ -3,6 +3,7 @@
 #pragma once
 
 #include <array>
+#include <complex>
 #include <cstdint>
 #include <random>
 #include <span>
@@ -32,6 +33,9 @@ class Lattice {
   /// Updates one link after another, by overrelaxation if `beta` is 0, and otherwise by the
   /// heatbath.
   void sweep(double beta);
+  /// Sets the even sites of `out` to the quarks' hopping term, antiperiodic in time. The fields are
+  /// ordered as `gauge::HostSpinors` are, and the extents must be even.
+  void hop(std::span<const std::complex<T>> in, std::span<std::complex<T>> out) const;
 
  private:
   [[nodiscard]] const Matrix& u(int x, int mu) const { return links_[4 * x + mu]; }
@@ -41,6 +45,7 @@ class Lattice {
   [[nodiscard]] Matrix rectangle_staples(int x, int mu) const;
   [[nodiscard]] std::array<T, 4> thermal(T alpha);
 
+  std::array<int, 4> size_;
   int sites_;
   std::vector<std::array<int, 8>> next_;
   std::vector<Matrix> links_;

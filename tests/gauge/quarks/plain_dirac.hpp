@@ -1,0 +1,60 @@
+/// A plain serial Dirac operator that shares no code with the product: full gamma matrices, and
+/// plaquettes walked link by link.
+#pragma once
+
+#include "gauge/reference.hpp"
+
+namespace lockstep::test::reference {
+
+/// A field on the whole lattice. The indices, slowest first, are site, spin and colour.
+using Spinors = std::vector<Complex>;
+
+struct Quarks {
+  double kappa;
+  double csw = 0;
+  double twisted_mass = 0;
+  double time_sign = -1;
+  double cf = 1;
+};
+
+class PlainDirac {
+ public:
+  /// `links` are in the order of files.
+  PlainDirac(int colours, const Point& size, bool open, const std::vector<double>& links,
+             const Quarks& quarks);
+  PlainDirac(const Lattice& lattice, const Quarks& quarks)
+      : PlainDirac(lattice.colours(), lattice.size(), lattice.shape().open, lattice.numbers(),
+                   quarks) {}
+
+  /// Normal numbers, with zeros where quarks vanish.
+  [[nodiscard]] Spinors random(unsigned seed) const;
+  [[nodiscard]] Spinors apply(const Spinors& psi) const;
+  /// (1 + weight Laplacian) psi, with the covariant Laplacian of space.
+  [[nodiscard]] Spinors smear(const Spinors& psi, double weight) const;
+  /// The sum of log |det A| over the sites of a parity.
+  [[nodiscard]] double log_det_diagonal(int parity) const;
+  /// log |det D| of a periodic lattice, from the dense matrix.
+  [[nodiscard]] double log_det() const;
+
+ private:
+  /// A square matrix, by rows.
+  using Dense = std::vector<Complex>;
+
+  [[nodiscard]] int sites() const { return size_[0] * size_[1] * size_[2] * size_[3]; }
+  [[nodiscard]] Point point(int site) const;
+  [[nodiscard]] bool is_end(int site) const;
+  /// Steps are +-(direction + 1).
+  [[nodiscard]] int neighbour(int site, int step) const;
+  [[nodiscard]] Matrix walk(int site, const Path& path) const;
+  [[nodiscard]] Dense diagonal(int site) const;
+  /// The block of D between a site and its neighbour.
+  [[nodiscard]] Dense hop(int site, int step) const;
+
+  int n_;
+  Point size_;
+  bool open_;
+  std::vector<Matrix> links_;
+  Quarks quarks_;
+};
+
+}  // namespace lockstep::test::reference
