@@ -50,6 +50,15 @@ class Plot(unittest.TestCase):
         t, energy = (np.array(report["flow"][key]) for key in ("t", "energy"))
         np.testing.assert_allclose(flow.lines[0].get_ydata(), t**2 * energy, rtol=1e-12)
 
+    def test_correlators_show_their_means_and_the_fitted_mass(self):
+        chain = "--group su2 --size 2,2,2,8 --beta 2 --updates 10 --save-every 1 --output kept.h5"
+        command(f"gauge run {chain}", self.folder)
+        files = " ".join(sorted(path.name for path in self.folder.glob("kept.0*.h5")))
+        report, (decay, masses) = self.draw(f"gauge correlators {files} --kappa 0.12 --discard 2")
+        np.testing.assert_allclose(decay.lines[0].get_ydata(), report["pion"], rtol=1e-12)
+        np.testing.assert_allclose(decay.lines[1].get_ydata(), report["rho"], rtol=1e-12)
+        self.assertEqual(masses.lines[0].get_ydata()[0], report["pion_mass"])
+
     def test_a_gauge_picture_averages_what_the_program_did(self):
         report, (history, flow) = self.draw(
             "gauge run --size 4,4,4,4 --group su2 --beta 1.9 --updates 40 --flow-every 1 "

@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 from .._hdf5 import attribute, damage_as_error, open_run_file
 from ..errors import InputError
 from .axes import PlotError, printable
+from .correlators import correlator_file
 from .gauge import gauge
 from .inflation import inflation_passage, inflation_run
 from .md import md_minimize, md_run
@@ -33,6 +34,7 @@ PAINTERS: dict[str, Callable[[Figure, h5py.File], str]] = {
     "gauge flow": gauge,
     "gauge loops": gauge,
     "gauge flow loops": gauge,
+    "gauge correlators": correlator_file,
     "sparse": sparse,
     "potts": potts,
     "md run": md_run,

@@ -97,6 +97,10 @@ def lattice_of(file: h5py.File) -> str:
     return f"{attribute(file, 'parameters/group')} on {size}{', open in time' * is_open}"
 
 
+def sea_quarks(kappa: float, strange: float) -> str:
+    return f", κ = {kappa:g}" * int(kappa > 0) + f", strange κ = {strange:g}" * int(strange > 0)
+
+
 def averaged_indices(file: h5py.File, name: str, discard: int) -> Array:
     numbers = file[f"{name}_number"][:]
     averaged = file.get(f"{name}_averaged", numbers[numbers > discard])[:]
@@ -113,6 +117,9 @@ def gauge(figure: Figure, file: h5py.File) -> str:
     grid = panels(figure, is_run + len(measured))
     if is_run:
         lattice = f"{lattice_of(file)}, β = {attribute(file, 'parameters/beta'):g}"
+        lattice += sea_quarks(
+            *(attribute(file, f"parameters/{name}", 0) for name in ("kappa", "kappa-strange"))
+        )
         discard = int(attribute(file, "discarded", attribute(file, "parameters/discard")))
         plaquette = file["plaquette"][:]
         history(grid[0], np.arange(1, len(plaquette) + 1), plaquette, discard)

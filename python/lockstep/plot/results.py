@@ -14,8 +14,9 @@ from matplotlib.ticker import MaxNLocator
 from .._outputs import SPARSE_KINDS, Entries
 from ..result import Record, Result
 from .axes import history, panels, printable, say
+from .correlators import draw_correlators
 from .files import PAINTERS, add_title
-from .gauge import flow_means, flow_scale, loop_means
+from .gauge import flow_means, flow_scale, loop_means, sea_quarks
 from .sets import compare, overlay
 from .sparse import degree_counts, distribution
 
@@ -69,7 +70,8 @@ def _loops(axes: Axes, loops: Record) -> None:
 def _theory(result: Result) -> str:
     theory = result.parameters
     beta = ", ".join(f"{float(one):g}" for one in str(theory.beta).split(","))
-    return f"{theory.group} on {theory.size.replace(',', 'x')}, β = {beta}"
+    quarks = sea_quarks(theory.kappa, result.json["parameters"]["kappa-strange"])
+    return f"{theory.group} on {theory.size.replace(',', 'x')}, β = {beta}{quarks}"
 
 
 def _gauge_run(figure: Figure, result: Result) -> str:
@@ -108,6 +110,20 @@ def _gauge_set(figure: Figure, result: Result) -> str:
 
 def _measurement(key: str, figure: Figure, result: Result) -> str:
     MEASUREMENTS[key](panels(figure, 1)[0], result)
+    return _configurations(result)
+
+
+def _correlators(figure: Figure, result: Result) -> str:
+    def lookup(key: str) -> Any:
+        return _number(result.get(key))
+
+    names = ("pion", "rho") if result.configurations else ()
+    series = {name: (result[name], lookup(f"{name}_error")) for name in names}
+    draw_correlators(figure, series, lookup)
+    return f"κ = {result.parameters.kappa:g}, {_configurations(result)}"
+
+
+def _configurations(result: Result) -> str:
     return f"{result.configurations:,} configuration{'s' * (result.configurations != 1)}"
 
 
@@ -195,6 +211,7 @@ RESULT_PAINTERS: dict[str, Callable[[Figure, Result], str]] = {
     "gauge averages": _gauge_run,
     "gauge flow": functools.partial(_measurement, "flow"),
     "gauge loops": functools.partial(_measurement, "loops"),
+    "gauge correlators": _correlators,
     "sparse": _sparse,
     "potts fit": _potts_fit,
     "md run": _md_run,

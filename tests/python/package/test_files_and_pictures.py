@@ -16,6 +16,7 @@ from lockstep.plot.files import draw
 GLYCOL = (ROOT / "inputs/md/glycol.xml", ROOT / "inputs/md/glycol.pdb")
 PLANTED = ROOT / "inputs/potts/planted.aln"
 STORED = sorted((ROOT / "tests/files").rglob("*.h5"))
+SU2 = {"group": "su2", "size": (2, 2, 2, 8), "beta": 2, "updates": 12}
 U1 = {"group": "u1", "size": (8, 8), "updates": 60}
 
 
@@ -79,6 +80,7 @@ def test_a_set_opens_its_replicas_and_names_stay_text():
         lambda **out: lockstep.gauge.run(**U1, replicas=2, **out),
         lambda **out: lockstep.gauge.flow(lockstep.gauge.run(**U1), until=0.2, **out),
         lambda **out: lockstep.gauge.loops(lockstep.gauge.run(**U1), **out),
+        lambda **out: lockstep.gauge.correlators(lockstep.gauge.run(**SU2), kappa=0.1, **out),
         lambda **out: lockstep.potts.fit(PLANTED, iterations=3, **out),
         lambda **out: lockstep.md.run(*GLYCOL, steps=200, **out),
         lambda **out: lockstep.md.run(*GLYCOL, steps=200, replicas=2, discard=0, **out),

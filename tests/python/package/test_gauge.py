@@ -131,3 +131,19 @@ def test_a_gauge_transformation_of_a_fields_links_keeps_its_plaquette():
         field.links = links[:2]
     with pytest.raises(AttributeError, match="no beta that can be set"):
         field.beta = 2
+
+
+def test_a_field_with_sea_quarks_is_a_runs_chain_and_measures_its_own_mesons():
+    theory = {"group": "su2", "size": (2, 2, 2, 4), "beta": 2, "kappa": 0.12, "csw": 1}
+    options = {**theory, "hasenbusch": (0.1, 0.5), "length": 0.2}
+    field = lockstep.gauge.Field(**options)
+    field.update(2)
+    with pytest.warns(lockstep.ResultWarning, match="equilibrium"):
+        run = lockstep.gauge.run(**options, updates=2)
+    assert field.digest == run.digest
+    assert run.reversibility.dH < 1e-6
+    assert run.history.solver_iterations.mean() == run.solver_iterations
+    mesons = field.correlators(source=(1, 0, 1, 3))
+    assert mesons.parameters.kappa == 0.12
+    assert mesons.pion.shape == (4,)
+    assert mesons.digest == lockstep.gauge.correlators(run, source=(1, 0, 1, 3)).digest
