@@ -137,6 +137,15 @@ std::vector<double> Lattice::numbers() const {
   return all;
 }
 
+void Lattice::set_numbers(const std::vector<double>& numbers) {
+  auto number = numbers.begin();
+  for (Matrix& link : links_) {
+    for (int i = 0; i < n_ * n_; ++i, number += 2) {
+      link.entries[i / n_][i % n_] = {number[0], number[1]};
+    }
+  }
+}
+
 int Lattice::neighbour(int site, int step) const {
   const int direction = std::abs(step) - 1;
   int stride = 1;

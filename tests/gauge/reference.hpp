@@ -58,6 +58,12 @@ class Lattice {
   [[nodiscard]] std::vector<Matrix>& links() { return links_; }
   /// The links as real numbers, in the order of files, with zeros for those that don't exist.
   [[nodiscard]] std::vector<double> numbers() const;
+  void set_numbers(const std::vector<double>& numbers);
+
+  [[nodiscard]] int time(int site) const { return site / (sites() / size_[3]); }
+  [[nodiscard]] bool is_end(int site) const;
+  [[nodiscard]] int neighbour(int site, int step) const;
+  [[nodiscard]] Matrix walk(int site, const Path& path) const;
 
   /// With the weights of the action.
   [[nodiscard]] double plaquette() const;
@@ -81,8 +87,6 @@ class Lattice {
   void stout(double rho, int directions);
 
  private:
-  [[nodiscard]] int time(int site) const { return site / (sites() / size_[3]); }
-  [[nodiscard]] bool is_end(int site) const;
   [[nodiscard]] bool exists(int site, int step) const;
   /// 0 if it takes a link that doesn't exist, and 1/2 within an end slice.
   [[nodiscard]] double weight(int site, const Path& path) const;
@@ -91,8 +95,6 @@ class Lattice {
   [[nodiscard]] Matrix field_strength(int site, int m, int n) const;
   /// The sums of the weighted traces over N, and of the weights.
   [[nodiscard]] std::array<double, 2> loop_sums(int long_side) const;
-  [[nodiscard]] int neighbour(int site, int step) const;
-  [[nodiscard]] Matrix walk(int site, const Path& path) const;
 
   int n_;
   Point size_;

@@ -60,54 +60,28 @@ double dense_log_det(std::vector<Complex> m, int rows) {
   return log_det;
 }
 
+int parity_of(int site, const Point& size) {
+  int sum = 0;
+  for (const int extent : size) {
+    sum += site % extent;
+    site /= extent;
+  }
+  return sum % 2;
+}
+
 }  // namespace
-
-PlainDirac::PlainDirac(int colours, const Point& size, bool open, const std::vector<double>& links,
-                       const Quarks& quarks)
-    : n_(colours), size_(size), open_(open), quarks_(quarks) {
-  for (auto number = links.begin(); number != links.end();) {
-    Matrix& u = links_.emplace_back(Matrix{n_});
-    for (int i = 0; i < n_ * n_; ++i, number += 2) {
-      u.entries[i / n_][i % n_] = {number[0], number[1]};
-    }
-  }
-}
-
-Point PlainDirac::point(int site) const {
-  return {site % size_[0], site / size_[0] % size_[1], site / (size_[0] * size_[1]) % size_[2],
-          site / (size_[0] * size_[1] * size_[2])};
-}
-
-bool PlainDirac::is_end(int site) const { return open_ && point(site)[3] % (size_[3] - 1) == 0; }
-
-int PlainDirac::neighbour(int site, int step) const {
-  Point x = point(site);
-  const int mu = std::abs(step) - 1;
-  x[mu] = (x[mu] + size_[mu] + (step > 0 ? 1 : -1)) % size_[mu];
-  return x[0] + size_[0] * (x[1] + size_[1] * (x[2] + size_[2] * x[3]));
-}
-
-Matrix PlainDirac::walk(int site, const Path& path) const {
-  Matrix product = Matrix::unit(n_);
-  for (const int step : path) {
-    const int next = neighbour(site, step);
-    product =
-        product * (step > 0 ? links_[4 * site + step - 1] : links_[4 * next - step - 1].dagger());
-    site = next;
-  }
-  return product;
-}
 
 PlainDirac::Dense PlainDirac::diagonal(int site) const {
   Dense a(std::size_t{16} * n_ * n_);
-  const bool meets_end = is_end(neighbour(site, 4)) || is_end(neighbour(site, -4));
+  const bool meets_end =
+      lattice_.is_end(lattice_.neighbour(site, 4)) || lattice_.is_end(lattice_.neighbour(site, -4));
   add_kronecker(a, 1 + (meets_end ? 2 * quarks_.kappa * (quarks_.cf - 1) : 0),
                 spin_product(kGammas[4], kGammas[4]), Matrix::unit(n_));
   add_kronecker(a, 2 * quarks_.kappa * quarks_.twisted_mass * kI, kGammas[4], Matrix::unit(n_));
   for (int m = 1; m <= 4; ++m) {
     for (int n = m + 1; n <= 4; ++n) {
-      const Matrix q = walk(site, {m, n, -m, -n}) + walk(site, {n, -m, -n, m}) +
-                       walk(site, {-m, -n, m, n}) + walk(site, {-n, m, n, -m});
+      const Matrix q = lattice_.walk(site, {m, n, -m, -n}) + lattice_.walk(site, {n, -m, -n, m}) +
+                       lattice_.walk(site, {-m, -n, m, n}) + lattice_.walk(site, {-n, m, n, -m});
       add_kronecker(a, -quarks_.kappa * quarks_.csw / 8,
                     spin_product(kGammas[m - 1], kGammas[n - 1]), q + q.dagger() * -1);
     }
@@ -116,22 +90,22 @@ PlainDirac::Dense PlainDirac::diagonal(int site) const {
 }
 
 PlainDirac::Dense PlainDirac::hop(int site, int step) const {
-  const int t = point(site)[3];
-  const bool wraps = (step == 4 && t == size_[3] - 1) || (step == -4 && t == 0);
+  const int t = lattice_.time(site);
+  const bool wraps = (step == 4 && t == lattice_.size()[3] - 1) || (step == -4 && t == 0);
   const double factor = -quarks_.kappa * (wraps ? quarks_.time_sign : 1);
   Dense block(std::size_t{16} * n_ * n_);
-  add_kronecker(block, factor, spin_product(kGammas[4], kGammas[4]), walk(site, {step}));
+  add_kronecker(block, factor, spin_product(kGammas[4], kGammas[4]), lattice_.walk(site, {step}));
   add_kronecker(block, step > 0 ? -factor : factor, kGammas[std::abs(step) - 1],
-                walk(site, {step}));
+                lattice_.walk(site, {step}));
   return block;
 }
 
 Spinors PlainDirac::random(unsigned seed) const {
   std::mt19937 generator(seed);
   std::normal_distribution<double> normal;
-  Spinors psi(std::size_t{4} * n_ * sites());
+  Spinors psi(std::size_t{4} * n_ * lattice_.sites());
   for (int i = 0; i < std::ssize(psi); ++i) {
-    psi[i] = is_end(i / (4 * n_)) ? 0 : Complex{normal(generator), normal(generator)};
+    psi[i] = lattice_.is_end(i / (4 * n_)) ? 0 : Complex{normal(generator), normal(generator)};
   }
   return psi;
 }
@@ -139,15 +113,15 @@ Spinors PlainDirac::random(unsigned seed) const {
 Spinors PlainDirac::apply(const Spinors& psi) const {
   const int rows = 4 * n_;
   Spinors product(psi.size());
-  for (int site = 0; site < sites(); ++site) {
+  for (int site = 0; site < lattice_.sites(); ++site) {
     const auto add = [&](const Dense& block, int from) {
-      for (int i = 0; i < rows * rows && !is_end(site); ++i) {
+      for (int i = 0; i < rows * rows && !lattice_.is_end(site); ++i) {
         product[rows * site + i / rows] += block[i] * psi[rows * from + i % rows];
       }
     };
     add(diagonal(site), site);
     for (const int step : kAllSteps) {
-      add(hop(site, step), neighbour(site, step));
+      add(hop(site, step), lattice_.neighbour(site, step));
     }
   }
   return product;
@@ -155,13 +129,14 @@ Spinors PlainDirac::apply(const Spinors& psi) const {
 
 Spinors PlainDirac::smear(const Spinors& psi, double weight) const {
   Spinors smeared = psi;
-  for (int site = 0; site < sites(); ++site) {
+  for (int site = 0; site < lattice_.sites(); ++site) {
     for (const int step : {1, -1, 2, -2, 3, -3}) {
-      const Matrix u = walk(site, {step});
+      const Matrix u = lattice_.walk(site, {step});
       for (int i = 0; i < 4 * n_; ++i) {
         Complex difference = -psi[4 * n_ * site + i];
         for (int b = 0; b < n_; ++b) {
-          difference += u.entries[i % n_][b] * psi[4 * n_ * neighbour(site, step) + i - i % n_ + b];
+          difference +=
+              u.entries[i % n_][b] * psi[4 * n_ * lattice_.neighbour(site, step) + i - i % n_ + b];
         }
         smeared[4 * n_ * site + i] += weight * difference;
       }
@@ -172,9 +147,8 @@ Spinors PlainDirac::smear(const Spinors& psi, double weight) const {
 
 double PlainDirac::log_det_diagonal(int parity) const {
   double sum = 0;
-  for (int site = 0; site < sites(); ++site) {
-    const Point x = point(site);
-    if ((x[0] + x[1] + x[2] + x[3]) % 2 == parity && !is_end(site)) {
+  for (int site = 0; site < lattice_.sites(); ++site) {
+    if (parity_of(site, lattice_.size()) == parity && !lattice_.is_end(site)) {
       sum += dense_log_det(diagonal(site), 4 * n_);
     }
   }
@@ -183,9 +157,9 @@ double PlainDirac::log_det_diagonal(int parity) const {
 
 double PlainDirac::log_det() const {
   const int block_rows = 4 * n_;
-  const int rows = block_rows * sites();
+  const int rows = block_rows * lattice_.sites();
   Dense d(static_cast<std::size_t>(rows) * rows);
-  for (int site = 0; site < sites(); ++site) {
+  for (int site = 0; site < lattice_.sites(); ++site) {
     const auto add = [&](const Dense& block, int from) {
       for (int i = 0; i < block_rows * block_rows; ++i) {
         d[(block_rows * site + i / block_rows) * rows + block_rows * from + i % block_rows] +=
@@ -194,7 +168,7 @@ double PlainDirac::log_det() const {
     };
     add(diagonal(site), site);
     for (const int step : kAllSteps) {
-      add(hop(site, step), neighbour(site, step));
+      add(hop(site, step), lattice_.neighbour(site, step));
     }
   }
   return dense_log_det(d, rows);

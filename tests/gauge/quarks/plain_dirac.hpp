@@ -2,6 +2,8 @@
 /// plaquettes walked link by link.
 #pragma once
 
+#include <utility>
+
 #include "gauge/reference.hpp"
 
 namespace lockstep::test::reference {
@@ -19,12 +21,8 @@ struct Quarks {
 
 class PlainDirac {
  public:
-  /// `links` are in the order of files.
-  PlainDirac(int colours, const Point& size, bool open, const std::vector<double>& links,
-             const Quarks& quarks);
-  PlainDirac(const Lattice& lattice, const Quarks& quarks)
-      : PlainDirac(lattice.colours(), lattice.size(), lattice.shape().open, lattice.numbers(),
-                   quarks) {}
+  PlainDirac(Lattice lattice, const Quarks& quarks)
+      : lattice_(std::move(lattice)), n_(lattice_.colours()), quarks_(quarks) {}
 
   /// Normal numbers, with zeros where quarks vanish.
   [[nodiscard]] Spinors random(unsigned seed) const;
@@ -40,20 +38,12 @@ class PlainDirac {
   /// A square matrix, by rows.
   using Dense = std::vector<Complex>;
 
-  [[nodiscard]] int sites() const { return size_[0] * size_[1] * size_[2] * size_[3]; }
-  [[nodiscard]] Point point(int site) const;
-  [[nodiscard]] bool is_end(int site) const;
-  /// Steps are +-(direction + 1).
-  [[nodiscard]] int neighbour(int site, int step) const;
-  [[nodiscard]] Matrix walk(int site, const Path& path) const;
   [[nodiscard]] Dense diagonal(int site) const;
   /// The block of D between a site and its neighbour.
   [[nodiscard]] Dense hop(int site, int step) const;
 
+  Lattice lattice_;
   int n_;
-  Point size_;
-  bool open_;
-  std::vector<Matrix> links_;
   Quarks quarks_;
 };
 

@@ -232,9 +232,10 @@ TEST_CASE("2+1 flavours sample the gauge action times the dense determinants", "
   std::vector<double> weighted;
   for (int i = 0; i < 1500; ++i) {
     const double loop = heatbath->update(1, i, 1).polyakov.real();
+    reference::Lattice plain(2, theory.size, 0, 1);
+    plain.set_numbers(heatbath->links().links);
     const auto log_det = [&](double kappa) {
-      return reference::PlainDirac(2, theory.size, false, heatbath->links().links, {kappa, 1})
-          .log_det();
+      return reference::PlainDirac(plain, {kappa, 1}).log_det();
     };
     const double weight = std::exp(2 * log_det(kLight) + log_det(kStrange));
     weighted.insert(weighted.end(), {weight, weight * loop});
