@@ -12,7 +12,7 @@ target_compile_definitions(lockstep_internals INTERFACE
 set(LOCKSTEP_CPU_KERNEL_SOURCE "[/_]cpu(_[a-z0-9_]+)?\\.cpp$")
 
 # These folders hold options, reports and bookkeeping, and no loop whose speed matters.
-set(LOCKSTEP_COLD_FOLDER "/(commands|parameters|reporting|long_run|replicas|list|faults|nccl|tools|bench|check|sea|correlators|steps)$")
+set(LOCKSTEP_COLD_FOLDER "/(commands|expression|parameters|reporting|long_run|replicas|list|faults|nccl|tools|bench|check|sea|correlators|steps)$")
 
 # Sets `variable` to the sources under the folders: CUDA's only if that back end is built.
 function(lockstep_find_sources variable)

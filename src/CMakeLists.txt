@@ -1,4 +1,4 @@
-lockstep_find_sources(sources comm exec io krylov optimize reduce stats)
+lockstep_find_sources(sources comm exec expression fft io krylov optimize reduce stats)
 if(NOT LOCKSTEP_WITH_CUDA)
   list(FILTER sources EXCLUDE REGEX "/cuda_device\\.cpp$")
 endif()

@@ -6,7 +6,7 @@ set(LOCKSTEP_TEST_FOLDERS "" CACHE STRING
     "The folders of tests/ to build into the suite, such as gauge;fuzz. Empty for all")
 set(folders ${LOCKSTEP_TEST_FOLDERS})
 if(NOT folders)
-  set(folders cli comm exec fuzz io krylov optimize random reduce stats gauge inflation md potts sparse)
+  set(folders cli comm exec expression fuzz io krylov optimize random reduce stats gauge inflation md potts sparse)
 endif()
 
 # The suite is every source in those folders, but for the helper programs' own.
@@ -127,7 +127,8 @@ set(program
   LOCKSTEP_TEST_FAULTY_HARDWARE=$<TARGET_FILE:lockstep_faulty_hardware>
   LOCKSTEP_TEST_CLUSTER_STORAGE=$<TARGET_FILE:lockstep_cluster_storage>
   "LOCKSTEP_TEST_LAUNCHER=${launcher_line}")
-lockstep_test(cli COMMAND ${suite} "[cli]" ENVIRONMENT ${program})
+# After a job that fails, mpirun would wait a second before it kills ranks that have already ended.
+lockstep_test(cli COMMAND ${suite} "[cli]" ENVIRONMENT ${program} OMPI_MCA_odls_base_sigkill_timeout=0)
 lockstep_test(faults COMMAND ${suite} "[faults]" ENVIRONMENT ${program})
 lockstep_test(network COMMAND ${suite} "[network]" ENVIRONMENT ${program} ${mocks})
 lockstep_test(replicas COMMAND ${suite} "[replica-commands]" ENVIRONMENT ${program})

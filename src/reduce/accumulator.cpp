@@ -47,13 +47,17 @@ LimbFormat limb_format(const AccumulatorShape& shape) {
   return limbs;
 }
 
-/// Returns the padded length of a row of items. Each row begins a 32-byte sector, the unit on which
-/// the GPU's atomics work.
-std::int64_t stride_of(const AccumulatorShape& shape) { return exec::round_up(shape.items, 4); }
+/// Counts an item's words: its limbs, and its marks.
+int words_per_item(const AccumulatorShape& shape) {
+  return limb_format(shape).count * shape.components * shape.replicas + 1;
+}
+
+/// Each row of words begins a 32-byte sector, the unit on which the GPU's atomics work.
+constexpr int kSectorWords = 4;
 
 std::size_t word_count(const AccumulatorShape& shape) {
-  const int rows = limb_format(shape).count * shape.components * shape.replicas + 1;
-  return stride_of(shape) * rows;
+  return shape.is_interleaved ? shape.items * exec::round_up(words_per_item(shape), kSectorWords)
+                              : exec::round_up(shape.items, kSectorWords) * words_per_item(shape);
 }
 
 }  // namespace
@@ -65,7 +69,9 @@ Accumulator::Accumulator(const comm::Context& context, const AccumulatorShape& s
   const LimbFormat limbs = limb_format(shape);
   Partials& view = partials_;
   view.items_ = shape.items;
-  view.stride_ = stride_of(shape);
+  view.item_stride_ =
+      shape.is_interleaved ? exec::round_up(words_per_item(shape), kSectorWords) : 1;
+  view.stride_ = shape.is_interleaved ? 1 : exec::round_up(shape.items, kSectorWords);
   view.limb_stride_ = view.stride_ * shape.components;
   view.replica_stride_ = view.limb_stride_ * limbs.count;
   view.words_ = words_.data();

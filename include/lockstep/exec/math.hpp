@@ -20,10 +20,14 @@
 
 namespace lockstep::math {
 
+using std::acos;
+using std::asin;
+using std::atan;
 using std::atan2;
 using std::cbrt;
 using std::cos;
 using std::cosh;
+using std::erf;
 using std::erfc;
 using std::exp;
 using std::expm1;
@@ -33,6 +37,7 @@ using std::log2;
 using std::pow;
 using std::sin;
 using std::sinh;
+using std::tan;
 using std::tanh;
 
 /// The cosine and the sine of pi `x`.

@@ -25,10 +25,26 @@
 #define LOCKSTEP_NO_UNROLL _Pragma("GCC unroll 1")
 #endif
 
+/// Put this before a loop of loads: the GPU unrolls it so many times, and so overlaps their waits.
+#ifdef __CUDA_ARCH__
+#define LOCKSTEP_PRAGMA(text) _Pragma(#text)
+#define LOCKSTEP_UNROLL_BY(times) LOCKSTEP_PRAGMA(unroll times)
+#else
+#define LOCKSTEP_UNROLL_BY(times)
+#endif
+
 /// Put this before a short loop of independent iterations: the GPU unrolls the loop, and the CPU
 /// vectorises it.
 #ifdef __CUDACC__
 #define LOCKSTEP_LANES LOCKSTEP_UNROLL
 #else
 #define LOCKSTEP_LANES LOCKSTEP_NO_UNROLL
+#endif
+
+/// Put this before a host loop whose iterations touch different memory, so that it vectorises
+/// without tests for overlap.
+#if defined(__CUDACC__) || defined(__clang__)
+#define LOCKSTEP_INDEPENDENT
+#else
+#define LOCKSTEP_INDEPENDENT _Pragma("GCC ivdep")
 #endif

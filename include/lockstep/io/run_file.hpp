@@ -91,6 +91,9 @@ class RunFileReader {
   [[nodiscard]] std::vector<float> read_floats(const std::string& name,
                                                const reduce::Block& block) const;
 
+  /// Reads on every rank the texts that `write_texts` wrote, or none if the file has no such array.
+  [[nodiscard]] std::vector<std::string> read_texts(const std::string& name) const;
+
  private:
   struct State;
   std::unique_ptr<State> state_;

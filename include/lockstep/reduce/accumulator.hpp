@@ -36,6 +36,9 @@ struct AccumulatorShape {
   /// and `limit` fix the number of limbs in a sum: one limb suffices if
   /// `terms * limit / resolution` is at most 2^62.
   std::uint64_t terms = std::uint64_t{1} << 32;
+  /// Whether each item's words lie side by side, which suits threads that add to scattered items.
+  /// Otherwise each component is an array over the items.
+  bool is_interleaved = false;
 };
 
 /// A kernel's view of an `Accumulator`. In the member templates, `N` is the accumulator's number of
@@ -53,7 +56,7 @@ class Partials {
     if (item >= items_) {
       return;
     }
-    std::uint64_t* word = words_ + (replica & (replicas_ - 1)) * replica_stride_ + item;
+    std::uint64_t* word = first_word(item, replica);
     bool is_small = true;
     LOCKSTEP_UNROLL
     for (const Real value : values) {
@@ -69,6 +72,16 @@ class Partials {
     }
   }
 
+  /// Adds a whole number of the resolution to one component. It all goes into the lowest limb, so
+  /// a kernel may first sum such numbers in any groups, as long as the total stays under 2^62.
+  LOCKSTEP_HD void add_units(std::int64_t item, int component, std::int64_t units,
+                             int replica = 0) const {
+    exec::atomic_add(first_word(item, replica)[component * stride_],
+                     static_cast<std::uint64_t>(units));
+  }
+
+  [[nodiscard]] double resolution() const { return resolution_; }
+
   /// Returns an item's sums, and resets them to zero. Only one thread may take an item, in a later
   /// kernel than any `add`. If a contribution was NaN, all components are NaN. After an overflow or
   /// an infinity of either sign, all components are +infinity.
@@ -83,7 +96,7 @@ class Partials {
     std::array<std::uint64_t, M> marks{};
     LOCKSTEP_UNROLL
     for (std::size_t m = 0; m < M; ++m) {
-      marks[m] = marks_[items[m]];
+      marks[m] = marks_[items[m] * item_stride_];
     }
     Table<double, M, N> sums{};
     std::array<bool, M> overflows{};
@@ -102,7 +115,7 @@ class Partials {
     LOCKSTEP_UNROLL
     for (std::size_t m = 0; m < M; ++m) {
       if (marks[m] != 0 || overflows[m]) {
-        marks_[items[m]] = 0;
+        marks_[items[m] * item_stride_] = 0;
         each<1, N>([&](std::size_t, std::size_t c) {
           sums[m][c] = marks[m] >= kNanMark ? std::numeric_limits<double>::quiet_NaN()
                                             : std::numeric_limits<double>::infinity();
@@ -121,6 +134,10 @@ class Partials {
   static constexpr std::uint64_t kNanMark = std::uint64_t{1} << 32;
   static constexpr double kLargestLimb = 0x1p62;
 
+  [[nodiscard]] LOCKSTEP_HD std::uint64_t* first_word(std::int64_t item, int replica) const {
+    return words_ + (replica & (replicas_ - 1)) * replica_stride_ + item * item_stride_;
+  }
+
   template <class Real>
   [[nodiscard]] LOCKSTEP_HD Real small() const {
     return std::same_as<Real, float> ? float_small_ : static_cast<Real>(small_);
@@ -137,7 +154,7 @@ class Partials {
   /// Splits a large value among the limbs. Only the rounding of the lowest limb loses anything.
   LOCKSTEP_HD void add_limbs(std::int64_t item, std::uint64_t* word, double value) const {
     if (!(std::abs(value) < limit_)) {
-      exec::atomic_or(marks_[item], std::isnan(value) ? kNanMark : kOverflowMark);
+      exec::atomic_or(marks_[item * item_stride_], std::isnan(value) ? kNanMark : kOverflowMark);
       return;
     }
     double rest = value * top_scale_;
@@ -168,7 +185,7 @@ class Partials {
       for (int replica = 0; replica < replicas_; ++replica) {
         std::uint64_t* first = words + replica * replica_stride_;
         each<M, N>([&](std::size_t m, std::size_t c) {
-          visit(digits[m][c], first[c * stride_ + items[m]]);
+          visit(digits[m][c], first[c * stride_ + items[m] * item_stride_]);
         });
       }
     };
@@ -183,6 +200,7 @@ class Partials {
   std::int64_t stride_ = 0;
   std::int64_t limb_stride_ = 0;
   std::int64_t replica_stride_ = 0;
+  int item_stride_ = 0;
   int limbs_ = 0;
   int replicas_ = 0;
   double resolution_ = 0;

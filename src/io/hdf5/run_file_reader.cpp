@@ -211,6 +211,35 @@ std::vector<float> RunFileReader::read_floats(const std::string& name,
   return values;
 }
 
+std::vector<std::string> RunFileReader::read_texts(const std::string& name) const {
+  constexpr std::uint64_t kMaxBytes = 1 << 30;
+  std::string padded;
+  std::uint64_t width = 0;
+  state_->on_root([&] {
+    if (!hdf5::has_object(state_->file, name)) {
+      return;
+    }
+    const hdf5::Handle dataset(H5Dopen2(state_->file, name.c_str(), H5P_DEFAULT));
+    const hdf5::Handle type(H5Dget_type(dataset));
+    const std::vector<std::uint64_t> found = hdf5::dataset_shape(state_->file, name);
+    width = H5Tget_size(type);
+    if (H5Tget_class(type) != H5T_STRING || H5Tis_variable_str(type) != 0 || found.size() != 1 ||
+        found[0] > kMaxBytes / width) {
+      throw DamagedFile(fmt::format("{}: damaged: {} is not a list of texts", path(), name));
+    }
+    padded.resize(found[0] * width);
+    hdf5::read_dataset(state_->file, name, {found, {0}, found}, type, padded.data());
+  });
+  const comm::Communicator& ranks = state_->context->ranks();
+  width = ranks.sum(width);
+  padded = ranks.ask_root([&] { return padded; });
+  std::vector<std::string> texts;
+  for (std::size_t first = 0; first < padded.size(); first += width) {
+    texts.emplace_back(padded.substr(first, width).c_str());  // NOLINT(*-string-cstr): ends at NUL.
+  }
+  return texts;
+}
+
 ArrayStream::ArrayStream(const comm::Communicator& ranks, const std::string& path, std::string name,
                          reduce::Block block)
     : ranks_(&ranks),
