@@ -19,7 +19,7 @@ install(FILES CHANGELOG.md CITATION.cff CONTRIBUTING.md LICENSE README.md DESTIN
 set(LOCKSTEP_HINTS "")
 foreach(setting MPI_CXX_COMPILER HDF5_ROOT HDF5_C_COMPILER_EXECUTABLE Random123_INCLUDE_DIR
                 ZLIB_INCLUDE_DIR ZLIB_LIBRARY_RELEASE fmt_DIR tomlplusplus_DIR pugixml_DIR HDF5_DIR
-                nlohmann_json_DIR)
+                nlohmann_json_DIR NetCDF_LIBRARY NetCDF_INCLUDE_DIR)
   if(${setting})
     string(APPEND LOCKSTEP_HINTS "lockstep_hint(${setting} [==[${${setting}}]==])\n")
   endif()
@@ -29,7 +29,8 @@ configure_package_config_file(cmake/LockstepConfig.cmake.in LockstepConfig.cmake
 write_basic_package_version_file(LockstepConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(EXPORT LockstepTargets NAMESPACE Lockstep:: DESTINATION ${package_folder})
 install(FILES ${PROJECT_BINARY_DIR}/LockstepConfig.cmake ${PROJECT_BINARY_DIR}/LockstepConfigVersion.cmake
-              cmake/FindRandom123.cmake cmake/Kernels.cmake DESTINATION ${package_folder})
+              cmake/FindNetCDF.cmake cmake/FindRandom123.cmake cmake/Kernels.cmake
+        DESTINATION ${package_folder})
 
 if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_GENERATOR TGZ)
@@ -46,6 +47,6 @@ if(PROJECT_IS_TOP_LEVEL)
   # For lockstep-plot, and for building on the library.
   string(JOIN ", " CPACK_DEBIAN_PACKAGE_RECOMMENDS python3-h5py python3-matplotlib libopenmpi-dev
          libhdf5-openmpi-dev zlib1g-dev librandom123-dev libtomlplusplus-dev libfmt-dev libpugixml-dev
-         nlohmann-json3-dev)
+         nlohmann-json3-dev libnetcdf-mpi-dev)
   include(CPack)
 endif()

@@ -44,7 +44,7 @@ print(*settings["project"]["dependencies"], *settings["dependency-groups"]["test
 build() {
   install_packages g++ make ninja-build cmake openmpi-bin libopenmpi-dev libhdf5-openmpi-dev zlib1g-dev \
     librandom123-dev libcli11-dev catch2 libtomlplusplus-dev libfmt-dev nlohmann-json3-dev \
-    libpugixml-dev
+    libpugixml-dev libnetcdf-mpi-dev gemmi-dev tao-pegtl-dev
 
   local gpus options=()
   if [[ ! -f build/CMakeCache.txt && -z ${CMAKE_GENERATOR:-} ]] && command -v ninja >/dev/null; then

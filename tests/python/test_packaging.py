@@ -18,7 +18,13 @@ CMAKE = "".join(path.read_text() for path in [ROOT / "CMakeLists.txt", *ROOT.glo
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())
 
 # Spack's names for CMake's packages, where lower case doesn't give them.
-SPACK_NAMES = {"CUDAToolkit": "cuda", "ZLIB": "zlib-api", "nlohmann_json": "nlohmann-json"}
+SPACK_NAMES = {
+    "CUDAToolkit": "cuda",
+    "ZLIB": "zlib-api",
+    "nlohmann_json": "nlohmann-json",
+    "NetCDF": "netcdf-c",
+    "Gemmi": "gemmi-headers",
+}
 
 
 def load_recipe():

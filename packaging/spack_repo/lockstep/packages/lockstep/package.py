@@ -46,6 +46,8 @@ class Lockstep(CMakePackage, CudaPackage):
     depends_on("fmt@9: +pic")
     depends_on("nlohmann-json@3.9:")
     depends_on("pugixml@1.11: +pic")
+    depends_on("netcdf-c +mpi")
+    depends_on("gemmi-headers", type="build")
     depends_on("tomlplusplus@3:")
 
     depends_on("cuda@12:", when="+cuda")
