@@ -68,6 +68,7 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes*, Kernel*) {
   return cudaSuccess;
 }
 __device__ unsigned long long atomicAdd(unsigned long long*, unsigned long long);
+__device__ unsigned atomicOr(unsigned*, unsigned);
 namespace std {
 __device__ double fma(double, double, double);
 __device__ double ceil(double);

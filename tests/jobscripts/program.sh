@@ -88,7 +88,7 @@ for command in 'gauge run' 'gauge flow' 'gauge loops' 'potts fit' 'md run' 'md m
   mapfile -t found < <(options_with 'Takes [^.]*file' "${words[@]}")
   expect "file options found" "$((${#found[@]} > 0))" 1
   for name in "${found[@]}"; do
-    [[ ! $name =~ ^--(output|start|reference|contacts|potential|msgpack|list)$ ]] || continue
+    [[ ! $name =~ ^--(output|start|reference|topology|contacts|potential|msgpack|list)$ ]] || continue
     submit --hold scan --threads 1 2 runs "${words[@]}" a '{}' "$name" x
     refused "would both write 'x'"
   done

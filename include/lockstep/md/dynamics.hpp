@@ -15,7 +15,7 @@ namespace lockstep::md {
 
 /// The floating-point precision of the forces.
 enum class Precision : std::uint8_t {
-  mixed,  ///< The all-pairs sums are in single precision, and all else is in double.
+  mixed,  ///< The pair sums and the mesh are in single precision, and all else is in double.
   /// Everything is in double precision.
   fp64
 };
@@ -28,10 +28,17 @@ struct Energy {
   double nonbonded = 0;  ///< The Coulomb and Lennard-Jones energy, exceptions included.
   /// The generalised Born energy, with its surface term.
   double solvent = 0;
-  double restraints = 0;
+  double restraints = 0;  ///< The energy of restraints, and of custom external forces.
+  double cmap = 0;
+  double custom_bonds = 0;  ///< The energy of custom bonds, and of listed Lennard-Jones pairs.
+  double custom_angles = 0;
+  double custom_torsions = 0;  ///< The energy of custom torsions, and of CHARMM's impropers.
+  /// The energy of custom nonbonded forces, and of the Lennard-Jones table.
+  double custom_nonbonded = 0;
 
   [[nodiscard]] double total() const {
-    return bonds + angles + torsions + nonbonded + solvent + restraints;
+    return bonds + angles + torsions + nonbonded + solvent + restraints + cmap + custom_bonds +
+           custom_angles + custom_torsions + custom_nonbonded;
   }
 };
 
@@ -42,8 +49,10 @@ struct Evaluation {
   std::vector<double> forces;
 };
 
-/// Computes the energy and the forces at the given positions, without applying the constraints.
-/// Throws an `InputError` that names the atom if a force isn't finite.
+/// Computes the energy and the forces at the given positions, without applying the constraints or
+/// moving virtual sites. A periodic system has its own box. A virtual site keeps its force, which
+/// its parents' forces include too. Throws an `InputError` that names the atom if a force isn't
+/// finite.
 Evaluation evaluate(const comm::Context& context, const System& system,
                     std::span<const double> positions, Precision precision = Precision::mixed);
 
@@ -53,6 +62,13 @@ enum class Integrator : std::uint8_t {
   langevin,
   /// Leapfrog Verlet, which has no thermostat.
   verlet
+};
+
+/// A thermostat's temperature that changes linearly, and then stays at `Integration::temperature`.
+struct Ramp {
+  double from = 0;               ///< The temperature at `first_step`, in K.
+  std::uint64_t first_step = 0;  ///< The step at which the ramp begins, as a state counts steps.
+  std::uint64_t steps = 0;       ///< The ramp's length, or 0 for no ramp.
 };
 
 /// The settings of the integrator and its thermostat.
@@ -68,6 +84,8 @@ struct Integration {
   /// and the starting state.
   io::Setting<std::uint64_t> seed = io::Default(1);
   io::Setting<Precision> precision = io::Default(Precision::mixed);
+  /// `run` sets the ramp from `RunSettings::heat_from` and `RunSettings::heat_steps`.
+  Ramp ramp;
 };
 
 /// Returns the default time step, in ps: 0.002 if the system has constraints that leave no bond to
@@ -81,6 +99,7 @@ struct Sample {
   /// of the positions.
   double kinetic = 0;
   double temperature = 0;
+  Box box;  ///< The box of a periodic system.
 };
 
 class TimeStepper;
@@ -99,12 +118,13 @@ class Dynamics {
 
   /// Takes time steps, and waits for the device once, at the end. The result doesn't depend on how
   /// steps are grouped into calls. Throws an `Error` that names the atom and the step if a force
-  /// overflows or is NaN, or if a constraint can't be met; the state is then of no use.
+  /// overflows or is NaN, or if a constraint can't be met; the state is then of no use. A barostat
+  /// waits for the device at each trial move, and throws if the box gets too small for the cut-off.
   void advance(std::uint64_t steps);
 
   /// Measures the energies. A sample costs one force evaluation, and has no effect on later steps.
   [[nodiscard]] Sample sample();
-  /// Returns the current positions, velocities, time and step.
+  /// Returns the current positions, velocities, box, time and step.
   [[nodiscard]] State state() const;
   /// The x, y and z of each atom in device memory, which change with each step.
   [[nodiscard]] std::span<const double> positions_on_device() const;

@@ -31,6 +31,7 @@ struct ReplicaResult {
   std::uint64_t discarded = 0;
   stats::Estimate temperature;
   stats::Estimate potential;
+  stats::Estimate density;
   double drift = 0;
   std::uint64_t frames = 0;
   io::Effort effort;
@@ -44,6 +45,7 @@ struct ReplicaSetResult {
   /// The means over all replicas, each with its test of their agreement.
   stats::Estimate temperature;
   stats::Estimate potential;
+  stats::Estimate density;
   /// The simulated time of all replicas together, for each day of this call.
   double ns_per_day = 0;
   io::Effort effort;

@@ -47,6 +47,15 @@ struct RunSettings {
   /// Whether to remove the motion of the centre of mass: at the system's interval, or at every step
   /// if the system has no interval. If the setting is empty, the system decides.
   io::Setting<std::optional<bool>> remove_motion;
+  /// The barostat's pressure in bar, or none for a constant volume. The default is the system's
+  /// own.
+  io::Setting<std::optional<double>> pressure;
+  /// The steps between the barostat's trial moves.
+  io::Setting<std::uint64_t> barostat_every = io::Default(25);
+  /// The temperature in K from which the thermostat ramps to its own, or none for no ramp.
+  io::Setting<std::optional<double>> heat_from;
+  /// The length of that ramp. The default is the whole of the run as it is first started.
+  io::Setting<std::uint64_t> heat_steps = io::Default(0);
   /// The total number of time steps, the discarded ones included.
   io::Setting<std::uint64_t> steps = io::Default(10'000);
   /// The leading steps that the averages leave out. If the setting is empty, the equilibration time
@@ -58,7 +67,9 @@ struct RunSettings {
   /// The paths of the energy log and the trajectory. If a path is empty, a new run writes no such
   /// file, and a resumed run keeps its earlier path.
   std::string log;         ///< The log is CSV.
-  std::string trajectory;  ///< The trajectory is DCD.
+  std::string trajectory;  ///< The trajectory is DCD, unless it ends in .xtc, .nc or .pdb.
+  /// The atoms in the trajectory, which are selected as for `Inputs::restrain`.
+  io::Setting<std::string> trajectory_atoms = io::Default("all");
   /// Which replica of a set this run is. It selects the random numbers, as the seed does.
   io::Setting<std::uint64_t> replica_index = io::Default(0);
 };
@@ -75,6 +86,9 @@ struct History {
   std::vector<double> potential;
   std::vector<double> kinetic;
   std::vector<double> temperature;
+  /// These two are in nm^3 and g/ml. They are empty unless the system is periodic.
+  std::vector<double> volume;
+  std::vector<double> density;
 };
 
 /// The result of `md run`.
@@ -90,6 +104,7 @@ struct RunResult {
   /// autocorrelation times has no error.
   stats::Estimate temperature;
   stats::Estimate potential;
+  stats::Estimate density;  ///< The mean density, if there is a barostat.
   /// For Verlet, the energy drift: the slope of the total energy, in kT per ns and degree of
   /// freedom.
   double drift = std::numeric_limits<double>::quiet_NaN();
@@ -97,7 +112,8 @@ struct RunResult {
   double ns_per_day = std::numeric_limits<double>::quiet_NaN();
   io::Effort effort;
   std::uint64_t frames = 0;
-  /// The digest of the final positions and velocities, which doesn't depend on what was reported.
+  /// The digest of the final positions, velocities and box, which doesn't depend on what was
+  /// reported.
   reduce::Digest digest;
   std::vector<std::string> warnings;
 };
@@ -113,7 +129,7 @@ struct MinimizeSettings {
   /// once rounding limits its progress.
   io::Setting<std::optional<Precision>> precision;
   /// The root mean square of the force components at which to stop, in kJ/mol/nm. Forces along
-  /// constraints don't count.
+  /// constraints don't count. A periodic system's default is 10.
   io::Setting<double> tolerance = io::Default(1.0);
   /// The maximum number of iterations.
   io::Setting<std::uint64_t> steps = io::Default(10'000);

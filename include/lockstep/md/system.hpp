@@ -9,16 +9,19 @@
 #include <string>
 #include <vector>
 
+#include "lockstep/md/box.hpp"
+#include "lockstep/md/custom_force.hpp"
+
 namespace lockstep::md {
 
-inline constexpr int kMaxAtoms = 1'000'000;
+inline constexpr int kMaxAtoms = 2'000'000;
 inline constexpr std::uint64_t kMaxSteps = 1'000'000'000'000;
 
 /// Boltzmann's constant, in kJ/mol/K.
 inline constexpr double kBoltzmann = 0.00831446261815324;
 
 /// An atom's mass and nonbonded parameters. Lennard-Jones parameters mix by the Lorentz-Berthelot
-/// rules. An atom with no mass never moves.
+/// rules. An atom with no mass never moves, unless it is a virtual site.
 struct Atom {
   double mass = 0;
   double charge = 0;
@@ -48,6 +51,60 @@ struct Torsion {
   double k;
 };
 
+/// CHARMM's improper torsion, with the energy k (phi - angle)^2.
+struct Improper {
+  std::array<int, 4> atoms;
+  double angle;
+  double k;
+  /// Whether the difference is taken the short way round. Otherwise phi lies between -pi and pi.
+  bool wraps = true;
+};
+
+/// A CMAP correction: energies on a periodic grid of two dihedral angles, between which a bicubic
+/// spline interpolates.
+struct Cmap {
+  int size;
+  /// Entry i + size j is the energy at the angles 2 pi i / size and 2 pi j / size.
+  std::vector<double> energies;
+};
+
+/// The two dihedrals of one CMAP term.
+struct CmapTorsion {
+  std::array<int, 8> atoms;
+  int map;  ///< The index in `System::cmaps`.
+};
+
+/// A Lennard-Jones term between two listed atoms, such as CHARMM's 1-4 pairs. It has no cut-off.
+struct LennardJonesPair {
+  std::array<int, 2> atoms;
+  double sigma;
+  double epsilon;
+};
+
+/// Lennard-Jones coefficients for each pair of atom types, as CHARMM's NBFIX needs. A pair's energy
+/// is repulsion / r^12 - attraction / r^6. The system's cut-off and exceptions apply.
+struct LennardJonesTable {
+  int size = 0;            ///< The number of types, or 0 for no table.
+  std::vector<int> types;  ///< The type of each atom.
+  /// These two symmetric matrices have `size` rows.
+  std::vector<double> repulsion;
+  std::vector<double> attraction;
+};
+
+/// A massless atom whose position follows from its parents'. With the weighted sums o, u and v of
+/// the parents' positions, the site lies at o + offset[0] u + offset[1] v + offset[2] u x v.
+struct VirtualSite {
+  int site;
+  /// A site with fewer parents repeats one of them, with weights of zero.
+  std::array<int, 4> parents;
+  std::array<double, 4> origin_weights;
+  std::array<double, 4> u_weights{};
+  std::array<double, 4> v_weights{};
+  std::array<double, 3> offset{};
+  /// Whether u, v and u x v are first made orthonormal, keeping u's direction and the plane.
+  bool is_orthonormal = false;
+};
+
 /// A nonbonded exception, such as an exclusion or a scaled 1-4 pair. An exception replaces the
 /// pair's Coulomb and Lennard-Jones terms, and has no cut-off.
 struct Exception {
@@ -72,16 +129,35 @@ struct Constraint {
   double length;
 };
 
-/// The generalised Born model: that of Hawkins, Cramer and Truhlar, or one of the two of Onufriev,
-/// Bashford and Case.
-enum class SolventModel : std::uint8_t { none, hct, obc1, obc2 };
+/// The generalised Born model: that of Hawkins, Cramer and Truhlar, one of the two of Onufriev,
+/// Bashford and Case, or one with Mongan's neck correction, in the first fit or Nguyen's second.
+enum class SolventModel : std::uint8_t { none, hct, obc1, obc2, gbn, gbn2 };
 
 /// An atom's generalised Born parameters.
 struct SolventAtom {
   double charge;
-  double radius;  ///< The intrinsic radius, before the offset of 0.009 nm is taken off.
+  double radius;  ///< The intrinsic radius, before the model's offset is taken off.
   /// The factor on the radius with which the atom descreens others.
   double scale;
+};
+
+/// An atom's further parameters in GBn and GBn2.
+struct NeckAtom {
+  /// The Born radius is rescaled by tanh(alpha psi - beta psi^2 + gamma psi^3).
+  double alpha;
+  double beta;
+  double gamma;
+  int kind;  ///< The atom's row and column in the neck's tables.
+};
+
+/// The descreening by the necks between atoms, in GBn and GBn2.
+struct Neck {
+  std::vector<NeckAtom> atoms;
+  int kinds = 0;
+  /// Entry i + kinds j of each table is for an atom of kind i beside one of kind j. The tables hold
+  /// the distance at which the neck's integral peaks, in nm, and the peak, in 1/nm.
+  std::vector<double> peak_distances;
+  std::vector<double> peaks;
 };
 
 /// The generalised Born implicit solvent.
@@ -97,6 +173,7 @@ struct Solvent {
   double surface_tension = 2.25936;  ///< The coefficient of the surface term, in kJ/mol/nm^2.
   double cutoff = 0;                 ///< The cut-off of the solvent's pair sums, or 0 for none.
   double shift = 0;                  ///< The shift of each pair's 1/f, which is usually 1/cutoff.
+  Neck neck;
 };
 
 /// The atoms, the force field's terms and the constraints.
@@ -115,8 +192,36 @@ struct System {
   Solvent solvent;
   /// The steps between removals of the centre of mass's motion, or 0 for no removal.
   std::uint64_t remove_motion_every = 1;
-  /// OpenMM's global parameters. The terms above already hold their values.
+  /// OpenMM's global parameters, which custom forces may name. The other terms already hold their
+  /// values.
   std::map<std::string, double> parameters;
+
+  std::vector<Improper> impropers;
+  std::vector<Cmap> cmaps;
+  std::vector<CmapTorsion> cmap_torsions;
+  std::vector<LennardJonesPair> lennard_jones_pairs;
+  LennardJonesTable lennard_jones_table;
+  std::vector<VirtualSite> virtual_sites;
+  std::vector<CustomForce> custom_forces;
+  /// If the atoms' names are known, there is one text for each atom, such as "CA ALA 2 A C CX". It
+  /// holds the atom's name, its residue's name and number, its chain, its element and its type,
+  /// with a dot for what is unknown. Names serve selections and PDB files, and don't affect the
+  /// motion.
+  std::vector<std::string> names;
+  /// The distance from which Lennard-Jones pairs are switched off, or 0 for a plain cut-off.
+  double switch_distance = 0;
+
+  /// The system is periodic if it has a box. A state's own box takes the place of this one. The
+  /// members below apply only to a periodic system.
+  Box box;
+  Ewald ewald;
+  /// Whether the mean Lennard-Jones energy of the pairs beyond the cut-off is added.
+  bool has_dispersion_correction = false;
+  /// Whether an exception acts on the nearest image of its pair.
+  bool has_periodic_exceptions = false;
+  /// Restraints to the nearest periodic image of their positions.
+  std::vector<Restraint> periodic_restraints;
+  Barostat barostat;
 };
 
 /// The physics that produced a state. Lockstep's State XML and run files carry the provenance, and
@@ -132,6 +237,8 @@ struct Provenance {
   /// `keyed_state`.
   std::optional<std::uint64_t> key;
   std::uint64_t keyed_state = 0;
+  /// `System::names`, if they came from the coordinates because the system's own file has none.
+  std::vector<std::string> names;
 };
 
 /// Positions and velocities at one time. Vectors are stored as x, y and z of one atom after
@@ -142,6 +249,7 @@ struct State {
   double time = 0;
   std::uint64_t step = 0;
   Provenance provenance;
+  Box box;  ///< If the state has no box, a periodic system's own applies.
 };
 
 /// Checks every term of a system. Throws an `InputError` that names the first term out of range.
@@ -150,6 +258,9 @@ void validate(const System& system);
 /// Counts three degrees of freedom for each atom with a mass, less one for each constraint, and
 /// less three if the motion of the centre of mass is removed.
 int degrees_of_freedom(const System& system);
+
+/// Returns the mass in a periodic box over its volume, in g/ml.
+double density(const System& system, const Box& box);
 
 /// Marks the hydrogens: the atoms of at most 4.5 amu that are the vertex of no angle. The second
 /// test tells a hydrogen from a carbon that has become light through mass repartitioning.

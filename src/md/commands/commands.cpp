@@ -5,7 +5,7 @@ namespace lockstep::md {
 
 io::CommandGroup commands() {
   return {.name = "md",
-          .help = "Molecular dynamics in implicit solvent",
+          .help = "Molecular dynamics in explicit or implicit solvent",
           .commands = {energy_command(), minimize_command(), dynamics_command()},
           .steered = {steered_dynamics}};
 }

@@ -14,8 +14,8 @@ std::vector<io::Argument> input_arguments(Inputs& inputs);
 /// Adds a state to a report's data.
 void add_coordinates(io::Report& report, State state);
 
-/// Reports the system's size, the energy's `terms` and their `total`. Each term has the name of the
-/// OpenMM force that computes the same energy.
-io::Report describe_energy(const System& system, const Energy& energy);
+/// Reports the system's size and box, the energy's `terms` and their `total`. Each term has the
+/// name of the OpenMM force that computes the same energy.
+io::Report describe_energy(const System& system, const Energy& energy, const Box& box);
 
 }  // namespace lockstep::md

@@ -17,7 +17,7 @@ using Steering = io::Methods<SteeredDynamics>;
 io::Parameters dynamics_parameters(RunSettings& settings) {
   io::Parameters parameters = parameters_of(settings);
   std::erase_if(parameters, [](const io::Parameter& one) {
-    return one.role != io::Role::physics && one.name != "reference";
+    return one.role != io::Role::physics && one.name != "reference" && one.name != "topology";
   });
   return parameters;
 }
@@ -35,7 +35,7 @@ io::Parameters temperature_parameter(Integration& integration) {
 
 io::Report describe_sample(SteeredDynamics& dynamics) {
   const Sample sample = dynamics.sample();
-  io::Report report = describe_energy(dynamics.system(), sample.potential);
+  io::Report report = describe_energy(dynamics.system(), sample.potential, sample.box);
   report.add("potential", sample.potential.total());
   report.add_rounded("kinetic", "kinetic", sample.kinetic, "{:.6f} kJ/mol");
   report.add_rounded("temperature", "temperature", sample.temperature, "{:.2f} K");
@@ -102,6 +102,9 @@ std::vector<io::Property> properties(const Steering& steering) {
                         [=](Steered dynamics) { return vectors(dynamics.state().positions); }),
       steering.property({"velocities", "A copy of the velocities, in nm/ps", kVectorsKind},
                         [=](Steered dynamics) { return vectors(dynamics.state().velocities); }),
+      steering.property(
+          {"box", "The box's vectors as rows, in nm, or zeros for no box", kVectorsKind},
+          [=](Steered dynamics) { return vectors(components_of(dynamics.state().box)); }),
       steering.property({.name = "forces",
                          .help = "The forces at the current positions, in kJ/mol/nm",
                          .type = kVectorsKind,

@@ -7,7 +7,8 @@ namespace lockstep::md {
 namespace {
 
 io::Report describe_single_point(SinglePointResult result) {
-  io::Report report = describe_energy(result.molecule.system, result.energy);
+  io::Report report =
+      describe_energy(result.molecule.system, result.energy, result.molecule.state.box);
   report.add("rms_force", result.rms_force);
   report.add("digest", result.digest.hex());
   report.json["parameters"] = io::stored_parameters(parameters_of(result.settings));

@@ -6,7 +6,7 @@ namespace lockstep::md {
 namespace {
 
 io::Report describe_minimization(MinimizeResult result) {
-  io::Report report = describe_energy(result.end.system, result.energy);
+  io::Report report = describe_energy(result.end.system, result.energy, result.end.state.box);
   report.add("total_start", result.start.total());
   report.add("rms_force", result.rms_force);
   report.add("iterations", result.status.iterations);

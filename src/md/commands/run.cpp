@@ -35,17 +35,27 @@ void add_mean(io::Report& report, const std::string& key, const stats::Estimate&
 void add_history(io::Report& report, const std::string& key, History history) {
   report.data[key] = [history = std::move(history)] {
     io::Data data{"series"};
-    for (const auto& [name, column] : kHistoryColumns) {
+    for (const auto& [name, column] : history_columns(!history.volume.empty())) {
       data.arrays[name] = io::Tensor::of(history.*column);
     }
     return data;
   };
 }
 
+std::string ensemble_of(const RunSettings& settings) {
+  const Integration& integration = settings.integration;
+  if (integration.integrator != Integrator::langevin || integration.friction == 0) {
+    return "NVE";
+  }
+  const std::optional<double> pressure = *settings.pressure;
+  return pressure ? fmt::format("NPT, at {:g} K and {:g} bar", *integration.temperature, *pressure)
+                  : fmt::format("NVT, at {:g} K", *integration.temperature);
+}
+
 io::Report describe_run(RunResult result) {
   const Integration& integration = result.settings.integration;
   const io::Json stored = io::stored_parameters(parameters_of(result.settings));
-  io::Report report = describe_energy(result.end.system, result.last.potential);
+  io::Report report = describe_energy(result.end.system, result.last.potential, result.last.box);
   report.add_rounded("kinetic", "kinetic", result.last.kinetic, "{:.6f} kJ/mol");
   report.json["steps"] = *result.settings.steps;
   report.json["time"] = result.end.state.time;
@@ -53,9 +63,15 @@ io::Report describe_run(RunResult result) {
       {"steps", fmt::format("{} of {} ps, {}, {} precision", *result.settings.steps,
                             *integration.dt, stored["integrator"].get<std::string>(),
                             stored["precision"].get<std::string>())});
+  if (result.last.box.exists()) {
+    report.table.push_back({"ensemble", ensemble_of(result.settings)});
+  }
   report.add("discarded", result.discarded);
   add_mean(report, "temperature", result.temperature);
   add_mean(report, "potential", result.potential);
+  if (result.settings.pressure->has_value()) {
+    add_mean(report, "density", result.density);
+  }
   if (integration.integrator == Integrator::verlet) {
     report.add_rounded("drift", "energy drift", result.drift, "{:.2g} kT/ns per degree of freedom");
   }
@@ -82,6 +98,9 @@ void add_replicas(io::Report& report, const std::vector<ReplicaResult>& replicas
     io::Report own{.json = {{"name", replica.name}, {"replica_index", *settings.replica_index}}};
     add_mean(own, "temperature", replica.temperature);
     add_mean(own, "potential", replica.potential);
+    if (settings.pressure->has_value()) {
+      add_mean(own, "density", replica.density);
+    }
     own.json.update({{"drift", replica.drift},
                      {"discarded", replica.discarded},
                      {"frames", replica.frames},
@@ -111,6 +130,9 @@ io::Report describe_set(ReplicaSetResult result) {
         {"potential", result.potential}}) {
     add_mean(report, key, mean);
     report.add_rounded(key + "_agreement", "agreement on " + key, mean.agreement, "{:.2g}");
+  }
+  if (settings.run.pressure->has_value()) {
+    add_mean(report, "density", result.density);
   }
   report.add_rounded("ns_per_day", "ns/day, in all", result.ns_per_day, "{:.5g}");
   report.add("digest", result.digest.hex());

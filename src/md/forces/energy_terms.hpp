@@ -18,6 +18,11 @@ enum EnergyTerm : std::uint8_t {
   kNonbonded,
   kSolvent,
   kRestraints,
+  kCmap,
+  kCustomBonds,
+  kCustomAngles,
+  kCustomTorsions,
+  kCustomNonbonded,
   kKinetic,
   kConstraintPenalty,  ///< The minimiser's penalty, which `minimize/projection.hpp` describes.
   kEnergyTerms
@@ -30,7 +35,12 @@ inline Energy potential_of(std::span<const double> terms) {
           .torsions = terms[kTorsions],
           .nonbonded = terms[kNonbonded],
           .solvent = terms[kSolvent],
-          .restraints = terms[kRestraints]};
+          .restraints = terms[kRestraints],
+          .cmap = terms[kCmap],
+          .custom_bonds = terms[kCustomBonds],
+          .custom_angles = terms[kCustomAngles],
+          .custom_torsions = terms[kCustomTorsions],
+          .custom_nonbonded = terms[kCustomNonbonded]};
 }
 
 /// The accumulator to which kernels add their energies, if energies are wanted. `replica` may be

@@ -16,17 +16,18 @@ namespace lockstep::md {
 static_assert(kMaxAtoms <= 1 << StepClock::kAtomBits);
 static_assert(kMaxSteps >> (64 - StepClock::kAtomBits - StepClock::kKindBits) == 0);
 
-void refuse_clash(const std::optional<Fault>& fault) {
-  throw InputError(
-      fmt::format("{}; look for atoms that lie on each other, or a torsion's atoms in a line",
-                  fault ? fault->text : "the energy overflows"));
-}
+Clash::Clash(const std::optional<Fault>& fault)
+    : InputError(
+          fmt::format("{}; look for atoms that lie on each other, or a torsion's atoms in a line",
+                      fault ? fault->text : "the energy overflows")),
+      atom(fault ? fault->atom : 0) {}
 
 StepMonitor::StepMonitor(exec::Device& device, std::uint64_t step)
     : base_(device, std::span<const std::uint64_t>(&step, 1)), fault_(device, 1) {}
 
 std::optional<Fault> StepMonitor::take_fault() {
   constexpr std::array kTexts{
+      "{} has flown off to over 1e6 nm",
       "the Born sum of {} is not finite",
       "the Born radius of {} is not positive, as happens to deeply buried atoms in the HCT model",
       "the solvent's force on {} overflows or is NaN",
@@ -42,7 +43,8 @@ std::optional<Fault> StepMonitor::take_fault() {
   const std::uint64_t rest = ~word >> StepClock::kAtomBits;
   return Fault{rest >> StepClock::kKindBits,
                fmt::format(fmt::runtime(kTexts.at(rest % (1U << StepClock::kKindBits))),
-                           fmt::format("atom {} (counted from 0)", atom))};
+                           fmt::format("atom {} (counted from 0)", atom)),
+               static_cast<int>(atom)};
 }
 
 }  // namespace lockstep::md

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 
+#include "lockstep/error.hpp"
 #include "lockstep/exec/atomic.hpp"
 #include "lockstep/exec/buffer.hpp"
 
@@ -14,6 +15,7 @@ namespace lockstep::md {
 /// The kinds are listed in the order in which a step meets them, so that the smallest kind is the
 /// cause of the others.
 enum class FaultKind : std::uint8_t {
+  position,
   born_sum,
   born_radius,
   pair,
@@ -30,10 +32,12 @@ struct StepClock {
   std::uint64_t* first_fault;
   int offset;
 
-  static constexpr int kAtomBits = 20;
+  static constexpr int kAtomBits = 21;
   static constexpr int kKindBits = 3;
 
   [[nodiscard]] LOCKSTEP_HD std::uint64_t step() const { return *base + offset; }
+
+  [[nodiscard]] LOCKSTEP_HD bool has_failed() const { return *first_fault != 0; }
 
   /// Records a fault. The smallest step, kind and atom win, whatever the order of the threads.
   LOCKSTEP_HD void fail(FaultKind kind, int atom) const {
@@ -46,11 +50,16 @@ struct StepClock {
 struct Fault {
   std::uint64_t step;  ///< The number of steps that were done before the fault.
   std::string text;    ///< A description that names the atom.
+  int atom;
 };
 
-/// Throws an `InputError` for positions that gave this fault or, if there is no fault, an energy
-/// that isn't finite.
-[[noreturn]] void refuse_clash(const std::optional<Fault>& fault);
+/// The error for positions that gave a fault or, if there is no fault, an energy that isn't finite.
+class Clash : public InputError {
+ public:
+  explicit Clash(const std::optional<Fault>& fault);
+
+  int atom;  ///< The atom of the fault, or 0.
+};
 
 /// Owns the step counter and the fault record in device memory. Every rank sees the same faults,
 /// because all ranks take the same sums.

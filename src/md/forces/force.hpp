@@ -7,14 +7,17 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <span>
 #include <vector>
 
+#include "exec/share.hpp"
 #include "lockstep/comm/context.hpp"
 #include "lockstep/md/dynamics.hpp"
 #include "lockstep/reduce/accumulator.hpp"
 #include "md/forces/energy_terms.hpp"
 #include "md/forces/faults.hpp"
 #include "md/kernels/items.hpp"
+#include "md/kernels/periodic_box.hpp"
 #include "md/kernels/vec3.hpp"
 
 namespace lockstep::md {
@@ -42,6 +45,15 @@ struct ForceSetup {
 
   [[nodiscard]] Shard shard() const { return {context->ranks().rank(), context->ranks().size()}; }
 
+  /// Uploads this rank's contiguous share of a list of terms.
+  template <class Term>
+  [[nodiscard]] exec::Buffer<Term> upload_share(const std::vector<Term>& terms) const {
+    const auto [rank, ranks] = shard();
+    const std::uint64_t first = exec::share(terms.size(), rank, ranks);
+    const std::uint64_t end = exec::share(terms.size(), rank + 1, ranks);
+    return {context->device(), std::span(terms).subspan(first, end - first)};
+  }
+
   /// Returns the shape of a per-atom sum, with the resolution that the precision needs.
   [[nodiscard]] reduce::AccumulatorShape atom_sum_shape(const AtomSumBounds& bounds) const;
 };
@@ -52,6 +64,7 @@ struct ForceRequest {
   reduce::Partials forces;  ///< The sums to which kernels add each atom's force, in kJ/mol/nm.
   EnergySink energies;
   StepClock clock;
+  const PeriodicBox* box;  ///< The box of a periodic system, which a barostat may change.
 };
 
 struct FusedWork;
@@ -82,6 +95,10 @@ class Force {
   /// `pending` holds small kernels that still await a launch. A force may ignore them, add to them,
   /// or take them into launches of its own: see `FusedWork`.
   virtual void add_forces(const ForceRequest& request, FusedWork& pending) const = 0;
+
+  /// Follows the `add_forces` of all forces. A force whose kernels run in other streams makes the
+  /// compute stream wait for them here.
+  virtual void finish(const ForceRequest& /*request*/) const {}
 };
 
 using ForceList = std::vector<std::unique_ptr<Force>>;

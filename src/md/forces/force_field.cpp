@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -12,9 +13,12 @@
 #include <span>
 #include <vector>
 
+#include "lockstep/error.hpp"
 #include "md/forces/all_pairs/tiles.hpp"
 #include "md/kernels/launch.hpp"
 #include "md/system/checks.hpp"
+#include "md/system/overlaps.hpp"
+#include "md/system/topology.hpp"
 
 namespace lockstep::md {
 namespace {
@@ -23,7 +27,7 @@ namespace {
 constexpr double kForceLimit = 0x1p26;
 
 constexpr reduce::AccumulatorShape kEnergyShape{.items = kEnergyTerms,
-                                                .replicas = 128,
+                                                .replicas = 16,
                                                 .resolution = 0x1p-50,
                                                 .limit = 0x1p100,
                                                 .terms = std::uint64_t{1} << 32};
@@ -44,8 +48,8 @@ int checked_atom_count(const comm::Context& context, const System& system) {
   return static_cast<int>(system.atoms.size());
 }
 
-std::uint64_t max_contributions_of(const ForceList& forces) {
-  std::uint64_t total = 0;
+std::uint64_t max_contributions_of(const ForceList& forces, const System& system) {
+  std::uint64_t total = max_sites_per_atom(system);
   for (const std::unique_ptr<Force>& force : forces) {
     total += force->max_contributions();
   }
@@ -58,14 +62,17 @@ std::uint64_t max_contributions_of(const ForceList& forces) {
 // resolution is well under the rounding of the floats that are added.
 reduce::AccumulatorShape ForceSetup::atom_sum_shape(const AtomSumBounds& bounds) const {
   constexpr double kOneLimb = 0x1p46;
-  constexpr double kDoubleRefinement = 0x1p-26;
   constexpr double kClashLimit = 0x1p100;
+  // A periodic system's pair forces all go into the lowest limb, which must have room for them.
+  const bool is_periodic = system->box.exists();
+  const double double_refinement = is_periodic ? 0x1p-16 : 0x1p-26;
   return {.items = std::ssize(system->atoms),
           .components = bounds.components,
           .resolution =
-              bounds.limit / kOneLimb * (precision == Precision::mixed ? 1 : kDoubleRefinement),
+              bounds.limit / kOneLimb * (precision == Precision::mixed ? 1 : double_refinement),
           .limit = range == ForceRange::dynamics ? bounds.limit : kClashLimit,
-          .terms = bounds.contributions};
+          .terms = bounds.contributions,
+          .is_interleaved = is_periodic};
 }
 
 ForceField::ForceField(const ForceSetup& setup, const ForceListMaker& make_list)
@@ -73,24 +80,45 @@ ForceField::ForceField(const ForceSetup& setup, const ForceListMaker& make_list)
       atoms_(checked_atom_count(*setup.context, *setup.system)),
       shard_(setup.shard()),
       forces_(make_list(setup)),
-      force_sums_(*setup.context,
-                  setup.atom_sum_shape({.components = 3,
-                                        .limit = kForceLimit,
-                                        .contributions = max_contributions_of(forces_)})),
+      force_sums_(
+          *setup.context,
+          setup.atom_sum_shape({.components = 3,
+                                .limit = kForceLimit,
+                                .contributions = max_contributions_of(forces_, *setup.system)})),
       energy_sums_(*setup.context, kEnergyShape),
-      energy_totals_(*device_, kEnergyTerms) {}
+      energy_totals_(*device_, kEnergyTerms),
+      sites_(*device_, setup.system->virtual_sites),
+      box_on_device_(*device_, setup.system->box.exists() ? 1 : 0) {
+  if (setup.system->box.exists()) {
+    set_box(setup.system->box);
+  }
+}
+
+void ForceField::set_box(const Box& box) {
+  box_ = box;
+  box_on_device_.upload(std::array{PeriodicBox::of(box)});
+}
+
+void ForceField::place_sites(Vec3Array positions) const {
+  launch(*device_, PlaceVirtualSites{device_list(sites_), positions});
+}
 
 void ForceField::add_forces(Vec3Array positions, const StepClock& clock, bool with_energies,
                             FusedWork pending) const {
   const ForceRequest request{.positions = positions,
                              .forces = force_sums_.partials(),
                              .energies = energies(with_energies),
-                             .clock = clock};
+                             .clock = clock,
+                             .box = box_on_device_.data()};
   for (const std::unique_ptr<Force>& force : forces_) {
     force->add_forces(request, pending);
   }
   pending.launch_alone(*device_);
+  for (const std::unique_ptr<Force>& force : forces_) {
+    force->finish(request);
+  }
   force_sums_.sum_over_ranks();
+  launch(*device_, SpreadSiteForces{device_list(sites_), positions, total_forces(clock)});
 }
 
 std::vector<std::uint64_t> ForceField::summed_bytes() const {
@@ -120,7 +148,7 @@ Evaluation evaluate(const ForceField& force_field, std::span<const double> posit
   const Energy energy = potential_of(force_field.take_energies());
   if (const std::optional<Fault> fault = monitor.take_fault();
       fault || !std::isfinite(energy.total())) {
-    refuse_clash(fault);
+    throw Clash(fault);
   }
   return {energy, forces.download()};
 }
@@ -129,7 +157,12 @@ Evaluation evaluate(const comm::Context& context, const System& system,
                     std::span<const double> positions, Precision precision) {
   const ForceField force_field({&context, &system, precision, ForceRange::clashes});
   check_vectors(system, positions, "positions");
-  return evaluate(force_field, positions);
+  try {
+    return evaluate(force_field, positions);
+  } catch (const Clash& clash) {
+    refuse_overlap(system, system.box, positions, clash.atom);
+    throw;
+  }
 }
 
 }  // namespace lockstep::md

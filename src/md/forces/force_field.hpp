@@ -7,6 +7,7 @@
 #include "md/forces/force.hpp"
 #include "md/forces/fused_work.hpp"
 #include "md/forces/total_forces.hpp"
+#include "md/forces/virtual_sites.hpp"
 
 namespace lockstep::md {
 
@@ -21,9 +22,17 @@ class ForceField {
   [[nodiscard]] int atoms() const { return atoms_; }
   [[nodiscard]] Shard shard() const { return shard_; }
 
+  /// The box of a periodic system, which starts as the system's own.
+  [[nodiscard]] const Box& box() const { return box_; }
+  /// Waits for the device, and changes the box.
+  void set_box(const Box& box);
+
+  /// Queues the kernel that moves the virtual sites to where their parents put them.
+  void place_sites(Vec3Array positions) const;
+
   /// Queues an evaluation of all forces, together with the caller's `pending` kernels. A kernel
   /// must then take every atom's force from `total_forces`. If energies were wanted,
-  /// `take_energies` must follow that kernel.
+  /// `take_energies` must follow that kernel. If not, forces along constraints may be left out.
   void add_forces(Vec3Array positions, const StepClock& clock, bool with_energies,
                   FusedWork pending = {}) const;
 
@@ -48,6 +57,9 @@ class ForceField {
   reduce::Accumulator force_sums_;
   reduce::Accumulator energy_sums_;
   exec::Buffer<double> energy_totals_;
+  exec::Buffer<VirtualSite> sites_;
+  Box box_;
+  exec::Buffer<PeriodicBox> box_on_device_;
 };
 
 /// Computes the energy and the forces at positions that have three values for each atom. Throws an

@@ -2,12 +2,14 @@
 #include "md/formats/arrays.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <utility>
 
 #include "io/text/strings.hpp"
 #include "lockstep/error.hpp"
 #include "lockstep/io/parameters.hpp"
+#include "md/system/checks.hpp"
 
 namespace lockstep::md {
 namespace {
@@ -51,6 +53,12 @@ io::Data data_of(const State& state) {
   if (!provenance.reference.empty()) {
     data.arrays["reference"] = rows_of_three(provenance.reference);
   }
+  if (state.box.exists()) {
+    data.arrays["box"] = rows_of_three(components_of(state.box));
+  }
+  if (!provenance.names.empty()) {
+    data.texts["names"] = fmt::format("{}", fmt::join(provenance.names, "\n"));
+  }
   if (provenance.key) {
     data.texts["key"] = std::to_string(*provenance.key);
     data.texts["keyed state"] = std::to_string(provenance.keyed_state);
@@ -78,6 +86,15 @@ State state_in(const comm::Context& context, const io::Data& data, const std::st
               .provenance = {.reference = optional_vectors("reference"),
                              .key = io::parse_whole(text("key")),
                              .keyed_state = io::parse_whole(text("keyed state")).value_or(0)}};
+  if (const std::vector<double> box = optional_vectors("box"); box.size() == 9) {
+    state.box = box_with(box);
+  } else if (!box.empty()) {
+    throw InputError(subject + ": its box must have the shape (3, 3)");
+  }
+  const std::string names = text("names");
+  for (std::string_view rest = names; !rest.empty();) {
+    state.provenance.names.emplace_back(io::next_line(rest));
+  }
   for (const auto& [name, value] : data.texts) {
     for (const auto& [prefix, table] : kProvenanceTables) {
       if (name.starts_with(prefix)) {

@@ -11,7 +11,7 @@ namespace lockstep::md {
 /// A system is the "text" that its file would hold.
 inline constexpr const char* kSystemKind = "system";
 /// Coordinates are such a text too, or else the array "positions" and perhaps "velocities", with a
-/// row for each atom. The state's clock and provenance may come with those.
+/// row for each atom. The state's "box", clock and provenance may come with those.
 inline constexpr const char* kCoordinatesKind = "coordinates";
 /// A single array with a row of three for each atom.
 inline constexpr const char* kVectorsKind = "array";

@@ -6,7 +6,9 @@
 
 #include "io/text/strings.hpp"
 #include "md/formats/amber/inpcrd.hpp"
+#include "md/formats/amber/netcdf.hpp"
 #include "md/formats/arrays.hpp"
+#include "md/formats/mmcif.hpp"
 #include "md/formats/openmm/state_xml.hpp"
 #include "md/formats/pdb.hpp"
 #include "md/formats/run_file.hpp"
@@ -14,7 +16,7 @@
 namespace lockstep::md {
 
 bool looks_like_netcdf(std::string_view head) {
-  return head.starts_with("CDF\x01") || head.starts_with("CDF\x02");
+  return head.starts_with("CDF\x01") || head.starts_with("CDF\x02") || head.starts_with("CDF\x05");
 }
 
 bool is_xml(const InputText& file) { return io::trimmed(file.content).starts_with('<'); }
@@ -33,19 +35,19 @@ CoordinateFile parse_coordinates(const comm::Context& context, const InputText& 
     return {stored_state(context.ranks(), io::RunFileReader(context, file.path, kApplication))};
   }
   if (looks_like_netcdf(file.content)) {
-    file.refuse("is NetCDF, which is not supported; have Amber write an ASCII restart (ntxo=1)");
+    return read_netcdf_restart(file);
   }
   if (is_prmtop(file)) {
     file.refuse(
         "is a prmtop, expected coordinates; give the system first and then the coordinates");
   }
-  if (file.content.find("_atom_site.") != std::string::npos) {
-    file.refuse("is mmCIF, which is not supported; give a PDB file");
-  }
   if (is_xml(file)) {
     return {read_state_xml(file)};
   }
-  return looks_like_pdb(file) ? read_pdb(file, log) : CoordinateFile{read_inpcrd(file, log)};
+  if (io::lower_case(file.content).find("_atom_site.") != std::string::npos) {
+    return read_mmcif(file, log);
+  }
+  return looks_like_pdb(file) ? read_pdb(file, log) : read_inpcrd(file);
 }
 
 }  // namespace lockstep::md

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -75,7 +75,9 @@ AtomLabel label_of(std::string_view line) {
             .residue = field(17, 10) + field(72, 4),
             .element = field(76, 2),
             .chain = line[21],
-            .residue_number = io::parse_real(field(22, 4)).value_or(0)};
+            .residue_number = io::parse_real(field(22, 4)).value_or(0),
+            .residue_name = field(17, 4),
+            .residue_id = field(22, 5)};
   }
   std::string_view rest = io::trimmed(line).substr(record_of(line).size());
   io::next_word(rest);
@@ -83,12 +85,41 @@ AtomLabel label_of(std::string_view line) {
   for (std::string_view word = io::next_word(rest);
        !word.empty() && word.find('.') == std::string_view::npos; word = io::next_word(rest)) {
     label.residue += word;
+    (label.residue_name.empty() ? label.residue_name : label.residue_id) = io::upper_case(word);
     label.residue_number = io::parse_real(word).value_or(label.residue_number);
   }
   return label;
 }
 
+/// Reads a CRYST1 record. A structure that has no cell states one of 1 Angstrom.
+std::optional<UnitCell> cell_of(std::string_view line) {
+  std::vector<double> numbers;
+  line = io::trimmed(line).substr(std::string_view("CRYST1").size());
+  while (const std::optional<double> number = io::parse_real(io::next_word(line))) {
+    numbers.push_back(*number);
+  }
+  if (numbers.size() < 6 || numbers[0] <= 1) {
+    return std::nullopt;
+  }
+  return UnitCell{{kAngstrom * numbers[0], kAngstrom * numbers[1], kAngstrom * numbers[2]},
+                  {numbers[3], numbers[4], numbers[5]}};
+}
+
 }  // namespace
+
+bool AlternateLocations::takes(const std::string& residue, const std::string& location) {
+  const bool is_chosen =
+      location.empty() || chosen_.emplace(residue, location).first->second == location;
+  others_ += is_chosen ? 0 : 1;
+  return is_chosen;
+}
+
+void AlternateLocations::warn_of_others(const InputText& file, const io::Log& log) const {
+  if (others_ > 0) {
+    log.warn(fmt::format("{}: only each residue's first location is used, and not {} alternatives",
+                         file.path, others_));
+  }
+}
 
 bool looks_like_pdb(const InputText& file) {
   std::string_view rest = file.content;
@@ -108,15 +139,13 @@ CoordinateFile read_pdb(const InputText& file, const io::Log& log) {
   std::vector<double> positions;
   std::vector<AtomLabel> labels;
   bool is_over = false;
-  int alternatives = 0;
-  // The map holds the first alternate location of each residue that has several.
-  std::map<std::string, char> chosen;
+  AlternateLocations locations;
+  std::optional<UnitCell> cell;
   std::string_view rest = file.content;
   for (std::string_view line = io::next_line(rest); !line.empty(); line = io::next_line(rest)) {
     const std::string record = record_of(line);
-    std::string_view cell = line.substr(std::min<std::size_t>(line.size(), 6));
-    if (record == "CRYST1" && !is_over && io::parse_real(io::next_word(cell)) > 1) {
-      log.note(file.path + ": its CRYST1 cell is not used, since the system isn't periodic");
+    if (record == "CRYST1" && !is_over) {
+      cell = cell_of(line);
     }
     is_over = is_over ||
               (!positions.empty() && (record == "ENDMDL" || record == "END" || record == "MODEL"));
@@ -130,19 +159,15 @@ CoordinateFile read_pdb(const InputText& file, const io::Log& log) {
     if (labels.size() == kMaxAtoms) {
       file.refuse(line, fmt::format("more atoms than the limit of {}", kMaxAtoms));
     }
-    const char location = has_pdb_columns(line) ? line[kAlternative] : ' ';
-    if (location != ' ' && chosen.emplace(line.substr(21, 6), location).first->second != location) {
-      ++alternatives;
-    } else {
+    if (!has_pdb_columns(line) ||
+        locations.takes(std::string(line.substr(21, 6)),
+                        std::string(io::trimmed(line.substr(kAlternative, 1))))) {
       read_pdb_position(file, line, positions);
       labels.push_back(label_of(line));
     }
   }
-  if (alternatives > 0) {
-    log.warn(fmt::format("{}: only each residue's first location is used, and not {} alternatives",
-                         file.path, alternatives));
-  }
-  return {{.positions = converted(positions, kAngstrom)}, std::move(labels)};
+  locations.warn_of_others(file, log);
+  return {{.positions = converted(positions, kAngstrom)}, std::move(labels), cell};
 }
 
 }  // namespace lockstep::md

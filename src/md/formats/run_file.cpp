@@ -58,6 +58,9 @@ void store_provenance(const comm::Communicator& ranks, io::RunFileWriter& file,
   if (!provenance.reference.empty()) {
     store_vectors(ranks, file, "reference", provenance.reference);
   }
+  if (!provenance.names.empty()) {
+    file.write_texts("names", provenance.names);
+  }
   if (provenance.key) {
     io::store_key(file, *provenance.key);
   }
@@ -68,6 +71,9 @@ void store_provenance(const comm::Communicator& ranks, io::RunFileWriter& file,
 void store_state(const comm::Communicator& ranks, io::RunFileWriter& file, const State& state) {
   store_vectors(ranks, file, "positions", state.positions);
   store_vectors(ranks, file, "velocities", state.velocities);
+  if (state.box.exists()) {
+    store_vectors(ranks, file, "box", components_of(state.box));
+  }
   file.set("last_time", state.time);
   file.set("last_step", state.step);
   file.set("digest", digest_of(state).hex());
@@ -78,6 +84,11 @@ State stored_state(const comm::Communicator& ranks, const io::RunFileReader& fil
   State state{stored_vectors(ranks, file, "positions"), stored_vectors(ranks, file, "velocities"),
               io::parse_real(io::to_text(file.get("last_time"))).value_or(0),
               file.whole("last_step"), stored_provenance(ranks, file)};
+  if (file.has_array("box")) {
+    std::vector<double> box = stored_vectors(ranks, file, "box");
+    box.resize(9);
+    state.box = box_with(box);
+  }
   state.provenance.keyed_state = fingerprint_of(state);
   return state;
 }
@@ -93,8 +104,11 @@ Provenance stored_provenance(const comm::Communicator& ranks, const io::RunFileR
   if (file.has_array("reference")) {
     provenance.reference = stored_vectors(ranks, file, "reference");
   }
-  for (const auto& [part, unused] : digests_of({})) {
-    provenance.system[part] = io::to_text(file.get("inputs/" + part));
+  provenance.names = file.read_texts("names");
+  for (const std::string& part : part_names()) {
+    if (file.has("inputs/" + part)) {
+      provenance.system[part] = io::to_text(file.get("inputs/" + part));
+    }
   }
   if (file.has("parameters/seed")) {
     provenance.key = io::stored_key(file);

@@ -145,9 +145,17 @@ InputText read_guarded(const comm::Context& context, const std::string& path, Si
     file.content = *text;
   } else {
     file.content = context.ranks().ask_root([&] {
-      return io::read_text(path, [&](std::string_view piece) {
+      std::string text = io::read_text(path, [&](std::string_view piece) {
         return !io::looks_like_hdf5(piece) && !looks_like_netcdf(piece) && guard.add(piece);
       });
+      if (!looks_like_netcdf(text)) {
+        return text;
+      }
+      // Its bytes must stay as they are, which takes a second reading.
+      io::InputFile binary(path);
+      binary.refuse_pipe();
+      return binary.head(
+          std::min(binary.size(kByteLimit.of(guard.atoms())), kByteLimit.of(guard.atoms())));
     });
   }
   if (io::trimmed(file.content).empty()) {

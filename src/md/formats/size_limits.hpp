@@ -15,7 +15,7 @@ namespace lockstep::md {
 InputText read_system_text(const comm::Context& context, const std::string& path,
                            std::size_t& atoms);
 
-/// Reads a file of coordinates for so many atoms. Of a binary file, only the first bytes are read.
+/// Reads a file of coordinates for so many atoms. Of a run file, only the first bytes are read.
 InputText read_coordinate_text(const comm::Context& context, const std::string& path,
                                std::size_t atoms);
 

@@ -15,22 +15,28 @@ namespace lockstep::md {
 /// The item kernel that adds up the velocity of the centre of mass. Each item sums a fixed set of
 /// atoms, so the rounding is always the same.
 struct SumComVelocity {
-  static constexpr int kAtomsPerItem = 8;
+  static constexpr int kAtomsPerRound = 8;
+  /// All items add to one sum, so a large system takes more rounds, and no more items.
+  static constexpr int kMaxItems = 4096;
 
   int atoms;
   const double* mass_fractions;
   Vec3Array velocities;
   reduce::Partials sum;
 
-  [[nodiscard]] LOCKSTEP_HD int count() const { return exec::ceil_div(atoms, kAtomsPerItem); }
+  [[nodiscard]] LOCKSTEP_HD int count() const {
+    return std::min(exec::ceil_div(atoms, kAtomsPerRound), int{kMaxItems});
+  }
 
   LOCKSTEP_HD void operator()(int i) const {
     Vec3 part{};
-    LOCKSTEP_UNROLL
-    for (int k = 0; k < kAtomsPerItem; ++k) {
-      const int atom = i + k * count();
-      const int source = std::min(atom, atoms - 1);
-      part = add_scaled(part, atom < atoms ? mass_fractions[source] : 0, velocities[source]);
+    for (int first = i; first < atoms; first += kAtomsPerRound * kMaxItems) {
+      LOCKSTEP_UNROLL
+      for (int k = 0; k < kAtomsPerRound; ++k) {
+        const int atom = first + k * count();
+        const int source = std::min(atom, atoms - 1);
+        part = add_scaled(part, atom < atoms ? mass_fractions[source] : 0, velocities[source]);
+      }
     }
     sum.add(0, part);
   }

@@ -1,4 +1,5 @@
 /// Compiles for the CPU the kernels that move atoms: those of the integrators and of the minimiser.
+#include "md/integrators/barostat_kernels.hpp"
 #include "md/integrators/noise.hpp"
 #include "md/integrators/step_kernels.hpp"
 #include "md/kernels/launch_cpu.hpp"
@@ -8,6 +9,7 @@ namespace lockstep::md {
 
 template void launch_items(exec::OpenMp, const DrawNoise&);
 template void launch_items(exec::OpenMp, const AdvanceClock&);
+template void launch_items(exec::OpenMp, const ScaleMolecules&);
 template void launch_items(exec::OpenMp, const ForEachCluster<LangevinMiddleStep>&);
 template void launch_items(exec::OpenMp, const ForEachCluster<ApplyConstraints>&);
 template void launch_items(exec::OpenMp, const ForEachCluster<MaxwellBoltzmann>&);

@@ -1,4 +1,5 @@
 /// Compiles for the GPU the kernels that move atoms: those of the integrators and of the minimiser.
+#include "md/integrators/barostat_kernels.hpp"
 #include "md/integrators/noise.hpp"
 #include "md/integrators/step_kernels.hpp"
 #include "md/kernels/launch.cuh"
@@ -8,6 +9,7 @@ namespace lockstep::md {
 
 template void launch_items(exec::Cuda, const DrawNoise&);
 template void launch_items(exec::Cuda, const AdvanceClock&);
+template void launch_items(exec::Cuda, const ScaleMolecules&);
 template void launch_items(exec::Cuda, const ForEachCluster<LangevinMiddleStep>&);
 template void launch_items(exec::Cuda, const ForEachCluster<ApplyConstraints>&);
 template void launch_items(exec::Cuda, const ForEachCluster<MaxwellBoltzmann>&);

@@ -9,6 +9,7 @@
 #include "md/forces/energy_terms.hpp"
 #include "md/forces/total_forces.hpp"
 #include "md/integrators/m_shake.hpp"
+#include "md/integrators/settle.hpp"
 
 namespace lockstep::md {
 
@@ -18,6 +19,25 @@ inline constexpr double kConstraintTolerance = 1e-12;
 /// Starting positions that meet their constraints to this relative tolerance are left as they are.
 inline constexpr double kStartTolerance = 1e-8;
 
+/// Returns the thermostat's temperature at a step, which is `target` once the ramp is over.
+LOCKSTEP_HD double temperature_at(const Ramp& ramp, double target, std::uint64_t step) {
+  const std::uint64_t done = step > ramp.first_step ? step - ramp.first_step : 0;
+  return done >= ramp.steps ? target
+                            : ramp.from + (target - ramp.from) * static_cast<double>(done) /
+                                              static_cast<double>(ramp.steps);
+}
+
+/// Corrects a step's displacements, by SETTLE for water and by M-SHAKE for any other cluster.
+template <class Solver>
+LOCKSTEP_HD bool constrain_step(const Solver& solver, typename Solver::Vectors& displacements) {
+  if constexpr (Solver::kIsTriangle) {
+    if (suits_settle(solver.cluster)) {
+      return settle(solver.cluster, solver.x, displacements);
+    }
+  }
+  return solver.constrain_positions(displacements, kConstraintTolerance);
+}
+
 /// The cluster action for one step of the Langevin middle scheme: a kick, half a drift, the
 /// thermostat, and half a drift. Without the thermostat, the step is leapfrog Verlet.
 struct LangevinMiddleStep {
@@ -25,6 +45,8 @@ struct LangevinMiddleStep {
   bool has_thermostat;
   double damping;      ///< The damping is exp(-friction dt).
   double noise_scale;  ///< The scale is the square root of kT (1 - damping^2).
+  Ramp ramp;  ///< With a ramp, `noise_scale` is that of 1 K, and the ramp ends at `temperature`.
+  double temperature;
   TotalForces total_forces;
   Vec3Array com_velocity;
   Vec3Array noise;
@@ -36,6 +58,10 @@ struct LangevinMiddleStep {
     typename Solver::Vectors v = solver.gather(velocities);
     typename Solver::Vectors displacements = solver.gather(noise);
     const Vec3 com = com_velocity[0];
+    const double scale =
+        ramp.steps == 0
+            ? noise_scale
+            : noise_scale * std::sqrt(temperature_at(ramp, temperature, total_forces.clock.step()));
     const typename Solver::Vectors forces = total_forces.take(solver.atoms());
     solver.each_atom([&](int a, int, double inverse_mass) {
       v[a] = inverse_mass > 0 ? add_scaled(v[a] - com, dt * inverse_mass, forces[a]) : Vec3{};
@@ -46,13 +72,12 @@ struct LangevinMiddleStep {
     solver.each_atom([&](int a, int, double inverse_mass) {
       const Vec3 before = v[a];
       if (has_thermostat) {
-        v[a] =
-            add_scaled(damping * before, noise_scale * std::sqrt(inverse_mass), displacements[a]);
+        v[a] = add_scaled(damping * before, scale * std::sqrt(inverse_mass), displacements[a]);
       }
       displacements[a] = dt / 2 * (before + v[a]);
     });
     const typename Solver::Vectors unconstrained = displacements;
-    if (!solver.constrain_positions(displacements, kConstraintTolerance)) {
+    if (!constrain_step(solver, displacements)) {
       total_forces.clock.fail(FaultKind::constraint, solver.cluster.atoms[0]);
     }
     solver.each_atom([&](int a, int atom, double) {

@@ -8,7 +8,7 @@
 #include <cstdint>
 #include <functional>
 #include <limits>
-#include <numeric>
+#include <memory>
 #include <optional>
 #include <string_view>
 #include <type_traits>
@@ -21,6 +21,8 @@
 #include "md/integrators/step_kernels.hpp"
 #include "md/kernels/launch.hpp"
 #include "md/system/checks.hpp"
+#include "md/system/overlaps.hpp"
+#include "md/system/topology.hpp"
 
 namespace lockstep::md {
 namespace {
@@ -29,13 +31,18 @@ namespace {
 /// small system takes the GPU.
 constexpr int kBatchSteps = 20;
 
+/// A barostat's interval is one batch, unless it is much longer than the usual one.
+int batch_steps_for(const Barostat& barostat) {
+  return barostat.every > 0 && barostat.every <= std::uint64_t{5} * kBatchSteps
+             ? static_cast<int>(barostat.every)
+             : kBatchSteps;
+}
+
 constexpr reduce::AccumulatorShape kComVelocityShape{
     .items = 1, .components = 3, .resolution = 0x1p-56, .limit = 0x1p32, .terms = 1U << 17};
 
 std::vector<double> mass_fractions_of(const System& system) {
-  const double total =
-      std::accumulate(system.atoms.begin(), system.atoms.end(), 0.0,
-                      [](double sum, const Atom& atom) { return sum + atom.mass; });
+  const double total = total_mass(system);
   std::vector<double> fractions(system.atoms.size());
   std::ranges::transform(system.atoms, fractions.begin(),
                          [&](const Atom& atom) { return total > 0 ? atom.mass / total : 0; });
@@ -55,6 +62,14 @@ std::uint64_t checked_first_step(const System& system, Integration integration,
                                  const State& start) {
   io::validate(parameters_of(integration));
   check_state(system, start);
+  if (system.barostat.every > 0 && integration.integrator != Integrator::langevin) {
+    throw InputError(
+        "a barostat needs a thermostat, which Verlet lacks; give --pressure none to keep the "
+        "volume");
+  }
+  if (const double from = integration.ramp.from; std::isnan(from) || from < 0 || from > 1e6) {
+    throw InputError(fmt::format("a ramp starts at {} K, expected 0 to 1e6", from));
+  }
   return start.step;
 }
 
@@ -84,17 +99,26 @@ TimeStepper::TimeStepper(const comm::Context& context, const System& system,
       velocities_(*device_, positions_.size()),
       noise_(*device_, positions_.size()),
       com_velocity_(*device_, 3),
-      com_velocity_sum_(context, kComVelocityShape) {
+      com_velocity_sum_(context, kComVelocityShape),
+      barostat_(system.barostat.every > 0
+                    ? std::make_unique<MonteCarloBarostat>(context, system, *integration.seed)
+                    : nullptr),
+      batch_steps_(batch_steps_for(system.barostat)) {
   for_each_cluster(ApplyConstraints{{positions_.data()}, monitor_.clock()});
   if (const std::optional<Fault> fault = monitor_.take_fault()) {
     throw InputError("in the starting positions, " + fault->text);
+  }
+  force_field_.place_sites({positions_.data()});
+  if (system.box.exists()) {
+    force_field_.set_box(start.box.exists() ? start.box : system.box);
+    refuse_overlaps(system);
   }
   if (start.velocities.empty()) {
     launch(*device_, DrawNoise{.atoms = force_field_.atoms(),
                                .stream = {*integration.seed, "md.velocities"},
                                .noise = {velocities_.data()},
                                .clock = monitor_.clock()});
-    for_each_cluster(MaxwellBoltzmann{kBoltzmann * integration.temperature, {velocities_.data()}});
+    for_each_cluster(MaxwellBoltzmann{thermal_energy(), {velocities_.data()}});
   } else {
     velocities_.upload(start.velocities);
   }
@@ -105,19 +129,53 @@ void TimeStepper::advance(std::uint64_t steps) {
     throw InputError(fmt::format("{} more steps would pass the limit of {}", steps, kMaxSteps));
   }
   const exec::TraceRange range("md.advance");
-  std::uint64_t left = steps;
-  if (left > kBatchSteps && !queue_batch_) {
+  const std::uint64_t end = step_ + steps;
+  while (step_ < end) {
+    const std::uint64_t every = barostat_ ? barostat_->every() : kMaxSteps;
+    const std::uint64_t stretch = std::min(end - step_, every - step_ % every);
+    queue_stretch(stretch);
+    step_ += stretch;
+    if (barostat_ && step_ % every == 0) {
+      barostat_->attempt(force_field_, {positions_.data()}, monitor_.clock(), step_,
+                         thermal_energy());
+    }
+    check_faults("in", 1);  // Messages count steps from 1.
+  }
+}
+
+void TimeStepper::queue_stretch(std::uint64_t steps) {
+  const auto batch = static_cast<std::uint64_t>(batch_steps_);
+  if (steps >= batch && !queue_batch_) {
     queue_steps(1);  // NCCL connects at its first sum of each size, which it can't within a graph.
-    --left;
+    --steps;
     queue_batch_ = record_batch();
   }
-  for (; queue_batch_ && left >= kBatchSteps; left -= kBatchSteps) {
+  for (; queue_batch_ && steps >= batch; steps -= batch) {
     queue_batch_();
     device_->yield();
   }
-  queue_steps(static_cast<int>(left));
-  step_ += steps;
-  check_faults("in", 1);  // Messages count steps from 1.
+  queue_steps(static_cast<int>(steps));
+}
+
+double TimeStepper::thermal_energy() const {
+  return kBoltzmann * temperature_at(integration_.ramp, integration_.temperature, step_);
+}
+
+void TimeStepper::refuse_overlaps(const System& system) {
+  constexpr double kMaxStableForce =
+      1e6;  // In one step, this force moves an atom by a bond's length.
+  force_field_.add_forces({positions_.data()}, monitor_.clock(), false);
+  launch(*device_,
+         StoreForces{
+             force_field_.atoms(), force_field_.total_forces(monitor_.clock()), {noise_.data()}});
+  monitor_.take_fault();  // The first step meets any fault again.
+  const std::vector<double> forces = noise_.download();
+  const auto largest = std::ranges::max_element(
+      forces, {}, [](double force) { return std::isnan(force) ? HUGE_VAL : std::abs(force); });
+  if (!(std::abs(*largest) < kMaxStableForce)) {
+    refuse_overlap(system, force_field_.box(), positions_.download(),
+                   static_cast<int>((largest - forces.begin()) / 3));
+  }
 }
 
 Sample TimeStepper::sample() {
@@ -134,22 +192,25 @@ Sample TimeStepper::sample() {
           .kinetic = terms[kKinetic],
           .temperature = degrees_of_freedom_ > 0
                              ? 2 * terms[kKinetic] / (degrees_of_freedom_ * kBoltzmann)
-                             : std::numeric_limits<double>::quiet_NaN()};
+                             : std::numeric_limits<double>::quiet_NaN(),
+          .box = force_field_.box()};
 }
 
 State TimeStepper::state() const {
   return {.positions = positions_.download(),
           .velocities = velocities_.download(),
           .time = first_time_ + static_cast<double>(step_ - first_step_) * integration_.dt,
-          .step = step_};
+          .step = step_,
+          .box = force_field_.box()};
 }
 
 void TimeStepper::queue_steps(int steps) const {
   const int atoms = force_field_.atoms();
   const bool has_thermostat = integration_.integrator == Integrator::langevin;
   const double gamma_dt = integration_.friction * integration_.dt;
+  const double scaled_temperature = integration_.ramp.steps > 0 ? 1 : *integration_.temperature;
   const double noise_scale =
-      std::sqrt(-kBoltzmann * integration_.temperature * std::expm1(-2 * gamma_dt));
+      std::sqrt(-kBoltzmann * scaled_temperature * std::expm1(-2 * gamma_dt));
   const random::Stream stream(integration_.seed, "md.langevin");
   const Vec3Array x{positions_.data()};
   const Vec3Array v{velocities_.data()};
@@ -167,11 +228,14 @@ void TimeStepper::queue_steps(int steps) const {
                                         .has_thermostat = has_thermostat,
                                         .damping = std::exp(-gamma_dt),
                                         .noise_scale = noise_scale,
+                                        .ramp = integration_.ramp,
+                                        .temperature = integration_.temperature,
                                         .total_forces = force_field_.total_forces(clock),
                                         .com_velocity = com_velocity,
                                         .noise = noise,
                                         .positions = x,
                                         .velocities = v});
+    force_field_.place_sites(x);
   }
   if (steps > 0) {
     launch(*device_, AdvanceClock{monitor_.clock().base, steps});
@@ -179,7 +243,7 @@ void TimeStepper::queue_steps(int steps) const {
 }
 
 std::function<void()> TimeStepper::record_batch() const {
-  std::function<void()> batch = [this] { queue_steps(kBatchSteps); };
+  std::function<void()> batch = [this] { queue_steps(batch_steps_); };
   return exec::with_launcher(*device_, [&](auto launcher) -> std::function<void()> {
     if constexpr (std::is_same_v<decltype(launcher), exec::Cuda>) {
       // Sums that pass through the host can't be part of a graph.
@@ -196,7 +260,8 @@ void TimeStepper::check_faults(std::string_view when, std::uint64_t step_offset)
   context_->ranks().together([&] {
     if (fault) {
       throw Error(
-          fmt::format("{} step {}, {}; minimise the structure first, or take a shorter time step",
+          fmt::format("{} step {}, {}: the run has blown up; minimise the structure first, or take "
+                      "a shorter time step",
                       when, fault->step + step_offset, fault->text));
     }
   });

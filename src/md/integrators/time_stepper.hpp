@@ -3,10 +3,12 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <string_view>
 
 #include "lockstep/md/dynamics.hpp"
 #include "md/forces/force_field.hpp"
+#include "md/integrators/barostat.hpp"
 #include "md/integrators/constraint_clusters.hpp"
 
 namespace lockstep::md {
@@ -29,6 +31,13 @@ class TimeStepper {
  private:
   template <class Action>
   void for_each_cluster(const Action& action) const;
+  /// Throws an `InputError` if the largest force at the start comes from an overlap, and would blow
+  /// the run up.
+  void refuse_overlaps(const System& system);
+  [[nodiscard]] double thermal_energy() const;
+
+  /// Queues steps, in batches as far as they go.
+  void queue_stretch(std::uint64_t steps);
   void queue_steps(int steps) const;
   /// Returns a function that queues a batch of steps, as one CUDA graph where that is possible.
   [[nodiscard]] std::function<void()> record_batch() const;
@@ -53,6 +62,8 @@ class TimeStepper {
   exec::Buffer<double> noise_;
   exec::Buffer<double> com_velocity_;
   reduce::Accumulator com_velocity_sum_;
+  std::unique_ptr<MonteCarloBarostat> barostat_;
+  int batch_steps_;
   std::function<void()> queue_batch_;  ///< The function is null until a batch is needed.
 };
 

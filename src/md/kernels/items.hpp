@@ -1,5 +1,8 @@
 /// Building blocks of item kernels. An item kernel is a struct with `count()` and `operator()(int
 /// item)`, whose items are independent and are run in parallel by `launch`.
+///
+/// In a team kernel, each item is the work of one `exec::Team`, which `operator()` takes as well.
+/// The kernel states the team's `kThreads` on the GPU, and its `shared_bytes()`.
 #pragma once
 
 #include "exec/share.hpp"

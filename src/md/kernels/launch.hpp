@@ -1,8 +1,8 @@
-/// Launches item kernels, which `items.hpp` describes, in the compute stream.
+/// Launches item kernels and team kernels, which `items.hpp` describes.
 ///
 /// Host code needs only this header. Each kernel type also needs an explicit instantiation of
-/// `launch_items` in a CPU source that includes `launch_cpu.hpp`, and one in a CUDA source that
-/// includes `launch.cuh`.
+/// `launch_items` or `launch_teams` in a CPU source that includes `launch_cpu.hpp`, and one in a
+/// CUDA source that includes `launch.cuh`.
 #pragma once
 
 #include "lockstep/exec/launch.hpp"
@@ -21,11 +21,22 @@ void launch_items(exec::OpenMp launcher, const Kernel& kernel);
 template <class Kernel>
 void launch_items(exec::Cuda launcher, const Kernel& kernel);
 
-/// Calls `kernel(i)` for each i below `kernel.count()`. A kernel without items costs no launch.
+template <class Kernel>
+void launch_teams(exec::OpenMp launcher, const Kernel& kernel);
+template <class Kernel>
+void launch_teams(exec::Cuda launcher, const Kernel& kernel);
+
+/// Runs each of a kernel's `count()` items or teams. A kernel without items costs no launch.
 template <class Kernel>
 void launch(exec::Device& device, const Kernel& kernel) {
   if (kernel.count() > 0) {
-    exec::with_launcher(device, [&](auto launcher) { launch_items(launcher, kernel); });
+    exec::with_launcher(device, [&](auto launcher) {
+      if constexpr (requires { kernel.shared_bytes(); }) {
+        launch_teams(launcher, kernel);
+      } else {
+        launch_items(launcher, kernel);
+      }
+    });
   }
 }
 

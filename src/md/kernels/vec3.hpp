@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <numbers>
+#include <span>
 
 #include "lockstep/exec/math.hpp"
 
@@ -46,6 +47,11 @@ LOCKSTEP_HD Real dot(const std::array<Real, 3>& a, const std::array<Real, 3>& b)
 
 LOCKSTEP_HD Vec3 cross(const Vec3& a, const Vec3& b) {
   return {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]};
+}
+
+/// Returns one atom's vector, from the x, y and z of one atom after another.
+inline Vec3 vector_of(std::span<const double> values, std::size_t atom) {
+  return {values[3 * atom], values[3 * atom + 1], values[3 * atom + 2]};
 }
 
 /// A view of one vector for each atom, in device memory.

@@ -19,6 +19,7 @@
 #include "md/run/job.hpp"
 #include "md/run/outputs.hpp"
 #include "md/system/checks.hpp"
+#include "md/system/overlaps.hpp"
 #include "md/system/provenance.hpp"
 
 namespace lockstep::md {
@@ -30,6 +31,10 @@ constexpr double kDoubleNoise = 1e-11;
 /// The root mean square force, in kJ/mol/nm, below which the rounding of mixed precision limits
 /// progress.
 constexpr double kMinMixedForce = 0.01;
+
+/// The default tolerance in a periodic box, which is OpenMM's. A liquid has no minimum worth
+/// finding exactly, and the cut-off's steps hide smaller forces.
+constexpr double kPeriodicTolerance = 10;
 
 /// The objective and the minimiser for the iterations in one precision.
 struct PrecisionStage {
@@ -84,6 +89,9 @@ class Minimization {
       input_digests_.require_same(*file);
     } else {
       inherit_precision();
+      if (molecule_.system.box.exists()) {
+        settings_.tolerance.set_default(kPeriodicTolerance);
+      }
     }
     record_provenance();
     claim_result(file);
@@ -92,7 +100,12 @@ class Minimization {
         context, molecule_.system, settings_.precision->value_or(Precision::mixed),
         std::max(*settings_.tolerance, may_switch ? kMinMixedForce : 0), settings_.steps);
     stage_->minimizer.reset(stage_->objective.start_at(molecule_.state.positions));
-    start_ = stage_->objective.energy_at(stage_->minimizer.x());
+    try {
+      start_ = stage_->objective.energy_at(stage_->minimizer.x());
+    } catch (const Clash& clash) {
+      refuse_overlap(molecule_.system, molecule_.system.box, molecule_.state.positions, clash.atom);
+      throw;
+    }
     if (file != nullptr) {
       resume(*file);
     }

@@ -67,7 +67,7 @@ class EnergyObjective {
   /// finite.
   Energy energy_at(std::span<const double> part) {
     if (!std::isfinite(evaluate(part, {}))) {
-      refuse_clash(fault_);
+      throw Clash(fault_);
     }
     return energy_;
   }
@@ -91,6 +91,7 @@ class EnergyObjective {
     context_->sum_in_place(
         {reinterpret_cast<std::uint64_t*>(free_points_.data()), free_points_.size()});
     for_each_cluster(ProjectOntoConstraints{{projected_.data()}});
+    force_field_.place_sites({projected_.data()});
   }
 
   const comm::Context* context_;

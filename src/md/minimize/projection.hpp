@@ -13,6 +13,7 @@
 #include "md/forces/energy_terms.hpp"
 #include "md/forces/total_forces.hpp"
 #include "md/integrators/m_shake.hpp"
+#include "md/kernels/direction.hpp"
 
 namespace lockstep::md {
 
@@ -22,23 +23,6 @@ inline constexpr double kPenaltyStiffness = 1e5;
 /// The minimiser's unit of length, in nm. The first trial step is one unit long, however large the
 /// forces of a clash are.
 inline constexpr double kMinimizerUnit = 1.0 / 64;
-
-/// A normalised vector. `pull_back` turns a derivative by the unit vector into a derivative by the
-/// original vector.
-struct Direction {
-  double inverse_length;
-  Vec3 unit;
-
-  LOCKSTEP_HD explicit Direction(const Vec3& vector)
-      : inverse_length(rsqrt(dot(vector, vector))), unit(inverse_length * vector) {}
-
-  [[nodiscard]] LOCKSTEP_HD Vec3 perpendicular_part(const Vec3& vector) const {
-    return add_scaled(vector, -dot(unit, vector), unit);
-  }
-  [[nodiscard]] LOCKSTEP_HD Vec3 pull_back(const Vec3& by_unit) const {
-    return inverse_length * perpendicular_part(by_unit);
-  }
-};
 
 /// An orthonormal frame in a triangle's plane. The third corner lies `run` along the first bond and
 /// `rise` across that bond.

@@ -19,12 +19,23 @@
 namespace lockstep::md {
 namespace {
 
+bool has_barostat(const History& history) {
+  return std::ranges::adjacent_find(history.density, std::not_equal_to<>()) !=
+         history.density.end();
+}
+
 /// Finds the equilibration time of the reports from `first` on. The potential energy usually
-/// settles last, but newly drawn velocities show in the kinetic energy.
+/// settles last, but newly drawn velocities show in the kinetic energy, and a barostat in the
+/// density.
 stats::Thermalisation equilibration(const History& history, std::size_t first) {
-  const auto potential = stats::thermalisation(std::span(history.potential).subspan(first));
-  const auto kinetic = stats::thermalisation(std::span(history.kinetic).subspan(first));
-  return {std::max(potential.discard, kinetic.discard), potential.is_settled && kinetic.is_settled};
+  stats::Thermalisation slowest{0, true};
+  for (const auto series : {&History::potential, &History::kinetic, &History::density}) {
+    if (series != &History::density || has_barostat(history)) {
+      const auto own = stats::thermalisation(std::span(history.*series).subspan(first));
+      slowest = {std::max(slowest.discard, own.discard), slowest.is_settled && own.is_settled};
+    }
+  }
+  return slowest;
 }
 
 /// Returns the index of the first report after the discarded steps.
@@ -78,18 +89,23 @@ double warm_up_steps(const Integration& integration, const State& start) {
   const auto stated = start.provenance.settings.find("temperature");
   const bool is_quenched = stated != start.provenance.settings.end() &&
                            stated->second != io::to_text(*integration.temperature);
-  return is_cold || is_quenched ? kRelaxationTimes * relaxation_steps(integration) : 0;
+  const auto ramp = static_cast<double>(integration.ramp.steps);
+  return is_cold || is_quenched || ramp > 0
+             ? ramp + kRelaxationTimes * relaxation_steps(integration)
+             : 0;
 }
 
-std::uint64_t discarded_steps(const History& history, std::optional<std::uint64_t> discard,
-                              double warm_up) {
-  if (discard) {
-    return *discard;
+std::uint64_t discarded_steps(const History& history, const RunSettings& settings, double warm_up) {
+  if (const std::optional<std::uint64_t> asked = *settings.discard) {
+    return *asked;
   }
   const std::vector<double>& step = history.step;
-  const std::size_t warming = std::ranges::lower_bound(step, step[0] + warm_up) - step.begin();
+  const auto report_after = [&](double steps) -> std::size_t {
+    return std::ranges::lower_bound(step.begin(), step.end() - 1, step[0] + steps) - step.begin();
+  };
+  const std::size_t ramp = report_after(static_cast<double>(settings.integration.ramp.steps));
   const std::size_t reports =
-      std::max(equilibration(history, 1).discard, std::min(warming, step.size() - 1));
+      std::max(ramp + equilibration(history, ramp + 1).discard, report_after(warm_up));
   return static_cast<std::uint64_t>(step[reports] - step[0]);
 }
 
@@ -118,6 +134,12 @@ stats::Estimate mean_over(std::span<const Reports> runs, std::vector<double> His
   return estimate;
 }
 
+stats::Estimate mean_density(std::span<const Reports> runs, const RunSettings& settings) {
+  constexpr double kUnknown = std::numeric_limits<double>::quiet_NaN();
+  return settings.pressure->has_value() ? mean_over(runs, &History::density, settings)
+                                        : stats::Estimate{.mean = kUnknown, .error = kUnknown};
+}
+
 void warn_of_missing_errors(const stats::Estimate& temperature, const stats::Estimate& potential,
                             const io::Log& log) {
   if (!std::isnan(potential.mean) &&
@@ -133,7 +155,11 @@ void summarise(RunResult& result, const io::Log& log) {
   const std::size_t first = first_kept(reports);
   result.temperature = mean_over({&reports, 1}, &History::temperature, result.settings);
   result.potential = mean_over({&reports, 1}, &History::potential, result.settings);
-  if (!asked && first == history.step.size() && first > 1) {
+  result.density = mean_density({&reports, 1}, result.settings);
+  if (result.settings.integration.ramp.steps >= result.settings.steps &&
+      result.settings.steps > 0) {
+    log.note("the whole run is a temperature ramp, so it is not in equilibrium");
+  } else if (!asked && first == history.step.size() && first > 1) {
     log.warn("the run ends before it is in equilibrium, so it has no averages; take more steps");
   } else if (asked && !equilibration(history, first).is_settled) {
     log.warn(

@@ -13,13 +13,14 @@ namespace lockstep::md {
 
 /// Returns the steps that the thermostat needs to equilibrate the energy, if the starting state has
 /// no velocities (and so is usually a minimum) or records another temperature. The fluctuations of
-/// a small molecule would hide that warming or cooling. For any other start, the result is 0.
+/// a small molecule would hide that warming or cooling. A ramp's steps come before those.
+/// For any other start, the result is 0.
 double warm_up_steps(const Integration& integration, const State& start);
 
-/// Returns `discard` if that is given. Otherwise returns the equilibration time that the reports
-/// show, and at least `warm_up`. The history must hold the report of the start.
-std::uint64_t discarded_steps(const History& history, std::optional<std::uint64_t> discard,
-                              double warm_up);
+/// Returns the setting `discard` if that is given. Otherwise returns the equilibration time that
+/// the reports after any ramp show, and at least `warm_up`. The history must hold the report of the
+/// start.
+std::uint64_t discarded_steps(const History& history, const RunSettings& settings, double warm_up);
 
 /// One run's reports, and how many of its leading steps the averages leave out.
 struct Reports {
@@ -30,6 +31,9 @@ struct Reports {
 /// Returns the mean of one series over independent runs with these settings, and its error.
 stats::Estimate mean_over(std::span<const Reports> runs, std::vector<double> History::* series,
                           const RunSettings& settings);
+
+/// Returns the mean density if the settings have a barostat, and otherwise NaN.
+stats::Estimate mean_density(std::span<const Reports> runs, const RunSettings& settings);
 
 /// Warns if there are means, but too few reports for their errors.
 void warn_of_missing_errors(const stats::Estimate& temperature, const stats::Estimate& potential,

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -14,6 +15,7 @@
 #include "io/text/strings.hpp"
 #include "lockstep/error.hpp"
 #include "lockstep/io/replica_set.hpp"
+#include "md/formats/openmm/global_parameters.hpp"
 #include "md/run/job.hpp"
 #include "md/system/checks.hpp"
 #include "md/system/provenance.hpp"
@@ -78,6 +80,49 @@ void log_defaults(RunSettings& settings, const Provenance& start, const io::Log&
   }
 }
 
+/// The barostat is the system's own, unless an option or the starting state says otherwise.
+void choose_barostat(RunSettings& settings, const System& system, Inheritance& inheritance) {
+  if (const Barostat& own = system.barostat; own.every > 0) {
+    settings.pressure.set_default(own.pressure);
+    settings.barostat_every.set_default(own.every);
+  }
+  if (system.box.exists() && settings.integration.integrator == Integrator::langevin) {
+    inheritance.take({"pressure", "barostat-every"});
+  }
+  const io::Parameters parameters = parameters_of(settings);
+  if (!settings.pressure->has_value()) {
+    io::refuse_unused(parameters, {"barostat-every"}, "without --pressure");
+  } else if (!system.box.exists()) {
+    io::refuse_unused(parameters, {"pressure"}, "without a periodic box");
+  }
+}
+
+void choose_ramp(RunSettings& settings) {
+  const io::Parameters parameters = parameters_of(settings);
+  const Integration& integration = settings.integration;
+  if (!settings.heat_from->has_value()) {
+    io::refuse_unused(parameters, {"heat-steps"}, "without --heat-from");
+  } else if (integration.integrator != Integrator::langevin || integration.friction == 0) {
+    io::refuse_unused(parameters, {"heat-from"}, "without a thermostat");
+  } else if (settings.heat_steps == 0) {
+    settings.heat_steps = *settings.steps;
+  }
+}
+
+/// Only a barostat that differs from the system's own is recorded, so that a later run's system can
+/// have another.
+void apply_barostat(RunSettings& settings, Molecule& start) {
+  Barostat& barostat = start.system.barostat;
+  const Barostat asked{settings.pressure->value_or(barostat.pressure),
+                       settings.pressure->has_value() ? *settings.barostat_every : 0};
+  const io::Names names{"pressure", "barostat-every"};
+  forget_settings(start.state.provenance, names);
+  if (asked.pressure != barostat.pressure || asked.every != barostat.every) {
+    record_settings(start.state.provenance, parameters_of(settings), names);
+  }
+  barostat = asked;
+}
+
 }  // namespace
 
 void choose_defaults(RunSettings& settings, const Molecule& start, const io::Log& log) {
@@ -96,7 +141,13 @@ void choose_defaults(RunSettings& settings, const Molecule& start, const io::Log
       io::parse_real(provenance.settings.at("dt")) > *integration.dt) {
     names.erase("dt");
   }
+  if (const auto stated = start.system.parameters.find(kBarostatTemperature);
+      stated != start.system.parameters.end()) {
+    integration.temperature.set_default(stated->second);
+  }
   inheritance.take(names);
+  choose_barostat(settings, start.system, inheritance);
+  choose_ramp(settings);
   inheritance.log_taken(log);
   if (integration.integrator == Integrator::verlet) {
     io::refuse_unused(parameters, {"friction"}, "with --integrator verlet");
@@ -108,7 +159,10 @@ void choose_defaults(RunSettings& settings, const Molecule& start, const io::Log
   choose_intervals(settings);
 }
 
-void apply_settings(const RunSettings& settings, Molecule& start) {
+void apply_settings(RunSettings& settings, Molecule& start) {
+  apply_barostat(settings, start);
+  settings.integration.ramp = {settings.heat_from->value_or(0), start.state.step,
+                               settings.heat_from->has_value() ? *settings.heat_steps : 0};
   if (settings.velocities != Velocities::automatic) {
     start.state.velocities.assign(
         settings.velocities == Velocities::zero ? start.state.positions.size() : 0, 0.0);
@@ -141,7 +195,7 @@ void choose_velocities(RunSettings& settings, Molecule& start, const io::Log& lo
     refuse({"temperature", "seed"},
            "without a thermostat, unless --velocities thermal draws new velocities");
   }
-  if (integration.temperature == 0) {
+  if (integration.temperature == 0 && integration.ramp.from == 0) {
     refuse({"seed"}, "at --temperature 0");
   }
 }
@@ -165,7 +219,9 @@ std::uint64_t choose_key(RunSettings& settings, const Molecule& start, const io:
   const auto index = earlier.settings.find("replica-index");
   const bool is_same_replica = (index != earlier.settings.end() ? index->second : "0") ==
                                std::to_string(*settings.replica_index);
-  if (earlier.key && is_same_replica && earlier.keyed_state == fingerprint_of(start.state) &&
+  const Ramp& ramp = settings.integration.ramp;
+  if (earlier.key && is_same_replica && ramp.steps == 0 &&
+      earlier.keyed_state == fingerprint_of(start.state) &&
       earlier.system == fingerprints_of(start.system) &&
       changed_from(earlier, parameters, integration_names(settings.integration)).empty()) {
     log.note(fmt::format("going on with the physics and the noise of {}, from its step {}",
@@ -176,6 +232,10 @@ std::uint64_t choose_key(RunSettings& settings, const Molecule& start, const io:
   reduce::Digest digest{fingerprint_of(start.state)};
   for (const auto& [part, own] : digests_of(start.system)) {
     digest = digest + own;
+  }
+  if (ramp.steps > 0) {
+    digest =
+        digest + reduce::Digest::of("ramp", std::array{ramp.from, static_cast<double>(ramp.steps)});
   }
   return io::random_key(parameters, digest);
 }

@@ -12,8 +12,9 @@ namespace lockstep::md {
 /// the run's length.
 void choose_defaults(RunSettings& settings, const Molecule& start, const io::Log& log);
 
-/// Applies the settings for velocities and centre-of-mass motion to the starting molecule.
-void apply_settings(const RunSettings& settings, Molecule& start);
+/// Applies the settings for velocities, the barostat and centre-of-mass motion to the starting
+/// molecule, and lets the ramp begin at its step.
+void apply_settings(RunSettings& settings, Molecule& start);
 
 /// Drops a new run's starting velocities if they are all zero and a thermostat would only have to
 /// heat the system. Then refuses the options that have no effect. `apply_settings` must come first.

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <array>
 #include <string>
 #include <vector>
@@ -21,13 +22,14 @@ io::RunKind run_kind(const Job& job, const std::string& command, const std::stri
   return {.application = kApplication,
           .unit = unit,
           .command = command,
-          .inputs = {job.inputs.system, job.inputs.coordinates, job.inputs.reference}};
+          .inputs = {job.inputs.system, job.inputs.coordinates, job.inputs.reference,
+                     job.inputs.topology}};
 }
 
 Molecule molecule_of(const comm::Context& context, Job& job, const io::RunFileReader* resumed,
                      const io::Log& log) {
   refuse_extensions(
-      job.checkpoints.output, {".xml", ".pdb", ".dcd", ".rst7"},
+      job.checkpoints.output, {".xml", ".pdb", ".dcd", ".rst7", ".xtc", ".nc"},
       "--output is the HDF5 run file, --state a State XML, and a run's --trajectory a DCD file");
   refuse_extensions(job.state,
                     {".pdb", ".cif", ".gro", ".rst", ".rst7", ".ncrst", ".inpcrd", ".crd", ".chk"},
@@ -36,11 +38,14 @@ Molecule molecule_of(const comm::Context& context, Job& job, const io::RunFileRe
     return load_and_resolve(context, job.inputs, resumed, log);
   }
   io::Names of_inputs = provenance_names();
-  of_inputs.insert("reference");
+  of_inputs.insert({"reference", "topology"});
   io::refuse_unused(parameters_of(job.inputs), of_inputs, "on a molecule that is already loaded");
   validate(job.molecule->system);
   check_state(job.molecule->system, job.molecule->state);
-  return *job.molecule;
+  Molecule molecule = *job.molecule;
+  Box& box = molecule.system.box;
+  molecule.state.box = box = box.exists() && molecule.state.box.exists() ? molecule.state.box : box;
+  return molecule;
 }
 
 std::string start_name(const Job& job) {
@@ -57,8 +62,13 @@ InputDigests::InputDigests(const Molecule& start, const io::RunFileReader* resum
 
 void InputDigests::require_same(const io::RunFileReader& file) const {
   std::vector<std::string> changed;
-  for (const auto& [part, digest] : digests_) {
-    if (io::to_text(file.get("inputs/" + part)) != digest.hex()) {
+  std::vector<std::string> parts = part_names();
+  parts.emplace_back("starting state");
+  std::ranges::sort(parts);
+  for (const std::string& part : parts) {
+    const std::string attribute = "inputs/" + part;
+    if ((file.has(attribute) ? io::to_text(file.get(attribute)) : "") !=
+        (digests_.contains(part) ? digests_.at(part).hex() : "")) {
       changed.push_back(part);
     }
   }

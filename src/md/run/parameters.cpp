@@ -1,8 +1,13 @@
 /// Declares each option once, with its range, its help text and its group in `--help`.
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 
+#include "io/text/strings.hpp"
 #include "lockstep/io/replica_set.hpp"
 #include "lockstep/md/replicas.hpp"
 #include "md/formats/arrays.hpp"
@@ -25,12 +30,47 @@ io::Binding with_type(io::Binding binding, std::string type) {
   return binding;
 }
 
+/// Declares an option of the physics that a run file may lack, and then has the `implied` value of.
+io::Parameter implied_physics(std::string name, std::string help, io::Binding binding,
+                              std::string implied) {
+  return {.name = std::move(name),
+          .help = std::move(help),
+          .binding = std::move(binding),
+          .role = Role::physics,
+          .implied = std::move(implied)};
+}
+
+/// Binds a number, or the word "none".
+io::Binding real_or_none(io::Setting<std::optional<double>>& setting, io::Range<double> range) {
+  std::optional<double>& variable = setting.storage();
+  io::Binding binding = io::real(setting, range);
+  binding.expected = fmt::format("a number from {:g} to {:g}, or none", range.min, range.max);
+  binding.type = "NUMBER|none";
+  binding.read = [&variable, range](std::string_view text) {
+    double number = 0;
+    const bool is_none = io::lower_case(io::trimmed(text)) == "none";
+    const bool is_valid = is_none || io::real(number, range).read(text);
+    if (is_valid) {
+      variable = is_none ? std::nullopt : std::optional(number);
+    }
+    return is_valid;
+  };
+  binding.value = [&variable] { return variable ? io::Value(*variable) : io::Value("none"); };
+  return binding;
+}
+
+io::Binding selection_of(io::Setting<std::string>& setting, std::string_view words) {
+  return with_type(
+      io::text(setting,
+               fmt::format("{}, a list such as 0-21,40, or a mask such as :1-14@CA", words)),
+      "ATOMS");
+}
+
 io::Parameters precision_parameters(io::Setting<Precision>& precision) {
-  return io::in_group(
-      "Precision",
-      {{"precision",
-        "The precision of the forces; mixed sums pairs in single precision, and all else in double",
-        io::choice(precision, precision_words()), Role::physics}});
+  return io::in_group("Precision", {{"precision",
+                                     "The precision of the forces; mixed has pairs and the mesh in "
+                                     "single precision, and all else in double",
+                                     io::choice(precision, precision_words()), Role::physics}});
 }
 
 io::Parameters prmtop_parameters(AmberOptions& amber) {
@@ -38,10 +78,14 @@ io::Parameters prmtop_parameters(AmberOptions& amber) {
   return io::in_group(
       "Force field, for a prmtop",
       {{"solvent",
-        "The generalised Born model; it must be given if the file has explicit water or a box",
-        io::choice(
-            amber.solvent,
-            {{"obc2", obc2}, {"obc1", obc1}, {"hct", hct}, {"none", none}, {"vacuum", none}}),
+        "The generalised Born model; a box of explicit solvent has none, and is periodic",
+        io::choice(amber.solvent, {{"obc2", obc2},
+                                   {"obc1", obc1},
+                                   {"hct", hct},
+                                   {"gbn", gbn},
+                                   {"gbn2", gbn2},
+                                   {"none", none},
+                                   {"vacuum", none}}),
         Role::physics},
        {"solute-dielectric", "The dielectric constant of the solute",
         io::real(amber.solute_dielectric, {1, 1e6}), Role::physics},
@@ -51,7 +95,9 @@ io::Parameters prmtop_parameters(AmberOptions& amber) {
         Role::physics},
        {"surface", "Whether the solvent has its nonpolar surface term",
         io::choice(amber.surface, on_or_off()), Role::physics},
-       {"cutoff", "The cut-off of all pair interactions, in nm; 0 means no cut-off",
+       {"cutoff",
+        "The cut-off of all pair interactions, in nm; 0 means none, and a periodic box's default "
+        "is 0.9",
         io::real(amber.cutoff, {0, 1e6}, {{"none", 0}}), Role::physics},
        {"constraints", "The bonds whose lengths are fixed; hbonds means all bonds to hydrogen",
         io::choice(amber.constrain_hydrogens, {{"none", false}, {"hbonds", true}}), Role::physics},
@@ -59,19 +105,35 @@ io::Parameters prmtop_parameters(AmberOptions& amber) {
         "The hydrogen mass after repartitioning, in amu; 0 keeps the file's masses",
         io::real(amber.hydrogen_mass, {0, 4.5}), Role::physics},
        {.name = "rigid-water",
-        .help = "Whether to constrain water that has a bond between its hydrogens, as TIP3P has",
+        .help = "Whether to constrain water; outside a box, it needs a bond between its hydrogens, "
+                "as TIP3P has",
         .binding = io::choice(amber.rigid_water, on_or_off()),
         .role = Role::physics,
-        .implied = "off"}});
+        .implied = "off"},
+       implied_physics(
+           "switch-distance",
+           "The distance from which Lennard-Jones pairs are switched off, in nm; 0 means no switch",
+           io::real(amber.switch_distance, {0, 1e6}, {{"none", 0}}), "0"),
+       implied_physics(
+           "electrostatics", "How Coulomb's law is summed in a periodic box",
+           io::choice(amber.electrostatics, {{"pme", Electrostatics::pme},
+                                             {"reaction-field", Electrostatics::reaction_field}}),
+           "pme"),
+       implied_physics("ewald-tolerance", "The relative error of the forces that PME is set up for",
+                       io::real(amber.ewald_tolerance, {1e-10, 0.1}),
+                       io::to_text(*AmberOptions().ewald_tolerance)),
+       implied_physics("dispersion-correction",
+                       "Whether a periodic box has the mean Lennard-Jones energy of the pairs "
+                       "beyond the cut-off",
+                       io::choice(amber.dispersion_correction, on_or_off()), "on")});
 }
 
 io::Parameters restraint_parameters(Inputs& inputs) {
   return io::in_group(
       "Restraints",
-      {{"restrain", "The atoms to restrain to their reference positions, counted from 0",
-        with_type(io::text(inputs.restrain, "none, all, heavy, or a list such as 0-21,40"),
-                  "ATOMS"),
-        Role::physics},
+      {{"restrain",
+        "The atoms to restrain: all, heavy, solute, a list counted from 0, or an Amber mask",
+        selection_of(inputs.restrain, "none, all, heavy, solute"), Role::physics},
        {"restraint-k", "The force constant k of the restraint energy k d^2, in kJ/mol/nm^2",
         io::real(inputs.restraint_k, {0, 1e9}), Role::physics},
        {"reference",
@@ -90,7 +152,11 @@ io::Parameters system_xml_parameters(Inputs& inputs) {
             with_type(io::text(inputs.global_parameters, "none, or a list such as k=100,x0=2"),
                       "NAME=NUMBER,..."),
         .role = Role::physics,
-        .implied = "none"}});
+        .implied = "none"},
+       {"topology",
+        "A PDB or mmCIF file that names the atoms, for masks and PDB trajectories, if COORDINATES "
+        "doesn't",
+        io::file_name(inputs.topology, "a PDB or mmCIF file")}});
 }
 
 /// `unit` is what the help calls the job's steps.
@@ -111,10 +177,12 @@ io::Parameters reporting_parameters(RunSettings& settings) {
         io::whole(settings.report_every, {1, kMaxSteps}), Role::control},
        {"log", "The file for the energy reports, as CSV",
         io::file_name(settings.log, "a file name such as energies.csv")},
-       {"trajectory", "The file for the trajectory, as DCD",
+       {"trajectory", "The file for the trajectory, as DCD, or by its ending as .xtc, .nc or .pdb",
         io::file_name(settings.trajectory, "a file name such as run.dcd")},
        {"trajectory-every", "The steps between frames; a short run's default is 100, 10 or 1",
-        io::whole(settings.trajectory_every, {1, 1'000'000'000}), Role::control}});
+        io::whole(settings.trajectory_every, {1, 1'000'000'000}), Role::control},
+       {"trajectory-atoms", "The atoms in the trajectory, which are selected as for --restrain",
+        selection_of(settings.trajectory_atoms, "all, heavy, solute"), Role::control}});
 }
 
 }  // namespace
@@ -157,7 +225,18 @@ io::Parameters parameters_of(RunSettings& settings) {
         Role::physics},
        {"remove-motion",
         "Whether to remove centre-of-mass motion; auto does for a prmtop or a CMMotionRemover",
-        io::choice_or_auto(settings.remove_motion, on_or_off()), Role::physics}});
+        io::choice_or_auto(settings.remove_motion, on_or_off()), Role::physics},
+       implied_physics(
+           "pressure",
+           "The pressure of a Monte Carlo barostat, in bar; by default a System XML's own, or none",
+           real_or_none(settings.pressure, {-1e6, 1e6}), "none"),
+       implied_physics("barostat-every", "The steps between the barostat's trial moves",
+                       io::whole(settings.barostat_every, {1, kMaxSteps}), "25"),
+       implied_physics("heat-from",
+                       "The temperature from which the thermostat ramps to --temperature, in K",
+                       real_or_none(settings.heat_from, {0, 1e6}), "none"),
+       implied_physics("heat-steps", "The length of that ramp; 0 means all of --steps",
+                       io::whole(settings.heat_steps, {0, kMaxSteps}), "0")});
   dynamics.push_back(io::replica_index_parameter(settings.replica_index));
   return io::joined(io::in_group("Dynamics", std::move(dynamics)), reporting_parameters(settings),
                     job_parameters(settings.job, "steps"));
@@ -175,7 +254,9 @@ io::Parameters parameters_of(MinimizeSettings& settings) {
   io::Parameters own{
       {"steps", "The maximum number of L-BFGS iterations",
        io::whole(settings.steps, {0, kMaxSteps}), Role::control},
-      {"tolerance", "The root mean square of the force components at which to stop, in kJ/mol/nm",
+      {"tolerance",
+       "The root mean square of the force components at which to stop, in kJ/mol/nm; a periodic "
+       "box's default is 10",
        io::real(settings.tolerance, {0, 1e9}), Role::control},
       {"precision",
        "The precision of the forces; auto switches from mixed to double once rounding limits "

@@ -16,8 +16,9 @@
 namespace lockstep::md {
 namespace {
 
-constexpr std::array kHistorySeries{&History::step, &History::time, &History::potential,
-                                    &History::kinetic, &History::temperature};
+constexpr std::array kHistorySeries{&History::step,    &History::time,        &History::potential,
+                                    &History::kinetic, &History::temperature, &History::volume,
+                                    &History::density};
 
 nlohmann::json pack_run(RunResult result) {
   nlohmann::json packed{{"settings", io::packed(parameters_of(result.settings))},
@@ -49,6 +50,7 @@ ReplicaResult unpack_run(const io::ReplicaOutcome& outcome, std::size_t index) {
   const Reports reports{&replica.history, replica.discarded};
   replica.temperature = mean_over({&reports, 1}, &History::temperature, replica.settings);
   replica.potential = mean_over({&reports, 1}, &History::potential, replica.settings);
+  replica.density = mean_density({&reports, 1}, replica.settings);
   return replica;
 }
 
@@ -83,9 +85,11 @@ void average_replicas(ReplicaSetResult& result, const io::Log& log) {
   for (const ReplicaResult& replica : result.replicas) {
     const Integration& own = replica.settings.integration;
     if (own.temperature != first.integration.temperature ||
-        own.integrator != first.integration.integrator) {
+        own.integrator != first.integration.integrator ||
+        *replica.settings.pressure != *first.pressure) {
       log.warn(
-          "the replicas have different temperatures or integrators, so they are not averaged "
+          "the replicas have different temperatures, pressures or integrators, so they are not "
+          "averaged "
           "together");
       return;
     }
@@ -93,6 +97,7 @@ void average_replicas(ReplicaSetResult& result, const io::Log& log) {
   }
   result.temperature = mean_over(reports, &History::temperature, first);
   result.potential = mean_over(reports, &History::potential, first);
+  result.density = mean_density(reports, first);
   warn_of_missing_errors(result.temperature, result.potential, log);
   // Without a thermostat each replica keeps an energy of its own.
   if (replicas_disagree(result.potential) && first.integration.integrator == Integrator::langevin) {

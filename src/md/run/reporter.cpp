@@ -1,4 +1,4 @@
-/// Claims, restores and extends a run's CSV log and DCD trajectory.
+/// Claims, restores and extends a run's CSV log and trajectory.
 #include "md/run/reporter.hpp"
 
 #include <fmt/format.h>
@@ -17,12 +17,14 @@
 #include "io/text/strings.hpp"
 #include "lockstep/error.hpp"
 #include "md/run/outputs.hpp"
+#include "md/system/names.hpp"
+#include "md/system/selection.hpp"
 
 namespace lockstep::md {
 namespace {
 
 /// The size of a log with the maximum number of reports.
-constexpr std::size_t kMaxLogBytes = 160 * kMaxReports;
+constexpr std::size_t kMaxLogBytes = 200 * kMaxReports;
 
 /// Tells whether each of these lines of a log is a report with a later step than the line before.
 /// The last line may be cut short.
@@ -43,21 +45,18 @@ bool are_later_reports(std::string_view lines, double step) {
 
 }  // namespace
 
-Reporter::Reporter(comm::Communicator ranks, RunSettings& settings, const State& start)
+Reporter::Reporter(comm::Communicator ranks, RunSettings& settings, const Molecule& start)
     : ranks_(std::move(ranks)),
       settings_(&settings),
-      atoms_(static_cast<int>(start.positions.size() / 3)),
-      first_step_(start.step),
-      first_time_(start.time) {
-  refuse_extensions(
-      settings.trajectory,
-      {".nc", ".ncdf", ".netcdf", ".mdcrd", ".crd", ".xtc", ".trr", ".pdb", ".xyz", ".h5"},
-      "--trajectory is a DCD file");
+      system_(&start.system),
+      first_step_(start.state.step),
+      first_time_(start.state.time) {
+  format_for(settings.trajectory);
 }
 
 void Reporter::restore(const io::RunFileReader& file) {
   const std::vector<std::uint64_t> shape = file.shape("step");
-  for (const auto& [name, column] : kHistoryColumns) {
+  for (const auto& [name, column] : history_columns(system_->box.exists())) {
     // Each resumption of a run may add up to `kMaxReports` reports.
     if (file.shape(name) != shape || shape.size() != 1 || shape[0] > 10 * kMaxReports) {
       throw DamagedFile(fmt::format("{}: damaged: {} has the wrong length", file.path(), name));
@@ -65,12 +64,38 @@ void Reporter::restore(const io::RunFileReader& file) {
     history_.*column = file.read(name);
   }
   checkpoint_mark_ = {file.whole("trajectory/frames"), file.whole("trajectory/checksum")};
+  if (file.has("trajectory/end")) {
+    checkpoint_mark_.begin = file.whole("trajectory/last_frame");
+    checkpoint_mark_.end = file.whole("trajectory/end");
+  }
   first_frame_ = file.whole("trajectory/first_step");
 }
 
-DcdLayout Reporter::layout() const {
-  return {settings_->trajectory, atoms_, settings_->integration.dt, first_frame_,
-          settings_->trajectory_every};
+TrajectoryLayout Reporter::layout() const {
+  TrajectoryLayout layout{.has_box = system_->box.exists(),
+                          .dt = settings_->integration.dt,
+                          .first_step = first_frame_,
+                          .every = settings_->trajectory_every};
+  std::vector<std::string> names = names_or_elements(*system_);
+  for (std::size_t atom = 0; atom < names.size(); ++atom) {
+    if (is_written_[atom]) {
+      layout.names.push_back(std::move(names[atom]));
+    }
+  }
+  return layout;
+}
+
+Frame Reporter::frame_of(State state) const {
+  if (molecules_) {
+    wrap_molecules(*molecules_, state.box, state.positions);
+  }
+  Frame frame{.box = state.box, .step = state.step, .time = time_at(state.step - first_step_)};
+  for (std::size_t i = 0; i < state.positions.size(); ++i) {
+    if (is_written_[i / 3]) {
+      frame.positions.push_back(state.positions[i]);
+    }
+  }
+  return frame;
 }
 
 void Reporter::claim_files(io::LongRun& long_run, const io::RunFileReader* resumed,
@@ -121,8 +146,13 @@ void Reporter::claim_trajectory(io::LongRun& long_run, const io::RunFileReader* 
   const std::string earlier = stored_output(ranks_, resumed, "trajectory");
   path = path.empty() ? earlier : path;
   if (path.empty()) {
-    io::refuse_unused(parameters_of(settings), {"trajectory-every"}, "without --trajectory");
+    io::refuse_unused(parameters_of(settings), {"trajectory-every", "trajectory-atoms"},
+                      "without --trajectory");
     return;
+  }
+  is_written_ = select_atoms("trajectory-atoms", *settings.trajectory_atoms, *system_);
+  if (system_->box.exists()) {
+    molecules_.emplace(*system_);
   }
   const bool is_in_place = ranks_.any(ranks_.is_root() && io::is_same_file(earlier, path));
   const bool has_frames = checkpoint_mark_.frames > 0;
@@ -136,14 +166,19 @@ void Reporter::claim_trajectory(io::LongRun& long_run, const io::RunFileReader* 
     if (const std::uint64_t every = resumed->whole("parameters/trajectory-every");
         settings.trajectory_every != every) {
       throw InputError(
-          fmt::format("{}: has a frame every {} steps, and a DCD file can't change that to {}; "
+          fmt::format("{}: has a frame every {} steps, and a trajectory can't change that to {}; "
                       "name a new --trajectory",
                       path, every, *settings.trajectory_every));
     }
-    require_frames(ranks_, layout(), checkpoint_mark_);
+    if (const char* name = "parameters/trajectory-atoms";
+        (resumed->has(name) ? io::to_text(resumed->get(name)) : "all") !=
+        *settings.trajectory_atoms) {
+      throw InputError(path + ": has other atoms than --trajectory-atoms; name a new --trajectory");
+    }
+    require_frames(ranks_, path, layout(), checkpoint_mark_);
     return;
   }
-  if (is_in_place && is_there && !has_own_header(ranks_, layout())) {
+  if (is_in_place && is_there && !has_own_header(ranks_, path, layout())) {
     refuse_replaced(path);
   }
   if (has_frames) {
@@ -159,7 +194,8 @@ void Reporter::begin_files(const io::Log& log) {
   const RunSettings& settings = *settings_;
   if (!settings.trajectory.empty()) {
     if (const std::uint64_t cut =
-            trajectory_.emplace(ranks_, layout(), checkpoint_mark_).frames_cut();
+            trajectory_.emplace(ranks_, settings.trajectory, layout(), checkpoint_mark_)
+                .frames_cut();
         cut > 0) {
       log.note(
           fmt::format("{} is cut back to the checkpoint, by {} frames", settings.trajectory, cut));
@@ -174,12 +210,14 @@ void Reporter::begin_files(const io::Log& log) {
 void Reporter::end_files(const State& last) {
   if (trajectory_ && frames() == 0) {
     first_frame_ = last.step;
-    trajectory_.emplace(ranks_, layout(), DcdMark{}).add(last.positions);
+    trajectory_.emplace(ranks_, settings_->trajectory, layout(), TrajectoryMark{})
+        .add(frame_of(last));
   }
 }
 
 std::string Reporter::log_text() const {
-  std::string text = "step,time,potential,kinetic,total,temperature\n";
+  std::string text = fmt::format("step,time,potential,kinetic,total,temperature{}\n",
+                                 system_->box.exists() ? ",volume,density" : "");
   for (std::size_t row = 0; row < history_.step.size(); ++row) {
     text += log_line(row);
   }
@@ -187,9 +225,13 @@ std::string Reporter::log_text() const {
 }
 
 std::string Reporter::log_line(std::size_t row) const {
-  return fmt::format("{:.0f},{:.12g},{},{},{},{}\n", history_.step[row], history_.time[row],
+  const std::string of_box =
+      system_->box.exists() ? fmt::format(",{},{}", history_.volume[row], history_.density[row])
+                            : "";
+  return fmt::format("{:.0f},{:.12g},{},{},{},{}{}\n", history_.step[row], history_.time[row],
                      history_.potential[row], history_.kinetic[row],
-                     history_.potential[row] + history_.kinetic[row], history_.temperature[row]);
+                     history_.potential[row] + history_.kinetic[row], history_.temperature[row],
+                     of_box);
 }
 
 double Reporter::time_at(std::uint64_t done) const {
@@ -209,22 +251,28 @@ void Reporter::record(std::uint64_t done, Dynamics& dynamics) {
     history_.potential.push_back(sample.potential.total());
     history_.kinetic.push_back(sample.kinetic);
     history_.temperature.push_back(sample.temperature);
+    if (sample.box.exists()) {
+      history_.volume.push_back(sample.box.volume());
+      history_.density.push_back(density(*system_, sample.box));
+    }
     if (log_) {
       log_->append(log_line(history_.step.size() - 1));
     }
   }
   if (trajectory_ && done > 0 && done % settings_->trajectory_every == 0) {
-    trajectory_->add(dynamics.state().positions);
+    trajectory_->add(frame_of(dynamics.state()));
   }
 }
 
 void Reporter::write(io::RunFileWriter& file) const {
-  for (const auto& [name, column] : kHistoryColumns) {
+  for (const auto& [name, column] : history_columns(system_->box.exists())) {
     file.write(name, history_.*column);
   }
-  const DcdMark mark = trajectory_ ? trajectory_->mark() : checkpoint_mark_;
+  const TrajectoryMark mark = trajectory_ ? trajectory_->mark() : checkpoint_mark_;
   file.set("trajectory/frames", mark.frames);
   file.set("trajectory/checksum", mark.checksum);
+  file.set("trajectory/last_frame", mark.begin);
+  file.set("trajectory/end", mark.end);
   file.set("trajectory/first_step", first_frame_);
 }
 

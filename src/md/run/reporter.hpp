@@ -2,32 +2,43 @@
 /// checkpoints.
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "lockstep/md/run.hpp"
-#include "md/formats/dcd.hpp"
+#include "md/formats/trajectory/writer.hpp"
+#include "md/system/molecules.hpp"
 
 namespace lockstep::md {
 
-/// The names of the history's datasets in a run file.
-inline constexpr std::array kHistoryColumns{
-    std::pair{"step", &History::step}, std::pair{"time", &History::time},
-    std::pair{"potential", &History::potential}, std::pair{"kinetic", &History::kinetic},
-    std::pair{"temperature", &History::temperature}};
+/// Returns the history's series, with the names of their datasets in a run file.
+inline std::vector<std::pair<const char*, std::vector<double> History::*>> history_columns(
+    bool is_periodic) {
+  std::vector<std::pair<const char*, std::vector<double> History::*>> columns{
+      {"step", &History::step},
+      {"time", &History::time},
+      {"potential", &History::potential},
+      {"kinetic", &History::kinetic},
+      {"temperature", &History::temperature}};
+  if (is_periodic) {
+    columns.insert(columns.end(), {{"volume", &History::volume}, {"density", &History::density}});
+  }
+  return columns;
+}
 
-/// The limit on reports. Every rank holds the whole history, at 40 bytes a report.
+/// The limit on reports. Every rank holds the whole history, at up to 56 bytes a report.
 inline constexpr std::uint64_t kMaxReports = 10'000'000;
 
 /// Writes the energy log and the trajectory. `done` counts steps from the run's start. Every rank
 /// makes every call.
 class Reporter {
  public:
-  /// The settings must outlive the reporter.
-  Reporter(comm::Communicator ranks, RunSettings& settings, const State& start);
+  /// The settings and the molecule's system must outlive the reporter.
+  Reporter(comm::Communicator ranks, RunSettings& settings, const Molecule& start);
 
   /// Reads the history and the trajectory's position from a checkpoint.
   void restore(const io::RunFileReader& file);
@@ -66,20 +77,24 @@ class Reporter {
   /// Returns the whole log, with its header line.
   [[nodiscard]] std::string log_text() const;
   [[nodiscard]] std::string log_line(std::size_t row) const;
-  [[nodiscard]] DcdLayout layout() const;
+  [[nodiscard]] TrajectoryLayout layout() const;
+  /// Returns the chosen atoms of a state, with each molecule's centre in the box.
+  [[nodiscard]] Frame frame_of(State state) const;
 
   comm::Communicator ranks_;
   RunSettings* settings_;
-  int atoms_;
+  const System* system_;
+  std::vector<bool> is_written_;  ///< Whether each atom is in the trajectory.
+  std::optional<Molecules> molecules_;
   std::uint64_t first_step_;
   double first_time_;
   History history_;
 
-  DcdMark checkpoint_mark_;  ///< The point from which the trajectory continues.
+  TrajectoryMark checkpoint_mark_;  ///< The point from which the trajectory continues.
   /// The step of the trajectory's first frame, as the state counts steps.
   std::uint64_t first_frame_ = 0;
   std::optional<io::GrowingFile> log_;
-  std::optional<DcdWriter> trajectory_;
+  std::optional<TrajectoryWriter> trajectory_;
 };
 
 /// Returns the first multiple of `every` after `done`.

@@ -41,6 +41,17 @@ void check_lengths(const RunSettings& settings, std::uint64_t first_step) {
   }
 }
 
+/// The mesh keeps its points while a barostat changes the box.
+void warn_of_coarse_mesh(const System& start, const Box& end, const io::Log& log) {
+  constexpr double kMaxGrowth = 1.15;
+  if (start.ewald.alpha > 0 && end.height(0) > kMaxGrowth * start.box.height(0)) {
+    log.warn(
+        fmt::format("the box's edges have grown by {:.0f}%, which makes PME less accurate; a "
+                    "new run from the last state gets a finer mesh",
+                    100 * (end.height(0) / start.box.height(0) - 1)));
+  }
+}
+
 /// One run, from its start or its checkpoint to its end.
 class Simulation {
  public:
@@ -53,7 +64,7 @@ class Simulation {
         settings_(std::move(settings)),
         molecule_(starting_molecule(file)),
         input_digests_(molecule_, file),
-        reporter_(context.ranks(), settings_, molecule_.state),
+        reporter_(context.ranks(), settings_, molecule_),
         warm_up_(warm_up_steps(settings_.integration, molecule_.state)) {
     const std::uint64_t first_step = molecule_.state.step;
     check_lengths(settings_, first_step);
@@ -110,6 +121,8 @@ class Simulation {
                      .last = dynamics.sample(),
                      .history = history,
                      .discarded = discarded()};
+    result.end.system.box = result.end.state.box;
+    warn_of_coarse_mesh(molecule_.system, result.end.state.box, long_run.log());
     long_run.write_output("state", [&](const std::string& path) {
       write_state(context_->ranks(), path, result.end.state);
     });
@@ -147,7 +160,7 @@ class Simulation {
   }
 
   [[nodiscard]] std::uint64_t discarded() const {
-    return discarded_steps(reporter_.history(), *settings_.discard, warm_up_);
+    return discarded_steps(reporter_.history(), settings_, warm_up_);
   }
 
   void write(io::RunFileWriter& file, const Dynamics& dynamics) {

@@ -24,7 +24,7 @@ SinglePointResult single_point(const comm::Context& context, const SinglePointSe
   io::validate(parameters);
   std::optional<io::OutputClaim> claim;
   if (!settings.forces.empty()) {
-    io::check_apart(ranks, {inputs.system, inputs.coordinates, inputs.reference},
+    io::check_apart(ranks, {inputs.system, inputs.coordinates, inputs.reference, inputs.topology},
                     {settings.forces});
     claim.emplace(ranks, settings.forces, settings.overwrite, log);
   } else if (settings.overwrite) {

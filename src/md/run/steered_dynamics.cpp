@@ -75,8 +75,10 @@ Sample SteeredDynamics::sample() {
 }
 
 std::vector<double> SteeredDynamics::forces() const {
-  return evaluate(*context_, molecule_.system, state().positions, settings_.integration.precision)
-      .forces;
+  const State now = state();
+  System system = molecule_.system;
+  system.box = now.box;
+  return evaluate(*context_, system, now.positions, settings_.integration.precision).forces;
 }
 
 std::vector<double> SteeredDynamics::vectors_named(const std::string& name) const {
@@ -105,6 +107,7 @@ void SteeredDynamics::set_temperature(double temperature) {
     throw InputError("--temperature has no effect without a thermostat");
   }
   changed.temperature = temperature;
+  changed.ramp = {};
   restart(state(), changed);
 }
 

@@ -33,7 +33,7 @@ class SteeredDynamics {
   /// These two take the name of an array in memory. If they throw, nothing has changed.
   void set_positions(const std::string& name);
   void set_velocities(const std::string& name);
-  /// Sets the thermostat's temperature, in K. The velocities stay as they are.
+  /// Sets the thermostat's temperature, in K, and ends any ramp. The velocities stay as they are.
   void set_temperature(double temperature);
 
   /// Writes the state as a State XML.

@@ -4,7 +4,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <cstddef>
 #include <map>
@@ -15,6 +14,9 @@
 #include <string_view>
 #include <utility>
 #include <vector>
+
+#include "md/system/molecules.hpp"
+#include "md/system/names.hpp"
 
 namespace lockstep::md {
 namespace {
@@ -64,32 +66,6 @@ void check_bond_lengths(const InputText& file, const BondGraph& graph, std::span
       file.path, a, b, distance_between(x, a, b), broken[0].length, broken.size()));
 }
 
-/// Infers each atom's element from its mass, after undoing hydrogen mass repartitioning. An unknown
-/// element gives an empty name.
-std::vector<std::string> elements_of(const System& system, const BondGraph& graph) {
-  constexpr double kHydrogen = 1.008;
-  constexpr std::array<std::pair<std::string_view, double>, 26> kMasses{
-      {{"H", kHydrogen}, {"LI", 6.94},  {"B", 10.81},  {"C", 12.01},  {"N", 14.01},  {"O", 16.00},
-       {"F", 19.00},     {"NA", 22.99}, {"MG", 24.31}, {"SI", 28.09}, {"P", 30.97},  {"S", 32.06},
-       {"CL", 35.45},    {"K", 39.10},  {"CA", 40.08}, {"MN", 54.94}, {"FE", 55.85}, {"CO", 58.93},
-       {"CU", 63.55},    {"ZN", 65.38}, {"SE", 78.97}, {"BR", 79.90}, {"RB", 85.47}, {"CD", 112.41},
-       {"I", 126.90},    {"CS", 132.91}}};
-  const std::vector<bool> is_hydrogen = hydrogens(system);
-  std::vector<std::string> elements;
-  for (std::size_t atom = 0; atom < graph.size(); ++atom) {
-    double mass = system.atoms[atom].mass;
-    for (const Neighbour& bond : graph[atom]) {
-      mass += is_hydrogen[bond.atom] ? system.atoms[bond.atom].mass - kHydrogen : 0;
-    }
-    const auto miss = [own = is_hydrogen[atom] ? kHydrogen : mass](const auto& element) {
-      return std::abs(element.second - own);
-    };
-    const auto nearest = std::ranges::min(kMasses, {}, miss);
-    elements.emplace_back(miss(nearest) < 0.2 ? nearest.first : "");
-  }
-  return elements;
-}
-
 /// Refuses elements that are in the wrong order. This test also covers ions, which have no bonds.
 /// Masses are trusted only if they give the file's chemical formula, which fails for united atoms
 /// and isotopes.
@@ -126,6 +102,7 @@ void put_in_order(const InputText& file, const SystemFile& system, CoordinateFil
                   const io::Log& log) {
   const BondGraph graph = bond_graph_of(system.system);
   std::vector<double>& x = coordinates.state.positions;
+  const Box& box = coordinates.state.box;
   if (!coordinates.labels.empty()) {
     std::vector<AtomOrder> orders;
     if (!system.labels.empty()) {
@@ -135,13 +112,19 @@ void put_in_order(const InputText& file, const SystemFile& system, CoordinateFil
     AtomOrder& as_written = orders.emplace_back(graph.size());
     std::iota(as_written.begin(), as_written.end(), 0);
     const AtomOrder& best = *std::ranges::min_element(orders, {}, [&](const AtomOrder& order) {
-      return total_deviation(graph, reordered(x, order));
+      std::vector<double> trial = reordered(x, order);
+      make_whole(system.system, graph, box, trial);
+      return total_deviation(graph, trial);
     });
-    check_elements(file, elements_of(system.system, graph), coordinates.labels, best);
+    check_elements(file, elements_of(system.system), coordinates.labels, best);
     if (best != as_written) {
       x = reordered(x, best);
       log.note(file.path + ": its atoms are put into the system's order, by their names");
     }
+  }
+  if (const int moved = make_whole(system.system, graph, box, x); moved > 0) {
+    log.note(fmt::format("{}: {} atoms are moved across the box, to make their molecules whole",
+                         file.path, moved));
   }
   check_bond_lengths(file, graph, x, log);
 }

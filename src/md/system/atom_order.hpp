@@ -18,7 +18,8 @@ using AtomOrder = std::vector<int>;
 std::vector<AtomOrder> orders_by_name(const std::vector<AtomLabel>& system, const BondGraph& bonds,
                                       const CoordinateFile& coordinates);
 
-/// Puts the positions into the system's order, if both files name their atoms. Then refuses
+/// Puts the positions into the system's order, if both files name their atoms, and makes a
+/// periodic system's molecules whole. Then refuses
 /// positions whose elements or bond lengths show a wrong order or wrong units. A structure that is
 /// only strained gets a warning. There must be a position for each atom.
 void put_in_order(const InputText& file, const SystemFile& system, CoordinateFile& coordinates,

@@ -21,10 +21,12 @@ namespace {
 constexpr double kBrokenStrain = 0.3;
 constexpr double kIntactStrain = 0.2;
 
+constexpr double kMaxCovalentLength = 0.5;  // In nm, this covers a chain of alpha carbons.
+
 /// A cell list that finds the points within a bond's length of each other.
-class CellList {
+class BondCells {
  public:
-  CellList(const BondGraph& graph, std::span<const double> x) : x_(x) {
+  BondCells(const BondGraph& graph, std::span<const double> x) : x_(x) {
     for (const std::vector<Neighbour>& neighbours : graph) {
       for (const Neighbour& bond : neighbours) {
         radius_ = std::max(radius_, (1 + kBrokenStrain) * bond.length);
@@ -75,7 +77,7 @@ class CellList {
 
 /// Estimates the standard deviation of bond lengths, whatever the order of the atoms. The sorted
 /// distances to the nearest neighbours are compared with the sorted lengths of the shortest bonds.
-double length_scatter_of(const BondGraph& graph, std::span<const double> x, const CellList& grid) {
+double length_scatter_of(const BondGraph& graph, std::span<const double> x, const BondCells& grid) {
   std::vector<double> nearest(graph.size(), grid.radius());
   std::vector<double> shortest = nearest;
   for (int atom = 0; atom < std::ssize(graph); ++atom) {
@@ -104,7 +106,7 @@ bool is_intact_bond(double distance, double length) {
 /// are.
 class PermutationSearch {
  public:
-  PermutationSearch(const BondGraph& graph, std::span<const double> x, const CellList& grid)
+  PermutationSearch(const BondGraph& graph, std::span<const double> x, const BondCells& grid)
       : graph_(&graph), x_(x), grid_(&grid), place_(graph.size()), is_free_(graph.size()) {
     for (const Constraint& bond : bonds_where(graph, x, std::not_fn(is_intact_bond))) {
       for (const int end : bond.atoms) {
@@ -224,7 +226,7 @@ class PermutationSearch {
 
   const BondGraph* graph_;
   std::span<const double> x_;
-  const CellList* grid_;
+  const BondCells* grid_;
   std::vector<int> place_;     ///< The point that each atom has been given.
   std::vector<bool> is_free_;  ///< Whether each point is still unassigned.
   int trials_left_ = 0;
@@ -232,9 +234,12 @@ class PermutationSearch {
 
 }  // namespace
 
+bool is_covalent(const Bond& bond) {
+  constexpr double kMinStiffness = 500;  // A C-H bond has k length^2 = 3,400 kJ/mol.
+  return bond.length <= kMaxCovalentLength && bond.k * bond.length * bond.length >= kMinStiffness;
+}
+
 BondGraph bond_graph_of(const System& system) {
-  constexpr double kMaxCovalentLength = 0.5;  // In nm, this covers a chain of alpha carbons.
-  constexpr double kMinStiffness = 500;       // A C-H bond has k length^2 = 3,400 kJ/mol.
   BondGraph graph(system.atoms.size());
   const auto add = [&](std::array<int, 2> atoms, double length) {
     if (length <= kMaxCovalentLength) {
@@ -242,9 +247,9 @@ BondGraph bond_graph_of(const System& system) {
       graph[atoms[1]].push_back({atoms[0], length});
     }
   };
-  for (const auto& [atoms, length, k] : system.bonds) {
-    if (k * length * length >= kMinStiffness) {
-      add(atoms, length);
+  for (const Bond& bond : system.bonds) {
+    if (is_covalent(bond)) {
+      add(bond.atoms, bond.length);
     }
   }
   for (const auto& [atoms, length] : system.constraints) {
@@ -266,7 +271,7 @@ std::vector<Constraint> broken_bonds(const BondGraph& graph, std::span<const dou
 }
 
 std::optional<Misplacement> find_misplacement(const BondGraph& graph, std::span<const double> x) {
-  const CellList grid(graph, x);
+  const BondCells grid(graph, x);
   const std::vector<Constraint> broken = broken_bonds(graph, x, length_scatter_of(graph, x, grid));
   PermutationSearch search(graph, x, grid);
   // If very many bonds are broken, a sample from all over the molecule bounds the work.

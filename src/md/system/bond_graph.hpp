@@ -18,7 +18,10 @@ struct Neighbour {
 /// Each atom's neighbours along covalent bonds and constraints, in rising order.
 using BondGraph = std::vector<std::vector<Neighbour>>;
 
-/// Builds the graph from the constraints and the stiff, short bonds. Soft springs don't count.
+/// Tells a stiff, short bond from a soft spring.
+bool is_covalent(const Bond& bond);
+
+/// Builds the graph from the constraints and the covalent bonds.
 BondGraph bond_graph_of(const System& system);
 
 inline double distance_between(std::span<const double> x, int a, int b) {

@@ -22,6 +22,8 @@
 #include "md/formats/size_limits.hpp"
 #include "md/system/atom_order.hpp"
 #include "md/system/checks.hpp"
+#include "md/system/names.hpp"
+#include "md/system/periodic_setup.hpp"
 #include "md/system/provenance.hpp"
 #include "md/system/selection.hpp"
 
@@ -69,8 +71,17 @@ class MoleculeLoader {
       io::refuse_unused(parameters_, {"restraint-k", "reference"}, "without --restrain");
     }
     system_ = is_xml(system_text) ? from_xml(system_text) : from_prmtop(system_text, inheritance);
-    check_within(system_text, [&] { validate(system_.system); });
-    State state = ordered(text, std::move(coordinates));
+    System& system = system_.system;
+    check_within(text, [&] {
+      coordinates.state.box = system.box = box_for(text, coordinates, system, log_);
+      if (system.box.exists()) {
+        check_box(system, system.box);
+      }
+    });
+    choose_mesh(system_, provenance_);
+    check_within(system_text, [&] { validate(system); });
+    State state = ordered(text, coordinates);
+    name_atoms(coordinates);
     inheritance.log_taken(log_);
     check_nearest_images(system_text, state.positions);
     add_restraints(state.positions);
@@ -86,25 +97,42 @@ class MoleculeLoader {
   [[nodiscard]] bool is_restrained() const { return io::lower_case(*inputs_->restrain) != "none"; }
 
   SystemFile from_prmtop(const InputText& file, Inheritance& inheritance) {
-    const AmberOptions& amber = inputs_->amber;
+    AmberOptions& amber = inputs_->amber;
     const io::Names of_solvent{"solute-dielectric", "solvent-dielectric", "salt", "surface"};
     io::refuse_unused(parameters_, {"global-parameters"}, "with a prmtop, which has none");
-    const bool is_chosen = amber.solvent.is_given() || provenance_.settings.contains("solvent");
-    inheritance.take({"solvent", "cutoff", "constraints", "hydrogen-mass", "rigid-water"});
+    io::refuse_unused(parameters_, {"topology"}, "with a prmtop, which names its atoms");
+    io::Names stated;
+    for (const io::Parameter& parameter : parameters_) {
+      if (parameter.is_given() || provenance_.settings.contains(parameter.name)) {
+        stated.insert(parameter.name);
+      }
+    }
+    inheritance.take({"solvent", "cutoff", "constraints", "hydrogen-mass", "rigid-water",
+                      "electrostatics", "ewald-tolerance", "dispersion-correction"});
+    inheritance.take(amber.solvent != SolventModel::none ? of_solvent : io::Names());
+    inheritance.take(amber.cutoff.is_given() && amber.cutoff == 0 ? io::Names()
+                                                                  : io::Names{"switch-distance"});
     if (amber.constrain_hydrogens && !amber.rigid_water) {
       io::refuse_unused(parameters_, {"rigid-water"},
                         "with --constraints hbonds, which covers water");
     }
-    const bool has_solvent = amber.solvent != SolventModel::none;
-    if (has_solvent) {
-      inheritance.take(of_solvent);
-    } else {
-      io::refuse_unused(parameters_, of_solvent, "with --solvent none");
-    }
+    SystemFile read = read_prmtop(file, amber, stated, log_);
     record_settings(provenance_, parameters_, amber_names());
-    forget_settings(provenance_, has_solvent ? io::Names() : of_solvent);
     forget_settings(provenance_, {"global-parameters"});
-    return read_prmtop(file, amber, is_chosen, log_);
+    const auto drop_unless = [&](bool applies, const io::Names& names, std::string_view reason) {
+      if (!applies) {
+        io::refuse_unused(parameters_, names, reason);
+        forget_settings(provenance_, names);
+      }
+    };
+    const bool is_periodic = read.system.box.exists();
+    drop_unless(amber.solvent != SolventModel::none, of_solvent,
+                is_periodic ? "in explicit solvent" : "with --solvent none");
+    drop_unless(is_periodic, {"electrostatics", "ewald-tolerance", "dispersion-correction"},
+                "without a periodic box");
+    drop_unless(read.ewald_tolerance > 0, {"ewald-tolerance"}, "with a reaction field");
+    drop_unless(amber.cutoff > 0, {"switch-distance"}, "without --cutoff");
+    return read;
   }
 
   SystemFile from_xml(const InputText& file) {
@@ -122,6 +150,10 @@ class MoleculeLoader {
     }
     SystemFile system = read_system_xml(file, globals);
     for (const auto& [name, value] : given) {
+      if (resumed_ == nullptr && (name == kBarostatPressure || name == kBarostatTemperature)) {
+        throw InputError(fmt::format("--global-parameters has {}; give --{} instead", name,
+                                     name == kBarostatPressure ? "pressure" : "temperature"));
+      }
       if (!system.defaults.contains(name)) {
         throw InputError(fmt::format("--global-parameters has {}, and {} has no such parameter",
                                      name, file.path));
@@ -142,12 +174,45 @@ class MoleculeLoader {
     return system;
   }
 
-  [[nodiscard]] State ordered(const InputText& file, CoordinateFile coordinates) const {
+  /// Returns the coordinates in the system's order, with whole molecules.
+  [[nodiscard]] State ordered(const InputText& file, CoordinateFile& coordinates) const {
     check_within(file, [&] { check_state(system_.system, coordinates.state); });
     if (checks_atom_order(resumed_)) {
       put_in_order(file, system_, coordinates, log_);
     }
     return std::move(coordinates.state);
+  }
+
+  [[nodiscard]] CoordinateFile read_coordinates(const std::string& path) const {
+    const InputText text = read_coordinate_text(*context_, path, atoms_);
+    CoordinateFile coordinates = parse_coordinates(*context_, text, log_);
+    check_within(text, [&] {
+      coordinates.state.box = box_for(text, coordinates, system_.system, io::Log());
+    });
+    coordinates.state = ordered(text, coordinates);
+    return coordinates;
+  }
+
+  /// A System XML names no atoms, so the names that other files give them travel with the states.
+  void name_atoms(const CoordinateFile& coordinates) {
+    System& system = system_.system;
+    std::vector<std::string>& carried = provenance_.names;
+    if (!system_.labels.empty()) {
+      system.names = names_of(system_.labels, system);
+      carried.clear();
+      return;
+    }
+    if (!inputs_->topology.empty()) {
+      const CoordinateFile topology = read_coordinates(inputs_->topology);
+      if (topology.labels.empty()) {
+        throw InputError(inputs_->topology + ": names no atoms; --topology is a PDB or mmCIF file");
+      }
+      carried = names_of(topology.labels, system);
+    } else if (!coordinates.labels.empty()) {
+      carried = names_of(coordinates.labels, system);
+    }
+    carried.resize(carried.size() == system.atoms.size() ? carried.size() : 0);
+    system.names = carried;
   }
 
   /// Refuses a restraint by `periodicdistance` that differs from the plain distance at the start,
@@ -156,12 +221,12 @@ class MoleculeLoader {
     for (const auto& [atoms, position, k] : system_.periodic_restraints) {
       for (std::size_t c = 0; c < 3; ++c) {
         if (const double gap = std::abs(x[std::size_t{3} * atoms[0] + c] - position.at(c));
-            k != 0 && 2 * gap >= system_.box.at(c)) {
+            k != 0 && 2 * gap >= system_.default_box.height(static_cast<int>(c))) {
           file.refuse(fmt::format(
               "periodicdistance would hold atom {} (counted from 0) to an image of its reference, "
-              "since it is {:.3g} nm from that along a box of {:g}; periodic systems are not "
-              "supported, so write (x-x0)^2+(y-y0)^2+(z-z0)^2",
-              atoms[0], gap, system_.box.at(c)));
+              "since it is {:.3g} nm from that along a box of {:g}; the system isn't periodic, so "
+              "write (x-x0)^2+(y-y0)^2+(z-z0)^2",
+              atoms[0], gap, system_.default_box.height(static_cast<int>(c))));
         }
       }
     }
@@ -169,8 +234,7 @@ class MoleculeLoader {
 
   [[nodiscard]] std::vector<double> reference_for(const std::vector<double>& positions) const {
     if (!inputs_->reference.empty()) {
-      const InputText text = read_coordinate_text(*context_, inputs_->reference, atoms_);
-      return ordered(text, parse_coordinates(*context_, text, log_)).positions;
+      return read_coordinates(inputs_->reference).state.positions;
     }
     if (!provenance_.reference.empty()) {
       check_vectors(system_.system, provenance_.reference, "reference positions");
@@ -195,14 +259,16 @@ class MoleculeLoader {
       return;
     }
     System& system = system_.system;
-    const std::vector<bool> chosen = select_atoms(inputs_->restrain, system);
+    const std::vector<bool> chosen = select_atoms("restrain", *inputs_->restrain, system);
     provenance_.reference = reference_for(positions);
     const std::vector<double>& x = provenance_.reference;
+    std::vector<Restraint>& restraints =
+        system.box.exists() ? system.periodic_restraints : system.restraints;
     for (std::size_t atom = 0; atom < chosen.size(); ++atom) {
       if (chosen[atom]) {
-        system.restraints.push_back({{static_cast<int>(atom)},
-                                     {x[3 * atom], x[3 * atom + 1], x[3 * atom + 2]},
-                                     inputs_->restraint_k});
+        restraints.push_back({{static_cast<int>(atom)},
+                              {x[3 * atom], x[3 * atom + 1], x[3 * atom + 2]},
+                              inputs_->restraint_k});
       }
     }
     record_settings(provenance_, parameters_, {"restrain", "restraint-k"});
@@ -214,16 +280,16 @@ class MoleculeLoader {
     }
     std::vector<std::string> changed;
     for (const auto& [part, digest] : fingerprints_of(system_.system)) {
-      // A run sets the removal of motion after loading, so that part is not compared.
-      if (const auto earlier = provenance_.system.find(part); earlier != provenance_.system.end() &&
-                                                              earlier->second != digest &&
-                                                              part != "motion removal") {
+      // A run sets the removal of motion and the barostat after loading, so they aren't compared.
+      if (const auto earlier = provenance_.system.find(part);
+          earlier != provenance_.system.end() && earlier->second != digest &&
+          part != "motion removal" && part != "barostat") {
         changed.push_back(part);
       }
     }
     if (!changed.empty()) {
-      log_.note(
-          fmt::format("{} is from a system with other {}", source(), fmt::join(changed, ", ")));
+      log_.note(fmt::format("{} is from a system that differs in its {}", source(),
+                            fmt::join(changed, ", ")));
     }
   }
 

@@ -15,14 +15,26 @@
 namespace lockstep::md {
 
 io::Names amber_names() {
-  return {"solvent", "solute-dielectric", "solvent-dielectric", "salt",       "surface",
-          "cutoff",  "constraints",       "hydrogen-mass",      "rigid-water"};
+  return {"solvent",
+          "solute-dielectric",
+          "solvent-dielectric",
+          "salt",
+          "surface",
+          "cutoff",
+          "constraints",
+          "hydrogen-mass",
+          "rigid-water",
+          "switch-distance",
+          "electrostatics",
+          "ewald-tolerance",
+          "dispersion-correction"};
 }
 
 io::Names provenance_names() {
   io::Names names = amber_names();
   names.insert({"restrain", "restraint-k", "global-parameters", "precision", "integrator", "dt",
-                "temperature", "friction", "seed", "remove-motion", "replica-index"});
+                "temperature", "friction", "seed", "remove-motion", "replica-index", "pressure",
+                "barostat-every", "mesh"});
   return names;
 }
 

@@ -14,7 +14,7 @@ namespace lockstep::md {
 
 /// Returns the names of the options that apply only to a prmtop.
 io::Names amber_names();
-/// Returns the names of all the options that a provenance can hold.
+/// Returns the names of all that a provenance can hold: options, and PME's mesh.
 io::Names provenance_names();
 
 /// Copies the settings that a starting state records into the parameters that the user left out.

@@ -4,25 +4,34 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <numeric>
 #include <vector>
 
 namespace lockstep::md {
 
 std::uint64_t max_terms_per_atom(const System& system) {
+  return max_uses_of_an_atom(system, system.bonds, system.angles, system.torsions,
+                             system.exceptions, system.restraints);
+}
+
+std::uint64_t max_sites_per_atom(const System& system) {
   std::vector<std::uint64_t> counts(system.atoms.size());
-  const auto count = [&](const auto& terms) {
-    for (const auto& term : terms) {
-      for (const int atom : term.atoms) {
-        ++counts[atom];
-      }
+  for (const VirtualSite& site : system.virtual_sites) {
+    for (const int parent : site.parents) {
+      ++counts[parent];
     }
-  };
-  count(system.bonds);
-  count(system.angles);
-  count(system.torsions);
-  count(system.exceptions);
-  count(system.restraints);
+  }
   return std::ranges::max(counts);
+}
+
+double total_mass(const System& system) {
+  return std::accumulate(system.atoms.begin(), system.atoms.end(), 0.0,
+                         [](double sum, const Atom& atom) { return sum + atom.mass; });
+}
+
+double density(const System& system, const Box& box) {
+  constexpr double kAmuPerCubicNm = 1.66053906892e-3;  // The unit is g/ml.
+  return kAmuPerCubicNm * total_mass(system) / box.volume();
 }
 
 int degrees_of_freedom(const System& system) {

@@ -125,9 +125,9 @@ reduce::Digest add_kernels(const comm::Context& context, const BenchOptions& opt
   if (options.wants("md")) {
     const bool is_real = has_md_systems(context.ranks(), options.data);
     if (!is_real) {
-      note_missing_data(
-          options, log,
-          "md/{dhfr_obc2_nocut,dhfr_gbsa_cut2nm,nucleosome_obc2_nocut}/{system,state}.xml.gz");
+      note_missing_data(options, log,
+                        "md/{dhfr_obc2_nocut,dhfr_gbsa_cut2nm,nucleosome_obc2_nocut,dhfr_pme}/"
+                        "{system,state}.xml.gz");
     }
     digest = digest + bench_md(context, is_real ? options.data : "", results);
   }

@@ -19,11 +19,13 @@ struct MdRow {
   const char* folder;
   int atoms;  ///< The atom count and the cut-off describe a generated stand-in.
   double cutoff;
+  bool is_periodic = false;
 };
 
 constexpr std::array kMdRows{MdRow{"md.dhfr", "dhfr_obc2_nocut", 2489, 0},
                              MdRow{"md.dhfr_cutoff", "dhfr_gbsa_cut2nm", 2489, 2},
-                             MdRow{"md.nucleosome", "nucleosome_obc2_nocut", 25086, 0}};
+                             MdRow{"md.nucleosome", "nucleosome_obc2_nocut", 25086, 0},
+                             MdRow{"md.dhfr_pme", "dhfr_pme", 23558, 0, true}};
 
 constexpr md::Integration kMdIntegration{.dt = 0.004};
 
@@ -99,13 +101,44 @@ double plain_step_ms(const comm::Context& context, const md::Molecule& start) {
 /// Returns the speed in ns/day, and the last positions.
 std::pair<double, std::vector<double>> time_steps(const comm::Context& context,
                                                   const md::Molecule& start, bool on_gpu) {
-  const double pairs = std::pow(static_cast<double>(start.system.atoms.size()), 2) / 2;
+  // A step in a periodic box takes about as long as this many pairs for each atom.
+  constexpr double kPeriodicPairs = 1000;
+  const auto atoms = static_cast<double>(start.system.atoms.size());
+  const double pairs = atoms * (start.system.box.exists() ? kPeriodicPairs : atoms / 2);
   const auto steps = static_cast<std::uint64_t>(on_gpu ? std::clamp(1e11 / pairs, 200.0, 1e4)
                                                        : std::clamp(3e7 / pairs, 1.0, 20.0));
   md::Dynamics dynamics(context, start.system, kMdIntegration, start.state);
   const double ms = median_ms(context, on_gpu ? 5 : 3, [&] { dynamics.advance(steps); });
   check_motion(context, start.system, dynamics);
   return {ns_per_day(ms / static_cast<double>(steps)), dynamics.state().positions};
+}
+
+/// Returns a box of water whose lattice has melted, under a strong thermostat. The CPU takes too
+/// few steps for that, and only relieves the worst contacts.
+md::Molecule melted_water(const comm::Context& context, int atoms, bool on_gpu) {
+  md::Molecule water = water_box(atoms);
+  md::Dynamics melting(context, water.system, {.dt = 0.002, .friction = on_gpu ? 20 : 200},
+                       water.state);
+  melting.advance(on_gpu ? 1000 : 20);
+  water.state = melting.state();
+  return water;
+}
+
+md::Molecule stand_in(const comm::Context& context, const MdRow& row, bool on_gpu) {
+  const int atoms = on_gpu ? row.atoms : row.atoms / 10;
+  return row.is_periodic ? melted_water(context, atoms, on_gpu) : water_cube(atoms, row.cutoff);
+}
+
+/// Appends the rows of a million atoms of water: the speed, and the device memory of the dynamics.
+reduce::Digest bench_water(const comm::Context& context, std::vector<Result>& results) {
+  constexpr int kAtoms = 1'000'000;
+  context.device().reset_peak();
+  const md::Molecule water = melted_water(context, kAtoms, true);
+  const double bytes = static_cast<double>(context.device().peak_bytes()) / kAtoms;
+  const auto [rate, positions] = time_steps(context, water, true);
+  results.push_back({"md.water_1m", rate, "ns/day"});
+  results.push_back({"md.water_1m.memory", bytes, "bytes an atom"});
+  return reduce::Digest::of("md.water_1m", positions);
 }
 
 }  // namespace
@@ -122,9 +155,8 @@ reduce::Digest bench_md(const comm::Context& context, const std::string& data,
   const bool on_gpu = context.device().backend() == exec::Backend::cuda;
   reduce::Digest digest;  // NOLINT(misc-const-correctness): each row adds to it.
   for (const MdRow& row : kMdRows) {
-    const md::Molecule start = data.empty()
-                                   ? water_cube(on_gpu ? row.atoms : row.atoms / 10, row.cutoff)
-                                   : load(context, md_files(context.ranks(), data, row));
+    const md::Molecule start = data.empty() ? stand_in(context, row, on_gpu)
+                                            : load(context, md_files(context.ranks(), data, row));
     const auto [rate, positions] = time_steps(context, start, on_gpu);
     results.push_back(
         {fmt::format("{}{}", row.name, data.empty() ? ".generated" : ""), rate, "ns/day"});
@@ -133,7 +165,7 @@ reduce::Digest bench_md(const comm::Context& context, const std::string& data,
     }
     digest = digest + reduce::Digest::of(row.name, positions);
   }
-  return digest;
+  return on_gpu ? digest + bench_water(context, results) : digest;
 }
 
 }  // namespace lockstep::tools

@@ -9,4 +9,9 @@ namespace lockstep::tools {
 /// cut-off.
 md::Molecule water_cube(int atoms, double cutoff);
 
+/// Returns a periodic box of TIP3P with at least this many atoms, and with the settings of OpenMM's
+/// `pme` benchmark. The molecules start on a lattice, at water's density and in scattered
+/// directions.
+md::Molecule water_box(int atoms);
+
 }  // namespace lockstep::tools

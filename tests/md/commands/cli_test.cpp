@@ -74,7 +74,7 @@ TEST_CASE("a torn bond gets a warning, and another system a notice", "[.cli][md-
 
   CHECK(shell.lockstep(0, on_glycol("run", "--steps 0 --output start.h5")).status == 0);
   shell.folder.write("other.xml", replaced(read_file(glycol("xml")), "78.5", "40"));
-  check_mentions(shell.lockstep(0, "md energy other.xml start.h5").err, "with other solvent");
+  check_mentions(shell.lockstep(0, "md energy other.xml start.h5").err, "differs in its solvent");
 }
 
 TEST_CASE("each MD command has the digest of its C++ call, also after a resume", "[.cli][md-cli]") {
@@ -235,7 +235,7 @@ TEST_CASE("bad MD input gives one error, and loses no file", "[.cli][md-cli]") {
   check_one_error(shell.lockstep(0, on_glycol("run", "--state mine --overwrite", "mine")),
                   "is an input too");
   check_one_error(shell.lockstep(0, on_glycol("energy", "--solvent obc2")), "is for a prmtop");
-  check_one_error(shell.lockstep(0, on_glycol("run", "--trajectory t.xtc")), "is a DCD file");
+  check_one_error(shell.lockstep(0, on_glycol("run", "--trajectory t.trr")), "is a DCD file");
   check_one_error(shell.lockstep(0, on_glycol("run", "--dt 2")), "--dt");
   check_one_error(shell.lockstep(2, on_glycol("run", "--dt 0.05")), "in step ", 1);
   CHECK(read_file(shell.folder / "mine.dcd") == "precious");

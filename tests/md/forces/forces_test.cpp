@@ -137,7 +137,7 @@ TEST_CASE("a hard clash has its energy, and atoms on each other are named", "[md
   auto [system, state] = helix(70);
   std::copy_n(state.positions.begin(), 3, state.positions.begin() + 150);
   check_mentions(message_of<InputError>([&] { evaluate(world(), system, state.positions); }),
-                 "atom 50 (counted from 0)");
+                 "atoms 0 and 50 (counted from 0) overlap");
   state.positions[150] += 0.01;
   const double expected = plain::energy(system, state.positions).total();
   CHECK(expected > 1e15);
@@ -165,7 +165,7 @@ TEST_CASE("a system out of range is refused by its term", "[md]") {
   refuses([](md::System& system) { system.constraints.push_back({{1, 3}, 0.38}); }, "form a chain");
   refuses([](md::System& system) { system.atoms[1].mass = 0; }, "only one has a mass");
   refuses([](md::System& system) { system.atoms.resize(md::kMaxAtoms + 1); },
-          "expected 1 to 1000000");
+          "expected 1 to 2000000");
 }
 
 }  // namespace

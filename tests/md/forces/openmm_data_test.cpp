@@ -2,11 +2,11 @@
 #include <fmt/format.h>
 
 #include <filesystem>
+#include <numeric>
 #include <sstream>
 
 #include "io/text/strings.hpp"
 #include "io/text/text_file.hpp"
-#include "lockstep/error.hpp"
 #include "lockstep/md/run.hpp"
 #include "md/forces/reference.hpp"
 #include "support/catch.hpp"
@@ -133,7 +133,7 @@ TEST_CASE("a hundred Verlet steps end where OpenMM's do", "[.data][md-data]") {
   }
 }
 
-TEST_CASE("the minima are OpenMM's, and its periodic box is refused", "[.data][md-data]") {
+TEST_CASE("the minima are OpenMM's", "[.data][md-data]") {
   if (!has_md_data()) {
     return;
   }
@@ -145,7 +145,61 @@ TEST_CASE("the minima are OpenMM's, and its periodic box is refused", "[.data][m
             .energy.total(),
         expected, 1e-8);
   }
-  check_mentions(message_of<InputError>([] { load(world(), xml_case("tip3p_pme")); }), "PME");
+}
+
+void check_periodic_case(const std::map<std::string, std::string>& row, const md::Inputs& inputs) {
+  CAPTURE(row.at("case"), inputs.system);
+  const auto [system, state] = load(world(), inputs);
+  CHECK(system.constraints.size() == std::stoul(row.at("constraints")));
+  CHECK(system.custom_forces.empty());  // CHARMM's forms are built in.
+  const auto [energy, forces] = evaluate(world(), system, state.positions, md::Precision::fp64);
+  const double total = std::stod(row.at("Total"));
+  for (const auto& [name, found] : {std::pair{"HarmonicBondForce", energy.bonds},
+                                    {"NonbondedForce", energy.nonbonded},
+                                    {"CustomGBForce", energy.solvent},
+                                    {"CMAPTorsionForce", energy.cmap},
+                                    {"CustomTorsionForce", energy.custom_torsions},
+                                    {"CustomNonbondedForce", energy.custom_nonbonded},
+                                    {"CustomBondForce", energy.custom_bonds},
+                                    {"CustomExternalForce", energy.restraints},
+                                    {"Total", energy.total()}}) {
+    CAPTURE(name);
+    const double expected = row.at(name) == "-" ? 0 : std::stod(row.at(name));
+    check_near(found, expected, 1e-10 * std::abs(expected));
+  }
+  const md::Evaluation mixed = evaluate(world(), system, state.positions);
+  check_near(mixed.energy.total(), total, 1e-5 * std::abs(total));
+  CHECK(force_errors(mixed.forces, forces)[forces.size() / 6] < 3e-6);
+  const double squares = std::inner_product(forces.begin(), forces.end(), forces.begin(), 0.0);
+  check_near(std::sqrt(squares / static_cast<double>(system.atoms.size())) /
+                 std::stod(row.at("rms_force")),
+             1, 1e-9);
+  if (const std::string path = md_file(row.at("case") + "/forces.txt");
+      std::filesystem::exists(path)) {
+    std::istringstream text(io::read_text(path, 1 << 30));
+    CHECK(force_errors(forces, {std::istream_iterator<double>(text), {}}).back() < 1e-9);
+  }
+}
+
+TEST_CASE("PME, CMAP, CHARMM36, virtual sites and GBn2 give OpenMM's answers", "[.data][md-data]") {
+  if (!has_md_data()) {
+    return;
+  }
+  const std::map<std::string, md::Inputs> amber{
+      {"ala2_tip3p_prmtop",
+       {md_file("ala2_tip3p_prmtop/ala2.prmtop"),
+        md_file("ala2_tip3p_prmtop/ala2.inpcrd"),
+        {.constrain_hydrogens = true}}},
+      {"dna_gbn2_salt",
+       amber_case("DNA_mbondi3", {.solvent = md::SolventModel::gbn2, .salt = 0.15})}};
+  const auto rows = read_table(md_file("expected_periodic.tsv"));
+  CHECK(rows.size() == 10);
+  for (const auto& row : rows) {
+    check_periodic_case(row, xml_case(row.at("case")));
+    if (amber.contains(row.at("case"))) {
+      check_periodic_case(row, amber.at(row.at("case")));
+    }
+  }
 }
 
 }  // namespace

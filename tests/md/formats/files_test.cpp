@@ -78,8 +78,7 @@ TEST_CASE("OpenMM's stock expressions are recognised, and no others", "[md]") {
                                  {"log(L/U)", "log(U/L)"}}) {
     check_refused(replaced(kCustomXml, from, to), kPdb, "CustomGBForce with the expression");
   }
-  check_refused(replaced(kCustomXml, "+(z-z0)^2", ""), kPdb,
-                "CustomExternalForce with the expression");
+  check_refused(replaced(kCustomXml, "(z-z0)", "(z-z1)"), kPdb, "'z1' has no value");
 }
 
 TEST_CASE("MD files read alike however they were saved", "[md]") {
@@ -107,20 +106,18 @@ TEST_CASE("what isn't computed is refused by name", "[md]") {
                                const std::string& cause) {
     check_refused(replaced(xml, from, to), pdb, cause);
   };
-  refuses_xml("method=\"0\"", "method=\"4\"", "NonbondedForce with PME");
-  refuses_xml("CMMotionRemover", "CMAPTorsionForce", "CMAPTorsionForce");
-  refuses_xml("CMMotionRemover", "MonteCarloBarostat", "MonteCarloBarostat");
-  refuses_xml("<Particle mass=\"16\"/>",
-              "<Particle mass=\"0\"><TwoParticleAverageSite/></Particle>", "virtual site");
-  refuses_xml("\"HarmonicBondForce\"", R"("HarmonicBondForce" usesPeriodic="1")", "periodic box");
+  refuses_xml("method=\"0\"", "method=\"5\"", "NonbondedForce with LJPME");
+  refuses_xml("CMMotionRemover", "MonteCarloMembraneBarostat", "MonteCarloMembraneBarostat");
+  refuses_xml("<Particle mass=\"16\"/>", "<Particle mass=\"0\"><SymmetrySite/></Particle>",
+              "virtual site 'SymmetrySite'");
   refuses_xml("version=\"2\"", "version=\"9\"", "version 9 of GBSAOBCForce");
 
   const std::string prmtop = kPrmtop;
-  check_refused(prmtop + "%FLAG CMAP_COUNT\n", kInpcrd, "CMAP");
+  for (const char* cause : {"12-6-4", "polarisation"}) {
+    check_refused(prmtop + "%FLAG LENNARD_JONES_CCOEF\n%FLAG POLARIZABILITY\n", kInpcrd, cause);
+  }
   check_refused(replaced(prmtop, "0       4       0\n", "1       4       0\n"), kInpcrd,
                 "periodic box (IFBOX)");
-  check_refused(replaced(prmtop, "1       2       2       3", "1       3       3       3"), kInpcrd,
-                "NBFIX");
   check_refused(prmtop, "CDF\x02 and more", "NetCDF");
 }
 
@@ -134,7 +131,7 @@ TEST_CASE("bad MD files and options are refused with their cause", "[md]") {
   check_refused(replaced(xml, "mass=\"16\"", "mass=\"1,6\""), kInpcrd, "expected a finite number");
   check_refused(prmtop.substr(0, prmtop.size() - 2), kInpcrd, "cut short");
   check_refused(replaced(prmtop, "       4       2       2", "99999999       2       2"), kInpcrd,
-                "expected 1 to 1000000");
+                "expected 1 to 2000000");
   check_refused(replaced(prmtop, "       3       6       2", "       3      60       2"), kInpcrd,
                 "holds 60 for an atom");
   check_refused(prmtop, replaced(kInpcrd, "   1.7000000", "************"), "line 4");
@@ -171,7 +168,7 @@ TEST_CASE("explicit water needs a solvent to be chosen, and is rigid", "[md]") {
   CHECK(total_of(loaded(prmtop, read_file(folder / "state.xml"))) == total_of(droplet));
 }
 
-TEST_CASE("a box that is left over is passed over, and one full of solvent is refused", "[md]") {
+TEST_CASE("a box that is left over is passed over, and one with water is periodic", "[md]") {
   const md::Inputs implicit{.amber = {.solvent = md::SolventModel::obc2}};
   NamedMolecule model = named_glycol();
   const std::vector<double> x = positions_of(model.atoms);
@@ -190,8 +187,14 @@ TEST_CASE("a box that is left over is passed over, and one full of solvent is re
   const std::string solvated = inpcrd_of(positions_of(model.atoms));
   check_refused(prmtop_of(model, 11), solvated, "of explicit solvent", implicit);
   CHECK(loaded(prmtop_of(model, 30), solvated, implicit).system.atoms.size() == 128);
-  check_refused(prmtop_of(model, 30), solvated, "of explicit solvent",
-                {.amber = {.solvent = md::SolventModel::none}});
+  const md::System periodic =
+      loaded(prmtop_of(model, 30), solvated + "  25.0000000  26.0000000  27.0000000\n").system;
+  CHECK((periodic.cutoff == 0.9 && periodic.has_dispersion_correction));
+  CHECK(periodic.ewald.grid == std::array{23, 24, 25});
+  CHECK(periodic.constraints.size() == 90);
+  check_refused(prmtop_of(model, 30), solvated, "--salt has no effect in explicit solvent",
+                {.amber = {.salt = 0.1}});
+  check_refused(prmtop_of(model, 11), solvated, "under twice the cut-off");
 }
 
 TEST_CASE("a State's global parameters count, and are handed on", "[md]") {

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <functional>
 #include <limits>
 #include <vector>
 
@@ -18,14 +19,19 @@ namespace {
 constexpr double kBornSumLimit = 0x1p12;
 constexpr double kDeDbornLimit = 0x1p20;
 
-double offset_radius(const SolventAtom& atom) { return atom.radius - kRadiusOffset; }
-double scaled_radius(const SolventAtom& atom) { return atom.scale * offset_radius(atom); }
+/// The radii of a model's atoms. GBn2 gives sulphur a negative scale.
+struct SphereRadii {
+  double offset;
+
+  [[nodiscard]] double own(const SolventAtom& atom) const { return atom.radius - offset; }
+  [[nodiscard]] double scaled(const SolventAtom& atom) const { return atom.scale * own(atom); }
+};
 
 template <class Radius>
 double max_radius(const Solvent& solvent, const Radius& radius_of) {
   double radius = 0;
   for (const SolventAtom& atom : solvent.atoms) {
-    radius = std::max(radius, radius_of(atom));
+    radius = std::max(radius, std::abs(std::invoke(radius_of, atom)));
   }
   return radius;
 }
@@ -33,8 +39,10 @@ double max_radius(const Solvent& solvent, const Radius& radius_of) {
 /// Returns the squared distance from which no spheres overlap and three terms of the descreening
 /// series are enough.
 double far_squared_of(const Solvent& solvent) {
-  const double scaled = max_radius(solvent, scaled_radius);
-  return std::pow(std::max(kFarRadii * scaled, max_radius(solvent, offset_radius) + scaled), 2);
+  const SphereRadii radii{radius_offset(solvent.model)};
+  const double scaled = max_radius(solvent, std::bind_front(&SphereRadii::scaled, radii));
+  const double own = max_radius(solvent, std::bind_front(&SphereRadii::own, radii));
+  return std::pow(std::max(kFarRadii * scaled, own + scaled), 2);
 }
 
 double squared_or_infinite(double cutoff) {
@@ -67,15 +75,26 @@ std::uint64_t max_pair_contributions(std::uint64_t atoms) {
 /// a limb, and with it the last bit of a result in double precision.
 reduce::AccumulatorShape born_sum_shape(const ForceSetup& setup, double limit) {
   const System& system = *setup.system;
-  return setup.atom_sum_shape(
-      {.components = 1,
-       .limit = limit,
-       .contributions = max_pair_contributions(system.atoms.size()) + max_terms_per_atom(system)});
+  return setup.atom_sum_shape({.components = 1,
+                               .limit = limit,
+                               .contributions = (system.solvent.neck.atoms.empty() ? 1 : 2) *
+                                                    max_pair_contributions(system.atoms.size()) +
+                                                max_terms_per_atom(system)});
 }
 
 Solvent without_atoms(Solvent solvent) {
   solvent.atoms = std::vector<SolventAtom>();
+  solvent.neck = {.kinds = solvent.neck.kinds};
   return solvent;
+}
+
+std::vector<NeckShape> neck_shapes_of(const Solvent& solvent) {
+  std::vector<NeckShape> shapes(solvent.neck.peaks.size());
+  std::ranges::transform(solvent.neck.peak_distances, solvent.neck.peaks, shapes.begin(),
+                         [scale = neck_scale(solvent.model)](double distance, double peak) {
+                           return NeckShape{distance, scale * peak};
+                         });
+  return shapes;
 }
 
 }  // namespace
@@ -89,7 +108,14 @@ AllPairsForce::AllPairsForce(const ForceSetup& setup)
       tiles_(*device_, *setup.system, setup.shard()),
       atoms_(upload_atoms(*device_, *setup.system)),
       born_sums_(*setup.context, born_sum_shape(setup, kBornSumLimit)),
-      de_dborn_(*setup.context, born_sum_shape(setup, kDeDbornLimit)) {}
+      de_dborn_(*setup.context, born_sum_shape(setup, kDeDbornLimit)),
+      neck_reach_squared_(
+          std::pow(2 * max_radius(setup.system->solvent, &SolventAtom::radius) + kMaxNeckGap, 2)),
+      neck_atoms_(*device_, setup.system->solvent.neck.atoms),
+      neck_shapes_(*device_, neck_shapes_of(setup.system->solvent)),
+      switch_(Switch<double>::between(setup.system->switch_distance, setup.system->cutoff)),
+      table_size_(setup.system->lennard_jones_table.size),
+      table_(*device_, table_entries<double>(setup.system->lennard_jones_table)) {}
 
 AllPairsForce::AtomArrays AllPairsForce::upload_atoms(exec::Device& device, const System& system) {
   // Some variants of the passes read the solvent's arrays in a vacuum too. The solvent's parameters
@@ -103,15 +129,25 @@ AllPairsForce::AtomArrays AllPairsForce::upload_atoms(exec::Device& device, cons
   // Coulomb's and the solvent's charges are rounded alike, so the solvent screens the rounding
   // errors too.
   const auto scaled_charge = [](const auto& atom) { return atom.charge * std::sqrt(kCoulomb); };
-  const auto close_squared = [widest = max_radius(system.solvent, offset_radius)](
-                                 const SolventAtom& atom) {
-    return std::pow(std::max(kSeriesRadii * scaled_radius(atom), widest + scaled_radius(atom)), 2);
+  const SphereRadii radii{radius_offset(system.solvent.model)};
+  const auto offset_radius = std::bind_front(&SphereRadii::own, radii);
+  const auto scaled_radius = std::bind_front(&SphereRadii::scaled, radii);
+  const auto sqrt_epsilon = [&](bool is_switched) {
+    return upload(system.atoms, [&](const Atom& atom) {
+      return is_switched == (system.switch_distance > 0) ? 2 * std::sqrt(atom.epsilon) : 0;
+    });
   };
+  const auto close_squared =
+      [&, widest = max_radius(system.solvent, offset_radius)](const SolventAtom& atom) {
+        const double scaled = std::abs(scaled_radius(atom));
+        return std::pow(std::max(kSeriesRadii * scaled, widest + scaled), 2);
+      };
   const std::vector<SolventAtom>& spheres = system.solvent.atoms;
   return {.charge = upload(system.atoms, scaled_charge),
           .half_sigma = upload(system.atoms, [](const Atom& atom) { return atom.sigma / 2; }),
-          .sqrt_epsilon =
-              upload(system.atoms, [](const Atom& atom) { return 2 * std::sqrt(atom.epsilon); }),
+          .sqrt_epsilon = sqrt_epsilon(false),
+          .switched_sqrt_epsilon = sqrt_epsilon(true),
+          .type = upload(system.lennard_jones_table.types, std::identity()),
           .solvent_charge = upload(spheres, scaled_charge),
           .offset_radius = upload(spheres, offset_radius),
           .scaled_radius = upload(spheres, scaled_radius),
@@ -123,7 +159,8 @@ AllPairsForce::AtomArrays AllPairsForce::upload_atoms(exec::Device& device, cons
 }
 
 std::uint64_t AllPairsForce::max_contributions() const {
-  return max_pair_contributions(tiles_.grid().atoms);
+  const int passes = 1 + (has_lennard_jones_pass() ? 1 : 0) + (neck_atoms_.size() > 0 ? 1 : 0);
+  return passes * max_pair_contributions(tiles_.grid().atoms);
 }
 
 std::vector<std::uint64_t> AllPairsForce::summed_bytes() const {

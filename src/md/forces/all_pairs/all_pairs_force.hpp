@@ -5,13 +5,16 @@
 #include <cstdint>
 
 #include "lockstep/exec/buffer.hpp"
+#include "md/forces/all_pairs/neck_pass.hpp"
 #include "md/forces/all_pairs/nonbonded_pass.hpp"
 #include "md/forces/all_pairs/tile_table.hpp"
 #include "md/forces/force.hpp"
+#include "md/forces/lennard_jones.hpp"
 
 namespace lockstep::md {
 
-/// An evaluation is up to three passes over all pairs. The two per-atom launches between the passes
+/// An evaluation is up to three passes over all pairs, and more for GBn's necks and for a
+/// Lennard-Jones table or switch. The two per-atom launches between the passes
 /// carry the pending `FusedWork`. `launch_sequence.hpp` has the sequence.
 class AllPairsForce final : public Force {
  public:
@@ -29,6 +32,8 @@ class AllPairsForce final : public Force {
     PerAtom charge;
     PerAtom half_sigma;
     PerAtom sqrt_epsilon;
+    PerAtom switched_sqrt_epsilon;  ///< With a switch, this array takes the place of the one above.
+    PerAtom type;
     PerAtom solvent_charge;
     PerAtom offset_radius;
     PerAtom scaled_radius;
@@ -43,6 +48,9 @@ class AllPairsForce final : public Force {
   static AtomArrays upload_atoms(exec::Device& device, const System& system);
 
   [[nodiscard]] bool has_solvent() const { return solvent_.model != SolventModel::none; }
+  [[nodiscard]] bool has_lennard_jones_pass() const {
+    return table_size_ > 0 || switch_.slope != 0;
+  }
 
   template <class Launcher>
   void launch_sequence(Launcher launcher, const ForceRequest& request, const FusedWork& work) const;
@@ -57,6 +65,10 @@ class AllPairsForce final : public Force {
   [[nodiscard]] auto descreening_pass(const ForceRequest& request) const;
   template <class Real, PairFormula kFormula>
   [[nodiscard]] auto nonbonded_pass(const ForceRequest& request) const;
+  template <class Real, bool kForces>
+  [[nodiscard]] auto neck_pass(const ForceRequest& request) const;
+  template <class Real>
+  [[nodiscard]] auto lennard_jones_pass(const ForceRequest& request) const;
 
   exec::Device* device_;
   Precision precision_;
@@ -67,6 +79,12 @@ class AllPairsForce final : public Force {
   AtomArrays atoms_;
   reduce::Accumulator born_sums_;
   reduce::Accumulator de_dborn_;
+  double neck_reach_squared_;
+  exec::Buffer<NeckAtom> neck_atoms_;
+  exec::Buffer<NeckShape> neck_shapes_;
+  Switch<double> switch_;
+  int table_size_;
+  exec::Buffer<TableEntry<double>> table_;
 };
 
 }  // namespace lockstep::md

@@ -15,6 +15,7 @@ namespace lockstep::md {
 struct ComputeBornRadii {
   int atoms;
   SolventModel model;
+  const NeckAtom* neck_atoms;
   const double* offset_radius;
   reduce::Partials sums;
   double* born;
@@ -27,7 +28,8 @@ struct ComputeBornRadii {
   LOCKSTEP_HD void operator()(int atom) const {
     const double own_radius = offset_radius[atom];
     const double sum = sums.take<1>(atom)[0];
-    const BornRadius radius = born_radius(model, own_radius, sum);
+    const BornRadius radius =
+        born_radius(model, neck_atoms != nullptr ? neck_atoms + atom : nullptr, own_radius, sum);
     if (!std::isfinite(sum)) {
       clock.fail(FaultKind::born_sum, atom);
     } else if (radius.value <= 0) {
@@ -45,6 +47,7 @@ struct BornChainRule {
   int atoms;
   Screening<double> screening;
   double surface_tension;
+  double radius_offset;
   const double* charge;
   const double* offset_radius;
   const double* born;
@@ -61,7 +64,7 @@ struct BornChainRule {
     const double born_radius = born[atom];
     const double dborn_dsum = slope[atom];
     const double own_charge = charge[atom];
-    const double radius = offset_radius[atom] + kRadiusOffset;
+    const double radius = offset_radius[atom] + radius_offset;
     const double pairs = de_dborn.take<1>(atom)[0];
     const SelfEnergy self =
         self_energy(screening, surface_tension, own_charge, radius, born_radius);

@@ -82,8 +82,10 @@ struct BornRadius {
   double slope;  ///< The derivative of the radius by the Born sum.
 };
 
-/// Turns an atom's Born sum into its effective Born radius.
-LOCKSTEP_HD BornRadius born_radius(SolventModel model, double offset_radius, double sum) {
+/// Turns an atom's Born sum into its effective Born radius. `neck` is null unless the model has
+/// necks.
+LOCKSTEP_HD BornRadius born_radius(SolventModel model, const NeckAtom* neck, double offset_radius,
+                                   double sum) {
   if (model == SolventModel::hct) {
     const double radius = offset_radius / (1 - offset_radius * sum);
     return {radius, radius * radius};
@@ -91,8 +93,10 @@ LOCKSTEP_HD BornRadius born_radius(SolventModel model, double offset_radius, dou
   // These are the OBC paper's fits I and II of tanh(alpha psi - beta psi^2 + gamma psi^3).
   constexpr Vec3 kObc1{0.8, 0, 2.909125};
   constexpr Vec3 kObc2{1, 0.8, 4.85};
-  const auto [alpha, beta, gamma] = model == SolventModel::obc1 ? kObc1 : kObc2;
-  const double ratio = offset_radius / (offset_radius + kRadiusOffset);
+  const Vec3 obc = model == SolventModel::obc1 ? kObc1 : kObc2;
+  const auto [alpha, beta, gamma] =
+      neck != nullptr ? Vec3{neck->alpha, neck->beta, neck->gamma} : obc;
+  const double ratio = offset_radius / (offset_radius + radius_offset(model));
   const double psi = offset_radius * sum;
   const double t = math::tanh(psi * (alpha + psi * (gamma * psi - beta)));
   const double radius = offset_radius / (1 - ratio * t);

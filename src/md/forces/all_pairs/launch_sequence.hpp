@@ -8,6 +8,7 @@
 #include "md/forces/all_pairs/all_pairs_force.hpp"
 #include "md/forces/all_pairs/born_kernels.hpp"
 #include "md/forces/all_pairs/descreening_pass.hpp"
+#include "md/forces/all_pairs/lennard_jones_pass.hpp"
 #include "md/forces/all_pairs/nonbonded_pass.hpp"
 #include "md/forces/fused_work.hpp"
 #include "md/kernels/launch.hpp"
@@ -62,8 +63,46 @@ auto AllPairsForce::nonbonded_pass(const ForceRequest& request) const {
   return TiledPass<NonbondedPass<Real, kFormula>>{tiles_.grid(), pass};
 }
 
+template <class Real, bool kForces>
+auto AllPairsForce::neck_pass(const ForceRequest& request) const {
+  const double cutoff_squared = std::min(constants_.solvent_cutoff_squared, neck_reach_squared_);
+  const NeckPass<Real, kForces> pass{.positions = request.positions,
+                                     .atoms = {.offset_radius = atoms_.offset_radius.data(),
+                                               .radius_offset = radius_offset(solvent_.model),
+                                               .atoms = neck_atoms_.data(),
+                                               .shapes = neck_shapes_.data(),
+                                               .kinds = solvent_.neck.kinds,
+                                               .de_dsum = atoms_.de_dsum.data()},
+                                     .thresholds = tile_thresholds<Real>(0, cutoff_squared),
+                                     .cutoff_squared = static_cast<Real>(cutoff_squared),
+                                     .results = kForces ? request.forces : born_sums_.partials()};
+  return TiledPass<NeckPass<Real, kForces>>{tiles_.grid(), pass};
+}
+
+template <class Real>
+auto AllPairsForce::lennard_jones_pass(const ForceRequest& request) const {
+  const LennardJonesPass<Real> pass{
+      .positions = request.positions,
+      .half_sigma = atoms_.half_sigma.data(),
+      .sqrt_epsilon = atoms_.switched_sqrt_epsilon.data(),
+      .types = atoms_.type.data(),
+      .table = table_.data(),
+      .table_size = table_size_,
+      .thresholds = tile_thresholds<Real>(0, constants_.cutoff_squared),
+      .cutoff_squared = static_cast<Real>(constants_.cutoff_squared),
+      .switching = {static_cast<Real>(switch_.slope), static_cast<Real>(switch_.intercept)},
+      .forces = request.forces,
+      .energies = request.energies};
+  return TiledPass<LennardJonesPass<Real>>{tiles_.grid(), pass};
+}
+
 template <bool kForces, class Launcher>
 void AllPairsForce::launch_descreening(Launcher launcher, const ForceRequest& request) const {
+  if (neck_atoms_.size() > 0 && precision_ == Precision::fp64) {
+    launch_pass(launcher, neck_pass<double, kForces>(request));
+  } else if (neck_atoms_.size() > 0) {
+    launch_pass(launcher, neck_pass<float, kForces>(request));
+  }
   if (precision_ == Precision::fp64) {
     launch_pass(launcher, descreening_pass<double, kForces, true>(request));
   } else if (solvent_.cutoff > 0) {
@@ -76,6 +115,11 @@ void AllPairsForce::launch_descreening(Launcher launcher, const ForceRequest& re
 template <class Launcher>
 void AllPairsForce::launch_nonbonded(Launcher launcher, const ForceRequest& request) const {
   const bool is_double = precision_ == Precision::fp64;
+  if (has_lennard_jones_pass() && is_double) {
+    launch_pass(launcher, lennard_jones_pass<double>(request));
+  } else if (has_lennard_jones_pass()) {
+    launch_pass(launcher, lennard_jones_pass<float>(request));
+  }
   if (is_double && request.energies.wanted) {
     launch_pass(launcher, nonbonded_pass<double, PairFormula::energy>(request));
   } else if (is_double) {
@@ -101,6 +145,7 @@ void AllPairsForce::launch_sequence(Launcher launcher, const ForceRequest& reque
   const int solvent_atoms = has_solvent() ? tiles_.grid().atoms : 0;
   const ComputeBornRadii radii{.atoms = solvent_atoms,
                                .model = solvent_.model,
+                               .neck_atoms = neck_atoms_.data(),
                                .offset_radius = atoms_.offset_radius.data(),
                                .sums = born_sums_.partials(),
                                .born = atoms_.born.data(),
@@ -110,6 +155,7 @@ void AllPairsForce::launch_sequence(Launcher launcher, const ForceRequest& reque
   const BornChainRule chain_rule{.atoms = solvent_atoms,
                                  .screening = constants_.screening,
                                  .surface_tension = solvent_.surface_tension,
+                                 .radius_offset = radius_offset(solvent_.model),
                                  .charge = atoms_.solvent_charge.data(),
                                  .offset_radius = atoms_.offset_radius.data(),
                                  .born = atoms_.born.data(),

@@ -1,34 +1,34 @@
 /// Shares the bonded terms among the ranks.
 #include "md/forces/bonded/bonded_force.hpp"
 
+#include <algorithm>
 #include <cmath>
-#include <cstdint>
-#include <span>
+#include <iterator>
 #include <vector>
 
-#include "exec/share.hpp"
 #include "md/forces/fused_work.hpp"
 #include "md/system/topology.hpp"
 
 namespace lockstep::md {
 namespace {
 
-template <class Term>
-bool has_no_energy(const Term& term) {
-  return term.k == 0;
-}
-
-/// A plain exclusion has no energy, and only masks its pair in the all-pairs force.
-bool has_no_energy(const Exception& pair) { return pair.charge_product == 0 && pair.epsilon == 0; }
-
 /// Uploads this rank's share of the terms that have an energy.
 template <class Term>
 exec::Buffer<Term> own_terms(const ForceSetup& setup, std::vector<Term> terms) {
-  std::erase_if(terms, [](const Term& term) { return has_no_energy(term); });
-  const Shard shard = setup.shard();
-  const std::uint64_t first = exec::share(terms.size(), shard.rank, shard.ranks);
-  const std::uint64_t end = exec::share(terms.size(), shard.rank + 1, shard.ranks);
-  return {setup.context->device(), std::span<const Term>(terms).subspan(first, end - first)};
+  std::erase_if(terms, [](const Term& term) { return term.k == 0; });
+  return setup.upload_share(terms);
+}
+
+/// A plain exclusion has no energy, and only masks its pair in the all-pairs force. The periodic
+/// force computes its exceptions itself.
+exec::Buffer<Exception> own_exceptions(const ForceSetup& setup) {
+  std::vector<Exception> pairs;
+  if (!setup.system->box.exists()) {
+    std::ranges::copy_if(
+        setup.system->exceptions, std::back_inserter(pairs),
+        [](const Exception& pair) { return pair.charge_product != 0 || pair.epsilon != 0; });
+  }
+  return setup.upload_share(pairs);
 }
 
 std::vector<TorsionTerm> torsion_terms(const System& system) {
@@ -48,7 +48,7 @@ BondedForce::BondedForce(const ForceSetup& setup)
       max_contributions_(max_terms_per_atom(*setup.system)),
       torsions_(own_terms(setup, torsion_terms(*setup.system))),
       angles_(own_terms(setup, setup.system->angles)),
-      exceptions_(own_terms(setup, setup.system->exceptions)),
+      exceptions_(own_exceptions(setup)),
       bonds_(own_terms(setup, setup.system->bonds)),
       restraints_(own_terms(setup, setup.system->restraints)) {}
 
@@ -60,9 +60,7 @@ void BondedForce::add_forces(const ForceRequest& request, FusedWork& pending) co
                     .exceptions = device_list(exceptions_),
                     .bonds = device_list(bonds_),
                     .restraints = device_list(restraints_),
-                    .positions = request.positions,
-                    .forces = request.forces,
-                    .energies = request.energies};
+                    .sink = {request.positions, request.forces, request.energies}};
 }
 
 }  // namespace lockstep::md

@@ -1,13 +1,7 @@
 /// The kernel of the bonded terms, the exceptions and the restraints.
 #pragma once
 
-#include <cstddef>
-#include <tuple>
-
-#include "exec/share.hpp"
-#include "md/forces/bonded/potentials.hpp"
-#include "md/forces/energy_terms.hpp"
-#include "md/kernels/items.hpp"
+#include "md/forces/bonded/term_sink.hpp"
 
 namespace lockstep::md {
 
@@ -19,9 +13,7 @@ struct BondedKernel {
   DeviceList<Exception> exceptions;
   DeviceList<Bond> bonds;
   DeviceList<Restraint> restraints;
-  Vec3Array positions;
-  reduce::Partials forces;
-  EnergySink energies;
+  TermSink sink;
 
   [[nodiscard]] LOCKSTEP_HD int count() const {
     return padded(torsions) + padded(angles) + padded(exceptions) + padded(bonds) +
@@ -29,39 +21,11 @@ struct BondedKernel {
   }
 
   LOCKSTEP_HD void operator()(int i) const {
-    add(torsions, kTorsions, i);
-    add(angles, kAngles, i);
-    add(exceptions, kNonbonded, i);
-    add(bonds, kBonds, i);
-    add(restraints, kRestraints, i);
-  }
-
- private:
-  template <class T>
-  static LOCKSTEP_HD int padded(const DeviceList<T>& list) {
-    return exec::round_up(list.count, exec::kWarp);
-  }
-
-  /// Adds term i if the list has such a term. Then shifts i to count from the start of the next
-  /// list.
-  template <class T>
-  LOCKSTEP_HD void add(const DeviceList<T>& list, EnergyTerm kind, int& i) const {
-    constexpr std::size_t kAtoms = std::tuple_size_v<decltype(T::atoms)>;
-    if (i >= 0 && i < list.count) {
-      const T term = list.items[i];
-      Vec3Tuple<kAtoms> x{};
-      LOCKSTEP_UNROLL
-      for (std::size_t k = 0; k < kAtoms; ++k) {
-        x[k] = positions[term.atoms[k]];
-      }
-      const EnergyAndForces<kAtoms> result = evaluate_term(term, x);
-      LOCKSTEP_UNROLL
-      for (std::size_t k = 0; k < kAtoms; ++k) {
-        forces.add(term.atoms[k], result.forces[k]);
-      }
-      energies.add(kind, result.energy, i);
-    }
-    i -= padded(list);
+    sink.add_listed(torsions, kTorsions, i);
+    sink.add_listed(angles, kAngles, i);
+    sink.add_listed(exceptions, kNonbonded, i);
+    sink.add_listed(bonds, kBonds, i);
+    sink.add_listed(restraints, kRestraints, i);
   }
 };
 

@@ -30,19 +30,82 @@ LOCKSTEP_HD EnergyAndForces<2> evaluate_term(const Bond& bond, const Vec3Tuple<2
   return {bond.k * stretch * stretch / 2, {slope_over_r * d, -slope_over_r * d}};
 }
 
+/// The angle at the middle one of three atoms.
+class Bend {
+ public:
+  LOCKSTEP_HD explicit Bend(const Vec3Tuple<3>& x)
+      : u_(x[0] - x[1]),
+        v_(x[2] - x[1]),
+        normal_(cross(u_, v_)),
+        area_(std::sqrt(dot(normal_, normal_))) {}
+
+  [[nodiscard]] LOCKSTEP_HD double angle() const { return math::atan2(area_, dot(u_, v_)); }
+
+  /// Returns the forces of an energy with this derivative by the angle.
+  [[nodiscard]] LOCKSTEP_HD Vec3Tuple<3> forces(double slope) const {
+    constexpr double kMinArea = 1e-12;  // A straight angle has no plane to bend in.
+    const double torque = slope / std::max(area_, kMinArea);
+    const Vec3 first = torque / dot(u_, u_) * cross(normal_, u_);
+    const Vec3 last = torque / dot(v_, v_) * cross(v_, normal_);
+    return {first, -1 * (first + last), last};
+  }
+
+ private:
+  Vec3 u_;
+  Vec3 v_;
+  Vec3 normal_;
+  double area_;
+};
+
 /// A harmonic angle: E = k (theta - angle)^2 / 2.
 LOCKSTEP_HD EnergyAndForces<3> evaluate_term(const Angle& angle, const Vec3Tuple<3>& x) {
-  constexpr double kMinArea = 1e-12;  // A straight angle has no plane to bend in.
-  const Vec3 u = x[0] - x[1];
-  const Vec3 v = x[2] - x[1];
-  const Vec3 normal = cross(u, v);
-  const double area = std::sqrt(dot(normal, normal));
-  const double bend = math::atan2(area, dot(u, v)) - angle.angle;
-  const double torque = angle.k * bend / std::max(area, kMinArea);
-  const Vec3 first = torque / dot(u, u) * cross(normal, u);
-  const Vec3 last = torque / dot(v, v) * cross(v, normal);
-  return {angle.k * bend * bend / 2, {first, -1 * (first + last), last}};
+  const Bend bend(x);
+  const double excess = bend.angle() - angle.angle;
+  return {angle.k * excess * excess / 2, bend.forces(angle.k * excess)};
 }
+
+/// The dihedral angle of four atoms. The forces are those of Blondel and Karplus (J. Comput. Chem.
+/// 17, 1132, 1996).
+class Dihedral {
+ public:
+  LOCKSTEP_HD explicit Dihedral(const Vec3Tuple<4>& x)
+      : b1_(x[1] - x[0]),
+        b2_(x[2] - x[1]),
+        b3_(x[3] - x[2]),
+        m_(cross(b1_, b2_)),
+        n_(cross(b2_, b3_)),
+        inverse_m_(rsqrt(dot(m_, m_))),
+        inverse_n_(rsqrt(dot(n_, n_))),
+        inverse_b2_(rsqrt(dot(b2_, b2_))),
+        length_(dot(b2_, b2_) * inverse_b2_) {}
+
+  [[nodiscard]] LOCKSTEP_HD double cosine() const { return dot(m_, n_) * inverse_m_ * inverse_n_; }
+  [[nodiscard]] LOCKSTEP_HD double sine() const {
+    return length_ * dot(b1_, n_) * inverse_m_ * inverse_n_;
+  }
+  [[nodiscard]] LOCKSTEP_HD double angle() const { return math::atan2(sine(), cosine()); }
+
+  /// Returns the forces of an energy with this derivative by the angle.
+  [[nodiscard]] LOCKSTEP_HD Vec3Tuple<4> forces(double slope) const {
+    const double torque = -slope * length_;
+    const Vec3 first = -torque * inverse_m_ * inverse_m_ * m_;
+    const Vec3 last = torque * inverse_n_ * inverse_n_ * n_;
+    const Vec3 coupling =
+        inverse_b2_ * inverse_b2_ * (dot(b3_, b2_) * last - dot(b1_, b2_) * first);
+    return {first, coupling - first, -1 * (coupling + last), last};
+  }
+
+ private:
+  Vec3 b1_;
+  Vec3 b2_;
+  Vec3 b3_;
+  Vec3 m_;
+  Vec3 n_;
+  double inverse_m_;
+  double inverse_n_;
+  double inverse_b2_;
+  double length_;
+};
 
 /// A periodic torsion, with the cosine and sine of its phase precomputed.
 struct TorsionTerm {
@@ -53,20 +116,11 @@ struct TorsionTerm {
   double sine;
 };
 
-/// A periodic torsion: E = k (1 + cos(periodicity phi - phase)). The forces are those of Blondel
-/// and Karplus (J. Comput. Chem. 17, 1132, 1996).
+/// A periodic torsion: E = k (1 + cos(periodicity phi - phase)).
 LOCKSTEP_HD EnergyAndForces<4> evaluate_term(const TorsionTerm& torsion, const Vec3Tuple<4>& x) {
-  const Vec3 b1 = x[1] - x[0];
-  const Vec3 b2 = x[2] - x[1];
-  const Vec3 b3 = x[3] - x[2];
-  const Vec3 m = cross(b1, b2);
-  const Vec3 n = cross(b2, b3);
-  const double inverse_m = rsqrt(dot(m, m));
-  const double inverse_n = rsqrt(dot(n, n));
-  const double inverse_b2 = rsqrt(dot(b2, b2));
-  const double length = dot(b2, b2) * inverse_b2;
-  const double cosine = dot(m, n) * inverse_m * inverse_n;
-  const double sine = length * dot(b1, n) * inverse_m * inverse_n;
+  const Dihedral dihedral(x);
+  const double cosine = dihedral.cosine();
+  const double sine = dihedral.sine();
   // The loop forms exp(i (periodicity phi - phase)), and so needs no trigonometric function.
   double real = torsion.cosine;
   double imaginary = -torsion.sine;
@@ -75,11 +129,7 @@ LOCKSTEP_HD EnergyAndForces<4> evaluate_term(const TorsionTerm& torsion, const V
     imaginary = real * sine + imaginary * cosine;
     real = next_real;
   }
-  const double torque = torsion.k * torsion.periodicity * imaginary * length;
-  const Vec3 first = -torque * inverse_m * inverse_m * m;
-  const Vec3 last = torque * inverse_n * inverse_n * n;
-  const Vec3 coupling = inverse_b2 * inverse_b2 * (dot(b3, b2) * last - dot(b1, b2) * first);
-  return {torsion.k * (1 + real), {first, coupling - first, -1 * (coupling + last), last}};
+  return {torsion.k * (1 + real), dihedral.forces(-torsion.k * torsion.periodicity * imaginary)};
 }
 
 /// A nonbonded exception: the Coulomb and Lennard-Jones energy of one pair, with no cut-off.

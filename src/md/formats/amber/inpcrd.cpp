@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -46,7 +47,7 @@ bool is_inpcrd_count_line(std::string_view line) {
   return more <= 2;
 }
 
-State read_inpcrd(const InputText& file, const io::Log& log) {
+CoordinateFile read_inpcrd(const InputText& file) {
   std::string_view rest = file.content;
   std::string_view head = io::next_line(rest);
   // The title may be blank, and may be a number.
@@ -54,7 +55,8 @@ State read_inpcrd(const InputText& file, const io::Log& log) {
     head = io::next_line(rest);
   }
   if (!is_inpcrd_count_line(head)) {
-    file.refuse("is not a State XML, an Amber inpcrd or ASCII restart, a PDB file or a run file");
+    file.refuse(
+        "is not a State XML, an Amber inpcrd or restart, a PDB or mmCIF file, or a run file");
   }
   std::vector<double> header;
   file.read_fields(head, kInpcrdWidth, false, header);
@@ -79,9 +81,12 @@ State read_inpcrd(const InputText& file, const io::Log& log) {
     last = line;
     file.read_fields(line, kInpcrdWidth, false, values);
   }
+  std::optional<UnitCell> cell;
   if ((before_last == count || before_last == 2 * count) &&
       is_box(std::span(values).subspan(before_last))) {
-    log.note(file.path + ": its box is not used, since the system isn't periodic");
+    values.resize(before_last + 6, 90);
+    const std::span box = std::span(values).last(6);
+    cell = {{kAngstrom * box[0], kAngstrom * box[1], kAngstrom * box[2]}, {box[3], box[4], box[5]}};
     values.resize(before_last);
   }
   if (values.size() != count && values.size() != 2 * count) {
@@ -91,9 +96,10 @@ State read_inpcrd(const InputText& file, const io::Log& log) {
       decimals_of(last) < decimals_of(first)) {
     file.refuse(last, "the file is cut short in its last number");
   }
-  return {converted(std::span(values).first(count), kAngstrom),
-          converted(std::span(values).subspan(count), kAngstrom * kAmberTimes),
-          header.size() > 1 ? header[1] : 0};
+  return {.state = {converted(std::span(values).first(count), kAngstrom),
+                    converted(std::span(values).subspan(count), kAngstrom * kAmberTimes),
+                    header.size() > 1 ? header[1] : 0},
+          .cell = cell};
 }
 
 }  // namespace lockstep::md

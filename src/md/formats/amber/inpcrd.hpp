@@ -3,8 +3,7 @@
 
 #include <string_view>
 
-#include "lockstep/io/observer.hpp"
-#include "lockstep/md/system.hpp"
+#include "md/formats/contents.hpp"
 #include "md/formats/input_text.hpp"
 
 namespace lockstep::md {
@@ -13,7 +12,7 @@ namespace lockstep::md {
 /// temperature.
 bool is_inpcrd_count_line(std::string_view line);
 
-/// Reads the positions, and the velocities and the time if the file has them. A box is ignored.
-State read_inpcrd(const InputText& file, const io::Log& log);
+/// Reads the positions, and the velocities, the time and the box if the file has them.
+CoordinateFile read_inpcrd(const InputText& file);
 
 }  // namespace lockstep::md

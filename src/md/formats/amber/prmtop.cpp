@@ -15,10 +15,13 @@
 #include <utility>
 #include <vector>
 
+#include "md/formats/amber/prmtop_charmm.hpp"
+#include "md/formats/amber/prmtop_lennard_jones.hpp"
 #include "md/formats/amber/prmtop_molecules.hpp"
 #include "md/formats/amber/prmtop_options.hpp"
 #include "md/formats/amber/prmtop_sections.hpp"
 #include "md/formats/amber/units.hpp"
+#include "md/system/topology.hpp"
 
 namespace lockstep::md {
 namespace {
@@ -39,13 +42,7 @@ enum Pointer : std::uint8_t {
   kNptra = 17,
   kIfpert = 20,
   kIfbox = 27,
-  kIfcap = 29,
-  kNumextra = 30
-};
-
-struct LennardJones {
-  double sigma = 0;
-  double epsilon = 0;
+  kIfcap = 29
 };
 
 /// Reads the force field's terms from a prmtop's sections, and converts their units.
@@ -62,14 +59,24 @@ class Prmtop {
     read_torsions("DIHEDRALS_INC_HYDROGEN", kNphih);
     read_torsions("DIHEDRALS_WITHOUT_HYDROGEN", kNphia);
     read_exclusions();
+    add_extra_points(sections_, system_);
+    drop_terms_of_extra_points();
   }
 
-  SystemFile finish(const AmberOptions& options, bool is_solvent_chosen, const io::Log& log) {
-    check_surroundings(sections_, system_, pointer(kIfbox) != 0,
-                       is_solvent_chosen ? std::optional(*options.solvent) : std::nullopt, log);
-    apply_amber_options(sections_, options, bonds_to_hydrogen_, system_);
+  SystemFile finish(AmberOptions& options, const io::Names& stated, const io::Log& log) {
+    constexpr double kPeriodicCutoff = 0.9;
+    const auto chosen = stated.contains("solvent") ? std::optional(*options.solvent) : std::nullopt;
+    system_.box = periodic_box_of(sections_, system_, pointer(kIfbox) != 0, chosen, log);
+    if (system_.box.exists()) {
+      bonds_to_hydrogen_ += options.rigid_water ? brace_water(system_) : 0;
+      options.solvent.storage() = SolventModel::none;
+      options.cutoff.storage() = stated.contains("cutoff") ? *options.cutoff : kPeriodicCutoff;
+    }
     const std::size_t atoms = system_.atoms.size();
-    return {std::move(system_), labels_of(sections_, atoms)};
+    SystemFile file{std::move(system_), labels_of(sections_, atoms)};
+    apply_amber_options(sections_, options, bonds_to_hydrogen_, file);
+    add_charmm_terms(sections_, file.system);
+    return file;
   }
 
  private:
@@ -78,14 +85,6 @@ class Prmtop {
   }
   [[nodiscard]] std::span<const double> values(const std::string& flag, Pointer count) const {
     return sections_.exactly(flag, pointer(count));
-  }
-
-  /// Checks an index that counts from 1, and converts the index to count from 0.
-  [[nodiscard]] int place(const std::string& flag, double number, double count) const {
-    if (number < 1 || number > count || number != std::floor(number)) {
-      sections_.refuse(flag, fmt::format("holds the index {}, expected 1 to {}", number, count));
-    }
-    return static_cast<int>(number) - 1;
   }
 
   /// Refuses sizes that are out of range, and physics that is not supported.
@@ -98,11 +97,17 @@ class Prmtop {
       sections_.refuse("POINTERS",
                        fmt::format("says {} atoms, expected 1 to {}", pointer(kNatom), kMaxAtoms));
     }
-    for (const auto& [switch_place, physics] : {std::pair{kIfcap, "a solvent cap (IFCAP)"},
-                                                {kIfpert, "perturbation (IFPERT)"},
-                                                {kNumextra, "virtual sites (NUMEXTRA)"}}) {
+    Refusals refusals(sections_.file());
+    sections_.refuse_unknown(refusals);
+    const auto refuse = [&](const char* flag, const char* physics) {
+      refusals.attempt([&] {
+        sections_.refuse(flag, fmt::format("asks for {}, which is not supported", physics));
+      });
+    };
+    for (const auto& [switch_place, physics] :
+         {std::pair{kIfcap, "a solvent cap (IFCAP)"}, {kIfpert, "perturbation (IFPERT)"}}) {
       if (pointer(switch_place) != 0) {
-        sections_.refuse("POINTERS", fmt::format("asks for {}, which is not supported", physics));
+        refuse("POINTERS", physics);
       }
     }
     for (const auto& [flag, physics] : {std::pair{"IPOL", "polarisation"},
@@ -110,71 +115,35 @@ class Prmtop {
                                         {"HBOND_BCOEF", "10-12 potentials"}}) {
       if (sections_.has(flag) &&
           std::ranges::any_of(sections_.all(flag), [](double value) { return value != 0; })) {
-        sections_.refuse(flag, fmt::format("asks for {}, which is not supported", physics));
+        refuse(flag, physics);
       }
     }
+    refusals.throw_any();
   }
 
-  /// Returns sigma and epsilon for a pair of atom types, from the coefficients of r^-12 and r^-6.
-  [[nodiscard]] LennardJones between_types(int first, int second) const {
-    const double types = pointer(kNtypes);
-    const double pairs = types * (types + 1) / 2;
-    const double number = sections_.exactly(
-        "NONBONDED_PARM_INDEX", types * types)[static_cast<std::size_t>(types * first + second)];
-    if (number < 0) {  // A negative index marks a 10-12 pair, whose coefficients are zero.
-      return {};
-    }
-    const int index = place("NONBONDED_PARM_INDEX", number, pairs);
-    const double a = sections_.exactly("LENNARD_JONES_ACOEF", pairs)[index];
-    const double b = sections_.exactly("LENNARD_JONES_BCOEF", pairs)[index];
-    if (a < 0 || b < 0 || (a == 0) != (b == 0)) {
-      sections_.refuse(
-          "LENNARD_JONES_ACOEF",
-          fmt::format("and BCOEF hold {} and {}, which no sigma and epsilon give", a, b));
-    }
-    return a == 0
-               ? LennardJones{}
-               : LennardJones{std::pow(a / b, 1.0 / 6) * kAngstrom, b * b / (4 * a) * kKilocalorie};
-  }
-
-  void check_mixing() const {
-    const auto differ = [](double left, double right) {
-      return std::abs(left - right) > 1e-6 * std::max(left, right);
-    };
-    const std::set<int> used(types_.begin(), types_.end());
-    for (const int first : used) {
-      for (const int second : used) {
-        const LennardJones a = between_types(first, first);
-        const LennardJones b = between_types(second, second);
-        const LennardJones pair = between_types(first, second);
-        if (differ(pair.epsilon, std::sqrt(a.epsilon * b.epsilon)) ||
-            (pair.epsilon > 0 && differ(pair.sigma, (a.sigma + b.sigma) / 2))) {
-          sections_.refuse("LENNARD_JONES_ACOEF",
-                           fmt::format("departs from the mixing rules for types {} and {} (NBFIX), "
-                                       "which is not supported",
-                                       first + 1, second + 1));
-        }
-      }
-    }
-  }
+  [[nodiscard]] PrmtopLennardJones lennard_jones() const { return {sections_, pointer(kNtypes)}; }
 
   void read_atoms() {
     const std::span<const double> masses = values("MASS", kNatom);
     const std::span<const double> charges = values("CHARGE", kNatom);
     for (const double number : values("ATOM_TYPE_INDEX", kNatom)) {
       const std::size_t atom = types_.size();
-      if (masses[atom] == 0) {
-        sections_.refuse(
-            "MASS",
-            fmt::format(
-                "is 0 for atom {} (counted from 0), as for a virtual site, which is not supported",
-                atom));
-      }
-      types_.push_back(place("ATOM_TYPE_INDEX", number, pointer(kNtypes)));
-      const LennardJones own = between_types(types_.back(), types_.back());
-      system_.atoms.push_back({masses[atom], charges[atom] / kAmberCharge, own.sigma, own.epsilon});
+      types_.push_back(sections_.place("ATOM_TYPE_INDEX", number, pointer(kNtypes)));
+      system_.atoms.push_back({masses[atom], charges[atom] / kAmberCharge});
     }
-    check_mixing();
+    lennard_jones().assign(types_, system_);
+  }
+
+  /// An extra point follows its parents, so the bonds and angles that state its place exert no
+  /// force.
+  void drop_terms_of_extra_points() {
+    const auto has_point = [&](const auto& term) {
+      return std::ranges::any_of(term.atoms, [&](int atom) { return is_fixed(system_, atom); });
+    };
+    bonds_to_hydrogen_ -=
+        std::ranges::count_if(std::span(system_.bonds).first(bonds_to_hydrogen_), has_point);
+    std::erase_if(system_.bonds, has_point);
+    std::erase_if(system_.angles, has_point);
   }
 
   /// Calls `visit(atoms, type, entry)` for each term. An entry holds three times each atom's index,
@@ -192,7 +161,7 @@ class Prmtop {
         }
         atoms[k] = static_cast<int>(std::abs(rest[k]) / 3);
       }
-      visit(atoms, place(flag, rest[N], pointer(types)), rest);
+      visit(atoms, sections_.place(flag, rest[N], pointer(types)), rest);
     }
   }
 
@@ -228,7 +197,7 @@ class Prmtop {
       system_.torsions.push_back(
           {atoms, static_cast<int>(std::lround(turns)), phase[type], k[type] * kKilocalorie});
       if (entry[2] >= 0 && entry[3] >= 0) {
-        const LennardJones pair = between_types(types_[atoms[0]], types_[atoms[3]]);
+        const SigmaEpsilon pair = lennard_jones().of_1_4_pair(types_[atoms[0]], types_[atoms[3]]);
         const double charges = system_.atoms[atoms[0]].charge * system_.atoms[atoms[3]].charge;
         system_.exceptions.push_back({{atoms[0], atoms[3]},
                                       charges / divisor("SCEE_SCALE_FACTOR", type, 1.2),
@@ -239,7 +208,8 @@ class Prmtop {
   }
 
   [[nodiscard]] double divisor(const std::string& flag, int type, double otherwise) const {
-    const double value = sections_.has(flag) ? values(flag, kNptra)[type] : otherwise;
+    const double usual = sections_.has("CTITLE") ? 1 : otherwise;  // CHARMM scales no pair.
+    const double value = sections_.has(flag) ? values(flag, kNptra)[type] : usual;
     if (value <= 0) {
       sections_.refuse(flag,
                        fmt::format("holds {} for a 1-4 pair, expected a positive number", value));
@@ -261,7 +231,7 @@ class Prmtop {
       }
       for (const double number : rest.first(static_cast<std::size_t>(count))) {
         const int other =
-            number == 0 ? atom : place("EXCLUDED_ATOMS_LIST", number, pointer(kNatom));
+            number == 0 ? atom : sections_.place("EXCLUDED_ATOMS_LIST", number, pointer(kNatom));
         if (other != atom && known.insert(std::minmax(atom, other)).second) {
           system_.exceptions.push_back({{atom, other}, 0, 0, 0});
         }
@@ -281,9 +251,9 @@ class Prmtop {
 
 }  // namespace
 
-SystemFile read_prmtop(const InputText& file, const AmberOptions& options, bool is_solvent_chosen,
+SystemFile read_prmtop(const InputText& file, AmberOptions& options, const io::Names& stated,
                        const io::Log& log) {
-  return Prmtop(file).finish(options, is_solvent_chosen, log);
+  return Prmtop(file).finish(options, stated, log);
 }
 
 }  // namespace lockstep::md

@@ -7,9 +7,9 @@
 
 namespace lockstep::md {
 
-/// Explicit water and a box are refused unless the solvent model was chosen, and is no mere
-/// default.
-SystemFile read_prmtop(const InputText& file, const AmberOptions& options, bool is_solvent_chosen,
+/// `stated` names the options that are no mere defaults. If the system is periodic, the others take
+/// the defaults of a periodic system.
+SystemFile read_prmtop(const InputText& file, AmberOptions& options, const io::Names& stated,
                        const io::Log& log);
 
 }  // namespace lockstep::md

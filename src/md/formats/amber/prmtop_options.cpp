@@ -11,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include "md/formats/amber/neck_parameters.hpp"
 #include "md/formats/amber/prmtop_molecules.hpp"
 #include "md/formats/amber/units.hpp"
 
@@ -73,8 +74,11 @@ void repartition_mass(const PrmtopSections& sections, double hydrogen_mass, Syst
 void constrain_bonds(const PrmtopSections& sections, const AmberOptions& options,
                      std::size_t bonds_to_hydrogen, System& system) {
   const std::vector<bool> is_water = rigid_water_of(system);
-  if (options.rigid_water.is_given() && std::ranges::count(is_water, true) == 0) {
-    sections.file().refuse("holds no rigid model of water, so --rigid-water has no effect");
+  if (options.rigid_water.is_given() && !system.box.exists() &&
+      std::ranges::count(is_water, true) == 0) {
+    sections.file().refuse(
+        "holds no rigid model of water, with a bond between its hydrogens, so --rigid-water has no "
+        "effect");
   }
   std::vector<Bond> free;
   for (std::size_t place = 0; place < system.bonds.size(); ++place) {
@@ -92,14 +96,23 @@ void constrain_bonds(const PrmtopSections& sections, const AmberOptions& options
 }  // namespace
 
 void apply_amber_options(const PrmtopSections& sections, const AmberOptions& options,
-                         std::size_t bonds_to_hydrogen, System& system) {
-  // The reaction field has OpenMM's default dielectric, which matters only in a vacuum with a
-  // cut-off.
+                         std::size_t bonds_to_hydrogen, SystemFile& file) {
+  // The reaction field has OpenMM's default dielectric, unless there is an implicit solvent.
   constexpr double kOuterDielectric = 78.3;
+  System& system = file.system;
   system.cutoff = options.cutoff;
+  system.switch_distance = options.switch_distance;
+  if (system.box.exists()) {
+    system.has_dispersion_correction = options.dispersion_correction;
+    file.ewald_tolerance =
+        options.electrostatics == Electrostatics::pme ? *options.ewald_tolerance : 0;
+  }
   system.outer_dielectric = options.solvent == SolventModel::none ? kOuterDielectric : 1;
   if (options.solvent != SolventModel::none) {
     add_solvent(sections, options, system);
+  }
+  if (options.solvent >= SolventModel::gbn) {
+    add_neck_parameters(sections, file.labels, system);
   }
   if (options.hydrogen_mass > 0) {
     repartition_mass(sections, options.hydrogen_mass, system);

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <span>
 #include <string>
@@ -23,20 +24,29 @@ constexpr std::string_view kUsedSections =
     " SCNB_SCALE_FACTOR LENNARD_JONES_ACOEF LENNARD_JONES_BCOEF BONDS_INC_HYDROGEN"
     " BONDS_WITHOUT_HYDROGEN ANGLES_INC_HYDROGEN ANGLES_WITHOUT_HYDROGEN DIHEDRALS_INC_HYDROGEN"
     " DIHEDRALS_WITHOUT_HYDROGEN EXCLUDED_ATOMS_LIST HBOND_ACOEF HBOND_BCOEF RADII SCREEN IPOL"
-    " RESIDUE_POINTER BOX_DIMENSIONS ";
+    " RESIDUE_POINTER BOX_DIMENSIONS CMAP_COUNT CMAP_RESOLUTION CMAP_INDEX LENNARD_JONES_14_ACOEF"
+    " LENNARD_JONES_14_BCOEF CHARMM_UREY_BRADLEY_COUNT CHARMM_UREY_BRADLEY"
+    " CHARMM_UREY_BRADLEY_FORCE_CONSTANT CHARMM_UREY_BRADLEY_EQUIL_VALUE CHARMM_NUM_IMPROPERS"
+    " CHARMM_IMPROPERS CHARMM_IMPROPER_FORCE_CONSTANT CHARMM_IMPROPER_PHASE ";
 
 /// These sections hold names, labels and obsolete data, which have no part in the energy.
 constexpr std::string_view kIgnoredSections =
     " TITLE ATOM_NAME ATOMIC_NUMBER RESIDUE_LABEL SOLTY HBCUT AMBER_ATOM_TYPE"
     " TREE_CHAIN_CLASSIFICATION JOIN_ARRAY IROTAT RADIUS_SET SOLVENT_POINTERS ATOMS_PER_MOLECULE"
     " FORCE_FIELD_TYPE RESIDUE_NUMBER RESIDUE_CHAINID RESIDUE_ICODE ATOM_ELEMENT ATOM_OCCUPANCY"
-    " ATOM_BFACTOR ATOM_NUMBER ATOM_ALTLOC ";
+    " ATOM_BFACTOR ATOM_NUMBER ATOM_ALTLOC CTITLE CHARMM_NUM_IMPR_TYPES ";
+
+bool is_among(std::string_view flag, std::string_view list) {
+  return list.find(fmt::format(" {} ", flag)) != std::string_view::npos;
+}
+
+bool is_used(std::string_view flag) {
+  return is_among(flag, kUsedSections) || flag.starts_with("CMAP_PARAMETER_");
+}
 
 /// Names the physics of an unsupported section, by a part of the section's flag.
 std::string_view physics_of(std::string_view flag) {
-  for (const auto& [part, physics] : {std::pair{"CMAP", " (CMAP torsions)"},
-                                      {"CHARMM", " (a CHARMM force field)"},
-                                      {"CTITLE", " (a CHARMM force field)"},
+  for (const auto& [part, physics] : {std::pair{"AMOEBA", " (the AMOEBA force field)"},
                                       {"CCOEF", " (12-6-4 potentials)"},
                                       {"POLARIZABILITY", " (polarisation)"}}) {
     if (flag.find(part) != std::string_view::npos) {
@@ -71,7 +81,7 @@ PrmtopSections::PrmtopSections(const InputText& file) : file_(&file) {
       read_numbers(line, *section);
       last_numbers = section->are_whole ? "" : line;
     } else if (section->holds_names) {
-      read_names(padded);
+      read_names(padded, *section);
     }
   }
   // A real number ends in its exponent, such as E-01.
@@ -84,18 +94,12 @@ PrmtopSections::PrmtopSections(const InputText& file) : file_(&file) {
 }
 
 PrmtopSections::Section& PrmtopSections::open(std::string_view heading) {
-  const std::string flag = io::upper_case(io::trimmed(heading.substr(5)));
-  const auto is_in = [&](std::string_view list) {
-    return list.find(fmt::format(" {} ", flag)) != std::string_view::npos;
-  };
-  if (!is_in(kUsedSections) && !is_in(kIgnoredSections)) {
-    file_->refuse(heading, fmt::format("the section {}{} is not supported", io::in_quotes(flag),
-                                       physics_of(flag)));
-  }
-  const auto [place, is_new] =
-      sections_.emplace(flag, Section{.heading = heading,
-                                      .holds_numbers = is_in(kUsedSections),
-                                      .holds_names = flag == "ATOM_NAME"});
+  std::string flag = io::upper_case(io::trimmed(heading.substr(5)));
+  flag.erase(0, flag.starts_with("CHARMM_CMAP") ? flag.find("CMAP") : 0);
+  const auto [place, is_new] = sections_.emplace(
+      flag, Section{.heading = heading,
+                    .holds_numbers = is_used(flag),
+                    .holds_names = is_among(flag, " ATOM_NAME RESIDUE_LABEL AMBER_ATOM_TYPE ")});
   if (!is_new) {
     file_->refuse(heading, fmt::format("a second section {}", flag));
   }
@@ -136,11 +140,11 @@ void PrmtopSections::read_numbers(std::string_view line, Section& section) {
   }
 }
 
-void PrmtopSections::read_names(std::string_view line) {
+void PrmtopSections::read_names(std::string_view line, Section& section) {
   constexpr std::size_t kWidth = 4;
-  for (; !io::trimmed(line).empty() && atom_names_.size() <= kMaxAtoms;
+  for (; !io::trimmed(line).empty() && section.names.size() <= kMaxAtoms;
        line.remove_prefix(std::min(kWidth, line.size()))) {
-    atom_names_.push_back(io::upper_case(io::trimmed(line.substr(0, kWidth))));
+    section.names.push_back(io::upper_case(io::trimmed(line.substr(0, kWidth))));
   }
 }
 
@@ -154,9 +158,33 @@ std::span<const double> PrmtopSections::all(const std::string& flag) const {
 std::span<const double> PrmtopSections::exactly(const std::string& flag, double count) const {
   const std::span<const double> values = all(flag);
   if (static_cast<double>(values.size()) != count) {
-    refuse(flag, fmt::format("has {} values, and POINTERS calls for {}", values.size(), count));
+    refuse(flag,
+           fmt::format("has {} values, and the file's counts call for {}", values.size(), count));
   }
   return values;
+}
+
+std::span<const std::string> PrmtopSections::names(const std::string& flag) const {
+  return has(flag) ? std::span(sections_.at(flag).names) : std::span<const std::string>();
+}
+
+int PrmtopSections::place(const std::string& flag, double number, double count) const {
+  if (number < 1 || number > count || number != std::floor(number)) {
+    refuse(flag, fmt::format("holds the index {}, expected 1 to {}", number, count));
+  }
+  return static_cast<int>(number) - 1;
+}
+
+void PrmtopSections::refuse_unknown(Refusals& refusals) const {
+  for (const auto& entry : sections_) {
+    if (const std::string& flag = entry.first;
+        !is_used(flag) && !is_among(flag, kIgnoredSections)) {
+      refusals.attempt([&] {
+        file_->refuse(entry.second.heading, fmt::format("the section {}{} is not supported",
+                                                        io::in_quotes(flag), physics_of(flag)));
+      });
+    }
+  }
 }
 
 void PrmtopSections::refuse(const std::string& flag, std::string_view reason) const {

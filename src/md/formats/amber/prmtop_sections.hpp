@@ -1,4 +1,4 @@
-/// Splits a prmtop into its %FLAG sections, and parses their numbers and the atoms' names.
+/// Splits a prmtop into its %FLAG sections, and parses their numbers and names.
 #pragma once
 
 #include <cstddef>
@@ -9,13 +9,13 @@
 #include <vector>
 
 #include "md/formats/input_text.hpp"
+#include "md/formats/refusals.hpp"
 
 namespace lockstep::md {
 
 /// The parsed sections of one prmtop. The text must outlive this object.
 class PrmtopSections {
  public:
-  /// Refuses, by name, any section that is unknown or that holds physics which is not supported.
   explicit PrmtopSections(const InputText& file);
 
   [[nodiscard]] const InputText& file() const { return *file_; }
@@ -25,8 +25,14 @@ class PrmtopSections {
   /// Returns a section's numbers, and refuses the file unless there are exactly `count`.
   [[nodiscard]] std::span<const double> exactly(const std::string& flag, double count) const;
 
-  /// Returns the names in upper case. Their count may differ from the atom count, and may be zero.
-  [[nodiscard]] const std::vector<std::string>& atom_names() const { return atom_names_; }
+  /// Returns a section's names in upper case. Their count is unchecked, and may be zero.
+  [[nodiscard]] std::span<const std::string> names(const std::string& flag) const;
+
+  /// Checks an index that counts from 1, and converts the index to count from 0.
+  [[nodiscard]] int place(const std::string& flag, double number, double count) const;
+
+  /// Refuses, by name, each section that is unknown or holds physics which is not supported.
+  void refuse_unknown(Refusals& refusals) const;
 
   /// Throws an `InputError` that names the section and its line.
   [[noreturn]] void refuse(const std::string& flag, std::string_view reason) const;
@@ -39,17 +45,17 @@ class PrmtopSections {
     bool are_whole = false;
     std::size_t width = 0;
     std::vector<double> values;
+    std::vector<std::string> names;
   };
 
   Section& open(std::string_view heading);
   void read_format(std::string_view line, Section& section) const;
   void read_numbers(std::string_view line, Section& section);
-  void read_names(std::string_view line);
+  static void read_names(std::string_view line, Section& section);
 
   const InputText* file_;
   std::map<std::string, Section> sections_;
   std::size_t numbers_ = 0;  ///< The count of numbers in all sections.
-  std::vector<std::string> atom_names_;
 };
 
 }  // namespace lockstep::md

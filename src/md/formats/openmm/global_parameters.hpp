@@ -9,6 +9,10 @@ namespace lockstep::md {
 
 using GlobalParameters = std::map<std::string, double>;
 
+/// OpenMM keeps a barostat's settings among the global parameters, so a State may change them.
+inline constexpr const char* kBarostatPressure = "MonteCarloPressure";
+inline constexpr const char* kBarostatTemperature = "MonteCarloTemperature";
+
 /// Tells whether a name is valid both in an expression and as an attribute of a State XML.
 bool is_global_name(std::string_view name);
 

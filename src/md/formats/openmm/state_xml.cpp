@@ -46,7 +46,7 @@ std::uint64_t hexadecimal_in(const XmlElement& element, std::string_view attribu
 
 Provenance provenance_in(const XmlElement& state) {
   const XmlElement ours = state.child("Lockstep");
-  ours.expect({"Settings", "Parts", "Noise", "References"}, 1);
+  ours.expect({"Settings", "Parts", "Noise", "References", "Names"}, 1);
   Provenance provenance{.settings = ours.child("Settings").attributes(),
                         .reference = vectors_in(ours, "References", "Reference")};
   const io::Names known = provenance_names();
@@ -57,6 +57,9 @@ Provenance provenance_in(const XmlElement& state) {
   }
   for (const XmlElement& part : ours.items("Parts", "Part")) {
     provenance.system.emplace(part.text("name"), part.text("digest"));
+  }
+  for (const XmlElement& atom : ours.items("Names", "Atom")) {
+    provenance.names.emplace_back(atom.text("names"));
   }
   if (const XmlElement noise = ours.child("Noise"); noise.has("key")) {
     provenance.key = hexadecimal_in(noise, "key");
@@ -134,7 +137,21 @@ std::string provenance_element(const Provenance& provenance) {
                         provenance.keyed_state);
   }
   text += vector_list("\t\t", provenance.reference, "References", "Reference");
-  return list_element("\t", "Lockstep", text);
+  std::string names;
+  for (const std::string& atom : provenance.names) {
+    names += fmt::format("\t\t\t<Atom names=\"{}\"/>\n", escaped(atom));
+  }
+  return list_element("\t", "Lockstep", text + list_element("\t\t", "Names", names));
+}
+
+/// OpenMM requires a box even if nothing is periodic.
+std::string box_element(const Box& box) {
+  std::string text;
+  char name = 'A';
+  for (const auto& [x, y, z] : (box.exists() ? box : kOpenMmBox).vectors) {
+    text += fmt::format("\t\t<{} x=\"{}\" y=\"{}\" z=\"{}\"/>\n", name++, x, y, z);
+  }
+  return list_element("\t", "PeriodicBoxVectors", text);
 }
 
 }  // namespace
@@ -142,7 +159,7 @@ std::string provenance_element(const Provenance& provenance) {
 State read_state_xml(const InputText& file) {
   const XmlFile xml(file, "State");
   const XmlElement root = xml.root();
-  // The box is ignored, because no system is periodic. Stored energies and forces are ignored too.
+  // Stored energies and forces are ignored.
   root.expect({"PeriodicBoxVectors", "Parameters", "Energies", "Positions", "Velocities", "Forces",
                "IntegratorParameters", "Lockstep"},
               1);
@@ -150,8 +167,12 @@ State read_state_xml(const InputText& file) {
   if (step < 0 || step > kMaxSteps) {
     root.refuse(fmt::format("stepCount is {}, expected 0 to {}", step, kMaxSteps));
   }
-  State state{vectors_in(root, "Positions", "Position"), vectors_in(root, "Velocities", "Velocity"),
-              root.real("time", 0), static_cast<std::uint64_t>(step), provenance_in(root)};
+  State state{vectors_in(root, "Positions", "Position"),
+              vectors_in(root, "Velocities", "Velocity"),
+              root.real("time", 0),
+              static_cast<std::uint64_t>(step),
+              provenance_in(root),
+              root.child("PeriodicBoxVectors").children().empty() ? Box() : box_in(root)};
   if (state.positions.empty()) {
     root.refuse("the State has no positions; ask getState for them");
   }
@@ -160,14 +181,10 @@ State read_state_xml(const InputText& file) {
 
 void write_state(const comm::Communicator& ranks, const std::string& path, const State& state) {
   io::write_text(ranks, path, [&] {
-    // OpenMM requires a box even if nothing is periodic, so the file states OpenMM's default box.
     return fmt::format(
         "<?xml version=\"1.0\" ?>\n<State stepCount=\"{}\" time=\"{}\" type=\"State\" "
-        "version=\"1\">\n"
-        "\t<PeriodicBoxVectors>\n\t\t<A x=\"2\" y=\"0\" z=\"0\"/>\n\t\t<B x=\"0\" y=\"2\" "
-        "z=\"0\"/>\n"
-        "\t\t<C x=\"0\" y=\"0\" z=\"2\"/>\n\t</PeriodicBoxVectors>\n{}{}{}{}</State>\n",
-        state.step, state.time, parameters_element(state.provenance),
+        "version=\"1\">\n{}{}{}{}{}</State>\n",
+        state.step, state.time, box_element(state.box), parameters_element(state.provenance),
         vector_list("\t", state.positions, "Positions", "Position"),
         vector_list("\t", state.velocities, "Velocities", "Velocity"),
         provenance_element(state.provenance));

@@ -7,6 +7,6 @@
 namespace lockstep::md {
 
 /// `globals` replace the defaults of the global parameters that the system has.
-SystemFile read_system_xml(const InputText& file, const GlobalParameters& globals);
+SystemFile read_system_xml(const InputText& text, const GlobalParameters& globals);
 
 }  // namespace lockstep::md

@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "io/text/strings.hpp"
+#include "lockstep/error.hpp"
 
 namespace lockstep::md {
 
@@ -111,6 +112,28 @@ void XmlElement::expect(std::initializer_list<std::string_view> lists, int newes
     }
     seen.push_back(child.name());
   }
+}
+
+void XmlElement::within(const std::function<void()>& work) const {
+  try {
+    work();
+  } catch (const InputError& error) {
+    if (std::string_view(error.what()).starts_with(file_->path + ": ")) {
+      throw;
+    }
+    refuse(error.what());
+  }
+}
+
+Box box_in(const XmlElement& root) {
+  Box box = kOpenMmBox;
+  for (std::size_t k = 0; k < 9; ++k) {
+    double& component = box.vectors.at(k / 3).at(k % 3);
+    component = root.child("PeriodicBoxVectors")
+                    .child(std::string_view("ABC").substr(k / 3, 1))
+                    .real(std::string_view("xyz").substr(k % 3, 1), component);
+  }
+  return box;
 }
 
 void XmlElement::refuse(std::string_view reason) const {

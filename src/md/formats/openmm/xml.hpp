@@ -1,6 +1,7 @@
 /// A view of OpenMM's XML whose errors name their line. Names match in any letter case.
 #pragma once
 
+#include <functional>
 #include <initializer_list>
 #include <map>
 #include <optional>
@@ -9,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "lockstep/md/box.hpp"
 #include "md/formats/input_text.hpp"
 
 namespace lockstep::md {
@@ -39,6 +41,9 @@ class XmlElement {
   /// `newest`.
   void expect(std::initializer_list<std::string_view> lists, int newest) const;
 
+  /// Runs `work`, and puts the file and the line before the message of any `InputError`.
+  void within(const std::function<void()>& work) const;
+
   /// Throws an `InputError` that starts with the file and the line.
   [[noreturn]] void refuse(std::string_view reason) const;
 
@@ -62,6 +67,12 @@ class XmlFile {
   const InputText* file_;
   pugi::xml_document document_;
 };
+
+/// OpenMM's box for a system or a state that was given none.
+inline constexpr Box kOpenMmBox{{{{2, 0, 0}, {0, 2, 0}, {0, 0, 2}}}};
+
+/// Returns the box of a System or a State.
+Box box_in(const XmlElement& root);
 
 /// Compares two names without regard to letter case.
 bool same_name(std::string_view left, std::string_view right);
