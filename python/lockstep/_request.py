@@ -21,6 +21,7 @@ UNITS = {
     "ps": {"picosecond": 1},
     "1/ps": {"picosecond": -1},
     "K": {"kelvin": 1},
+    "bar": {"bar": 1},
     "nm": {"nanometer": 1},
     "amu": {"dalton": 1},
     "mol/l": {"molar": 1},

@@ -29,6 +29,10 @@ def system(value: Any) -> Data:
 def coordinates(value: Any) -> Data:
     if (data := _as_text(value, "coordinates", "State")) is not None:
         return data
+    given = {"positions": value}
     if hasattr(value, "getPositions"):  # A PDBFile, a Modeller, an AmberInpcrdFile and their like.
-        value = value.getPositions()
-    return Data("coordinates", {"positions": vectors(value).arrays["values"]})
+        given = {"positions": value.getPositions(), "box": getattr(value, "boxVectors", None)}
+    arrays = {
+        name: vectors(rows).arrays["values"] for name, rows in given.items() if rows is not None
+    }
+    return Data("coordinates", arrays)

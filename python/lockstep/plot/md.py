@@ -18,14 +18,20 @@ def md_run(figure: Figure, file: h5py.File) -> str:
         "total energy\n(kJ/mol)": potential + kinetic,
         "temperature\n(K)": file["temperature"][:],
     }
-    figure.set_size_inches(8, 7)
-    for axes, (name, values) in zip(figure.subplots(4, sharex=True), series.items(), strict=True):
+    pressure = attribute(file, "parameters/pressure") if "density" in file else "none"
+    if pressure != "none":
+        series["density\n(g/ml)"] = file["density"][:]
+    figure.set_size_inches(8, 1.75 * len(series))
+    rows = figure.subplots(len(series), sharex=True)
+    for axes, (name, values) in zip(rows, series.items(), strict=True):
         history(axes, time, values, discarded)
         axes.set(xlabel="time (ps)", ylabel=name)
         axes.label_outer()
     figure.align_ylabels()
     integrator = attribute(file, "parameters/integrator")
     bath = f" at {attribute(file, 'parameters/temperature'):g} K" * (integrator == "langevin")
+    if pressure != "none":
+        bath += f" and {pressure:g} bar"
     return f"{integrator}{bath}, steps of {1000 * attribute(file, 'parameters/dt'):g} fs"
 
 

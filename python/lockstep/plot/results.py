@@ -160,9 +160,11 @@ def _sparse(figure: Figure, result: Result) -> str:
 def _md_run(figure: Figure, result: Result) -> str:
     if "replicas" not in result:
         return _as_run_file(figure, result)
-    figure.set_size_inches(10, 7)
     names = {"potential": "potential energy (kJ/mol)", "temperature": "temperature (K)"}
-    grid = figure.subplots(2, 2, width_ratios=(3, 2))
+    if "density_error" in result:
+        names["density"] = "density (g/ml)"
+    figure.set_size_inches(10, 3.5 * len(names))
+    grid = figure.subplots(len(names), 2, width_ratios=(3, 2))
     for (series, comparison), (key, label) in zip(grid, names.items(), strict=True):
         for replica in result.replicas:
             overlay(series, replica.history.time, replica.history[key])

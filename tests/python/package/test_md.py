@@ -33,8 +33,8 @@ def test_an_openmm_system_has_openmms_energy_and_forces():
     assert found.digest == expected["digest"]
     with pytest.raises(ValueError, match="dt cannot be in kelvin"):
         lockstep.md.run(system, PDB, dt=300 * unit.kelvin)
-    system.addForce(openmm.CMAPTorsionForce())
-    with pytest.raises(ValueError, match=r"<system>.*CMAPTorsionForce"):
+    system.addForce(openmm.DrudeForce())
+    with pytest.raises(ValueError, match=r"<system>.*DrudeForce"):
         lockstep.md.energy(system, pdb)
 
 
