@@ -6,6 +6,7 @@
 #include <array>
 #include <bit>
 #include <cstdint>
+#include <numeric>
 
 #include "md/forces/all_pairs/tiles.hpp"
 #include "md/forces/periodic/pair_sum.hpp"
@@ -98,22 +99,23 @@ class HostCluster {
   void add_neighbour(int atom, const Values<Real, 3> x, const Fixed<Real> partners) {
     const PairAtom<Real> neighbour = sum_.atoms[atom];
     Fixed<Real> large = 0;
-    FixedVector<Real> on_neighbour{};
+    std::array<Lanes<Fixed<Real>>, 3> units;  // NOLINT(*-member-init): the loop sets every lane.
     LOCKSTEP_INDEPENDENT
     LOCKSTEP_NO_UNROLL
     for (int i = 0; i < kClusterAtoms; ++i) {
       const Values<Real, 3> d = separation_from(i, x);
       const Real r2 = dot(d, d);
-      const PairResult<Real> pair = sum_.template evaluate<kForm, kHasLennardJones>(
+      // GCC would keep a const result in memory, and then couldn't vectorise the loop.
+      // NOLINTNEXTLINE(misc-const-correctness)
+      PairResult<Real> pair = sum_.template evaluate<kForm, kHasLennardJones>(
           {charge_[i], half_sigma_[i], sqrt_epsilon_[i], type_[i]}, neighbour, r2);
       const bool is_in_range = ((partners & lane_bit_[i]) != 0) & (r2 < sum_.cutoff_squared);
       const bool is_added = is_in_range & pair.is_small;
       large |= (is_in_range & !pair.is_small) ? lane_bit_[i] : 0;
       LOCKSTEP_UNROLL
       for (int c = 0; c < 3; ++c) {
-        const Fixed<Real> units = sum_.force_in_units(is_added ? pair.slope_over_r : 0, d[c]);
-        on_cluster_[c][i] += units;
-        on_neighbour[c] -= units;
+        units[c][i] = sum_.force_in_units(is_added ? pair.slope_over_r : 0, d[c]);
+        on_cluster_[c][i] += units[c][i];
       }
       if constexpr (kForm == PairForm::general) {
         energies_[0][i] += sum_.energy_in_units(is_added ? pair.energies[0] : 0);
@@ -121,7 +123,7 @@ class HostCluster {
       }
     }
     for (int c = 0; c < 3; ++c) {
-      sum_.add_force_units(atom, c, as_signed(on_neighbour[c]));
+      sum_.add_force_units(atom, c, as_signed(-std::reduce(units[c].begin(), units[c].end())));
     }
     for (; large != 0; large &= large - 1) {
       const int i = std::countr_zero(large);
