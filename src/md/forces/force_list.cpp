@@ -11,7 +11,7 @@
 namespace lockstep::md {
 
 // The order doesn't change the result, since the sums are exact. The periodic force comes first,
-// so that the others run beside its streams. A force that defers its kernel comes before the force
+// so that the others run beside its pairs. A force that defers its kernel comes before the force
 // whose launches will carry that kernel.
 ForceList make_forces(const ForceSetup& setup) {
   const System& system = *setup.system;

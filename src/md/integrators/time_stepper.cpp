@@ -162,8 +162,8 @@ double TimeStepper::thermal_energy() const {
 }
 
 void TimeStepper::refuse_overlaps(const System& system) {
-  constexpr double kMaxStableForce =
-      1e6;  // In one step, this force moves an atom by a bond's length.
+  // In one step, this force moves an atom by a bond's length. Its unit is kJ/mol/nm.
+  constexpr double kMaxStableForce = 1e6;
   force_field_.add_forces({positions_.data()}, monitor_.clock(), false);
   launch(*device_,
          StoreForces{

@@ -51,7 +51,7 @@ Reporter::Reporter(comm::Communicator ranks, RunSettings& settings, const Molecu
       system_(&start.system),
       first_step_(start.state.step),
       first_time_(start.state.time) {
-  format_for(settings.trajectory);
+  format_for(settings.trajectory);  // Refuses an unsupported ending before any file is touched.
 }
 
 void Reporter::restore(const io::RunFileReader& file) {
