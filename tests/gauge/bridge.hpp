@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "gauge/action/gauge_action.hpp"
+#include "gauge/group/groups.hpp"
 #include "gauge/reference.hpp"
 #include "gauge/update/molecular_dynamics.hpp"
 #include "support/harness.hpp"
@@ -13,34 +14,84 @@
 namespace lockstep::test {
 
 inline gauge::Group group_of(const reference::Lattice& whole) {
-  return std::array{gauge::Group::u1, gauge::Group::su2, gauge::Group::su3}.at(whole.colours() - 1);
+  return static_cast<gauge::Group>(whole.colours());
 }
 
 inline gauge::Theory theory_of(const reference::Lattice& whole, double beta = 1,
                                double c0 = gauge::kWilson) {
-  const auto boundary = whole.shape().open ? gauge::Boundary::open : gauge::Boundary::periodic;
-  return {group_of(whole), whole.size(), beta, c0, {whole.shape().dimensions, boundary}};
+  using enum gauge::Boundary;
+  const reference::Shape& shape = whole.shape();
+  const auto [xy, xz, xt, yz, yt, zt] = shape.twist;
+  const std::array boundaries{shape.open ? open : periodic, open_sf,
+                              shape.orbifold ? sf_orbifold : sf};
+  gauge::Geometry geometry{
+      shape.dimensions, boundaries.at(shape.fixed_ends), {xy, xz, xt, yz, yt, zt}};
+  gauge::Background& background = geometry.background;
+  for (int end = 2 - shape.fixed_ends; end < 2; ++end) {
+    background.kind = gauge::Background::Kind::given;
+    std::copy_n(shape.angles[end].begin(), whole.colours() - 1,
+                &background.angles[background.count]);
+    background.count += whole.colours() - 1;
+  }
+  return {group_of(whole), whole.size(), beta, c0, geometry, shape.cg};
 }
 
-inline constexpr int kSampleCount = 7;
+/// A shape with fixed ends, whose angles have no symmetry.
+inline reference::Shape with_angles(int colours, reference::Shape shape) {
+  for (int end = 0; end < 2; ++end) {
+    double sum = 0;
+    for (int a = 1; a < colours; ++a) {
+      sum += shape.angles[end].emplace_back(std::sin(a + 10.0 * end));
+    }
+    shape.angles[end].push_back(-sum);
+  }
+  return shape;
+}
 
-/// A sample lattice. Together the samples have every group, dimension and boundary, on extents that
-/// are even and not all alike.
+/// A sample lattice. Together the samples have every group, dimension, boundary and twisted plane,
+/// on extents that are even and not all alike.
 inline reference::Lattice sample_lattice(int number) {
   struct Kind {
     int colours;
     comm::Coords size;
     reference::Shape shape;
   };
-  const Kind kind = std::array<Kind, kSampleCount>{{{3, {4, 2, 2, 6}, {4, false}},
-                                                    {3, {2, 4, 2, 6}, {4, true}},
-                                                    {2, {2, 2, 4, 4}, {4, true}},
-                                                    {1, {4, 2, 6, 4}, {4, false}},
-                                                    {2, {4, 6, 1, 4}, {3, false}},
-                                                    {3, {6, 1, 1, 4}, {2, false}},
-                                                    {1, {4, 1, 1, 8}, {2, true}}}}
-                        .at(number);
-  return {kind.colours, kind.size, 0.6, static_cast<unsigned>(number), kind.shape};
+  const Kind kind = std::vector<Kind>{
+      {3, {4, 2, 2, 6}, {4, false}},
+      {3, {2, 4, 2, 6}, {4, true}},
+      {2, {2, 2, 4, 4}, {4, true}},
+      {1, {4, 2, 6, 4}, {4, false}},
+      {2, {4, 6, 1, 4}, {3, false}},
+      {3, {6, 1, 1, 4}, {2, false}},
+      {1, {4, 1, 1, 8}, {2, true}},
+      {3, {4, 2, 2, 6}, {.fixed_ends = 2, .cg = {0.9, 1.2}, .twist = {1}}},
+      {2, {4, 2, 1, 2}, {.dimensions = 3, .fixed_ends = 2, .orbifold = true, .cg = {1.1, 0.8}}},
+      {3, {2, 2, 2, 4}, {.fixed_ends = 1, .orbifold = true, .cg = {1.3, 0.7}}},
+      {3, {6, 2, 2, 4}, {.twist = {1, 2, 1, 0, -1, 1}}},
+      {2, {2, 4, 4, 2}, {.twist = {0, 0, 1, 1}}},
+      {4, {2, 2, 2, 4}, {.twist = {1, 0, 0, 2, 0, 3}}},
+      {5, {4, 2, 1, 4}, {.dimensions = 3, .open = true, .cg = {1.2, 0.9}}},
+      {6, {2, 2, 1, 4}, {.dimensions = 3, .fixed_ends = 2, .orbifold = true, .twist = {5}}},
+      {8,
+       {2, 2, 2, 4},
+       {}}}.at(number);
+  return {kind.colours, kind.size, kind.colours <= 3 ? 0.6 : 0.3, static_cast<unsigned>(number),
+          with_angles(kind.colours, kind.shape)};
+}
+
+inline bool has_group(int colours) { return gauge::group_with_colours(colours).has_value(); }
+
+/// The numbers of the samples whose group this build has.
+inline std::vector<int> sample_numbers() {
+  std::vector<int> numbers{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11};
+  for (const auto& [number, colours] : {std::pair{12, 4}, {13, 5}, {14, 6}, {15, 8}}) {
+    if (has_group(colours)) {
+      numbers.push_back(number);
+    } else {
+      skip("this build has no SU(" + std::to_string(colours) + ")");
+    }
+  }
+  return numbers;
 }
 
 /// This rank's part of an array that has the same count of numbers at each site.

@@ -1,38 +1,15 @@
-/// The serial reference's matrices, loops, forces and flows.
+/// The serial reference's loops, forces and flows.
 #include "gauge/reference.hpp"
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
+#include <iterator>
 #include <numbers>
+#include <utility>
 
 namespace lockstep::test::reference {
 namespace {
-
-template <class Entry>
-Matrix build(int n, const Entry& entry) {
-  Matrix m{n};
-  for (int i = 0; i < n; ++i) {
-    for (int j = 0; j < n; ++j) {
-      m.entries[i][j] = entry(i, j);
-    }
-  }
-  return m;
-}
-
-/// The antihermitian part, without its trace unless the group is U(1).
-Matrix algebra_part(const Matrix& m) {
-  const Matrix part = (m + m.dagger() * -1.0) * 0.5;
-  return m.n == 1 ? part : part + Matrix::unit(m.n) * (part.trace() / -static_cast<double>(m.n));
-}
-
-/// For a small exponent.
-Matrix taylor_exponential(const Matrix& x) {
-  Matrix sum = Matrix::unit(x.n);
-  for (int k = 25; k > 0; --k) {
-    sum = Matrix::unit(x.n) + x * sum * (1.0 / k);
-  }
-  return sum;
-}
 
 Path rectangle_path(int m, int r, int n, int t) {
   Path path;
@@ -44,85 +21,37 @@ Path rectangle_path(int m, int r, int n, int t) {
 
 }  // namespace
 
-Matrix Matrix::unit(int n) {
-  return build(n, [](int i, int j) { return i == j ? 1.0 : 0.0; });
-}
-
-Matrix Matrix::dagger() const {
-  return build(n, [&](int i, int j) { return std::conj(entries[j][i]); });
-}
-
-Complex Matrix::trace() const { return entries[0][0] + entries[1][1] + entries[2][2]; }
-
-Matrix Matrix::operator*(const Matrix& other) const {
-  return build(n, [&](int i, int j) {
-    Complex sum;
-    for (int k = 0; k < n; ++k) {
-      sum += entries[i][k] * other.entries[k][j];
-    }
-    return sum;
-  });
-}
-
-Matrix Matrix::operator*(Complex factor) const {
-  return build(n, [&](int i, int j) { return entries[i][j] * factor; });
-}
-
-Matrix Matrix::operator+(const Matrix& other) const {
-  return build(n, [&](int i, int j) { return entries[i][j] + other.entries[i][j]; });
-}
-
-std::vector<Matrix> generators(int n) {
-  const Complex half_i(0, 0.5);
-  std::vector<Matrix> all;
-  if (n == 1) {
-    all.push_back(Matrix::unit(1) * (half_i * std::numbers::sqrt2));
-  }
-  for (int j = 1; j < n; ++j) {
-    Matrix diagonal{n};
-    for (int i = 0; i < j; ++i) {
-      Matrix symmetric{n};
-      symmetric.entries[i][j] = symmetric.entries[j][i] = 1;
-      Matrix antisymmetric{n};
-      antisymmetric.entries[i][j] = {0, -1};
-      antisymmetric.entries[j][i] = {0, 1};
-      all.insert(all.end(), {symmetric * half_i, antisymmetric * half_i});
-      diagonal.entries[i][i] = 1;
-    }
-    diagonal.entries[j][j] = -j;
-    all.push_back(diagonal * (half_i * std::sqrt(2.0 / (j * (j + 1)))));
-  }
-  return all;
-}
-
-Matrix exponential(int n, const double* components) {
-  Matrix x{n};
-  double size = 0;
-  for (const Matrix& generator : generators(n)) {
-    size += std::abs(*components);
-    x = x + generator * *components++;
-  }
-  // A Taylor series for a small part of X, and then the parts multiplied one by one.
-  const int parts = 1 + static_cast<int>(size / 2);
-  const Matrix part = taylor_exponential(x * (1.0 / parts));
-  Matrix product = part;
-  for (int i = 1; i < parts; ++i) {
-    product = product * part;
-  }
-  return product;
-}
-
-Matrix random_element(int n, double width, std::mt19937& random) {
-  std::array<double, 8> components{};
-  std::normal_distribution<double> normal;
-  std::ranges::generate(components, [&] { return width * normal(random); });
-  return exponential(n, components.data());
-}
-
 Lattice::Lattice(int n, const Point& size, double width, unsigned seed, Shape shape)
-    : n_(n), size_(size), shape_(shape), links_(std::size_t{4} * sites()) {
+    : n_(n), size_(size), shape_(std::move(shape)), links_(std::size_t{4} * sites()) {
   std::mt19937 random(seed);
   std::ranges::generate(links_, [&] { return random_element(n, width, random); });
+  set_angles(shape_.angles);
+}
+
+void Lattice::set_angles(const std::array<std::vector<double>, 2>& angles) {
+  shape_.angles = angles;
+  for (int link = 0; link < 4 * sites(); ++link) {
+    if (is_fixed(link)) {
+      links_[link] = end_link(0, link % 4);
+    }
+  }
+}
+
+bool Lattice::is_fixed(int link) const {
+  return shape_.fixed_ends == 2 && time(link / 4) == 0 && link % 4 < 3;
+}
+
+Matrix Lattice::end_link(int end, int direction) const {
+  Matrix link{n_};
+  for (int a = 0; a < n_; ++a) {
+    link.entries[a][a] = std::polar(1.0, shape_.angles[end].at(a) / size_[direction]);
+  }
+  return link;
+}
+
+Point Lattice::point(int site) const {
+  return {site % size_[0], site / size_[0] % size_[1], site / (size_[0] * size_[1]) % size_[2],
+          time(site)};
 }
 
 std::vector<double> Lattice::numbers() const {
@@ -157,19 +86,36 @@ int Lattice::neighbour(int site, int step) const {
   return site + ((x + (step > 0 ? 1 : extent - 1)) % extent - x) * stride;
 }
 
+// By Stokes's theorem, the twisted plaquettes within a loop are counted on its edge: a step past
+// x_m = 0 counts those that lie below it along each later axis n.
 Matrix Lattice::walk(int site, const Path& path) const {
+  constexpr std::array<std::array<int, 2>, 6> kPlanes{
+      {{0, 1}, {0, 2}, {0, 3}, {1, 2}, {1, 3}, {2, 3}}};
   Matrix product = Matrix::unit(n_);
+  Point x = point(site);
+  double twist = 0;
   for (const int step : path) {
     const int next = neighbour(site, step);
-    product =
-        product * (step > 0 ? links_[4 * site + step - 1] : links_[4 * next - step - 1].dagger());
+    const int m = std::abs(step) - 1;
+    x[m] -= step < 0 ? 1 : 0;
+    const bool is_last = shape_.fixed_ends > 0 && x[3] == size_[3] && m < 3;
+    const Matrix link = is_last ? end_link(1, m) : links_[4 * (step > 0 ? site : next) + m];
+    product = product * (step > 0 ? link : link.dagger());
+    for (std::size_t i = 0; i < kPlanes.size(); ++i) {
+      if (const int n = kPlanes[i][1]; kPlanes[i][0] == m && x[m] % size_[m] == 0) {
+        twist -= (step > 0 ? 1 : -1) * shape_.twist[i] * std::ceil(1.0 * x[n] / size_[n]);
+      }
+    }
+    x[m] += step > 0 ? 1 : 0;
     site = next;
   }
-  return product;
+  return twist != 0 && x == point(site)
+             ? product * std::polar(1.0, 2 * std::numbers::pi * twist / n_)
+             : product;
 }
 
 bool Lattice::is_end(int site) const {
-  return shape_.open && (time(site) == 0 || time(site) == size_[3] - 1);
+  return (shape_.has_ends() && time(site) == 0) || (shape_.open && time(site) == size_[3] - 1);
 }
 
 bool Lattice::exists(int site, int step) const {
@@ -179,25 +125,58 @@ bool Lattice::exists(int site, int step) const {
   return !shape_.open || time(site) != (step > 0 ? size_[3] - 1 : 0);
 }
 
-double Lattice::weight(int site, const Path& path) const {
-  double weight = is_end(site) ? 0.5 : 1;
+std::array<int, 2> Lattice::time_span(int site, const Path& path) const {
+  int t = time(site);
+  std::array<int, 2> span{t, t};
   for (const int step : path) {
-    if (!exists(site, step)) {
-      return 0;
-    }
-    weight = std::abs(step) == 4 ? 1 : weight;
-    site = neighbour(site, step);
+    t += step / 4;
+    span = {std::min(span[0], t), std::max(span[1], t)};
   }
-  return weight;
+  return span;
 }
 
-std::array<double, 2> Lattice::loop_sums(int long_side) const {
+bool Lattice::meets_fixed_end(int site, const Path& path, int end) const {
+  const auto [first, last] = time_span(site, path);
+  return shape_.fixed_ends + end >= 2 && first < last && first >= 0 && last <= size_[3] &&
+         (end == 0 ? first == 0 : last == size_[3]);
+}
+
+bool Lattice::is_folded(int site, const Path& plaquette) const {
+  return shape_.orbifold && weight(site, plaquette) > 0 &&
+         (meets_fixed_end(site, plaquette, 0) || meets_fixed_end(site, plaquette, 1));
+}
+
+double Lattice::weight(int site, const Path& path, const std::array<double, 2>& cg) const {
+  if (std::ranges::any_of(path,
+                          [&](int step) { return std::abs(step) < 4 && !exists(site, step); })) {
+    return 0;
+  }
+  const auto [first, last] = time_span(site, path);
+  if (!shape_.has_ends()) {
+    return 1;
+  }
+  if (first < 0 || last > size_[3] - (shape_.open ? 1 : 0)) {
+    return 0;
+  }
+  if (first == last && is_end(site)) {
+    return shape_.fixed_ends == 2 ? 0 : cg[first == 0 ? 0 : 1] / 2;
+  }
+  for (int end = 0; end < 2; ++end) {
+    if (meets_fixed_end(site, path, end) && last == first + 1) {
+      const double rectangle = shape_.orbifold ? 1 : 1.5 * cg[end];
+      return path.size() == 4 ? cg[end] : rectangle;
+    }
+  }
+  return 1;
+}
+
+std::array<double, 2> Lattice::loop_sums(int long_side, const std::array<double, 2>& cg) const {
   long double sum = 0;
   double weights = 0;
   for (int site = 0; site < sites(); ++site) {
     for (int i = 0; i < 16; ++i) {
       const Path path = rectangle_path(1 + i / 4, long_side, 1 + i % 4, 1);
-      const double w = i / 4 != i % 4 ? weight(site, path) : 0;
+      const double w = i / 4 != i % 4 ? weight(site, path, cg) : 0;
       sum += w > 0 ? w * walk(site, path).trace().real() : 0;
       weights += w;
     }
@@ -207,7 +186,9 @@ std::array<double, 2> Lattice::loop_sums(int long_side) const {
 
 double Lattice::plaquette() const {
   const auto [traces, weights] = loop_sums(1);
-  return traces / weights;
+  const double fixed = 0.5 * shape_.fixed_ends * (shape_.dimensions - 1) * (shape_.dimensions - 2) *
+                       sites() / size_[3];
+  return (traces + fixed) / (weights + fixed);
 }
 
 double Lattice::rectangle() const {
@@ -222,11 +203,28 @@ double Lattice::wilson_loop(int r, int t, const Path& first, const Path& second)
     for (const int n : second) {
       const Path path = rectangle_path(m, r, n, t);
       for (int site = 0; site < sites() && m != n; ++site) {
-        if (weight(site, path) > 0) {
+        const bool fits = !shape_.has_ends() || time_span(site, path)[1] < size_[3];
+        if (fits && (m == 4 || exists(site, m)) && (n == 4 || exists(site, n))) {
           sum += walk(site, path).trace().real() / n_;
           ++count;
         }
       }
+    }
+  }
+  return sum / count;
+}
+
+double Lattice::static_loop(const Path& line, int t, int margin) const {
+  Path path = line;
+  path.insert(path.end(), t, 4);
+  std::transform(line.rbegin(), line.rend(), std::back_inserter(path), std::negate<>());
+  path.insert(path.end(), t, -4);
+  double sum = 0;
+  double count = 0;
+  for (int site = 0; site < sites(); ++site) {
+    if (!shape_.has_ends() || (time(site) >= margin && time(site) + t < size_[3] - margin)) {
+      sum += walk(site, path).trace().real() / n_;
+      ++count;
     }
   }
   return sum / count;
@@ -244,7 +242,7 @@ Matrix Lattice::field_strength(int site, int m, int n) const {
 }
 
 std::vector<Slice> Lattice::slices() const {
-  std::vector<Slice> all(size_[3]);
+  std::vector<Slice> all(size_[3] + (shape_.fixed_ends > 0 ? 1 : 0));
   for (int site = 0; site < sites(); ++site) {
     const auto f = [&](int m, int n) { return field_strength(site, m, n); };
     for (int n = 2; n <= 4; ++n) {
@@ -253,7 +251,7 @@ std::vector<Slice> Lattice::slices() const {
         const Path path{m, n, -m, -n};
         const double half = weight(site, path) * (n_ - walk(site, path).trace().real());
         all[time(site)].plaquette_energy += half;
-        all[time(neighbour(site, n))].plaquette_energy += half;
+        all[time_span(site, path)[1] % all.size()].plaquette_energy += half;
         all[time(site)].energy -= (f(m, n) * f(m, n)).trace().real();
       }
     }
@@ -282,22 +280,34 @@ Complex Lattice::polyakov() const {
 
 double Lattice::action(double beta, double c0) const {
   // Both orders of two directions give the same plaquette.
-  const auto [plaquettes, squares] = loop_sums(1);
-  const auto [rectangles, oblongs] = loop_sums(2);
+  const auto [plaquettes, squares] = loop_sums(1, shape_.cg);
+  auto [rectangles, oblongs] = loop_sums(2, shape_.cg);
+  for (int link = 0; link < 4 * sites(); ++link) {
+    if (const Path path{1 + link % 4, 4, -1 - link % 4, -4};
+        link % 4 < 3 && is_folded(link / 4, path)) {
+      const Matrix loop = walk(link / 4, path);
+      rectangles += (loop * loop).trace().real() / (2 * n_);
+      oblongs += 0.5;
+    }
+  }
   return beta * (c0 * (squares - plaquettes) / 2 + (1 - c0) / 8 * (oblongs - rectangles));
 }
 
-Matrix Lattice::loops_through(int link, double c0, int directions) const {
+Matrix Lattice::loops_through(int link, double c0, int directions,
+                              const std::array<double, 2>& cg) const {
   const int m = 1 + link % 4;
   Matrix loops{n_};
   const auto add = [&](const Path& path, double coefficient) {
-    if (const double factor = coefficient * weight(link / 4, path); factor != 0) {
+    if (const double factor = coefficient * weight(link / 4, path, cg); factor != 0) {
       loops = loops + walk(link / 4, path) * factor;
     }
   };
-  for (int n = -directions; n <= directions && m <= directions; ++n) {
+  for (int n = -directions; n <= directions && m <= directions && !is_fixed(link); ++n) {
     if (n != 0 && std::abs(n) != m) {
       add({m, n, -m, -n}, c0);
+      if (is_folded(link / 4, {m, n, -m, -n})) {
+        loops = loops + walk(link / 4, {m, n, -m, -n, m, n, -m, -n}) * ((1 - c0) / 8);
+      }
       for (const Path& path :
            {Path{m, m, n, -m, -m, -n}, Path{m, n, -m, -m, -n, m}, Path{m, n, n, -m, -n, -n}}) {
         add(path, (1 - c0) / 8);
@@ -311,7 +321,7 @@ std::vector<double> Lattice::force(double beta, double c0) const {
   const std::vector<Matrix> basis = generators(n_);
   std::vector<double> all;
   for (int link = 0; link < 4 * sites(); ++link) {
-    const Matrix loops = loops_through(link, c0, 4);
+    const Matrix loops = loops_through(link, c0, 4, shape_.cg);
     for (const Matrix& generator : basis) {
       all.push_back(beta / n_ * (generator * loops).trace().real());
     }
@@ -322,7 +332,7 @@ std::vector<double> Lattice::force(double beta, double c0) const {
 std::vector<Matrix> Lattice::velocity(double c0, int directions) const {
   std::vector<Matrix> z(links_.size());
   for (int link = 0; link < 4 * sites(); ++link) {
-    z[link] = algebra_part(loops_through(link, c0, directions)) *
+    z[link] = algebra_part(loops_through(link, c0, directions, {1, 1})) *
               (is_end(link / 4) && link % 4 < 3 ? -2.0 : -1.0);
   }
   return z;
@@ -366,7 +376,7 @@ void Lattice::stout(double rho, int directions) {
 void Lattice::drift(const std::vector<double>& momenta, double time) {
   auto next = momenta.begin();
   for (Matrix& link : links_) {
-    std::array<double, 8> components{};
+    std::vector<double> components(static_cast<std::size_t>(n_) * n_);
     std::generate_n(components.begin(), std::max(1, n_ * n_ - 1), [&] { return time * *next++; });
     link = exponential(n_, components.data()) * link;
   }

@@ -54,10 +54,14 @@ struct FieldWords {
 
 }  // namespace detail
 
+/// A type that a field can hold.
+template <class Value>
+concept FieldValue = std::is_trivially_copyable_v<Value> && sizeof(Value) % 4 == 0;
+
 /// A non-owning handle by which a kernel loads and stores the `Components` values at each site of a
 /// `Field`.
 template <class Value, int Components = 1>
-  requires(std::is_trivially_copyable_v<Value> && sizeof(Value) % 4 == 0)
+  requires FieldValue<Value>
 class FieldView {
  public:
   static constexpr int kWordBytes = std::gcd(sizeof(Value), 16);
@@ -126,6 +130,35 @@ class FieldView {
 #endif
 
   Word<kWordBytes>* words_;
+};
+
+/// The view of a value that declares `kIsStoredWhole`, which a field keeps in one piece. That suits
+/// a large value, whose parts the threads of a warp share. The whole value counts as one word.
+template <class Value, int Components>
+  requires FieldValue<Value> && Value::kIsStoredWhole
+class FieldView<Value, Components> {
+ public:
+  static constexpr int kWordBytes = sizeof(Value);
+  static constexpr int kWordsPerValue = 1;
+  static constexpr int kWordsPerSite = Components;
+
+  LOCKSTEP_HD explicit FieldView(void* values) : values_(static_cast<Value*>(values)) {}
+
+  template <Access Policy = Access::shared>
+  [[nodiscard]] LOCKSTEP_HD Value load(Site site, int component = 0) const {
+    return *address(site, component);
+  }
+
+  LOCKSTEP_HD void store(Site site, int component, const Value& value) const {
+    *address(site, component) = value;
+  }
+
+  [[nodiscard]] LOCKSTEP_HD Value* address(Site site, int component) const {
+    return first_word(values_ + std::ptrdiff_t{component} * kSitesPerGroup, site, Components);
+  }
+
+ private:
+  Value* values_;
 };
 
 }  // namespace lockstep::comm

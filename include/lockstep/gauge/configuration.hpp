@@ -9,40 +9,12 @@
 
 #include "lockstep/comm/context.hpp"
 #include "lockstep/comm/decomposition.hpp"
+#include "lockstep/gauge/geometry.hpp"
 #include "lockstep/reduce/digest.hpp"
 
 namespace lockstep::gauge {
 
-/// The gauge group. Each value is the size N of the group's N x N matrices.
-enum class Group : std::uint8_t { u1 = 1, su2 = 2, su3 = 3 };
 enum class Precision : std::uint8_t { fp64, fp32 };
-
-/// The number of colours N.
-constexpr int colours(Group group) { return static_cast<int>(group); }
-
-/// The group's name, such as "su3".
-inline std::string to_string(Group group) {
-  return (group == Group::u1 ? "u" : "su") + std::to_string(colours(group));
-}
-
-/// The boundary condition in time. Space is always periodic.
-enum class Boundary : std::uint8_t {
-  periodic,
-  open  ///< No time link leaves the last slice, and spatial loops on both end slices count half.
-};
-
-/// The boundary's name, such as "open".
-std::string to_string(Boundary boundary);
-
-/// Says which of a site's four links exist. Zero matrices stand in for the others.
-struct Geometry {
-  /// A lattice of three dimensions has no z axis, and one of two has no y axis either. The extent
-  /// along such an axis is 1.
-  int dimensions = comm::kAxes;
-  Boundary boundary = Boundary::periodic;
-
-  bool operator==(const Geometry&) const = default;
-};
 
 /// A rank's part of a configuration, on the host.
 struct Configuration {
@@ -62,8 +34,8 @@ struct Configuration {
   [[nodiscard]] reduce::Digest digest(const comm::Context& context) const;
 };
 
-/// Lattice means of traces divided by the number of colours. A loop that an open boundary cuts
-/// counts as zero.
+/// Lattice means of traces divided by the number of colours. A loop that a boundary cuts counts as
+/// zero, and loops have their factors from the twist.
 struct Observables {
   double plaquette = 0;
   double plaquette_spatial = 0;
@@ -73,7 +45,7 @@ struct Observables {
   std::complex<double> polyakov;
   /// The largest entry of |U adjoint(U) - 1| on any link that exists.
   double unitarity_deviation = 0;
-  /// The mean over the plaquettes that exist, each with its weight in the action.
+  /// The mean over the plaquettes that exist, of which those within an end slice count half.
   double plaquette_weighted = 0;
 };
 

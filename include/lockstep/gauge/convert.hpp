@@ -15,7 +15,7 @@ struct ConvertSettings {
   std::string to;
   /// If it is empty, the ending of `to` decides, and the default is NERSC.
   std::optional<Format> format;
-  Precision precision = WriteOptions().precision;
+  io::Setting<Precision> precision = WriteOptions().precision;
   /// Whether to leave out each matrix's last row, which only NERSC files allow.
   bool compact = false;
   bool overwrite = false;

@@ -28,6 +28,10 @@ struct EnsembleSettings {
   io::Setting<std::optional<std::uint64_t>> discard;
   /// Correlators are measured by themselves, without a flow or loops.
   std::optional<CorrelatorSettings> correlators;
+  /// The files' action, if they don't state it. The multilevel method needs both, and the flow
+  /// coupling's normalisation needs c0.
+  std::optional<double> beta;
+  std::optional<double> c0;
 };
 
 /// The parameter `discard`, and the parameters of each measurement that is asked for.

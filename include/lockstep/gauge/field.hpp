@@ -22,7 +22,9 @@ enum class Unitarity : std::uint8_t {
   restored   ///< The links are reunitarised, which suits those from any other source.
 };
 
-/// A field of links, which start as unit matrices. Every rank makes every call.
+/// A field of links, which start as unit matrices, or between two fixed ends as the classical
+/// background field. The links of a fixed end always keep their values. Every rank makes every
+/// call.
 class GaugeField {
  public:
   virtual ~GaugeField() = default;
@@ -38,11 +40,14 @@ class GaugeField {
   [[nodiscard]] virtual Configuration links() const = 0;
   [[nodiscard]] virtual DeviceLinks on_device() const = 0;
 
-  /// The mean of Re tr P / N over the plaquettes, each with its weight in the action. It is
-  /// computed in double precision.
+  /// The mean of Re tr P / N over the plaquettes, of which those within an end slice count half.
+  /// It is computed in double precision.
   virtual double plaquette() = 0;
   /// The mean over space of the Polyakov loop's trace, divided by N, in double precision.
   virtual std::complex<double> polyakov() = 0;
+  /// dS/d eta, the derivative of the theory's action by the parameter of the standard SF
+  /// background. It is NaN on any other lattice.
+  virtual double action_derivative() = 0;
 };
 
 }  // namespace lockstep::gauge

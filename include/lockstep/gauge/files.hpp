@@ -10,10 +10,16 @@
 namespace lockstep::gauge {
 
 /// What the user states about a file. A bare LIME file needs its size, and any other file must
-/// agree with what is stated.
+/// agree with what is stated. Other codes' files state no twist and no Schrodinger functional.
 struct FileHints {
   std::optional<Group> group;
   std::optional<comm::Coords> size;
+  /// These are the members of `Geometry`.
+  std::optional<Boundary> boundary;
+  std::optional<Twist> twist;
+  std::optional<Background> background;
+  std::optional<double> eta;
+  std::optional<double> nu;
 };
 
 /// What a file's header says.
@@ -54,12 +60,13 @@ LoadedFile read_configuration(const comm::Context& context, const std::string& p
                               const comm::Split& split = {}, const FileHints& hints = {});
 
 /// The formats of other codes that can be written.
-enum class Format : std::uint8_t { nersc, ildg, openqcd };
+enum class Format : std::uint8_t { nersc, ildg, openqcd, milc };
 std::string to_string(Format format);
 
 struct WriteOptions {
   Format format = Format::nersc;
-  Precision precision = Precision::fp64;
+  /// If it is left out, MILC's format takes single precision, and the others double.
+  io::Setting<Precision> precision = io::Default(Precision::fp64);
   /// Whether to leave out each matrix's last row, which the others determine. Only NERSC files
   /// allow that.
   bool compact = false;

@@ -1,6 +1,7 @@
 /// The gradient flow (Luscher, arXiv:1006.4518), in double precision, and the scales that it sets.
 #pragma once
 
+#include <limits>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -23,9 +24,15 @@ struct FlowSettings {
   io::Setting<double> tolerance = io::Default(0);
   std::optional<double> interval;
   std::optional<double> until;
+  /// If it is left out, the commands take `default_reference` of their group.
   io::Setting<double> reference = io::Default(0.3);
   io::Setting<std::optional<std::uint64_t>> margin;
+  io::Setting<double> c = io::Default(0.3);
 };
+
+/// The value of t^2 E that defines t0. It is 0.3 up to SU(3), and beyond grows as (N^2 - 1) / N, as
+/// t^2 E does at a fixed 't Hooft coupling (Ce et al., arXiv:1607.05939).
+double default_reference(Group group);
 
 /// The flow's parameters, with `prefix` before each name.
 io::Parameters parameters_of(FlowSettings& settings, const std::string& prefix = {});
@@ -52,7 +59,8 @@ class Flow : public virtual GaugeField {
   /// positive, and returns that error.
   virtual double try_step(double size) = 0;
 
-  /// Measures every time slice of the whole lattice, with the same result on every rank.
+  /// Measures every time slice of the whole lattice, with the same result on every rank. A fixed
+  /// last end counts as one more slice.
   virtual std::vector<FlowSlice> slices() = 0;
 };
 
@@ -81,6 +89,13 @@ struct FlowResult {
   /// second the plaquette's.
   stats::Estimate t0, w0;
   stats::Estimate t0_plaquette, w0_plaquette;
+
+  /// The finite-volume coupling t^2 <E> / `coupling_norm`, at the flow time `coupling_time`, where
+  /// sqrt(8 t) = c L. The norm is the lattice's own t^2 <E> / g0^2 at tree level. All three are NaN
+  /// unless a twist, or a fixed end with a zero background, removes the gauge field's zero modes.
+  stats::Estimate coupling;
+  double coupling_norm = std::numeric_limits<double>::quiet_NaN();
+  double coupling_time = std::numeric_limits<double>::quiet_NaN();
 
   /// The digest of every measurement, including the discarded ones.
   reduce::Digest digest;

@@ -1,4 +1,4 @@
-/// The local updates of the Wilson action: the heatbath and overrelaxation.
+/// The local updates of a gauge action: the heatbath and overrelaxation.
 #pragma once
 
 #include <complex>
@@ -9,7 +9,7 @@
 
 namespace lockstep::gauge {
 
-/// A sweep updates each link once, in an order that the parities of its global coordinates fix.
+/// A sweep updates each link once, in an order that its global coordinates fix.
 /// Every rank makes every call.
 class Heatbath : public virtual GaugeField {
  public:
@@ -20,7 +20,7 @@ class Heatbath : public virtual GaugeField {
   static std::unique_ptr<Heatbath> create(const comm::Context& context, const Theory& theory,
                                           Precision precision, const comm::Split& split = {});
 
-  /// Queues a sweep that draws each link, or each SU(2) subgroup of an SU(3) link, from its
+  /// Queues a sweep that draws each link, or each SU(2) subgroup of an SU(N) link, from its
   /// distribution given the others. `step` selects the random numbers.
   virtual void sweep(std::uint64_t seed, std::uint64_t step) = 0;
 

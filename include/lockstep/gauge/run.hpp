@@ -28,7 +28,7 @@ enum class Update : std::uint8_t {
   heatbath,  ///< One heatbath sweep, followed by the overrelaxation sweeps.
   automatic  ///< The heatbath where it applies, unless one of HMC's settings is given.
 };
-enum class SaveFormat : std::uint8_t { hdf5, nersc, ildg, openqcd };
+enum class SaveFormat : std::uint8_t { hdf5, nersc, ildg, openqcd, milc };
 
 /// `parameters_of` gives each member's name, meaning and range.
 struct RunSettings {
@@ -66,7 +66,7 @@ inline bool names_file(const std::string& start) { return start != "cold" && sta
 io::Parameter grid_parameter(comm::Split& split);
 /// Binds a precision to its words, such as "double" and "single".
 io::Binding bind(Precision& precision);
-/// The parameters `group` and `size`, for files that don't state them.
+/// The parameters of a lattice, for files that don't state them.
 io::Parameters parameters_of(FileHints& hints);
 
 /// A chain's time series, with one value for each update, including the discarded ones.
@@ -76,11 +76,13 @@ struct History {
   std::vector<double> accepted;  ///< HMC's decisions, as 1 or 0. It is empty for the heatbath.
   /// The number of leading updates that skipped the Metropolis test.
   std::uint64_t warm_up_updates = 0;
-  /// The mean Polyakov loop's real and imaginary parts. Both are empty on an open lattice.
+  /// The mean Polyakov loop's real and imaginary parts. Both are empty if time has ends.
   std::vector<double> polyakov_re;
   std::vector<double> polyakov_im;
   /// The iterations of all of a trajectory's solves. It is empty without quarks.
   std::vector<double> solver_iterations;
+  /// dS/d eta. It is empty unless both ends have the standard SF background.
+  std::vector<double> action_derivative;
 
   [[nodiscard]] std::uint64_t size() const { return plaquette.size(); }
 };
@@ -96,6 +98,8 @@ struct Averages {
   std::optional<LoopResult> loops;
   /// The mean over the updates that `acceptance` counts. It is NaN without quarks.
   double solver_iterations = std::numeric_limits<double>::quiet_NaN();
+  /// The SF coupling, gbar^2 = k / <dS/d eta>, and that mean. Both are NaN on other lattices.
+  stats::Estimate sf_coupling, action_derivative;
 };
 
 struct RunResult : Averages {

@@ -1,6 +1,9 @@
 /// A gauge group on a lattice, and its action.
 #pragma once
 
+#include <array>
+#include <optional>
+
 #include "lockstep/gauge/configuration.hpp"
 #include "lockstep/io/setting.hpp"
 
@@ -21,6 +24,8 @@ struct Theory {
   double beta = 6;
   double c0 = kWilson;
   Geometry geometry;
+  /// The boundary improvement coefficient cG of the first end in time, and of the last.
+  std::array<double, 2> cg{1, 1};
 
   [[nodiscard]] double c1() const { return (1 - c0) / 8; }
   /// The number of real momentum components on the lattice.
@@ -34,6 +39,10 @@ struct TheorySettings {
   struct GeometrySettings {
     int dimensions = comm::kAxes;  ///< It counts as given if `size` is.
     io::Setting<Boundary> boundary = io::Default(Geometry().boundary);
+    io::Setting<Twist> twist;
+    io::Setting<Background> background;
+    io::Setting<std::optional<double>> eta;
+    io::Setting<double> nu;
   };
 
   io::Setting<Group> group = io::Default(Theory().group);
@@ -41,15 +50,18 @@ struct TheorySettings {
   io::Setting<double> beta = io::Default(Theory().beta);
   io::Setting<double> c0 = io::Default(Theory().c0);
   GeometrySettings geometry;
+  io::Setting<std::array<double, 2>> cg = io::Default(Theory().cg);
 
   // NOLINTNEXTLINE(google-explicit-constructor)
   operator Theory() const {
-    return {group, size, beta, c0, {geometry.dimensions, geometry.boundary}};
+    const auto& [dimensions, boundary, twist, background, eta, nu] = geometry;
+    return {group, size, beta, c0, {dimensions, boundary, twist, background, *eta, nu}, cg};
   }
 };
 
 inline Theory::operator TheorySettings() const {
-  return {group, size, beta, c0, {geometry.dimensions, geometry.boundary}};
+  const auto& [dimensions, boundary, twist, background, eta, nu] = geometry;
+  return {group, size, beta, c0, {dimensions, boundary, twist, background, eta, nu}, cg};
 }
 
 /// The theory with a configuration's group, size and geometry, and the default action.

@@ -48,6 +48,19 @@ __device__ __forceinline__ void warp_add(std::int64_t* limbs, double value, int 
   }
 }
 
+/// Adds each thread's terms, which belong to site `x`, to consecutive accumulators.
+template <Slices Kept, std::size_t Count>
+__device__ __forceinline__ void add_terms(std::int64_t* limbs, const exec::Coords& x,
+                                          const std::array<double, Count>& terms) {
+  const unsigned replica = (blockIdx.x + blockIdx.y + blockIdx.z) % kReplicas;
+  constexpr int kTerms = Count;
+  const int offset = Kept == Slices::apart ? x[exec::kTime] * (kTerms * kReplicas * kLimbs) : 0;
+#pragma unroll
+  for (unsigned i = 0; i < kTerms; ++i) {
+    warp_add(limbs + (i * kReplicas + replica) * std::size_t{kLimbs}, terms[i], offset);
+  }
+}
+
 template <Slices Kept, class Kernel>
 struct AddSites {
   static constexpr exec::Shape kShape = Kernel::kShape;
@@ -55,14 +68,7 @@ struct AddSites {
   std::int64_t* limbs;
 
   __device__ __forceinline__ void operator()(const exec::Coords& x, int lane, bool inside) const {
-    const Terms<Kernel> terms = inside ? kernel(x, lane) : Terms<Kernel>{};
-    const unsigned replica = (blockIdx.x + blockIdx.y + blockIdx.z) % kReplicas;
-    constexpr int kTerms = std::tuple_size_v<Terms<Kernel>>;
-    const int offset = Kept == Slices::apart ? x[exec::kTime] * (kTerms * kReplicas * kLimbs) : 0;
-#pragma unroll
-    for (unsigned i = 0; i < kTerms; ++i) {
-      warp_add(limbs + (i * kReplicas + replica) * std::size_t{kLimbs}, terms[i], offset);
-    }
+    add_terms<Kept>(limbs, x, inside ? kernel(x, lane) : Terms<Kernel>{});
   }
 };
 

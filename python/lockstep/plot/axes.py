@@ -16,6 +16,7 @@ Array = NDArray[Any]
 
 CHUNK_SIZE = 1 << 22  # Numbers read at a time.
 MAX_POINTS = 1 << 13  # The most points that a time series is drawn with.
+MOST_IN_A_ROW = 4  # Panels.
 WINDOW_FACTOR = 1.5  # Wolff's S, as in src/stats/estimate.cpp.
 
 
@@ -50,8 +51,10 @@ def standard_error(series: Array) -> float:
 
 
 def panels(figure: Figure, count: int) -> list[Axes]:
-    figure.set_size_inches(max(6.4, 4.8 * count), 4.2)
-    return [figure.add_subplot(1, count, i + 1) for i in range(count)]
+    rows = 1 if count <= MOST_IN_A_ROW else 2
+    columns = -(-count // rows)
+    figure.set_size_inches(max(6.4, 4.8 * columns), 4.2 * rows)
+    return [figure.add_subplot(rows, columns, i + 1) for i in range(count)]
 
 
 def say(axes: Axes, text: str) -> None:

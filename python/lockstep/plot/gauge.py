@@ -11,6 +11,7 @@ from matplotlib.ticker import MaxNLocator
 
 from .._hdf5 import attribute
 from .axes import Array, PlotError, chunks, history, legend, panels, say, standard_error
+from .potential import Potential, cornell, plateaus, polyakov_correlator
 
 CLOVER_ENERGY = 1  # The clover energy's index on the last axis of /flow.
 SU3_REFERENCE = 0.3  # t^2 E at t0: Luscher, arXiv:1006.4518.
@@ -38,7 +39,7 @@ def flow_curves(file: h5py.File, indices: Array, prefix: str, lattice: str) -> t
     slices = file["flow"].shape[2]
     margin = attribute(file, f"{prefix}margin")
     if margin == "auto":
-        margin = (slices + 1) // 4 if "open" in lattice else 0
+        margin = (slices + 1) // 4 if "in time" in lattice else 0
     bulk = slice(int(margin), slices - int(margin))
     energies = [part[:, :, bulk, CLOVER_ENERGY].mean(2) for part in chunks(file["flow"])]
     curves = t**2 * np.concatenate(energies)[indices]
@@ -61,14 +62,23 @@ def flow_scale(axes: Axes, reference: float, t0: float) -> None:
     axes.legend(loc="lower right")
 
 
+def flow_coupling(axes: Axes, t: float, norm: float, coupling: float) -> None:
+    axes.plot([t], [norm * coupling], "sC2", label=rf"$\bar g^2_{{GF}}$ = {coupling:.4f}")
+    axes.legend(loc="lower right")
+
+
 def flow(axes: Axes, file: h5py.File, indices: Array, prefix: str, lattice: str) -> None:
     t, curves = flow_curves(file, indices, prefix, lattice)
     mean, error = curves.mean(0), np.apply_along_axis(standard_error, 0, curves)
     error[t == 0] = 0
     flow_means(axes, t, mean, error, len(curves))
     reference = attribute(file, f"{prefix}reference")
-    if lattice.startswith("su3") or reference != SU3_REFERENCE:
-        flow_scale(axes, reference, crossing(t, mean, reference))
+    t0 = crossing(t, mean, reference)
+    if "flow_coupling" in file:
+        flow_coupling(axes, *file["flow_coupling"][:3])
+    is_in_view = np.isfinite(t0) or "flow_coupling" not in file
+    if is_in_view and (lattice.startswith("su3") or reference != SU3_REFERENCE):
+        flow_scale(axes, reference, t0)
 
 
 def loop_means(axes: Axes, means: Array, errors: Array) -> None:
@@ -91,10 +101,29 @@ def loops(axes: Axes, file: h5py.File, indices: Array) -> None:
     loop_means(axes, *np.swapaxes(moments, 0, 1))
 
 
+def correlator(axes: Axes, file: h5py.File, indices: Array) -> None:
+    if len(indices) == 0:
+        say(axes, "no correlator after the discarded updates yet")
+        return
+    records = file["polyakov_correlator"][:][indices]
+    polyakov_correlator(axes, records.mean(0), np.apply_along_axis(standard_error, 0, records))
+
+
 def lattice_of(file: h5py.File) -> str:
     size = str(attribute(file, "parameters/size")).replace(",", "x")
-    is_open = attribute(file, "parameters/boundary", "periodic") == "open"
-    return f"{attribute(file, 'parameters/group')} on {size}{', open in time' * is_open}"
+    boundary = attribute(file, "parameters/boundary", "periodic")
+    twist = attribute(file, "parameters/twist", "none")
+    return f"{attribute(file, 'parameters/group')} on {size}{boundaries(boundary, twist)}"
+
+
+def boundaries(boundary: str, twist: str) -> str:
+    ends = f", {boundary} in time" if boundary != "periodic" else ""
+    return ends + (f", twist {twist}" if twist != "none" else "")
+
+
+def action_derivative(axes: Axes, series: Array, discard: int) -> None:
+    history(axes, np.arange(1, len(series) + 1), series, discard)
+    axes.set(xlabel="update", ylabel=r"$\partial S / \partial \eta$, whose mean is $k / \bar g^2$")
 
 
 def sea_quarks(kappa: float, strange: float) -> str:
@@ -114,7 +143,8 @@ def gauge(figure: Figure, file: h5py.File) -> str:
         raise PlotError("a kept configuration has nothing to plot; give its run's file")
     if not is_run and not measured:
         raise PlotError("holds no measurements")
-    grid = panels(figure, is_run + len(measured))
+    counts = {"dS_deta": 1, "potential": 2, "polyakov_correlator": 1}
+    grid = panels(figure, is_run + len(measured) + sum(counts[name] for name in counts if name in file))
     if is_run:
         lattice = f"{lattice_of(file)}, β = {attribute(file, 'parameters/beta'):g}"
         lattice += sea_quarks(
@@ -124,9 +154,12 @@ def gauge(figure: Figure, file: h5py.File) -> str:
         plaquette = file["plaquette"][:]
         history(grid[0], np.arange(1, len(plaquette) + 1), plaquette, discard)
         grid.pop(0).set(xlabel="update", ylabel="plaquette")
+        if "dS_deta" in file:
+            action_derivative(grid.pop(0), file["dS_deta"][:], discard)
     else:
         lattice, discard = attribute(file, "lattice"), 0
-    for axes, name in zip(grid, measured, strict=True):
+    for name in measured:
+        axes = grid.pop(0)
         indices = averaged_indices(file, name, discard)
         if len(indices) == 0:
             say(axes, f"no {name} after the discarded updates yet")
@@ -134,4 +167,9 @@ def gauge(figure: Figure, file: h5py.File) -> str:
             flow(axes, file, indices, "parameters/flow-" if is_run else "parameters/", lattice)
         else:
             loops(axes, file, indices)
+    if "potential" in file:
+        plateaus(grid.pop(0), Potential.of_file(file))
+        cornell(grid.pop(0), Potential.of_file(file))
+    if "polyakov_correlator" in file:
+        correlator(grid.pop(0), file, averaged_indices(file, "loops", discard))
     return lattice

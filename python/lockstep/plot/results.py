@@ -17,7 +17,8 @@ from .axes import history, panels, printable, say
 from .correlators import draw_correlators
 from .exchange import Rung, draw_exchange
 from .files import PAINTERS, add_title
-from .gauge import flow_means, flow_scale, loop_means, sea_quarks
+from .gauge import action_derivative, boundaries, flow_coupling, flow_means, flow_scale, loop_means, sea_quarks
+from .potential import Potential, cornell, plateaus, polyakov_correlator
 from .sets import compare, overlay
 from .sparse import degree_counts, distribution
 
@@ -58,6 +59,8 @@ def _flow(axes: Axes, flow: Record) -> None:
     flow_means(axes, flow.t, flow.t**2 * flow.bulk_energy, flow.t**2 * error, flow.configurations)
     if flow.t0 is not None:
         flow_scale(axes, flow.parameters.reference, flow.t0)
+    if flow.coupling is not None:
+        flow_coupling(axes, flow.coupling_t, flow.coupling_norm, flow.coupling)
 
 
 def _loops(axes: Axes, loops: Record) -> None:
@@ -68,23 +71,39 @@ def _loops(axes: Axes, loops: Record) -> None:
     loop_means(axes, means, loops.wilson_loops_error if loops.configurations > 1 else 0 * means)
 
 
+def _painters(key: str, part: Record) -> list[Callable[[Axes], None]]:
+    """Return a painter for each panel of a flow or of loops."""
+    painters: list[Callable[[Axes], None]] = [lambda axes: MEASUREMENTS[key](axes, part)]
+    if key == "loops" and part.configurations > 0 and part.potential is not None:
+        potential = Potential.of_result(part)
+        painters += [functools.partial(draw, potential=potential) for draw in (plateaus, cornell)]
+    if part.configurations > 0 and "polyakov_correlator" in part:
+        means = part.polyakov_correlator
+        errors = part.get("polyakov_correlator_error", 0 * means)
+        painters.append(functools.partial(polyakov_correlator, means=means, errors=errors))
+    return painters
+
+
 def _theory(result: Result) -> str:
     theory = result.parameters
     beta = ", ".join(f"{float(one):g}" for one in str(theory.beta).split(","))
     quarks = sea_quarks(theory.kappa, result.json["parameters"]["kappa-strange"])
-    return f"{theory.group} on {theory.size.replace(',', 'x')}, β = {beta}{quarks}"
+    lattice = theory.size.replace(",", "x") + boundaries(theory.boundary, theory.twist)
+    return f"{theory.group} on {lattice}, β = {beta}{quarks}"
 
 
 def _gauge_run(figure: Figure, result: Result) -> str:
     if "replicas" in result:
         return _gauge_set(figure, result)
-    measured = [(draw, result[key]) for key, draw in MEASUREMENTS.items() if key in result]
+    measured = [draw for key in MEASUREMENTS if key in result for draw in _painters(key, result[key])]
+    if "dS_deta" in result.history and len(slopes := result.history.dS_deta):
+        measured.insert(0, lambda axes: action_derivative(axes, slopes, result.discarded))
     first, *others = panels(figure, 1 + len(measured))
     series = result.history.plaquette
     history(first, np.arange(1, len(series) + 1), series, result.discarded)
     first.set(xlabel="update", ylabel="plaquette")
-    for axes, (draw, part) in zip(others, measured, strict=True):
-        draw(axes, part)
+    for axes, draw in zip(others, measured, strict=True):
+        draw(axes)
     return _theory(result)
 
 
@@ -110,7 +129,9 @@ def _gauge_set(figure: Figure, result: Result) -> str:
 
 
 def _measurement(key: str, figure: Figure, result: Result) -> str:
-    MEASUREMENTS[key](panels(figure, 1)[0], result)
+    painters = _painters(key, result)
+    for axes, draw in zip(panels(figure, len(painters)), painters, strict=True):
+        draw(axes)
     return _configurations(result)
 
 

@@ -33,20 +33,30 @@ struct Routes {
     return {place, place != 0 ? read(addresses + place) : 0};
   }
 
-  /// Stores a value at each of its destinations, or its update at those that take updates.
-  template <class Value, class Update = Value>
-  LOCKSTEP_HD void store(Found found, const Value& value, const Update& update) const {
+  /// Calls `visit(address, takes_update)` for each of a value's destinations.
+  template <class Visit>
+  LOCKSTEP_HD void each_destination(Found found, const Visit& visit) const {
     LOCKSTEP_NO_UNROLL
     while (found.address != 0) {
       const std::uint64_t next =
           (found.address & kHasNext) != 0 ? read(addresses + ++found.place) : 0;
-      if ((found.address & kTakesUpdate) != 0) {
-        store_at(found.address, update);
-      } else {
-        store_at(found.address, value);
-      }
+      // NOLINTNEXTLINE(performance-no-int-to-ptr): the address carries flags.
+      visit(reinterpret_cast<void*>(found.address & ~(kTakesUpdate | kHasNext)),
+            (found.address & kTakesUpdate) != 0);
       found.address = next;
     }
+  }
+
+  /// Stores a value at each of its destinations, or its update at those that take updates.
+  template <class Value, class Update = Value>
+  LOCKSTEP_HD void store(Found found, const Value& value, const Update& update) const {
+    each_destination(found, [&](void* address, bool takes_update) {
+      if (takes_update) {
+        FieldView<Update>(address).store(0, 0, update);
+      } else {
+        FieldView<Value>(address).store(0, 0, value);
+      }
+    });
   }
 
  private:
@@ -57,13 +67,6 @@ struct Routes {
 #else
     return *from;
 #endif
-  }
-
-  template <class Value>
-  static LOCKSTEP_HD void store_at(std::uint64_t address, const Value& value) {
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): the address carries flags.
-    FieldView<Value>(reinterpret_cast<void*>(address & ~(kTakesUpdate | kHasNext)))
-        .store(0, 0, value);
   }
 };
 

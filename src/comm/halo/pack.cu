@@ -60,6 +60,10 @@ __global__ __launch_bounds__(kThreads, 2) void run_pack(const __grid_constant__ 
 }  // namespace
 
 void pack(exec::Cuda launcher, const Packing& packing, exec::Stream stream) {
+  if (const PackWholeValues whole{packing}; PackWholeValues::applies_to(packing.format)) {
+    launcher.for_each(packing.count * whole.pieces(), whole, stream);
+    return;
+  }
   const auto blocks =
       static_cast<unsigned>(std::min(kMaxBlocks, (packing.count - 1) / kThreads + 1));
   with_pack_kernel(packing, [&](const auto& kernel) {

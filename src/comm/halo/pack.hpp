@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <utility>
 
 #include "lockstep/comm/field.hpp"
 #include "lockstep/exec/launch.hpp"
@@ -64,6 +65,22 @@ struct Pack {
   }
 };
 
+/// The pack kernel for values that are stored whole. Item i copies four bytes.
+struct PackWholeValues {
+  Packing packing;
+
+  [[nodiscard]] static bool applies_to(SiteFormat format) {
+    return std::cmp_greater(format.word_bytes, sizeof(Word<16>));
+  }
+  [[nodiscard]] LOCKSTEP_HD std::int64_t pieces() const { return packing.format.word_bytes / 4; }
+
+  LOCKSTEP_HD void operator()(std::int64_t i) const {
+    const IndexPair pair = packing.pairs[i / pieces()];
+    static_cast<Word<4>*>(packing.to)[pair.to * pieces() + i % pieces()] =
+        static_cast<const Word<4>*>(packing.from)[pair.from * pieces() + i % pieces()];
+  }
+};
+
 /// Calls `launch` with the kernel for the field's word size.
 template <class Launch>
 void with_pack_kernel(const Packing& packing, const Launch& launch) {
@@ -77,6 +94,10 @@ void with_pack_kernel(const Packing& packing, const Launch& launch) {
 }
 
 inline void pack(exec::OpenMp launcher, const Packing& packing, exec::Stream /*stream*/) {
+  if (const PackWholeValues whole{packing}; PackWholeValues::applies_to(packing.format)) {
+    launcher.for_each(packing.count * whole.pieces(), whole);
+    return;
+  }
   with_pack_kernel(packing, [&](const auto& kernel) { launcher.for_each(packing.count, kernel); });
 }
 

@@ -31,10 +31,11 @@ struct DriftHalo {
     const comm::IndexPair pair = arrivals.pairs[i];
     const Site site = comm::site_of_value(pair.to, kDirections);
     const int mu = comm::component_of_value(pair.to, kDirections);
-    if (box.has_stored_link(site, mu)) {
+    if (const Coords slice = box.slice_of(site); box.has_link(slice, mu)) {
       const auto p = comm::FieldView<typename Group::Algebra>(arrivals.buffer)
                          .template load<comm::Access::once>(static_cast<Site>(pair.from));
-      drifted.store(site, mu, drifted_link(u(site, mu), p, time, reunitarises));
+      drifted.store(site, mu,
+                    drifted_link(u(site, mu), p, time, reunitarises && !box.is_fixed(slice, mu)));
     }
   }
 };

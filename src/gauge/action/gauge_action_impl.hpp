@@ -17,14 +17,14 @@ void GaugeKickDrift<Launcher, G>::launch(FieldEngine<Launcher, G>& links, const 
                                          const LoopWeights& weights, KickDriftArgs<G> args) {
   using Real = typename G::Real;
   if (weights.c1 != 0) {
-    const ImprovedForce<Real> force{.c1 = static_cast<Real>(weights.c1),
-                                    .c0_over_c1 = static_cast<Real>(weights.c0 / weights.c1)};
-    launch_kick_drift(links, box, force, args);
+    with_plane_loop<Launcher, G, Stencil::rectangles>(box, [&]<PlaneLoop Loop>() {
+      launch_kick_drift<Loop>(links, box, improved_force<Real>(weights.c0, weights.c1), args);
+    });
     return;
   }
   args.kick *= static_cast<Real>(weights.c0);
   args.end_kick *= static_cast<Real>(weights.c0);
-  with_plane_loop<Launcher>(
+  with_plane_loop<Launcher, G, Stencil::plaquettes>(
       box, [&]<PlaneLoop Loop>() { launch_kick_drift<Loop>(links, box, WilsonForce{}, args); });
 }
 
@@ -46,7 +46,7 @@ class GaugeAction final : public ActionTerm {
 
   double value(double plaquette) override {
     const LoopWeights& weights = couplings_.weights;
-    return couplings_.beta * (weights.c0 * plaquette_count(space_->theory()) * (1 - plaquette) +
+    return couplings_.beta * (weights.c0 * plaquette_action(plaquette) +
                               (rectangle_sum_ ? weights.c1 * rectangle_action() : 0));
   }
 
@@ -60,12 +60,21 @@ class GaugeAction final : public ActionTerm {
  private:
   using Real = typename G::Real;
 
+  /// The sum of 1 - Re tr P / N over the plaquettes. Their mean gives it, unless cG weighs some.
+  double plaquette_action(double plaquette) {
+    const Theory& theory = space_->theory();
+    if (theory.cg == Theory().cg) {
+      return plaquette_count(theory) * (1 - plaquette);
+    }
+    return action_weights(theory).plaquettes - space_->plaquette_traces() / G::kColours;
+  }
+
   /// The sum of 1 - Re tr R / N over the rectangles.
   double rectangle_action() {
     const Box& box = space_->box();
     sum_sites(space_->launcher(), *rectangle_sum_, 0, box.owned(),
               RectangleTerms<Links<typename G::Double, G>>{box, space_->double_links()});
-    return rectangle_count(space_->theory()) - rectangle_sum_->take()[0] / G::kColours;
+    return action_weights(space_->theory()).rectangles - rectangle_sum_->take()[0] / G::kColours;
   }
 
   void kick_and_drift(double time, const Drift& drift) {
@@ -76,7 +85,7 @@ class GaugeAction final : public ActionTerm {
                                          .after = momenta,
                                          .from_zero = false,
                                          .kick = factor,
-                                         .end_kick = factor * Real{TimeSlices::kEndWeight},
+                                         .end_kick = factor,
                                          .drift = static_cast<Real>(drift.time),
                                          .reunitarises = drift.reunitarises});
   }

@@ -17,6 +17,9 @@ template <class Group, class Force>
 constexpr exec::Shape kick_drift_shape() {
   constexpr bool kSingle = std::is_same_v<typename Group::Real, float>;
   constexpr bool kPlaquettes = !std::is_same_v<Force, ImprovedForce<typename Group::Real>>;
+  if (Group::kColours > 3) {
+    return {.lanes = kDirections, .tile_sites = 64, .resident_tiles = kSingle ? 2 : 1};
+  }
   if (kSingle && kPlaquettes) {
     return {.lanes = kDirections, .tile_sites = 32, .resident_tiles = 5, .row_sites = 32};
   }
@@ -33,10 +36,9 @@ struct KickDriftArgs {
   MomentumView<Group> after;   ///< The momenta P', which may be the same field as `before`.
   bool from_zero;              ///< Whether to take P as zero, without reading `before`.
   Real kick;                   ///< The factor of the force.
-  /// The factor for the spatial links of an end slice, for which `Link` gives twice the force.
-  Real end_kick;
-  Real drift;         ///< If it is 0, no link is written.
-  bool reunitarises;  ///< Whether to project U' back onto the group.
+  Real end_kick;               ///< The factor for the spatial links of an open end.
+  Real drift;                  ///< If it is 0, no link is written.
+  bool reunitarises;           ///< Whether to project U' back onto the group.
 };
 
 /// Kicks the momenta by a force and, if asked, drifts the links into a second field. A thread
@@ -51,7 +53,7 @@ struct KickDriftArgs {
 template <class Group, class Force, PlaneLoop Loop, bool kHasCopies>
 struct KickDrift {
   static constexpr exec::Shape kShape = kick_drift_shape<Group, Force>();
-  using LaneReal = typename Group::Real;
+  using LaneGroup = Group;
 
   Box box;
   Force force;
@@ -62,21 +64,23 @@ struct KickDrift {
 
   template <class SiteType>
   LOCKSTEP_HD void operator()(const SiteType& x, int mu) const {
-    using T = PerSite<LaneReal, SiteType>;
+    using T = PerSite<typename Group::Real, SiteType>;
     const Link<Links<Group>, SiteType, Loop> link(u, box, x, mu);
     if (!link.exists()) {
       return;
     }
-    const auto f = force(link);
+    // A fixed link has no force and no momentum. It is stored all the same, as its copies must be.
+    const bool is_fixed = link.is_fixed();
+    const auto f = is_fixed ? decltype(force(link)){} : force(link);
     const auto before =
         args.from_zero ? decltype(f){} : load<comm::Access::once>(args.before, link.site(), mu);
     const auto copies = find_copies(kHasCopies ? routes : comm::Routes{}, link.site(), mu);
     const auto p = mul_add(T(link.lies_in_end_slice() ? args.end_kick : args.kick), f, before);
     store(args.after, link.site(), mu, p);
     if (args.drift != 0) {
-      const auto moved = drifted_link(link.along(0), p, args.drift, args.reunitarises);
+      const auto moved = drifted_link(link.along(0), p, args.drift, args.reunitarises && !is_fixed);
       store(drifted, link.site(), mu, moved);
-      store_copies(routes, copies, moved, p);
+      store_copies<Group>(routes, copies, moved, p);
     }
   }
 };

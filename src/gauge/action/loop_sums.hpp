@@ -13,11 +13,12 @@ namespace lockstep::gauge {
 ///
 /// The kernel is bound by reading each link once from memory. Three lanes keep more loads in flight
 /// than one thread with all six planes, which takes 232 registers.
-template <class Field>
+template <class Field, PlaneLoop Loop = PlaneLoop::general>
 struct PlaquetteTerms {
-  static constexpr exec::Shape kShape{
-      .lanes = kSpatialDirections, .tile_sites = 32, .resident_tiles = 5};
-  using LaneReal = double;
+  using LaneGroup = typename Field::Group;
+  static constexpr exec::Shape kShape{.lanes = kSpatialDirections,
+                                      .tile_sites = 32,
+                                      .resident_tiles = LaneGroup::kColours <= 3 ? 5 : 2};
   Box box;
   Field u;
 
@@ -26,18 +27,20 @@ struct PlaquetteTerms {
     if (!box.has_axis(mu)) {
       return {};
     }
-    const Link link(u, box, x, mu);
-    const double weight = box.spatial_weight(first_site(x)[kTime]);
-    return {weight * plaquette(link.template half_plane<+1>(next_in_space(mu))),
-            plaquette(link.template half_plane<+1>(kTime))};
+    const Link<Field, SiteType, Loop> link(u, box, x, mu);
+    const auto weighted = [](const auto& p) { return p.factors().plaquette * plaquette(p); };
+    return {weighted(link.template half_plane<+1>(next_in_space(mu))),
+            weighted(link.template half_plane<+1>(kTime))};
   }
 };
 
-/// Re tr of the rectangles whose long side starts with link (x, mu), with their weights.
+/// Re tr of the rectangles whose long side starts with link (x, mu), and of a folded plaquette,
+/// with their weights.
 template <class Field>
 struct RectangleTerms {
-  static constexpr exec::Shape kShape{.lanes = kDirections, .tile_sites = 32, .resident_tiles = 3};
-  using LaneReal = double;
+  using LaneGroup = typename Field::Group;
+  static constexpr exec::Shape kShape{
+      .lanes = kDirections, .tile_sites = 32, .resident_tiles = LaneGroup::kColours <= 3 ? 3 : 2};
   Box box;
   Field u;
 
@@ -48,9 +51,11 @@ struct RectangleTerms {
     LOCKSTEP_NO_UNROLL
     for (int k = 1; k < kDirections; ++k) {
       if (const int nu = mu ^ k; box.has_axis(mu) && box.has_axis(nu)) {
-        const double weight =
-            mu == kTime || nu == kTime ? 1 : box.spatial_weight(first_site(x)[kTime]);
-        sum += weight * rectangle(link.template half_plane<+1>(nu));
+        const auto p = link.template half_plane<+1>(nu);
+        sum += p.factors().lengthwise * rectangle(p);
+        if (nu == kTime && p.factors().is_folded) {
+          sum += 0.5 * folded_plaquette(p);
+        }
       }
     }
     return {sum};

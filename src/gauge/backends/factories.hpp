@@ -9,7 +9,7 @@
 
 #include "gauge/group/groups.hpp"
 #include "gauge/lattice/storage.hpp"
-#include "gauge/measure/loop_shapes.hpp"
+#include "gauge/measure/loop_field.hpp"
 #include "gauge/update/molecular_dynamics.hpp"
 #include "lockstep/exec/launch.hpp"
 #include "lockstep/gauge/flow.hpp"
@@ -34,7 +34,7 @@ struct FlowFactory {
 
 template <class Launcher, class G>
 struct LoopFactory {
-  static std::unique_ptr<WilsonLoops> create(const LatticeSetup& setup, const LoopShapes& shapes);
+  static std::unique_ptr<LoopField> create(const LatticeSetup& setup, const LoopShapes& shapes);
 };
 
 class FullMatrixField;

@@ -6,6 +6,7 @@
 
 #include "gauge/boundary/open.hpp"
 #include "gauge/boundary/periodic.hpp"
+#include "gauge/boundary/schrodinger.hpp"
 #include "lockstep/error.hpp"
 
 namespace lockstep::gauge {
@@ -22,7 +23,8 @@ std::span<const BoundaryCondition* const> instances_of() {
 }  // namespace
 
 std::span<const BoundaryCondition* const> boundary_conditions() {
-  return instances_of<PeriodicBoundary, OpenBoundary>();
+  return instances_of<PeriodicBoundary, OpenBoundary, SfBoundary, OrbifoldBoundary,
+                      OpenSfBoundary>();
 }
 
 const BoundaryCondition& boundary_condition(Boundary boundary) {
@@ -36,13 +38,5 @@ const BoundaryCondition& boundary_condition(Boundary boundary) {
 }
 
 std::string to_string(Boundary boundary) { return boundary_condition(boundary).name(); }
-
-Boundary detect_boundary(const BoundaryEvidence& links) {
-  Boundary found = Boundary::periodic;
-  for (const BoundaryCondition* condition : boundary_conditions()) {
-    found = condition->matches(links) ? condition->kind() : found;
-  }
-  return found;
-}
 
 }  // namespace lockstep::gauge

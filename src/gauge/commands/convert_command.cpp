@@ -12,10 +12,13 @@ io::Parameters convert_parameters(ConvertSettings& settings) {
       io::in_group(
           "Output",
           {{"format", "The format to write; auto goes by the ending of OUT, and is otherwise nersc",
-            io::choice_or_auto(
-                settings.format,
-                {{"nersc", Format::nersc}, {"ildg", Format::ildg}, {"openqcd", Format::openqcd}})},
-           {"precision", "The precision of the numbers that are written", bind(settings.precision)},
+            io::choice_or_auto(settings.format, {{"nersc", Format::nersc},
+                                                 {"ildg", Format::ildg},
+                                                 {"openqcd", Format::openqcd},
+                                                 {"milc", Format::milc}})},
+           {"precision",
+            "The precision of the numbers that are written; MILC's format has only single",
+            io::tracked(settings.precision, bind(settings.precision.storage()))},
            {"compact", "Leave out the last row of each matrix, which NERSC files allow",
             io::on_off(settings.compact)},
            io::overwrite_parameter(settings.overwrite)}),

@@ -90,7 +90,7 @@ io::Command flow_command() {
 
 io::Command loops_command() {
   return plain_ensemble_command<LoopOptions>(
-      "gauge loops", "Wilson loops, Creutz ratios and the Polyakov susceptibility");
+      "gauge loops", "Wilson and Polyakov loops, the static potential and r0");
 }
 
 io::Command correlators_command() {

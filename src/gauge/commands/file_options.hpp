@@ -17,7 +17,7 @@ inline io::Parameter slices_parameter(bool& with_slices) {
           .group = "Gradient flow"};
 }
 
-/// The parameters `size`, `group` and `grid`.
+/// The parameters of the lattice that a file may not state, and `grid`.
 inline io::Parameters file_parameters(FileHints& hints, comm::Split& split) {
   return io::joined(parameters_of(hints), {grid_parameter(split)});
 }

@@ -2,9 +2,14 @@
 #include "gauge/commands/reports.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
+
+#include "gauge/boundary/background.hpp"
+#include "gauge/boundary/boundary_condition.hpp"
 
 namespace lockstep::gauge {
 namespace {
@@ -71,6 +76,57 @@ io::Rows slice_rows(const FlowResult& flow) {
   return rows;
 }
 
+void add_potential(io::Report& report, const StaticPotential& potential, std::uint64_t count) {
+  std::vector<Estimate> values;
+  std::vector<std::vector<Estimate>> effective;
+  io::Rows rows{{"separation", "r", "potential", "plateau in T"}};
+  for (const PotentialPoint& point : potential.points) {
+    report.json["potential_r"].push_back(point.r);
+    report.json["potential_separations"].push_back(point.separation);
+    report.json["potential_plateaus"].push_back({point.from, point.to});
+    values.push_back(point.potential);
+    effective.push_back(point.effective);
+    rows.push_back(
+        {fmt::format("{}", fmt::join(point.separation, ",")), fmt::format("{:.3f}", point.r),
+         cell_of(point.potential),
+         point.to < point.from ? "none" : fmt::format("{} to {}", point.from, point.to)});
+  }
+  add_means(report, "potential", values, count);
+  add_means(report, "effective_potential", effective, count);
+  for (const auto& [key, label, estimate] :
+       {std::tuple{"r0", "r0", potential.r0},
+        {"string_tension", "string tension", potential.string_tension},
+        {"coulomb_coefficient", "Coulomb coefficient", potential.coulomb},
+        {"potential_offset", "potential's offset", potential.offset}}) {
+    add_means(report, key, estimate, count);
+    report.table.push_back({label, cell_of(estimate)});
+  }
+  add_means(report, "lattice_coulomb_coefficient", potential.lattice_term, count);
+  report.json["fit_range"] = {potential.fit_from, potential.fit_to};
+  report.json["fit_reduced_chi2"] = potential.reduced_chi2;
+  report.table.push_back(
+      {"Cornell fit",
+       std::isnan(potential.fit_from)
+           ? "none, for want of three distances with a plateau"
+           : fmt::format("r from {:.3g} to {:.3g}, chi^2/dof {}", potential.fit_from,
+                         potential.fit_to, io::formatted("{:.2g}", potential.reduced_chi2))});
+  report.grids.push_back(rows);
+}
+
+void add_polyakov_correlator(io::Report& report, const LoopResult& loops) {
+  add_means(report, "polyakov_correlator", loops.polyakov_correlator, loops.configurations);
+  add_means(report, "polyakov_potential", loops.polyakov_potential, loops.configurations);
+  io::Rows& rows =
+      report.grids.emplace_back(io::Rows{{"R", "Polyakov correlator", "its potential"}});
+  for (std::size_t r = 0; r < loops.polyakov_correlator.size(); ++r) {
+    const Estimate& value = loops.polyakov_correlator[r];
+    rows.push_back({std::to_string(r + 1),
+                    io::formatted("{:.5e}", value.mean) +
+                        (value.error > 0 ? fmt::format(" +- {:.1e}", value.error) : ""),
+                    cell_of(loops.polyakov_potential[r])});
+  }
+}
+
 }  // namespace
 
 std::string cell_of(const Estimate& estimate, double factor) {
@@ -105,6 +161,19 @@ void add_lattice(io::Report& report, const Theory& theory) {
   report.add("group", to_string(theory.group));
   report.add("size", extents);
   report.add("boundary", to_string(theory.geometry.boundary));
+  if (theory.geometry.twist != Twist()) {
+    report.add("twist", to_string(theory.geometry.twist));
+  }
+  if (boundary_of(theory.geometry).fixed_ends() > 0) {
+    const int n = colours(theory.group);
+    const EndAngles angles = end_angles(theory.group, theory.geometry);
+    for (int end = 2 - boundary_of(theory.geometry).fixed_ends(); end < 2; ++end) {
+      const std::vector phi(angles[end].begin(), angles[end].begin() + n);
+      report.json[end == 0 ? "phi" : "phi_prime"] = phi;
+      report.table.push_back(
+          {end == 0 ? "phi" : "phi'", fmt::format("{:.6g}", fmt::join(phi, ", "))});
+    }
+  }
 }
 
 void add_agreement(io::Report& report, const std::string& key, const Estimate& estimate) {
@@ -131,6 +200,15 @@ io::Report flow_report(const FlowResult& flow, bool with_slices) {
     std::string label = key;
     std::ranges::replace(label, '_', ' ');
     report.table.push_back({label, cell_of(scale)});
+  }
+  add_means(report, "coupling", flow.coupling, count);
+  report.json["coupling_t"] = flow.coupling_time;
+  report.json["coupling_norm"] = flow.coupling_norm;
+  if (!std::isnan(flow.coupling_norm)) {
+    report.table.push_back(
+        {"flow coupling",
+         fmt::format("{}, at c = {}, t = {:.6g}, with the norm {:.6g}", cell_of(flow.coupling),
+                     *flow.settings.c, flow.coupling_time, flow.coupling_norm)});
   }
   report.json["t"] = flow.t;
   add_means(report, "plaquette", flow.plaquette, count);
@@ -178,6 +256,14 @@ io::Report loop_report(const LoopResult& loops) {
       rows.push_back({std::to_string(r + 1), std::to_string(t + 1), cell_of(loops.loops[r][t]),
                       cell_of(loops.creutz_ratios[r][t])});
     }
+  }
+  if (loops.potential) {
+    add_potential(report, *loops.potential, count);
+  } else {
+    report.json.update({{"potential", nullptr}, {"r0", nullptr}, {"string_tension", nullptr}});
+  }
+  if (!loops.polyakov_correlator.empty()) {
+    add_polyakov_correlator(report, loops);
   }
   return report;
 }

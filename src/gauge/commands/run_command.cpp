@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "gauge/boundary/background.hpp"
 #include "gauge/commands/commands.hpp"
 #include "gauge/commands/reports.hpp"
 #include "gauge/formats/arrays.hpp"
@@ -27,6 +28,9 @@ io::Rows describe_chain(RunResult result, const std::string& beta) {
           : fmt::format("heatbath and {} overrelaxation sweeps", *settings.overrelax);
   io::Rows rows{
       {"theory", fmt::format("{}, beta {}, c0 {:.6g}", describe_lattice(theory), beta, theory.c0)}};
+  if (theory.cg != Theory().cg) {
+    rows.back().back() += fmt::format(", cG {}", fmt::join(theory.cg, " and "));
+  }
   const SeaQuarks& quarks = settings.quarks;
   if (quarks.action.kappa > 0) {
     rows.push_back({"two flavours", describe_quarks(quarks.action)});
@@ -59,6 +63,16 @@ void add_averages(io::Report& report, const Averages& averages, const RunSetting
   if (settings.quarks.exist()) {
     report.table.push_back(
         {"solver iterations", io::formatted("{:.0f} in a trajectory", averages.solver_iterations)});
+  }
+  if (has_sf_coupling(settings.theory)) {
+    const stats::Estimate& coupling = averages.sf_coupling;
+    report.add_estimate("sf_coupling", "SF coupling", coupling.mean, coupling.error);
+    report.add_estimate("sf_coupling_tau_int", "its tau int", coupling.tau, coupling.tau_error);
+    report.add_estimate("dS_deta", "dS/d eta", averages.action_derivative.mean,
+                        averages.action_derivative.error);
+    report.add_rounded("sf_coupling_norm", "k", sf_coupling_norm(settings.theory), "{:.10g}");
+  } else {
+    report.json.update({{"sf_coupling", nullptr}, {"sf_coupling_error", nullptr}});
   }
   add_polyakov(report, averages.polyakov);
   if (averages.flow) {
@@ -125,10 +139,17 @@ io::Report scan_part(const std::vector<EnsembleAverages>& ensembles) {
   if (has_flow) {
     rows.front().insert(rows.front().end(), {"t0", "w0"});
   }
+  const bool has_coupling = !std::isnan(ensembles.front().sf_coupling.mean);
+  if (has_coupling) {
+    rows.front().insert(rows.front().begin() + 1, "SF coupling");
+  }
   for (const EnsembleAverages& one : ensembles) {
     rows.push_back({io::to_text(one.beta), cell_of(one.plaquette),
                     io::formatted("{:.2g}", one.plaquette.agreement), cell_of(one.polyakov.modulus),
                     cell_of(one.polyakov.susceptibility)});
+    if (has_coupling) {
+      rows.back().insert(rows.back().begin() + 1, cell_of(one.sf_coupling));
+    }
     if (has_flow && one.flow) {
       rows.back().insert(rows.back().end(), {cell_of(one.flow->t0), cell_of(one.flow->w0)});
     }

@@ -23,8 +23,7 @@ int last_mass_time(const Theory& theory, const CorrelatorSettings& settings) {
   if (!boundary.time_slices(extent).has_ends()) {
     return extent / 2 - 1;
   }
-  return extent - boundary.default_flow_margin(extent) - 2 -
-         settings.source.value_or(Coords{})[kTime];
+  return extent - boundary.default_margin(extent) - 2 - settings.source.value_or(Coords{})[kTime];
 }
 
 void require_window(const Theory& theory, const CorrelatorSettings& settings) {

@@ -11,11 +11,13 @@
 #include "comm/faults/failure.hpp"
 #include "gauge/correlators/correlator_series.hpp"
 #include "gauge/ensemble/file_list.hpp"
+#include "gauge/ensemble/flow_coupling.hpp"
 #include "gauge/ensemble/flow_series.hpp"
 #include "gauge/ensemble/loop_series.hpp"
 #include "gauge/formats/run_files.hpp"
 #include "gauge/lattice/rough_memory.hpp"
 #include "gauge/run/provenance.hpp"
+#include "io/text/strings.hpp"
 #include "lockstep/error.hpp"
 #include "lockstep/io/replica_set.hpp"
 #include "lockstep/io/start_or_resume.hpp"
@@ -84,7 +86,12 @@ class EnsembleMeasurement {
     const io::Parameters parameters = parameters_of(settings_);
     if (checkpoint != nullptr) {
       files_.read(*checkpoint);
+      if (settings_.loops) {
+        keep_without_potential(*checkpoint, "", *settings_.loops);
+      }
       io::require_same_physics(*checkpoint, parameters);
+    } else if (settings_.flow) {
+      settings_.flow->reference.set_default(default_reference(files_.first().group));
     } else if (settings_.correlators) {
       take_sea_quarks(files_.first().labels, files_.path(0), settings_.correlators->action,
                       run.log());
@@ -95,8 +102,12 @@ class EnsembleMeasurement {
     }
     groups_ = std::make_unique<comm::Groups>(context, group_count(context, files_, settings_));
     reading_inputs(checkpoint != nullptr, [&] { files_.read_theory(*groups_); });
+    theory_ = with_action(files_.theory());
+    if (checkpoint != nullptr && files_.done() > 0) {
+      require_same_lattice(*checkpoint);
+    }
     // A group may be the only one that the lattice doesn't suit.
-    context.ranks().together([&] { create_series(parameters); });
+    context.ranks().together([&] { create_series(); });
     if (checkpoint != nullptr && files_.done() > 0) {
       each_series([&](auto& series) { series.read(*checkpoint, context.ranks()); });
     }
@@ -119,16 +130,56 @@ class EnsembleMeasurement {
   }
 
  private:
-  void create_series(const io::Parameters& parameters) {
+  /// Gives the lattice the action that the user or the files state, if a measurement needs it.
+  [[nodiscard]] Theory with_action(Theory theory) const {
+    const Labels& labels = files_.first().labels;
+    const auto known = [&](const char* name, std::optional<double> given) {
+      const std::optional<double> in_file = io::parse_real(stated(labels, name));
+      if (given && in_file && *given != *in_file) {
+        throw InputError(
+            fmt::format("{}: has {} {}, but {} was given", files_.path(0), name, *in_file, *given));
+      }
+      return given ? given : in_file;
+    };
+    const std::optional<double> beta = known("beta", settings_.beta);
+    const std::optional<double> c0 = known("c0", settings_.c0);
+    const bool updates = settings_.loops && settings_.loops->multilevel > 0;
+    if (updates) {
+      refuse_multilevel_with_quarks(*settings_.loops, !states_quarks(labels, {}));
+      if (!beta) {
+        throw InputError(
+            files_.path(0) +
+            ": doesn't state its beta, which the multilevel method needs; give --beta");
+      }
+    }
+    if (!c0 && (updates || (settings_.flow && has_flow_coupling(theory)))) {
+      run_->log().warn(
+          files_.path(0) +
+          " doesn't state its action, which is taken for Wilson's; --c0 names another");
+    }
+    theory.beta = beta.value_or(theory.beta);
+    theory.c0 = c0.value_or(theory.c0);
+    return theory;
+  }
+
+  /// Files that state no twist or boundary must be given the same ones again.
+  void require_same_lattice(const io::RunFileReader& checkpoint) const {
+    const std::string before = io::to_text(checkpoint.get("lattice"));
+    if (before != describe_lattice(theory_)) {
+      throw InputError(
+          fmt::format("{}: cannot resume, since it measured {}, and the files are now read as {}",
+                      checkpoint.path(), before, describe_lattice(theory_)));
+    }
+  }
+
+  void create_series() {
     const comm::Context& group = groups_->context();
     if (settings_.flow) {
-      flow_.emplace(group, files_.theory(), *settings_.flow, settings_.split, run_->log());
+      flow_.emplace(group, theory_, *settings_.flow, settings_.split, run_->log());
     }
     if (settings_.loops) {
-      if (settings_.loops->stout_steps == 0) {
-        io::refuse_unused(parameters, {"stout-rho", "stout-in-space"}, "without --stout-steps");
-      }
-      loops_.emplace(group, files_.theory(), *settings_.loops, settings_.split, run_->log());
+      refuse_idle_loop_settings(*settings_.loops, "");
+      loops_.emplace(group, theory_, *settings_.loops, settings_.split, run_->log());
     }
     if (settings_.correlators) {
       correlators_.emplace(group, files_.theory(), *settings_.correlators, settings_.split);
@@ -236,10 +287,10 @@ class EnsembleMeasurement {
                           .polyakov = files_.polyakov(selection),
                           .discarded = files_.report_exclusions(selection)};
     if (flow_) {
-      result.flow = average_flows(files_.theory(), flow_->samples(selection), run_->log());
+      result.flow = average_flows(theory_, flow_->samples(selection), run_->log());
     }
     if (loops_) {
-      result.loops = average_loops(files_.theory(), loops_->samples(selection), run_->log());
+      result.loops = average_loops(theory_, loops_->samples(selection), run_->log());
     }
     if (correlators_) {
       result.correlators = correlators_->average(selection, run_->log());
@@ -273,6 +324,7 @@ class EnsembleMeasurement {
   const io::Observer* observer_;
   EnsembleSettings settings_;
   FileList files_;
+  Theory theory_;
   std::optional<std::uint64_t> reported_;
   std::unique_ptr<comm::Groups> groups_;
   std::optional<FlowSeries> flow_;

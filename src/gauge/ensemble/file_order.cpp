@@ -39,6 +39,23 @@ void require_one_action(const std::vector<std::string>& paths,
   }
 }
 
+void require_one_kind_of_ends(const std::vector<std::string>& paths,
+                              const std::vector<FileSummary>& files) {
+  for (const char* name : {"boundary", "cg"}) {
+    std::optional<std::size_t> first;
+    for (std::size_t i = 0; i < files.size(); ++i) {
+      if (stated(files[i].labels, "seed").empty()) {
+        continue;
+      }
+      first = first.value_or(i);
+      if (stated(files[i].labels, name) != stated(files[*first].labels, name)) {
+        throw InputError(fmt::format("{}: has another {} than {}, so they aren't of one ensemble",
+                                     paths[i], name, paths[*first]));
+      }
+    }
+  }
+}
+
 /// A name that the files of one run share. A chain may consist of several runs.
 std::string run_name(const Labels& labels) {
   const std::string first_update = stated(labels, "first-update");
@@ -137,6 +154,7 @@ Streams by_series_name(const std::vector<std::size_t>& indices,
 FileOrder order_files(const comm::Context& context, const std::vector<std::string>& paths,
                       const std::vector<FileSummary>& files) {
   require_one_action(paths, files);
+  require_one_kind_of_ends(paths, files);
   FileOrder order{.is_discarded = find_discarded(context, paths, files)};
   const auto number = [&](std::size_t index) { return sequence_number(files[index].labels); };
 

@@ -8,6 +8,7 @@
 #include <limits>
 
 #include "gauge/boundary/boundary_condition.hpp"
+#include "gauge/ensemble/flow_coupling.hpp"
 #include "gauge/ensemble/scales.hpp"
 #include "gauge/lattice/box.hpp"
 #include "gauge/lattice/counts.hpp"
@@ -52,10 +53,9 @@ double usable_step(const Theory& theory, const FlowSettings& settings) {
 double latest_end(const Theory& theory) { return std::clamp(time_across(theory), 1.0, 50.0); }
 
 int margin_of(const Theory& theory, const FlowSettings& settings) {
-  const std::uint64_t slices = theory.size[kTime];
-
-  const std::uint64_t margin = settings.margin->value_or(
-      boundary_of(theory.geometry).default_flow_margin(theory.size[kTime]));
+  const std::uint64_t slices = slice_count(theory);
+  const std::uint64_t margin =
+      settings.margin->value_or(boundary_of(theory.geometry).default_margin(theory.size[kTime]));
   if (2 * margin >= slices) {
     throw InputError(fmt::format("a margin of {} at each end leaves none of the {} time slices",
                                  margin, slices));
@@ -65,6 +65,11 @@ int margin_of(const Theory& theory, const FlowSettings& settings) {
 
 }  // namespace
 
+double default_reference(Group group) {
+  const double n = colours(group);
+  return n <= 3 ? *FlowSettings().reference : 9 * (n * n - 1) / (80 * n);
+}
+
 FlowSeries::FlowSeries(const comm::Context& context, const Theory& theory,
                        const FlowSettings& settings, const comm::Split& split, io::Log log)
     : theory_(theory),
@@ -73,6 +78,10 @@ FlowSeries::FlowSeries(const comm::Context& context, const Theory& theory,
       step_(usable_step(theory, settings)),
       interval_(settings.interval.value_or(settings.tolerance > 0 ? kAdaptiveInterval : step_)),
       margin_(margin_of(theory, settings)) {
+  if (!settings_.until && has_flow_coupling(theory)) {
+    constexpr double kLargestC = 0.5;
+    settings_.until = coupling_time(theory, kLargestC);
+  }
   plan_times();
   if (step_ != settings.step) {
     log_.note(
@@ -98,8 +107,9 @@ void FlowSeries::plan_times() {
     times_.push_back(i / (1 / interval_));  // Dividing makes the third tenth exactly 0.3.
   }
   times_.push_back(until);
-  records_ = Records(kFlowRecords, {settings_.until ? times_.size() : 1,
-                                    static_cast<std::uint64_t>(theory_.size[kTime]), kSliceValues});
+  records_ =
+      Records(kFlowRecords, {settings_.until ? times_.size() : 1,
+                             static_cast<std::uint64_t>(slice_count(theory_)), kSliceValues});
 }
 
 /// Flows for `time`. An adaptive `step` is carried from one interval to the next.
@@ -210,6 +220,12 @@ void FlowSeries::write(io::RunFileWriter& file, const comm::Communicator& ranks,
   if (!passed_at_.empty()) {
     file.write("flow_scales_passed", std::vector<double>(passed_at_.begin(), passed_at_.end()));
   }
+  if (records_.count() > 0 && has_flow_coupling(theory_)) {
+    const auto [coupling, time, norm] = flow_coupling(theory_, samples(selection));
+    if (!std::isnan(coupling.mean)) {
+      file.write("flow_coupling", std::vector{time, norm, coupling.mean, coupling.error});
+    }
+  }
   records_.write(file, ranks);
   records_.write_averaged(file, averaged(selection).indices);
 }
@@ -261,7 +277,7 @@ FlowSamples FlowSeries::samples(const Selection& selection) const {
   settings.interval = interval_;
   settings.until = t.back();
   settings.margin.storage() = margin_;
-  return {{records_.gather(kept.indices, t.size() * theory_.size[kTime] * kSliceValues),
+  return {{records_.gather(kept.indices, t.size() * slice_count(theory_) * kSliceValues),
            kept.lengths, emptied_chains(selection, kept), records_.digest()},
           settings,
           t};

@@ -8,6 +8,7 @@
 #include <functional>
 
 #include "gauge/boundary/boundary_condition.hpp"
+#include "gauge/ensemble/flow_coupling.hpp"
 #include "gauge/ensemble/records.hpp"
 #include "gauge/ensemble/scales.hpp"
 #include "gauge/lattice/counts.hpp"
@@ -45,7 +46,8 @@ bool is_frozen(std::span<const double> charges, stats::Lengths chains) {
 void summarise_flow(const Theory& theory, std::span<const double> records, stats::Lengths chains,
                     FlowResult& result) {
   const std::size_t points = result.t.size();
-  const int slices = theory.size[comm::kTime];
+  const int slices = slice_count(theory);
+  const int extent = theory.size[comm::kTime];
   const std::size_t width = points * slices * kSliceValues;
   result.configurations = records.size() / width;
 
@@ -88,7 +90,7 @@ void summarise_flow(const Theory& theory, std::span<const double> records, stats
   };
 
   const double sites = slice_sites(theory);
-  const auto per_slice = [&](double total) { return total / slices; };
+  const auto per_slice = [&](double total) { return total / extent; };
   result.plaquette = curve(totals(kPlaquetteEnergy), [&](double total) {
     return 1 - total * sites / (2 * colours(theory.group) * plaquette_count(theory));
   });
@@ -96,7 +98,7 @@ void summarise_flow(const Theory& theory, std::span<const double> records, stats
   result.energy = curve(totals(kCloverEnergy), per_slice);
   const std::vector<double> charges = totals(kCharge);
   result.charge = curve(charges);
-  result.susceptibility = curve(charges, [&](double q) { return q * q / (sites * slices); });
+  result.susceptibility = curve(charges, [&](double q) { return q * q / (sites * extent); });
   result.charges = entries_of(charges, points, {points - 1});
   result.is_frozen =
       boundary_of(theory.geometry).has_topological_sectors() && is_frozen(result.charges, chains);
@@ -132,9 +134,23 @@ void warn_of_weak_flows(const Theory& theory, const FlowResult& result, const io
   };
   const double interval = result.settings.interval.value_or(0);
   const double w0_squared = std::pow(result.w0.mean, 2);
+  if (const std::string obstacle = flow_coupling_obstacle(theory); !obstacle.empty()) {
+    log.note("there is no flow coupling, since " + obstacle);
+  }
+  if (has_flow_coupling(theory) && std::isnan(result.coupling.mean)) {
+    log.warn(fmt::format("the flow ends at t = {}, before the coupling's t = {:.6g}",
+                         result.t.back(), result.coupling_time));
+  } else if (result.coupling_time < kMinPointsBeforeScale * interval) {
+    log.warn(fmt::format(
+        "an interval of {} between measurements is too coarse to interpolate the coupling well",
+        interval));
+  }
+  // The boxes in which a coupling is measured are mostly too small for t0 and w0.
   if (std::isnan(result.t0.mean) || std::isnan(result.w0.mean)) {
-    log.warn(fmt::format("the flow ends at t = {}, before it reaches {}", result.t.back(),
-                         std::isnan(result.t0.mean) ? "t0" : "w0"));
+    if (!has_flow_coupling(theory)) {
+      log.warn(fmt::format("the flow ends at t = {}, before it reaches {}", result.t.back(),
+                           std::isnan(result.t0.mean) ? "t0" : "w0"));
+    }
   } else if (lacks_error(result.t0) || lacks_error(result.w0)) {
     log.warn(fmt::format("the flow ends at t = {}, too soon after t0 and w0^2 to give both errors",
                          result.t.back()));
@@ -148,7 +164,7 @@ void warn_of_weak_flows(const Theory& theory, const FlowResult& result, const io
         "an interval of {} between measurements is too coarse to interpolate t0 and w0 well",
         interval));
   }
-  if (result.is_frozen) {
+  if (result.is_frozen && !has_flow_coupling(theory)) {
     log.warn(
         "the topological charge is frozen: it changed its sector too seldom to have an error or a "
         "susceptibility");
@@ -187,12 +203,35 @@ double time_across(const Theory& theory) {
   return extent * extent / 8;
 }
 
+FlowCoupling flow_coupling(const Theory& theory, const FlowSamples& samples) {
+  const FlowSettings& settings = samples.settings;
+  const double time = coupling_time(theory, settings.c);
+  const double norm = flow_coupling_norm(theory, settings.kernel, time);
+  const std::size_t point_width = std::size_t{kSliceValues} * slice_count(theory);
+  std::vector<double> energies;
+  for (std::size_t first = 0; first < samples.values.size(); first += point_width) {
+    const FlowRecord point(theory, 0, std::span(samples.values).subspan(first, point_width));
+    energies.push_back(theory.geometry.twist != Twist() ? point.bulk_energy(0)
+                                                        : point.middle_energy(0));
+  }
+  const auto coupling = [&](std::span<const double> means) {
+    return t2_energy_at(samples.t, means, time) / norm;
+  };
+  return {stats::estimate(energies, samples.t.size(), coupling, samples.lengths), time, norm};
+}
+
 FlowResult average_flows(const Theory& theory, const FlowSamples& samples, const io::Log& log) {
   FlowResult result{.settings = samples.settings,
                     .streams = samples.chains(),
                     .t = samples.t,
                     .digest = samples.digest};
   summarise_flow(theory, samples.values, samples.lengths, result);
+  if (has_flow_coupling(theory)) {
+    const FlowCoupling found = flow_coupling(theory, samples);
+    result.coupling = found.coupling;
+    result.coupling_time = found.time;
+    result.coupling_norm = found.norm;
+  }
   if (result.configurations > 0) {
     warn_of_weak_flows(theory, result, log);
   }

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "gauge/ensemble/records.hpp"
+#include "gauge/lattice/counts.hpp"
 #include "gauge/measure/flow_constants.hpp"
 #include "lockstep/gauge/flow.hpp"
 
@@ -14,7 +15,7 @@ namespace lockstep::gauge {
 class FlowRecord {
  public:
   FlowRecord(const Theory& theory, int margin, std::span<const double> numbers)
-      : slices_(theory.size[comm::kTime]), margin_(margin), numbers_(numbers) {}
+      : slices_(slice_count(theory)), margin_(margin), numbers_(numbers) {}
 
   [[nodiscard]] std::size_t points() const { return numbers_.size() / (slices_ * kSliceValues); }
 
@@ -26,6 +27,11 @@ class FlowRecord {
   /// The mean over the slices between the margins.
   [[nodiscard]] double bulk_energy(std::size_t point, SliceValue value = kCloverEnergy) const {
     return sum(point, value, margin_) / static_cast<double>(slices_ - 2 * margin_);
+  }
+
+  /// The clover's E on the middle slice, or the mean of the two in the middle.
+  [[nodiscard]] double middle_energy(std::size_t point) const {
+    return sum(point, kCloverEnergy, (slices_ - 1) / 2) / (slices_ % 2 == 0 ? 2 : 1);
   }
 
  private:
@@ -44,6 +50,14 @@ struct FlowSamples : Samples {
 
 /// The flow time at which the flow's radius sqrt(8 t) is the shortest spatial extent.
 double time_across(const Theory& theory);
+
+/// The members of `FlowResult` that describe the coupling, for a theory that has one.
+struct FlowCoupling {
+  stats::Estimate coupling;
+  double time;
+  double norm;
+};
+FlowCoupling flow_coupling(const Theory& theory, const FlowSamples& samples);
 
 /// Computes the curves and scales, and warns of doubtful ones.
 FlowResult average_flows(const Theory& theory, const FlowSamples& samples, const io::Log& log);

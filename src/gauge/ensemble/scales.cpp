@@ -64,6 +64,13 @@ double first_crossing(std::span<const double> t, std::span<const double> energy,
 
 }  // namespace
 
+double t2_energy_at(std::span<const double> t, std::span<const double> energy, double time) {
+  constexpr double kRounding = 1e-12;
+  const auto end = std::ranges::lower_bound(t.subspan(1), time * (1 - kRounding));
+  return end == t.end() ? std::numeric_limits<double>::quiet_NaN()
+                        : LocalCubic(t, energy, end - t.begin() - 1).at(time)[0];
+}
+
 double find_t0(std::span<const double> t, std::span<const double> energy, double reference) {
   return first_crossing(t, energy, reference, 0);
 }

@@ -14,4 +14,7 @@ double find_t0(std::span<const double> t, std::span<const double> energy, double
 /// The square root of the first t at which t d/dt (t^2 E) reaches the reference.
 double find_w0(std::span<const double> t, std::span<const double> energy, double reference);
 
+/// t^2 E at any time within the flow, from the same interpolation. It is NaN after the flow's end.
+double t2_energy_at(std::span<const double> t, std::span<const double> energy, double time);
+
 }  // namespace lockstep::gauge

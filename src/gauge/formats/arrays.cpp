@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include "gauge/group/groups.hpp"
+#include "gauge/run/provenance.hpp"
 #include "lockstep/error.hpp"
 
 namespace lockstep::gauge {
@@ -76,7 +77,9 @@ io::Data data_of(const std::shared_ptr<const Configuration>& configuration) {
   const io::Tensor links{.element = io::Element::complex128,
                          .values = configuration->links.data(),
                          .owner = configuration};
-  return {kConfigurationKind, {{"links", links.as_part(block)}}, configuration->labels};
+  return {kConfigurationKind,
+          {{"links", links.as_part(block)}},
+          with_geometry(configuration->labels, configuration->geometry)};
 }
 
 }  // namespace lockstep::gauge

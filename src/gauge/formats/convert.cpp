@@ -24,7 +24,7 @@ constexpr std::array<Ending, 11> kEndings{{{".nersc", Format::nersc},
                                            {".lime", Format::ildg},
                                            {".openqcd", Format::openqcd},
                                            {".scidac"},
-                                           {".milc"},
+                                           {".milc", Format::milc},
                                            {".ddamg"},
                                            {".h5"},
                                            {".hdf5"},
@@ -41,7 +41,7 @@ Format format_for(const std::string& path, std::optional<Format> asked) {
       if (format != ending.format) {
         throw InputError(
             fmt::format("{}: the output is plain {}, so its name can't end in {}; --format takes "
-                        "nersc, ildg or openqcd",
+                        "nersc, ildg, openqcd or milc",
                         path, to_string(format), ending.text));
       }
       return format;
@@ -60,9 +60,11 @@ ConvertResult convert(const comm::Context& context, const ConvertSettings& setti
   const LoadedFile file =
       read_configuration(context, settings.from, settings.split, settings.hints);
   log.warn(file.warnings);
-  if (format == Format::openqcd && !stated(file.configuration.labels, "beta").empty()) {
-    log.note(
-        "an openQCD file has no place for beta or the action, so a run from it must be told them");
+  if ((format == Format::openqcd || format == Format::milc) &&
+      !stated(file.configuration.labels, "beta").empty()) {
+    log.note(fmt::format(
+        "{} file has no place for beta or the action, so a run from it must be told them",
+        format == Format::milc ? "a MILC" : "an openQCD"));
   }
   const reduce::Digest digest = write_configuration(context, settings.to, file.configuration,
                                                     {format, settings.precision, settings.compact});

@@ -105,6 +105,7 @@ std::string nersc_text(const Header& header);
 
 bool looks_like_milc(std::string_view head);
 Header parse_milc(std::string_view head, const std::string& path);
+std::string milc_header(const Header& header);
 
 /// The label that holds an ILDG file's logical file name.
 inline constexpr const char* kIldgNameLabel = "ILDG_LFN";

@@ -61,4 +61,22 @@ Header parse_milc(std::string_view head, const std::string& path) {
   return header;
 }
 
+// A file that Lockstep made has no date, so that the same links always give the same bytes.
+std::string milc_header(const Header& header) {
+  const std::endian order = header.encoding.order;
+  std::string bytes = bytes_of(kMilcMagic, order);
+  for (const int extent : header.encoding.size) {
+    bytes += bytes_of(extent, order);
+  }
+  if (const auto date = header.labels.find("CREATION_DATE"); date != header.labels.end()) {
+    bytes += date->second.substr(0, kMilcOrder - kMilcDate - 1);
+  }
+  bytes.resize(kMilcSums);  // The date ends in a zero, and the order 0 is the natural one.
+  std::string_view sums = header.checksums.front();
+  while (bytes.size() < kMilcData) {
+    bytes += bytes_of(parse_checksum(io::next_word(sums)).value_or(0), order);
+  }
+  return bytes;
+}
+
 }  // namespace lockstep::gauge

@@ -19,10 +19,21 @@ struct DataType {
   bool compact;
 };
 
-constexpr std::array kDataTypes{
-    DataType{"4D_SU3_GAUGE", Group::su3, true}, DataType{"4D_SU3_GAUGE_3x3", Group::su3, false},
-    DataType{"4D_SU2_GAUGE", Group::su2, true}, DataType{"4D_SU2_GAUGE_2x2", Group::su2, false},
-    DataType{"4D_U1_GAUGE", Group::u1, false}};
+constexpr std::array kDataTypes{DataType{"4D_SU3_GAUGE", Group::su3, true},
+                                DataType{"4D_SU3_GAUGE_3x3", Group::su3, false},
+                                DataType{"4D_SU2_GAUGE", Group::su2, true},
+                                DataType{"4D_SU2_GAUGE_2x2", Group::su2, false},
+                                DataType{"4D_U1_GAUGE", Group::u1, false},
+                                DataType{"4D_SU4_GAUGE", Group::su4, true},
+                                DataType{"4D_SU4_GAUGE_4x4", Group::su4, false},
+                                DataType{"4D_SU5_GAUGE", Group::su5, true},
+                                DataType{"4D_SU5_GAUGE_5x5", Group::su5, false},
+                                DataType{"4D_SU6_GAUGE", Group::su6, true},
+                                DataType{"4D_SU6_GAUGE_6x6", Group::su6, false},
+                                DataType{"4D_SU7_GAUGE", Group::su7, true},
+                                DataType{"4D_SU7_GAUGE_7x7", Group::su7, false},
+                                DataType{"4D_SU8_GAUGE", Group::su8, true},
+                                DataType{"4D_SU8_GAUGE_8x8", Group::su8, false}};
 
 struct NumberType {
   std::string_view name;
@@ -136,7 +147,7 @@ auto named_in(const Table& table) {
 /// Reads the value of a BOUNDARY key. Space can only be periodic.
 std::optional<Boundary> parse_boundary(std::string_view text, int axis) {
   for (const BoundaryCondition* boundary : boundary_conditions()) {
-    if (boundary->nersc_name() == io::upper_case(text) &&
+    if (boundary->name() == io::lower_case(text) &&
         (axis == exec::kTime || boundary->kind() == Boundary::periodic)) {
       return boundary->kind();
     }
@@ -154,7 +165,8 @@ bool looks_like_nersc(std::string_view head) {
 Header parse_nersc(std::string_view head, const std::string& path) {
   HeaderEntries entries(head, path);
   const DataType data = entries.require(
-      "DATATYPE", "4D_SU3_GAUGE, 4D_SU3_GAUGE_3x3, 4D_SU2_GAUGE, 4D_SU2_GAUGE_2x2 or 4D_U1_GAUGE",
+      "DATATYPE",
+      "4D_SU3_GAUGE or 4D_SU3_GAUGE_3x3, the same for another N from 2 to 8, or 4D_U1_GAUGE",
       named_in(kDataTypes));
   const NumberType numbers =
       entries.take("FLOATING_POINT", "IEEE32 or IEEE64, with BIG or LITTLE", named_in(kNumberTypes))
@@ -179,7 +191,8 @@ Header parse_nersc(std::string_view head, const std::string& path) {
         entries.require(fmt::format("DIMENSION_{}", axis + 1),
                         fmt::format("a whole number from 1 to {}", exec::kMaxExtent), parse_extent);
     header.boundary = entries
-                          .take(fmt::format("BOUNDARY_{}", axis + 1), "PERIODIC, or for time OPEN",
+                          .take(fmt::format("BOUNDARY_{}", axis + 1),
+                                "PERIODIC, or for time OPEN, SF, SF-ORBIFOLD or OPEN-SF",
                                 [&](std::string_view text) { return parse_boundary(text, axis); })
                           .value_or(Boundary::periodic);
   }
@@ -217,8 +230,7 @@ std::string nersc_text(const Header& header) {
   }
   for (int axis = 0; axis < comm::kAxes; ++axis) {
     line(fmt::format("BOUNDARY_{}", axis + 1),
-         boundary_condition(axis == exec::kTime ? header.boundary : Boundary::periodic)
-             .nersc_name());
+         io::upper_case(to_string(axis == exec::kTime ? header.boundary : Boundary::periodic)));
   }
   for (const std::string& checksum : header.checksums) {
     line("CHECKSUM", checksum);

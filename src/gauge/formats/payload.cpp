@@ -83,7 +83,7 @@ void decode_links(exec::Device& device, const Encoding& encoding, std::span<cons
   if (encoding.compact) {
     with_group(encoding.group, [&]<class G>() {
       exec::OpenMp{&device}.for_each(count, [&](std::int64_t i) {
-        set_link(links, i, to_matrix(G::from_matrix(link_at<G::kColours>(links, i))));
+        set_link(links, i, with_last_row<G>(link_at<G::kColours>(links, i)));
       });
     });
   }

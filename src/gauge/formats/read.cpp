@@ -5,11 +5,12 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <functional>
 #include <optional>
 #include <utility>
 
-#include "gauge/boundary/boundary_condition.hpp"
 #include "gauge/formats/arrays.hpp"
+#include "gauge/formats/file_geometry.hpp"
 #include "gauge/formats/payload.hpp"
 #include "gauge/formats/run_files.hpp"
 #include "gauge/formats/verify.hpp"
@@ -140,11 +141,24 @@ std::string describe_deviation(const std::string& path, const Observables& found
   return fmt::format("{}: a link is {:.2g} away from unitary", path, found.unitarity_deviation);
 }
 
-void measure_loaded(const std::string& path, LinkStream& stream, LoadedFile& file) {
-  file.configuration.geometry.boundary = stream.boundary();
-  file.observables = stream.observables(file.configuration.geometry);
-  if (!std::isfinite(file.observables.unitarity_deviation)) {
-    throw DamagedFile(path + ": a link holds NaN, infinity or an absurdly large number");
+/// Gives the file the first of its possible geometries that `fits`, or else the likeliest, and
+/// measures it in that one.
+void measure_loaded(const std::string& path, LinkStream& stream, const FileHints& hints,
+                    LoadedFile& file, Boundary in_header = Boundary::periodic,
+                    const std::function<bool()>& fits = {}) {
+  std::vector<Geometry> geometries = possible_geometries({&path, &stream, &hints, in_header}, file);
+  if (geometries.size() > 1) {
+    geometries.push_back(geometries.front());
+  }
+  for (const Geometry& geometry : geometries) {
+    file.configuration.geometry = geometry;
+    file.observables = stream.observables(geometry);
+    if (!std::isfinite(file.observables.unitarity_deviation)) {
+      throw DamagedFile(path + ": a link holds NaN, infinity or an absurdly large number");
+    }
+    if (geometries.size() == 1 || fits()) {
+      break;
+    }
   }
 }
 
@@ -197,7 +211,8 @@ reduce::Digest digest_of(const Observables& observables) {
 
 /// The digest means something only if the links are dropped, as for `read_run_file`.
 VerifiedFile read_foreign(const comm::Context& context, const std::string& path,
-                          const Header& header, Configuration empty, HostLinks host_links) {
+                          const Header& header, const FileHints& hints, Configuration empty,
+                          HostLinks host_links) {
   const bool is_openqcd = header.format == "openqcd";
   const bool is_bare = header.format == "lime";
   LoadedFile file{.format = header.format,
@@ -213,24 +228,29 @@ VerifiedFile read_foreign(const comm::Context& context, const std::string& path,
                      .checks_group = is_bare,
                      .copy = configuration.links});
   (is_openqcd ? read_openqcd : read_payload)(context, path, header, configuration.lattice, stream);
-  measure_loaded(path, stream, file);
-  if (header.boundary != Boundary::periodic &&
-      header.boundary != file.configuration.geometry.boundary) {
-    const BoundaryCondition& claimed = boundary_condition(header.boundary);
-    throw InputError(
-        fmt::format("{}: BOUNDARY_4 = '{}' is not supported unless {}, and they aren't", path,
-                    claimed.nersc_name(), claimed.signature()));
-  }
   const Observables& found = file.observables;
-  if (is_openqcd) {
-    verify_mean(
-        path, "plaquette", header.plaquette, found.plaquette, kOpenqcdTolerance,
-        ". It is a damaged openQCD file, or one with Schroedinger-functional boundaries, or "
-        "DDalphaAMG's, which has the same header; neither of those is supported");
-  } else {
-    verify_mean(path, "plaquette", header.plaquette, found.plaquette, kPlaquetteTolerance);
-    verify_mean(path, "link trace", header.link_trace, found.link_trace, kLinkTraceTolerance);
+  const auto as_stated = [&] {
+    return is_openqcd ? openqcd_plaquette(theory_of(configuration), found.plaquette)
+                      : found.plaquette;
+  };
+  const double tolerance = is_openqcd ? kOpenqcdTolerance : kPlaquetteTolerance;
+  const auto fits = [&] {
+    return std::abs(header.plaquette.value_or(as_stated()) - as_stated()) <= tolerance;
+  };
+  measure_loaded(path, stream, hints, file, header.boundary, fits);
+  if (!fits()) {
+    // A header's plaquette may be that of a code which knows nothing of twists and fixed ends.
+    Theory plain = theory_of(configuration);
+    plain.geometry.twist = {};
+    plain.geometry = is_openqcd ? plain.geometry : plain_geometry(plain.geometry);
+    const double plaquette = stream.observables(plain.geometry).plaquette;
+    verify_mean(path, "plaquette", header.plaquette, openqcd_plaquette(plain, plaquette), tolerance,
+                is_openqcd ? ". It is a damaged openQCD file, or one with Schroedinger-functional "
+                             "boundaries whose angles --background must give, or DDalphaAMG's, "
+                             "which has the same header and is not supported"
+                           : "");
   }
+  verify_mean(path, "link trace", header.link_trace, found.link_trace, kLinkTraceTolerance);
   if (is_bare) {
     stream.require_group_elements(configuration.geometry,
                                   path + ": damaged, or not of this --size and --group");
@@ -257,7 +277,7 @@ void stream_links(const comm::Context& context, const io::ArrayStream& array, Gr
 }
 
 VerifiedFile read_run_file(const comm::Context& context, const io::RunFileReader& reader,
-                           Configuration empty, HostLinks host_links) {
+                           const FileHints& hints, Configuration empty, HostLinks host_links) {
   LoadedFile file{.format = "lockstep",
                   .configuration = std::move(empty),
                   .checksum = io::to_text(reader.get("links/checksum"))};
@@ -276,19 +296,19 @@ VerifiedFile read_run_file(const comm::Context& context, const io::RunFileReader
   } else {
     context.ranks().together([&] { stream.add_range(0, configuration.links); });
   }
-  measure_loaded(reader.path(), stream, file);
+  measure_loaded(reader.path(), stream, hints, file);
   const reduce::Digest digest = stream.digest() + digest_of(file.observables);
   return {std::move(file), digest};
 }
 
 VerifiedFile read_array(const comm::Context& context, const io::Data& data, const std::string& name,
-                        Configuration empty) {
+                        const FileHints& hints, Configuration empty) {
   LoadedFile file{.format = "array", .configuration = std::move(empty)};
   Configuration& configuration = file.configuration;
   copy_links(context, data, configuration);
   LinkStream stream(context, configuration.group, configuration.lattice, {.digests = true});
   context.ranks().together([&] { stream.add_range(0, configuration.links); });
-  measure_loaded(name, stream, file);
+  measure_loaded(name, stream, hints, file);
   if (file.observables.unitarity_deviation > kGroupTolerance) {
     file.warnings.push_back(describe_deviation(name, file.observables));
   }
@@ -304,13 +324,13 @@ VerifiedFile read_any(const comm::Context& context, const std::string& path,
                                data != nullptr ? HostLinks::kept : host_links);
   };
   if (data != nullptr) {
-    return read_array(context, *data, path, empty(inspect_array(context, *data, path)));
+    return read_array(context, *data, path, hints, empty(inspect_array(context, *data, path)));
   }
   if (const auto header = recognise(context, path, hints)) {
-    return read_foreign(context, path, *header, empty(summary_of(*header)), host_links);
+    return read_foreign(context, path, *header, hints, empty(summary_of(*header)), host_links);
   }
   const io::RunFileReader reader(context, path, kApplication);
-  return read_run_file(context, reader, empty(summary_of(reader)), host_links);
+  return read_run_file(context, reader, hints, empty(summary_of(reader)), host_links);
 }
 
 }  // namespace

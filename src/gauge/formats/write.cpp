@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 
+#include "gauge/formats/file_geometry.hpp"
 #include "gauge/formats/payload.hpp"
 #include "gauge/lattice/host_links.hpp"
 #include "gauge/lattice/storage.hpp"
@@ -23,9 +24,19 @@ std::string beyond_format(const Theory& theory, const WriteOptions& options) {
     return "fewer than four dimensions; a run file can";
   }
   if (options.compact && (options.format != Format::nersc || theory.group == Group::u1)) {
-    return "these links without their last row; that is for SU(2) and SU(3) in NERSC files";
+    return "these links without their last row; that is for SU(N) in NERSC files";
   }
-  if (is_openqcd && theory.group != Group::su3) {
+  const bool is_milc = options.format == Format::milc;
+  if ((is_openqcd || is_milc) && theory.geometry.twist != Twist()) {
+    return "a twist; ildg can";
+  }
+  if (is_milc && boundary_of(theory.geometry).fixed_ends() > 0) {
+    return "a fixed end in time; ildg can";
+  }
+  if (is_milc && options.precision.is_given() && options.precision == Precision::fp64) {
+    return "double precision; ildg can";
+  }
+  if ((is_openqcd || is_milc) && theory.group != Group::su3) {
     return "any group but SU(3); ildg can";
   }
   if (is_openqcd && !std::ranges::all_of(theory.size, is_even)) {
@@ -34,7 +45,8 @@ std::string beyond_format(const Theory& theory, const WriteOptions& options) {
   return is_openqcd && options.precision == Precision::fp32 ? "single precision; ildg can" : "";
 }
 
-/// What a reader will find in a file, whose encoding may round the links.
+/// What a reader will find in a file, whose encoding may round the links. The observables are
+/// those that any code can verify, without a twist or fixed ends.
 struct AsStored {
   Observables observables;
   reduce::Digest digest;
@@ -54,7 +66,7 @@ AsStored measure_as_stored(const comm::Context& context, const Configuration& co
   context.ranks().together([&] {
     stream.add_range(0, exec::volume(configuration.lattice.extent()) * kDirections, round_trip);
   });
-  return {stream.observables(configuration.geometry), stream.digest()};
+  return {stream.observables(plain_geometry(configuration.geometry)), stream.digest()};
 }
 
 /// Throws an `InputError` unless the host has room for so many bytes for each of a rank's sites.
@@ -67,7 +79,7 @@ void require_host_memory(const comm::Context& context, const comm::Decomposition
 }  // namespace
 
 std::string to_string(Format format) {
-  return std::array{"nersc", "ildg", "openqcd"}.at(static_cast<std::size_t>(format));
+  return std::array{"nersc", "ildg", "openqcd", "milc"}.at(static_cast<std::size_t>(format));
 }
 
 void require_writable(const Theory& theory, const WriteOptions& options) {
@@ -87,14 +99,18 @@ reduce::Digest write_configuration(const comm::Context& context, const std::stri
     // The links are held twice on their way to the ranks that write them, with their destinations.
     constexpr double kCopies = 2.25;
     require_host_memory(context, configuration.lattice, kCopies * full_site_bytes(Group::su3));
-    write_openqcd(context, path, configuration, measure(context, configuration).plaquette);
+    write_openqcd(
+        context, path, configuration,
+        openqcd_plaquette(theory_of(configuration), measure(context, configuration).plaquette));
     return configuration.digest(context);
   }
   if (options.compact) {
     require_group_elements(context, configuration, path + ": cannot leave out the last row");
   }
+  const bool is_milc = options.format == Format::milc;
   const Encoding encoding{configuration.group, configuration.lattice.global(), options.compact,
-                          options.precision};
+                          is_milc ? Precision::fp32 : *options.precision,
+                          is_milc ? std::endian::little : std::endian::big};
   require_host_memory(context, configuration.lattice, encoding.site_bytes());
   // The measurement gives its field back before the payload is made.
   const auto [observables, digest] = measure_as_stored(context, configuration, encoding);
@@ -104,7 +120,8 @@ reduce::Digest write_configuration(const comm::Context& context, const std::stri
   encode_links(context.device(), encoding, configuration.links, payload);
 
   const bool is_nersc = options.format == Format::nersc;
-  PayloadChecksum checksum(context, encoding, is_nersc ? Checksum::nersc : Checksum::scidac,
+  const Checksum binary_kind = is_milc ? Checksum::milc : Checksum::scidac;
+  PayloadChecksum checksum(context, encoding, is_nersc ? Checksum::nersc : binary_kind,
                            configuration.lattice);
   checksum.add(0, payload);
   Header header{.encoding = encoding,
@@ -112,13 +129,15 @@ reduce::Digest write_configuration(const comm::Context& context, const std::stri
                 .plaquette = observables.plaquette,
                 .link_trace = observables.link_trace,
                 .boundary = configuration.geometry.boundary,
-                .labels = configuration.labels};
+                .labels = with_geometry(configuration.labels, configuration.geometry)};
   if (is_nersc) {
     // Some codes' readers insist on these two keys.
     header.labels.insert({{"ENSEMBLE_ID", "lockstep"}, {kSequenceLabel, "0"}});
   }
   const auto [before, after] =
-      is_nersc ? std::pair{nersc_text(header), std::string()} : ildg_records(header);
+      options.format == Format::ildg
+          ? ildg_records(header)
+          : std::pair{(is_nersc ? nersc_text : milc_header)(header), std::string()};
   io::write_blocks(context.ranks(), path, before, sites, payload, after);
   return digest;
 }

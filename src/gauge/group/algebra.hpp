@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "gauge/group/real.hpp"
+#include "gauge/group/matrix.hpp"
 
 namespace lockstep::gauge {
 
@@ -11,6 +11,7 @@ namespace lockstep::gauge {
 template <class T, int Generators>
 struct Algebra {
   static constexpr int kGenerators = Generators;
+  static constexpr bool kIsStoredWhole = Generators >= kMinWarpColours * kMinWarpColours - 1;
 
   std::array<T, Generators> x;
 };
@@ -83,6 +84,24 @@ LOCKSTEP_HD std::array<T, 2> cos_sinc_series(T angle2) {
     cosine = fma(-angle2, cosine, k > 1 ? kTerms[k - 1] : 0);
   }
   return {cosine, sinc};
+}
+
+/// Returns exp X - 1 for a group beyond SU(3), by Horner's rule in X^2. Its eigenvalues are at most
+/// 1.33, so one more term than `kSeriesDegree` leaves as small a remainder.
+template <class Sum>
+LOCKSTEP_HD Sum taylor_expm1(const Sum& x) {
+  using T = typename Sum::Real;
+  constexpr int kDegree = kSeriesDegree<T> + 1;
+  const Sum square = x * x;
+  // The sum is scaled by the degree's factorial, so that its coefficients are whole numbers.
+  double ratio = 1;
+  Sum sum = mul_add(T(kDegree), x, square);
+  LOCKSTEP_NO_UNROLL
+  for (int k = kDegree - 2; k > 0; k -= 2) {
+    ratio *= (k + 2) * (k + 1);
+    sum = mul_add(sum, square, T(ratio) * mul_add(T(k), x, square));
+  }
+  return T(1 / (2 * ratio)) * sum;
 }
 
 /// Returns exp(X) U, exact to rounding, by scaling and squaring: X is halved until the series

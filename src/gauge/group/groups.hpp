@@ -3,24 +3,34 @@
 
 #include <array>
 #include <optional>
+#include <type_traits>
 #include <utility>
 
 #include "gauge/group/su2.hpp"
 #include "gauge/group/su3.hpp"
+#include "gauge/group/sun.hpp"
 #include "gauge/group/u1.hpp"
 #include "lockstep/error.hpp"
 #include "lockstep/gauge/configuration.hpp"
 
 namespace lockstep::gauge {
 
-/// A list of group types, each a template on its real type. No two have the same `kColours`.
-template <template <class> class... Each>
+/// A list of group types in double precision. No two have the same `kColours`.
+template <class... Each>
 struct GroupList {
-  static constexpr std::array kValues{static_cast<Group>(Each<double>::kColours)...};
+  static constexpr std::array kValues{static_cast<Group>(Each::kColours)...};
 };
 
-/// The groups that the library is compiled for. src/gauge/CMakeLists.txt reads this line too.
-using Groups = GroupList<U1, SU2, SU3>;
+template <int... N>
+using GroupsWith = GroupList<U1<double>, SU2<double>, SU3<double>, SUN<double, N>...>;
+
+/// The groups that the library is compiled for. CMake defines the macro if its option of that name
+/// is not the default.
+#ifdef LOCKSTEP_SU_N
+using Groups = GroupsWith<LOCKSTEP_SU_N>;
+#else
+using Groups = GroupsWith<4, 5, 6, 8>;
+#endif
 
 inline constexpr auto kGroups = Groups::kValues;
 
@@ -34,16 +44,18 @@ inline std::optional<Group> group_with_colours(std::uint64_t rows) {
   return std::nullopt;
 }
 
-template <class Real, class Visit, template <class> class First, template <class> class... Rest>
+template <class Real, class Visit, class First, class... Rest>
 decltype(auto) with_group_from(GroupList<First, Rest...> /*list*/, Group group,
                                const Visit& visit) {
-  if (colours(group) == First<Real>::kColours) {
-    return visit.template operator()<First<Real>>();
+  if (colours(group) == First::kColours) {
+    using G = std::conditional_t<std::is_same_v<Real, float>, typename First::Single, First>;
+    return visit.template operator()<G>();
   }
   if constexpr (sizeof...(Rest) > 0) {
     return with_group_from<Real>(GroupList<Rest...>{}, group, visit);
   } else {
-    throw InputError("this build has no gauge group " + to_string(group));
+    throw InputError("this build has no gauge group " + to_string(group) +
+                     "; the CMake option LOCKSTEP_SU_N lists the groups beyond SU(3)");
   }
 }
 

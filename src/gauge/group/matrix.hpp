@@ -2,7 +2,9 @@
 #pragma once
 
 #include <array>
+#include <cstring>
 
+#include "gauge/group/out_of_line.hpp"
 #include "gauge/group/real.hpp"
 #include "lockstep/exec/complex.hpp"
 
@@ -13,6 +15,10 @@ using math::Complex;
 template <class T, int N>
 using Row = std::array<Complex<T>, N>;
 
+/// The fewest colours with which, on the GPU, a warp shares each link. Fields keep such links
+/// whole.
+inline constexpr int kMinWarpColours = 5;
+
 /// A general complex N x N matrix, such as a sum of group elements or a link exactly as a file
 /// holds it.
 template <class T, int N>
@@ -20,18 +26,29 @@ struct Matrix {
   using Real = T;
   using Stored = Matrix;
   static constexpr int kColours = N;
+  static constexpr bool kIsStoredWhole = N >= kMinWarpColours;
 
   std::array<Row<T, N>, N> rows;
 
   template <class F>
   LOCKSTEP_HD static Matrix from_entries(F entry) {
     Matrix m;
-    LOCKSTEP_UNROLL
-    for (int i = 0; i < N; ++i) {
+    if constexpr (N <= kMaxUnrolledColours) {
       LOCKSTEP_UNROLL
-      for (int j = 0; j < N; ++j) {
-        m.rows[i][j] = entry(i, j);
+      for (int i = 0; i < N; ++i) {
+        LOCKSTEP_UNROLL
+        for (int j = 0; j < N; ++j) {
+          m.rows[i][j] = entry(i, j);
+        }
       }
+    } else {
+      out_of_line([&] {
+        each_colour<N>([&](int i) {
+          for (int j = 0; j < N; ++j) {
+            m.rows[i][j] = entry(i, j);
+          }
+        });
+      });
     }
     return m;
   }
@@ -61,7 +78,43 @@ LOCKSTEP_HD Matrix<T, N> operator*(T s, const Matrix<T, N>& a) {
   return Matrix<T, N>::from_entries([&](int i, int j) { return s * a(i, j); });
 }
 
+/// Adds a b to c, a row at a time and in the order of `mul_add`. A row is a vector of 2 N reals, to
+/// which each entry of a adds a multiple of a row of b and of i b.
 template <class T, int N>
+LOCKSTEP_HD void add_product(const Matrix<T, N>& a, const Matrix<T, N>& b, Matrix<T, N>& c) {
+  out_of_line([&] {
+    using Reals = std::array<T, std::size_t{2} * N>;
+    std::array<Reals, N> plain;
+    std::array<Reals, N> turned;
+    each_colour<N>([&](int k) {
+      for (int j = 0; j < N; ++j) {
+        plain[k][2 * j] = turned[k][2 * j + 1] = b(k, j).re;
+        plain[k][2 * j + 1] = b(k, j).im;
+        turned[k][2 * j] = -b(k, j).im;
+      }
+    });
+    each_colour<N>([&](int i) {
+      Reals sum;
+      std::memcpy(&sum, &c.rows[i], sizeof sum);
+      each_colour<N>([&](int k) {
+        LOCKSTEP_UNROLL
+        for (int j = 0; j < 2 * N; ++j) {
+          sum[j] = fma(a(i, k).re, plain[k][j], fma(a(i, k).im, turned[k][j], sum[j]));
+        }
+      });
+      std::memcpy(&c.rows[i], &sum, sizeof sum);
+    });
+  });
+}
+
+template <class T, int N>
+  requires(N > 3)
+LOCKSTEP_HD Matrix<T, N> operator*(const Matrix<T, N>& a, const Matrix<T, N>& b) {
+  return mul_add(a, b, Matrix<T, N>{});
+}
+
+template <class T, int N>
+  requires(N <= 3)
 LOCKSTEP_HD Matrix<T, N> operator*(const Matrix<T, N>& a, const Matrix<T, N>& b) {
   return Matrix<T, N>::from_entries([&](int i, int j) {
     Complex<T> sum = a(i, 0) * b(0, j);
@@ -83,14 +136,27 @@ LOCKSTEP_HD Matrix<T, N> mul_add(T s, const Matrix<T, N>& b, const Matrix<T, N>&
 template <class T, int N>
 LOCKSTEP_HD Matrix<T, N> mul_add(const Matrix<T, N>& a, const Matrix<T, N>& b,
                                  const Matrix<T, N>& c) {
-  return Matrix<T, N>::from_entries([&](int i, int j) {
-    Complex<T> sum = c(i, j);
-    LOCKSTEP_UNROLL
-    for (int k = 0; k < N; ++k) {
-      sum = mul_add(a(i, k), b(k, j), sum);
-    }
+  if constexpr (N > kMaxUnrolledColours) {
+    Matrix<T, N> sum = c;
+    add_product(a, b, sum);
     return sum;
-  });
+  } else {
+    return Matrix<T, N>::from_entries([&](int i, int j) {
+      Complex<T> sum = c(i, j);
+      LOCKSTEP_UNROLL
+      for (int k = 0; k < N; ++k) {
+        sum = mul_add(a(i, k), b(k, j), sum);
+      }
+      return sum;
+    });
+  }
+}
+
+/// z a, for an element z of the group's centre.
+template <class T, int N>
+LOCKSTEP_HD Matrix<T, N> times_centre(const Complex<double>& z, const Matrix<T, N>& a) {
+  const Complex<T> factor{T(static_cast<Scalar<T>>(z.re)), T(static_cast<Scalar<T>>(z.im))};
+  return Matrix<T, N>::from_entries([&](int i, int j) { return factor * a(i, j); });
 }
 
 template <class T, int N>
@@ -107,15 +173,14 @@ LOCKSTEP_HD Complex<T> trace(const Matrix<T, N>& a) {
 template <class T, int N>
 LOCKSTEP_HD T re_trace_adjoint(const Matrix<T, N>& a, const Matrix<T, N>& b) {
   T sum = 0;
-  LOCKSTEP_UNROLL
-  for (int i = 0; i < N; ++i) {
+  each_colour<N>([&](int i) {
     T row = 0;
     LOCKSTEP_UNROLL
     for (int j = 0; j < N; ++j) {
       row = re_dot_add(a(i, j), b(i, j), row);
     }
     sum += row;
-  }
+  });
   return sum;
 }
 

@@ -81,6 +81,12 @@ LOCKSTEP_HD SU2<T> mul_add(const SU2<T>& u, const SU2<T>& v, const SU2<T>& w) {
           mul_add(u.a, v.b, mul_add(u.b, conj(v.a), w.b))};
 }
 
+/// z u, where z is 1 or -1.
+template <class T>
+LOCKSTEP_HD SU2<T> times_centre(const Complex<double>& z, const SU2<T>& u) {
+  return T(static_cast<Scalar<T>>(z.re)) * u;
+}
+
 /// Re tr(u adjoint(v)).
 template <class T>
 LOCKSTEP_HD T re_trace_adjoint(const SU2<T>& u, const SU2<T>& v) {

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "comm/direct/direct_halo.hpp"
-#include "gauge/lattice/links.hpp"
+#include "gauge/lattice/planes.hpp"
 #include "gauge/lattice/storage.hpp"
 #include "gauge/simd/launch.hpp"
 #include "lockstep/gauge/field.hpp"
@@ -41,6 +41,10 @@ class FieldEngine : public virtual GaugeField {
   [[nodiscard]] DeviceLinks on_device() const final;
   double plaquette() final;
   std::complex<double> polyakov() final;
+  double action_derivative() final;
+
+  /// The sum of Re tr P over the plaquettes, each with its factor in the action.
+  double plaquette_traces();
 
   [[nodiscard]] const LatticeSetup& setup() const { return setup_; }
   [[nodiscard]] const Theory& theory() const { return setup_.theory; }
@@ -127,6 +131,8 @@ class FieldEngine : public virtual GaugeField {
   [[nodiscard]] std::vector<void*> field_addresses() const;
   void require_same_lattice(const Theory& other, bool has_same_box) const;
   void initialise(std::uint64_t seed, bool hot);
+  void set_abelian_links(const LinkField& links, int slices);
+  void sum_plaquettes(const Box& box);
   void finish_setting_links();
 
   LatticeSetup setup_;
@@ -140,17 +146,24 @@ class FieldEngine : public virtual GaugeField {
   std::unique_ptr<PolyakovLoop<Launcher, Double>> polyakov_;
 };
 
-/// Calls `work.operator()<Loop>()` with the fastest loop over planes that is right for the box.
-/// The CPU always takes the general loop, so that it compiles each kernel once.
-template <class Launcher, class Work>
+/// The kinds of kernel that are compiled for different loops over planes.
+enum class Stencil : std::uint8_t { plaquettes, rectangles, measurement };
+
+/// Calls `work.operator()<Loop>()` with the fastest loop over planes that is right for the box, of
+/// those that are worth their time to compile. The CPU always takes the general loop.
+template <class Launcher, class G, Stencil Kind, class Work>
 void with_plane_loop([[maybe_unused]] const Box& box, const Work& work) {
-  if constexpr (!std::is_same_v<Launcher, exec::OpenMp>) {
+  constexpr bool kIsGpu = !std::is_same_v<Launcher, exec::OpenMp>;
+  constexpr bool kUnrolls = kIsGpu && Kind == Stencil::plaquettes && G::kColours <= 3;
+  constexpr bool kIsDouble = std::is_same_v<typename G::Real, double>;
+  if constexpr (kUnrolls ||
+                (kIsGpu && (G::kColours == 3 || (Kind == Stencil::plaquettes && kIsDouble)))) {
     if (box.is_regular()) {
-      work.template operator()<PlaneLoop::unrolled>();
+      work.template operator()<kUnrolls ? PlaneLoop::unrolled : PlaneLoop::regular>();
       return;
     }
   }
-  work.template operator()<PlaneLoop::general>();
+  work.template operator()<(kUnrolls && G::kColours > 1) ? PlaneLoop::mixed : PlaneLoop::general>();
 }
 
 }  // namespace lockstep::gauge

@@ -1,5 +1,4 @@
-/// Gives the formulas their links, by direction and by steps within a plane, with no index
-/// arithmetic.
+/// A kernel's access to the fields of links and momenta.
 #pragma once
 
 #include <utility>
@@ -16,9 +15,10 @@ using LinkView = comm::FieldView<typename Group::Stored, kDirections>;
 template <class Group>
 using MomentumView = comm::FieldView<typename Group::Algebra, kDirections>;
 
-// A hot kernel takes its site as a `SiteType`, which is either the `Coords` of one site or, on the
-// CPU, the `SimdSites` of several. The kernel reaches fields only through the functions below,
-// which simd/simd_sites.hpp overloads.
+// A hot kernel takes its site as a `SiteType`, which is the `Coords` of one site; or on the CPU the
+// `SimdSites` of several; or for a large group on the GPU a `WarpSite`, which a warp shares. The
+// kernel reaches fields only through the functions below, which simd/simd_sites.hpp and
+// warp/warp_sites.cuh overload. It names its group as `LaneGroup`.
 
 template <class Value, class SiteType>
 struct PerSiteTraits {
@@ -38,6 +38,9 @@ using PerSite = typename PerSiteTraits<Value, SiteType>::Type;
 LOCKSTEP_HD Coords first_site(const Coords& x) { return x; }
 LOCKSTEP_HD Site site_of(const Box& box, const Coords& x) { return box.site(x); }
 LOCKSTEP_HD Axis axis_of(const Box& box, const Coords& x, int mu) { return box.axis(x, mu); }
+
+LOCKSTEP_HD Site at_most(Site site, Site limit) { return site < limit ? site : limit; }
+LOCKSTEP_HD void set_offset(Site& offset, Site value) { offset = value; }
 
 LOCKSTEP_HD std::uint64_t link_index_of(const Box& box, const Coords& x, int mu) {
   return box.link_index(x, mu);
@@ -60,7 +63,7 @@ LOCKSTEP_HD comm::Routes::Found find_copies(const comm::Routes& routes, Site x, 
 }
 
 /// Stores a new link into its copies. Those on other nodes get the momentum that moved the link.
-template <class Stored, class Momentum>
+template <class Group, class Stored, class Momentum>
 LOCKSTEP_HD void store_copies(const comm::Routes& routes, const comm::Routes::Found& copies,
                               const Stored& link, const Momentum& momentum) {
   routes.store(copies, link, momentum);
@@ -84,108 +87,6 @@ struct Links {
   LOCKSTEP_HD PerSite<Group, SiteType> operator()(const SiteType& x, int mu) const {
     return PerSite<Group, SiteType>::unpack(load(view, x, mu));
   }
-};
-
-/// The mu-nu plane through a site, on one side of its mu link. Point (i, j) is x + i mu + j nu on
-/// side +1, and x + i mu - j nu on side -1.
-template <class Field, class SiteType, int Side>
-struct HalfPlane {
-  Field u;
-  SiteOf<SiteType> x;
-  AxisOf<SiteType> mu;
-  AxisOf<SiteType> nu;
-
-  /// The link from (i, j) to (i + 1, j).
-  [[nodiscard]] LOCKSTEP_HD auto along(int i, int j) const {
-    return u(x + mu[i] + nu[Side * j], mu.direction);
-  }
-
-  /// The link from (i, j) to (i, j + 1).
-  [[nodiscard]] LOCKSTEP_HD auto across(int i, int j) const {
-    if constexpr (Side > 0) {
-      return u(x + mu[i] + nu[j], nu.direction);
-    } else {
-      return adjoint(u(x + mu[i] + nu[-j - 1], nu.direction));
-    }
-  }
-};
-
-/// The way in which a kernel loops over the planes through a link. Both ways give the same bits.
-enum class PlaneLoop : std::uint8_t {
-  general,  ///< A run-time loop, for any dimensions and boundary.
-  unrolled  ///< An unrolled loop, for a box that `is_regular`.
-};
-
-/// The link from x to x + mu, and the half planes that it borders.
-template <class Field, class SiteType, PlaneLoop Loop = PlaneLoop::general>
-class Link {
- public:
-  using Group = PerSite<typename Field::Group, SiteType>;
-
-  LOCKSTEP_HD Link(const Field& u, const Box& box, const SiteType& x, int mu)
-      : u_(u), box_(&box), x_(x), site_(site_of(box, x)), mu_(axis_of(box, x, mu)) {}
-
-  [[nodiscard]] LOCKSTEP_HD SiteOf<SiteType> site() const { return site_; }
-  [[nodiscard]] LOCKSTEP_HD const AxisOf<SiteType>& axis() const { return mu_; }
-
-  [[nodiscard]] LOCKSTEP_HD bool exists() const {
-    return Loop == PlaneLoop::unrolled || box_->has_link(first_site(x_), mu_.direction);
-  }
-
-  /// Whether the link is spatial and lies in an end slice, where the lattice stops.
-  [[nodiscard]] LOCKSTEP_HD bool lies_in_end_slice() const {
-    return Loop == PlaneLoop::general && mu_.direction != kTime && box_->is_end_slice(time());
-  }
-
-  /// Whether the link is temporal and starts or ends on an end slice.
-  [[nodiscard]] LOCKSTEP_HD bool meets_end_slice() const {
-    return mu_.direction == kTime && (box_->is_end_slice(time()) || box_->is_end_slice(time() + 1));
-  }
-
-  /// The link from x + i mu to x + (i + 1) mu.
-  [[nodiscard]] LOCKSTEP_HD auto along(int i) const { return u_(site_ + mu_[i], mu_.direction); }
-
-  template <int Side>
-  [[nodiscard]] LOCKSTEP_HD HalfPlane<Field, SiteType, Side> half_plane(int nu) const {
-    return {u_, site_, mu_, axis_of(*box_, x_, nu)};
-  }
-
-  /// Calls `visit` on each half plane. If the link lies in an end slice, its spatial loops have
-  /// half the weight of the others. The plane with time is then visited twice, so the visits add up
-  /// to twice the weighted sum.
-  template <class Visit>
-  LOCKSTEP_HD void each_half_plane(const Visit& visit) const {
-    // With this numbering, the threads of links mu and nu read their common plane at the same time.
-    if constexpr (Loop == PlaneLoop::unrolled) {
-      LOCKSTEP_UNROLL
-      for (int k = 1; k < kDirections; ++k) {
-        visit_plane(mu_.direction ^ k, visit);
-      }
-    } else {
-      const int last = lies_in_end_slice() ? kDirections : kDirections - 1;
-      LOCKSTEP_NO_UNROLL
-      for (int k = 1; k <= last; ++k) {
-        if (const int nu = k < kDirections ? mu_.direction ^ k : kTime; box_->has_axis(nu)) {
-          visit_plane(nu, visit);
-        }
-      }
-    }
-  }
-
- private:
-  [[nodiscard]] LOCKSTEP_HD int time() const { return first_site(x_)[kTime]; }
-
-  template <class Visit>
-  LOCKSTEP_HD void visit_plane(int nu, const Visit& visit) const {
-    visit(half_plane<+1>(nu));
-    visit(half_plane<-1>(nu));
-  }
-
-  Field u_;
-  const Box* box_;
-  SiteType x_;
-  SiteOf<SiteType> site_;
-  AxisOf<SiteType> mu_;
 };
 
 }  // namespace lockstep::gauge

@@ -26,7 +26,8 @@ comm::MemoryNeed memory_for(const Storage& storage, Group group, Precision preci
                                                      halo_formats<G>(storage), storage.link_fields);
     need.device +=
         places * (storage.link_fields * kLinkBytes + storage.algebra_fields * kAlgebraBytes) +
-        polyakov_lines * sizeof(typename G::Double) + storage.accumulators * kAccumulatorBytes;
+        polyakov_lines * sizeof(typename G::Double) + storage.accumulators * kAccumulatorBytes +
+        lattice.places(0) * storage.other_bytes;
     need.host += lattice.places(0) * static_cast<double>(full_site_bytes(group));
     return need;
   });

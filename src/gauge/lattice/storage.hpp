@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include "comm/direct/route_plan.hpp"
+#include "gauge/group/matrix.hpp"
 #include "gauge/lattice/box.hpp"
 #include "lockstep/comm/halo.hpp"
 #include "lockstep/gauge/theory.hpp"
@@ -46,17 +47,19 @@ struct Storage {
   int link_fields = 1;
   int algebra_fields = 0;
   double accumulators = 0;  ///< The number of exact sums, if there can be many.
+  double other_bytes = 0;   ///< What else the device holds, for each site that a rank owns.
 };
 
 /// What HMC and the heatbath allocate.
 Storage dynamics_storage(const Theory& theory);
-Storage heatbath_storage();
+Storage heatbath_storage(const Theory& theory);
 
-/// Where the links change by drifts, other nodes get the momenta instead of the links.
+/// Where the links change by drifts, other nodes get the momenta instead of the links. The
+/// largest groups send links, since their arithmetic outweighs their messages.
 template <class G>
 comm::HaloFormats halo_formats(const Storage& storage) {
   comm::HaloFormats formats{comm::Field<typename G::Stored, kDirections>::kFormat};
-  if (storage.algebra_fields > 0) {
+  if (storage.algebra_fields > 0 && G::kColours < kMinWarpColours) {
     formats.update = comm::Field<typename G::Algebra>::kFormat;
   }
   return formats;
@@ -72,6 +75,7 @@ struct LatticeSetup {
   Theory theory;
   comm::Decomposition lattice;
   Storage storage;
+  int frozen_every = 0;  ///< As in `Box`.
 };
 
 /// Throws an `InputError` unless there is memory to measure a configuration, beside `host_copies`

@@ -76,9 +76,11 @@ class FlowEngine final : public Flow, public FieldEngine<Launcher, G> {
 
   std::vector<FlowSlice> slices() override {
     const exec::TraceRange range("gauge.clover");
-    sum_sites<reduce::Slices::apart>(this->launcher(), slice_sums_,
-                                     kSliceValues * box().origin[kTime], box().owned(),
-                                     CloverTerms<G>{box(), this->double_links()});
+    with_plane_loop<Launcher, G, Stencil::measurement>(box(), [&]<PlaneLoop Loop>() {
+      sum_sites<reduce::Slices::apart>(this->launcher(), slice_sums_,
+                                       kSliceValues * box().origin[kTime], box().owned(),
+                                       CloverTerms<G, Loop>{box(), this->double_links()});
+    });
     const std::vector<double> totals = slice_sums_.take();
     const Geometry& geometry = theory().geometry;
     const bool has_charge =
@@ -86,13 +88,22 @@ class FlowEngine final : public Flow, public FieldEngine<Launcher, G> {
     const double sites = slice_sites(theory());
     std::vector<FlowSlice> result;
     for (int t = 0; t < theory().size[kTime]; ++t) {
-      // An end slice has half the weight in space, and half of the leaves in time.
-      const double planes = (spatial_planes(geometry) + temporal_planes(geometry)) *
-                            box().spatial_weight(t - box().origin[kTime]);
+      // An end slice has half of the leaves in time.
+      const int local = t - box().origin[kTime];
+      const double planes = spatial_planes(geometry) * box().spatial_weight(local) +
+                            temporal_planes(geometry) * (box().is_end_slice(local) ? 0.5 : 1);
       const double* terms = &totals[std::size_t{kSliceValues} * t];
       result.push_back({2 * (G::kColours * planes - terms[kPlaquetteEnergy] / sites),
                         terms[kCloverEnergy] / sites,
                         has_charge ? terms[kCharge] : std::numeric_limits<double>::quiet_NaN()});
+    }
+    if (box().slices.last == End::fixed) {
+      // No site stands for that end, so its share of the plaquettes is what the others leave.
+      double energy = 2 * G::kColours * plaquette_count(theory()) * (1 - this->plaquette()) / sites;
+      for (const FlowSlice& slice : result) {
+        energy -= slice.plaquette_energy;
+      }
+      result.push_back({energy, 0, result.front().charge});
     }
     return result;
   }
@@ -111,17 +122,17 @@ class FlowEngine final : public Flow, public FieldEngine<Launcher, G> {
     return momenta_[settings_.tolerance > 0 ? stage : 0].view();
   }
 
-  /// Queues one Runge-Kutta stage. The flow is 2 N / beta times the force, and twice that in an end
-  /// slice (Luscher and Schaefer, arXiv:1206.2809, appendix B).
+  /// Queues one Runge-Kutta stage. The flow is 2 N / beta times the force, and twice that in an
+  /// open end (Luscher and Schaefer, arXiv:1206.2809, appendix B).
   void take_stage(double size, int stage) {
     const double kick = 2 * size * kRungeKutta[stage].kick;
-    const KickDriftArgs<G> args{.before = momenta_of(std::max(0, stage - 1)),
-                                .after = momenta_of(stage),
-                                .from_zero = stage == 0,
-                                .kick = kick,
-                                .end_kick = kick,
-                                .drift = kRungeKutta[stage].drift,
-                                .reunitarises = stage == kFlowStages - 1};
+    KickDriftArgs<G> args{.before = momenta_of(std::max(0, stage - 1)),
+                          .after = momenta_of(stage),
+                          .from_zero = stage == 0,
+                          .kick = kick,
+                          .end_kick = kick / TimeSlices::kEndWeight,
+                          .drift = kRungeKutta[stage].drift,
+                          .reunitarises = stage == kFlowStages - 1};
     if (settings_.kernel != FlowKernel::zeuthen) {
       gauge_kick_drift(settings_.kernel == FlowKernel::wilson ? kWilson : kSymanzik, args);
       return;
@@ -131,8 +142,9 @@ class FlowEngine final : public Flow, public FieldEngine<Launcher, G> {
                                  .after = force.view(),
                                  .from_zero = true,
                                  .kick = 1,
-                                 .end_kick = 1});
+                                 .end_kick = 1 / TimeSlices::kEndWeight});
     force_halo_->exchange(force.data());
+    args.end_kick = kick;  // That force has the factor of an open end already.
     launch_kick_drift(*this, box(), ZeuthenForce<G>{force.view()}, args);
   }
 

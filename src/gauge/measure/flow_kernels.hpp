@@ -70,7 +70,7 @@ template <class Group>
 struct Clover {
   using T = typename Group::Real;
 
-  T trace = 0;  ///< The mean Re tr of the four leaves.
+  T mean_trace = 0;  ///< The mean Re tr of the four leaves.
   /// The field strength F: the leaves' mean, projected onto the algebra.
   typename Group::Algebra strength{};
 
@@ -88,7 +88,7 @@ struct Clover {
     leaves = mul_add(p.along(0, 0) * p.across(1, 0) * adjoint(p.along(0, 1)), adjoint(up), leaves);
     leaves =
         mul_add(up * adjoint(p.along(-1, 1)) * adjoint(p.across(-1, 0)), p.along(-1, 0), leaves);
-    trace = fma(T(0.25), gauge::trace(to_matrix(leaves)).re, trace);
+    mean_trace = fma(T(0.25), trace(to_matrix(leaves)).re, mean_trace);
     strength = mul_add(T(-0.5 * orientation), Group::project(leaves), strength);
   }
 };
@@ -98,11 +98,13 @@ struct Clover {
 /// their -tr F^2, and the charge -tr(F F') / (4 pi^2). On an end slice F is zero.
 ///
 /// The kernel is bound by arithmetic, at 24 matrix products a lane.
-template <class Group>
+template <class Group, PlaneLoop Loop>
 struct CloverTerms {
-  static constexpr exec::Shape kShape{
-      .lanes = kSpatialDirections, .tile_sites = 64, .resident_tiles = 2, .row_sites = 16};
-  using LaneReal = double;
+  using LaneGroup = Group;
+  static constexpr exec::Shape kShape{.lanes = kSpatialDirections,
+                                      .tile_sites = 64,
+                                      .resident_tiles = Group::kColours <= 3 ? 2 : 1,
+                                      .row_sites = 16};
   Box box;
   Links<Group> u;
 
@@ -121,8 +123,9 @@ struct CloverTerms {
       const int mu = plane == 0 ? lane : next_in_space(lane);
       const int nu = plane == 0 ? kTime : next_in_space(mu);
       if (box.has_axis(mu) && box.has_axis(nu)) {
-        const Clover<PerSite<Group, SiteType>> clover(Link(u, box, x, mu), nu);
-        trace += plane == 0 ? clover.trace : box.spatial_weight(site[kTime]) * clover.trace;
+        const Clover<PerSite<Group, SiteType>> clover(
+            Link<Links<Group>, SiteType, Loop>(u, box, x, mu), nu);
+        trace += (plane == 0 ? 1 : box.spatial_weight(site[kTime])) * clover.mean_trace;
         energy += norm2<T>(clover.strength) / 2;
         charge = dot<T>(other, clover.strength) * (1 / (8 * kPi * kPi));
         other = clover.strength;

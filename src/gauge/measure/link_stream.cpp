@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <mutex>
+#include <numbers>
 #include <numeric>
 
 #include "gauge/backends/factories.hpp"
@@ -16,6 +17,18 @@ namespace lockstep::gauge {
 namespace {
 
 constexpr int kLastTimeLinks = kDirections;
+
+template <int N>
+bool is_diagonal(const Matrix<double, N>& u) {
+  for (int i = 0; i < N; ++i) {
+    for (int j = 0; j < N; ++j) {
+      if (i != j && abs2(u(i, j)) > kEndTolerance * kEndTolerance) {
+        return false;
+      }
+    }
+  }
+  return true;
+}
 
 std::int64_t reals_of_link(Group group) {
   return std::int64_t{2} * colours(group) * colours(group);
@@ -30,6 +43,14 @@ void LinkStream::Findings::merge(const Findings& other) {
   }
   has_last_time_links |= other.has_last_time_links;
   digest += other.digest;
+  rough_directions |= other.rough_directions;
+  diagonal_elsewhere |= other.diagonal_elsewhere;
+  for (int side = 0; side < 2; ++side) {
+    for (int mu = 0; mu < kSpatialDirections; ++mu) {
+      std::ranges::transform(extremes[side][mu], other.extremes[side][mu],
+                             extremes[side][mu].begin(), std::ranges::max);
+    }
+  }
 }
 
 LinkStream::LinkStream(const comm::Context& context, Group group,
@@ -60,6 +81,17 @@ LinkStream::Findings LinkStream::examine(const LinkBatch& batch, std::int64_t be
     found.from_unitary[kind] = std::max(found.from_unitary[kind], unitarity_deviation2(u));
     if (options_.checks_group) {
       found.from_group[kind] = std::max(found.from_group[kind], group_deviation2<G>(u));
+    }
+    if (mu != kTime && layout_.global_site(x)[kTime] > 0) {
+      found.diagonal_elsewhere |= static_cast<int>(is_diagonal(u)) << mu;
+    } else if (mu != kTime && !is_diagonal(u)) {
+      found.rough_directions |= 1 << mu;
+    } else if (mu != kTime) {
+      for (int a = 0; a < G::kColours; ++a) {
+        const double angle = std::atan2(u(a, a).im, u(a, a).re);
+        found.extremes[0][mu][a] = std::max(found.extremes[0][mu][a], std::numbers::pi + angle);
+        found.extremes[1][mu][a] = std::max(found.extremes[1][mu][a], std::numbers::pi - angle);
+      }
     }
     if (options_.digests) {
       found.digest += terms.of((layout_.global_index(x) * kDirections + mu) * kReals, reals);
@@ -103,9 +135,31 @@ void LinkStream::add_range(std::int64_t first, std::span<const double> links) {
   });
 }
 
-Boundary LinkStream::boundary() const {
-  return detect_boundary(
-      {layout_.global[kTime], context_->ranks().any(findings_.has_last_time_links)});
+bool LinkStream::is_open() const {
+  return !context_->ranks().any(findings_.has_last_time_links) && layout_.global[kTime] > 1;
+}
+
+std::optional<DiagonalAngles> LinkStream::first_slice(int dimensions) const {
+  const comm::Communicator& ranks = context_->ranks();
+  if (ranks.any((findings_.rough_directions & ((1 << (dimensions - 1)) - 1)) != 0)) {
+    return std::nullopt;
+  }
+  DiagonalAngles angles{};
+  for (int mu = 0; mu < dimensions - 1; ++mu) {
+    for (int a = 0; a < colours(group_); ++a) {
+      angles[mu][a] = ranks.max(findings_.extremes[0][mu][a]) - std::numbers::pi;
+      if (angles[mu][a] + ranks.max(findings_.extremes[1][mu][a]) - std::numbers::pi >
+          kEndTolerance) {
+        return std::nullopt;
+      }
+    }
+  }
+  return angles;
+}
+
+bool LinkStream::is_rough_elsewhere(int dimensions) const {
+  return layout_.global[kTime] > 1 && !context_->ranks().any((findings_.diagonal_elsewhere &
+                                                              ((1 << (dimensions - 1)) - 1)) != 0);
 }
 
 double LinkStream::largest(const Deviations& deviations, const Geometry& geometry) const {

@@ -4,6 +4,7 @@
 #include <array>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 
@@ -18,6 +19,11 @@ struct StreamOptions {
   /// Unless this is empty, it is filled as `Configuration::links`.
   std::span<double> copy;
 };
+
+/// How far a fixed end's links may be from their values, which single precision rounds.
+inline constexpr double kEndTolerance = 1e-6;
+
+using DiagonalAngles = std::array<std::array<double, kMaxColours>, kSpatialDirections>;
 
 /// Each rank adds all of its links once, in any order and without communication. Then every rank
 /// makes the same other calls. Only the device holds the whole field.
@@ -37,8 +43,13 @@ class LinkStream {
   /// Adds consecutive links that are in memory, from number `first` on.
   void add_range(std::int64_t first, std::span<const double> links);
 
-  /// The boundary that the links show.
-  [[nodiscard]] Boundary boundary() const;
+  /// Whether the time links of the last slice are all zero, as they are on an open lattice.
+  [[nodiscard]] bool is_open() const;
+  /// If the spatial links of the first slice are constant and diagonal, as on a fixed end, returns
+  /// the angle of each entry for each direction.
+  [[nodiscard]] std::optional<DiagonalAngles> first_slice(int dimensions) const;
+  /// Whether no spatial link of another slice is diagonal, as in any simulation.
+  [[nodiscard]] bool is_rough_elsewhere(int dimensions) const;
   [[nodiscard]] Observables observables(const Geometry& geometry);
   /// The same as `Configuration::digest`.
   [[nodiscard]] reduce::Digest digest() const;
@@ -55,6 +66,11 @@ class LinkStream {
     Deviations from_group{};
     bool has_last_time_links = false;
     std::uint64_t digest = 0;
+    /// For the spatial links of the first slice: the directions with one that isn't diagonal, and
+    /// the largest angle and the largest negated angle of each entry, plus pi.
+    int rough_directions = 0;
+    std::array<DiagonalAngles, 2> extremes{};
+    int diagonal_elsewhere = 0;  ///< The directions with a diagonal link on another slice.
 
     void merge(const Findings& other);
   };

@@ -8,6 +8,7 @@
 #include "gauge/action/loop_sums.hpp"
 #include "gauge/backends/factories.hpp"
 #include "gauge/lattice/counts.hpp"
+#include "gauge/lattice/start_kernels.hpp"
 #include "gauge/lattice/storage.hpp"
 #include "gauge/measure/full_matrix_field.hpp"
 #include "gauge/measure/polyakov.hpp"
@@ -45,7 +46,8 @@ class ObservablesEngine final : public FullMatrixField {
   ObservablesEngine(const comm::Context& context, const comm::Decomposition& lattice)
       : context_(&context),
         lattice_(lattice),
-        field_(context.device(), lattice.layout(kRectangleReach.depth)),
+        field_(context.device(),
+               Box(lattice.layout(kRectangleReach.depth), Geometry()).with_outside()),
         indices_(context.device(),
                  std::min(exec::volume(lattice.extent()) * kDirections, std::int64_t{kBatchLinks})),
         links_(context.device(), indices_.size()) {}
@@ -77,7 +79,7 @@ template <class Launcher, int N>
 Observables ObservablesEngine<Launcher, N>::measure(const Theory& theory) {
   const comm::Context& context = *context_;
   const Launcher launcher{&context.device()};
-  const Layout& layout = field_.layout();
+  const Layout layout = lattice_.layout(kRectangleReach.depth);
   comm::Halo halo(context, lattice_, kRectangleReach, Field::kFormat);
   halo.exchange(field_.data());
 
@@ -93,10 +95,18 @@ Observables ObservablesEngine<Launcher, N>::measure(const Theory& theory) {
   reduce::Sums sums(context, kSlots);
   const Links<M> u{field_.view()};
   const Geometry& geometry = theory.geometry;
-  const Box unweighted(layout, {geometry.dimensions});
-  sum_sites(launcher, sums, kSpatial, layout.owned(), PlaquetteTerms<Links<M>>{unweighted, u});
-  const Box box(layout, geometry);
+  const Box box(layout, theory);
   const bool has_weights = box.slices.has_ends();
+  if (box.slices.last == End::fixed) {
+    const AbelianField ends{end_angles(theory.group, geometry), layout.global};
+    launch_sites(launcher, {.extent = {1, 1, 1, 1}},
+                 SetAbelianLinks<M>{box, field_.view(), ends, 0}, exec::Stream::compute);
+  }
+  // Loops still reach a fixed last end, but no slice counts as an end that gives them factors.
+  Box unweighted = box;
+  unweighted.slices = {layout.global[kTime]};
+  unweighted.slices.last = box.slices.last;
+  sum_sites(launcher, sums, kSpatial, layout.owned(), PlaquetteTerms<Links<M>>{unweighted, u});
   if (has_weights) {
     sum_sites(launcher, sums, kWeighted, layout.owned(), PlaquetteTerms<Links<M>>{box, u});
   }
@@ -107,13 +117,17 @@ Observables ObservablesEngine<Launcher, N>::measure(const Theory& theory) {
   const auto sites = static_cast<double>(exec::volume(layout.global));
   const int planes = spatial_planes(geometry) + temporal_planes(geometry);
   const double plaquettes = totals[kSpatial] + totals[kTemporal];
-  const double weighted = has_weights ? totals[kWeighted] + totals[kWeightedTemporal] : plaquettes;
+  const double weighted = has_weights ? totals[kWeighted] + totals[kWeightedTemporal] +
+                                            N * fixed_plaquette_count(theory)
+                                      : plaquettes;
   return {.plaquette = plaquettes / (N * (sites * planes)),
           .plaquette_spatial = totals[kSpatial] / (N * sites * spatial_planes(geometry)),
           .plaquette_temporal = totals[kTemporal] / (N * sites * temporal_planes(geometry)),
           .rectangle = totals[kRectangle] / (N * sites * 2 * planes),
           .link_trace = totals[kTrace] / (N * sites * geometry.dimensions),
-          .polyakov = PolyakovLoop<Launcher, M>(context, lattice_).mean(layout, u),
+          .polyakov = box.slices.last == End::fixed
+                          ? 0
+                          : PolyakovLoop<Launcher, M>(context, lattice_).mean(layout, u),
           .plaquette_weighted = weighted / (N * plaquette_count(theory))};
 }
 

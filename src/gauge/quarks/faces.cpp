@@ -63,7 +63,7 @@ std::vector<comm::Message> join_faces(const comm::Decomposition& lattice, int wa
 }  // namespace
 
 std::vector<FacePlan> plan_faces(const comm::Decomposition& lattice, const FaceFormat& format) {
-  const Checkerboard board(Box(lattice.layout(1), {}));
+  const Checkerboard board(Box(lattice.layout(1), Geometry()));
   const std::size_t place_bytes =
       face_cells(format.precision, format.colours) *
       (format.precision == krylov::Precision::fp64 ? sizeof(double) : sizeof(float));

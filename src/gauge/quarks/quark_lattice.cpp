@@ -49,6 +49,13 @@ void require_quarks_possible(const Theory& theory, const QuarkAction& action) {
         fmt::format("quarks need even extents, for even-odd preconditioning, and the lattice is {}",
                     comm::to_string(theory.size)));
   }
+  if (boundary_of(theory.geometry).fixed_ends() > 0) {
+    throw InputError(fmt::format("quarks are not supported with the boundary {}",
+                                 to_string(theory.geometry.boundary)));
+  }
+  if (theory.geometry.twist != Twist()) {
+    throw InputError("quarks are not supported with a twist, which they don't admit");
+  }
   const bool has_ends = boundary_of(theory.geometry).time_slices(theory.size[kTime]).has_ends();
   if (has_ends && theory.size[kTime] < kFewestOpenSlices) {
     throw InputError("quarks vanish on an open lattice's end slices, so it needs four or more");

@@ -6,6 +6,8 @@
 #include <functional>
 #include <limits>
 
+#include "gauge/boundary/background.hpp"
+#include "gauge/lattice/counts.hpp"
 #include "gauge/run/discard.hpp"
 #include "lockstep/io/replica_set.hpp"
 
@@ -84,7 +86,7 @@ std::optional<FlowSamples> pooled_flows(std::span<const ChainSamples> chains,
     return std::nullopt;
   }
   std::optional<FlowSamples> pool = pooled_records(
-      chains, &ChainSamples::flow, shortest->t.size() * theory.size[comm::kTime] * kSliceValues);
+      chains, &ChainSamples::flow, shortest->t.size() * slice_count(theory) * kSliceValues);
   if (pool) {
     pool->settings = shortest->settings;
     pool->t = shortest->t;
@@ -111,11 +113,19 @@ Averages average_histories(std::span<const ChainSamples> chains) {
   const RunSettings& settings = chains.front().run.settings;
   const Samples plaquettes = pooled_series(chains, &History::plaquette);
   const Samples moduli = pooled_series(chains, polyakov_moduli);
+  const stats::Estimate slope = mean_of(pooled_series(chains, &History::action_derivative));
+  stats::Estimate coupling = slope;
+  if (has_sf_coupling(settings.theory)) {
+    coupling.mean = sf_coupling_norm(settings.theory) / slope.mean;
+    coupling.error = std::abs(coupling.mean * slope.error / slope.mean);
+  }
   return {.plaquette = mean_of(plaquettes),
           .exp_minus_delta_h = mean_of(pooled_series(chains, boltzmann_weights)),
           .acceptance = acceptance_of(chains),
           .polyakov = summarise_polyakov(settings.theory, moduli.values, moduli.lengths),
-          .solver_iterations = mean_of_effort(chains, &History::solver_iterations)};
+          .solver_iterations = mean_of_effort(chains, &History::solver_iterations),
+          .sf_coupling = coupling,
+          .action_derivative = slope};
 }
 
 Averages average_chains(std::span<const ChainSamples> chains, const io::Log& log) {
@@ -136,6 +146,17 @@ Averages average_chains(std::span<const ChainSamples> chains, const io::Log& log
   }
   warn_of_disagreement(plaquette, "the plaquette", log);
   warn_of_disagreement(averages.polyakov.modulus, "the Polyakov loop", log);
+  warn_of_disagreement(averages.sf_coupling, "the SF coupling", log);
+  if (has_rough_error(averages.sf_coupling) && !has_rough_error(plaquette)) {
+    log.warn(
+        "the run is shorter than 50 autocorrelation times of the SF coupling, so its error is only "
+        "a rough one");
+  }
+  if (has_sf_coupling(theory) && theory.geometry.twist != Twist()) {
+    log.warn(
+        "with a twist, the background is not the action's minimum, so the SF coupling doesn't tend "
+        "to g0^2");
+  }
   if (std::isfinite(plaquette.mean) && std::isnan(plaquette.error)) {
     log.warn(
         "the plaquette has no error, which needs four or more updates in equilibrium that differ");

@@ -18,7 +18,8 @@ inline constexpr std::array kSeries{std::pair{"plaquette", &History::plaquette},
                                     std::pair{"accepted", &History::accepted},
                                     std::pair{"polyakov_re", &History::polyakov_re},
                                     std::pair{"polyakov_im", &History::polyakov_im},
-                                    std::pair{"solver_iterations", &History::solver_iterations}};
+                                    std::pair{"solver_iterations", &History::solver_iterations},
+                                    std::pair{"dS_deta", &History::action_derivative}};
 
 /// A finished chain, before anything is averaged.
 struct ChainSamples {

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 
+#include "gauge/boundary/background.hpp"
 #include "gauge/boundary/boundary_condition.hpp"
 #include "gauge/formats/run_files.hpp"
 #include "gauge/quarks/sea/sea_action.hpp"
@@ -92,6 +93,7 @@ void Chain::resume(const io::RunFileReader& file) {
     // A run file without `discarded` stores 0 where no --discard was given.
     settings_.discard.set_default(std::nullopt);
   }
+  keep_without_potential(file, "loops-", settings_.loops);
   state_ = stored_provenance(file).state;
   start_digest_ = file.has("start_digest") ? io::to_text(file.get("start_digest")) : "";
   // The start file isn't needed again, but another path may lead to the same links.
@@ -100,7 +102,7 @@ void Chain::resume(const io::RunFileReader& file) {
   if ((first != *settings_.start || is_in_memory) && names_file(first) &&
       names_file(settings_.start)) {
     const LoadedFile start = read_configuration(*context_, settings_.start, settings_.split,
-                                                {*settings_.theory.group, *settings_.theory.size});
+                                                hints_of(Theory(settings_.theory)));
     if (start.configuration.digest(*context_).hex() == start_digest_) {
       settings_.start = first;
     } else if (is_in_memory) {
@@ -136,6 +138,9 @@ void Chain::update() {
   if (has_polyakov_loop(settings_)) {
     history_.polyakov_re.push_back(loop.real());
     history_.polyakov_im.push_back(loop.imag());
+  }
+  if (has_sf_coupling(settings_.theory)) {
+    history_.action_derivative.push_back(field().action_derivative());
   }
   const auto measure = [&](auto& series, std::uint64_t every) {
     if (series && every > 0 && history_.size() % every == 0) {
@@ -326,7 +331,8 @@ void Chain::read_history(const io::RunFileReader& file) {
   if (history_.size() != done || history_.delta_h.size() != trajectories ||
       history_.accepted.size() != trajectories || history_.polyakov_re.size() != polyakov_loops ||
       history_.polyakov_im.size() != polyakov_loops ||
-      history_.solver_iterations.size() != (settings_.quarks.exist() ? done : 0)) {
+      history_.solver_iterations.size() != (settings_.quarks.exist() ? done : 0) ||
+      history_.action_derivative.size() != (has_sf_coupling(settings_.theory) ? done : 0)) {
     throw DamagedFile(file.path() + ": damaged: a series has the wrong length");
   }
 }

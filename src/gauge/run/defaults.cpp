@@ -63,10 +63,8 @@ void refuse_idle_settings(RunSettings& settings, const io::RunFileReader* checkp
   };
   refuse_unmeasured(kFlowRecords, settings.flow_every);
   refuse_unmeasured(kLoopRecords, settings.loops_every);
-  if (settings.loops.stout_steps == 0) {
-    io::refuse_unused(parameters, {"loops-stout-rho", "loops-stout-in-space"},
-                      "without --loops-stout-steps");
-  }
+  refuse_idle_loop_settings(settings.loops, "loops-");
+  refuse_multilevel_with_quarks(settings.loops, settings.quarks.exist());
 }
 
 /// Catches a c1 that was given as c0. Papers name an action by c1, the rectangles' weight, as often
@@ -165,6 +163,7 @@ void resolve(RunSettings& settings, const comm::Communicator& ranks, const io::L
   }
   if (checkpoint == nullptr) {
     check_c0(theory.c0, log);
+    settings.flow.reference.set_default(default_reference(theory.group));
   }
   if (settings.quarks.exist()) {
     resolve_quarks(settings, checkpoint == nullptr);

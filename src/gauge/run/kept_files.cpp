@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "gauge/run/provenance.hpp"
+#include "gauge/run/start_file.hpp"
 #include "io/files/set_aside.hpp"
 #include "io/text/strings.hpp"
 #include "lockstep/error.hpp"
@@ -59,8 +60,8 @@ void require_own(const std::string& path, const std::function<bool()>& is_own) {
 }  // namespace
 
 std::optional<Format> kept_format(const RunSettings& settings) {
-  constexpr std::array<std::optional<Format>, 4> kFormats{std::nullopt, Format::nersc, Format::ildg,
-                                                          Format::openqcd};
+  constexpr std::array<std::optional<Format>, 5> kFormats{std::nullopt, Format::nersc, Format::ildg,
+                                                          Format::openqcd, Format::milc};
   return kFormats.at(static_cast<std::size_t>(*settings.save_format));
 }
 
@@ -73,7 +74,7 @@ std::string kept_path(const RunSettings& settings, std::uint64_t update) {
 std::optional<std::uint64_t> kept_number(const std::string& path) {
   const fs::path name = fs::path(path).filename();
   const std::string number = name.stem().extension().string();
-  constexpr std::array kEndings{".h5", ".nersc", ".ildg", ".openqcd"};
+  constexpr std::array kEndings{".h5", ".nersc", ".ildg", ".openqcd", ".milc"};
   if (std::ranges::count(kEndings, name.extension().string()) == 0 || number.size() <= kDigits) {
     return std::nullopt;
   }
@@ -123,9 +124,9 @@ void check_kept_files(const comm::Context& context, const RunSettings& settings,
     // The first file is checked on behalf of all that the run won't write again.
     bool is_first = true;
     for (const fs::path& file : kept_files(settings)) {
-      // An openQCD file has no labels, so only its links can tell, once the run has made them
-      // again.
-      if (file.extension() != ".openqcd" &&
+      // An openQCD or MILC file has no labels, so only its links can tell, once the run has made
+      // them again.
+      if (file.extension() != ".openqcd" && file.extension() != ".milc" &&
           (std::exchange(is_first, false) || kept_number(file) > done)) {
         require_own(file,
                     [&] { return chain_name(inspect(lone, file).labels) == std::to_string(key); });
@@ -138,9 +139,17 @@ void check_replaceable(const comm::Context& context, const std::string& path,
                        const Configuration& links, std::uint64_t key) {
   if (io::exists(context.ranks(), path)) {
     require_own(path, [&] {
-      return chain_name(inspect(context, path).labels) == std::to_string(key) ||
-             read_configuration(context, path).configuration.digest(context) ==
-                 links.digest(context);
+      const FileSummary file = inspect(context, path);
+      if (chain_name(file.labels) == std::to_string(key)) {
+        return true;
+      }
+      Configuration stored = links;
+      if (file.format == "milc") {
+        std::ranges::transform(stored.links, stored.links.begin(),
+                               [](double number) { return static_cast<float>(number); });
+      }
+      return read_configuration(context, path, {}, hints_of(theory_of(links)))
+                 .configuration.digest(context) == stored.digest(context);
     });
   }
 }

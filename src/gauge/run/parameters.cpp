@@ -1,9 +1,8 @@
 /// Declares the parameters of runs, flows, loops and files: their names, help texts and ranges.
 #include <utility>
 
-#include "gauge/boundary/boundary_condition.hpp"
 #include "gauge/formats/arrays.hpp"
-#include "gauge/group/groups.hpp"
+#include "gauge/run/theory_parameters.hpp"
 #include "lockstep/gauge/ensemble.hpp"
 #include "lockstep/gauge/run.hpp"
 #include "lockstep/io/replica_set.hpp"
@@ -14,33 +13,13 @@ namespace {
 constexpr const char* kFlowHeading = "Gradient flow";
 constexpr const char* kLoopHeading = "Wilson loops";
 
-/// Each group's name, such as "su2", and then each written as in "su(2)".
-io::Words<Group> group_words() {
-  io::Words<Group> words;
-  for (const Group group : kGroups) {
-    words.emplace_back(to_string(group), group);
-  }
-  for (const Group group : kGroups) {
-    words.emplace_back((group == Group::u1 ? "u(" : "su(") + std::to_string(colours(group)) + ")",
-                       group);
-  }
-  return words;
-}
-
-io::Words<Boundary> boundary_words() {
-  io::Words<Boundary> words;
-  for (const BoundaryCondition* boundary : boundary_conditions()) {
-    words.emplace_back(boundary->name(), boundary->kind());
-  }
-  return words;
-}
-
 /// Gives a measurement's parameters their prefix, their roles and their heading.
 io::Parameters measurement_parameters(const std::string& heading, const std::string& prefix,
                                       io::Parameters parameters) {
   for (io::Parameter& parameter : parameters) {
-    // These two only affect the analysis of stored measurements, so a resumed run may change them.
-    const bool is_free = parameter.name == "reference" || parameter.name == "margin";
+    // These only affect the analysis of stored measurements, so a resumed run may change them.
+    const bool is_free =
+        io::Names{"reference", "margin", "c", "plateau-from", "fit-from"}.contains(parameter.name);
     parameter.role = is_free ? io::Role::control : io::Role::physics;
     parameter.name.insert(0, prefix);
   }
@@ -56,41 +35,6 @@ io::Parameters within_run(io::Parameter every, io::Parameters own) {
     parameter.role = io::Role::control;
   }
   return own;
-}
-
-// A parameter at its `implied` value stays out of the key of the random numbers. So `boundary` and
-// `overrelax` must keep theirs, or every chain would change.
-
-io::Parameters theory_parameters(TheorySettings& theory) {
-  using enum io::Role;
-  return io::in_group(
-      "Lattice and action",
-      {{"group", "The gauge group; a start file sets it", io::choice(theory.group, group_words()),
-        physics},
-       {"size",
-        "The lattice's extents in sites, with time last, for four, three or two dimensions; a "
-        "start file sets them",
-        io::tracked(theory.size, io::extents(theory.size.storage(), theory.geometry.dimensions)),
-        physics},
-       {.name = "boundary",
-        .help = "The boundary condition in time, as space is always periodic; a start file sets it",
-        .binding = io::choice(theory.geometry.boundary, boundary_words()),
-        .role = physics,
-        .implied = "periodic"},
-       {"beta",
-        "The inverse coupling: 2 N / g0^2 for SU(N), or 1 / e^2 for U(1); a start file may state "
-        "it",
-        io::real(theory.beta, {0, kMaxBeta}), physics},
-       {"c0",
-        "The plaquettes' weight in the action, or an action's name; rectangles get c1 = (1 - c0) / "
-        "8",
-        io::real(theory.c0, {-1e3, 1e3},
-                 {{"wilson", kWilson},
-                  {"symanzik", kSymanzik},
-                  {"luscher-weisz", kSymanzik},
-                  {"iwasaki", kIwasaki},
-                  {"dbw2", kDbw2}}),
-        physics}});
 }
 
 io::Parameters algorithm_parameters(RunSettings& settings) {
@@ -164,7 +108,8 @@ io::Parameters kept_file_parameters(RunSettings& settings) {
                         io::choice(settings.save_format, {{"hdf5", SaveFormat::hdf5},
                                                           {"nersc", SaveFormat::nersc},
                                                           {"ildg", SaveFormat::ildg},
-                                                          {"openqcd", SaveFormat::openqcd}}),
+                                                          {"openqcd", SaveFormat::openqcd},
+                                                          {"milc", SaveFormat::milc}}),
                         control}});
 }
 
@@ -190,30 +135,6 @@ io::Binding bind(Precision& precision) {
                                 {"64", fp64},
                                 {"32", fp32},
                                 {"float", fp32}});
-}
-
-io::Parameters parameters_of(FileHints& hints) {
-  const auto read_size = [&hints](std::string_view text) {
-    comm::Coords size{};
-    const bool is_valid = io::extents_or_auto(size).read(text);
-    if (is_valid) {
-      hints.size = size != comm::Coords{} ? std::optional(size) : std::nullopt;
-    }
-    return is_valid;
-  };
-  const auto size_text = [&hints] {
-    comm::Coords size = hints.size.value_or(comm::Coords{});
-    return io::extents_or_auto(size).value();
-  };
-  return io::in_group(
-      "Input", {{"size",
-                 "The lattice's extents in sites, which only a bare LIME file doesn't state",
-                 {.expected = "positive whole numbers X,Y,Z,T, or auto",
-                  .read = read_size,
-                  .value = size_text,
-                  .type = "X,Y,Z,T"}},
-                {"group", "The gauge group that the file must hold; auto takes the file's own",
-                 io::choice_or_auto(hints.group, group_words())}});
 }
 
 io::Parameters parameters_of(FlowSettings& settings, const std::string& prefix) {
@@ -244,14 +165,20 @@ io::Parameters parameters_of(FlowSettings& settings, const std::string& prefix) 
         io::real(settings.interval, {1e-6, 1e4})},
        {"until",
         "The flow time at which the flow ends, in t/a^2; auto is 1.5 times the later of t0 and "
-        "w0^2",
+        "w0^2, or L^2 / 32 in a box with a flow coupling",
         io::real(settings.until, {0, 1e4})},
-       {"reference", "The value of t^2 E that defines t0, and of t d/dt (t^2 E) that defines w0",
+       {"reference",
+        "The value of t^2 E that defines t0, and of t d/dt (t^2 E) that defines w0; beyond SU(3) "
+        "the default grows as (N^2 - 1) / N",
         io::real(settings.reference, {1e-6, 1e3})},
        {"margin",
-        "The number of time slices at each end that t0 and w0 leave out; auto is a quarter of an "
-        "open lattice, and none of a periodic one",
-        io::whole(settings.margin, {0, exec::kMaxExtent})}});
+        "The number of time slices at each end that t0 and w0 leave out; auto is a quarter of a "
+        "lattice with ends, and none of a periodic one",
+        io::whole(settings.margin, {0, exec::kMaxExtent})},
+       {"c",
+        "The smoothing radius sqrt(8 t) of the finite-volume coupling, as a fraction of the box's "
+        "side L",
+        io::real(settings.c, {0.01, 0.5})}});
 }
 
 io::Parameters parameters_of(LoopSettings& settings, const std::string& prefix) {
@@ -272,7 +199,41 @@ io::Parameters parameters_of(LoopSettings& settings, const std::string& prefix) 
        {"stout-rho", "The weight rho of each staple in a stout smearing step",
         io::real(settings.stout_rho, {0, 1})},
        {"stout-in-space", "Smear only the spatial links, with spatial staples",
-        io::on_off(settings.stout_in_space)}});
+        io::on_off(settings.stout_in_space)},
+       {"potential",
+        "Also measure the static potential, on and off the axes, and fit r0 and the string tension",
+        io::on_off(settings.potential),
+        {},
+        0,
+        "false"},
+       {"potential-steps",
+        "The further steps of spatial stout smearing for the potential; auto is L^2 / 8, from 4 to "
+        "128, or none after --stout-in-space",
+        io::whole(settings.potential_steps, {0, 10'000}),
+        {},
+        0,
+        "auto"},
+       {"plateau-from",
+        "The first T in the plateau of each effective potential; auto finds where they level off",
+        io::whole(settings.plateau_from, {1, kMaxLoopSide})},
+       {"fit-from",
+        "The shortest distance in the Cornell fit, in sites; auto is 2 if that leaves enough "
+        "distances",
+        io::real(settings.fit_from, {1, kMaxLoopSide})},
+       {"multilevel",
+        "The number of updates of the slabs by which the multilevel method measures Polyakov-loop "
+        "correlators; 0 measures none",
+        io::whole(settings.multilevel, {0, 1'000'000}),
+        {},
+        0,
+        "0"},
+       {"slab",
+        "The thickness of the multilevel method's slabs, in time slices; auto is 4 where two or "
+        "more of those fit, and otherwise 2",
+        io::whole(settings.slab, {1, exec::kMaxExtent}),
+        {},
+        0,
+        "auto"}});
 }
 
 io::Parameters parameters_of(RunSettings& settings) {
@@ -297,6 +258,18 @@ io::Parameters parameters_of(RunSettings& settings) {
 }
 
 io::Parameters parameters_of(EnsembleSettings& settings) {
+  io::Parameters action;
+  if (settings.loops) {
+    action.push_back({"beta",
+                      "The files' beta, for the multilevel method; auto takes what they state",
+                      io::real(settings.beta, {0, kMaxBeta}), io::Role::physics, 0, "auto"});
+  }
+  if (settings.flow || settings.loops) {
+    action.push_back({"c0",
+                      "The c0 of the files' action, or its name, for the flow coupling and the "
+                      "multilevel method; auto takes what they state, or else Wilson's",
+                      bind_c0(settings.c0), io::Role::control});
+  }
   return io::joined(
       io::joined(settings.flow ? parameters_of(*settings.flow) : io::Parameters(),
                  settings.loops ? parameters_of(*settings.loops) : io::Parameters(),
@@ -306,7 +279,8 @@ io::Parameters parameters_of(EnsembleSettings& settings) {
                      "The number of each stream's leading files to leave out of the averages; auto "
                      "leaves out "
                      "those that their run discarded, or over which the measurements still drift",
-                     io::whole(settings.discard, {0, kMaxUpdates}), io::Role::control}}));
+                     io::whole(settings.discard, {0, kMaxUpdates}), io::Role::control}}),
+      io::in_group("Input", std::move(action)));
 }
 
 }  // namespace lockstep::gauge

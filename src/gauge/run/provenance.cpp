@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 
+#include "gauge/run/theory_parameters.hpp"
 #include "io/text/strings.hpp"
 
 namespace lockstep::gauge {
@@ -65,8 +66,22 @@ Labels provenance_labels(const Provenance& provenance, const std::string& links)
   return labels;
 }
 
-/// The labels of a run without quarks say nothing of them.
-Labels without_idle_quarks(Labels labels) {
+/// The parameters of `Geometry` that labels state. They state only the boundaries that links don't
+/// show.
+const io::Names& geometry_names() {
+  static const io::Names kNames{"boundary", "twist", "background", "eta", "nu"};
+  return kNames;
+}
+
+/// Labels say nothing of the twist, the fixed ends or the quarks that a run doesn't have.
+Labels without_idle_settings(Labels labels) {
+  TheorySettings theory;
+  for (const io::Parameter& parameter : theory_parameters(theory)) {
+    const std::string text = stated(labels, parameter.name);
+    if (text == parameter.implied || (parameter.name == "boundary" && text == "open")) {
+      labels.erase(label_for(parameter.name));
+    }
+  }
   if (stated(labels, "kappa") == "0" && stated(labels, "kappa-strange") == "0") {
     SeaQuarks none;
     for (const io::Parameter& parameter : parameters_of(none)) {
@@ -117,22 +132,47 @@ Provenance stored_provenance(const io::RunFileReader& file) {
 
 Labels labels_of(RunSettings settings, const Provenance& provenance, reduce::Digest links) {
   Labels labels = provenance_labels(provenance, links.hex());
+  labels[label_for("boundary")] = to_string(*settings.theory.geometry.boundary);
   for (const io::Parameter& parameter : inheritable_parameters(settings)) {
     labels[label_for(parameter.name)] = io::to_text(parameter.binding.value());
   }
-  return without_idle_quarks(labels);
+  return without_idle_settings(labels);
 }
 
 Labels labels_of(const io::RunFileReader& file) {
   Labels labels =
       provenance_labels(stored_provenance(file), io::to_text(file.get("links/checksum")));
+  if (file.has("parameters/boundary")) {
+    labels[label_for("boundary")] = io::to_text(file.get("parameters/boundary"));
+  }
   RunSettings settings;
   for (const io::Parameter& parameter : inheritable_parameters(settings)) {
     const std::string name = "parameters/" + parameter.name;
     labels[label_for(parameter.name)] =
         file.has(name) ? io::to_text(file.get(name)) : parameter.implied;
   }
-  return without_idle_quarks(labels);
+  return without_idle_settings(labels);
+}
+
+Labels with_geometry(Labels labels, const Geometry& geometry) {
+  TheorySettings theory = Theory{.geometry = geometry};
+  for (const io::Parameter& parameter : theory_parameters(theory)) {
+    if (geometry_names().contains(parameter.name)) {
+      labels[label_for(parameter.name)] = io::to_text(parameter.binding.value());
+    }
+  }
+  return without_idle_settings(labels);
+}
+
+FileHints stated_geometry(const Labels& labels, const std::string& owner) {
+  FileHints geometry;
+  for (const io::Parameter& parameter : parameters_of(geometry)) {
+    const std::string text = stated(labels, parameter.name);
+    if (geometry_names().contains(parameter.name) && !text.empty()) {
+      parameter.set(text, fmt::format("{}: its {}", owner, parameter.name));
+    }
+  }
+  return geometry;
 }
 
 std::string stated(const Labels& labels, const std::string& name) {

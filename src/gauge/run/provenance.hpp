@@ -56,6 +56,11 @@ Provenance stored_provenance(const io::RunFileReader& file);
 Labels labels_of(RunSettings settings, const Provenance& provenance, reduce::Digest links);
 Labels labels_of(const io::RunFileReader& file);
 
+/// The labels, with those that state a twist or fixed ends replaced by this geometry's.
+Labels with_geometry(Labels labels, const Geometry& geometry);
+/// What the labels, which are those of `owner`, state of their lattice's geometry.
+FileHints stated_geometry(const Labels& labels, const std::string& owner);
+
 /// The text of a parameter such as "beta", or of "random-key", "discarded" or "links". It is empty
 /// if the labels don't state it.
 std::string stated(const Labels& labels, const std::string& name);

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "gauge/boundary/boundary_condition.hpp"
 #include "gauge/lattice/counts.hpp"
 #include "gauge/run/defaults.hpp"
 #include "lockstep/error.hpp"
@@ -21,10 +22,21 @@ std::optional<T> if_given(const io::Setting<T>& setting) {
 
 }  // namespace
 
+// The links themselves show an open boundary.
+FileHints hints_of(const TheorySettings& theory) {
+  const auto& [dimensions, boundary, twist, background, eta, nu] = theory.geometry;
+  return {if_given(theory.group),
+          if_given(theory.size),
+          boundary_condition(boundary).fixed_ends() > 0 ? if_given(boundary) : std::nullopt,
+          if_given(twist),
+          if_given(background),
+          *eta,
+          if_given(nu)};
+}
+
 StartFile::StartFile(const comm::Context& context, RunSettings& settings, const io::Log& log)
     : path_(*settings.start),
-      file_(read_configuration(context, path_, settings.split,
-                               {if_given(settings.theory.group), if_given(settings.theory.size)})),
+      file_(read_configuration(context, path_, settings.split, hints_of(settings.theory))),
       digest_(file_.configuration.digest(context)) {
   take_lattice(settings.theory);
   require_group_elements(context, file_.configuration, path_);
@@ -44,6 +56,10 @@ void StartFile::take_lattice(TheorySettings& theory) const {
   theory.group.set_default(found.group);
   theory.size.set_default(found.size);
   theory.geometry.boundary.set_default(found.geometry.boundary);
+  theory.geometry.twist.set_default(found.geometry.twist);
+  theory.geometry.background.set_default(found.geometry.background);
+  theory.geometry.eta.set_default(found.geometry.eta);
+  theory.geometry.nu.set_default(found.geometry.nu);
   if (!same_lattice(theory, found)) {
     throw InputError(fmt::format("{}: holds {}, but the run asks for {}", path_,
                                  describe_lattice(found), describe_lattice(theory)));
@@ -107,7 +123,7 @@ std::optional<ChainState> StartFile::continuation(RunSettings settings) const {
       std::ranges::all_of(inheritable_parameters(settings), [&](const io::Parameter& parameter) {
         return states_value(file_.configuration.labels, parameter);
       });
-  if (!provenance || !has_physics || !states("links", digest_.hex())) {
+  if (!provenance || !has_physics || !has_ends_of(settings) || !states("links", digest_.hex())) {
     return std::nullopt;
   }
   ChainState state = provenance->state;
@@ -124,8 +140,19 @@ bool StartFile::is_thermalised(const RunSettings& settings) const {
   const Theory theory = settings.theory;
   const std::optional<Provenance> provenance = stated_provenance(file_.configuration.labels);
   return provenance && provenance->discarded < provenance->updates_done &&
-         states("beta", theory.beta) && states("c0", theory.c0) &&
+         states("beta", theory.beta) && states("c0", theory.c0) && has_ends_of(settings) &&
          states_quarks(file_.configuration.labels, settings.quarks);
+}
+
+bool StartFile::has_ends_of(RunSettings settings) const {
+  const Labels& labels = file_.configuration.labels;
+  const Boundary boundary = settings.theory.geometry.boundary;
+  return (boundary_condition(boundary).fixed_ends() == 0 ||
+          states("boundary", to_string(boundary))) &&
+         std::ranges::all_of(inheritable_parameters(settings), [&](const io::Parameter& parameter) {
+           return (parameter.name != "cg" && parameter.name != "twist") ||
+                  states_value(labels, parameter);
+         });
 }
 
 bool StartFile::has_tuned_steps() const {

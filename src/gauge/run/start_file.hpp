@@ -7,6 +7,9 @@
 
 namespace lockstep::gauge {
 
+/// What the given settings tell of a file that a run starts from.
+FileHints hints_of(const TheorySettings& theory);
+
 /// Every rank makes every call.
 class StartFile {
  public:
@@ -27,6 +30,8 @@ class StartFile {
  private:
   /// Whether the file's labels give this value for the parameter.
   [[nodiscard]] bool states(const std::string& name, const io::Value& value) const;
+  /// Whether they state the run's kind of boundary, its cG and its twist.
+  [[nodiscard]] bool has_ends_of(RunSettings settings) const;
   void take_lattice(TheorySettings& theory) const;
   void take_physics(RunSettings& settings, const io::Log& log) const;
 

@@ -10,6 +10,7 @@
 #include "gauge/formats/run_files.hpp"
 #include "gauge/formats/verify.hpp"
 #include "gauge/lattice/counts.hpp"
+#include "gauge/run/start_file.hpp"
 #include "lockstep/error.hpp"
 
 namespace lockstep::gauge {
@@ -70,8 +71,8 @@ void SteeredChain::update(std::uint64_t updates, const io::Observer& observer) {
 
 void SteeredChain::set_links(const std::string& path) {
   const RunSettings& settings = chain_.settings();
-  const LoadedFile file = read_configuration(*context_, path, settings.split,
-                                             {*settings.theory.group, *settings.theory.size});
+  const LoadedFile file =
+      read_configuration(*context_, path, settings.split, hints_of(Theory(settings.theory)));
   if (const Theory found = theory_of(file.configuration); !same_lattice(settings.theory, found)) {
     throw InputError(fmt::format("{}: holds {}, but the field is {}", path, describe_lattice(found),
                                  describe_lattice(settings.theory)));
@@ -91,8 +92,9 @@ MeasureResult SteeredChain::measure() const {
   return result_of(file, file.digest(*context_));
 }
 
-FlowResult SteeredChain::flow(const FlowSettings& settings, const io::Observer& observer) const {
+FlowResult SteeredChain::flow(FlowSettings settings, const io::Observer& observer) const {
   const Theory theory = chain_.settings().theory;
+  settings.reference.set_default(default_reference(theory.group));
   const io::Log log(observer);
   FlowSeries series(*context_, theory, settings, chain_.settings().split, log);
   series.field().copy_links(chain_.field().on_device());
@@ -108,6 +110,7 @@ FlowResult SteeredChain::flow(const FlowSettings& settings, const io::Observer& 
 LoopResult SteeredChain::loops(const LoopSettings& settings, const io::Observer& observer) const {
   const Theory theory = chain_.settings().theory;
   const io::Log log(observer);
+  refuse_multilevel_with_quarks(settings, chain_.settings().quarks.exist());
   LoopSeries series(*context_, theory, settings, chain_.settings().split, log);
   series.field().copy_links(chain_.field().on_device());
   series.measure(1);

@@ -30,7 +30,7 @@ class SteeredChain {
 
   [[nodiscard]] MeasureResult measure() const;
   /// These three work on a copy of the links, which never leaves the device.
-  [[nodiscard]] FlowResult flow(const FlowSettings& settings, const io::Observer& observer) const;
+  [[nodiscard]] FlowResult flow(FlowSettings settings, const io::Observer& observer) const;
   [[nodiscard]] LoopResult loops(const LoopSettings& settings, const io::Observer& observer) const;
   [[nodiscard]] CorrelatorResult correlators(CorrelatorSettings settings,
                                              const io::Observer& observer) const;

@@ -1,11 +1,13 @@
 /// Launches and sums lattice kernels on either back end. On x86 processors, simd_launch.hpp
-/// overloads both functions for the kernels that can work on several sites at once.
+/// overloads both functions for the kernels that can work on several sites at once. On the GPU,
+/// the kernels of a large group run with a warp for each link.
 #pragma once
 
 #include "lockstep/exec/launch.hpp"
 #include "lockstep/reduce/sums.hpp"
 
 #ifdef __CUDACC__
+#include "gauge/warp/warp_launch.cuh"
 #include "lockstep/reduce/sums.cuh"
 #elif defined(__x86_64__)
 #define LOCKSTEP_GAUGE_SIMD
@@ -18,7 +20,14 @@ namespace lockstep::gauge {
 template <class Launcher, class Kernel>
 void launch_sites(const Launcher& launcher, const exec::Region& region, const Kernel& kernel,
                   exec::Stream stream) {
-  launcher.for_each_site(region, kernel, stream);
+#ifdef __CUDACC__
+  if constexpr (WarpKernel<Kernel>) {
+    launch_warps(launcher, region, kernel, stream);
+  } else
+#endif
+  {
+    launcher.for_each_site(region, kernel, stream);
+  }
 }
 
 /// Adds the terms that those calls return to the accumulators from `slot` on, exactly.
@@ -37,7 +46,12 @@ void sum_sites(const exec::Cuda& launcher, const reduce::Sums& sums, int slot,
 template <reduce::Slices Kept, class Kernel>
 void sum_sites(const exec::Cuda& launcher, const reduce::Sums& sums, int slot,
                const exec::Region& region, const Kernel& kernel) {
-  reduce::add_sites<Kept>(launcher, sums, slot, region, kernel);
+  if constexpr (WarpKernel<Kernel>) {
+    launch_warps(launcher, region, SumByWarps<Kept, Kernel>{kernel, sums.limbs(slot)},
+                 exec::Stream::compute);
+  } else {
+    reduce::add_sites<Kept>(launcher, sums, slot, region, kernel);
+  }
 }
 #endif
 

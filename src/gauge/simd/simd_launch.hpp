@@ -11,24 +11,25 @@
 
 namespace lockstep::gauge {
 
-/// A kernel whose `operator()` also takes a `SimdSites<LaneReal>`. A site may fill several lanes
+/// A kernel whose `operator()` also takes `SimdSites`. The vector lanes of a larger group
+/// than SU(3) work on a matrix's row instead. A site may fill several lanes
 /// of one call, and that must have the same effect as filling one.
 template <class Kernel>
-concept SimdKernel = requires { typename Kernel::LaneReal; };
+concept SimdKernel = (Kernel::LaneGroup::kColours <= 3);
 
 /// Calls `work(sites, count)`, compiled for AVX2, for batches of the sites in rows [begin, end).
 /// The first `count` lanes hold distinct sites, and the other lanes repeat the last of them.
 template <class Kernel, class Work>
 void visit_simd_sites(const exec::Region& region, std::int64_t begin, std::int64_t end,
                       const Kernel& kernel, const Work& work) {
-  const auto key_of = [&]([[maybe_unused]] const Coords& x) {
-    if constexpr (requires { kernel.direction(x); }) {
-      return kernel.direction(x);
+  const auto key_of = [&](const Coords& x) {
+    if constexpr (requires { kernel.batch_key(x); }) {
+      return kernel.batch_key(x);
     } else {
-      return 0;
+      return kernel.box.seam_key(x);
     }
   };
-  using Real = typename Kernel::LaneReal;
+  using Real = typename Kernel::LaneGroup::Real;
   for_each_site_batch(region, begin, end, key_of, Simd<Real>::kLanes,
                       [&](std::span<const Coords> batch) {
                         const auto count = static_cast<int>(batch.size());

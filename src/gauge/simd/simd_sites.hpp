@@ -85,6 +85,16 @@ SimdInt<T> site_of(const Box& box, const SimdSites<T>& x) {
           x.along[3].each * box.stride[3]};
 }
 
+template <class T>
+SimdInt<T> at_most(const SimdInt<T>& sites, Site limit) {
+  return {sites.each < limit ? sites.each : limit};
+}
+
+template <class T>
+void set_offset(SimdInt<T>& offset, Site value) {
+  offset.each = typename Simd<T>::Integers{} + value;
+}
+
 /// Does what `Layout::axis` does, in each lane.
 template <class T>
 SimdAxis<T> axis_of(const Box& box, const SimdSites<T>& x, int direction) {
@@ -193,7 +203,7 @@ auto lane_of(const Lanes& values, int lane) {
   return reals;
 }
 
-template <class T, class Stored, class Momentum>
+template <class Group, class T, class Stored, class Momentum>
 void store_copies(const comm::Routes& routes, const PerLane<T, comm::Routes::Found>& copies,
                   const Stored& link, const Momentum& momentum) {
   if (routes.first == nullptr) {

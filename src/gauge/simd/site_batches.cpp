@@ -2,6 +2,7 @@
 #include "gauge/simd/site_batches.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "lockstep/exec/openmp.hpp"
 
@@ -21,9 +22,15 @@ void for_each_site_batch(const exec::Region& region, std::int64_t begin, std::in
       queue.count = 0;
     }
   };
+  // Without a twist, every key is a direction.
   std::array<Queue, kDirections> queues;
+  std::map<int, Queue> other_queues;
   exec::visit_rows(region, begin, end, [&](const Coords& x) {
-    Queue& queue = queues[key_of(x)];
+    const int key = key_of(x);
+    if (key < 0) {
+      return;
+    }
+    Queue& queue = key < kDirections ? queues[key] : other_queues[key];
     if (queue.count > 0 && queue.sites[0][kTime] != x[kTime]) {
       flush(queue);
     }
@@ -33,6 +40,7 @@ void for_each_site_batch(const exec::Region& region, std::int64_t begin, std::in
     }
   });
   std::ranges::for_each(queues, flush);
+  std::ranges::for_each(other_queues, flush, &decltype(other_queues)::value_type::second);
 }
 
 }  // namespace lockstep::gauge

@@ -10,7 +10,8 @@
 
 namespace lockstep::gauge {
 
-/// Gives each site a key below `kDirections`. Only sites with equal keys share a batch.
+/// Gives each site a key. Only sites with equal keys share a batch, since a kernel takes all its
+/// branches by a batch's first site. A site with a negative key is left out.
 using BatchKey = std::function<int(const Coords&)>;
 
 /// Visits the sites in rows [begin, end) of the region, in batches of one time slice and one key. A

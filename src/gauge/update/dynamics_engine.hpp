@@ -7,6 +7,7 @@
 #include "gauge/action/phase_space.hpp"
 #include "gauge/backends/factories.hpp"
 #include "gauge/lattice/host_links.hpp"
+#include "gauge/lattice/link_batch.hpp"
 #include "gauge/update/molecular_dynamics.hpp"
 #include "gauge/update/momentum_kernels.hpp"
 
@@ -28,7 +29,8 @@ class DynamicsEngine final : public PhaseSpace<Launcher, G>, public MolecularDyn
     }
     momentum_field().upload([&](std::int64_t index) {
       typename G::Algebra p{};
-      if (has_link(box(), index)) {
+      if (has_link(box(), index) &&
+          !box().is_fixed(site_of_link(box(), index), static_cast<int>(index % kDirections))) {
         std::ranges::transform(momenta.subspan(index * kGenerators, kGenerators), p.x.begin(),
                                [](double component) { return static_cast<Real>(component); });
       }

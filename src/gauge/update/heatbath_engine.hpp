@@ -7,10 +7,13 @@
 #include <type_traits>
 
 #include "exec/device/machine.hpp"
+#include "exec/share.hpp"
 #include "gauge/backends/factories.hpp"
 #include "gauge/boundary/boundary_condition.hpp"
 #include "gauge/lattice/field_engine.hpp"
 #include "gauge/update/heatbath_kernels.hpp"
+#include "gauge/update/link_subsets.hpp"
+#include "gauge/update/rectangle_subsets.hpp"
 #include "lockstep/exec/trace.hpp"
 
 #ifdef LOCKSTEP_GAUGE_SIMD
@@ -25,15 +28,15 @@ class HeatbathEngine final : public Heatbath, public FieldEngine<Launcher, G> {
   explicit HeatbathEngine(const LatticeSetup& setup) : FieldEngine<Launcher, G>(setup) {}
 
   void sweep(std::uint64_t seed, std::uint64_t step) override {
-    using Real = typename G::Real;
     const exec::TraceRange range("gauge.heatbath");
     const auto coupling = static_cast<Real>(this->theory().beta / G::kColours);
-    update_links(HeatbathRule<Real>{{seed, "gauge.heatbath"}, step, coupling}, 1);
+    const HeatbathRule<Real> rule{{seed, "gauge.heatbath"}, step, coupling};
+    update_links(rule, {rule, false}, 1);
   }
 
   void overrelax(int sweeps) override {
     const exec::TraceRange range("gauge.overrelax");
-    update_links(OverrelaxationRule{}, sweeps);
+    update_links(OverrelaxationRule{}, {{{0, ""}}, true}, sweeps);
   }
 
   Measured update(std::uint64_t seed, std::uint64_t step, int overrelax_sweeps) override {
@@ -54,6 +57,8 @@ class HeatbathEngine final : public Heatbath, public FieldEngine<Launcher, G> {
   }
 
  private:
+  using Real = typename G::Real;
+
   /// Small lattices that share a GPU are bound by the host's launches, so work without halos
   /// becomes a CUDA graph. The heatbath's own kernels stay outside it, since their arguments
   /// change.
@@ -66,19 +71,57 @@ class HeatbathEngine final : public Heatbath, public FieldEngine<Launcher, G> {
     return work;
   }
 
-  /// Each sweep takes one launch and one halo exchange for each subset of links.
+  /// Each sweep takes one launch and one halo exchange for each subset of links. `either` is the
+  /// same rule, for the kernels that are compiled once for both.
   template <class Rule>
-  void update_links(const Rule& rule, int sweeps) {
-    const auto& links = this->field(0);
-    with_plane_loop<Launcher>(this->box(), [&]<PlaneLoop Loop>() {
-      for (int pass = 0; pass < sweeps * kLinkSubsets; ++pass) {
-        const int subset = pass % kLinkSubsets;
-        const LocalUpdate<G, Rule, Loop> kernel{
-            this->box(), {links.view()}, LinkSubset(subset), rule};
-        this->update_in_place(kernel, subset);
+  void update_links(const Rule& rule, const EitherRule<Real>& either, int sweeps) {
+    for (int sweep = 0; sweep < sweeps; ++sweep) {
+      if (this->theory().c0 != kWilson) {
+        sweep_with_rectangles(either);
+      } else if constexpr (G::kColours <= 3) {
+        sweep_with_plaquettes(rule);
+      } else {
+        sweep_with_plaquettes(either);
+      }
+    }
+    this->halo().finish();
+  }
+
+  template <class Rule>
+  void sweep_with_plaquettes(const Rule& rule) {
+    with_plane_loop<Launcher, G, Stencil::plaquettes>(this->box(), [&]<PlaneLoop Loop>() {
+      for (int subset = 0; subset < kLinkSubsets; ++subset) {
+        this->update_in_place(
+            LocalUpdate<G, WilsonForce, LinkSubset, Rule, Loop>{
+                this->box(), {this->field(0).view()}, {}, LinkSubset(subset), rule},
+            subset);
       }
     });
-    this->halo().finish();
+  }
+
+  void sweep_with_rectangles(const EitherRule<Real>& rule) {
+    using Update =
+        LocalUpdate<G, ImprovedForce<Real>, RectangleSubset, EitherRule<Real>, PlaneLoop::general>;
+    const Theory& theory = this->theory();
+    const int uneven_axes = RectangleSubset::uneven_axes_of(theory);
+    for (int subset = 0; subset < RectangleSubset::count(uneven_axes); ++subset) {
+      const auto write = [&](exec::Region region, exec::Stream stream, const comm::Routes& routes) {
+        const Update update{this->box(),
+                            {this->field(0).view()},
+                            improved_force<Real>(theory.c0, theory.c1()),
+                            {subset, uneven_axes},
+                            rule,
+                            routes};
+        if constexpr (std::is_same_v<Launcher, exec::OpenMp>) {
+          launch_sites(this->launcher(), region, update, stream);
+        } else {
+          constexpr int kLength = RectangleSubset::kSitesForEach;
+          region.extent[0] = exec::ceil_div(region.extent[0], kLength);
+          launch_sites(this->launcher(), region, UpdateInRuns<Update, kLength>{update}, stream);
+        }
+      };
+      this->halo().sweep(this->field(0).data(), write, {}, subset);
+    }
   }
 
   /// What follows the heatbath sweep in an update, by the number of overrelaxation sweeps.

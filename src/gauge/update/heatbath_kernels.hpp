@@ -2,10 +2,12 @@
 /// weight is exp(beta Re tr(g w) / N), with w the part of U adjoint(staples) that g acts on.
 #pragma once
 
+#include <algorithm>
+#include <type_traits>
+
 #include "gauge/action/gauge_force.hpp"
-#include "gauge/group/su3.hpp"
 #include "gauge/update/heatbath_sampling.hpp"
-#include "gauge/update/link_subsets.hpp"
+#include "gauge/update/subgroups.hpp"
 
 namespace lockstep::gauge {
 
@@ -52,10 +54,9 @@ struct HeatbathRule {
     }
   };
 
-  /// The staples of a link in an end slice come doubled, so its coupling is halved.
   template <class Index>
-  [[nodiscard]] LOCKSTEP_HD AtLink<Index> at(const Index& link, bool lies_in_end_slice) const {
-    return {{stream, link, step}, lies_in_end_slice ? coupling / 2 : coupling};
+  [[nodiscard]] LOCKSTEP_HD AtLink<Index> at(const Index& link) const {
+    return {{stream, link, step}, coupling};
   }
 };
 
@@ -68,75 +69,91 @@ struct OverrelaxationRule {
   }
 
   template <class Index>
-  [[nodiscard]] LOCKSTEP_HD OverrelaxationRule at(const Index& /*link*/,
-                                                  bool /*lies_in_end_slice*/) const {
+  [[nodiscard]] LOCKSTEP_HD OverrelaxationRule at(const Index& /*link*/) const {
     return *this;
   }
 };
 
-/// Updates a link of SU(2) or U(1), where the rule `choose` gives g directly.
-template <class Subgroup, class Choose>
-LOCKSTEP_HD Subgroup updated_link(const Subgroup& u, const typename Subgroup::Sum& staples,
-                                  const Choose& choose) {
-  return choose(Subgroup::from_sum(u * adjoint(staples)), 0) * u;
-}
+/// Either of the two rules, for the kernels that are too long to be compiled for each.
+template <class Real>
+struct EitherRule {
+  HeatbathRule<Real> heatbath;
+  bool overrelaxes;
 
-/// Updates an SU(3) link in three SU(2) subgroups in turn (Cabibbo and Marinari, Phys. Lett. B 119
-/// (1982) 387). Each subgroup acts on the first two rows, and then the rows are permuted
-/// cyclically.
-template <class T, class Choose>
-LOCKSTEP_HD SU3<T> updated_link(const SU3<T>& link, const Matrix<T, 3>& staples,
-                                const Choose& choose) {
-  Matrix<T, 3> u = to_matrix(link);
-  Matrix<T, 3> s = staples;
-  LOCKSTEP_LANES
-  for (int subgroup = 0; subgroup < 3; ++subgroup) {
-    const Matrix<T, 3> w = u * adjoint(s);
-    const SU2<T> g =
-        choose(T(0.5) * SU2<T>{w(0, 0) + conj(w(1, 1)), w(0, 1) + -conj(w(1, 0))}, subgroup);
-    u = Matrix<T, 3>::from_entries([&](int i, int j) {
-      if (i == 1) {
-        return u(2, j);
-      }
-      return i == 0 ? mul_add(conj(g.a), u(1, j), -conj(g.b) * u(0, j))
-                    : mul_add(g.a, u(0, j), g.b * u(1, j));
-    });
-    s = {{s.rows[1], s.rows[2], s.rows[0]}};
+  template <class Index>
+  [[nodiscard]] LOCKSTEP_HD auto at(const Index& link) const {
+    return [draw = heatbath.at(link), reflects = overrelaxes](const auto& w, int subgroup) {
+      return reflects ? OverrelaxationRule()(w, subgroup) : draw(w, subgroup);
+    };
   }
-  return SU3<T>::from_sum(u);
-}
+};
 
 /// Updates each site's link of one subset, in place: no thread reads a link that another writes.
 ///
 /// The kernel is bound by the traffic from L2, since neighbours along x update different directions
 /// and so use half of each sector. Three tiles leave a thread 168 registers; with 128 it spills,
 /// and is slower.
-template <class Group, class Rule, PlaneLoop Loop>
+template <class Group, class Force, class Subset, class Rule, PlaneLoop Loop>
 struct LocalUpdate {
-  static constexpr exec::Shape kShape{.tile_sites = 128, .resident_tiles = 3, .row_sites = 16};
-  using LaneReal = typename Group::Real;
+  using LaneGroup = Group;
+  static constexpr bool kIsSmall = Group::kColours <= 3 && std::is_same_v<Force, WilsonForce>;
+  static constexpr exec::Shape kShape{.tile_sites = 128,
+                                      .resident_tiles = kIsSmall ? 3 : 2,
+                                      .row_sites = 16 / Subset::kSitesForEach};
   Box box;
   Links<Group> u;
-  LinkSubset subset;
+  Force force;
+  Subset subset;
   Rule rule;
   comm::Routes routes;
 
-  /// The direction of the link that a site updates. The sites of one SIMD batch share it.
-  [[nodiscard]] LOCKSTEP_HD int direction(const Coords& x) const {
-    return subset.direction(box.global_site(x));
+  /// The sites of one SIMD batch share the direction of their link.
+  [[nodiscard]] int batch_key(const Coords& x) const {
+    const Coords at = box.global_site(x);
+    return subset.has_site(at) ? box.seam_key(x) * kDirections + subset.direction(at) : -1;
   }
 
   template <class SiteType>
   LOCKSTEP_HD void operator()(const SiteType& x, int /*lane*/) const {
-    const int mu = direction(first_site(x));
+    const Coords at = box.global_site(first_site(x));
+    const int mu = subset.direction(at);
     const Link<Links<Group>, SiteType, Loop> link(u, box, x, mu);
-    if (link.exists()) {
-      const auto staples = plaquette_staples(link);
-      const auto copies = find_copies(routes, link.site(), mu);
-      const auto choose = rule.at(link_index_of(box, x, mu), link.lies_in_end_slice());
-      const auto updated = reunitarise(updated_link(link.along(0), staples, choose)).pack();
-      store(u.view, link.site(), mu, updated);
-      store_copies(routes, copies, updated, updated);
+    if (!subset.has_site(at) || !link.exists()) {
+      return;
+    }
+    if (link.is_fixed()) {
+      // A copy that isn't stored may become zero.
+      const auto kept = link.along(0).pack();
+      store_copies<Group>(routes, find_copies(routes, link.site(), mu), kept, kept);
+      return;
+    }
+    const auto staples = force.staples(link);
+    const auto copies = find_copies(routes, link.site(), mu);
+    const auto choose = rule.at(link_index_of(box, x, mu));
+    const auto updated = reunitarise(updated_link(link.along(0), staples, choose)).pack();
+    store(u.view, link.site(), mu, updated);
+    store_copies<Group>(routes, copies, updated, updated);
+  }
+};
+
+/// Runs a `LocalUpdate` whose subset has few of the sites, with a GPU thread for each run of
+/// `Length` sites along x. Nearly every thread so has a link to update.
+template <class Update, int Length>
+struct UpdateInRuns {
+  using LaneGroup = typename Update::LaneGroup;
+  static constexpr exec::Shape kShape = Update::kShape;
+  Update update;
+
+  template <class SiteType>
+  LOCKSTEP_HD void operator()(SiteType x, int lane) const {
+    const int end = std::min(Length * (x[0] + 1), update.box.extent[0]);
+    LOCKSTEP_NO_UNROLL
+    for (x[0] *= Length; x[0] < end; ++x[0]) {
+      // The search is a loop of its own, so that a warp's threads meet again for the update.
+      while (x[0] + 1 < end && !update.subset.has_site(update.box.global_site(x))) {
+        ++x[0];
+      }
+      update(x, lane);
     }
   }
 };

@@ -32,6 +32,10 @@ class LinkSubset {
     }
   }
 
+  /// Every site has a link in the subset.
+  static constexpr int kSitesForEach = 1;
+  [[nodiscard]] LOCKSTEP_HD static bool has_site(const Coords& /*x*/) { return true; }
+
   /// The direction of this subset's link at a global site.
   [[nodiscard]] LOCKSTEP_HD int direction(const Coords& x) const {
     const int corner = (x[0] & 1) + 2 * (x[1] & 1) + 4 * (x[2] & 1) + 8 * (x[3] & 1);

@@ -11,7 +11,8 @@
 
 namespace lockstep::gauge {
 
-/// The momentum heatbath: each component is standard normal, or zero if its link doesn't exist.
+/// The momentum heatbath: each component is standard normal, or zero if its link is fixed or
+/// doesn't exist.
 template <class Group>
 struct DrawMomenta {
   static constexpr exec::Shape kShape = kStreaming;
@@ -24,14 +25,25 @@ struct DrawMomenta {
     constexpr int kGenerators = Group::Algebra::kGenerators;
     typename Group::Algebra p{};
     std::array<double, 2> pair{};
-    LOCKSTEP_UNROLL
-    for (int a = 0; a < kGenerators; ++a) {
+    const auto draw = [&](int a) {
       if (a % 2 == 0) {
         pair = stream.normals({box.link_index(x, mu), step, static_cast<std::uint16_t>(a / 2)});
       }
       p.x[a] = static_cast<typename Group::Real>(pair[a % 2]);
+    };
+    if constexpr (Group::kColours <= 3) {
+      LOCKSTEP_UNROLL
+      for (int a = 0; a < kGenerators; ++a) {
+        draw(a);
+      }
+    } else {
+      LOCKSTEP_NO_UNROLL
+      for (int a = 0; a < kGenerators; ++a) {
+        draw(a);
+      }
     }
-    momenta.store(box.site(x), mu, box.has_link(x, mu) ? p : typename Group::Algebra{});
+    const bool moves = box.has_link(x, mu) && !box.is_fixed(x, mu);
+    momenta.store(box.site(x), mu, moves ? p : typename Group::Algebra{});
   }
 };
 
@@ -65,9 +77,9 @@ struct DriftLinks {
       const Site site = box.site(x);
       const auto copies = find_copies(routes, site, mu);
       const auto p = load<comm::Access::once>(momenta, site, mu);
-      const auto moved = drifted_link(u(site, mu), p, time, reunitarises);
+      const auto moved = drifted_link(u(site, mu), p, time, reunitarises && !box.is_fixed(x, mu));
       store(drifted, site, mu, moved);
-      store_copies(routes, copies, moved, p);
+      store_copies<Group>(routes, copies, moved, p);
     }
   }
 };

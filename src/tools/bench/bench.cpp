@@ -98,7 +98,8 @@ reduce::Digest add_kernels(const comm::Context& context, const BenchOptions& opt
   const bool on_gpu = context.device().backend() == exec::Backend::cuda;
   std::vector<Result> results;
   reduce::Digest digest;
-  if (options.rows.has_any_of("gauge")) {
+  const bool is_large_group = options.rows.only.starts_with("gauge.force.su");
+  if (options.rows.has_any_of("gauge") && !is_large_group) {
     digest =
         bench_gauge(context, options.sizes.resolved(context.device().backend()).lattice, results);
     if (context.ranks().size() == 1) {
@@ -133,8 +134,12 @@ reduce::Digest add_kernels(const comm::Context& context, const BenchOptions& opt
     digest = digest + bench_inflation(context, results);
   }
 #if LOCKSTEP_WITH_CUDA
-  if (on_gpu && (options.rows.only.empty() || options.rows.has_any_of("ceiling"))) {
-    std::ranges::move(measure_ceilings(context), std::back_inserter(results));
+  if (on_gpu &&
+      (options.rows.only.empty() || options.rows.has_any_of("ceiling") || is_large_group)) {
+    const std::vector<Result> ceilings = measure_ceilings(context);
+    const double rate = std::ranges::find(ceilings, "ceiling.f64", &Result::name)->value;
+    std::ranges::move(bench_large_groups(context, options.rows, rate), std::back_inserter(results));
+    std::ranges::copy(ceilings, std::back_inserter(results));
   }
 #endif
   const std::string& only = options.rows.only;

@@ -63,6 +63,10 @@ std::vector<Result> measure_ceilings(const comm::Context& context);
 reduce::Digest bench_gauge(const comm::Context& context, const comm::Coords& size,
                            std::vector<Result>& results);
 
+/// The rows of the Wilson force of SU(4) and SU(8), as shares of the GPU's rate in TFLOP/s.
+std::vector<Result> bench_large_groups(const comm::Context& context, const RowChoice& rows,
+                                       double ceiling);
+
 /// This rank's part of a file's links, repeated to fill the lattice.
 gauge::Configuration tiled_links(const comm::Context& context, const std::string& path,
                                  const comm::Coords& size);

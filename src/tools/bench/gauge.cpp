@@ -1,7 +1,9 @@
 /// The gauge rows. Each times the calls that the commands make, on links thermalised at beta 6.
 #include <array>
 #include <cmath>
+#include <tuple>
 
+#include "gauge/group/groups.hpp"
 #include "lockstep/error.hpp"
 #include "lockstep/gauge/flow.hpp"
 #include "lockstep/gauge/heatbath.hpp"
@@ -19,6 +21,8 @@ using gauge::Precision;
 constexpr int kThermalisingUpdates = 20;
 /// At beta 6 (Boyd et al., hep-lat/9602007).
 constexpr double kPlaquette = 0.5936846;
+/// 1 - 0.089 g0^2, at beta 6.
+constexpr double kOneLoopCg = 0.911;
 constexpr int kSamples = 15;
 constexpr int kKicksInSample = 10;
 constexpr int kSweepsInSample = 4;
@@ -31,10 +35,44 @@ struct Times {
   std::optional<double> plain;
 };
 
+std::unique_ptr<Dynamics> thermalised_dynamics(const comm::Context& context,
+                                               const gauge::Theory& theory) {
+  auto dynamics = Dynamics::create(context, theory, Precision::fp64);
+  gauge::Hmc hmc(*dynamics, theory, {});
+  for (int i = 0; i < kThermalisingUpdates; ++i) {
+    hmc.update(i, true);
+  }
+  return dynamics;
+}
+
+/// From zero momenta, a unit kick leaves the force F in them, and along F the action falls at
+/// the rate |F|^2.
+void check_force(Dynamics& dynamics) {
+  constexpr double kTime = 1e-3;
+  dynamics.evolve(std::array{Move{.kick = 1}});
+  const auto action_after = [&](double time) {
+    dynamics.evolve(std::array{Move{.drift = time}});
+    const double action = dynamics.energy().action;
+    dynamics.revert();
+    return action;
+  };
+  const double slope = (action_after(kTime) - action_after(-kTime)) / (2 * kTime);
+  require_close("force over the action's slope", -2 * dynamics.energy().kinetic / slope, 1, 1e-4);
+}
+
+double kick_ms(const comm::Context& context, Dynamics& dynamics) {
+  dynamics.draw_momenta(1, 0);
+  std::array<Move, kKicksInSample> kicks{};
+  kicks.fill({.kick = 1e-3});
+  return median_ms(context, kSamples, [&] { dynamics.evolve(kicks); }) / kKicksInSample;
+}
+
 class GaugeBench {
  public:
   GaugeBench(const comm::Context& context, const comm::Coords& size)
-      : context_(&context), wilson_{.size = size}, links_(thermalised()) {}
+      : context_(&context),
+        wilson_{.size = size},
+        links_(thermalised_dynamics(context, wilson_)->links()) {}
 
   template <class Real>
   Times force(double c0) {
@@ -43,11 +81,7 @@ class GaugeBench {
         loaded(theory, std::is_same_v<Real, float> ? Precision::fp32 : Precision::fp64, {});
     check_force(*dynamics);
     const double kinetic = dynamics->energy().kinetic;
-    dynamics->draw_momenta(1, 0);
-    std::array<Move, kKicksInSample> kicks{};
-    kicks.fill({.kick = 1e-3});
-    return {median_ms(*context_, kSamples, [&] { dynamics->evolve(kicks); }) / kKicksInSample,
-            beside<Real>([&](auto& lattice) {
+    return {kick_ms(*context_, *dynamics), beside<Real>([&](auto& lattice) {
               const double ms = plain_ms([&] { lattice.kick(theory.beta, c0); });
               require_close("plain force over ours", lattice.kinetic_energy() / kinetic, 1, 1e-5);
               return ms;
@@ -71,18 +105,17 @@ class GaugeBench {
   Steps hmc_step(const comm::Split& split) {
     const std::uint64_t free_before = context_->device().free_bytes();
     const auto dynamics = loaded(wilson_, Precision::fp64, split);
-    gauge::Hmc hmc(*dynamics, wilson_,
-                   {.integrator = gauge::Integrator::leapfrog,
-                    .length = 0.5,
-                    .steps = kForcesInTrajectory - 1});
-    std::uint64_t index = kThermalisingUpdates;
-    const double ms = median_ms(*context_, kTrajectories, [&] {
-      require_close("dH", hmc.update(index++).delta_h, 0,
-                    std::sqrt(wilson_.degrees_of_freedom()) / 1000);
-    });
-    return {ms / kForcesInTrajectory,
+    return {step_ms(*dynamics, wilson_),
             static_cast<double>(free_before - context_->device().free_bytes()),
             dynamics->links().digest(*context_)};
+  }
+
+  /// The same steps with SF boundaries and a twist, on links that are thermalised with those.
+  double sf_step() {
+    gauge::Theory theory = wilson_;
+    theory.geometry = {.boundary = gauge::Boundary::sf, .twist = {.xy = 1}};
+    theory.cg = {kOneLoopCg, kOneLoopCg};
+    return step_ms(*thermalised_dynamics(*context_, theory), theory);
   }
 
   /// Along the flow, the action falls at the rate g0^2 |F|^2.
@@ -145,6 +178,19 @@ class GaugeBench {
   }
 
  private:
+  double step_ms(Dynamics& dynamics, const gauge::Theory& theory) const {
+    gauge::Hmc hmc(dynamics, theory,
+                   {.integrator = gauge::Integrator::leapfrog,
+                    .length = 0.5,
+                    .steps = kForcesInTrajectory - 1});
+    std::uint64_t index = kThermalisingUpdates;
+    const double ms = median_ms(*context_, kTrajectories, [&] {
+      require_close("dH", hmc.update(index++).delta_h, 0,
+                    std::sqrt(theory.degrees_of_freedom()) / 1000);
+    });
+    return ms / kForcesInTrajectory;
+  }
+
   /// What `time` returns for the plain code's copy of the links, if that is timed.
   template <class Real = double, class Time>
   [[nodiscard]] std::optional<double> beside(const Time& time) const {
@@ -162,35 +208,11 @@ class GaugeBench {
                       1 / std::pow(std::ranges::min(wilson_.size), 4));
   }
 
-  [[nodiscard]] gauge::Configuration thermalised() const {
-    const auto dynamics = Dynamics::create(*context_, wilson_, Precision::fp64);
-    gauge::Hmc hmc(*dynamics, wilson_, {});
-    for (int i = 0; i < kThermalisingUpdates; ++i) {
-      hmc.update(i, true);
-    }
-    return dynamics->links();
-  }
-
   [[nodiscard]] std::unique_ptr<Dynamics> loaded(const gauge::Theory& theory, Precision precision,
                                                  const comm::Split& split) const {
     auto dynamics = Dynamics::create(*context_, theory, precision, split);
     dynamics->set_links(links_, gauge::Unitarity::as_given);
     return dynamics;
-  }
-
-  /// From zero momenta, a unit kick leaves the force F in them, and along F the action falls at
-  /// the rate |F|^2.
-  static void check_force(Dynamics& dynamics) {
-    constexpr double kTime = 1e-3;
-    dynamics.evolve(std::array{Move{.kick = 1}});
-    const auto action_after = [&](double time) {
-      dynamics.evolve(std::array{Move{.drift = time}});
-      const double action = dynamics.energy().action;
-      dynamics.revert();
-      return action;
-    };
-    const double slope = (action_after(kTime) - action_after(-kTime)) / (2 * kTime);
-    require_close("force over the action's slope", -2 * dynamics.energy().kinetic / slope, 1, 1e-4);
   }
 
   const comm::Context* context_;
@@ -199,6 +221,29 @@ class GaugeBench {
 };
 
 }  // namespace
+
+// A link needs two products for each of six staples, and one with their sum. Each product of N x N
+// complex matrices takes 8 N^3 operations.
+std::vector<Result> bench_large_groups(const comm::Context& context, const RowChoice& rows,
+                                       double ceiling) {
+  constexpr double kProducts = 13;
+  std::vector<Result> results;
+  for (const auto& [group, side, beta] :
+       {std::tuple{gauge::Group::su4, 24, 10.85}, {gauge::Group::su8, 16, 44.85}}) {
+    const std::string name = "gauge.force." + to_string(group);
+    if (rows.has(name) && gauge::group_with_colours(colours(group))) {
+      const gauge::Theory theory{group, {side, side, side, side}, beta};
+      auto dynamics = Dynamics::create(context, theory, Precision::fp64);
+      dynamics->copy_links(thermalised_dynamics(context, theory)->on_device());
+      check_force(*dynamics);
+      const double flops = kProducts * 8 * std::pow(colours(group), 3) * comm::kAxes *
+                           std::pow(side, 4) / context.ranks().size();
+      results.push_back(
+          {name, flops / (kick_ms(context, *dynamics) * 1e-3) / (ceiling * 1e12), "share"});
+    }
+  }
+  return results;
+}
 
 reduce::Digest bench_gauge(const comm::Context& context, const comm::Coords& size,
                            std::vector<Result>& results) {
@@ -213,6 +258,9 @@ reduce::Digest bench_gauge(const comm::Context& context, const comm::Coords& siz
 
   const GaugeBench::Steps alone = bench.hmc_step({});
   results.push_back({"gauge.hmc_step.f64", alone.ms, "ms"});
+  if (size[comm::kTime] > 1) {
+    results.push_back({"gauge.sf_ratio", bench.sf_step() / alone.ms, "ratio"});
+  }
   for (const bool is_remote : {false, true}) {
     const GaugeBench::Steps exchanged =
         bench.hmc_step({.halo_everywhere = true, .remote_neighbours = is_remote});

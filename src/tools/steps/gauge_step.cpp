@@ -134,7 +134,7 @@ StepPlan plan_heatbath(const comm::Context& /*context*/, const StepSizes& sizes,
     }
     add_plaquette(sweeps.schedule(), kPlaquetteWork * sites);
   };
-  return {kBatchSweeps, plan_sweeps(sizes, job, gauge::heatbath_storage(), batch)};
+  return {kBatchSweeps, plan_sweeps(sizes, job, gauge::heatbath_storage({}), batch)};
 }
 
 }  // namespace

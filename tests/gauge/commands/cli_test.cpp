@@ -10,7 +10,7 @@ TEST_CASE("the heatbath is the default where it applies, and a notice says where
   for (const auto& [words, update, notice] :
        {std::tuple{"--size 4,6 --group u1", "heatbath", "in equilibrium"},
         {"--size 4,4,5", "hmc", "5 is odd, so the run uses HMC"},
-        {"--size 4,4 --c0 -2", "hmc", "if -2 is c1, then c0 is 17"},
+        {"--size 4,4 --c0 -2", "heatbath", "if -2 is c1, then c0 is 17"},
         {"--size 4,4,1,1", "hmc", "give fewer extents"}}) {
     const Outcome outcome =
         shell.lockstep(0, fmt::format("gauge run --updates 1 --json {}", words));
@@ -18,8 +18,8 @@ TEST_CASE("the heatbath is the default where it applies, and a notice says where
     check_mentions(outcome.err, notice);
   }
   for (const auto& [words, cause] :
-       {std::pair{"run --update heatbath --c0 5/3", "needs HMC"},
-        {"run --c0 iwasaki --overrelax 4", "--overrelax has no effect with HMC"},
+       {std::pair{"run --update heatbath --c0 5/3 --boundary open-sf", "needs HMC"},
+        {"run --size 4,5 --overrelax 4", "--overrelax has no effect with HMC"},
         {"run --update heatbath --length 1", "--length has no effect with the heatbath"},
         {"run --flow-step 0.1", "--flow-step has no effect without --flow-every"},
         {"run --flow-slices", "--flow-slices has no effect without --flow-every"},
@@ -28,11 +28,16 @@ TEST_CASE("the heatbath is the default where it applies, and a notice says where
         {"run --overwrite", "--overwrite has no effect"},
         {"run --c0 -0.331", "the iwasaki action's c1"},
         {"run --c0 -1/12", "give --c0 symanzik"},
-        {"run --beta 1e6 --c0 1000", "the limit for a chosen number"},
+        {"run --beta 1e6 --c0 1000 --update hmc", "the limit for a chosen number"},
         {"run --output mistyped.h5 --resume --updates 200", "nothing to resume"},
         {"run --output a.h5 --max-time 30", "a time with its unit"},
         {"run --size 8", "--size cannot be '8'"},
         {"run --size 4,1 --boundary open", "two time slices"},
+        {"run --boundary sf --twist xt=1", "a twist in time needs periodic time"},
+        {"run --group u1 --twist xy=1", "this is U(1)"},
+        {"run --twist xy=1,yx=2", "each once"},
+        {"run --boundary sf --kappa 0.1", "not supported with the boundary sf"},
+        {"run --loops-every 1 --loops-slab 2", "without --loops-multilevel"},
         {"run --group su2 --save-every 1 --save-format openqcd --output a.h5",
          "any group but SU(3)"},
         {"run --flow-every 1 --flow-until 10 --updates 1e6", "the limit is 2^27"},

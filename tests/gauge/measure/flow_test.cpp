@@ -19,7 +19,7 @@ std::unique_ptr<gauge::Flow> flow_of(const reference::Lattice& whole,
 }
 
 TEST_CASE("each flow and its time slices match the reference's", "[gauge][kernels]") {
-  const int sample = GENERATE(range(0, kSampleCount));
+  const int sample = GENERATE(from_range(sample_numbers()));
   const FlowKernel kernel = GENERATE(FlowKernel::wilson, FlowKernel::symanzik, FlowKernel::zeuthen);
   CAPTURE(sample, kernel);
   reference::Lattice whole = sample_lattice(sample);

@@ -16,14 +16,19 @@ TEST_CASE("smeared Wilson loops match the reference's", "[gauge][kernels]") {
     reference::Lattice whole;
     gauge::LoopSettings settings;
   };
-  const int number = GENERATE(range(0, 5));
-  Case c = std::array<Case, 5>{{{{3, {4, 3, 3, 3}, 0.5, 1}, {2, 2, LoopPlanes::all, 1}},
-                                {{3, {3, 3, 3, 5}, 0.5, 2, {4, true}},
-                                 {2, 4, LoopPlanes::temporal, 2, 0.15, true}},
-                                {{2, {4, 5, 1, 4}, 0.5, 3, {3, true}}, {3, 2, LoopPlanes::all, 3}},
-                                {{2, {3, 4, 4, 2}, 0.5, 4}, {1, 2, LoopPlanes::spatial}},
-                                {{1, {9, 1, 1, 8}, 0.5, 5, {2}}, {7, 6, LoopPlanes::all, 1}}}}
-               .at(number);
+  const int number = GENERATE(filter([](int i) { return i < 7 || has_group(5); }, range(0, 8)));
+  Case c = std::array<Case, 8>{
+      {{{3, {4, 3, 3, 3}, 0.5, 1}, {2, 2, LoopPlanes::all, 1}},
+       {{3, {3, 3, 3, 5}, 0.5, 2, {4, true}}, {2, 4, LoopPlanes::temporal, 2, 0.15, true}},
+       {{2, {4, 5, 1, 4}, 0.5, 3, {3, true}}, {3, 2, LoopPlanes::all, 3}},
+       {{2, {3, 4, 4, 2}, 0.5, 4}, {1, 2, LoopPlanes::spatial}},
+       {{1, {9, 1, 1, 8}, 0.5, 5, {2}}, {7, 6, LoopPlanes::all, 1}},
+       {{3, {4, 3, 3, 4}, 0.5, 6, {.twist = {1, 0, 2, 1, 0, 1}}}, {2, 2, LoopPlanes::all, 1}},
+       {{2, {4, 3, 1, 4}, 0.5, 7, with_angles(2, {.dimensions = 3, .fixed_ends = 2})},
+        {2, 2, LoopPlanes::all, 2}},
+       {{5, {3, 3, 1, 3}, 0.3, 8, {.dimensions = 3, .twist = {2, 0, 1}}},
+        {2, 2, LoopPlanes::all,
+         1}}}}.at(number);
   const gauge::LoopSettings& settings = c.settings;
   const auto loops = gauge::WilsonLoops::create(world(), theory_of(c.whole), settings);
   const auto measured = [&] {

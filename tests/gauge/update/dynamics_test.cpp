@@ -51,22 +51,24 @@ TEST_CASE("the action and force match the reference's, on any extents", "[gauge]
 }
 
 TEST_CASE("so do those of every group, dimension and boundary", "[gauge][kernels]") {
-  const int sample = GENERATE(range(0, kSampleCount));
+  const int sample = GENERATE(from_range(sample_numbers()));
   const double c0 = GENERATE(gauge::kWilson, gauge::kIwasaki);
   CAPTURE(sample, c0);
   const reference::Lattice whole = sample_lattice(sample);
   const auto dynamics = dynamics_of(whole, c0);
   check_near(dynamics->energy().action / whole.action(kBeta, c0), 1, 1e-13);
   check_near(dynamics->plaquette(), whole.plaquette(), 1e-14);
-  check_near(std::abs(dynamics->polyakov() - (whole.shape().open ? 0 : whole.polyakov())), 0,
-             1e-14);
+  if (whole.shape().fixed_ends == 0) {
+    check_near(std::abs(dynamics->polyakov() - (whole.shape().open ? 0 : whole.polyakov())), 0,
+               1e-14);
+  }
   dynamics->evolve(std::array{Move{.kick = 1}});
   CHECK(largest_difference(dynamics->momenta(), own(whole.force(kBeta, c0), whole)) < 1e-13);
 
   const gauge::Observables found = gauge::measure(world(), configuration_of(whole));
   check_near(found.plaquette_weighted, whole.plaquette(), 1e-14);
   CHECK(found.unitarity_deviation < 1e-14);
-  if (!whole.shape().open) {
+  if (!whole.shape().has_ends()) {
     check_near(found.rectangle, whole.rectangle(), 1e-14);
   }
 
@@ -107,10 +109,11 @@ TEST_CASE("the action is gauge invariant", "[gauge]") {
   check_near(dynamics_of(whole, c0)->energy().action / before, 1, 1e-13);
 }
 
-TEST_CASE("the exponential is exact to rounding, for any size of argument", "[gauge]") {
-  const int colours = GENERATE(1, 2, 3);
+TEST_CASE("the exponential is exact to rounding, for any size of argument", "[gauge][kernels]") {
+  const int colours = GENERATE(filter(has_group, values({1, 2, 3, 4, 5, 8})));
   const double time = GENERATE(1e-9, 0.1, 0.7, 3.0, 40.0);
-  const reference::Lattice start(colours, {4, 2, 3, 4}, 1, 5);
+  const reference::Lattice start(
+      colours, colours <= 3 ? comm::Coords{4, 2, 3, 4} : comm::Coords{1, 1, 2, 3}, 1, 5);
   std::vector<double> momenta = normal_momenta(start);
   // The first links get zero, and the degenerate eigenvalues that defeat closed forms.
   std::fill_n(momenta.begin(), 24, 0.0);
@@ -124,7 +127,7 @@ TEST_CASE("the exponential is exact to rounding, for any size of argument", "[ga
     dynamics->evolve(std::array{Move{.drift = time}});
     CAPTURE(colours, time, precision);
     CHECK(largest_difference(dynamics->links().links, configuration_of(end).links) <
-          20 * (1 + time) * rounding(precision));
+          20 * std::max(1, colours - 2) * (1 + time) * rounding(precision));
   }
 }
 

@@ -1,12 +1,15 @@
 /// The heatbath's subsets of links and its distributions, and overrelaxation.
 #include "lockstep/gauge/heatbath.hpp"
 
+#include <functional>
 #include <numbers>
+#include <numeric>
 #include <set>
 
 #include "gauge/bridge.hpp"
 #include "gauge/update/heatbath_sampling.hpp"
 #include "gauge/update/link_subsets.hpp"
+#include "gauge/update/rectangle_subsets.hpp"
 #include "lockstep/error.hpp"
 #include "support/catch.hpp"
 
@@ -88,7 +91,7 @@ TEST_CASE("thermal draws have their exact distributions, at any coupling", "[.lo
 }
 
 TEST_CASE("overrelaxation moves the links and keeps the action", "[gauge][kernels]") {
-  const int sample = GENERATE(range(0, kSampleCount));
+  const int sample = GENERATE(from_range(sample_numbers()));
   const reference::Lattice whole = sample_lattice(sample);
   for (const auto& [precision, rounding] :
        {std::pair{gauge::Precision::fp64, 1e-14}, {gauge::Precision::fp32, 1e-6}}) {
@@ -98,15 +101,91 @@ TEST_CASE("overrelaxation moves the links and keeps the action", "[gauge][kernel
     const std::vector<double> before = heatbath->links().links;
     heatbath->overrelax(1);
     const std::vector<double> after = heatbath->links().links;
-    CHECK(
-        std::ranges::equal(before, after, [](double a, double b) { return (a == b) == (a == 0); }));
+    // Only the links that are fixed, or don't exist, stay as they are.
+    const auto moved = std::inner_product(before.begin(), before.end(), after.begin(),
+                                          std::uint64_t{0}, std::plus<>(), std::not_equal_to<>());
+    const int n = whole.colours();
+    CHECK(static_cast<double>(world().ranks().sum(moved)) >=
+          0.99 * 2 * n * n * theory_of(whole).degrees_of_freedom() / std::max(1, n * n - 1));
     heatbath->overrelax(9);
-    check_near(heatbath->plaquette(), whole.plaquette(), rounding);
+    const auto dynamics = molecular_dynamics(theory_of(whole), gauge::Precision::fp64);
+    dynamics->copy_links(heatbath->on_device());
+    check_near(dynamics->energy().action / whole.action(1, gauge::kWilson), 1, 10 * rounding);
 
     heatbath->sweep(1, 0);
     CHECK(std::abs(heatbath->plaquette() - whole.plaquette()) > 0.01);
     CHECK(gauge::measure(world(), heatbath->links()).unitarity_deviation < rounding);
   }
+}
+
+TEST_CASE("no plaquette or rectangle has two links of one subset", "[gauge]") {
+  const comm::Coords size =
+      GENERATE(comm::Coords{4, 8, 4, 4}, comm::Coords{4, 6, 10, 4}, comm::Coords{6, 4, 4, 14});
+  const int uneven_axes = gauge::RectangleSubset::uneven_axes_of({.size = size});
+  const auto subset_of = gauge::rectangle_subset_of_link(uneven_axes);
+  const exec::Region all{.extent = size};
+  int clashes = 0;
+  exec::visit_rows(all, 0, exec::row_count(all), [&](const comm::Coords& x) {
+    for (int plane = 0; plane < 16; ++plane) {
+      const int mu = plane / 4;
+      const int nu = plane % 4;
+      const auto at = [&](int i, int j, int direction) {
+        comm::Coords y = x;
+        y[mu] = (y[mu] + i) % size[mu];
+        y[nu] = (y[nu] + j) % size[nu];
+        return subset_of(y, direction);
+      };
+      const std::set rectangle{at(0, 0, mu), at(1, 0, mu), at(0, 1, mu),
+                               at(1, 1, mu), at(0, 0, nu), at(2, 0, nu)};
+      clashes += mu != nu && (rectangle.size() != 6 ||
+                              *rectangle.rbegin() >= gauge::RectangleSubset::count(uneven_axes))
+                     ? 1
+                     : 0;
+    }
+  });
+  CHECK(clashes == 0);
+}
+
+TEST_CASE("overrelaxation keeps an improved action too, on every grid", "[gauge][kernels]") {
+  using gauge::Boundary;
+  const gauge::Theory theory = GENERATE(
+      filter([](const gauge::Theory& one) { return has_group(colours(one.group)); },
+             values<gauge::Theory>(
+                 {{gauge::Group::su3, {4, 4, 4, 4}, 2.6, gauge::kIwasaki},
+                  {gauge::Group::su2,
+                   {6, 4, 4, 4},
+                   2,
+                   gauge::kSymanzik,
+                   {4, Boundary::sf, {.xy = 1}},
+                   {0.9, 1.1}},
+                  {gauge::Group::u1, {10, 1, 1, 6}, 1, gauge::kDbw2, {2, Boundary::open}, {1.2, 1}},
+                  {gauge::Group::su4,
+                   {4, 1, 1, 6},
+                   9,
+                   gauge::kSymanzik,
+                   {2, Boundary::periodic, {.xt = 1}}},
+                  {gauge::Group::su5, {6, 1, 1, 4}, 9, gauge::kSymanzik, {2}}})));
+  CAPTURE(describe_lattice(theory));
+  std::set<std::uint64_t> digests;
+  const std::vector<comm::Coords> grids = all_grids(theory.size);
+  for (std::size_t i = 0; i <= grids.size(); ++i) {
+    const comm::Context context = i < grids.size() ? world() : alone();
+    const comm::Split split{.grid = i < grids.size() ? grids[i] : comm::Coords{}};
+    const auto heatbath = gauge::Heatbath::create(context, theory, gauge::Precision::fp64, split);
+    const auto dynamics = gauge::Dynamics::create(context, theory, gauge::Precision::fp64, split);
+    const auto action = [&] {
+      dynamics->copy_links(heatbath->on_device());
+      return dynamics->energy().action;
+    };
+    heatbath->sweep(1, 0);
+    const double before = action();
+    const double plaquette = heatbath->plaquette();
+    heatbath->overrelax(1);
+    check_near(action() / before, 1, 1e-12);
+    CHECK(std::abs(heatbath->plaquette() - plaquette) > 1e-6);
+    digests.insert(heatbath->links().digest(context).value);
+  }
+  CHECK(digests.size() == 1);
 }
 
 TEST_CASE("a link whose staples cancel is still renewed", "[gauge]") {
@@ -123,13 +202,16 @@ TEST_CASE("a link whose staples cancel is still renewed", "[gauge]") {
   CHECK(gauge::measure(world(), heatbath->links()).unitarity_deviation < 1e-14);
 }
 
-TEST_CASE("odd extents and improved actions are sent to HMC", "[gauge]") {
+TEST_CASE("odd extents, and rectangles that hold a link twice, are sent to HMC", "[gauge]") {
   const auto refusal = [](const gauge::Theory& theory) {
     return message_of<InputError>(
         [&] { gauge::Heatbath::create(world(), theory, gauge::Precision::fp64); });
   };
   check_mentions(refusal({.size = {4, 4, 5, 4}}), "5 is odd; this theory needs HMC");
-  check_mentions(refusal({.c0 = gauge::kIwasaki}), "c0 is 3.648; this theory needs HMC");
+  check_mentions(refusal({.size = {4, 2, 4, 4}, .c0 = gauge::kIwasaki}),
+                 "one is 2; this theory needs HMC");
+  check_mentions(refusal({.c0 = gauge::kIwasaki, .geometry = {4, gauge::Boundary::sf_orbifold}}),
+                 "that of sf-orbifold is not");
   check_mentions(refusal({.geometry = {3}}), "the extent along z must be 1");
 }
 

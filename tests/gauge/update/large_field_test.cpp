@@ -19,7 +19,7 @@ TEST_CASE("the heatbath updates a field of more than 64 GiB", "[.][large-field]"
   }
   // No copy on the host is made, so the engine is created without the check that one would fit.
   const gauge::LatticeSetup setup{
-      &context, theory, {theory.size, {}, context.ranks()}, gauge::heatbath_storage()};
+      &context, theory, {theory.size, {}, context.ranks()}, gauge::heatbath_storage(theory)};
   const auto large = exec::with_launcher(context.device(), [&]<class Launcher>(Launcher) {
     return gauge::HeatbathFactory<Launcher, gauge::SU3<double>>::create(setup);
   });

@@ -165,8 +165,8 @@ struct KickByQuarks {
     };
     LOCKSTEP_NO_UNROLL
     for (int k = 1; k < kDirections; ++k) {
-      add(link.template half_plane<+1>(mu ^ k), +1);
-      add(link.template half_plane<-1>(mu ^ k), -1);
+      add(link.template half_plane<+1, true>(mu ^ k), +1);
+      add(link.template half_plane<-1, true>(mu ^ k), -1);
     }
     return sum;
   }

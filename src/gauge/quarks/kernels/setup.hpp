@@ -61,8 +61,8 @@ LOCKSTEP_HD auto clover_leaves(const Plane& p) {
 /// F_mu_nu = (Q - adjoint(Q)) / 8, with its trace. The leaves on the lower side turn the other way.
 template <class Link>
 LOCKSTEP_HD auto field_strength(const Link& u, int nu) {
-  const auto leaves = mul_add(-1.0, clover_leaves(u.template half_plane<-1>(nu)),
-                              clover_leaves(u.template half_plane<+1>(nu)));
+  const auto leaves = mul_add(-1.0, clover_leaves(u.template half_plane<-1, true>(nu)),
+                              clover_leaves(u.template half_plane<+1, true>(nu)));
   return 0.125 * mul_add(-1.0, adjoint(leaves), leaves);
 }
 
