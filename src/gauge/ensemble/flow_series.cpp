@@ -221,7 +221,7 @@ void FlowSeries::write(io::RunFileWriter& file, const comm::Communicator& ranks,
     file.write("flow_scales_passed", std::vector<double>(passed_at_.begin(), passed_at_.end()));
   }
   if (records_.count() > 0 && has_flow_coupling(theory_)) {
-    const auto [coupling, time, norm] = flow_coupling(theory_, samples(selection));
+    const auto [coupling, time, norm, charged] = flow_coupling(theory_, samples(selection));
     if (!std::isnan(coupling.mean)) {
       file.write("flow_coupling", std::vector{time, norm, coupling.mean, coupling.error});
     }

@@ -137,7 +137,7 @@ void warn_of_weak_flows(const Theory& theory, const FlowResult& result, const io
   if (const std::string obstacle = flow_coupling_obstacle(theory); !obstacle.empty()) {
     log.note("there is no flow coupling, since " + obstacle);
   }
-  if (has_flow_coupling(theory) && std::isnan(result.coupling.mean)) {
+  if (result.t.back() < result.coupling_time && std::isnan(result.coupling.mean)) {
     log.warn(fmt::format("the flow ends at t = {}, before the coupling's t = {:.6g}",
                          result.t.back(), result.coupling_time));
   } else if (result.coupling_time < kMinPointsBeforeScale * interval) {
@@ -207,17 +207,30 @@ FlowCoupling flow_coupling(const Theory& theory, const FlowSamples& samples) {
   const FlowSettings& settings = samples.settings;
   const double time = coupling_time(theory, settings.c);
   const double norm = flow_coupling_norm(theory, settings.kernel, time);
-  const std::size_t point_width = std::size_t{kSliceValues} * slice_count(theory);
-  std::vector<double> energies;
-  for (std::size_t first = 0; first < samples.values.size(); first += point_width) {
-    const FlowRecord point(theory, 0, std::span(samples.values).subspan(first, point_width));
-    energies.push_back(theory.geometry.twist != Twist() ? point.bulk_energy(0)
-                                                        : point.middle_energy(0));
+  const std::size_t points = samples.t.size();
+  const std::size_t width = points * kSliceValues * slice_count(theory);
+  const std::size_t at = std::min<std::size_t>(
+      std::ranges::lower_bound(samples.t, time) - samples.t.begin(), points - 1);
+  // A record has E at each point, and then 1, if Q is zero; and otherwise only zeros.
+  std::vector<double> projected;
+  FlowCoupling found{.time = time, .norm = norm};
+  for (std::size_t first = 0; first < samples.values.size(); first += width) {
+    const FlowRecord record(theory, 0, std::span(samples.values).subspan(first, width));
+    const bool is_charged = boundary_of(theory.geometry).has_topological_sectors() &&
+                            std::abs(record.total(at, kCharge)) >= 0.5;
+    found.charged += is_charged ? 1 : 0;
+    for (std::size_t i = 0; i < points; ++i) {
+      const double energy =
+          theory.geometry.twist != Twist() ? record.bulk_energy(i) : record.middle_energy(i);
+      projected.push_back(is_charged ? 0 : energy);
+    }
+    projected.push_back(is_charged ? 0 : 1);
   }
   const auto coupling = [&](std::span<const double> means) {
-    return t2_energy_at(samples.t, means, time) / norm;
+    return t2_energy_at(samples.t, means.first(points), time) / (means.back() * norm);
   };
-  return {stats::estimate(energies, samples.t.size(), coupling, samples.lengths), time, norm};
+  found.coupling = stats::estimate(projected, points + 1, coupling, samples.lengths);
+  return found;
 }
 
 FlowResult average_flows(const Theory& theory, const FlowSamples& samples, const io::Log& log) {
@@ -231,6 +244,15 @@ FlowResult average_flows(const Theory& theory, const FlowSamples& samples, const
     result.coupling = found.coupling;
     result.coupling_time = found.time;
     result.coupling_norm = found.norm;
+    if (found.charged > 0 && found.charged == result.configurations) {
+      log.warn(
+          "the flow coupling is that of the topological charge 0, which no configuration has; a "
+          "cold start has that charge");
+    } else if (found.charged > 0) {
+      log.note(fmt::format(
+          "the flow coupling leaves out {} configurations whose topological charge is not 0",
+          found.charged));
+    }
   }
   if (result.configurations > 0) {
     warn_of_weak_flows(theory, result, log);

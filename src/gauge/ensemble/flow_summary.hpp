@@ -56,6 +56,7 @@ struct FlowCoupling {
   stats::Estimate coupling;
   double time;
   double norm;
+  std::uint64_t charged = 0;  ///< The configurations that are left out for their charge.
 };
 FlowCoupling flow_coupling(const Theory& theory, const FlowSamples& samples);
 

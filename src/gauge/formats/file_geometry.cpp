@@ -121,10 +121,16 @@ std::vector<Geometry> possible_geometries(const GeometryEvidence& evidence, Load
   geometry.boundary = is_open ? Boundary::open : Boundary::periodic;
   geometry = completed(completed(geometry, stated), hints);
   require_stated(theory, stated, path);
+  if (!is_open && stated.boundary == Boundary::open) {
+    throw InputError(path +
+                     ": BOUNDARY_4 = 'OPEN' is not supported unless the last slice's time links "
+                     "are zero, and they aren't");
+  }
   if (is_open != (geometry.boundary == Boundary::open)) {
     throw InputError(fmt::format(
-        "{}: the boundary {} is not supported {} the last slice's time links are zero, and they {}",
-        path, to_string(geometry.boundary), is_open ? "if" : "unless", is_open ? "are" : "aren't"));
+        "{}: {} open in time, as its last slice's time links {} zero, but the boundary {} was "
+        "asked for",
+        path, is_open ? "is" : "is not", is_open ? "are" : "aren't", to_string(geometry.boundary)));
   }
   const bool knows_boundary = stated.boundary || hints.boundary || is_open;
   const bool knows_background = is_labelled || hints.background || hints.eta;

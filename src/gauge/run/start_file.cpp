@@ -22,12 +22,12 @@ std::optional<T> if_given(const io::Setting<T>& setting) {
 
 }  // namespace
 
-// The links themselves show an open boundary.
+// Only the links can tell whether a lattice is open.
 FileHints hints_of(const TheorySettings& theory) {
   const auto& [dimensions, boundary, twist, background, eta, nu] = theory.geometry;
   return {if_given(theory.group),
           if_given(theory.size),
-          boundary_condition(boundary).fixed_ends() > 0 ? if_given(boundary) : std::nullopt,
+          boundary != Boundary::open ? if_given(boundary) : std::nullopt,
           if_given(twist),
           if_given(background),
           *eta,

@@ -137,14 +137,15 @@ TEST_CASE("the flow coupling's norm has its published value and its continuum li
   // Ramos, arXiv:1409.1445.
   const gauge::Theory twisted{.group = Group::su2, .geometry = {.twist = {.xy = 1}}};
   check_near(norm(twisted, 10, FlowKernel::wilson, 0.3), 0.00683605, 1e-8);
-  // Far from the ends, and on a fine lattice, every box gives 3 (N^2 - 1) / (128 pi^2).
+  // Far from the ends, and on a fine lattice, every box gives 3 (N^2 - 1) / (128 pi^2), up to terms
+  // of order c^4.
   const double continuum = 9 / (128 * kHalfTurn * kHalfTurn);
   gauge::Theory fixed{
       .group = Group::su2,
       .c0 = gauge::kIwasaki,
       .geometry = {
           4, GENERATE(Boundary::sf, Boundary::open_sf), {}, {gauge::Background::Kind::zero}}};
-  check_near(norm(fixed, 400, FlowKernel::zeuthen, 0.2) / continuum, 1, 0.01);
+  check_near(norm(fixed, 400, FlowKernel::zeuthen, 0.2) / continuum, 1, 0.02);
 }
 
 TEST_CASE("a box has a flow coupling only if it has no zero modes and no background", "[gauge]") {

@@ -119,10 +119,9 @@ TEST_CASE("a run in single precision has fixed links that are right to double pr
           "[gauge]") {
   const gauge::Configuration single = simulated({4, gauge::Boundary::sf}, gauge::Precision::fp32);
   const gauge::Configuration exact = simulated({4, gauge::Boundary::sf});
-  const bool has_first_slice = single.lattice.origin()[3] == 0;
-  CHECK(largest_difference(
-            {single.links.begin(), single.links.begin() + (has_first_slice ? 54 : 0)},
-            {exact.links.begin(), exact.links.begin() + (has_first_slice ? 54 : 0)}) < 1e-15);
+  const std::size_t spatial_reals = single.lattice.origin()[3] == 0 ? 54 : 0;
+  CHECK(largest_difference(std::span(single.links).first(spatial_reals),
+                           std::span(exact.links).first(spatial_reals)) < 1e-15);
 }
 
 TEST_CASE("MILC's format holds single-precision SU(3), and nothing that it would lose", "[gauge]") {

@@ -24,6 +24,20 @@ gauge::FlowResult flow_of_data(const std::string& name, const gauge::FlowSetting
       .flow.value_or(gauge::FlowResult{});
 }
 
+TEST_CASE("MILC's own file is written again byte for byte", "[.data][gauge-data]") {
+  const std::string path = gauge_data("milc_4x4x4x4.milc");
+  if (gauge_table("expected.tsv").empty()) {
+    return;
+  }
+  const Scratch scratch;
+  gauge::write_configuration(world(), scratch / "copy",
+                             gauge::read_configuration(world(), path).configuration,
+                             {gauge::Format::milc});
+  const std::string original = read_file(path);
+  const std::string copy = read_file(scratch / "copy");
+  CHECK(copy == original);
+}
+
 TEST_CASE("other codes' files give their expected values, and convert exactly",
           "[.data][gauge-data]") {
   const Scratch scratch;

@@ -232,8 +232,8 @@ TEST_CASE("each fault of these files has its own message", "[gauge]") {
       "wrong plaquette");
   check_mentions(refusal(record_of("ildg-format", lime.format) + changed(lime.bare(), 5000, 16)),
                  "no checksum vouches");
-  check_mentions(refusal(replaced(lime.ildg(), "su3gauge", "su4gauge")),
-                 "'su4gauge', which is not supported");
+  check_mentions(refusal(replaced(lime.ildg(), "su3gauge", "su9gauge")),
+                 "'su9gauge', which is not supported");
   check_mentions(refusal(replaced(lime.ildg(), "su3gauge", "su2gauge")),
                  "its header describes 98304 bytes");
   check_mentions(refusal(replaced(lime.ildg(), "</lz>", "</ly>")), "damaged XML");

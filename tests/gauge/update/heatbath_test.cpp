@@ -166,10 +166,11 @@ TEST_CASE("overrelaxation keeps an improved action too, on every grid", "[gauge]
                    {2, Boundary::periodic, {.xt = 1}}},
                   {gauge::Group::su5, {6, 1, 1, 4}, 9, gauge::kSymanzik, {2}}})));
   CAPTURE(describe_lattice(theory));
+  const comm::Context lone = alone();
   std::set<std::uint64_t> digests;
   const std::vector<comm::Coords> grids = all_grids(theory.size);
   for (std::size_t i = 0; i <= grids.size(); ++i) {
-    const comm::Context context = i < grids.size() ? world() : alone();
+    const comm::Context& context = i < grids.size() ? world() : lone;
     const comm::Split split{.grid = i < grids.size() ? grids[i] : comm::Coords{}};
     const auto heatbath = gauge::Heatbath::create(context, theory, gauge::Precision::fp64, split);
     const auto dynamics = gauge::Dynamics::create(context, theory, gauge::Precision::fp64, split);
