@@ -16,11 +16,12 @@ lockstep_find_sources(sources ${CMAKE_CURRENT_SOURCE_DIR})
 
 # The AVX2 kernels are inlined and unrolled explicitly, so GCC's -O3 would spend its extra time on the
 # scalar fallback alone. The loops over lanes do need the vectoriser of -O3.
-# A group beyond SU(3) spends its time in a few small functions, for which -O1 is enough.
+# A group beyond SU(3) spends its time in a few small functions, for which -O1 is enough. The
+# option beside it makes GCC clear the vector registers' upper halves when it leaves AVX2 code.
 function(lockstep_optimise_gauge_kernels source)
   set(level -O2)
   if(source MATCHES "cpu_su[4-8]")
-    set(level -O1)
+    set(level -O1 -fexpensive-optimizations)
   endif()
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
     set_property(SOURCE ${source} PROPERTY COMPILE_OPTIONS

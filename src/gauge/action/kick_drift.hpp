@@ -18,7 +18,7 @@ constexpr exec::Shape kick_drift_shape() {
   constexpr bool kSingle = std::is_same_v<typename Group::Real, float>;
   constexpr bool kPlaquettes = !std::is_same_v<Force, ImprovedForce<typename Group::Real>>;
   if (Group::kColours > 3) {
-    return {.lanes = kDirections, .tile_sites = 64, .resident_tiles = kSingle ? 2 : 1};
+    return {.lanes = kDirections, .tile_sites = 32, .resident_tiles = kSingle ? 4 : 2};
   }
   if (kSingle && kPlaquettes) {
     return {.lanes = kDirections, .tile_sites = 32, .resident_tiles = 5, .row_sites = 32};

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <array>
-#include <cstring>
 
 #include "gauge/group/out_of_line.hpp"
 #include "gauge/group/real.hpp"
@@ -83,26 +82,27 @@ LOCKSTEP_HD Matrix<T, N> operator*(T s, const Matrix<T, N>& a) {
 template <class T, int N>
 LOCKSTEP_HD void add_product(const Matrix<T, N>& a, const Matrix<T, N>& b, Matrix<T, N>& c) {
   out_of_line([&] {
-    using Reals = std::array<T, std::size_t{2} * N>;
-    std::array<Reals, N> plain;
-    std::array<Reals, N> turned;
+    constexpr int kReals = 2 * N;
+    Matrix<T, N> turned;
     each_colour<N>([&](int k) {
       for (int j = 0; j < N; ++j) {
-        plain[k][2 * j] = turned[k][2 * j + 1] = b(k, j).re;
-        plain[k][2 * j + 1] = b(k, j).im;
-        turned[k][2 * j] = -b(k, j).im;
+        turned.rows[k][j] = times_i(b(k, j));
       }
     });
+    const auto reals = [](const Row<T, N>& row) { return reinterpret_cast<const T*>(&row); };
     each_colour<N>([&](int i) {
-      Reals sum;
-      std::memcpy(&sum, &c.rows[i], sizeof sum);
-      each_colour<N>([&](int k) {
+      const Row<T, N> factors = a.rows[i];
+      T* sums = reinterpret_cast<T*>(&c.rows[i]);
+      LOCKSTEP_INDEPENDENT
+      for (int j = 0; j < kReals; ++j) {
+        T sum = sums[j];
         LOCKSTEP_UNROLL
-        for (int j = 0; j < 2 * N; ++j) {
-          sum[j] = fma(a(i, k).re, plain[k][j], fma(a(i, k).im, turned[k][j], sum[j]));
+        for (int k = 0; k < N; ++k) {
+          sum = fma(factors[k].re, reals(b.rows[k])[j],
+                    fma(factors[k].im, reals(turned.rows[k])[j], sum));
         }
-      });
-      std::memcpy(&c.rows[i], &sum, sizeof sum);
+        sums[j] = sum;
+      }
     });
   });
 }

@@ -103,14 +103,14 @@ void LoopShapes::plan_potential(int shortest) {
   if (dimensions == 1 && settings_.potential_steps.value_or(0) > 0) {
     throw InputError("two dimensions have no spatial plane to smear the potential's lines in");
   }
-  // Lattices are made some 3 r0 wide, and a smearing radius of about a quarter of that suits them.
+  // Lattices are made some 3 r0 wide, and a smearing radius sqrt(6 rho steps) of about r0 is best.
   constexpr int kFewestSteps = 4;
-  constexpr int kMostSteps = 128;
+  constexpr int kMostSteps = 100;
   const bool needs_smearing =
       dimensions > 1 && !(settings_.stout_in_space && settings_.stout_steps > 0);
   const int side = std::min(shortest, kMostSteps);
   settings_.potential_steps = settings_.potential_steps.value_or(
-      needs_smearing ? std::clamp(side * side / 8, kFewestSteps, kMostSteps) : 0);
+      needs_smearing ? std::clamp(side * side / 5, kFewestSteps, kMostSteps) : 0);
   for (const std::array<int, 3>& unit : {std::array{1, 0, 0}, {1, 1, 0}, {1, 1, 1}, {2, 1, 0}}) {
     const double length = std::hypot(unit[0], unit[1], unit[2]);
     const int repeats = std::min(spatial_r_max_ / unit[0], static_cast<int>(r_max_ / length));

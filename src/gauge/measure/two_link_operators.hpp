@@ -6,6 +6,7 @@
 /// the product of their means is the Polyakov loops' correlator.
 #pragma once
 
+#include <cstring>
 #include <memory>
 #include <vector>
 

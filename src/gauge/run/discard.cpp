@@ -27,8 +27,10 @@ std::uint64_t thermalisation_updates(const History& history, const ChainState& s
   const stats::Thermalisation plaquette = stats::thermalisation(history.plaquette);
   // The Polyakov loop thermalises more slowly. But near the deconfinement transition it jumps
   // between the phases in equilibrium too, so it may discard the first half at most.
-  const std::vector<double> moduli = polyakov_moduli(history);
-  const std::uint64_t slower = moduli.empty() ? 0 : stats::thermalisation(moduli).discard;
+  // In the Schrodinger functional, dS/d eta takes its place.
+  const std::vector<double> slow =
+      history.action_derivative.empty() ? polyakov_moduli(history) : history.action_derivative;
+  const std::uint64_t slower = slow.empty() ? 0 : stats::thermalisation(slow).discard;
   const std::uint64_t shown =
       std::max<std::uint64_t>(plaquette.discard, slower <= history.size() / 2 ? slower : 0);
   if (shown > 0 || state.starts_thermalised) {

@@ -207,8 +207,8 @@ io::Parameters parameters_of(LoopSettings& settings, const std::string& prefix) 
         0,
         "false"},
        {"potential-steps",
-        "The further steps of spatial stout smearing for the potential; auto is L^2 / 8, from 4 to "
-        "128, or none after --stout-in-space",
+        "The further steps of spatial stout smearing for the potential; auto is L^2 / 5, from 4 to "
+        "100, or none after --stout-in-space",
         io::whole(settings.potential_steps, {0, 10'000}),
         {},
         0,

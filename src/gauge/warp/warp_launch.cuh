@@ -10,8 +10,10 @@ namespace lockstep::gauge {
 template <class Kernel>
 concept WarpKernel = (Kernel::LaneGroup::kColours >= kMinWarpColours);
 
-/// A block takes all lanes of a compact tile of sites, whose links its warps share in L1.
-inline constexpr exec::Shape kWarpTile{.tile_sites = 4, .resident_tiles = 2, .row_sites = 2};
+/// A block takes all lanes of a compact tile of sites, whose links its warps share in L1. The
+/// force is bound by the traffic through L1, and three blocks leave it the 80 registers that it
+/// needs.
+inline constexpr exec::Shape kWarpTile{.tile_sites = 2, .resident_tiles = 3, .row_sites = 2};
 
 template <class Kernel>
 __global__ __launch_bounds__(exec::kWarp* kWarpTile.tile_sites* Kernel::kShape.lanes,

@@ -147,3 +147,29 @@ def test_a_field_with_sea_quarks_is_a_runs_chain_and_measures_its_own_mesons():
     assert mesons.parameters.kappa == 0.12
     assert mesons.pion.shape == (4,)
     assert mesons.digest == lockstep.gauge.correlators(run, source=(1, 0, 1, 3)).digest
+
+
+def test_a_result_keeps_its_twist_and_an_array_is_told_it():
+    result = lockstep.gauge.run(group="su4", size=(2, 2, 2, 4), beta=12, twist={"xy": 1}, updates=2)
+    plaquette = pytest.approx(result.history.plaquette[-1], rel=1e-13)
+    assert result.links.shape == (4, 2, 2, 2, 4, 4, 4)
+    assert lockstep.gauge.measure(result).plaquette == plaquette
+    assert lockstep.gauge.measure(result.links, twist={"xy": 1}).plaquette == plaquette
+    assert plaquette_of(result.links) != plaquette
+
+
+def test_the_sf_coupling_is_k_over_the_mean_of_its_history():
+    result = lockstep.gauge.run(
+        size=(4, 4, 4, 4), beta=9, boundary="sf", cg=(0.9, 1), updates=6, discard=2
+    )
+    k = 12 * 16 * (np.sin(np.pi / 48) + np.sin(np.pi / 24))
+    assert result.sf_coupling == pytest.approx(k / result.history.dS_deta[2:].mean(), rel=1e-13)
+
+
+def test_the_potential_is_a_plateau_of_the_stored_loops():
+    result = lockstep.gauge.run(
+        size=(4, 4, 4, 4), beta=5.7, updates=4, discard=0, loops_every=1, output="run.h5"
+    )
+    on_axis = lockstep.open("run.h5").potential_loops[:, 0].mean(0)
+    assert result.loops.potential_r == pytest.approx([1, 2**0.5, 3**0.5, 2])
+    assert result.loops.potential[0] == pytest.approx(np.log(on_axis[0] / on_axis[1]), rel=1e-13)
