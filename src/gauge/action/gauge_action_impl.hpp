@@ -46,7 +46,7 @@ class GaugeAction final : public ActionTerm {
 
   double value(double plaquette) override {
     const LoopWeights& weights = couplings_.weights;
-    return couplings_.beta * (weights.c0 * plaquette_action(plaquette) +
+    return couplings_.beta * (plaquette_action(plaquette) +
                               (rectangle_sum_ ? weights.c1 * rectangle_action() : 0));
   }
 
@@ -60,13 +60,14 @@ class GaugeAction final : public ActionTerm {
  private:
   using Real = typename G::Real;
 
-  /// The sum of 1 - Re tr P / N over the plaquettes. Their mean gives it, unless cG weighs some.
+  /// The sum of c0 (1 - Re tr P / N) over the plaquettes. Their mean gives it, unless cG weighs some.
   double plaquette_action(double plaquette) {
     const Theory& theory = space_->theory();
+    const double c0 = couplings_.weights.c0;
     if (theory.cg == Theory().cg) {
-      return plaquette_count(theory) * (1 - plaquette);
+      return c0 * plaquette_count(theory) * (1 - plaquette);
     }
-    return action_weights(theory).plaquettes - space_->plaquette_traces() / G::kColours;
+    return c0 * (action_weights(theory).plaquettes - space_->plaquette_traces() / G::kColours);
   }
 
   /// The sum of 1 - Re tr R / N over the rectangles.
