@@ -3,8 +3,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <functional>
-#include <iterator>
 #include <numbers>
 #include <utility>
 
@@ -217,7 +215,9 @@ double Lattice::wilson_loop(int r, int t, const Path& first, const Path& second)
 double Lattice::static_loop(const Path& line, int t, int margin) const {
   Path path = line;
   path.insert(path.end(), t, 4);
-  std::transform(line.rbegin(), line.rend(), std::back_inserter(path), std::negate<>());
+  for (std::size_t i = line.size(); i-- > 0;) {
+    path.push_back(-line[i]);
+  }
   path.insert(path.end(), t, -4);
   double sum = 0;
   double count = 0;

@@ -144,7 +144,9 @@ def gauge(figure: Figure, file: h5py.File) -> str:
     if not is_run and not measured:
         raise PlotError("holds no measurements")
     counts = {"dS_deta": 1, "potential": 2, "polyakov_correlator": 1}
-    grid = panels(figure, is_run + len(measured) + sum(counts[name] for name in counts if name in file))
+    grid = panels(
+        figure, is_run + len(measured) + sum(counts[name] for name in counts if name in file)
+    )
     if is_run:
         lattice = f"{lattice_of(file)}, β = {attribute(file, 'parameters/beta'):g}"
         lattice += sea_quarks(

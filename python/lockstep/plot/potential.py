@@ -37,9 +37,17 @@ class Potential:
             errors = loops[f"{key}_error"] if f"{key}_error" in loops else np.nan * means
             return np.stack([means, np.array(errors, float)], -1)
 
-        terms = [pairs(key)[0] for key in ("potential_offset", "string_tension", "coulomb_coefficient")]
+        terms = [
+            pairs(key)[0] for key in ("potential_offset", "string_tension", "coulomb_coefficient")
+        ]
         fit = np.array([*terms, *pairs("r0"), *loops.fit_range], float)
-        return cls(loops.potential_separations, pairs("potential"), loops.potential_plateaus, pairs("effective_potential"), fit)
+        return cls(
+            loops.potential_separations,
+            pairs("potential"),
+            loops.potential_plateaus,
+            pairs("effective_potential"),
+            fit,
+        )
 
     @property
     def r(self) -> Array:
@@ -59,11 +67,15 @@ def plateaus(axes: Axes, potential: Potential) -> None:
         means, errors = potential.effective[i].T
         means = np.where(errors > 0.1, np.nan, means)  # Those would hide the rest.
         times = np.arange(1, len(means) + 1)
-        axes.errorbar(times, means, errors, fmt="o", ms=4, color=colour, label=f"r = {potential.r[i]:g}")
+        axes.errorbar(
+            times, means, errors, fmt="o", ms=4, color=colour, label=f"r = {potential.r[i]:g}"
+        )
         value, error = potential.values[i]
         window = potential.plateaus[i] + [-0.25, 0.25]
         axes.plot(window, [value, value], color=colour, linewidth=0.9)
-        axes.fill_between(window, value - error, value + error, color=colour, alpha=0.3, linewidth=0)
+        axes.fill_between(
+            window, value - error, value + error, color=colour, alpha=0.3, linewidth=0
+        )
     axes.set(xlabel="T / a", ylabel="ln [W(T) / W(T + 1)], and its plateau")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     axes.legend(loc="upper left", bbox_to_anchor=(1, 1), fontsize="small", frameon=False)
@@ -74,21 +86,44 @@ def cornell(axes: Axes, potential: Potential) -> None:
     if np.isnan(potential.values[:, 0]).all():
         say(axes, "no effective potential has a plateau")
         return
-    for is_chosen, marker, label in ((potential.is_on_axis, "o", "on the axes"), (~potential.is_on_axis, "s", "off the axes")):
+    for is_chosen, marker, label in (
+        (potential.is_on_axis, "o", "on the axes"),
+        (~potential.is_on_axis, "s", "off the axes"),
+    ):
         if is_chosen.any():
-            axes.errorbar(potential.r[is_chosen], *potential.values[is_chosen].T, fmt=marker, ms=4, label=label)
+            axes.errorbar(
+                potential.r[is_chosen],
+                *potential.values[is_chosen].T,
+                fmt=marker,
+                ms=4,
+                label=label,
+            )
     offset, tension, coulomb, r0, r0_error, first, last = potential.fit
     if np.isfinite(first):
         r = np.linspace(first, last, 100)
-        axes.plot(r, offset + tension * r - coulomb / r, "k", linewidth=0.9, label=rf"Cornell fit, $a^2 \sigma$ = {tension:.4f}")
+        axes.plot(
+            r,
+            offset + tension * r - coulomb / r,
+            "k",
+            linewidth=0.9,
+            label=rf"Cornell fit, $a^2 \sigma$ = {tension:.4f}",
+        )
     if r0 <= potential.r.max():
         error = f" ± {r0_error:.3f}" if np.isfinite(r0_error) else ""
-        axes.axvline(r0, color="C3", linestyle="--", linewidth=0.9, label=f"$r_0/a$ = {r0:.3f}{error}")
+        axes.axvline(
+            r0, color="C3", linestyle="--", linewidth=0.9, label=f"$r_0/a$ = {r0:.3f}{error}"
+        )
     axes.set(xlabel="r / a", ylabel="a V(r)")
     legend(axes)
 
 
 def polyakov_correlator(axes: Axes, means: Array, errors: Array) -> None:
-    axes.errorbar(np.arange(1, len(means) + 1), np.where(means > 0, means, np.nan), errors, fmt="o-", linewidth=0.9)
+    axes.errorbar(
+        np.arange(1, len(means) + 1),
+        np.where(means > 0, means, np.nan),
+        errors,
+        fmt="o-",
+        linewidth=0.9,
+    )
     axes.set(xlabel="R / a", ylabel="Polyakov-loop correlator, where positive", yscale="log")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))

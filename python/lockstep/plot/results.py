@@ -17,9 +17,17 @@ from .axes import history, panels, printable, say
 from .correlators import draw_correlators
 from .exchange import Rung, draw_exchange
 from .files import PAINTERS, add_title
-from .gauge import action_derivative, boundaries, flow_coupling, flow_means, flow_scale, loop_means, sea_quarks
+from .gauge import (
+    action_derivative,
+    boundaries,
+    flow_coupling,
+    flow_means,
+    flow_scale,
+    loop_means,
+    sea_quarks,
+)
 from .potential import Potential, cornell, plateaus, polyakov_correlator
-from .sets import compare, overlay
+from .sets import compare, couplings, overlay
 from .sparse import degree_counts, distribution
 
 
@@ -95,7 +103,9 @@ def _theory(result: Result) -> str:
 def _gauge_run(figure: Figure, result: Result) -> str:
     if "replicas" in result:
         return _gauge_set(figure, result)
-    measured = [draw for key in MEASUREMENTS if key in result for draw in _painters(key, result[key])]
+    measured = [
+        draw for key in MEASUREMENTS if key in result for draw in _painters(key, result[key])
+    ]
     if "dS_deta" in result.history and len(slopes := result.history.dS_deta):
         measured.insert(0, lambda axes: action_derivative(axes, slopes, result.discarded))
     first, *others = panels(figure, 1 + len(measured))
@@ -118,12 +128,26 @@ def _gauge_set(figure: Figure, result: Result) -> str:
         right.set(xlabel="replica", ylabel="mean plaquette")
         return _theory(result)
     ensembles = sorted(result.ensembles, key=lambda ensemble: ensemble.beta)
-    for axes, key, name in (
-        (left, "plaquette", "plaquette"),
-        (right, "polyakov_modulus", "|Polyakov|"),
-    ):
+    betas = np.array([ensemble.beta for ensemble in ensembles])
+    shown = [(left, "plaquette", "plaquette")]
+    if "dS_deta" in ensembles[0]:
+        couplings(
+            right,
+            "sf_coupling",
+            betas,
+            *np.transpose([_with_error(one, "sf_coupling") for one in ensembles]),
+        )
+    elif "flow" in ensembles[0] and ensembles[0].flow.coupling_norm is not None:
+        found = [
+            (_number(one.flow.coupling), _number(one.flow.get("coupling_error")))
+            for one in ensembles
+        ]
+        couplings(right, "flow_coupling", betas, *np.transpose(found))
+    else:
+        shown.append((right, "polyakov_modulus", "|Polyakov|"))
+    for axes, key, name in shown:
         values, errors = np.transpose([_with_error(ensemble, key) for ensemble in ensembles])
-        axes.errorbar([ensemble.beta for ensemble in ensembles], values, errors, fmt="o-", lw=0.9)
+        axes.errorbar(betas, values, errors, fmt="o-", lw=0.9)
         axes.set(xlabel="β", ylabel=name)
     return _theory(result)
 

@@ -16,6 +16,7 @@ from .potts import contact_map
 
 MAX_HISTORIES = 10  # The most replicas whose time series are drawn, one in each colour.
 MAX_MAPS = 5  # The most contact maps that are drawn of a list of alignments.
+COUPLINGS = {"sf_coupling": r"SF coupling $\bar g^2$", "flow_coupling": r"flow coupling $\bar g^2$"}
 
 
 def replicas_of(file: h5py.File, path: Path) -> Iterator[tuple[str, h5py.File]]:
@@ -50,6 +51,13 @@ def compare(axes: Axes, means: list[tuple[float, float]], pooled: tuple[float, f
     legend(axes)
 
 
+def couplings(axes: Axes, key: str, betas: Array, means: Array, errors: Array) -> None:
+    """Draw a scan's running coupling, which takes the Polyakov loop's place."""
+    order = np.argsort(betas)
+    axes.errorbar(betas[order], means[order], errors[order], fmt="o-", lw=0.9)
+    axes.set(xlabel="β", ylabel=COUPLINGS[key])
+
+
 def gauge_set(figure: Figure, file: h5py.File, path: Path) -> str:
     is_scan = "," in str(attribute(file, "parameters/beta", ""))
     has_flow = int(attribute(file, "parameters/flow-every", 0)) > 0
@@ -79,7 +87,11 @@ def gauge_set(figure: Figure, file: h5py.File, path: Path) -> str:
         compare(grid[1], plaquettes, (pooled[0][0], pooled[1][0]))
         grid[1].set(xlabel="replica", ylabel="mean plaquette")
         return f"{lattice}, β = {betas[0]:g}" if betas else "no replica has begun"
-    for axes, means, name in ((grid[0], plaquettes, "plaquette"), (grid[1], moduli, "|Polyakov|")):
+    shown = [(grid[0], plaquettes, "plaquette"), (grid[1], moduli, "|Polyakov|")]
+    if key := next((key for key in COUPLINGS if key in file), None):
+        shown.pop()
+        couplings(grid[1], key, *(file[name][:] for name in ("beta", key, f"{key}_error")))
+    for axes, means, name in shown:
         values, errors = np.reshape(means, (-1, 2)).T
         axes.errorbar(betas, values, errors, fmt="o", elinewidth=0.8, label="replica")
         axes.set(xlabel="β", ylabel=name)

@@ -46,8 +46,8 @@ class GaugeAction final : public ActionTerm {
 
   double value(double plaquette) override {
     const LoopWeights& weights = couplings_.weights;
-    return couplings_.beta * (plaquette_action(plaquette) +
-                              (rectangle_sum_ ? weights.c1 * rectangle_action() : 0));
+    return couplings_.beta *
+           (plaquette_action(plaquette) + (rectangle_sum_ ? weights.c1 * rectangle_action() : 0));
   }
 
   void kick(double time) override { kick_and_drift(time, {}); }
@@ -60,7 +60,8 @@ class GaugeAction final : public ActionTerm {
  private:
   using Real = typename G::Real;
 
-  /// The sum of c0 (1 - Re tr P / N) over the plaquettes. Their mean gives it, unless cG weighs some.
+  /// The sum of c0 (1 - Re tr P / N) over the plaquettes. Their mean gives it, unless cG weighs
+  /// some.
   double plaquette_action(double plaquette) {
     const Theory& theory = space_->theory();
     const double c0 = couplings_.weights.c0;

@@ -67,10 +67,12 @@ void add_averages(io::Report& report, const Averages& averages, const RunSetting
   if (has_sf_coupling(settings.theory)) {
     const stats::Estimate& coupling = averages.sf_coupling;
     report.add_estimate("sf_coupling", "SF coupling", coupling.mean, coupling.error);
-    report.add_estimate("sf_coupling_tau_int", "its tau int", coupling.tau, coupling.tau_error);
+    report.add_estimate("sf_coupling_tau_int", "coupling's tau int", coupling.tau,
+                        coupling.tau_error);
     report.add_estimate("dS_deta", "dS/d eta", averages.action_derivative.mean,
                         averages.action_derivative.error);
-    report.add_rounded("sf_coupling_norm", "k", sf_coupling_norm(settings.theory), "{:.10g}");
+    report.add_rounded("sf_coupling_norm", "normalisation k", sf_coupling_norm(settings.theory),
+                       "{:.10g}");
   } else {
     report.json.update({{"sf_coupling", nullptr}, {"sf_coupling_error", nullptr}});
   }
@@ -107,7 +109,9 @@ io::Report chain_report(const RunResult& result) {
 }
 
 void add_replicas(io::Report& report, const std::vector<ReplicaResult>& replicas) {
-  io::Rows rows{{"replica", "plaquette", "|polyakov|", "acceptance", "discarded", "digest"}};
+  const bool is_sf = has_sf_coupling(replicas.front().settings.theory);
+  io::Rows rows{{"replica", "plaquette", is_sf ? "SF coupling" : "|polyakov|", "acceptance",
+                 "discarded", "digest"}};
   for (const ReplicaResult& replica : replicas) {
     io::Json entry{{"name", replica.name},
                    {"beta", *replica.settings.theory.beta},
@@ -117,7 +121,8 @@ void add_replicas(io::Report& report, const std::vector<ReplicaResult>& replicas
     report.data[fmt::format("replicas/{}/history", report.json["replicas"].size())] =
         [history = replica.history] { return data_of(history); };
     report.json["replicas"].push_back(entry);
-    rows.push_back({replica.name, cell_of(replica.plaquette), cell_of(replica.polyakov.modulus),
+    rows.push_back({replica.name, cell_of(replica.plaquette),
+                    cell_of(is_sf ? replica.sf_coupling : replica.polyakov.modulus),
                     io::formatted("{:.3f}", replica.acceptance), std::to_string(replica.discarded),
                     replica.digest.hex()});
   }
@@ -129,29 +134,45 @@ io::Report ensemble_part(const EnsembleAverages& ensemble, const RunSettings& se
   add_averages(report, ensemble, settings);
   add_agreement(report, "plaquette", ensemble.plaquette);
   add_agreement(report, "polyakov_modulus", ensemble.polyakov.modulus);
+  if (has_sf_coupling(settings.theory)) {
+    add_agreement(report, "sf_coupling", ensemble.sf_coupling);
+  }
   return report;
 }
 
 /// A scan has one row for each beta, and no averages over them all.
-io::Report scan_part(const std::vector<EnsembleAverages>& ensembles) {
-  const bool has_flow = ensembles.front().flow.has_value();
-  io::Rows rows{{"beta", "plaquette", "agreement", "|polyakov|", "its susceptibility"}};
-  if (has_flow) {
-    rows.front().insert(rows.front().end(), {"t0", "w0"});
-  }
-  const bool has_coupling = !std::isnan(ensembles.front().sf_coupling.mean);
-  if (has_coupling) {
-    rows.front().insert(rows.front().begin() + 1, "SF coupling");
-  }
+io::Report scan_part(const std::vector<EnsembleAverages>& ensembles, const Theory& theory) {
+  const EnsembleAverages& first = ensembles.front();
+  const auto of_flow = [](const EnsembleAverages& one, stats::Estimate FlowResult::* member) {
+    return cell_of(one.flow ? *one.flow.*member : stats::Estimate());
+  };
+  const bool has_flow_coupling = first.flow && !std::isnan(first.flow->coupling_norm);
+  io::Rows rows(1);
   for (const EnsembleAverages& one : ensembles) {
-    rows.push_back({io::to_text(one.beta), cell_of(one.plaquette),
-                    io::formatted("{:.2g}", one.plaquette.agreement), cell_of(one.polyakov.modulus),
-                    cell_of(one.polyakov.susceptibility)});
-    if (has_coupling) {
-      rows.back().insert(rows.back().begin() + 1, cell_of(one.sf_coupling));
+    std::vector<std::string>& row = rows.emplace_back();
+    const auto add = [&](const char* title, const std::string& cell) {
+      row.push_back(cell);
+      if (&one == &first) {
+        rows.front().emplace_back(title);
+      }
+    };
+    add("beta", io::to_text(one.beta));
+    add("plaquette", cell_of(one.plaquette));
+    add("agreement", io::formatted("{:.2g}", one.plaquette.agreement));
+    if (has_sf_coupling(theory)) {
+      add("SF coupling", cell_of(one.sf_coupling));
+    } else {
+      add("|polyakov|", cell_of(one.polyakov.modulus));
+      add("its susceptibility", cell_of(one.polyakov.susceptibility));
     }
-    if (has_flow && one.flow) {
-      rows.back().insert(rows.back().end(), {cell_of(one.flow->t0), cell_of(one.flow->w0)});
+    if (has_flow_coupling) {
+      add("flow coupling", of_flow(one, &FlowResult::coupling));
+    } else if (first.flow) {
+      add("t0", of_flow(one, &FlowResult::t0));
+      add("w0", of_flow(one, &FlowResult::w0));
+    }
+    if (first.loops && first.loops->potential) {
+      add("r0", cell_of(one.loops.value_or(LoopResult()).potential.value_or(StaticPotential()).r0));
     }
   }
   io::Report report{.json = {{"plaquette", nullptr}, {"plaquette_error", nullptr}},
@@ -167,8 +188,8 @@ io::Report set_report(ReplicaSetResult result) {
   const ReplicaResult& first = result.replicas.front();
   const RunSettings shown = first.settings;
   const bool is_scan = result.ensembles.size() > 1;
-  io::Report report =
-      is_scan ? scan_part(result.ensembles) : ensemble_part(result.ensembles.front(), shown);
+  io::Report report = is_scan ? scan_part(result.ensembles, shown.theory)
+                              : ensemble_part(result.ensembles.front(), shown);
   io::Rows head = describe_chain(first, is_scan ? fmt::format("{}", fmt::join(settings.betas, ", "))
                                                 : io::to_text(result.ensembles.front().beta));
   head.push_back({"replicas", fmt::format("{}{}, of {} updates each", *settings.replicas,

@@ -56,7 +56,9 @@ int group_count(const comm::Context& context, const FileList& files,
       context, settings.correlators
                    ? rough_memory(first.group, first.size, 1,
                                   CorrelatorSeries::site_bytes(first.group, *settings.correlators))
-                   : rough_memory(first.group, first.size, kFields));
+                   : rough_memory(first.group, first.size, kFields,
+                                  multilevel_site_bytes(first.group,
+                                                        settings.loops.value_or(LoopSettings()))));
   return static_cast<int>(std::max<std::uint64_t>(
       1, std::min<std::uint64_t>(files.size() - files.done(), ranks / each)));
 }

@@ -13,6 +13,7 @@
 #include <numeric>
 #include <set>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "gauge/boundary/background.hpp"
@@ -182,7 +183,8 @@ std::string flow_coupling_obstacle(const Theory& theory) {
   if (!boundary_of(theory.geometry).has_polyakov_loop()) {
     return "that is for a twist or for fixed ends, and not for a twisted lattice with ends";
   }
-  return std::ssize(twisted_shifts(theory)) == colours(theory.group) * colours(theory.group)
+  return std::cmp_equal(twisted_shifts(theory).size(),
+                        colours(theory.group) * colours(theory.group))
              ? ""
              : "this twist leaves zero modes, or has no field of zero action";
 }

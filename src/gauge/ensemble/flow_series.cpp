@@ -18,6 +18,8 @@ namespace lockstep::gauge {
 namespace {
 
 constexpr double kAdaptiveInterval = 0.1;
+/// The largest c of the flow coupling.
+constexpr double kLargestC = 0.5;
 constexpr double kMaxFlowPoints = 1e5;
 constexpr double kMaxFlowSteps = 1e7;
 
@@ -79,8 +81,18 @@ FlowSeries::FlowSeries(const comm::Context& context, const Theory& theory,
       interval_(settings.interval.value_or(settings.tolerance > 0 ? kAdaptiveInterval : step_)),
       margin_(margin_of(theory, settings)) {
   if (!settings_.until && has_flow_coupling(theory)) {
-    constexpr double kLargestC = 0.5;
     settings_.until = coupling_time(theory, kLargestC);
+  }
+  if (!settings.interval && settings.tolerance > 0 && has_flow_coupling(theory)) {
+    // A small box has its coupling early in the flow.
+    constexpr double kFewestIntervals = 25;
+    interval_ = std::min(interval_, coupling_time(theory, kLargestC) / kFewestIntervals);
+  }
+  if (settings.c.is_given() && !has_flow_coupling(theory)) {
+    const std::string obstacle = flow_coupling_obstacle(theory);
+    throw InputError(
+        "the flow's c has no effect, since there is no flow coupling: " +
+        (obstacle.empty() ? "that needs a twist or the Schrodinger functional" : obstacle));
   }
   plan_times();
   if (step_ != settings.step) {

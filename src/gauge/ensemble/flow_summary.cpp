@@ -141,9 +141,10 @@ void warn_of_weak_flows(const Theory& theory, const FlowResult& result, const io
     log.warn(fmt::format("the flow ends at t = {}, before the coupling's t = {:.6g}",
                          result.t.back(), result.coupling_time));
   } else if (result.coupling_time < kMinPointsBeforeScale * interval) {
-    log.warn(fmt::format(
-        "an interval of {} between measurements is too coarse to interpolate the coupling well",
-        interval));
+    log.warn(
+        fmt::format("an interval of {} between measurements is too coarse to interpolate the "
+                    "coupling well; give a shorter interval or step",
+                    interval));
   }
   // The boxes in which a coupling is measured are mostly too small for t0 and w0.
   if (std::isnan(result.t0.mean) || std::isnan(result.w0.mean)) {

@@ -119,7 +119,7 @@ LoopSeries::LoopSeries(const comm::Context& context, const Theory& theory,
                           shape(shapes_.separations().size(), shapes_.potential_t_max()));
     if (std::cmp_greater_equal(settings.plateau_from.value_or(0), shapes_.potential_t_max())) {
       throw InputError(
-          fmt::format("a plateau from T = {} needs longer loops, and the potential's end at T = {}",
+          fmt::format("a plateau from T = {} needs longer loops: the longest have T = {}",
                       settings.plateau_from.value_or(0), shapes_.potential_t_max()));
     }
   }

@@ -149,11 +149,11 @@ class CornellFit {
 };
 
 /// The points that enter the fit. Unless the user says otherwise, those below r = 2 are left out,
-/// as far as that leaves a degree of freedom.
+/// as far as that leaves two degrees of freedom.
 std::vector<PlacedPoint> fitted_points(std::vector<PlacedPoint> points,
                                        std::optional<double> from) {
   constexpr double kUsualStart = 2;
-  constexpr std::size_t kFewestUsually = 4;
+  constexpr std::size_t kFewestUsually = 5;
   const bool has_errors = !std::isnan(points.front().point.potential.error);
   std::erase_if(points, [&](const PlacedPoint& placed) {
     const stats::Estimate& potential = placed.point.potential;
@@ -166,9 +166,17 @@ std::vector<PlacedPoint> fitted_points(std::vector<PlacedPoint> points,
   return points;
 }
 
-void warn_of_weak_fit(const StaticPotential& potential, const io::Log& log) {
-  const stats::Estimate& r0 = potential.r0;
-  if (r0.mean < potential.fit_from || r0.mean > potential.fit_to) {
+/// Withholds an r0 that the fit doesn't determine.
+void judge_r0(StaticPotential& potential, const io::Log& log) {
+  constexpr double kFewestErrors = 2;
+  stats::Estimate& r0 = potential.r0;
+  const stats::Estimate& tension = potential.string_tension;
+  if (tension.error > 0 && (tension.mean < kFewestErrors * tension.error || std::isnan(r0.error))) {
+    r0 = {};
+    log.warn(
+        "there is no r0, since the string tension is within two errors of zero; it needs more "
+        "configurations, or a larger lattice");
+  } else if (r0.mean < potential.fit_from || r0.mean > potential.fit_to) {
     log.note(fmt::format(
         "r0 lies outside the fitted distances, {:.3g} to {:.3g}, and so rests on the Cornell form",
         potential.fit_from, potential.fit_to));
@@ -206,7 +214,9 @@ StaticPotential fit_potential(const Theory& theory, const LoopShapes& shapes,
     points.push_back({{.separation = separation, .r = std::sqrt(x * x + y * y + z * z)},
                       points.size() * shapes.potential_t_max()});
   }
-  std::ranges::stable_sort(points, {}, [](const PlacedPoint& placed) { return placed.point.r; });
+  std::ranges::sort(points, {}, [](const PlacedPoint& placed) {
+    return std::pair(placed.point.r, placed.first);
+  });
 
   const LoopSettings& settings = shapes.settings();
   const std::uint64_t start =
@@ -245,7 +255,7 @@ StaticPotential fit_potential(const Theory& theory, const LoopShapes& shapes,
   });
   result.reduced_chi2 = fit.reduced_chi2({result.offset.mean, result.string_tension.mean,
                                           result.coulomb.mean, result.lattice_term.mean});
-  warn_of_weak_fit(result, log);
+  judge_r0(result, log);
   return result;
 }
 

@@ -50,6 +50,23 @@ Format format_for(const std::string& path, std::optional<Format> asked) {
   return asked.value_or(Format::nersc);
 }
 
+/// Names the options that a file without labels must later be given.
+void note_lost_settings(const Configuration& configuration, Format format, const io::Log& log) {
+  const Labels labels = with_geometry(configuration.labels, configuration.geometry);
+  std::string options;
+  for (const char* name : {"beta", "c0", "boundary", "background", "eta", "nu", "cg"}) {
+    if (const std::string text = stated(labels, name); !text.empty()) {
+      options += fmt::format(" --{} {}", name, text);
+    }
+  }
+  if (!options.empty()) {
+    log.note(
+        fmt::format("{} file has no place for beta, the action or the ends, so a run from it must "
+                    "be told them:{}",
+                    format == Format::milc ? "a MILC" : "an openQCD", options));
+  }
+}
+
 }  // namespace
 
 ConvertResult convert(const comm::Context& context, const ConvertSettings& settings,
@@ -60,14 +77,11 @@ ConvertResult convert(const comm::Context& context, const ConvertSettings& setti
   const LoadedFile file =
       read_configuration(context, settings.from, settings.split, settings.hints);
   log.warn(file.warnings);
-  if ((format == Format::openqcd || format == Format::milc) &&
-      !stated(file.configuration.labels, "beta").empty()) {
-    log.note(fmt::format(
-        "{} file has no place for beta or the action, so a run from it must be told them",
-        format == Format::milc ? "a MILC" : "an openQCD"));
-  }
   const reduce::Digest digest = write_configuration(context, settings.to, file.configuration,
                                                     {format, settings.precision, settings.compact});
+  if (format == Format::openqcd || format == Format::milc) {
+    note_lost_settings(file.configuration, format, log);
+  }
   return {format, theory_of(file.configuration), file.observables.plaquette, digest,
           log.warnings()};
 }

@@ -80,6 +80,21 @@ void require_stated(const Theory& theory, const FileHints& stated, const std::st
   }
 }
 
+void require_as_open_as_links(const Geometry& geometry, bool is_open, const FileHints& stated,
+                              const std::string& path) {
+  if (!is_open && stated.boundary == Boundary::open) {
+    throw InputError(path +
+                     ": BOUNDARY_4 = 'OPEN' is not supported unless the last slice's time links "
+                     "are zero, and they aren't");
+  }
+  if (is_open != (geometry.boundary == Boundary::open)) {
+    throw InputError(fmt::format(
+        "{}: {} open in time, as its last slice's time links {} zero, but the boundary {} was "
+        "asked for",
+        path, is_open ? "is" : "is not", is_open ? "are" : "aren't", to_string(geometry.boundary)));
+  }
+}
+
 /// Other codes' files don't say that their ends are fixed, but a simulation's first slice shows it.
 Geometry guessed(const Theory& theory, const GeometryEvidence& evidence, LoadedFile& file) {
   const int dimensions = theory.geometry.dimensions;
@@ -112,6 +127,11 @@ std::vector<Geometry> possible_geometries(const GeometryEvidence& evidence, Load
   const bool is_open = evidence.stream->is_open();
   const bool is_openqcd = file.format == "openqcd";
   FileHints stated = stated_geometry(file.configuration.labels, path);
+  if (!gauge::stated(file.configuration.labels, "seed").empty()) {
+    // A run's labels leave out only the twist and the fixed ends that it doesn't have.
+    stated.twist = stated.twist.value_or(Twist());
+    stated.boundary = stated.boundary.value_or(is_open ? Boundary::open : Boundary::periodic);
+  }
   const bool is_labelled = stated.boundary.has_value();
   if (!is_labelled && evidence.in_header != Boundary::periodic) {
     stated.boundary = evidence.in_header;
@@ -121,17 +141,7 @@ std::vector<Geometry> possible_geometries(const GeometryEvidence& evidence, Load
   geometry.boundary = is_open ? Boundary::open : Boundary::periodic;
   geometry = completed(completed(geometry, stated), hints);
   require_stated(theory, stated, path);
-  if (!is_open && stated.boundary == Boundary::open) {
-    throw InputError(path +
-                     ": BOUNDARY_4 = 'OPEN' is not supported unless the last slice's time links "
-                     "are zero, and they aren't");
-  }
-  if (is_open != (geometry.boundary == Boundary::open)) {
-    throw InputError(fmt::format(
-        "{}: {} open in time, as its last slice's time links {} zero, but the boundary {} was "
-        "asked for",
-        path, is_open ? "is" : "is not", is_open ? "are" : "aren't", to_string(geometry.boundary)));
-  }
+  require_as_open_as_links(geometry, is_open, stated, path);
   const bool knows_boundary = stated.boundary || hints.boundary || is_open;
   const bool knows_background = is_labelled || hints.background || hints.eta;
   if (!knows_boundary && !is_openqcd) {
@@ -145,7 +155,7 @@ std::vector<Geometry> possible_geometries(const GeometryEvidence& evidence, Load
   std::vector<Geometry> candidates;
   const std::optional<DiagonalAngles> first = evidence.stream->first_slice(geometry.dimensions);
   if (!knows_boundary) {
-    if (!knows_background) {
+    if (!knows_background && geometry.nu == 0) {
       candidates.push_back(geometry);
     }
     geometry.boundary = first ? Boundary::sf_orbifold : Boundary::open_sf;

@@ -244,11 +244,13 @@ VerifiedFile read_foreign(const comm::Context& context, const std::string& path,
     plain.geometry.twist = {};
     plain.geometry = is_openqcd ? plain.geometry : plain_geometry(plain.geometry);
     const double plaquette = stream.observables(plain.geometry).plaquette;
-    verify_mean(path, "plaquette", header.plaquette, openqcd_plaquette(plain, plaquette), tolerance,
-                is_openqcd ? ". It is a damaged openQCD file, or one with Schroedinger-functional "
-                             "boundaries whose angles --background must give, or DDalphaAMG's, "
-                             "which has the same header and is not supported"
-                           : "");
+    verify_mean(
+        path, "plaquette", header.plaquette, openqcd_plaquette(plain, plaquette), tolerance,
+        is_openqcd
+            ? ". It is a damaged openQCD file, or one with Schroedinger-functional "
+              "boundaries whose angles --eta, --nu or --background must give, or DDalphaAMG's, "
+              "which has the same header and is not supported"
+            : "");
   }
   verify_mean(path, "link trace", header.link_trace, found.link_trace, kLinkTraceTolerance);
   if (is_bare) {

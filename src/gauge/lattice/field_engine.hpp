@@ -150,14 +150,16 @@ class FieldEngine : public virtual GaugeField {
 enum class Stencil : std::uint8_t { plaquettes, rectangles, measurement };
 
 /// Calls `work.operator()<Loop>()` with the fastest loop over planes that is right for the box, of
-/// those that are worth their time to compile. The CPU always takes the general loop.
+/// those that are worth their time to compile. On the CPU, the general loop costs more only with
+/// rectangles.
 template <class Launcher, class G, Stencil Kind, class Work>
 void with_plane_loop([[maybe_unused]] const Box& box, const Work& work) {
   constexpr bool kIsGpu = !std::is_same_v<Launcher, exec::OpenMp>;
   constexpr bool kUnrolls = kIsGpu && Kind == Stencil::plaquettes && G::kColours <= 3;
   constexpr bool kIsDouble = std::is_same_v<typename G::Real, double>;
-  if constexpr (kUnrolls ||
-                (kIsGpu && (G::kColours == 3 || (Kind == Stencil::plaquettes && kIsDouble)))) {
+  constexpr bool kHasRegularLoop = (G::kColours == 3 && (kIsGpu || Kind == Stencil::rectangles)) ||
+                                   (kIsGpu && Kind == Stencil::plaquettes && kIsDouble);
+  if constexpr (kUnrolls || kHasRegularLoop) {
     if (box.is_regular()) {
       work.template operator()<kUnrolls ? PlaneLoop::unrolled : PlaneLoop::regular>();
       return;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "lockstep/comm/context.hpp"
-#include "lockstep/gauge/theory.hpp"
+#include "lockstep/gauge/loops.hpp"
 
 namespace lockstep::gauge {
 
@@ -17,6 +17,19 @@ inline comm::MemoryNeed rough_memory(Group group, const comm::Coords& size, doub
     sites *= extent;
   }
   return {.device = sites * (fields * field + site_bytes), .host = sites * kHostCopies * field};
+}
+
+/// The multilevel method's two-link operators and its copy of the links, for each site.
+inline double multilevel_site_bytes(Group group, const LoopSettings& settings) {
+  constexpr std::uint64_t kUsualDistances = 8;
+  constexpr std::uint64_t kUsualSlab = 4;
+  const double entries = colours(group) * colours(group);
+  const double operators = (comm::kAxes - 1) *
+                           static_cast<double>(settings.r_max.value_or(kUsualDistances)) /
+                           static_cast<double>(settings.slab.value_or(kUsualSlab));
+  return settings.multilevel > 0
+             ? 2 * sizeof(double) * entries * (operators * entries + comm::kAxes)
+             : 0;
 }
 
 }  // namespace lockstep::gauge

@@ -85,7 +85,7 @@ void require_valid_lattice(const Theory& theory) {
   if (!slices_of(theory).has_ends() && theory.cg != Theory().cg) {
     throw InputError("--cg has no effect on a lattice that is periodic in time");
   }
-  if (!(theory.cg[0] > 0 && theory.cg[1] > 0)) {
+  if (!std::ranges::all_of(theory.cg, [](double cg) { return cg > 0; })) {
     throw InputError("cG must be positive at both ends");
   }
   require_valid_background(theory.group, geometry);

@@ -107,7 +107,7 @@ void LoopShapes::plan_potential(int shortest) {
   constexpr int kFewestSteps = 4;
   constexpr int kMostSteps = 100;
   const bool needs_smearing =
-      dimensions > 1 && !(settings_.stout_in_space && settings_.stout_steps > 0);
+      dimensions > 1 && (!settings_.stout_in_space || settings_.stout_steps == 0);
   const int side = std::min(shortest, kMostSteps);
   settings_.potential_steps = settings_.potential_steps.value_or(
       needs_smearing ? std::clamp(side * side / 5, kFewestSteps, kMostSteps) : 0);

@@ -72,20 +72,22 @@ struct AddTwoLinks {
   LOCKSTEP_HD void operator()(std::int64_t i) const {
     const int n = colours;
     const int size = n * n;
-    const std::int64_t first = i / (size * size) * size;
+    const int entries = size * size;
+    const std::int64_t first = i / entries * size;
     const auto entry = static_cast<int>(i - first * size);
     const int row = entry / size;
     const int column = entry % size;
-    sums[i] =
-        mul_add(conj(near[first + row / n * n + column / n]), far[first + row % n * n + column % n],
-                is_first ? Complex<double>{} : sums[i]);
+    const int in_near = row / n * n + column / n;
+    const int in_far = row % n * n + column % n;
+    sums[i] = mul_add(conj(near[first + in_near]), far[first + in_far],
+                      is_first ? Complex<double>{} : sums[i]);
   }
 };
 
 /// Computes one entry of each line's product so far, times the next slab's mean. A null product is
 /// the identity.
 struct MultiplyTwoLinks {
-  int size;
+  std::int64_t size;
   double weight;
   const Complex<double>* products;
   const Complex<double>* sums;

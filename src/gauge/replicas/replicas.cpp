@@ -94,11 +94,11 @@ comm::MemoryNeed chain_memory(const comm::Context& context, const ReplicaSetting
   }
   constexpr double kUpdateFields = 3;
   constexpr double kMeasurementFields = 4;
-  return rough_memory(
-      lattice.group, lattice.size,
-      kUpdateFields + (first.flow_every > 0 ? kMeasurementFields : 0) +
-          (first.loops_every > 0 ? kMeasurementFields : 0),
-      first.quarks.exist() ? quark_site_bytes(lattice.group, needs_of(first.quarks)) : 0);
+  return rough_memory(lattice.group, lattice.size,
+                      kUpdateFields + (first.flow_every > 0 ? kMeasurementFields : 0) +
+                          (first.loops_every > 0 ? kMeasurementFields : 0),
+                      first.quarks.exist() ? quark_site_bytes(lattice.group, needs_of(first.quarks))
+                                           : multilevel_site_bytes(lattice.group, first.loops));
 }
 
 io::ReplicaPlan plan_of(const comm::Context& context, const ReplicaSettings& settings,
@@ -128,7 +128,8 @@ EnsembleAverages average_ensemble(std::span<const ChainSamples> chains, bool is_
   for (const ChainSamples& chain : chains) {
     const Theory own = chain.run.settings.theory;
     const Theory first = chains.front().run.settings.theory;
-    if (own.beta != beta || own.c0 != first.c0 || !same_lattice(own, first)) {
+    if (own.beta != beta || own.c0 != first.c0 || own.cg != first.cg ||
+        own.geometry.boundary != first.geometry.boundary || !same_lattice(own, first)) {
       throw InputError(
           "the replicas' start files hold different lattices or actions, so their chains can't be "
           "averaged together; each replica's own run file holds its results");
@@ -147,6 +148,19 @@ void write_results(io::RunFileWriter& file, const ReplicaSetResult& result) {
   };
   write("beta", [](const EnsembleAverages& one) { return one.beta; });
   write("plaquette", [](const EnsembleAverages& one) { return one.plaquette.mean; });
+  const EnsembleAverages& first = result.ensembles.front();
+  if (!std::isnan(first.action_derivative.mean)) {
+    write("sf_coupling", [](const EnsembleAverages& one) { return one.sf_coupling.mean; });
+    write("sf_coupling_error", [](const EnsembleAverages& one) { return one.sf_coupling.error; });
+  }
+  if (first.flow && !std::isnan(first.flow->coupling_norm)) {
+    write("flow_coupling", [](const EnsembleAverages& one) {
+      return one.flow.value_or(FlowResult()).coupling.mean;
+    });
+    write("flow_coupling_error", [](const EnsembleAverages& one) {
+      return one.flow.value_or(FlowResult()).coupling.error;
+    });
+  }
   write("plaquette_error", [](const EnsembleAverages& one) { return one.plaquette.error; });
   write("plaquette_agreement", [](const EnsembleAverages& one) { return one.plaquette.agreement; });
   file.set("digest", result.digest.hex());

@@ -118,6 +118,12 @@ Averages average_histories(std::span<const ChainSamples> chains) {
   if (has_sf_coupling(settings.theory)) {
     coupling.mean = sf_coupling_norm(settings.theory) / slope.mean;
     coupling.error = std::abs(coupling.mean * slope.error / slope.mean);
+    // The quotient means nothing where k vanishes, or where the mean may be zero.
+    constexpr double kLeastNorm = 1e-9;
+    if (std::abs(sf_coupling_norm(settings.theory)) < kLeastNorm || !(coupling.mean > 0) ||
+        std::isinf(coupling.mean) || coupling.error > coupling.mean) {
+      coupling = {};
+    }
   }
   return {.plaquette = mean_of(plaquettes),
           .exp_minus_delta_h = mean_of(pooled_series(chains, boltzmann_weights)),
@@ -146,6 +152,11 @@ Averages average_chains(std::span<const ChainSamples> chains, const io::Log& log
   }
   warn_of_disagreement(plaquette, "the plaquette", log);
   warn_of_disagreement(averages.polyakov.modulus, "the Polyakov loop", log);
+  if (std::isfinite(averages.action_derivative.mean) && std::isnan(averages.sf_coupling.mean)) {
+    log.warn(
+        "there is no SF coupling, since its normalisation k is zero, or the mean of dS/d eta may "
+        "be");
+  }
   warn_of_disagreement(averages.sf_coupling, "the SF coupling", log);
   if (has_rough_error(averages.sf_coupling) && !has_rough_error(plaquette)) {
     log.warn(

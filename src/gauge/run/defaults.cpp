@@ -163,6 +163,14 @@ void resolve(RunSettings& settings, const comm::Communicator& ranks, const io::L
   }
   if (checkpoint == nullptr) {
     check_c0(theory.c0, log);
+    if (const int n = colours(theory.group);
+        n > 3 && !settings.theory.beta.is_given() && !names_file(settings.start)) {
+      constexpr double kUsualBetaOverN2 = 0.7;
+      log.note(
+          fmt::format("beta is {} by default, which is a very strong coupling for {}; SU(3)'s beta "
+                      "6 is like {:.0f} there",
+                      theory.beta, to_string(theory.group), kUsualBetaOverN2 * n * n));
+    }
     settings.flow.reference.set_default(default_reference(theory.group));
   }
   if (settings.quarks.exist()) {

@@ -77,6 +77,14 @@ void StartFile::take_physics(RunSettings& settings, const io::Log& log) const {
     log.warn(path_ + " doesn't state its action, so the run takes Wilson's; --c0 names another");
   }
 
+  if (!theory.cg.is_given() && stated(labels, "seed").empty() && file_.format != "array" &&
+      boundary_condition(theory.geometry.boundary).fixed_ends() > 0) {
+    log.warn(
+        fmt::format("{} doesn't state the action at its ends, so the run takes that of --boundary "
+                    "{} with --cg 1",
+                    path_, to_string(*theory.geometry.boundary)));
+  }
+
   const io::Names idle = idle_quark_parameters(labels, settings.quarks);
   // The file's algorithm was chosen for its action, and HMC's steps for its trajectories too, so
   // they are inherited only if those stay the same. Both are declared after what they depend on.

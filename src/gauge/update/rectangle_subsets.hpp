@@ -44,7 +44,8 @@ class RectangleSubset {
     LOCKSTEP_UNROLL
     for (int nu = 0; nu < kDirections; ++nu) {
       const int uneven = x[nu] < kLead ? x[nu] % 3 : x[nu] - kLead;
-      across += nu == mu ? 0 : (uneven_axes >> nu & 1) != 0 ? uneven : x[nu];
+      const int number = (uneven_axes >> nu & 1) != 0 ? uneven : x[nu];
+      across += nu == mu ? 0 : number;
     }
     const int parity = coordinate(x, mu) & 1;
     return uneven_axes == 0 ? (across + 2 * parity) & 3 : (across & 3) + 4 * parity;

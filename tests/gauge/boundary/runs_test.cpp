@@ -12,7 +12,7 @@ using gauge::Boundary;
 using gauge::Group;
 using gauge::Update;
 
-gauge::RunSettings short_run(const gauge::Theory& theory, Update update) {
+gauge::RunSettings brief_run(const gauge::Theory& theory, Update update) {
   gauge::RunSettings settings{.theory = theory,
                               .update = update,
                               .updates = 2,
@@ -26,7 +26,7 @@ gauge::RunSettings short_run(const gauge::Theory& theory, Update update) {
 }
 
 /// The digests of the chain, the flow and the loops.
-std::array<std::string, 3> digests_of(const gauge::RunResult& result) {
+std::array<std::string, 3> all_digests(const gauge::RunResult& result) {
   return {result.digest.hex(), result.flow.value_or(gauge::FlowResult{}).digest.hex(),
           result.loops.value_or(gauge::LoopResult{}).digest.hex()};
 }
@@ -40,19 +40,19 @@ TEST_CASE("no grid, kind of halo or resume changes a run with ends, a twist or m
                   {Group::su2, {2, 4, 2, 4}, 3, 1, {4, Boundary::open_sf}},
                   {Group::su4, {4, 2, 1, 4}, 20, 1, {3, Boundary::sf_orbifold}},
                   {Group::su5, {4, 2, 1, 4}, 30, 1, {3, Boundary::periodic, {.xt = 2}}}})));
-  gauge::RunSettings settings = short_run(theory, GENERATE(Update::heatbath, Update::hmc));
+  gauge::RunSettings settings = brief_run(theory, GENERATE(Update::heatbath, Update::hmc));
   if (theory.group == Group::su5) {
     settings.loops.multilevel = 2;
   } else if (settings.update == Update::hmc) {
     settings.theory.c0 = gauge::kSymanzik;
   }
   CAPTURE(describe_lattice(theory), *settings.update);
-  const auto expected = digests_of(gauge::run(alone(), settings));
+  const auto expected = all_digests(gauge::run(alone(), settings));
   const std::vector<comm::Coords> grids = all_grids(theory.size);
   for (std::size_t i = 0; i < grids.size(); ++i) {
     settings.split = {.grid = grids[i], .halo_everywhere = i == 0, .remote_neighbours = i % 2 == 0};
     CAPTURE(grids[i]);
-    CHECK(digests_of(gauge::run(world(), settings)) == expected);
+    CHECK(all_digests(gauge::run(world(), settings)) == expected);
   }
 
   const Scratch scratch;
@@ -62,7 +62,7 @@ TEST_CASE("no grid, kind of halo or resume changes a run with ends, a twist or m
   gauge::run(world(), settings);
   gauge::RunSettings rest{.updates = 2, .checkpoints = settings.checkpoints};
   rest.checkpoints.resume = true;
-  CHECK(digests_of(gauge::run(world(), rest)) == expected);
+  CHECK(all_digests(gauge::run(world(), rest)) == expected);
 }
 
 TEST_CASE("a kept configuration carries its ends and its twist into the next run", "[gauge]") {
@@ -87,13 +87,25 @@ TEST_CASE("a kept configuration carries its ends and its twist into the next run
                  "eta 0.1, nu 0.2, twist yz=2, but");
 }
 
+TEST_CASE("a run's file without a twist or fixed ends is not read with them", "[gauge]") {
+  const Scratch scratch;
+  gauge::run(world(),
+             {.theory = {.size = {2, 2, 2, 4}}, .updates = 1, .checkpoints = {scratch / "run.h5"}});
+  for (const gauge::FileHints& hints :
+       {gauge::FileHints{.twist = gauge::Twist{.xy = 1}}, {.boundary = Boundary::open_sf}}) {
+    check_mentions(message_of<InputError>(
+                       [&] { gauge::read_configuration(world(), scratch / "run.h5", {}, hints); }),
+                   "holds su3 on 2x2x2x4, but");
+  }
+}
+
 TEST_CASE("the flow's reference grows with the colours, unless it is given", "[gauge]") {
   if (!has_group(4)) {
     skip("this build has no SU(4)");
     return;
   }
   const Scratch scratch;
-  gauge::RunSettings settings = short_run({Group::su4, {2, 2, 2, 2}, 11}, Update::heatbath);
+  gauge::RunSettings settings = brief_run({Group::su4, {2, 2, 2, 2}, 11}, Update::heatbath);
   settings.checkpoints.output = scratch / "run.h5";
   CHECK(gauge::run(world(), settings).settings.flow.reference == 0.421875);
   const auto reference = [&](const gauge::FlowSettings& flow) {

@@ -10,7 +10,7 @@ using gauge::Boundary;
 using gauge::Group;
 using gauge::Update;
 
-void check_within_errors(const stats::Estimate& found, double expected, double most_error) {
+void check_estimate(const stats::Estimate& found, double expected, double most_error) {
   check_near(found.mean, expected, 3.5 * found.error);
   CHECK(found.error <= most_error);
 }
@@ -36,7 +36,7 @@ TEST_CASE("at weak coupling, the flow coupling of every box is the bare one",
       .flow = {.kernel = kernel, .step = 0.045, .until = 0.18}};
   const stats::Estimate coupling =
       gauge::run(alone(1), settings).flow.value_or(gauge::FlowResult{}).coupling;
-  check_within_errors(coupling, 4 / kWeakBeta, 0.012 * 4 / kWeakBeta);
+  check_estimate(coupling, 4 / kWeakBeta, 0.012 * 4 / kWeakBeta);
 }
 
 // The one-loop coefficient at L = 4 is of order 0.1, which is far within the error.
@@ -50,7 +50,7 @@ TEST_CASE("at weak coupling, the SF coupling is the bare one too", "[.long][gaug
        .update = update,
        .updates = 200,
        .discard = 40});
-  check_within_errors(result.sf_coupling, 4 / kWeakBeta, 0.01 * 4 / kWeakBeta);
+  check_estimate(result.sf_coupling, 4 / kWeakBeta, 0.01 * 4 / kWeakBeta);
 }
 
 // These are d ln Z / d beta at beta = N^2, where Z is the sum over q of det I_(q + i - j)(beta /
@@ -69,7 +69,7 @@ TEST_CASE("the large groups have their exact plaquettes in two dimensions", "[.l
       .discard = 50};
   settings.hmc.length.set_default(2);
   settings.overrelax.set_default(1);
-  check_within_errors(gauge::run(alone(1), settings).plaquette, exact, 4e-3);
+  check_estimate(gauge::run(alone(1), settings).plaquette, exact, 4e-3);
 }
 
 TEST_CASE("the heatbath and HMC agree on an improved action with a twist", "[.long][gauge-long]") {
@@ -81,7 +81,7 @@ TEST_CASE("the heatbath and HMC agree on an improved action with a twist", "[.lo
   settings.update = Update::hmc;
   settings.updates = 1000;
   const stats::Estimate hmc = gauge::run(alone(1), settings).plaquette;
-  check_within_errors({heatbath.mean, std::hypot(heatbath.error, hmc.error)}, hmc.mean, 4e-3);
+  check_estimate({heatbath.mean, std::hypot(heatbath.error, hmc.error)}, hmc.mean, 4e-3);
 }
 
 // Every loop is the plaquette to the power of its area, so the potential is linear.
@@ -98,11 +98,11 @@ TEST_CASE("two dimensions have their exact string tension and Polyakov correlato
   const gauge::LoopResult loops = result.loops.value_or(gauge::LoopResult{});
   const double tension =
       -std::log(std::cyl_bessel_i(2, kCoupling) / std::cyl_bessel_i(1, kCoupling));
-  check_within_errors(loops.potential.value_or(gauge::StaticPotential{}).points.at(1).potential,
-                      2 * tension, 0.03);
+  check_estimate(loops.potential.value_or(gauge::StaticPotential{}).points.at(1).potential,
+                 2 * tension, 0.03);
   for (int r = 1; r <= 2; ++r) {
     const double exact = std::exp(-tension * r * kSlices) / 4;
-    check_within_errors(loops.polyakov_correlator.at(r - 1), exact, 0.2 * exact);
+    check_estimate(loops.polyakov_correlator.at(r - 1), exact, 0.2 * exact);
   }
 }
 

@@ -106,6 +106,13 @@ TEST_CASE("the Cornell fit recovers a potential from noisy loops with an excited
   check(found.coulomb, kCoulomb, 0.1);
   CHECK(found.points.front().from > 2);
   CHECK(found.fit_from == 2);
+
+  for (double& loop : samples.values) {
+    loop += 300 * noise(random);
+  }
+  const io::Log log;
+  CHECK(std::isnan(gauge::fit_potential(theory, shapes, samples, log).r0.mean));
+  check_mentions(log.warnings().at(0), "there is no r0");
 }
 
 /// The mean of conj(P(x)) P(x + R) over the sites and the axes. Its two loops bound a strip, which
