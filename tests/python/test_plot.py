@@ -40,7 +40,7 @@ class Plot(unittest.TestCase):
         return message.getvalue()
 
     def test_a_gauge_run_shows_its_plaquette_and_flow(self):
-        report, (history, flow, _) = self.draw(
+        report, (history, flow, *_) = self.draw(
             "gauge run --size 4,4,4,4 --beta 5.7 --updates 40 --discard 10 --flow-every 5 "
             "--flow-until 0.5 --flow-step 0.1 --loops-every 5"
         )
@@ -49,6 +49,32 @@ class Plot(unittest.TestCase):
         self.assertAlmostEqual(error / report["plaquette_error"], 1, delta=0.05)
         t, energy = (np.array(report["flow"][key]) for key in ("t", "energy"))
         np.testing.assert_allclose(flow.lines[0].get_ydata(), t**2 * energy, rtol=1e-12)
+
+    def test_loops_show_their_plateaus_their_potential_and_the_correlator(self):
+        report, (_, _, plateaus, potential, correlator) = self.draw(
+            "gauge run --group su2 --size 8,8,8 --beta 5 --updates 40 --discard 10 --loops-every 2 "
+            "--loops-multilevel 2"
+        )
+        loops = report["loops"]
+        on_axis = np.array(loops["potential_separations"])[:, 1] == 0
+        self.assertEqual(list(plateaus.lines[0].get_ydata()), loops["effective_potential"][0])
+        np.testing.assert_array_equal(
+            potential.lines[0].get_ydata(), np.array(loops["potential"])[on_axis]
+        )
+        self.assertIn(f"{loops['string_tension']:.4f}", labels(potential))
+        self.assertAlmostEqual(
+            correlator.lines[0].get_ydata()[0], loops["polyakov_correlator"][0], 12
+        )
+
+    def test_the_couplings_are_shown(self):
+        words = "gauge run --group su2 --size 4,4,4,4 --updates 12 --discard 2 --overwrite"
+        report, (_, slope) = self.draw(f"{words} --boundary sf --beta 5")
+        self.assertAlmostEqual(slope.lines[1].get_ydata()[0], report["dS_deta"], 10)
+        report, (_, flow) = self.draw(f"{words} --twist xy=1 --beta 8 --flow-every 4")
+        self.assertIn(f"{report['flow']['coupling']:.4f}", labels(flow))
+        report, (_, scan) = self.draw(f"{words} --boundary sf --beta 5,6")
+        couplings = [ensemble["sf_coupling"] for ensemble in report["ensembles"]]
+        self.assertEqual(list(scan.lines[0].get_ydata()), couplings)
 
     def test_correlators_show_their_means_and_the_fitted_mass(self):
         chain = "--group su2 --size 2,2,2,8 --beta 2 --updates 10 --save-every 1 --output kept.h5"

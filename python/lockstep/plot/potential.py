@@ -91,9 +91,11 @@ def cornell(axes: Axes, potential: Potential) -> None:
         (~potential.is_on_axis, "s", "off the axes"),
     ):
         if is_chosen.any():
+            means, errors = potential.values[is_chosen].T
             axes.errorbar(
                 potential.r[is_chosen],
-                *potential.values[is_chosen].T,
+                means,
+                errors,
                 fmt=marker,
                 ms=4,
                 label=label,

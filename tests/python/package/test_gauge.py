@@ -173,3 +173,19 @@ def test_the_potential_is_a_plateau_of_the_stored_loops():
     on_axis = lockstep.open("run.h5").potential_loops[:, 0].mean(0)
     assert result.loops.potential_r == pytest.approx([1, 2**0.5, 3**0.5, 2])
     assert result.loops.potential[0] == pytest.approx(np.log(on_axis[0] / on_axis[1]), rel=1e-13)
+
+
+@pytest.mark.parametrize(
+    ("options", "panels"),
+    [
+        ({"boundary": "sf", "loops_every": 1}, 5),
+        ({"loops_every": 4, "loops_multilevel": 1}, 5),
+        ({"boundary": "sf", "beta": (5, 6)}, 2),
+        ({"twist": "xy=1", "flow_every": 2, "beta": (5, 6)}, 2),
+    ],
+)
+def test_the_couplings_and_the_potential_are_drawn_from_a_result(options, panels):
+    result = lockstep.gauge.run(group="su2", size=(4, 4, 4, 6), updates=4, discard=0, **options)
+    figure = result.plot()
+    assert len(figure.axes) == panels
+    assert all(axes.lines for axes in figure.axes)
