@@ -56,8 +56,13 @@ struct WilsonForce {
   [[nodiscard]] LOCKSTEP_HD auto staples(const Link& u) const {
     typename Link::Group::Sum sum{};
     u.each_half_plane([&](const auto& p) {
-      add_weighted(sum, p.factors().plaquette, p.across(0, 0) * p.along(0, 1),
-                   adjoint(p.across(1, 0)));
+      const double factor = p.factors().plaquette;
+      if constexpr (Link::Group::kColours <= 3) {
+        add_weighted(sum, factor, p.across(0, 0) * p.along(0, 1), adjoint(p.across(1, 0)));
+      } else {
+        // In this order SU(4) needs fewer registers, and a warp reads half as many transposes.
+        add_weighted(sum, factor, p.across(0, 0), p.along(0, 1) * adjoint(p.across(1, 0)));
+      }
     });
     return sum;
   }
