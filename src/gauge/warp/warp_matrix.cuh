@@ -289,7 +289,7 @@ LOCKSTEP_HD double re_trace_adjoint(const WarpMatrix<N>& a, const WarpMatrix<N>&
 }
 
 template <int N>
-LOCKSTEP_HD const WarpMatrix<N>& to_matrix(const WarpMatrix<N>& a) {
+LOCKSTEP_HD WarpMatrix<N> to_matrix(const WarpMatrix<N>& a) {
   return a;
 }
 

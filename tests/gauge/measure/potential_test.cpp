@@ -107,8 +107,12 @@ TEST_CASE("the Cornell fit recovers a potential from noisy loops with an excited
   CHECK(found.points.front().from > 2);
   CHECK(found.fit_from == 2);
 
-  for (double& loop : samples.values) {
-    loop += 300 * noise(random);
+  // The same loops without their string tension have no r0.
+  const std::vector<std::array<int, 3>> separations = shapes.separations();
+  for (std::size_t i = 0; i < samples.values.size(); ++i) {
+    const auto [x, y, z] = separations[i % exact.size() / shapes.potential_t_max()];
+    const auto t = static_cast<double>(1 + i % shapes.potential_t_max());
+    samples.values[i] *= std::exp(1.1 * kTension * std::hypot(x, y, z) * t);
   }
   const io::Log log;
   CHECK(std::isnan(gauge::fit_potential(theory, shapes, samples, log).r0.mean));
