@@ -175,10 +175,11 @@ TEST_CASE("info, help and the benchmark report once", "[.cli]") {
     names += result.at("name").get<std::string>() + ' ';
     CHECK(result.at("value").is_number());
   }
-  check_mentions(names,
-                 "gauge.force.f64 gauge.force.f32 gauge.force_improved.f64 gauge.plaquette.f64 "
-                 "gauge.hmc_step.f64 gauge.halo_ratio gauge.halo_ratio_remote gauge.flow.f64 "
-                 "gauge.heatbath.f64 gauge.overrelax.f64");
+  check_mentions(
+      names,
+      "gauge.force.f64 gauge.force.f32 gauge.force_improved.f64 gauge.plaquette.f64 "
+      "gauge.hmc_step.f64 gauge.sf_ratio gauge.halo_ratio gauge.halo_ratio_remote gauge.flow.f64 "
+      "gauge.heatbath.f64 gauge.overrelax.f64");
 }
 
 }  // namespace

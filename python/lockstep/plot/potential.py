@@ -1,6 +1,7 @@
 """The static potential: its plateaus, its Cornell fit, and the Polyakov loop's correlator."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import h5py
 import matplotlib
@@ -8,8 +9,10 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from ..result import Record
 from .axes import Array, legend, say
+
+if TYPE_CHECKING:  # Results need the extension, which lockstep-plot does without.
+    from ..result import Record
 
 MOST_PLATEAUS = 8
 
@@ -31,7 +34,7 @@ class Potential:
         return cls(table[:, :3], table[:, 3:5], table[:, 5:], effective, fit)
 
     @classmethod
-    def of_result(cls, loops: Record) -> "Potential":
+    def of_result(cls, loops: "Record") -> "Potential":
         def pairs(key: str) -> Array:
             means = np.array(loops[key], float)
             errors = loops[f"{key}_error"] if f"{key}_error" in loops else np.nan * means

@@ -89,9 +89,9 @@ void require_as_open_as_links(const Geometry& geometry, bool is_open, const File
   }
   if (is_open != (geometry.boundary == Boundary::open)) {
     throw InputError(fmt::format(
-        "{}: {} open in time, as its last slice's time links {} zero, but the boundary {} was "
-        "asked for",
-        path, is_open ? "is" : "is not", is_open ? "are" : "aren't", to_string(geometry.boundary)));
+        "{}: {} open in time, but the boundary {} was asked for; its last slice's time links {} "
+        "zero",
+        path, is_open ? "is" : "is not", to_string(geometry.boundary), is_open ? "are" : "aren't"));
   }
 }
 

@@ -8,6 +8,7 @@
 #include <iterator>
 #include <limits>
 #include <numeric>
+#include <utility>
 
 #include "io/parameters/toml.hpp"
 #include "io/text/strings.hpp"
@@ -103,7 +104,9 @@ void refuse_unused(const Parameters& parameters, const Names& names, std::string
 
 std::string nearest_name(const Parameters& parameters, std::string_view name) {
   const auto nearest = std::ranges::min_element(parameters, {}, [&](const Parameter& parameter) {
-    return edit_distance(parameter.name, name);
+    // A slip is seldom in the first letter, so bta is nearer to beta than to eta.
+    return std::pair(edit_distance(parameter.name, name),
+                     !parameter.name.starts_with(name.substr(0, 1)));
   });
   return nearest != parameters.end() ? nearest->name : "";
 }

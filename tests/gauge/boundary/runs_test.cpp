@@ -105,7 +105,7 @@ TEST_CASE("the flow's reference grows with the colours, unless it is given", "[g
     return;
   }
   const Scratch scratch;
-  gauge::RunSettings settings = brief_run({Group::su4, {2, 2, 2, 2}, 11}, Update::heatbath);
+  gauge::RunSettings settings = brief_run({Group::su4, {2, 2, 2, 6}, 11}, Update::heatbath);
   settings.checkpoints.output = scratch / "run.h5";
   CHECK(gauge::run(world(), settings).settings.flow.reference == 0.421875);
   const auto reference = [&](const gauge::FlowSettings& flow) {

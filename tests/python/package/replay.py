@@ -23,9 +23,10 @@ def call(line):
     positional, named, keyword = [], {}, None
     for word in words[count:]:
         if word.startswith("-"):
-            keyword = word.lstrip("-").replace("-", "_")
+            name, _, switch = word.lstrip("-").partition("=")
+            keyword = name.replace("-", "_")
             keyword = LETTERS.get(keyword, keyword)
-            named[keyword] = True
+            named[keyword] = switch != "false"
         elif keyword:
             named[keyword], keyword = value_of(word), None
         else:

@@ -159,7 +159,7 @@ def test_a_result_has_the_json_as_attributes_and_its_series_as_arrays():
     assert result.loops.wilson_loops.shape == (2, 2)
     assert result.parameters.loops_every == result["parameters"]["loops-every"] == 4
     assert result.exp_minus_dH is None
-    assert f"digest              {result.digest}" in repr(result)
+    assert ["digest", result.digest] in [line.split() for line in repr(result).splitlines()]
     with pytest.raises(AttributeError, match="plaquette"):
         _ = result.plaqette
     copy = pickle.loads(pickle.dumps(result))
