@@ -5,7 +5,7 @@
 #pragma once
 
 #include "gauge/group/su3.hpp"
-#include "gauge/lattice/links.hpp"
+#include "gauge/lattice/planes.hpp"
 #include "gauge/quarks/kernels/arguments.hpp"
 #include "gauge/quarks/kernels/diagonal.hpp"
 #include "gauge/quarks/kernels/hopping.hpp"

@@ -2,7 +2,7 @@
 /// once for each field, in double precision, and are written to be short.
 #pragma once
 
-#include "gauge/lattice/links.hpp"
+#include "gauge/lattice/planes.hpp"
 #include "gauge/quarks/kernels/arguments.hpp"
 #include "gauge/quarks/kernels/diagonal.hpp"
 #include "gauge/quarks/kernels/quark_link.hpp"
