@@ -90,9 +90,10 @@ struct FlowResult {
   stats::Estimate t0, w0;
   stats::Estimate t0_plaquette, w0_plaquette;
 
-  /// The finite-volume coupling t^2 <E> / `coupling_norm`, at the flow time `coupling_time`, where
-  /// sqrt(8 t) = c L. The norm is the lattice's own t^2 <E> / g0^2 at tree level. All three are NaN
-  /// unless a twist, or a fixed end with a zero background, removes the gauge field's zero modes.
+  /// The finite-volume coupling t^2 E(t) / `coupling_norm`, at the flow time `coupling_time`, where
+  /// sqrt(8 t) = c L. The norm is the lattice's own t^2 E(t) / g0^2 at tree level. All three are
+  /// NaN unless a twist, or a fixed end with a zero background, removes the gauge field's zero
+  /// modes.
   stats::Estimate coupling;
   double coupling_norm = std::numeric_limits<double>::quiet_NaN();
   double coupling_time = std::numeric_limits<double>::quiet_NaN();
