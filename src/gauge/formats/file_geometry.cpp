@@ -119,6 +119,24 @@ Geometry guessed(const Theory& theory, const GeometryEvidence& evidence, LoadedF
   return fixed.geometry;
 }
 
+[[noreturn]] void refuse_first_slice(const Theory& theory, bool is_diagonal,
+                                     const std::string& path) {
+  throw InputError(fmt::format("{}: its first slice's spatial links are not those of {}{}", path,
+                               describe_lattice(theory),
+                               is_diagonal ? "; --background gives their angles"
+                                           : ", as they aren't constant and diagonal"));
+}
+
+FileHints labelled_geometry(const LoadedFile& file, bool is_open, const std::string& path) {
+  FileHints stated = stated_geometry(file.configuration.labels, path);
+  if (!gauge::stated(file.configuration.labels, "seed").empty()) {
+    // A run's labels leave out only the twist and the fixed ends that it doesn't have.
+    stated.twist = stated.twist.value_or(Twist());
+    stated.boundary = stated.boundary.value_or(is_open ? Boundary::open : Boundary::periodic);
+  }
+  return stated;
+}
+
 }  // namespace
 
 std::vector<Geometry> possible_geometries(const GeometryEvidence& evidence, LoadedFile& file) {
@@ -126,12 +144,7 @@ std::vector<Geometry> possible_geometries(const GeometryEvidence& evidence, Load
   const FileHints& hints = *evidence.hints;
   const bool is_open = evidence.stream->is_open();
   const bool is_openqcd = file.format == "openqcd";
-  FileHints stated = stated_geometry(file.configuration.labels, path);
-  if (!gauge::stated(file.configuration.labels, "seed").empty()) {
-    // A run's labels leave out only the twist and the fixed ends that it doesn't have.
-    stated.twist = stated.twist.value_or(Twist());
-    stated.boundary = stated.boundary.value_or(is_open ? Boundary::open : Boundary::periodic);
-  }
+  FileHints stated = labelled_geometry(file, is_open, path);
   const bool is_labelled = stated.boundary.has_value();
   if (!is_labelled && evidence.in_header != Boundary::periodic) {
     stated.boundary = evidence.in_header;
@@ -167,9 +180,7 @@ std::vector<Geometry> possible_geometries(const GeometryEvidence& evidence, Load
     candidates.push_back(geometry);
   }
   if (candidates.empty()) {
-    throw InputError(fmt::format(
-        "{}: its first slice's spatial links are not those of {}{}", path, describe_lattice(theory),
-        first ? "; --background gives their angles" : ", as they aren't constant and diagonal"));
+    refuse_first_slice(theory, first.has_value(), path);
   }
   candidates.resize(is_openqcd ? candidates.size() : 1);
   return candidates;

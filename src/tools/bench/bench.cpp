@@ -93,6 +93,15 @@ reduce::Digest add_quark_rows(const comm::Context& context, const BenchOptions& 
   return bench_quark(context, size, path, results);
 }
 
+reduce::Digest add_potts_rows(const comm::Context& context, const BenchOptions& options,
+                              const io::Log& log, std::vector<Result>& results) {
+  const std::string path = find_data(context.ranks(), options.data, "potts", "5ptpA.aln");
+  if (path.empty()) {
+    note_missing_data(options, log, "potts/5ptpA.aln.gz");
+  }
+  return bench_potts(context, path, results);
+}
+
 reduce::Digest add_kernels(const comm::Context& context, const BenchOptions& options,
                            const io::Log& log, io::Report& report) {
   const bool on_gpu = context.device().backend() == exec::Backend::cuda;
@@ -115,11 +124,7 @@ reduce::Digest add_kernels(const comm::Context& context, const BenchOptions& opt
     digest = digest + bench_sparse(context, scale > 0 ? std::vector{scale} : defaults, results);
   }
   if (options.rows.has_any_of("potts")) {
-    const std::string path = find_data(context.ranks(), options.data, "potts", "5ptpA.aln");
-    if (path.empty()) {
-      note_missing_data(options, log, "potts/5ptpA.aln.gz");
-    }
-    digest = digest + bench_potts(context, path, results);
+    digest = digest + add_potts_rows(context, options, log, results);
   }
   if (options.rows.has_any_of("md")) {
     const bool is_real = has_md_systems(context.ranks(), options.data);

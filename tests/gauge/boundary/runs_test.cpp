@@ -26,7 +26,7 @@ gauge::RunSettings brief_run(const gauge::Theory& theory, Update update) {
 }
 
 /// The digests of the chain, the flow and the loops.
-std::array<std::string, 3> all_digests(const gauge::RunResult& result) {
+std::array<std::string, 3> three_digests(const gauge::RunResult& result) {
   return {result.digest.hex(), result.flow.value_or(gauge::FlowResult{}).digest.hex(),
           result.loops.value_or(gauge::LoopResult{}).digest.hex()};
 }
@@ -47,12 +47,12 @@ TEST_CASE("no grid, kind of halo or resume changes a run with ends, a twist or m
     settings.theory.c0 = gauge::kSymanzik;
   }
   CAPTURE(describe_lattice(theory), *settings.update);
-  const auto expected = all_digests(gauge::run(alone(), settings));
+  const auto expected = three_digests(gauge::run(alone(), settings));
   const std::vector<comm::Coords> grids = all_grids(theory.size);
   for (std::size_t i = 0; i < grids.size(); ++i) {
     settings.split = {.grid = grids[i], .halo_everywhere = i == 0, .remote_neighbours = i % 2 == 0};
     CAPTURE(grids[i]);
-    CHECK(all_digests(gauge::run(world(), settings)) == expected);
+    CHECK(three_digests(gauge::run(world(), settings)) == expected);
   }
 
   const Scratch scratch;
@@ -62,7 +62,7 @@ TEST_CASE("no grid, kind of halo or resume changes a run with ends, a twist or m
   gauge::run(world(), settings);
   gauge::RunSettings rest{.updates = 2, .checkpoints = settings.checkpoints};
   rest.checkpoints.resume = true;
-  CHECK(all_digests(gauge::run(world(), rest)) == expected);
+  CHECK(three_digests(gauge::run(world(), rest)) == expected);
 }
 
 TEST_CASE("a kept configuration carries its ends and its twist into the next run", "[gauge]") {
