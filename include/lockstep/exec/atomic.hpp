@@ -25,6 +25,22 @@ LOCKSTEP_HD std::uint32_t atomic_add(std::uint32_t& word, std::uint32_t amount) 
 #endif
 }
 
+LOCKSTEP_HD std::uint32_t atomic_or(std::uint32_t& word, std::uint32_t bits) {
+#ifdef __CUDA_ARCH__
+  return atomicOr(&word, bits);
+#else
+  return std::atomic_ref(word).fetch_or(bits, std::memory_order_relaxed);
+#endif
+}
+
+LOCKSTEP_HD std::uint32_t atomic_exchange(std::uint32_t& word, std::uint32_t value) {
+#ifdef __CUDA_ARCH__
+  return atomicExch(&word, value);
+#else
+  return std::atomic_ref(word).exchange(value, std::memory_order_relaxed);
+#endif
+}
+
 /// Compare-and-swap: stores `value` if `word` holds `expected`, and returns the old value.
 LOCKSTEP_HD std::uint32_t atomic_replace(std::uint32_t& word, std::uint32_t expected,
                                          std::uint32_t value) {
@@ -60,6 +76,20 @@ LOCKSTEP_HD void atomic_max(std::uint64_t& word, std::uint64_t value) {
   std::uint64_t seen = shared.load(std::memory_order_relaxed);
   while (seen < value && !shared.compare_exchange_weak(seen, value, std::memory_order_relaxed)) {
   }
+#endif
+}
+
+/// Lowers `word` to `value`, and returns whether this call changed it.
+LOCKSTEP_HD bool atomic_lower(std::uint64_t& word, std::uint64_t value) {
+#ifdef __CUDA_ARCH__
+  return value < *static_cast<volatile std::uint64_t*>(&word) &&
+         value < atomicMin(reinterpret_cast<unsigned long long*>(&word), value);
+#else
+  const std::atomic_ref shared(word);
+  std::uint64_t seen = shared.load(std::memory_order_relaxed);
+  while (value < seen && !shared.compare_exchange_weak(seen, value, std::memory_order_relaxed)) {
+  }
+  return value < seen;
 #endif
 }
 

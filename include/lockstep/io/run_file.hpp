@@ -90,6 +90,8 @@ class RunFileReader {
   [[nodiscard]] std::vector<double> read(const std::string& name, const reduce::Block& block) const;
   [[nodiscard]] std::vector<float> read_floats(const std::string& name,
                                                const reduce::Block& block) const;
+  [[nodiscard]] std::vector<std::int64_t> read_integers(const std::string& name,
+                                                        const reduce::Block& block) const;
 
   /// Reads on every rank the texts that `write_texts` wrote, or none if the file has no such array.
   [[nodiscard]] std::vector<std::string> read_texts(const std::string& name) const;

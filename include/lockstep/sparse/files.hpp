@@ -6,10 +6,12 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "lockstep/io/observer.hpp"
 #include "lockstep/sparse/graph.hpp"
+#include "lockstep/sparse/traversal.hpp"
 
 namespace lockstep::sparse {
 
@@ -53,11 +55,21 @@ struct FileInfo {
   std::vector<std::string> notices;
   /// Whether the file is a Matrix Market array with zeros, which a product takes as entries.
   bool has_stored_zeros = false;
+  /// For a matrix: whether the file gave values, and how many of a list's edges were repeats.
+  bool has_values = false;
+  std::uint64_t repeated_edges = 0;
+
+  /// An index's id or name, as the file writes it.
+  [[nodiscard]] std::string id_of(std::uint64_t index) const;
+  /// The index that an id or a name would have, if any. It may lie outside the matrix.
+  [[nodiscard]] std::optional<std::uint64_t> index_of(const std::string& id) const;
 };
 
 struct MatrixFile {
   Matrix matrix;
   FileInfo info;
+  /// If the file has ids, `read_matrix` gives here the vertices that it lists apart from its edges.
+  std::optional<Vector> other_vertices;
 };
 
 struct GraphFile {
@@ -65,42 +77,61 @@ struct GraphFile {
   FileInfo info;
 };
 
-/// Reads a Matrix Market file or a table, which may be gzipped. Values are double, or int64 for an
-/// integer or pattern file. Symmetry is expanded, and duplicates are summed in file order. For the
-/// files of a product, call `read_operands`, which makes their ids agree.
+struct PartitionedFile {
+  PartitionedGraph graph;
+  FileInfo info;
+};
+
+/// How the values of an edge that a list has several times are combined, which should match the
+/// semiring's addition. Matrix Market's duplicates are parts of one number, and are always summed.
+enum class ParallelEdges : std::uint8_t { sum, min, max, nonzero };
+
+/// Reads a Matrix Market file or a table, which may be gzipped, or an HDF5 file that `write` wrote.
+/// Values are double, or int64 for an integer or pattern file. Symmetry is expanded. For the files
+/// of a product, call `read_operands`, which makes their ids agree.
 MatrixFile read_matrix(const comm::Context& context, const std::string& path,
-                       const ReadOptions& options = {}, const io::Observer& observer = {});
+                       const ReadOptions& options = {}, const io::Observer& observer = {},
+                       ParallelEdges parallel_edges = ParallelEdges::sum);
 
 /// Reads the same files, and complex ones too, as an undirected simple graph. The zeros of a dense
 /// matrix are not edges.
 GraphFile read_graph(const comm::Context& context, const std::string& path,
                      const ReadOptions& options = {}, const io::Observer& observer = {});
 
-/// How the values of an edge that a list has several times are combined, which should match the
-/// semiring's addition. Matrix Market's duplicates are parts of one number, and are always summed.
-enum class ParallelEdges : std::uint8_t { sum, min, max, nonzero };
+/// Reads the same files as a graph for traversals. Of a list's parallel edges, the shortest counts.
+PartitionedFile read_partitioned(const comm::Context& context, const std::string& path,
+                                 EdgeKind kind = {}, const ReadOptions& options = {},
+                                 const io::Observer& observer = {});
 
-/// The paths of a masked product's three matrices.
+/// The paths of a product's matrices. Those of the mask and of C may be empty.
 struct OperandFiles {
   std::string a;
   std::string b;
   std::string mask;
-  /// `plain` tells which dimensions the three matrices share, and `mask_kind` whether the mask's
+  /// The transposes tell which dimensions the matrices share, and `mask_kind` whether the mask's
   /// values are needed.
   ProductOptions product;
   ParallelEdges parallel_edges = ParallelEdges::sum;
+  std::string into;
 };
 
+/// A matrix that has no path is 0 x 0.
 struct Operands {
   MatrixFile a;
   MatrixFile b;
   MatrixFile mask;
+  MatrixFile into;
 };
 
-/// Reads a product's files so that an id or a name has the same index in all three. An edge list
+/// Reads a product's files so that an id or a name has the same index in all of them. An edge list
 /// takes the shape that fits the other matrices. A file that is named twice is read once.
 Operands read_operands(const comm::Context& context, const OperandFiles& files,
                        const ReadOptions& options = {}, const io::Observer& observer = {});
+
+/// The same for the two matrices of an element-wise operation.
+std::pair<MatrixFile, MatrixFile> read_alike(const comm::Context& context, const std::string& a,
+                                             const std::string& b, const ReadOptions& options = {},
+                                             const io::Observer& observer = {});
 
 enum class Format : std::uint8_t { matrix_market, tsv, hdf5, csv };
 
@@ -122,6 +153,14 @@ struct WriteOptions {
   /// Usually from a `FileInfo`. TSV and CSV have the names in place of ids, and the other formats
   /// have both.
   VertexNames names;
+
+  // Only HDF5 keeps the rest, so that it reads back as the file that it was made from would.
+
+  std::string quantity;  ///< What the values are, such as "distance".
+  /// Whether a graph's vertices are just its edges' ends and `other_vertices`, as in an edge list.
+  bool is_edge_list = false;
+  std::optional<Vector> other_vertices;
+  bool is_array = false;  ///< Whether zeros are no edges of a graph, as in a dense array.
 };
 
 /// Writes a matrix. The file appears whole or not at all, and a text file has the same bytes on any

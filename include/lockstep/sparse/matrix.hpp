@@ -40,10 +40,17 @@ struct Storage {
   std::uint64_t bytes;  ///< The device memory that this rank's arrays take.
 };
 
+class Matrix;
+
 /// The contents of `detail` are for the library alone, and may change in any release.
 namespace detail {
+
 struct MatrixData;
-}
+
+Matrix full_matrix(const comm::Context& context, std::uint64_t rows, Type type,
+                   std::span<const std::byte> own_values);
+
+}  // namespace detail
 
 /// A distributed sparse matrix. A matrix never changes, and its copies share their memory. Its
 /// context must outlive it. Every rank makes every call that returns a matrix, a sum or a digest.
@@ -55,6 +62,14 @@ class Matrix {
   template <Scalar T>
   static Matrix from_entries(const comm::Context& context, Shape shape,
                              std::span<const Entry<T>> entries);
+
+  /// Builds a *full* matrix, which has an entry in every place, zeros too. Each rank gives some
+  /// whole columns, one after another, and the ranks' columns follow in their order.
+  template <Scalar T>
+  static Matrix from_columns(const comm::Context& context, std::uint64_t rows,
+                             std::span<const T> own_values) {
+    return detail::full_matrix(context, rows, type_of<T>(), std::as_bytes(own_values));
+  }
 
   explicit Matrix(std::shared_ptr<const detail::MatrixData> data) : data_(std::move(data)) {}
 

@@ -1,5 +1,5 @@
-/// The masked sparse matrix product (masked SpGEMM) C<M> = A'B over the built-in semirings. For a
-/// semiring of your own, see `custom.hpp`.
+/// GraphBLAS's product of two sparse matrices (SpGEMM) over the built-in semirings. For a semiring
+/// of your own, see `custom.hpp`.
 #pragma once
 
 #include <cstdint>
@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "lockstep/io/observer.hpp"
+#include "lockstep/sparse/elementwise.hpp"
 #include "lockstep/sparse/matrix.hpp"
 
 namespace lockstep::sparse {
@@ -40,12 +41,31 @@ enum class MaskKind : std::uint8_t {
   valued       ///< The mask's stored zeros are left out.
 };
 
+/// How a product is computed. No choice here changes a result's bits.
+enum class Method : std::uint8_t {
+  automatic,  ///< Whichever of the two is expected to cost less.
+  dot,        ///< One dot product for each entry that the result may have.
+  gustavson   ///< Each column of the result as a sum of columns of the left operand.
+};
+
 struct ProductOptions {
   MaskKind mask_kind = MaskKind::structural;
   /// Whether to compute AB instead of A'B.
   bool plain = false;
   Sharing sharing;
-  ShowProgress progress;  ///< Counts the batches.
+  ShowProgress progress;     ///< Counts the batches.
+  bool transpose_b = false;  ///< Whether B' takes the place of B.
+  /// Whether the mask selects the places where it has no entry, instead of those where it has one.
+  bool complement = false;
+  Method method = Method::automatic;
+
+  /// The matrix C that the product is written into. It doesn't change: the result is a new matrix,
+  /// which keeps C's entries in the places that the mask doesn't select.
+  std::optional<Matrix> into;
+  /// In the selected places, the result is `ewise_add(C, product, accumulate)`. Without an
+  /// operator, it is the product alone.
+  std::optional<Operator> accumulate;
+  bool replace = false;  ///< Whether to drop C's entries in the places that aren't selected.
 };
 
 /// Statistics of a product's work, over all ranks.
@@ -63,8 +83,12 @@ struct Workload {
   /// The largest number of batches that any rank ran.
   std::uint64_t batches = 0;
   /// The busiest rank's work divided by the mean. The work of a dot product is the length of its
-  /// shorter column, plus a constant.
+  /// shorter column, plus a constant. That of Gustavson's method is its number of terms.
   double imbalance = 1;
+  /// The dot products with a full or bitmap operand, which are in no bucket.
+  std::uint64_t dense = 0;
+  Method method = Method::dot;
+  std::uint64_t mask_entries = 0;  ///< The entries of the mask that counted.
 };
 
 struct Product {
@@ -87,7 +111,8 @@ enum class BuiltIn : std::uint8_t {
 };
 
 /// Computes C<mask> = A'B. For each entry (i, j) of the mask, C(i, j) is the dot product of A(:, i)
-/// and B(:, j), and is absent if those columns share no row. Every rank makes the call.
+/// and B(:, j), and is absent if those columns share no row. Its terms are added one after another,
+/// by ascending row. Every rank makes the call.
 ///
 /// A and B are first cast to `type`, which C has too. By default the type is bool for or_and, and
 /// otherwise the narrowest that holds both operands' types. Throws an `InputError` for shapes that
@@ -95,5 +120,10 @@ enum class BuiltIn : std::uint8_t {
 Product multiply(const Matrix& a, const Matrix& b, const Matrix& mask,
                  BuiltIn semiring = BuiltIn::plus_times, const ProductOptions& options = {},
                  std::optional<Type> type = {});
+
+/// Computes all of A'B. A result that is too large for the memory is refused, with its size, before
+/// its values are computed.
+Product multiply(const Matrix& a, const Matrix& b, BuiltIn semiring = BuiltIn::plus_times,
+                 const ProductOptions& options = {}, std::optional<Type> type = {});
 
 }  // namespace lockstep::sparse

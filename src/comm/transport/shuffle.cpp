@@ -86,16 +86,28 @@ Array Shuffle::back(const Array& words) const {
 }
 
 Array concatenate(const Context& context, const Array& own) {
+  std::vector<int> everyone(context.ranks().size());
+  std::iota(everyone.begin(), everyone.end(), 0);
+  return concatenate(context, own, everyone);
+}
+
+Array concatenate(const Context& context, const Array& own, const std::vector<int>& group) {
   const std::vector<exec::Index> bounds = context.ranks().offsets(own.size());
-  if (own.is_constant()) {
-    return Array::constant(bounds.back(), own.view().constant);
-  }
-  Array all(context.device(), bounds.back(), own.width());
   MessageList outgoing{own.data<std::byte>()};
-  for (int r = 0; r < context.ranks().size(); ++r) {
-    outgoing.messages.push_back({r, 0, own.bytes()});
+  MessageList incoming;
+  exec::Index size = 0;
+  for (const int rank : group) {
+    const exec::Index part = bounds[rank + 1] - bounds[rank];
+    outgoing.messages.push_back({rank, 0, own.bytes()});
+    incoming.messages.push_back({rank, size * own.width(), part * own.width()});
+    size += part;
   }
-  exchange(context, outgoing, ranges_for_ranks(all.data(), bounds, all.width()));
+  if (own.is_constant()) {
+    return Array::constant(size, own.view().constant);
+  }
+  Array all(context.device(), size, own.width());
+  incoming.buffer = all.data();
+  exchange(context, outgoing, incoming);
   return all;
 }
 

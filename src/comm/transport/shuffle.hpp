@@ -35,6 +35,10 @@ class Shuffle {
 /// Returns all ranks' arrays end to end, on every rank (an all-gather).
 exec::Array concatenate(const Context& context, const exec::Array& own);
 
+/// The same within groups of ranks. `group` lists this rank's group in ascending order.
+exec::Array concatenate(const Context& context, const exec::Array& own,
+                        const std::vector<int>& group);
+
 /// Sends `outgoing` to rank `to`, while rank `from` fills `incoming`.
 void pass(const Context& context, const exec::Array& outgoing, int to, const exec::Array& incoming,
           int from);

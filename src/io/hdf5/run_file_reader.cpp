@@ -211,6 +211,14 @@ std::vector<float> RunFileReader::read_floats(const std::string& name,
   return values;
 }
 
+std::vector<std::int64_t> RunFileReader::read_integers(const std::string& name,
+                                                       const reduce::Block& block) const {
+  std::vector<std::int64_t> values = state_->read<std::int64_t>(name, block);
+  require_checksum(path(), name, get(name + "/checksum"),
+                   reduce::Digest::of_integers(*state_->context, name, block, values));
+  return values;
+}
+
 std::vector<std::string> RunFileReader::read_texts(const std::string& name) const {
   constexpr std::uint64_t kMaxBytes = 1 << 30;
   std::string padded;

@@ -39,7 +39,8 @@ void add_workload(const Workload& workload, io::Report& report) {
   report.json["buckets"] = {{"empty", workload.empty},
                             {"both_short", workload.both_short},
                             {"merged", workload.merged},
-                            {"looked_up", workload.looked_up}};
+                            {"looked_up", workload.looked_up},
+                            {"dense", workload.dense}};
   report.json["work_imbalance"] = workload.imbalance;
 }
 
@@ -60,22 +61,172 @@ void add_output_and_digest(const TaskResult& result, io::Report& report) {
   report.add("digest", result.digest.hex());
 }
 
+/// `missing` is the number that stands for a vertex without a value, in an array of all vertices.
+void add_vector(const std::string& key, const Matrix& row_or_column, const char* missing,
+                const FileInfo& input, io::Report& report) {
+  report.data[key] = [=] {
+    io::Data data = data_of(Vector(row_or_column).row(), Content::vertex_values, input);
+    data.texts["missing"] = missing;
+    return data;
+  };
+}
+
+/// A number, which is shown as a whole one if it comes from whole ones and a double holds it.
+io::Json number_of(double value, Type type) {
+  constexpr double kMaxExactInteger = 0x1p53;
+  return !is_real(type) && std::abs(value) < kMaxExactInteger
+             ? io::Json(static_cast<std::int64_t>(value))
+             : io::Json(value);
+}
+
+void add_shape(const Matrix& matrix, io::Report& report) {
+  report.add("rows", matrix.shape().rows);
+  report.add("columns", matrix.shape().columns);
+  report.add("type", to_string(matrix.type()));
+}
+
+void add_entries(const Matrix& matrix, double sum, const FileInfo& input, const char* missing,
+                 io::Report& report) {
+  report.add("entries", matrix.entry_count());
+  report.add("sum", number_of(sum, matrix.type()));
+  add_data("matrix", matrix, Content::matrix, input, report);
+  if (matrix.shape().rows == 1 || matrix.shape().columns == 1) {
+    add_vector("vector", matrix, missing, input, report);
+  }
+}
+
+/// The identity of a semiring's addition.
+const char* empty_sum(BuiltIn semiring) {
+  if (semiring == BuiltIn::min_plus || semiring == BuiltIn::min_max) {
+    return "inf";
+  }
+  return semiring == BuiltIn::max_plus || semiring == BuiltIn::max_min ? "-inf" : "0";
+}
+
+io::Json vertex_of(const FileInfo& input, std::uint64_t index) {
+  return input.names ? io::Json(input.id_of(index)) : io::Json(index + input.first_id);
+}
+
+io::Report describe_graph(const PartitionedGraph& graph) {
+  io::Report report;
+  report.add("vertices", graph.vertex_count());
+  report.add("edges", graph.edge_count());
+  report.add("directed", graph.kind().directed);
+  report.add("loops_dropped", graph.loops());
+  report.json["grid"] = io::Json{graph.grid().rows, graph.grid().columns};
+  return report;
+}
+
+/// The table shows the levels unless there are many.
+void add_levels(const std::vector<std::uint64_t>& levels, io::Report& report) {
+  constexpr std::size_t kMaxShown = 30;
+  report.json["levels"] = levels;
+  if (levels.size() <= kMaxShown) {
+    io::Rows& grid = report.grids.emplace_back(io::Rows{{"distance", "vertices"}});
+    for (std::size_t level = 0; level < levels.size(); ++level) {
+      grid.push_back({std::to_string(level), std::to_string(levels[level])});
+    }
+  }
+}
+
+void add_path(const Distances& found, const FileInfo& input, io::Report& report) {
+  report.add("path_length", found.path_length ? io::Json(*found.path_length) : io::Json());
+  report.json["path"] = found.path.empty() ? io::Json() : io::Json::array();
+  std::string text;
+  for (const std::uint64_t index : found.path) {
+    report.json["path"].push_back(vertex_of(input, index));
+    text += (text.empty() ? "" : " -> ") + input.id_of(index);
+  }
+  report.table.push_back({"path", text.empty() ? "none: the target is not reached" : text});
+}
+
 }  // namespace
 
 io::Report describe(const ProductResult& result) {
-  constexpr double kMaxExactInteger = 0x1p53;
-  const Matrix& c = result.product.matrix;
+  const Workload& workload = result.product.workload;
   io::Report report;
-  report.add("rows", c.shape().rows);
-  report.add("columns", c.shape().columns);
-  report.add("type", to_string(c.type()));
-  report.add("mask_entries", result.mask_entries);
-  report.add("entries", c.entry_count());
-  const bool is_integer = !is_real(c.type()) && std::abs(result.sum) < kMaxExactInteger;
-  report.add("sum",
-             is_integer ? io::Json(static_cast<std::int64_t>(result.sum)) : io::Json(result.sum));
-  add_data("matrix", c, Content::matrix, result.info, report);
-  add_workload(result.product.workload, report);
+  report.add("product", result.formula);
+  add_shape(result.product.matrix, report);
+  if (result.has_mask) {
+    report.add("mask_entries", result.mask_entries);
+  } else {
+    report.json["mask_entries"] = nullptr;
+  }
+  add_entries(result.product.matrix, result.sum, result.info, empty_sum(result.semiring), report);
+  report.add("method", workload.method == Method::dot ? "dot" : "gustavson");
+  add_workload(workload, report);
+  add_output_and_digest(result, report);
+  return report;
+}
+
+io::Report describe(const MatrixResult& result) {
+  io::Report report;
+  add_shape(result.matrix, report);
+  add_entries(result.matrix, result.sum, result.info, "0", report);
+  add_output_and_digest(result, report);
+  return report;
+}
+
+io::Report describe(const ReduceResult& result) {
+  const bool is_extreme = result.reduction == Reduction::min || result.reduction == Reduction::max;
+  io::Report report;
+  report.add("size", result.values.size());
+  report.add("type", to_string(result.values.type()));
+  report.add("entries", result.values.entry_count());
+  report.add("total", number_of(result.total, result.values.type()));
+  add_vector("vector", result.values.row(), is_extreme ? "nan" : "0", result.info, report);
+  add_output_and_digest(result, report);
+  return report;
+}
+
+io::Report describe(const TraversalResult<Distances>& result) {
+  const Distances& found = result.measure;
+  const FileInfo& input = result.file.info;
+  io::Report report = describe_graph(result.file.graph);
+  report.add("source", vertex_of(input, found.source));
+  report.add("reached", found.values.entry_count());
+  report.add("max_distance", number_of(found.farthest, found.values.type()));
+  report.json["levels"] = nullptr;
+  if (found.levels) {
+    add_levels(*found.levels, report);
+  }
+  if (found.target) {
+    report.add("target", vertex_of(input, *found.target));
+    add_path(found, input, report);
+  }
+  add_vector("distances", found.values.row(), "inf", input, report);
+  add_output_and_digest(result, report);
+  return report;
+}
+
+io::Report describe(const TraversalResult<LargestComponents>& result) {
+  const auto& [components, largest] = result.measure;
+  io::Report report = describe_graph(result.file.graph);
+  report.add("components", components.sizes.size());
+  report.add("largest", number_of(largest.empty() ? 0 : largest[0].value, Type::int64));
+  io::Rows& grid = report.grids.emplace_back(io::Rows{{"component", "vertices"}});
+  report.json["largest_sizes"] = io::Json::array();
+  for (const auto& [label, size] : largest) {
+    report.json["largest_sizes"].push_back(number_of(size, Type::int64));
+    grid.push_back({std::to_string(label), number_of(size, Type::int64).dump()});
+  }
+  add_vector("labels", components.labels.row(), "0", result.file.info, report);
+  add_vector("sizes", components.sizes.row(), "0", {}, report);
+  add_output_and_digest(result, report);
+  return report;
+}
+
+io::Report describe(const TraversalResult<TopRanks>& result) {
+  const FileInfo& input = result.file.info;
+  io::Report report = describe_graph(result.file.graph);
+  report.add("iterations", result.measure.ranks.iterations);
+  io::Rows& grid = report.grids.emplace_back(io::Rows{{"vertex", "PageRank"}});
+  report.json["top"] = io::Json::array();
+  for (const auto& [index, value] : result.measure.top) {
+    report.json["top"].push_back({{"vertex", vertex_of(input, index)}, {"value", value}});
+    grid.push_back({input.id_of(index), io::formatted("{:.9g}", value)});
+  }
+  add_vector("pagerank", result.measure.ranks.values.row(), "0", input, report);
   add_output_and_digest(result, report);
   return report;
 }

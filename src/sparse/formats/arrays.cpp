@@ -9,6 +9,7 @@
 #include "lockstep/error.hpp"
 #include "sparse/formats/parse/number_scanner.hpp"
 #include "sparse/formats/parse/vertex_names.hpp"
+#include "sparse/formats/writers.hpp"
 #include "sparse/matrix/compress.hpp"
 #include "sparse/matrix/primitives.hpp"
 
@@ -122,7 +123,6 @@ CooChunks share_of_entries(const comm::Context& context, const io::Data& data, c
 }
 
 io::Data data_of(const Matrix& matrix, Content content, const FileInfo& input) {
-  constexpr std::array kKinds{kMatrixKind, "edges", "edge values", "vertex values"};
   constexpr std::array kElements{Element::boolean, Element::int32, Element::int64, Element::float32,
                                  Element::float64};
   const comm::Context& context = matrix.context();
@@ -132,7 +132,7 @@ io::Data data_of(const Matrix& matrix, Content content, const FileInfo& input) {
   const reduce::Block block{{offsets.back()}, {offsets[context.ranks().rank()]}, {own.size()}};
   const Element index =
       std::max(shape.rows, shape.columns) > kMaxInt32 ? Element::int64 : Element::int32;
-  io::Data data{kKinds.at(static_cast<int>(content)),
+  io::Data data{std::string(kContentNames.at(static_cast<int>(content))),
                 {{"shape", io::Tensor::of(std::vector{shape.rows, shape.columns})},
                  {"row", tensor_of(context, own.rows, index, block)},
                  {"column", tensor_of(context, own.columns, index, block)},

@@ -14,6 +14,10 @@ namespace lockstep::sparse {
 /// The kinds of data that stand in for the file of a product's operand, and for that of a graph.
 inline constexpr const char* kMatrixKind = "matrix";
 inline constexpr const char* kGraphKind = "graph";
+/// The kinds for a traversal's graph, without and with lengths. Each has both directions of an
+/// undirected edge. The text "directed" makes that the default.
+inline constexpr const char* kArcsKind = "arcs";
+inline constexpr const char* kLengthsKind = "lengths";
 
 /// Checks the arrays' lengths and types, and describes them. `name` begins any error.
 Header header_of(const io::Data& data, const std::string& name);

@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "io/files/input_file.hpp"
 #include "io/text/strings.hpp"
 #include "sparse/formats/matrix_market.hpp"
 #include "sparse/formats/parse/cells.hpp"
@@ -21,13 +20,14 @@ namespace {
 void refuse_binary_format(const io::TextFile& file) {
   constexpr std::size_t kTarMagicOffset = 257;
   constexpr std::string_view kTarMagic = "ustar";
-  constexpr std::string_view kOnlyText = "only Matrix Market files and tables of text are read";
+  constexpr std::string_view kOnlyText =
+      "only Matrix Market, tables of text and Lockstep's own HDF5 files are read";
   const std::string_view head = file.signature();
   const auto refuse = [&](std::string_view format, std::string_view remedy) {
     throw InputError(fmt::format("{}: is {}; {}", file.path(), format, remedy));
   };
-  if (io::looks_like_hdf5(head) || head.starts_with("MATLAB")) {
-    refuse(head.starts_with("MATLAB") ? "a MATLAB file" : "an HDF5 file", kOnlyText);
+  if (head.starts_with("MATLAB")) {
+    refuse("a MATLAB file", kOnlyText);
   }
   if (head.starts_with("\x93NUMPY")) {
     refuse("a binary NumPy file", kOnlyText);

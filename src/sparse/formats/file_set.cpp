@@ -31,7 +31,8 @@ void refuse_idle_options(const std::vector<Reader>& files, const ReadOptions& op
       "--first-id and --layout have no effect on a matrix or a graph in memory");
   refuse(
       options.first_id.has_value(), [](const Header& header) { return !header.is_matrix_market(); },
-      "--first-id has no effect on Matrix Market, which counts from 1");
+      "--first-id has no effect on Matrix Market, which counts from 1, or on HDF5 that was made "
+      "from it");
   refuse(
       options.ids.has_value(), [](const Header& header) { return !header.is_positional(); },
       "--ids has no effect on a matrix whose rows and columns go by their places");
@@ -43,9 +44,8 @@ void refuse_idle_options(const std::vector<Reader>& files, const ReadOptions& op
       fmt::format("--columns has no effect: no input's first line has the titles {}",
                   fmt::join(options.columns, ", ")));
   refuse(
-      options.columns.size() == 3,
-      [&](const Header&) { return files[0].purpose() != Purpose::graph; },
-      "the third title of --columns has no effect on a graph, whose edges have no values");
+      options.columns.size() == 3, [&](const Header&) { return needs_values(files[0].purpose()); },
+      "the third title of --columns has no effect here, since the edges' values are not used");
 }
 
 }  // namespace
@@ -68,7 +68,11 @@ MatrixFile FileSet::take_matrix(std::size_t index, ParallelEdges parallel) {
                           (!header.has_dictionaries || ranks().any(file.local().has_weights));
   const Type type = has_values && header.field == Header::Field::real ? Type::fp64 : Type::int64;
   Assembly assembly = Assembly::sum_duplicates;
-  if ((!header.is_matrix_market() || header.has_parallel_edges) && parallel != ParallelEdges::sum) {
+  const bool lists_edges =
+      (!header.is_matrix_market() && !header.stored_first_id) || header.has_parallel_edges;
+  if (is_for_graph(file.purpose()) && !has_values) {
+    assembly = Assembly::first_duplicate;
+  } else if (lists_edges && parallel != ParallelEdges::sum) {
     constexpr std::array kChoices{Assembly::min_duplicate, Assembly::max_duplicate,
                                   Assembly::nonzero_duplicate};
     assembly = has_values ? kChoices.at(static_cast<int>(parallel) - 1) : Assembly::first_duplicate;
@@ -77,32 +81,44 @@ MatrixFile FileSet::take_matrix(std::size_t index, ParallelEdges parallel) {
   const Index listed = ranks().sum(entries.size());
   try {
     Matrix matrix = assemble(*context_, std::move(entries), shape(index), type, assembly);
-    if (matrix.entry_count() < listed && ranks().any(file.local().mirrored_upper) &&
-        ranks().any(file.local().mirrored_lower)) {
+    if (assembly == Assembly::sum_duplicates && matrix.entry_count() < listed &&
+        ranks().any(file.local().mirrored_upper) && ranks().any(file.local().mirrored_lower)) {
       throw InputError(
           "has a symmetry, yet lists entries on both sides of the diagonal, so that they would "
           "count twice; list one triangle, or make the banner say general");
     }
-    return {std::move(matrix), info(index)};
+    FileInfo found = info(index);
+    found.has_values = has_values;
+    found.repeated_edges = lists_edges ? listed - matrix.entry_count() : 0;
+    return {std::move(matrix), found};
   } catch (const InputError& error) {
     throw InputError(fmt::format("{}: {}", file.path(), error.what()));
   }
 }
 
-GraphFile FileSet::take_graph() {
-  Reader& file = files_[0];
-  const Shape square = shape(0);
-  if (square.rows != square.columns) {
-    throw InputError(fmt::format("{}: is {} x {}, and a graph's matrix must be square", file.path(),
-                                 square.rows, square.columns));
+void FileSet::require_square() const {
+  if (const Shape found = shape(0); found.rows != found.columns) {
+    throw InputError(fmt::format("{}: is {} x {}, and a graph's matrix must be square",
+                                 files_[0].path(), found.rows, found.columns));
   }
-  detail::GraphData data = make_graph(*context_, take_entries(0, false), square.rows).data();
-  if (!file.header().is_positional()) {
-    std::vector<Entry<bool>> others;
-    for (const Index id : file.local().other_vertices) {
-      others.push_back({0, id - first_id_, true});
-    }
-    data.other_vertices = Matrix::from_entries<bool>(*context_, {1, square.rows}, others);
+}
+
+std::optional<Vector> FileSet::other_vertices() const {
+  if (files_[0].header().is_positional()) {
+    return std::nullopt;
+  }
+  std::vector<VectorEntry<bool>> others;
+  for (const Index id : files_[0].local().other_vertices) {
+    others.push_back({id - first_id_, true});
+  }
+  return Vector::from_entries<bool>(*context_, shape(0).rows, others);
+}
+
+GraphFile FileSet::take_graph() {
+  require_square();
+  detail::GraphData data = make_graph(*context_, take_entries(0, false), shape(0).rows).data();
+  if (const std::optional<Vector> others = other_vertices()) {
+    data.other_vertices = others->row();
   }
   return {Graph(std::move(data)), info(0)};
 }
@@ -191,7 +207,7 @@ void FileSet::settle_first_id(const ReadOptions& options) {
   } else {
     // No value depends on the choice. The Graph Challenge's lists, which have values, count from
     // 1, and so get the digests of their Matrix Market twins.
-    first_id_ = all_have_values ? 1 : 0;
+    first_id_ = list->header().stored_first_id.value_or(all_have_values ? 1 : 0);
     is_first_id_known_ = false;
   }
 }
@@ -235,15 +251,19 @@ FileInfo FileSet::info(std::size_t index) const {
   if (header.is_in_memory) {
     return {.first_id = 0, .names = header.names_in_memory, .lines = file.lines()};
   }
-  FileInfo info{
-      .is_edge_list = !header.is_positional(),
-      .first_id = header.is_matrix_market() ? 1 : given_first_id_.value_or(header.first_number),
-      .names = names_,
-      .lines = file.lines(),
-      .has_stored_zeros = ranks().any(file.local().has_zeros)};
+  FileInfo info{.is_edge_list = !header.is_positional(),
+                .first_id = header.is_matrix_market()
+                                ? header.stored_first_id.value_or(1)
+                                : given_first_id_.value_or(header.first_number),
+                .names = names_,
+                .lines = file.lines(),
+                .has_stored_zeros = ranks().any(file.local().has_zeros)};
   constexpr std::array kKinds{"Matrix Market", "a Matrix Market array", "an edge list",
                               "an adjacency list", "the rows of a matrix"};
   std::string how = kKinds.at(static_cast<int>(header.kind));
+  if (header.stored_first_id) {
+    how = "HDF5";
+  }
   if (info.is_edge_list) {
     info.first_id = first_id_;
     info.is_first_id_known = is_first_id_known_;
@@ -253,7 +273,8 @@ FileInfo FileSet::info(std::size_t index) const {
       how += fmt::format(", with ids from {}", first_id_);
     }
   }
-  info.notices.push_back(fmt::format("{}: read {} lines, as {}", file.path(), file.lines(), how));
+  info.notices.push_back(fmt::format("{}: read {} {}, as {}", file.path(), file.lines(),
+                                     header.stored_first_id ? "entries" : "lines", how));
   for (const std::string& notice : header.notices) {
     info.notices.push_back(fmt::format("{}: {}", file.path(), notice));
   }

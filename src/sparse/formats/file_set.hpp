@@ -31,6 +31,10 @@ class FileSet {
   MatrixFile take_matrix(std::size_t index, ParallelEdges parallel);
   /// The same for the first file, as a graph.
   GraphFile take_graph();
+  /// Throws an `InputError` unless the first file can be a graph's.
+  void require_square() const;
+  /// The vertices that the first file lists apart from its edges, unless every index is a vertex.
+  [[nodiscard]] std::optional<Vector> other_vertices() const;
 
   /// Gives an edge list's matrix the dimensions that another file states, or else the largest that
   /// any of the edge lists needs.

@@ -13,9 +13,21 @@
 
 namespace lockstep::sparse {
 
-/// What a file is read for. A graph needs neither values nor the entries that a symmetry implies,
-/// and a structural mask needs no values from a table.
-enum class Purpose : std::uint8_t { matrix, mask, graph };
+/// What a file is read for.
+enum class Purpose : std::uint8_t {
+  matrix,
+  mask,    ///< A structural mask, which needs no values from a table.
+  graph,   ///< An undirected graph, which needs neither values nor mirror images.
+  arcs,    ///< A graph whose edges may have directions.
+  lengths  ///< The same, with the values.
+};
+
+/// A graph's matrix is square, and the zeros of a dense one are no edges.
+inline bool is_for_graph(Purpose purpose) { return purpose >= Purpose::graph; }
+
+inline bool needs_values(Purpose purpose) {
+  return purpose == Purpose::matrix || purpose == Purpose::lengths;
+}
 
 /// An edge list's first line, if it could also be Matrix Market's size line without the banner.
 struct SizeLine {
@@ -78,6 +90,9 @@ struct Header {
   std::vector<std::string> ambiguous_titles;
   std::optional<SizeLine> ambiguous_size_line;
   std::vector<std::string> notices;
+
+  /// Only HDF5 has this: the id that it stores for index 0.
+  std::optional<int> stored_first_id;
 
   /// Whether arrays in memory stand in for the file. They count as Matrix Market's coordinates,
   /// except that their indices begin at 0.

@@ -129,7 +129,7 @@ bool add_array_entries(const Header& header, Purpose purpose, std::span<const ex
                ? 0
                : column + (header.symmetry == Symmetry::skew ? 1 : 0);
   };
-  const bool is_integer = header.field == Field::integer && purpose != Purpose::graph;
+  const bool is_integer = header.field == Field::integer && keeps_values(header, purpose);
   bool has_zeros = false;
   Index column = 0;
   Index row = first_row(0) + values_before;
@@ -140,7 +140,7 @@ bool add_array_entries(const Header& header, Purpose purpose, std::span<const ex
     ++row;
     const bool is_zero = is_integer ? value == 0 : detail::from_bits<double>(value) == 0;
     has_zeros |= is_zero;
-    if (!is_zero || purpose != Purpose::graph) {
+    if (!is_zero || !is_for_graph(purpose)) {
       entries.add(header, purpose, row, column + 1, value);
     }
   }

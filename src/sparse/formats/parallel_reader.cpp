@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "exec/device/machine.hpp"
+#include "io/files/input_file.hpp"
 #include "io/files/progress_meter.hpp"
 #include "lockstep/error.hpp"
 #include "lockstep/exec/openmp.hpp"
@@ -59,29 +60,65 @@ Reader::Reader(const comm::Context& context, const std::string& path, Purpose pu
       header_ = header_of(*data, path);
     } else {
       file_ = std::make_unique<io::TextFile>(path, &context.device());
-      header_ = read_header(*file_, purpose, options);
+      if (!io::looks_like_hdf5(file_->signature())) {
+        header_ = read_header(*file_, purpose, options);
+      }
     }
-    check_purpose();
   });
+  if (file_ && io::looks_like_hdf5(file_->signature())) {
+    file_.reset();
+    hdf5_ = std::make_unique<Hdf5Matrix>(context, path);
+    header_ = hdf5_->header();
+  }
+  check_purpose();
 }
 
 void Reader::check_purpose() const {
-  if (purpose_ != Purpose::graph && header_.field == Header::Field::complex) {
-    throw InputError(path_ +
-                     ": is complex, and products take real, integer and pattern matrices only");
+  if (header_.field == Header::Field::complex &&
+      (!is_for_graph(purpose_) || needs_values(purpose_))) {
+    throw InputError(
+        path_ +
+        ": is complex, and products and lengths take real, integer and pattern matrices only");
   }
-  if (purpose_ == Purpose::graph && header_.shape.rows != header_.shape.columns) {
+  if (is_for_graph(purpose_) && header_.shape.rows != header_.shape.columns) {
     throw InputError(fmt::format("{}: is {} x {}, and a graph's matrix must be square", path_,
                                  header_.shape.rows, header_.shape.columns));
   }
 }
 
+void Reader::require_room_for(Index entries, bool is_mirrored) const {
+  require_room(*context_, static_cast<double>(entries) * (is_mirrored ? 2 : 1), header_.shape,
+               fmt::format("{}, with {} entries,", path_, entries));
+}
+
+/// The threads convert a round of chunks at a time, which then go the way of parsed ones.
+void Reader::read_hdf5() {
+  constexpr Index kEntriesPerChunk = 1 << 16;
+  const Index size = hdf5_->read_share(keeps_values(header_, purpose_));
+  io::ProgressMeter meter(ranks(), *observer_, {lines_, fmt::format("entries of {} read", path_)});
+  meter.run([&]() -> std::optional<Index> {
+    const Index done = local_.lines;
+    if (done == size) {
+      return std::nullopt;
+    }
+    const auto cut = [&](Index chunk) { return std::min(done + chunk * kEntriesPerChunk, size); };
+    exec::in_grains(context_->device(), {chunks_.size(), 1}, [&](int, Index chunk, Index next) {
+      hdf5_->convert(header_, purpose_, cut(chunk), cut(next), chunks_[chunk]);
+    });
+    std::ranges::for_each(chunks_, [&](ParsedChunk& chunk) { add_chunk(chunk); });
+    return local_.lines;
+  });
+  chunks_.clear();
+  HostEntries others;
+  others.listed_vertices = hdf5_->other_vertices();
+  if (header_.kind == Header::Kind::edge_list) {
+    local_.upload(context_->device(), others, {});
+  }
+  hdf5_->release_share();
+}
+
 bool Reader::parse() {
-  const auto require_room_for = [&](Index entries, bool is_mirrored) {
-    require_room(*context_, static_cast<double>(entries) * (is_mirrored ? 2 : 1), header_.shape,
-                 fmt::format("{}, with {} entries,", path_, entries));
-  };
-  const bool is_graph = purpose_ == Purpose::graph;
+  const bool is_graph = is_for_graph(purpose_);
   local_ = {};
   if (const io::Data* data = io::in_memory(ranks(), path_)) {
     lines_ = header_.declared_entries.value_or(0);
@@ -90,6 +127,19 @@ bool Reader::parse() {
     return true;
   }
   chunks_.resize(context_->device().threads() * kChunksPerThread);
+  const Index limit = exec::address_space_limit().value_or(~Index{0});
+  const bool is_host = context_->device().backend() == exec::Backend::cpu;
+  free_device_bytes_ = std::min(context_->free_device_bytes(), is_host ? limit : ~Index{0});
+  free_host_bytes_ = static_cast<Index>(1 / context_->memory_share({.host = 1}));
+  if (hdf5_) {
+    lines_ = header_.declared_entries.value_or(0);
+    require_room_for(lines_, is_graph || header_.symmetry != Header::Symmetry::general);
+    // Two indices and a value of 64 bits for each entry.
+    context_->require_memory(
+        {.host = 3.0 * sizeof(Word) * static_cast<double>(lines_) / ranks().size()}, path_);
+    read_hdf5();
+    return true;
+  }
   const bool is_gzipped = file_->is_gzipped();
   Index size = 0;
   ranks().on_root([&] { size = std::filesystem::file_size(path_); });
@@ -102,10 +152,6 @@ bool Reader::parse() {
     require_room_for(*header_.declared_entries,
                      is_graph || header_.symmetry != Header::Symmetry::general);
   }
-  const Index limit = exec::address_space_limit().value_or(~Index{0});
-  const bool is_host = context_->device().backend() == exec::Backend::cpu;
-  free_device_bytes_ = std::min(context_->free_device_bytes(), is_host ? limit : ~Index{0});
-  free_host_bytes_ = static_cast<Index>(1 / context_->memory_share({.host = 1}));
 
   if (!parse_share(size)) {
     return false;
@@ -247,7 +293,7 @@ void Reader::check_memory() const {
   const bool is_dense =
       header_.kind == Header::Kind::array || header_.kind == Header::Kind::dense_table;
   const Index held = is_dense ? local_.entries : std::max(local_.entries, local_.lines);
-  const Index on_device = held * kMinEntryBytes * (purpose_ == Purpose::graph ? 2 : 1);
+  const Index on_device = held * kMinEntryBytes * (is_for_graph(purpose_) ? 2 : 1);
   const Index on_host = 2 * local_.array_values.size() * sizeof(Word) +
                         (has_final_ids(header_) ? 0 : held * kMinEntryBytes) +
                         local_.names.names().size() * kNameOverheadBytes + 3 * local_.names.bytes();

@@ -10,6 +10,7 @@
 #include "io/text/text_file.hpp"
 #include "sparse/formats/parse/entry_parser.hpp"
 #include "sparse/formats/parse/vertex_names.hpp"
+#include "sparse/formats/read_hdf5.hpp"
 #include "sparse/matrix/assemble.hpp"
 
 namespace lockstep::sparse {
@@ -68,6 +69,8 @@ class Reader {
  private:
   [[nodiscard]] const comm::Communicator& ranks() const { return context_->ranks(); }
   void check_purpose() const;
+  void require_room_for(Index entries, bool is_mirrored) const;
+  void read_hdf5();
   /// Returns false if the file's first fault only means that the ids are names.
   bool parse_share(Index file_bytes);
   /// Describes the first of the ranks' faults, as "line N: cause". It is empty if there is none.
@@ -83,7 +86,9 @@ class Reader {
   const io::Observer* observer_;
   std::string path_;
   Purpose purpose_;
+  /// A reader has one of these two, or neither for data in memory.
   std::unique_ptr<io::TextFile> file_;
+  std::unique_ptr<Hdf5Matrix> hdf5_;
   Header header_;
 
   std::vector<ParsedChunk> chunks_;

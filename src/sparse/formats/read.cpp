@@ -1,8 +1,9 @@
-/// The public functions that read a matrix, a graph, or the three matrices of a product.
+/// The public functions that read a matrix, a graph, or the matrices of one operation.
 #include <algorithm>
 #include <array>
 #include <utility>
 
+#include "io/text/strings.hpp"
 #include "lockstep/error.hpp"
 #include "lockstep/exec/trace.hpp"
 #include "lockstep/sparse/files.hpp"
@@ -29,13 +30,83 @@ FileSet read_one_file(const comm::Context& context, const std::string& path, Pur
   return {context, std::move(files), {{0, {Dimension::rows, Dimension::columns}}}, options};
 }
 
+/// One of the matrices of an operation.
+struct Wanted {
+  std::string path;
+  std::array<Dimension, 2> axes;
+  Purpose purpose = Purpose::matrix;
+};
+
+/// Reads each file once, for the purpose of the first matrix that names it.
+std::vector<MatrixFile> read_together(const comm::Context& context,
+                                      const std::vector<Wanted>& wanted, ParallelEdges parallel,
+                                      const ReadOptions& options, const io::Observer& observer) {
+  const exec::TraceRange range("sparse.read");
+  check_read_options(options);
+  std::vector<Role> roles;
+  std::vector<Reader> readers;
+  for (const auto& [path, axes, purpose] : wanted) {
+    const std::size_t file = std::ranges::find(readers, path, &Reader::path) - readers.begin();
+    roles.push_back({file, axes});
+    if (file == readers.size()) {
+      readers.emplace_back(context, path, purpose, options, observer);
+    }
+  }
+  const std::size_t count = readers.size();
+  FileSet set(context, std::move(readers), roles, options);
+  std::vector<MatrixFile> files;
+  files.reserve(count);
+  for (std::size_t index = 0; index < count; ++index) {
+    files.push_back(set.take_matrix(index, parallel));
+  }
+  std::vector<MatrixFile> fitted;
+  fitted.reserve(roles.size());
+  for (const Role& role : roles) {
+    fitted.push_back({set.fitted(files[role.file].matrix, role), files[role.file].info});
+  }
+  return fitted;
+}
+
 }  // namespace
 
+std::string FileInfo::id_of(std::uint64_t index) const {
+  return names ? names->at(index) : std::to_string(index + first_id);
+}
+
+std::optional<std::uint64_t> FileInfo::index_of(const std::string& id) const {
+  if (names) {
+    const auto found = std::ranges::find(*names, id);
+    return found != names->end() ? std::optional<std::uint64_t>(found - names->begin())
+                                 : std::nullopt;
+  }
+  const std::optional<std::uint64_t> number = io::parse_whole(id);
+  return number && std::cmp_greater_equal(*number, first_id) ? std::optional(*number - first_id)
+                                                             : std::nullopt;
+}
+
 MatrixFile read_matrix(const comm::Context& context, const std::string& path,
-                       const ReadOptions& options, const io::Observer& observer) {
+                       const ReadOptions& options, const io::Observer& observer,
+                       ParallelEdges parallel_edges) {
   const exec::TraceRange range("sparse.read");
-  return read_one_file(context, path, Purpose::matrix, options, observer)
-      .take_matrix(0, ParallelEdges::sum);
+  FileSet set = read_one_file(context, path, Purpose::matrix, options, observer);
+  MatrixFile file = set.take_matrix(0, parallel_edges);
+  file.other_vertices = set.other_vertices();
+  return file;
+}
+
+PartitionedFile read_partitioned(const comm::Context& context, const std::string& path,
+                                 EdgeKind kind, const ReadOptions& options,
+                                 const io::Observer& observer) {
+  const exec::TraceRange range("sparse.read");
+  FileSet set = read_one_file(context, path, kind.weighted ? Purpose::lengths : Purpose::arcs,
+                              options, observer);
+  set.require_square();
+  const MatrixFile file = set.take_matrix(0, ParallelEdges::min);
+  try {
+    return {PartitionedGraph(file.matrix, kind, set.other_vertices()), file.info};
+  } catch (const InputError& error) {
+    throw InputError(path + ": " + error.what());
+  }
 }
 
 GraphFile read_graph(const comm::Context& context, const std::string& path,
@@ -46,35 +117,37 @@ GraphFile read_graph(const comm::Context& context, const std::string& path,
 
 Operands read_operands(const comm::Context& context, const OperandFiles& files,
                        const ReadOptions& options, const io::Observer& observer) {
-  const exec::TraceRange range("sparse.read");
-  check_read_options(options);
-  std::vector<Role> roles{{0, {Dimension::inner, Dimension::rows}},
-                          {0, {Dimension::inner, Dimension::columns}},
-                          {0, {Dimension::rows, Dimension::columns}}};
-  if (files.product.plain) {
-    std::swap(roles[0].axes[0], roles[0].axes[1]);
+  constexpr std::array kOfResult{Dimension::rows, Dimension::columns};
+  const ProductOptions& product = files.product;
+  std::vector<Wanted> wanted{{files.a, {Dimension::inner, Dimension::rows}},
+                             {files.b, {Dimension::inner, Dimension::columns}}};
+  if (product.plain) {
+    std::ranges::reverse(wanted[0].axes);
   }
-  const std::array paths{files.a, files.b, files.mask};
-  std::vector<Reader> readers;
-  for (std::size_t i = 0; i < paths.size(); ++i) {
-    roles[i].file = std::ranges::find(readers, paths.at(i), &Reader::path) - readers.begin();
-    if (roles[i].file == readers.size()) {
-      const bool is_structure = i == 2 && files.product.mask_kind == MaskKind::structural;
-      readers.emplace_back(context, paths.at(i), is_structure ? Purpose::mask : Purpose::matrix,
-                           options, observer);
-    }
+  if (product.transpose_b) {
+    std::ranges::reverse(wanted[1].axes);
   }
-  const std::size_t count = readers.size();
-  FileSet set(context, std::move(readers), roles, options);
-  std::vector<MatrixFile> read;
-  read.reserve(count);
-  for (std::size_t index = 0; index < count; ++index) {
-    read.push_back(set.take_matrix(index, files.parallel_edges));
+  if (!files.into.empty()) {
+    wanted.push_back({files.into, kOfResult});
   }
-  const auto fitted = [&](const Role& role) {
-    return MatrixFile{set.fitted(read[role.file].matrix, role), read[role.file].info};
-  };
-  return {fitted(roles[0]), fitted(roles[1]), fitted(roles[2])};
+  if (!files.mask.empty()) {
+    wanted.push_back({files.mask, kOfResult,
+                      product.mask_kind == MaskKind::structural ? Purpose::mask : Purpose::matrix});
+  }
+  const std::vector<MatrixFile> read =
+      read_together(context, wanted, files.parallel_edges, options, observer);
+  const MatrixFile none{Matrix::from_entries<bool>(context, {}, {})};
+  return {read[0], read[1], files.mask.empty() ? none : read.back(),
+          files.into.empty() ? none : read[2]};
+}
+
+std::pair<MatrixFile, MatrixFile> read_alike(const comm::Context& context, const std::string& a,
+                                             const std::string& b, const ReadOptions& options,
+                                             const io::Observer& observer) {
+  constexpr std::array kAxes{Dimension::rows, Dimension::columns};
+  const std::vector<MatrixFile> read =
+      read_together(context, {{a, kAxes}, {b, kAxes}}, ParallelEdges::sum, options, observer);
+  return {read[0], read[1]};
 }
 
 }  // namespace lockstep::sparse

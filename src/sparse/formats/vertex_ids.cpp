@@ -77,6 +77,9 @@ VertexNames parse_names(const comm::Context& context, std::vector<Reader>& files
   std::vector<std::string> local;
   for (Reader& file : files) {
     Header& header = file.header();
+    if (header.stored_first_id && header.labels.empty()) {
+      throw InputError(file.path() + ": has numbers for ids, and they can't be matched to names");
+    }
     if (header.id_kind == Header::IdKind::numbers) {
       const bool is_text = header.has_text_ids || header.kind == Header::Kind::dense_table;
       header.id_kind = is_text ? Header::IdKind::names : Header::IdKind::digits;

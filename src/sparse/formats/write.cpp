@@ -74,6 +74,11 @@ void write(const Matrix& matrix, const std::string& path, WriteOptions options,
     }
     options.first_id = 0;
   }
+  // A rank holds all its text before it writes, or two copies of one HDF5 dataset.
+  const double entry_bytes = options.format == Format::hdf5 ? 2 * sizeof(Word) : 5 * sizeof(Word);
+  matrix.context().require_memory(
+      {.host = entry_bytes * static_cast<double>(matrix.data().local.size())},
+      path + ", with " + std::to_string(matrix.entry_count()) + " entries,");
   const Coo entries = local_entries(matrix);
   if (options.format == Format::hdf5) {
     write_hdf5(matrix, entries, path, options, observer);

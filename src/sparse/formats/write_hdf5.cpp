@@ -1,5 +1,4 @@
 /// Writes a matrix to HDF5 in coordinate form, with one dataset for each index and one of values.
-#include <array>
 #include <numeric>
 
 #include "io/files/progress_meter.hpp"
@@ -7,6 +6,7 @@
 #include "lockstep/io/run_file.hpp"
 #include "sparse/formats/writers.hpp"
 #include "sparse/matrix/cast.hpp"
+#include "sparse/matrix/compress.hpp"
 
 namespace lockstep::sparse {
 namespace {
@@ -31,20 +31,37 @@ std::vector<T> values_as(const exec::Device& device, const Array& values, Type t
   return converted;
 }
 
+/// Writes what the values are, and what makes the file read back as its origin would.
+void write_origin(io::RunFileWriter& file, const WriteOptions& options) {
+  if (!options.quantity.empty()) {
+    file.set("quantity", options.quantity);
+  }
+  if (options.is_edge_list || options.is_array) {
+    file.set("made_from", options.is_array ? kMadeFromArray : kMadeFromList);
+  }
+  if (options.other_vertices && options.other_vertices->entry_count() > 0 && !options.names) {
+    const comm::Context& context = options.other_vertices->row().context();
+    const Array ids = local_entries(options.other_vertices->row()).columns;
+    file.write_integers(
+        kOtherVertices, local_block(context.ranks(), ids.size()),
+        values_as<std::int64_t>(context.device(), ids, Type::int64, options.first_id));
+  }
+}
+
 }  // namespace
 
 void write_hdf5(const Matrix& matrix, const Coo& entries, const std::string& path,
                 const WriteOptions& options, const io::Observer& observer) {
-  constexpr std::array kContents{"matrix", "edges", "edge values", "vertex values"};
   const exec::Device& device = matrix.context().device();
   const reduce::Block block = local_block(matrix.context().ranks(), entries.size());
   io::RunFileWriter file(matrix.context(), path, "sparse");
-  file.set("content", kContents.at(static_cast<int>(options.content)));
+  file.set("content", std::string(kContentNames.at(static_cast<int>(options.content))));
   file.set("type", to_string(matrix.type()));
   file.set("rows", matrix.shape().rows);
   file.set("columns", matrix.shape().columns);
   file.set("first_id", static_cast<Index>(options.first_id));
   file.set("digest", matrix.digest().hex());
+  write_origin(file, options);
   const std::vector<IndexList> lists = index_lists(entries, options);
   const Index datasets = lists.size() + (options.content == Content::edges ? 0 : 1);
   io::ProgressMeter meter(

@@ -63,11 +63,11 @@ Matrix vertex_values(Launcher launcher, const Matrix& adjacency, Type type, cons
       launcher, local.slots, [local] LOCKSTEP_KERNEL(Index s) { return local.length(s) > 0; });
   const Offset* slot = slots.data();
   return make_matrix(launcher, distribution, type,
-                     {filled(launcher, slots.size(), index_width(1), 0),
-                      tabulate(launcher, slots.size(), index_width(distribution.shape.columns),
-                               [=] LOCKSTEP_KERNEL(Index v) { return local.id(slot[v]); }),
-                      tabulate(launcher, slots.size(), value_width(type),
-                               [=] LOCKSTEP_KERNEL(Index v) { return bits_of(slot[v]); })});
+                     Coo{filled(launcher, slots.size(), index_width(1), 0),
+                         tabulate(launcher, slots.size(), index_width(distribution.shape.columns),
+                                  [=] LOCKSTEP_KERNEL(Index v) { return local.id(slot[v]); }),
+                         tabulate(launcher, slots.size(), value_width(type),
+                                  [=] LOCKSTEP_KERNEL(Index v) { return bits_of(slot[v]); })});
 }
 
 template <class Launcher>
@@ -80,7 +80,7 @@ Graph make_graph(Launcher launcher, const comm::Context& context, Coo edges, Ind
                                                Type::boolean, Assembly::first_duplicate);
   const Index with_loops = context.ranks().sum(edges.size());
   edges = below_diagonal(launcher, edges);
-  const Matrix lower = make_matrix(launcher, distribution, Type::boolean, std::move(edges));
+  const Matrix lower = make_matrix(launcher, distribution, Type::boolean, edges);
   return Graph({lower, listed, with_loops - lower.entry_count()});
 }
 

@@ -83,12 +83,7 @@ DealtOperand deal_columns(Launcher launcher, const GridPlan& plan, Bins bins,
                           const MatrixData& matrix) {
   const exec::TraceRange range("sparse.deal");
   const comm::Context& context = *matrix.context;
-  const CscView local = matrix.local.view();
-  const Array slots = offsets_where(
-      launcher, local.slots, [local] LOCKSTEP_KERNEL(Index s) { return local.length(s) > 0; });
-  Array ids = tabulate(
-      launcher, slots.size(), index_width(matrix.shape.columns),
-      [local, slots = slots.data()] LOCKSTEP_KERNEL(Index i) { return local.id(slots[i]); });
+  Array ids = nonempty_columns(launcher, matrix);
   Array lengths = local_column_lengths(launcher, matrix.local, ids);
   DealtOperand dealt{bins,
                      deal_bins(launcher, plan, weigh_bins(launcher, context, bins, {ids, lengths}),

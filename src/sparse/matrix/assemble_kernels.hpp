@@ -188,7 +188,7 @@ template <class Launcher>
 Matrix assemble(Launcher launcher, const comm::Context& context, Coo entries, Shape shape,
                 Type type, Assembly assembly) {
   const Distribution distribution = distribute(launcher, context, entries, shape, type, assembly);
-  return make_matrix(launcher, distribution, type, std::move(entries));
+  return make_matrix(launcher, distribution, type, entries);
 }
 
 template <class Launcher>

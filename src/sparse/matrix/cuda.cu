@@ -1,5 +1,6 @@
 /// Instantiates the primitives and the operations on one matrix for the GPU.
 #include "sparse/matrix/assemble_kernels.hpp"
 #include "sparse/matrix/compress_kernels.hpp"
+#include "sparse/matrix/elementwise_kernels.hpp"
 #include "sparse/matrix/primitives_kernels.hpp"
 #include "sparse/matrix/values_kernels.hpp"

@@ -67,6 +67,23 @@ Matrix Matrix::from_entries(const comm::Context& context, Shape shape,
       .cast(type_of<T>());
 }
 
+Matrix detail::full_matrix(const comm::Context& context, std::uint64_t rows, Type type,
+                           std::span<const std::byte> own_values) {
+  const Index count = own_values.size() / value_width(type);
+  Array values;
+  context.ranks().together([&] {
+    if (rows == 0 || count % rows != 0) {
+      throw InputError(fmt::format("{} values don't make whole columns of {} rows", count, rows));
+    }
+    values = Array(context.device(), count, value_width(type));
+    exec::upload(context.device(), std::span(values.data<std::byte>(), own_values.size()),
+                 own_values.data());
+  });
+  return exec::with_launcher(context.device(), [&](auto launcher) {
+    return make_full_matrix(launcher, context, rows, type, values);
+  });
+}
+
 template <Scalar T>
 std::vector<Entry<T>> Matrix::own_entries() const {
   const Coo local = local_entries(*this);

@@ -1,9 +1,24 @@
 /// Maps and reductions over a matrix's values. Every rank makes every call.
 #pragma once
 
+#include <memory>
+#include <utility>
+
 #include "sparse/matrix/storage.hpp"
 
 namespace lockstep::sparse {
+
+/// A matrix that shares another's structure, and has the given values.
+inline Matrix with_values(const Matrix& structure, Type type, Array values) {
+  MatrixData data = structure.data();
+  data.type = type;
+  data.local.values = std::move(values);
+  return Matrix(std::make_shared<const MatrixData>(std::move(data)));
+}
+
+/// Casts an array of values. The call involves no other rank.
+template <class Launcher>
+Array cast_array(Launcher launcher, const Array& values, Type from, Type to);
 
 /// See `Matrix::cast`.
 template <class Launcher>

@@ -1,9 +1,6 @@
 /// Defines the maps and reductions over a matrix's values.
 #pragma once
 
-#include <memory>
-#include <utility>
-
 #include "lockstep/random/stream.hpp"
 #include "sparse/matrix/cast.hpp"
 #include "sparse/matrix/compress.hpp"
@@ -12,26 +9,23 @@
 
 namespace lockstep::sparse {
 
-/// A matrix that shares another's structure, and has the given values.
-inline Matrix with_values(const Matrix& structure, Type type, Array values) {
-  MatrixData data = structure.data();
-  data.type = type;
-  data.local.values = std::move(values);
-  return Matrix(std::make_shared<const MatrixData>(std::move(data)));
+template <class Launcher>
+Array cast_array(Launcher launcher, const Array& values, Type from, Type to) {
+  if (from == to) {
+    return values;
+  }
+  if (values.is_constant()) {
+    return Array::constant(values.size(), cast_bits(values.view().constant, from, to));
+  }
+  return tabulate(launcher, values.size(), value_width(to),
+                  [from, to, values = values.view()] LOCKSTEP_KERNEL(Index p) {
+                    return cast_bits(values[p], from, to);
+                  });
 }
 
 template <class Launcher>
 Matrix cast_values(Launcher launcher, const Matrix& matrix, Type to) {
-  const Type from = matrix.type();
-  const Array& old = matrix.data().local.values;
-  if (old.is_constant()) {
-    return with_values(matrix, to,
-                       Array::constant(old.size(), cast_bits(old.view().constant, from, to)));
-  }
-  const Array cast = tabulate(launcher, old.size(), value_width(to),
-                              [from, to, values = old.view()] LOCKSTEP_KERNEL(Index p) {
-                                return cast_bits(values[p], from, to);
-                              });
+  const Array cast = cast_array(launcher, matrix.data().local.values, matrix.type(), to);
   return with_values(matrix, to, iso_if_possible(launcher, matrix.data().ranks(), cast));
 }
 
@@ -74,6 +68,7 @@ reduce::Digest digest_entries(Launcher launcher, const Matrix& matrix) {
   return {matrix.data().ranks().sum(local)};
 }
 
+template Array cast_array(UnitLauncher, const Array&, Type, Type);
 template Matrix cast_values(UnitLauncher, const Matrix&, Type);
 template Matrix absolute_values(UnitLauncher, const Matrix&);
 template std::uint64_t max_absolute_value(UnitLauncher, const Matrix&);

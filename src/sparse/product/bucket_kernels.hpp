@@ -9,14 +9,12 @@
 #include "lockstep/exec/atomic.hpp"
 #include "lockstep/exec/trace.hpp"
 #include "sparse/matrix/primitives.hpp"
+#include "sparse/product/dense_kernels.hpp"
 #include "sparse/product/spgemm.hpp"
 
 namespace lockstep::sparse {
 
 using detail::DotExtents;
-
-/// Finding and bucketing a dot product costs about as much as looking up this many rows.
-inline constexpr Index kWorkPerDot = 32;
 
 /// The model of a dot product's cost by which the ranks are balanced.
 LOCKSTEP_HD Index work_of(Index a_length, Index b_length) {
@@ -104,10 +102,6 @@ Array find_groups(Launcher launcher, const Array& sorted_keys, int column_bits) 
       });
 }
 
-inline detail::OperandView view_of(const Csc& columns) {
-  return {columns.rows.data<void>(), columns.values.data<void>(), columns.values.view().constant};
-}
-
 /// Buckets and computes one slab of dot products.
 template <class Launcher>
 void run_slab(Launcher launcher, const Csc& a, const Csc& b, const DotList& list,
@@ -144,13 +138,16 @@ void run_slab(Launcher launcher, const Csc& a, const Csc& b, const DotList& list
     counts.dots.at(std::min<int>(bucket, detail::kLookup)) +=
         bucket_starts[bucket + 1] - bucket_starts[bucket];
   }
-  kernels.run(device, dots);
+  kernels.sparse_dots(device, dots);
 }
 
 template <class Launcher>
 void compute_dots(Launcher launcher, const Csc& a, const Csc& b, const DotList& list,
                   const DotResults& results, DotRun& run) {
   const exec::TraceRange range("sparse.dots");
+  if (list.size() == 0 || compute_dense_dots(launcher, a, b, list, results, run)) {
+    return;
+  }
   const Index slab = dots_per_slab(*launcher.device);
   for (Index begin = 0; begin < list.size(); begin += slab) {
     const Index end = std::min(begin + slab, list.size());

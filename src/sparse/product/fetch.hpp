@@ -8,6 +8,14 @@
 
 namespace lockstep::sparse {
 
+/// The slots of columns that this rank has at hand.
+template <class Launcher>
+Array slots_of(Launcher launcher, const Csc& columns, const Array& ids);
+
+/// The ids of this rank's columns that have entries. The call involves no other rank.
+template <class Launcher>
+Array nonempty_columns(Launcher launcher, const MatrixData& matrix);
+
 /// The lengths of columns that this rank has at hand.
 template <class Launcher>
 Array local_column_lengths(Launcher launcher, const Csc& columns, const Array& ids);

@@ -11,6 +11,24 @@
 namespace lockstep::sparse {
 
 template <class Launcher>
+Array slots_of(Launcher launcher, const Csc& columns, const Array& ids) {
+  return tabulate(launcher, ids.size(), kOffsetBytes,
+                  [view = columns.view(), ids = ids.view()] LOCKSTEP_KERNEL(Index i) {
+                    return view.slot(ids[i]);
+                  });
+}
+
+template <class Launcher>
+Array nonempty_columns(Launcher launcher, const MatrixData& matrix) {
+  const CscView local = matrix.local.view();
+  const Array slots = offsets_where(
+      launcher, local.slots, [local] LOCKSTEP_KERNEL(Index s) { return local.length(s) > 0; });
+  return tabulate(
+      launcher, slots.size(), index_width(matrix.shape.columns),
+      [local, slots = slots.data()] LOCKSTEP_KERNEL(Index i) { return local.id(slots[i]); });
+}
+
+template <class Launcher>
 Array local_column_lengths(Launcher launcher, const Csc& columns, const Array& ids) {
   return tabulate(launcher, ids.size(), kOffsetBytes,
                   [view = columns.view(), ids = ids.view()] LOCKSTEP_KERNEL(Index i) {
@@ -152,6 +170,8 @@ Batches plan_batches(Launcher launcher, const MatrixData& matrix, const Array& i
       count};
 }
 
+template Array slots_of(UnitLauncher, const Csc&, const Array&);
+template Array nonempty_columns(UnitLauncher, const MatrixData&);
 template Array local_column_lengths(UnitLauncher, const Csc&, const Array&);
 template Array column_lengths(UnitLauncher, const MatrixData&, const Array&);
 template Array column_pointers(UnitLauncher, const Array&);

@@ -9,9 +9,8 @@
 #include <utility>
 
 #include "lockstep/error.hpp"
-#include "lockstep/sparse/custom.hpp"
+#include "lockstep/exec/launch.hpp"
 #include "sparse/matrix/values.hpp"
-#include "sparse/product/semirings/built_in.hpp"
 
 namespace lockstep::sparse {
 namespace {
@@ -28,7 +27,8 @@ constexpr double kMaxCheckableSum = 0x1p87;
 template <class IsBad>
 void refuse_first_bad_entry(const Matrix& c, const Matrix& other, Type type, const IsBad& is_bad) {
   const auto found = c.own_entries<std::int64_t>();
-  const auto others = other.own_entries<double>();
+  // The element-wise product takes the partition of `c`, which the other may not have.
+  const auto others = ewise_multiply(c, other, Operator::second, Type::fp64).own_entries<double>();
   c.context().ranks().together([&] {
     for (std::size_t p = 0; p < found.size(); ++p) {
       if (is_bad(found[p].value, others[p].value)) {
@@ -46,46 +46,42 @@ Matrix absolute_values_of(const Matrix& matrix) {
                              [&](auto launcher) { return absolute_values(launcher, matrix); });
 }
 
-void refuse_wrapped_sums(const Matrix& c, BuiltIn semiring, const Matrix& a, const Matrix& b,
-                         ProductOptions options) {
+void refuse_wrapped_sums(const Matrix& c, Type type, BuiltIn semiring, const Factors& factors) {
+  const auto& [a, b, inner, in_doubles] = factors;
   const double bound =
-      static_cast<double>(std::min({a.entry_count(), b.entry_count(), b.shape().rows})) *
+      static_cast<double>(std::min({a.entry_count(), b.entry_count(), inner})) *
       static_cast<double>(semiring == BuiltIn::plus_second ? 1 : max_absolute_value(a)) *
       static_cast<double>(semiring == BuiltIn::plus_first ? 1 : max_absolute_value(b));
-  options.mask_kind = MaskKind::structural;
-  const auto in_doubles = [&](const Matrix& left, const Matrix& right) {
-    return detail::multiply(left, right, c,
-                            built_in_kernels(c.context().device(), semiring, Type::fp64), options)
-        .matrix;
-  };
   if (bound >= kWrapThreshold) {
-    refuse_first_bad_entry(c, in_doubles(a, b), a.type(), [](std::int64_t value, double sum) {
+    refuse_first_bad_entry(c, in_doubles(a, b), type, [](std::int64_t value, double sum) {
       return std::abs(static_cast<double>(value) - sum) >= kWrapThreshold;
     });
   }
   if (bound >= kMaxCheckableSum) {
     refuse_first_bad_entry(
-        c, in_doubles(absolute_values_of(a), absolute_values_of(b)), a.type(),
+        c, in_doubles(absolute_values_of(a), absolute_values_of(b)), type,
         [](std::int64_t /*value*/, double sum) { return sum >= kMaxCheckableSum; });
   }
 }
 
 }  // namespace
 
-void refuse_overflow(const Matrix& c, BuiltIn semiring, const Matrix& a, const Matrix& b,
-                     const ProductOptions& options) {
+void refuse_overflow(const Matrix& c, Type type, BuiltIn semiring, const Factors& factors) {
+  if (type != Type::int32 && type != Type::int64) {
+    return;
+  }
   if (semiring == BuiltIn::plus_times || semiring == BuiltIn::plus_first ||
       semiring == BuiltIn::plus_second) {
-    refuse_wrapped_sums(c, semiring, a, b, options);
+    refuse_wrapped_sums(c, type, semiring, factors);
   }
-  const bool is_narrow = a.type() == Type::int32;
+  const bool is_narrow = type == Type::int32;
   const bool saturates =
       semiring == BuiltIn::min_plus || semiring == BuiltIn::max_plus;  // See `SaturatingPlus`.
   const std::int64_t max_value = is_narrow ? std::numeric_limits<std::int32_t>::max()
                                            : std::numeric_limits<std::int64_t>::max() - 1;
   const std::int64_t min_value = -max_value - 1;
   if ((is_narrow || saturates) && std::cmp_greater(max_absolute_value(c), max_value)) {
-    refuse_first_bad_entry(c, c, a.type(), [&](std::int64_t value, double /*same*/) {
+    refuse_first_bad_entry(c, c, type, [&](std::int64_t value, double /*same*/) {
       return value < min_value || value > max_value;
     });
   }

@@ -1,14 +1,24 @@
 /// Detects integer overflow in a product over a built-in semiring.
 #pragma once
 
+#include <cstdint>
+#include <functional>
+
 #include "lockstep/sparse/product.hpp"
 
 namespace lockstep::sparse {
 
-/// Throws an `InputError` on all ranks that names an entry of the product which its type can't
-/// hold. `a` and `b` are int32 or int64, and `c` is their product before its cast back to that
-/// type.
-void refuse_overflow(const Matrix& c, BuiltIn semiring, const Matrix& a, const Matrix& b,
-                     const ProductOptions& options);
+/// What a product was computed from.
+struct Factors {
+  Matrix a;
+  Matrix b;
+  std::uint64_t inner;  ///< The dimension that is summed over.
+  /// Computes the same product in doubles, from matrices that have the patterns of A and B.
+  std::function<Matrix(const Matrix&, const Matrix&)> in_doubles;
+};
+
+/// Throws an `InputError` on all ranks that names an entry of `c` which an integer `type` can't
+/// hold. `c` is the product before its cast to that type.
+void refuse_overflow(const Matrix& c, Type type, BuiltIn semiring, const Factors& factors);
 
 }  // namespace lockstep::sparse

@@ -1,58 +1,54 @@
-/// The masked product's entry points: the checks of its operands, their casts, and the choice
-/// between replicating and fetching them.
+/// The matrix product's entry points: the checks of its operands, their casts, and the accumulation
+/// of its result.
 #include "lockstep/sparse/product.hpp"
 
 #include <fmt/format.h>
 
 #include "lockstep/error.hpp"
 #include "lockstep/sparse/custom.hpp"
+#include "sparse/matrix/operators.hpp"
+#include "sparse/product/method.hpp"
 #include "sparse/product/overflow.hpp"
 #include "sparse/product/semirings/built_in.hpp"
-#include "sparse/product/spgemm.hpp"
 
 namespace lockstep::sparse {
-
-// Only nvcc can instantiate these, even where their definitions are visible.
-extern template SemiringKernels narrow_kernels(exec::Cuda, BuiltIn);
-extern template SemiringKernels wide_kernels<std::int64_t>(exec::Cuda, BuiltIn);
-extern template SemiringKernels wide_kernels<double>(exec::Cuda, BuiltIn);
-
 namespace {
 
 std::string shape_text(Shape shape) { return fmt::format("{} x {}", shape.rows, shape.columns); }
 
-void require_matching_shapes(Shape a, Shape b, Shape mask, bool plain) {
-  const Shape left = plain ? a : Shape{a.columns, a.rows};
-  const std::string operands =
-      fmt::format("mismatched shapes: A is {} and B is {}", shape_text(a), shape_text(b));
-  if (left.columns != b.rows) {
-    throw InputError(fmt::format("{}, and {} needs as many {} in A as rows in B", operands,
-                                 plain ? "AB" : "A'B", plain ? "columns" : "rows"));
+Shape flipped(Shape shape) { return {shape.columns, shape.rows}; }
+
+void require_matching_shapes(const Matrix& a, const Matrix& b, const Matrix* mask,
+                             const ProductOptions& options) {
+  const Shape left = options.plain ? a.shape() : flipped(a.shape());
+  const Shape right = options.transpose_b ? flipped(b.shape()) : b.shape();
+  const std::string operands = fmt::format("mismatched shapes: A is {} and B is {}",
+                                           shape_text(a.shape()), shape_text(b.shape()));
+  if (left.columns != right.rows) {
+    const bool fits_plain = !options.plain && left.rows == right.rows;
+    throw InputError(fmt::format("{}, and {} needs as many {} in A as {} in B{}", operands,
+                                 formula_of(options), options.plain ? "columns" : "rows",
+                                 options.transpose_b ? "columns" : "rows",
+                                 fits_plain ? "; --plain takes A without transposing it" : ""));
   }
-  if (const Shape result{left.rows, b.columns}; mask != result) {
-    throw InputError(fmt::format("{}, so {} is {}, but the mask is {}", operands,
-                                 plain ? "AB" : "A'B", shape_text(result), shape_text(mask)));
+  const Shape result{left.rows, right.columns};
+  for (const auto& [name, matrix] :
+       {std::pair{"the mask", mask}, {"C", options.into ? &*options.into : nullptr}}) {
+    if (matrix != nullptr && matrix->shape() != result) {
+      throw InputError(fmt::format("{}, so {} is {}, but {} is {}", operands, formula_of(options),
+                                   shape_text(result), name, shape_text(matrix->shape())));
+    }
   }
 }
 
-/// Requires memory for each mask entry's column, result and flag, for their compacted copy, and for
-/// one slab's scratch.
-void require_room_for_product(const Matrix& mask, Type type) {
-  const Index local = mask.data().local.size();
-  const Index entry_bytes = index_width(mask.shape().rows) + 2 * index_width(mask.shape().columns) +
-                            2 * value_width(type) + 1;
-  mask.context().require_memory(
-      {.device = static_cast<double>(local * entry_bytes +
-                                     std::min(local, dots_per_slab(mask.context().device())) *
-                                         kScratchBytesPerDot)},
-      fmt::format("a product with a mask of {} entries", mask.entry_count()));
-}
-
-/// The narrowest type that holds the values of both types.
-Type common_type(Type a, Type b) {
-  const Type low = std::min(a, b);
-  const Type high = std::max(a, b);
-  return high == Type::fp32 && low != Type::boolean && low != Type::fp32 ? Type::fp64 : high;
+void validate(const Matrix& a, const Matrix& b, const Matrix* mask, const ProductOptions& options) {
+  for (const Matrix* matrix : {&b, mask, options.into ? &*options.into : nullptr}) {
+    if (matrix != nullptr && &matrix->context() != &a.context()) {
+      throw InputError("the matrices of a product must belong to one context");
+    }
+  }
+  require_usable(options, mask != nullptr, options.into.has_value());
+  require_matching_shapes(a, b, mask, options);
 }
 
 /// Casts both operands. If they are one matrix they stay one, which is stored and sent once.
@@ -61,99 +57,105 @@ std::pair<Matrix, Matrix> cast_both(const Matrix& a, const Matrix& b, Type type)
   return {left, &a.data() == &b.data() ? left : b.cast(type)};
 }
 
+/// The entries of a mask that count.
+std::optional<Matrix> structure_of(const Matrix* mask, MaskKind kind) {
+  if (mask == nullptr) {
+    return std::nullopt;
+  }
+  return kind == MaskKind::valued ? select(*mask, Keep::nonzero) : *mask;
+}
+
+/// The product before it is accumulated.
+Product compute(const Matrix& a, const Matrix& b, const std::optional<Matrix>& mask,
+                const SemiringKernels& kernels, const ProductOptions& options) {
+  const auto operands = kernels.reads_values ? cast_both(a, b, kernels.type) : std::pair(a, b);
+  const Matrix right = options.transpose_b ? operands.second.transposed() : operands.second;
+  Product product =
+      multiply_by_best_method(operands.first, right, mask ? &*mask : nullptr, kernels, options);
+  product.workload.mask_entries = mask ? mask->entry_count() : 0;
+  return product;
+}
+
+/// GraphBLAS's last step, which writes a product into C through the mask.
+Matrix accumulated(const Matrix& product, const std::optional<Matrix>& mask,
+                   const ProductOptions& options, std::optional<Type> type) {
+  if (!options.into) {
+    return product;
+  }
+  const auto part = [&](bool is_selected) {
+    return is_selected != options.complement ? inside(*options.into, *mask)
+                                             : outside(*options.into, *mask);
+  };
+  if (options.accumulate) {
+    return ewise_add(options.replace ? part(true) : *options.into, product, *options.accumulate,
+                     type);
+  }
+  return ewise_add(part(false), product, Operator::second, type);
+}
+
+Product multiply_built_in(const Matrix& a, const Matrix& b, const Matrix* mask, BuiltIn semiring,
+                          const ProductOptions& options, std::optional<Type> type) {
+  validate(a, b, mask, options);
+  exec::Device& device = a.context().device();
+  const Type result = type.value_or(default_type(semiring, a.type(), b.type()));
+  const auto [left, right] = cast_both(a, b, result);
+  const std::optional<Matrix> structure = structure_of(mask, options.mask_kind);
+  Product product =
+      compute(left, right, structure, built_in_kernels(device, semiring, result), options);
+  const auto in_doubles = [&](const Matrix& first, const Matrix& second) {
+    ProductOptions again = options;
+    again.complement = false;
+    return compute(first, second, product.matrix, built_in_kernels(device, semiring, Type::fp64),
+                   again)
+        .matrix;
+  };
+  refuse_overflow(product.matrix, result, semiring,
+                  {left, right, options.plain ? a.shape().columns : a.shape().rows, in_doubles});
+  product.matrix = accumulated(product.matrix.cast(result), structure, options, type);
+  return product;
+}
+
 }  // namespace
 
-detail::SemiringKernels built_in_kernels(exec::Device& device, BuiltIn semiring, Type type) {
-  if (type == Type::boolean && semiring == BuiltIn::plus_times) {
-    semiring = BuiltIn::or_and;
-  }
-  const bool is_narrow = semiring == BuiltIn::plus_pair || semiring == BuiltIn::any_pair ||
-                         semiring == BuiltIn::or_and ||
-                         (type == Type::fp32 && semiring == BuiltIn::plus_times);
-  return exec::with_launcher(device, [&](auto launcher) {
-    if (is_narrow) {
-      return narrow_kernels(launcher, semiring);
+std::string formula_of(const ProductOptions& options) {
+  return std::string(options.plain ? "A" : "A'") + (options.transpose_b ? "B'" : "B");
+}
+
+void require_usable(const ProductOptions& options, bool has_mask, bool has_into) {
+  const auto refuse = [](bool holds, const char* message) {
+    if (holds) {
+      throw InputError(message);
     }
-    return is_real(type) ? wide_kernels<double>(launcher, semiring)
-                         : wide_kernels<std::int64_t>(launcher, semiring);
-  });
+  };
+  refuse(options.complement && !has_mask, "--complement has no effect without --mask");
+  refuse(options.mask_kind == MaskKind::valued && !has_mask,
+         "--mask-kind has no effect without --mask");
+  refuse(options.accumulate && !has_into,
+         "--accumulate needs --into, the matrix to accumulate into");
+  refuse(
+      has_into && !options.accumulate && !has_mask,
+      "--into has no effect without --accumulate or --mask, since the product replaces all of C");
+  refuse(options.replace && !(has_mask && options.accumulate),
+         "--replace has no effect without --mask and --accumulate");
 }
 
-void DotRun::report(Index done, Index total) const {
-  if (options.progress && total > 0) {
-    options.progress({done, total, "batches of dot products"});
-  }
-}
-
-Workload DotRun::summed_workload(const comm::Communicator& ranks) const {
-  std::array dots = counts.dots;
-  ranks.sum(dots);
-  Workload all = workload;
-  all.empty = dots[detail::kEmpty];
-  all.both_short = dots[detail::kBothShort];
-  all.merged = dots[detail::kMerge];
-  all.looked_up = dots[detail::kLookup];
-  const auto total = static_cast<double>(ranks.sum(counts.work));
-  const double max_work = ranks.max(static_cast<double>(counts.work));
-  all.imbalance = total > 0 ? max_work * ranks.size() / total : 1;
-  return all;
-}
-
-bool should_replicate(const MatrixData& a, const MatrixData* b, const Sharing& sharing) {
-  const comm::Context& context = *a.context;
-  if (sharing.form != Sharing::Form::replicated) {
-    return context.ranks().size() == 1 && sharing.form == Sharing::Form::automatic &&
-           sharing.partition == Sharing::Partition::automatic;
-  }
-  if (context.ranks().size() == 1) {
-    return true;
-  }
-  double bytes = 0;
-  Index entries = 0;
-  for (const MatrixData* matrix : {&a, b}) {
-    if (matrix != nullptr) {
-      entries = std::max(entries, matrix->entry_count);
-      bytes += static_cast<double>(matrix->entry_count) *
-               (matrix->local.rows.width() + index_width(matrix->shape.columns) +
-                matrix->local.values.width() + kOffsetBytes);
-    }
-  }
-  if (entries > exec::kMaxArraySize) {
-    throw InputError(
-        fmt::format("an operand of {} entries is past the limit of {} for the replicated form",
-                    entries, exec::kMaxArraySize));
-  }
-  context.require_memory({.device = bytes}, "a replicated copy of the operands");
-  return true;
-}
-
-Product detail::multiply(const Matrix& a, const Matrix& b, const Matrix& mask,
+Product detail::multiply(const Matrix& a, const Matrix& b, const Matrix* mask,
                          const SemiringKernels& kernels, const ProductOptions& options) {
-  const comm::Context& context = mask.context();
-  if (&a.context() != &context || &b.context() != &context) {
-    throw InputError("the matrices of a product must belong to one context");
-  }
-  require_matching_shapes(a.shape(), b.shape(), mask.shape(), options.plain);
-  require_room_for_product(mask, kernels.type);
-  const auto operands = kernels.reads_values ? cast_both(a, b, kernels.type) : std::pair(a, b);
-  const Matrix left = options.plain ? operands.first.transposed() : operands.first;
-  return exec::with_launcher(context.device(), [&](auto launcher) {
-    return masked_spgemm(launcher, left, operands.second, mask, kernels, options);
-  });
+  validate(a, b, mask, options);
+  const std::optional<Matrix> structure = structure_of(mask, options.mask_kind);
+  Product product = compute(a, b, structure, kernels, options);
+  product.matrix = accumulated(product.matrix, structure, options, {});
+  return product;
 }
 
 Product multiply(const Matrix& a, const Matrix& b, const Matrix& mask, BuiltIn semiring,
                  const ProductOptions& options, std::optional<Type> type) {
-  const Type result =
-      type.value_or(semiring == BuiltIn::or_and ? Type::boolean : common_type(a.type(), b.type()));
-  const auto [left, right] = cast_both(a, b, result);
-  Product product = detail::multiply(
-      left, right, mask, built_in_kernels(mask.context().device(), semiring, result), options);
-  if (result == Type::int32 || result == Type::int64) {
-    refuse_overflow(product.matrix, semiring, left, right, options);
-  }
-  product.matrix = product.matrix.cast(result);
-  return product;
+  return multiply_built_in(a, b, &mask, semiring, options, type);
+}
+
+Product multiply(const Matrix& a, const Matrix& b, BuiltIn semiring, const ProductOptions& options,
+                 std::optional<Type> type) {
+  return multiply_built_in(a, b, nullptr, semiring, options, type);
 }
 
 }  // namespace lockstep::sparse

@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "lockstep/sparse/kernels/semiring_kernels.hpp"
 #include "lockstep/sparse/product.hpp"
 #include "sparse/matrix/storage.hpp"
 
@@ -17,6 +18,27 @@ inline Index dots_per_slab(const exec::Device& device) {
   return Index{1} << (device.backend() == exec::Backend::cuda ? 26 : 22);
 }
 inline constexpr Index kScratchBytesPerDot = 32;
+
+/// Finding and bucketing a dot product costs about as much as looking up this many rows.
+inline constexpr Index kWorkPerDot = 32;
+
+inline detail::OperandView view_of(const Csc& columns) {
+  return {columns.rows.data<void>(), columns.values.data<void>(), columns.values.view().constant};
+}
+
+/// An operand without its values if the kernels read none, so that no values cross the network.
+inline MatrixData operand_to_send(const SemiringKernels& kernels, MatrixData matrix) {
+  if (!kernels.reads_values) {
+    matrix.local.values = Array::constant(matrix.local.size(), 0);
+  }
+  return matrix;
+}
+
+/// Whether a matrix has entries, and one in every place.
+inline bool is_full(const MatrixData& matrix) {
+  const Shape shape = matrix.shape;
+  return matrix.entry_count > 0 && matrix.entry_count / shape.rows == shape.columns;
+}
 
 /// A list of dot products: number e is that of A(:, a[e]) and B(:, b[e]).
 struct DotList {
@@ -45,8 +67,11 @@ inline DotResults allocate_results(exec::Device& device, Index size, Type type) 
 
 /// The work that one rank has done.
 struct BucketCounts {
-  /// The number of dot products in each bucket, with all the tiers of lookups as one.
-  std::array<Index, detail::kLookup + 1> dots{};
+  static constexpr int kDense = detail::kLookup + 1;
+
+  /// The number of dot products in each bucket, with all the tiers of lookups as one, and then of
+  /// those with a dense operand.
+  std::array<Index, kDense + 1> dots{};
   Index work = 0;
 };
 
@@ -56,6 +81,8 @@ struct DotRun {
   ProductOptions options;
   BucketCounts counts;
   Workload workload;
+  Index inner = 0;        ///< The operands' rows, or 0 if no dense kernel is to be used.
+  bool are_full = false;  ///< Whether both operands are.
 
   /// Shows that so many batches are done.
   void report(Index done, Index total) const;
@@ -75,7 +102,22 @@ template <class Launcher>
 DotResults dot_products(Launcher launcher, const Matrix& a_matrix, const Matrix& b_matrix,
                         DotList list, DotRun& run);
 
-/// C<mask> = A'B, for operands whose shapes and types have been checked.
+/// The entries whose flags in `absent` are not set. The call involves no other rank.
+template <class Launcher>
+Coo without_absent(Launcher launcher, const Coo& entries, const Array& absent);
+
+/// The mask of all pairs of a column of A and one of B that have entries. It is refused unless each
+/// pair can have `bytes` of memory.
+template <class Launcher>
+Matrix all_pairs(Launcher launcher, const Matrix& a, const Matrix& b, Index bytes);
+
+/// Throws an `InputError` if an option needs a mask or a matrix C that the product doesn't have.
+void require_usable(const ProductOptions& options, bool has_mask, bool has_into);
+
+/// "A'B", "AB", "A'B'" or "AB'".
+std::string formula_of(const ProductOptions& options);
+
+/// C<mask> = A'B, for a structural mask and operands whose shapes and types have been checked.
 template <class Launcher>
 Product masked_spgemm(Launcher launcher, const Matrix& a, const Matrix& b, const Matrix& mask,
                       const SemiringKernels& kernels, const ProductOptions& options);

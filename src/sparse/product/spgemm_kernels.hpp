@@ -9,10 +9,11 @@
 
 #include "comm/transport/shuffle.hpp"
 #include "sparse/grid/grid_product.hpp"
-#include "sparse/matrix/cast.hpp"
 #include "sparse/matrix/compress.hpp"
+#include "sparse/matrix/values.hpp"
 #include "sparse/product/bucket_kernels.hpp"
 #include "sparse/product/fetch.hpp"
+#include "sparse/product/gustavson/gustavson.hpp"
 
 namespace lockstep::sparse {
 
@@ -47,14 +48,6 @@ Batches plan_tiles(Launcher launcher, const MatrixData& a, const MatrixData& b, 
                [stride = of_a.count, a = of_a.numbers.view(),
                 b = of_b.numbers.view()] LOCKSTEP_KERNEL(Index e) { return b[e] * stride + a[e]; }),
       count};
-}
-
-/// An operand without its values if the kernels read none, so that no values cross the network.
-inline MatrixData operand_to_send(const SemiringKernels& kernels, MatrixData matrix) {
-  if (!kernels.reads_values) {
-    matrix.local.values = Array::constant(matrix.local.size(), 0);
-  }
-  return matrix;
 }
 
 /// Computes dot products from whole copies of the operands, with a slab for each batch.
@@ -142,29 +135,56 @@ DotResults dot_products(Launcher launcher, const Matrix& a_matrix, const Matrix&
 }
 
 template <class Launcher>
+Coo without_absent(Launcher launcher, const Coo& entries, const Array& absent) {
+  return gather(
+      launcher, entries,
+      offsets_where(launcher, entries.size(),
+                    [absent = absent.view()] LOCKSTEP_KERNEL(Index p) { return absent[p] == 0; }));
+}
+
+template <class Launcher>
+Matrix all_pairs(Launcher launcher, const Matrix& a, const Matrix& b, Index bytes) {
+  const Array rows = comm::concatenate(a.context(), nonempty_columns(launcher, a.data()));
+  const Array ids = nonempty_columns(launcher, b.data());
+  const Index height = rows.size();
+  const Array columns = ids.slice(0, height > 0 ? ids.size() : 0);
+  const Index size = height * columns.size();
+  require_room_for_result(a.context(), {size, bytes, is_full(a.data()) ? "" : "up to "});
+  Distribution distribution = b.data();
+  distribution.shape.rows = a.shape().columns;
+  return make_matrix(
+      launcher, distribution, Type::boolean,
+      compress_columns(launcher, columns,
+                       tabulate(launcher, columns.size(), kOffsetBytes,
+                                [height] LOCKSTEP_KERNEL(Index column) { return column * height; }),
+                       tabulate(launcher, size, rows.width(),
+                                [height, rows = rows.view()] LOCKSTEP_KERNEL(Index p) {
+                                  return rows[p % height];
+                                }),
+                       Array::constant(size, 1)));
+}
+
+template <class Launcher>
 Product masked_spgemm(Launcher launcher, const Matrix& a, const Matrix& b, const Matrix& mask,
                       const SemiringKernels& kernels, const ProductOptions& options) {
   const exec::TraceRange range("sparse.multiply");
   Coo entries = expand(launcher, mask.data());
-  if (options.mask_kind == MaskKind::valued) {
-    entries =
-        gather(launcher, entries,
-               offsets_where(launcher, entries.size(),
-                             [values = entries.values.view(), type = mask.type()] LOCKSTEP_KERNEL(
-                                 Index p) { return value_as<bool>(values[p], type); }));
-  }
   DotRun run{kernels, options};
+  run.inner = b.shape().rows;
+  run.are_full = is_full(a.data()) && is_full(b.data());
   const DotResults found = dot_products(launcher, a, b, {entries.rows, entries.columns}, run);
   const Workload workload = run.summed_workload(mask.data().ranks());
+  if (run.are_full) {
+    return {with_values(mask, kernels.type, found.values), workload};
+  }
   entries.values = found.values;
-  entries = gather(launcher, entries,
-                   offsets_where(launcher, entries.size(),
-                                 [absent = found.absent.view()] LOCKSTEP_KERNEL(Index p) {
-                                   return absent[p] == 0;
-                                 }));
-  return {make_matrix(launcher, mask.data(), kernels.type, std::move(entries)), workload};
+  return {make_matrix(launcher, mask.data(), kernels.type,
+                      without_absent(launcher, entries, found.absent)),
+          workload};
 }
 
+template Coo without_absent(UnitLauncher, const Coo&, const Array&);
+template Matrix all_pairs(UnitLauncher, const Matrix&, const Matrix&, Index);
 template DotResults dot_products(UnitLauncher, const Matrix&, const Matrix&, DotList, DotRun&);
 template Product masked_spgemm(UnitLauncher, const Matrix&, const Matrix&, const Matrix&,
                                const SemiringKernels&, const ProductOptions&);

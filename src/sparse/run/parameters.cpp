@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <limits>
 #include <string>
 #include <vector>
 
@@ -86,16 +87,72 @@ io::Parameters output_parameters(Output& output, const std::string& help) {
                        io::overwrite_parameter(output.overwrite)});
 }
 
+io::Binding operator_binding(std::optional<Operator>& op) {
+  return io::choice_or_auto(op, {{"plus", Operator::plus},
+                                 {"minus", Operator::minus},
+                                 {"times", Operator::times},
+                                 {"divide", Operator::divide},
+                                 {"min", Operator::min},
+                                 {"max", Operator::max},
+                                 {"first", Operator::first},
+                                 {"second", Operator::second},
+                                 {"or", Operator::logical_or},
+                                 {"and", Operator::logical_and}});
+}
+
+io::Binding type_binding(std::optional<Type>& type) {
+  return io::choice_or_auto(type, {{"bool", Type::boolean},
+                                   {"int32", Type::int32},
+                                   {"int64", Type::int64},
+                                   {"float", Type::fp32},
+                                   {"double", Type::fp64},
+                                   {"fp32", Type::fp32},
+                                   {"fp64", Type::fp64}});
+}
+
+io::Binding vertex_binding(std::string& id) {
+  io::Binding binding = io::text(id, "a vertex's id or name");
+  binding.type = "VERTEX";
+  return binding;
+}
+
+/// A task's own options, and those of its files.
+template <class Task>
+io::Parameters with_files(const std::string& heading, const io::Parameters& own, Task& task,
+                          const std::string& contents) {
+  return io::joined(io::in_group(heading, own), input_parameters(task.read),
+                    output_parameters(task.output, "The file for " + contents));
+}
+
+io::Parameters mask_parameters(ProductTask& task) {
+  ProductOptions& options = task.options;
+  return io::in_group(
+      "Mask and accumulation",
+      {{"mask", "The matrix M, at whose entries the product is computed; without one, all of it is",
+        io::holding(kMatrixKind, io::file_name(task.mask))},
+       {"mask-kind",
+        "A structural mask selects all its stored entries, and a valued mask those that aren't "
+        "zero",
+        io::choice(options.mask_kind,
+                   {{"structural", MaskKind::structural}, {"valued", MaskKind::valued}})},
+       {"complement", "Select the places that the mask would leave out, and no others",
+        io::on_off(options.complement)},
+       {"into",
+        "The matrix C that the product is written into; its file doesn't change, and the result "
+        "goes to --output",
+        io::holding(kMatrixKind, io::file_name(task.into))},
+       {"accumulate",
+        "The operator that combines C's entry with the product's, where both have one; auto has "
+        "the product take the place of C's selected entries",
+        operator_binding(options.accumulate)},
+       {"replace", "Drop C's entries in the places that the mask doesn't select",
+        io::on_off(options.replace)}});
+}
+
 }  // namespace
 
 io::Parameters parameters_of(ProductTask& task) {
   const io::Parameters product{
-      {"mask", "The matrix M, at whose entries C is computed; it is required",
-       io::holding(kMatrixKind, io::file_name(task.mask))},
-      {"mask-kind",
-       "A structural mask selects all its stored entries, and a valued mask those that aren't zero",
-       io::choice(task.options.mask_kind,
-                  {{"structural", MaskKind::structural}, {"valued", MaskKind::valued}})},
       {"semiring", "The semiring, named by its addition and then its multiplication",
        io::choice(task.semiring, {{"plus_times", BuiltIn::plus_times},
                                   {"plus_pair", BuiltIn::plus_pair},
@@ -108,19 +165,124 @@ io::Parameters parameters_of(ProductTask& task) {
                                   {"or_and", BuiltIn::or_and},
                                   {"any_pair", BuiltIn::any_pair}})},
       {"type",
-       "The type of C, to which A and B are cast first; auto is bool for or_and, double if A or B "
+       "The type of the product, to which A and B are cast first; auto is bool for or_and, double "
+       "if A or B "
        "is real, and otherwise int64",
-       io::choice_or_auto(task.type, {{"bool", Type::boolean},
-                                      {"int32", Type::int32},
-                                      {"int64", Type::int64},
-                                      {"float", Type::fp32},
-                                      {"double", Type::fp64},
-                                      {"fp32", Type::fp32},
-                                      {"fp64", Type::fp64}})},
-      {"plain", "Compute AB instead of A'B", io::on_off(task.options.plain)}};
-  return io::joined(io::joined(io::in_group("Product", product), input_parameters(task.read)),
-                    output_parameters(task.output, "The file for C"),
+       type_binding(task.type)},
+      {"plain", "Take A as it is, and compute AB instead of A'B", io::on_off(task.options.plain)},
+      {"transpose-b", "Take B' in place of B", io::on_off(task.options.transpose_b)},
+      {"method",
+       "One dot product for each entry, or Gustavson's sums of columns; both give the same bits, "
+       "and "
+       "auto takes the one that costs less",
+       io::choice(
+           task.options.method,
+           {{"auto", Method::automatic}, {"dot", Method::dot}, {"gustavson", Method::gustavson}})}};
+  return io::joined(io::joined(io::in_group("Product", product), mask_parameters(task),
+                               input_parameters(task.read)),
+                    output_parameters(task.output, "The file for the result"),
                     sharing_parameters(task.options.sharing));
+}
+
+io::Parameters parameters_of(ElementwiseTask& task) {
+  return with_files(
+      "Operation",
+      {{"operator",
+        fmt::format("The function of A's entry and B's, where both have one; auto is {}",
+                    task.is_union ? "plus" : "times"),
+        operator_binding(task.op)},
+       {"type",
+        "The type of the result, to which A and B are cast first; auto is double for divide or if "
+        "A or B is real, and otherwise int64",
+        type_binding(task.type)}},
+      task, "the result");
+}
+
+io::Parameters parameters_of(SelectTask& task) {
+  constexpr double kLargest = std::numeric_limits<double>::max();
+  return with_files(
+      "Selection",
+      {{"keep",
+        "The entries to keep: by their place, where lower and upper include the diagonal, or by "
+        "their value",
+        io::choice(task.keep, {{"lower", Keep::lower},
+                               {"strictly-lower", Keep::strictly_lower},
+                               {"upper", Keep::upper},
+                               {"strictly-upper", Keep::strictly_upper},
+                               {"diagonal", Keep::diagonal},
+                               {"off-diagonal", Keep::off_diagonal},
+                               {"nonzero", Keep::nonzero},
+                               {"equal", Keep::equal},
+                               {"unequal", Keep::unequal},
+                               {"below", Keep::below},
+                               {"at-most", Keep::at_most},
+                               {"above", Keep::above},
+                               {"at-least", Keep::at_least}})},
+       {"value", "The number that equal, unequal, below, at-most, above and at-least compare with",
+        io::real(task.value, {-kLargest, kLargest})}},
+      task, "the entries that are kept");
+}
+
+io::Parameters parameters_of(ReduceTask& task) {
+  return with_files("Reduction",
+                    {{"each", "Whether each row or each column is reduced to one value",
+                      io::choice(task.each, {{"row", Axis::row}, {"column", Axis::column}})},
+                     {"reduction", "What is taken of the stored entries",
+                      io::choice(task.reduction, {{"sum", Reduction::sum},
+                                                  {"min", Reduction::min},
+                                                  {"max", Reduction::max},
+                                                  {"count", Reduction::count}})}},
+                    task, "the value of each row or column that has entries");
+}
+
+io::Parameters parameters_of(ConvertTask& task) {
+  return with_files(
+      "Conversion",
+      {{"parallel-edges",
+        "How the values of an edge that a list repeats are combined; auto keeps the edge once if "
+        "the list has no values, and otherwise refuses it",
+        io::choice_or_auto(task.parallel_edges, {{"sum", ParallelEdges::sum},
+                                                 {"min", ParallelEdges::min},
+                                                 {"max", ParallelEdges::max}})}},
+      task, "the matrix; HDF5, with the ending .h5, loads fastest");
+}
+
+io::Parameters parameters_of(TraversalTask& task, const std::string& contents) {
+  return with_files(
+      "Graph",
+      {{"directed", "Take each edge to lead only from its source, or row, to its target, or column",
+        io::on_off(task.directed)}},
+      task, contents);
+}
+
+io::Parameters parameters_of(SearchTask& task) {
+  return io::joined(
+      io::in_group(
+          "Search",
+          {{"source",
+            "The vertex to start from, by its id or name in the file; by default the first",
+            vertex_binding(task.source)}}),
+      parameters_of(task.graph, "the distance of each vertex that is reached"));
+}
+
+io::Parameters parameters_of(PathTask& task) {
+  io::Parameters all = parameters_of(task.search);
+  all.insert(all.begin() + 1,
+             io::in_group("Search", {{"target", "A vertex to which a shortest path is reported",
+                                      vertex_binding(task.target)}})[0]);
+  return all;
+}
+
+io::Parameters parameters_of(PageRankTask& task) {
+  constexpr std::uint64_t kMaxTop = 1'000'000;
+  const io::Parameters own{
+      {"damping", "The probability of following an edge, and not jumping to any vertex",
+       io::real(task.options.damping, {0, PageRankOptions::kMaxDamping})},
+      {"tolerance", "A bound on the sum of the absolute errors of all the values",
+       io::real(task.options.tolerance, {PageRankOptions::kMinTolerance, 1})},
+      {"top", "How many of the highest vertices to report", io::whole(task.top, {0, kMaxTop})}};
+  return io::joined(io::in_group("PageRank", own),
+                    parameters_of(task.graph, "each vertex's PageRank"));
 }
 
 io::Parameters parameters_of(GraphTask& task, const std::string& contents) {

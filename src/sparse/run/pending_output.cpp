@@ -41,6 +41,7 @@ void PendingOutput::take_ids(const std::string& path, const FileInfo& info) {
   }
   options_.first_id = info.first_id;
   options_.names = info.names;
+  options_.is_edge_list = info.is_edge_list;
 }
 
 void PendingOutput::write(const Matrix& values, Content content,
@@ -51,6 +52,11 @@ void PendingOutput::write(const Matrix& values, Content content,
     options_.profile = std::move(profile);
     sparse::write(values, output_.path, options_, observer_);
   }
+}
+
+void PendingOutput::write_vertices(const Vector& values, const std::string& quantity) {
+  options_.quantity = quantity;
+  write(values.row(), Content::vertex_values);
 }
 
 PendingOutput PendingOutput::with_free_name(const comm::Context& context, const std::string& stem,

@@ -29,8 +29,15 @@ class PendingOutput {
   /// Gives the output the ids or names of the input file at `path`.
   void take_ids(const std::string& path, const FileInfo& info);
 
-  /// Does nothing if no output is wanted.
+  /// These two do nothing if no output is wanted.
   void write(const Matrix& values, Content content, std::vector<std::uint64_t> profile = {});
+  void write_vertices(const Vector& values, const std::string& quantity);
+
+  /// Makes an HDF5 output the same graph as a matrix's file.
+  void keep_graph_of(const MatrixFile& file) {
+    options_.other_vertices = file.other_vertices;
+    options_.is_array = file.info.has_stored_zeros;
+  }
 
   [[nodiscard]] TaskResult finish(reduce::Digest digest) const {
     return {output_.path, digest, log_.warnings()};

@@ -121,7 +121,9 @@ reduce::Digest add_kernels(const comm::Context& context, const BenchOptions& opt
   if (options.rows.has_any_of("sparse")) {
     const int scale = options.sizes.scale;
     const std::vector<int> defaults = on_gpu ? std::vector{20, 22} : std::vector{16};
-    digest = digest + bench_sparse(context, scale > 0 ? std::vector{scale} : defaults, results);
+    const std::vector<int> scales = scale > 0 ? std::vector{scale} : defaults;
+    digest = digest + bench_sparse(context, scales, options.rows, results);
+    digest = digest + bench_general_sparse(context, scales, options.rows, log, results);
   }
   if (options.rows.has_any_of("potts")) {
     digest = digest + add_potts_rows(context, options, log, results);

@@ -9,6 +9,7 @@
 #include "lockstep/comm/context.hpp"
 #include "lockstep/comm/layout.hpp"
 #include "lockstep/gauge/configuration.hpp"
+#include "lockstep/io/observer.hpp"
 #include "lockstep/io/report.hpp"
 #include "lockstep/reduce/digest.hpp"
 #include "tools/steps/steps.hpp"
@@ -32,6 +33,10 @@ struct RowChoice {
   [[nodiscard]] bool has_any_of(std::string_view name) const {
     return (application.empty() || application == name) &&
            (only.empty() || only.substr(0, only.find('.')) == name);
+  }
+  /// Whether any row whose name begins like this is wanted.
+  [[nodiscard]] bool has_family(std::string_view start) const {
+    return only.empty() ? has(start) : only.starts_with(start);
   }
   [[nodiscard]] bool has(std::string_view row) const {
     return only.empty() ? has_any_of(row.substr(0, row.find('.'))) : only == row;
@@ -82,7 +87,13 @@ Result bench_replicas(const comm::Context& context);
 /// Appends the triangle-counting rows for R-MAT graphs of these scales, and the matrix product's
 /// row for the first scale.
 reduce::Digest bench_sparse(const comm::Context& context, const std::vector<int>& scales,
-                            std::vector<Result>& results);
+                            const RowChoice& rows, std::vector<Result>& results);
+
+/// Appends the rows of the unmasked and the sampled product for the first scale, and those of the
+/// product with a vector and of breadth-first search for the last.
+reduce::Digest bench_general_sparse(const comm::Context& context, const std::vector<int>& scales,
+                                    const RowChoice& rows, const io::Log& log,
+                                    std::vector<Result>& results);
 
 /// Appends the Potts rows for the alignment 5ptpA at `path`. If `path` is empty, the rows are for a
 /// generated alignment, and their names say so.

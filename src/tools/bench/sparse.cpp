@@ -112,13 +112,19 @@ reduce::Digest bench_product(const Graph& graph, int scale, std::vector<Result>&
 }  // namespace
 
 reduce::Digest bench_sparse(const comm::Context& context, const std::vector<int>& scales,
-                            std::vector<Result>& results) {
-  const Graph first = sparse::generate(context, {.scale = scales[0]});
-  reduce::Digest digest = bench_triangles(first, scales[0], results);
-  for (const int scale : std::span(scales).subspan(1)) {
-    digest = digest + bench_triangles(sparse::generate(context, {.scale = scale}), scale, results);
+                            const RowChoice& rows, std::vector<Result>& results) {
+  reduce::Digest digest;
+  for (const int scale : scales) {
+    if (rows.has_family("sparse.triangles")) {
+      digest =
+          digest + bench_triangles(sparse::generate(context, {.scale = scale}), scale, results);
+    }
   }
-  return digest + bench_product(first, scales[0], results);
+  if (rows.has_family("sparse.multiply")) {
+    digest =
+        digest + bench_product(sparse::generate(context, {.scale = scales[0]}), scales[0], results);
+  }
+  return digest;
 }
 
 }  // namespace lockstep::tools

@@ -8,8 +8,11 @@
 #include <memory>
 #include <vector>
 
+#include "lockstep/exec/openmp.hpp"
 #include "lockstep/random/stream.hpp"
 #include "sparse/dry_run/dry_run.hpp"
+#include "sparse/matrix/compress.hpp"
+#include "sparse/matrix/values.hpp"
 #include "tools/steps/steps.hpp"
 
 namespace lockstep::tools {
@@ -42,14 +45,27 @@ StepPlan plan_graph_step(const comm::Context& context, const StepSizes& sizes,
 
 }  // namespace
 
-sparse::Matrix product_operand(const sparse::Graph& graph) {
+sparse::Matrix with_random_values(const sparse::Matrix& pattern) {
   const random::Stream stream(1, "bench.values");
-  std::vector<sparse::Entry<float>> entries = graph.adjacency().own_entries<float>();
-  for (sparse::Entry<float>& entry : entries) {
-    entry.value = static_cast<float>(0.5 + stream.uniforms({entry.row, entry.column})[0]);
-  }
-  return sparse::Matrix::from_entries<float>(graph.edges().context(), graph.edges().shape(),
-                                             entries);
+  exec::Device& device = pattern.context().device();
+  const sparse::Coo entries = sparse::local_entries(pattern);
+  exec::HostWords rows;
+  exec::HostWords columns;
+  entries.rows.download(rows);
+  entries.columns.download(columns);
+  std::vector<float> values(entries.size());
+  exec::parallel_for(device, std::ssize(values), [&](exec::Index begin, exec::Index end) {
+    for (exec::Index p = begin; p < end; ++p) {
+      values[p] = static_cast<float>(0.5 + stream.uniforms({rows[p], columns[p]})[0]);
+    }
+  });
+  const exec::Array array(device, values.size(), sizeof(float));
+  exec::upload(device, std::span(array.data<float>(), values.size()), values.data());
+  return sparse::with_values(pattern, sparse::Type::fp32, array);
+}
+
+sparse::Matrix product_operand(const sparse::Graph& graph) {
+  return with_random_values(graph.adjacency());
 }
 
 const StepKind kTrianglesStep{"sparse.triangles", prepare_triangles,

@@ -96,11 +96,4 @@ struct BucketedDots {
   void* values;
 };
 
-/// A semiring's kernels for one back end, with the semiring's C++ type erased.
-struct SemiringKernels {
-  Type type;          ///< The type of the operands and of the result.
-  bool reads_values;  ///< False if the semiring uses the operands' structure alone.
-  void (*run)(exec::Device&, const BucketedDots&);
-};
-
 }  // namespace lockstep::sparse::detail

@@ -1,9 +1,12 @@
-/// Launches the masked SpGEMM's kernels on the GPU, one for each bucket.
+/// Launches the dot products' kernels on the GPU, one for each bucket, and lists all its kernels.
 #pragma once
 
 #include "lockstep/exec/cuda.cuh"
+#include "lockstep/sparse/kernels/dense.cuh"
+#include "lockstep/sparse/kernels/gustavson.cuh"
 #include "lockstep/sparse/kernels/lookup.cuh"
 #include "lockstep/sparse/kernels/merge.cuh"
+#include "lockstep/sparse/kernels/semiring_kernels.hpp"
 
 namespace lockstep::sparse::detail {
 
@@ -32,7 +35,8 @@ void run_buckets(exec::Cuda cuda, const BucketedDots& dots) {
   };
   // Each tier's threads and shared memory for a block.
   constexpr std::array<int, kTiers> kThreads{64, 128, 512, kMaxLookupThreads};
-  constexpr std::array<int, kTiers> kKilobytes{4, 13, 64, 160};
+  constexpr std::array<int, kTiers> kKilobytes =
+      kNeedsOrder<S> ? std::array{6, 17, 74, 194} : std::array{4, 13, 64, 160};
   int ordinal = 0;
   int max_shared_bytes = 0;
   cudaGetDevice(&ordinal);
@@ -66,7 +70,9 @@ void run_on_gpu(exec::Device& device, const BucketedDots& dots) {
 /// Instantiates the GPU's kernels for a semiring.
 template <Semiring S>
 SemiringKernels kernels_of(exec::Cuda /*launcher*/) {
-  return {type_of<typename S::Value>(), kReadsValues<S>, run_on_gpu<S>};
+  return {type_of<typename S::Value>(),  kReadsValues<S>,       run_on_gpu<S>,
+          full_dots_on_gpu<S>,           bitmap_dots_on_gpu<S>, numeric_pass_on_gpu<S>,
+          multiply_sliced<S, exec::Cuda>};
 }
 
 }  // namespace lockstep::sparse::detail

@@ -1,9 +1,7 @@
 /// One dot product of two sparse columns: its terms, and the order in which they are added.
 ///
-/// The order depends on the two lengths alone. If `is_summed_sequentially` holds, terms are added
-/// by ascending row. Otherwise the term at offset p of the shorter column goes to lane p mod 32,
-/// and lane l then adds lanes l + 16, l + 8, ..., l + 1. Every kernel of both back ends keeps this
-/// order.
+/// Every kernel of both back ends adds an entry's terms one after another, by ascending row, from
+/// the monoid's identity. A kernel departs from that order only where no result can tell.
 #pragma once
 
 #include "lockstep/sparse/kernels/buckets.hpp"
@@ -11,15 +9,13 @@
 
 namespace lockstep::sparse::detail {
 
-/// The number of partial sums of a dot product, which is the width of a warp.
+/// The width of a warp.
 inline constexpr Offset kLanes = 32;
 
 /// A shorter column of at most this length would leave most of a warp idle, so one thread takes it.
 inline constexpr Offset kMaxSequentialLength = 8;
-static_assert(kMaxMergeRatio * kMaxSequentialLength <= kMaxShortLength,
-              "a merge is never summed sequentially");
 
-LOCKSTEP_HD bool is_summed_sequentially(Offset shorter, Offset longer) {
+LOCKSTEP_HD bool suits_one_thread(Offset shorter, Offset longer) {
   return shorter <= kMaxSequentialLength || longer <= kMaxShortLength;
 }
 
@@ -99,6 +95,23 @@ struct Accumulator {
     }
   }
 
+  /// For a loop that doesn't stop early. No addition changes a terminal value anyway.
+  LOCKSTEP_HD void add_unless_final(Value term) {
+    if (!kTakesFirst<S> || !found) {
+      add(term);
+    }
+  }
+
+  /// Stores the value, which is zero if there was no term, and the flag if there is an array for
+  /// it.
+  LOCKSTEP_HD void store_both(void* values, std::uint8_t* absent, Offset entry) const {
+    static_cast<Value*>(values)[entry] = found ? value : Value{};
+    if (absent != nullptr) {
+      absent[entry] = found ? 0 : 1;
+    }
+  }
+
+  /// Stores the value or the flag. Both must have been cleared.
   LOCKSTEP_HD void store(const BucketedDots& dots, Offset entry) const {
     if (found) {
       static_cast<Value*>(dots.values)[entry] = value;

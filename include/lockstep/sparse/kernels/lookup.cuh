@@ -16,56 +16,24 @@ struct LookupTarget {
   ColumnPair<S, Row> columns;
   RowBitmap<Row> bitmap;
 
-  __device__ __forceinline__ void look_up(Row row, Value value, Accumulator<S>& sum) const {
-    if (auto guess = bitmap.guess(row); bitmap.confirm(row, guess)) {
-      sum.add(columns.term(value, Copied ? columns.longer.values[guess.offset]
-                                         : columns.longer.value(guess.offset)));
+  /// Whether the longer column has the row. If so, `term` is its product with `value`.
+  __device__ __forceinline__ bool find_term(Row row, Value value, Value& term) const {
+    auto guess = bitmap.guess(row);
+    if (!bitmap.confirm(row, guess)) {
+      return false;
     }
+    term = columns.term(
+        value, Copied ? columns.longer.values[guess.offset] : columns.longer.value(guess.offset));
+    return true;
   }
 };
-
-/// A warp streams the shorter column past the bitmap, with several loads in flight.
-template <class S, class Row, bool Copied>
-__device__ __forceinline__ Accumulator<S> look_up_in_warp(
-    const LookupTarget<S, Row, Copied>& target, const Column<Row, typename S::Value>& shorter,
-    int lane) {
-  constexpr int kLoads = kReadsValues<S> && sizeof(Row) + sizeof(typename S::Value) <= 8 ? 8 : 4;
-  Accumulator<S> sum;
-  const Row* next_row = shorter.rows + lane;
-  const bool has_values = kReadsValues<S> && shorter.values != nullptr;
-  const auto* next_value = shorter.values + lane;
-  int left = static_cast<int>(shorter.length);
-  LOCKSTEP_NO_UNROLL
-  for (; left > 0; left -= kLoads * kWarp) {
-    std::array<Row, kLoads> rows;
-    std::array<typename S::Value, kLoads> values;
-    LOCKSTEP_UNROLL
-    for (int i = 0; i < kLoads; ++i) {
-      const bool inside = i * kWarp < left - lane;
-      rows[i] = inside ? __ldg(&next_row[std::ptrdiff_t{i} * kWarp]) : RowBitmap<Row>::kNoRow;
-      values[i] = inside && has_values ? next_value[std::ptrdiff_t{i} * kWarp] : shorter.iso;
-    }
-    next_row += std::ptrdiff_t{kLoads} * kWarp;
-    next_value += std::ptrdiff_t{kLoads} * kWarp;
-    LOCKSTEP_UNROLL
-    for (int i = 0; i < kLoads; ++i) {
-      if (i > 0 && i * kWarp >= left) {
-        break;
-      }
-      target.look_up(rows[i], values[i], sum);
-      if (warp_is_done(sum)) {
-        return warp_total(sum);
-      }
-    }
-  }
-  return warp_total(sum);
-}
 
 /// The block's warps take the group's dot products in turn. Each lane loads the extents of one dot
 /// product and stores its result.
 template <class S, class Row, bool Copied>
 __device__ __forceinline__ void look_up_entries(const BucketedDots& dots, Offset begin, Offset end,
-                                                LookupTarget<S, Row, Copied> target) {
+                                                LookupTarget<S, Row, Copied> target,
+                                                Stage<S>& stage) {
   using Shorter = Column<Row, typename S::Value>;
   const OperandView operand = target.columns.a_is_longer ? dots.b : dots.a;
   const int lane = static_cast<int>(threadIdx.x % kLanes);
@@ -74,17 +42,17 @@ __device__ __forceinline__ void look_up_entries(const BucketedDots& dots, Offset
     const DotExtents extents = n < end ? dots.extents[dots.order[n]] : DotExtents{};
     const Offset start = target.columns.a_is_longer ? extents.b_start : extents.a_start;
     const Offset length = extents.shorter();
-    const bool is_sequential = is_summed_sequentially(length, target.columns.longer.length);
+    const bool is_sequential = suits_one_thread(length, target.columns.longer.length);
     target.columns.shorter = Shorter::in(operand, start, is_sequential ? length : 0);
     Accumulator<S> own = look_up_sequentially(target.columns, target.bitmap);
     for (unsigned rest = __ballot_sync(kWholeWarp, !is_sequential); rest != 0;) {
       const int owner = 31 - __clz(rest);
       rest ^= 1U << owner;
       const Accumulator<S> sum =
-          look_up_in_warp(target,
-                          Shorter::in(operand, __shfl_sync(kWholeWarp, start, owner),
-                                      __shfl_sync(kWholeWarp, length, owner)),
-                          lane);
+          stream_past(target,
+                      Shorter::in(operand, __shfl_sync(kWholeWarp, start, owner),
+                                  __shfl_sync(kWholeWarp, length, owner)),
+                      stage);
       if (lane == owner) {
         own = sum;
       }
@@ -97,6 +65,12 @@ __device__ __forceinline__ void look_up_entries(const BucketedDots& dots, Offset
 
 inline constexpr int kMaxLookupThreads = 1024;
 
+/// The shared memory of a block's stages, which come before its bitmap.
+template <class S>
+LOCKSTEP_HD Offset stage_bytes(Offset threads) {
+  return kNeedsOrder<S> ? threads / kLanes * sizeof(Stage<S>) : 0;
+}
+
 /// One thread block computes each group. The kernel is bound by streaming the shorter columns from
 /// memory, or by the integer pipe where there are no values: a row then costs one step, at about 25
 /// instructions for a warp.
@@ -108,7 +82,9 @@ __global__ __launch_bounds__(kMaxLookupThreads,
                                                    Offset first_group, Offset shared_bytes) {
   using Value = typename S::Value;
   // NOLINTNEXTLINE(*-avoid-c-arrays,*-non-const-global-variables): CUDA has no other form.
-  extern __shared__ std::uint64_t shared[];
+  extern __shared__ __align__(16) std::uint64_t all_shared[];
+  Stage<S>& stage = reinterpret_cast<Stage<S>*>(all_shared)[threadIdx.x / kLanes];
+  std::uint64_t* shared = all_shared + stage_bytes<S>(blockDim.x) / 8;
 
   const Offset begin = dots.groups[first_group + blockIdx.x];
   const Offset end = dots.groups[first_group + blockIdx.x + 1];
@@ -119,7 +95,7 @@ __global__ __launch_bounds__(kMaxLookupThreads,
   const std::uint64_t row_words = (std::uint64_t{longer.length} * sizeof(Row) + 7) / 8;
   const std::uint64_t value_words =
       kReadsValues<S> ? (std::uint64_t{longer.length} * sizeof(Value) + 7) / 8 : 0;
-  const Offset capacity = shared_bytes / 8;
+  const Offset capacity = (shared_bytes - stage_bytes<S>(blockDim.x)) / 8;
   const bool copied = row_words + value_words <= capacity - capacity / 4;
   const Offset bitmap_words =
       capacity - (copied ? static_cast<Offset>(row_words + value_words) : 0);
@@ -144,9 +120,10 @@ __global__ __launch_bounds__(kMaxLookupThreads,
   __syncthreads();
   if (copied) {
     columns.longer.values = values;
-    look_up_entries(dots, begin, end, LookupTarget<S, Row, true>{columns, bitmap.on_copy(rows)});
+    look_up_entries(dots, begin, end, LookupTarget<S, Row, true>{columns, bitmap.on_copy(rows)},
+                    stage);
   } else {
-    look_up_entries(dots, begin, end, LookupTarget<S, Row, false>{columns, bitmap});
+    look_up_entries(dots, begin, end, LookupTarget<S, Row, false>{columns, bitmap}, stage);
   }
 }
 

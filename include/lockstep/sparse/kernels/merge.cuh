@@ -17,6 +17,7 @@ __global__ __launch_bounds__(kMergeWarps* kLanes) void merge(
     std::array<Row, kTileSteps> left;
     std::array<Row, kTileSteps> right;
     std::array<Offset, kTileSteps> matches;
+    Stage<S> stage;
   };
   __shared__ std::array<Tile, kMergeWarps> tiles;
 
@@ -27,7 +28,7 @@ __global__ __launch_bounds__(kMergeWarps* kLanes) void merge(
   }
   Tile& own = tiles[threadIdx.x / kLanes];
   const ColumnPair<S, Row> columns(dots, dots.extents[dots.order[n]]);
-  Accumulator<S> sum;
+  WarpSum<S> sum(own.stage);
   bool done = false;
   for (Offset s = 0, l = 0; s < columns.shorter.length && l < columns.longer.length && !done;) {
     const MergeTile<Row> tile{own.left.data(), own.right.data(),
@@ -44,19 +45,20 @@ __global__ __launch_bounds__(kMergeWarps* kLanes) void merge(
         __shfl_sync(kWholeWarp, tile.merge_lane(lane, own.matches.data()), kLanes - 1);
     __syncwarp();
     LOCKSTEP_NO_UNROLL
-    for (Offset begin = s - s % kLanes; begin < s + taken && !done; begin += kLanes) {
-      const Offset p = begin + lane - s;  // This wraps for offsets before the tile.
-      if (p < taken && own.matches[p] != kNotFound) {
-        sum.add(columns.term_at(s + p, l + own.matches[p]));
-      }
-      done = warp_is_done(sum);
+    for (Offset first = 0; first < taken && !done; first += kLanes) {
+      const Offset p = first + lane;
+      const bool found = p < taken && own.matches[p] != kNotFound;
+      sum.take(found, found ? columns.term_at(s + p, l + own.matches[p]) : S::identity());
+      sum.drain();
+      done = sum.is_final();
     }
+    __syncwarp();
     s += taken;
     l += tile.steps() - taken;
   }
-  sum = warp_total(sum);
+  const Accumulator<S> total = sum.total();
   if (lane == 0) {
-    sum.store(dots, dots.order[n]);
+    total.store(dots, dots.order[n]);
   }
 }
 

@@ -70,7 +70,7 @@ class RowBitmap {
   void clear(Offset p) const { cells_[bit_of(rows_[p]) >> log_bits_] = 0; }
 
   /// Whether each row has a bit to itself, so that no guess needs confirming.
-  [[nodiscard]] bool is_exact() const { return shift_ == 0; }
+  [[nodiscard]] LOCKSTEP_HD bool is_exact() const { return shift_ == 0; }
 
   /// The same bitmap over a copy of the rows. The column must have at most 2^16 entries.
   [[nodiscard]] LOCKSTEP_HD RowBitmap on_copy(const Row* rows) const {

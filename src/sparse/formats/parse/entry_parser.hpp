@@ -72,10 +72,11 @@ inline bool has_final_ids(const Header& header) {
          header.kind != Header::Kind::dense_table;
 }
 
-/// Whether entries have values: a graph's don't, nor those of a table that is a structural mask.
+/// Whether entries have values: an unweighted graph's don't, nor those of a table that is a
+/// structural mask.
 inline bool keeps_values(const Header& header, Purpose purpose) {
   return header.field != Header::Field::pattern &&
-         (purpose == Purpose::matrix || (purpose == Purpose::mask && header.is_matrix_market()));
+         (needs_values(purpose) || (purpose == Purpose::mask && header.is_matrix_market()));
 }
 
 /// Parses whole lines into `parsed`, whose memory is reused. Errors are stored there, and not

@@ -169,7 +169,7 @@ void TableParser::add_dense_row(Row row) {
   for (int field = header_->value_field; field < header_->fields; ++field) {
     const std::string_view cell = row[field].text;
     const double value = cell.empty() || cell == "NA" ? 0 : edge_value(cell);
-    if (purpose_ != Purpose::matrix && !std::isfinite(value)) {
+    if (!needs_values(purpose_) && !std::isfinite(value)) {
       throw BadLine(fmt::format("has {}, which may stand for an edge or for none; write 0 for none",
                                 io::in_quotes(cell)));
     }

@@ -121,7 +121,7 @@ int titled_value(const Table& table, const Header& header, Purpose purpose) {
       return role != ColumnRole::weight &&
              (!may_hold_values(table, field) || (field == 0 && counts_lines(table.lines, 0)));
     });
-    if (found.size() > 1 && purpose == Purpose::matrix) {
+    if (found.size() > 1 && needs_values(purpose)) {
       throw BadLine(fmt::format(
           "each of the columns {} could hold the values; give --columns FROM,TO,VALUE, or "
           "--columns FROM,TO for none",
@@ -148,7 +148,7 @@ void choose_titled_columns(const Table& table, Purpose purpose, const ReadOption
     const std::vector<std::string>& asked = options.columns;
     header.id_fields = {field_titled(table, asked[0]), field_titled(table, asked[1])};
     header.value_field =
-        asked.size() > 2 && purpose == Purpose::matrix ? field_titled(table, asked[2]) : -1;
+        asked.size() > 2 && needs_values(purpose) ? field_titled(table, asked[2]) : -1;
   } else {
     const std::optional<EndpointColumns> ends = endpoint_columns(table.titles);
     header.id_fields =
@@ -159,7 +159,7 @@ void choose_titled_columns(const Table& table, Purpose purpose, const ReadOption
   std::string notice =
       fmt::format("edges go from column {} to column {}", io::in_quotes(header.id_titles[0]),
                   io::in_quotes(header.id_titles[1]));
-  if (purpose == Purpose::matrix) {
+  if (needs_values(purpose)) {
     notice += header.value_field < 0
                   ? ", and each has the value 1"
                   : ", with values from column " + io::in_quotes(table.titles[header.value_field]);

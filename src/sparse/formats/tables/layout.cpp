@@ -56,7 +56,7 @@ LayoutGuess guess_table_layout(const Table& table, Purpose purpose) {
     // A product would need to know which of the further fields is the value.
     const bool is_wide = purpose == Purpose::matrix && block.columns > 3 && has_only_values(block);
     // A square data frame without titles of its own is as often a matrix as two or three edges.
-    const bool is_square_frame = purpose != Purpose::graph && table.has_default_titles &&
+    const bool is_square_frame = !is_for_graph(purpose) && table.has_default_titles &&
                                  block.is_square() && has_only_values(block);
     return guess == LayoutGuess::edges && (is_wide || is_square_frame) ? LayoutGuess::unclear
                                                                        : guess;
@@ -143,7 +143,7 @@ void note_size_line(const Table& table, Purpose purpose, Header& header) {
   };
   // Two numbers would count vertices and edges, and only more edges than vertices stand out.
   if ((sizes.size() == 3 || sizes[1] > sizes[0]) && std::ranges::all_of(rest, fits) &&
-      (purpose != Purpose::graph || shape.rows == shape.columns)) {
+      (!is_for_graph(purpose) || shape.rows == shape.columns)) {
     header.ambiguous_size_line = {shape, sizes.back(), 0};
     if (rest[0].cells.size() != sizes.size() && rest[0].cells.size() >= 2) {
       throw BadLine(std::string(kSizeLineFault));

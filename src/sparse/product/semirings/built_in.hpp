@@ -2,10 +2,13 @@
 /// combination of semiring and type with one of those in a wider type.
 #pragma once
 
-#include "lockstep/sparse/kernels/buckets.hpp"
+#include "lockstep/sparse/kernels/semiring_kernels.hpp"
 #include "lockstep/sparse/product.hpp"
 
 namespace lockstep::sparse {
+
+/// The type of a product of operands of these types, unless another is asked for.
+Type default_type(BuiltIn semiring, Type a, Type b);
 
 /// The kernels that serve for a semiring over `type`. Where they have a wider type, casting their
 /// result gives what `type` itself would, or for a sum of floats a more accurate value.

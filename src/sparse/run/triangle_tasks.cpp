@@ -1,33 +1,16 @@
-/// The tasks: each checks its options, claims its output, reads its files, computes, and writes.
-#include "lockstep/sparse/tasks.hpp"
+/// The tasks that count a graph's triangles or draw a graph: each checks its options, claims its
+/// output, reads its file, computes, and writes.
 
 #include <fmt/format.h>
 
 #include <array>
-#include <set>
 #include <utility>
 
-#include "lockstep/error.hpp"
+#include "sparse/run/options.hpp"
 #include "sparse/run/pending_output.hpp"
 
 namespace lockstep::sparse {
 namespace {
-
-/// Checks each of a task's options against its range.
-template <class Task>
-void validate_options(Task task) {
-  io::validate(parameters_of(task));
-}
-
-void check_sharing(const Sharing& sharing) {
-  if (sharing.form == Sharing::Form::replicated && sharing.batch_entries > 0) {
-    throw InputError("--batch has no effect with --form replicated");
-  }
-  if (sharing.form == Sharing::Form::replicated &&
-      sharing.partition != Sharing::Partition::automatic) {
-    throw InputError("--partition has no effect with --form replicated");
-  }
-}
 
 /// The start and the end that all tasks on a graph share. Construction claims the output and reads
 /// the graph.
@@ -59,67 +42,7 @@ struct GraphJob {
   GraphFile file;
 };
 
-/// Parallel edges are combined by the semiring's addition.
-ParallelEdges parallel_edges_of(const ProductTask& task) {
-  switch (task.semiring) {
-    case BuiltIn::min_plus:
-    case BuiltIn::min_max:
-      return ParallelEdges::min;
-    case BuiltIn::max_plus:
-    case BuiltIn::max_min:
-      return ParallelEdges::max;
-    case BuiltIn::or_and:
-    case BuiltIn::any_pair:
-      return ParallelEdges::nonzero;
-    default:
-      return task.type == Type::boolean ? ParallelEdges::nonzero : ParallelEdges::sum;
-  }
-}
-
-/// Says how each file was read, and warns where a dense array's zeros change the result.
-void log_operands(const ProductTask& task, const Operands& operands, const io::Log& log) {
-  std::set<std::string> logged;
-  for (const auto& [path, file] :
-       {std::pair{&task.a, &operands.a}, {&task.b, &operands.b}, {&task.mask, &operands.mask}}) {
-    if (logged.insert(*path).second) {
-      for (const std::string& notice : file->info.notices) {
-        log.note(notice);
-      }
-    }
-    const bool zeros_count = file == &operands.mask ? task.options.mask_kind == MaskKind::structural
-                                                    : task.semiring != BuiltIn::plus_times &&
-                                                          task.semiring != BuiltIn::or_and;
-    if (file->info.has_stored_zeros && zeros_count) {
-      log.warn(*path + ": is a Matrix Market array, so its zeros are entries of this product");
-    }
-  }
-}
-
 }  // namespace
-
-ProductResult run_multiply(const comm::Context& context, const ProductTask& task,
-                           const io::Observer& observer) {
-  if (task.mask.empty()) {
-    throw InputError("--mask is required: only the entries of a mask are computed");
-  }
-  validate_options(task);
-  check_sharing(task.options.sharing);
-  const io::Log log(observer);
-  PendingOutput output(context, task.output, {task.a, task.b, task.mask}, log, observer);
-  const Operands operands =
-      read_operands(context, {task.a, task.b, task.mask, task.options, parallel_edges_of(task)},
-                    task.read, observer);
-  log_operands(task, operands, log);
-  output.take_ids(task.mask, operands.mask.info);
-  ProductOptions options = task.options;
-  options.progress = observer.progress;
-  const Product product = multiply(operands.a.matrix, operands.b.matrix, operands.mask.matrix,
-                                   task.semiring, options, task.type);
-  output.write(product.matrix, Content::matrix);
-  const Workload& work = product.workload;
-  return {output.finish(product.matrix.digest()), product, operands.mask.info,
-          work.empty + work.both_short + work.merged + work.looked_up, product.matrix.sum()};
-}
 
 GraphResult<Triangles> run_triangles(const comm::Context& context, const GraphTask& task,
                                      const io::Observer& observer) {
