@@ -14,11 +14,14 @@ lockstep_find_sources(support support)
 lockstep_find_sources(sources ${folders})
 list(FILTER sources EXCLUDE REGEX "/(library_calls|fuzzer)\\.cpp$")
 file(GLOB library_calls CONFIGURE_DEPENDS */commands/library_calls.cpp)
-if(inflation IN_LIST folders)
-  # A user's own model is compiled by nvcc where there is one, and otherwise as C++.
-  file(GLOB_RECURSE custom_models CONFIGURE_DEPENDS inflation/*.cu)
-  lockstep_kernel_sources(${custom_models})
-endif()
+# A user's own model or semiring is compiled by nvcc where there is one, and otherwise as C++.
+foreach(folder inflation sparse)
+  if(folder IN_LIST folders)
+    file(GLOB_RECURSE own_kernels CONFIGURE_DEPENDS ${folder}/*.cu)
+    lockstep_kernel_sources(${own_kernels})
+    list(APPEND custom_models ${own_kernels})
+  endif()
+endforeach()
 
 # The support comes first, since Catch2's runner must precede the tests in the lint's single unit.
 add_executable(lockstep_tests ${support} ${sources} ${custom_models})
@@ -104,6 +107,8 @@ foreach(platform cpu.mpi cuda.mpi cuda.nccl)
     # Ranks that wait for each other crawl beside another test.
     set_tests_properties(${platform}.${ranks} PROPERTIES PROCESSORS ${ranks})
   endforeach()
+  lockstep_test(${platform}.9.sparse COMMAND ${launcher} 9 ${suite} "[sparse-ranks]" ENVIRONMENT ${choice})
+  set_tests_properties(${platform}.9.sparse PROPERTIES PROCESSORS 9)
   foreach(ranks 1 3)
     lockstep_test(${platform}.${ranks}.data COMMAND ${launcher} ${ranks} ${suite} "[data]"
                   ENVIRONMENT ${choice})

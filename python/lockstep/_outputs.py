@@ -24,6 +24,7 @@ class Entries:
         if nodes is None and "names" in data.texts:
             nodes = data.texts["names"].decode(errors="surrogateescape").split("\0")[:-1]
         self._nodes = nodes
+        self._missing = float(data.texts.get("missing", 0))
         self.has_labels = nodes is not None or self._first_id >= 0
 
     def labels(self, indices: NDArray[Any]) -> list[Any]:
@@ -53,14 +54,19 @@ class Entries:
         return entries.tocsr() if max(self.shape) <= MAX_COMPRESSED_ORDER else entries
 
     def by_vertex(self) -> Any:
-        """Return a value for each vertex, which is 0 for one without edges."""
+        """Return a value for each vertex. One without an entry gets 0, or else infinity or NaN in
+        an array, and is left out of a dictionary."""
         if self.has_labels:
             zero = self.values.dtype.type(0).item()
             found = zip(self.labels(self.columns), self.values.tolist(), strict=True)
-            return {**dict.fromkeys(self._nodes or (), zero), **dict(found)}
+            others = self._nodes if self._nodes and self._missing == 0 else ()
+            return {**dict.fromkeys(others, zero), **dict(found)}
         if self.shape[1] > MAX_COMPRESSED_ORDER:
             return dict(zip(self.columns.tolist(), self.values.tolist(), strict=True))
-        dense = np.zeros(self.shape[1], self.values.dtype)
+        dtype = self.values.dtype
+        if self._missing != 0 and dtype.kind != "f":
+            dtype = np.dtype(float)
+        dense = np.full(self.shape[1], self._missing, dtype)
         dense[self.columns] = self.values
         return dense
 
@@ -89,6 +95,19 @@ def couplings(model: Data) -> NDArray[Any]:
     full[i, j] = pairs
     full[j, i] = pairs.swapaxes(1, 2)
     return full
+
+
+def with_nodes(json: dict[str, Any], nodes: list[Any] | None) -> dict[str, Any]:
+    """Return a report in which NetworkX's nodes stand for the names of vertices."""
+    if nodes is None or not json.keys() & {"source", "top"}:
+        return json
+    node_of = {str(node): node for node in nodes}
+    found = {key: node_of[str(json[key])] for key in ("source", "target") if key in json}
+    if json.get("path"):
+        found["path"] = [node_of[str(name)] for name in json["path"]]
+    if "top" in json:
+        found["top"] = [{**one, "vertex": node_of[str(one["vertex"])]} for one in json["top"]]
+    return json | found
 
 
 SPARSE_KINDS = ("matrix", "edges", "edge values", "vertex values")

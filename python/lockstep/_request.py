@@ -159,6 +159,8 @@ class Binder:
             parameter = self._parameters[keyword]
             if parameter.holds or parameter.type == "FILE":
                 text = name_of(keyword, parameter.holds, value)
+            elif parameter.type == "VERTEX":  # A node goes by its text, even if it is a tuple.
+                text = os.fsencode(str(value))
             else:
                 text = os.fsencode(_text(parameter, value))
             request.flags.append((parameter.name, text))

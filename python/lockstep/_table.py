@@ -16,8 +16,10 @@ from . import _core
 # What may stand in for each kind of input file, in the words of a docstring.
 STAND_INS = {
     "configuration": "an array of links, a `Field`, or the result of a run",
-    "matrix": "a sparse or dense array, a NetworkX graph, or the result of a product",
+    "matrix": "a sparse or dense matrix or vector, a NetworkX graph, or the result of a product",
     "graph": "a NetworkX graph, or its adjacency matrix as a sparse or dense array",
+    "arcs": "a NetworkX graph, or its adjacency matrix as a sparse or dense array",
+    "lengths": "a NetworkX graph with weights, or a sparse or dense array of the edges' lengths",
     "alignment": "a list of sequences, a dictionary of named ones, or a file's text",
     "table": "an array with a row for each line",
     "potts model": "a pair of arrays (fields, couplings), or the result of a fit",
@@ -106,6 +108,7 @@ class Parameter:
             "NUMBER,...": "Real | Iterable[Real] | str",
             "X,Y,Z,T": "Iterable[Whole] | str",
             "FILE": "Path",
+            "VERTEX": "object",
             "CHOICE": "str"
             + " | bool" * self.is_boolean
             + " | int" * any(word.isdigit() for word in self.choices),

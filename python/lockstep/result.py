@@ -142,7 +142,8 @@ class Result(Record):
         nodes: list[Any] | None = None,
         is_root: bool = True,
     ) -> None:
-        super().__init__(_from_json(json)._values, [one for one in data.values() if one])
+        values = _from_json(_outputs.with_nodes(json, nodes))._values
+        super().__init__(values, [one for one in data.values() if one])
         if stored := json.get("parameters"):
             switches = {"true": True, "false": False}
             self._values["parameters"] = Record({k: switches.get(v, v) for k, v in stored.items()})

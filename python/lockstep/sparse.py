@@ -1,4 +1,4 @@
-"""Masked sparse products and graph measures: the commands `lockstep sparse`."""
+"""Sparse products and graph algorithms: the commands `lockstep sparse`."""
 
 from . import _module
 

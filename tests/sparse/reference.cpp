@@ -34,6 +34,61 @@ Matrix product(const Matrix& a, const Matrix& b, const Matrix& mask, const Opera
   return c;
 }
 
+Matrix product(const Matrix& a, const Matrix& b, const Operation& add, const Operation& multiply) {
+  const Matrix rows = transposed(a);
+  Matrix mask;
+  for (const auto& [j, column] : b) {
+    for (const auto& [k, unused] : column) {
+      if (rows.contains(k)) {
+        mask[j].insert(rows.at(k).begin(), rows.at(k).end());
+      }
+    }
+  }
+  return product(a, b, mask, add, multiply);
+}
+
+bool has(const Matrix& matrix, Id row, Id column) {
+  return matrix.contains(column) && matrix.at(column).contains(row);
+}
+
+Matrix filtered(const Matrix& matrix, const std::function<bool(Id, Id, double)>& holds) {
+  Matrix kept;
+  for (const auto& [j, column] : matrix) {
+    for (const auto& [i, value] : column) {
+      if (holds(i, j, value)) {
+        kept[j][i] = value;
+      }
+    }
+  }
+  return kept;
+}
+
+Matrix united(Matrix a, const Matrix& b, const Operation& combine) {
+  for (const auto& [j, column] : b) {
+    for (const auto& [i, value] : column) {
+      const double combined = has(a, i, j) ? combine(a[j][i], value) : value;
+      a[j][i] = combined;
+    }
+  }
+  return a;
+}
+
+double random_value(std::mt19937_64& random) {
+  return random() % 10 == 0 ? 0 : static_cast<double>(random() >> 11) * 0x1p-52 - 1;
+}
+
+Matrix random_matrix(Places places, double share, std::mt19937_64& random) {
+  Matrix matrix;
+  for (Id j = 0; j < places.columns; ++j) {
+    for (Id i = 0; i < places.rows; ++i) {
+      if (static_cast<double>(random() >> 11) * 0x1p-53 < share) {
+        matrix[j * places.stride][i * places.stride] = random_value(random);
+      }
+    }
+  }
+  return matrix;
+}
+
 Matrix transposed(const Matrix& matrix) {
   Matrix turned;
   for (const auto& [j, column] : matrix) {

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <random>
 #include <set>
 
 namespace lockstep::test::plain {
@@ -16,8 +17,27 @@ using Operation = std::function<double(double, double)>;
 /// C<mask> = A'B, with each sum taken by ascending row.
 Matrix product(const Matrix& a, const Matrix& b, const Matrix& mask, const Operation& add,
                const Operation& multiply);
+/// All of A'B.
+Matrix product(const Matrix& a, const Matrix& b, const Operation& add, const Operation& multiply);
+bool has(const Matrix& matrix, Id row, Id column);
+/// The entries of which `holds(row, column, value)`.
+Matrix filtered(const Matrix& matrix, const std::function<bool(Id, Id, double)>& holds);
+/// The entries of either matrix, combined where both have one.
+Matrix united(Matrix a, const Matrix& b, const Operation& combine);
 Matrix transposed(const Matrix& matrix);
 Matrix mapped(const Matrix& matrix, const std::function<double(double)>& change);
+
+/// So many rows and columns, whose indices are multiples of `stride`.
+struct Places {
+  Id rows;
+  Id columns;
+  Id stride = 1;
+};
+
+/// A value between -1 and 1 whose sums round. One in ten is zero.
+double random_value(std::mt19937_64& random);
+/// Gives each place an entry with the probability `share`.
+Matrix random_matrix(Places places, double share, std::mt19937_64& random);
 
 /// Each vertex's neighbours.
 using Graph = std::map<Id, std::set<Id>>;

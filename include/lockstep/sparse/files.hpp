@@ -58,6 +58,8 @@ struct FileInfo {
   /// For a matrix: whether the file gave values, and how many of a list's edges were repeats.
   bool has_values = false;
   std::uint64_t repeated_edges = 0;
+  /// If the file has ids, `read_matrix` gives here the vertices that it lists apart from its edges.
+  std::optional<Vector> other_vertices;
 
   /// An index's id or name, as the file writes it.
   [[nodiscard]] std::string id_of(std::uint64_t index) const;
@@ -68,8 +70,6 @@ struct FileInfo {
 struct MatrixFile {
   Matrix matrix;
   FileInfo info;
-  /// If the file has ids, `read_matrix` gives here the vertices that it lists apart from its edges.
-  std::optional<Vector> other_vertices;
 };
 
 struct GraphFile {

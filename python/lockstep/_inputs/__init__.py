@@ -18,8 +18,10 @@ CONVERTERS: dict[str, Callable[[Any], Data]] = {
     "coordinates": molecules.coordinates,
     "matrix": graphs.matrix,
     "graph": graphs.graph,
+    "arcs": graphs.graph,
+    "lengths": graphs.lengths,
 }
-GRAPH_KINDS = ("matrix", "graph")
+GRAPH_KINDS = ("matrix", "graph", *graphs.TRAVERSAL_KINDS)
 TEXT_KINDS = ("alignment", "table", "system", "coordinates")
 
 

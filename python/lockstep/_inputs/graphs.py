@@ -12,11 +12,13 @@ from ..errors import InputError, UsageError
 from .arrays import as_array, cast, is_on_gpu, plain, type_name
 
 EXPECTED = "a file's name, a sparse or dense matrix, or a NetworkX graph"
+TRAVERSAL_KINDS = ("arcs", "lengths")
 
 
 def _coordinates(value: Any) -> tuple[Any, Any, Any, tuple[int, ...]]:
     """Return the rows, columns and values of a matrix's entries, and its shape."""
     if hasattr(value, "tocoo"):
+        value = value.reshape((-1, 1)) if len(value.shape) == 1 else value
         if len(value.shape) != 2:
             raise InputError(f"has the shape {value.shape}, and a matrix has two axes")
         entries = value.tocoo()
@@ -32,6 +34,9 @@ def _coordinates(value: Any) -> tuple[Any, Any, Any, tuple[int, ...]]:
             "graph, as networkx.Graph and from_pandas_edgelist do, or else an array"
         )
     dense = as_array(value, EXPECTED)
+    if len(dense.shape) == 1:  # A vector is a column, and its zeros are entries.
+        (rows,) = ((dense == dense) | (dense != dense)).nonzero()
+        return rows, 0 * rows, dense, (dense.shape[0], 1)
     if len(dense.shape) != 2:
         raise InputError(f"has the shape {tuple(dense.shape)}, and a matrix has two axes")
     rows, columns = dense.nonzero()
@@ -58,7 +63,7 @@ def matrix(value: Any) -> Data:
     return _entries("matrix", *_coordinates(value))
 
 
-def graph(value: Any) -> Data:
+def graph(value: Any, with_lengths: bool = False) -> Data:
     rows, columns, values, shape = _coordinates(value)
     if shape[0] != shape[1]:
         raise InputError(
@@ -67,7 +72,13 @@ def graph(value: Any) -> Data:
         )
     if (values != values).any():
         raise InputError("has NaN, which may or may not stand for an edge; replace it by 0 or 1")
+    if with_lengths:
+        return _entries("matrix", rows, columns, values, shape)
     return _entries("graph", rows, columns, None, shape)
+
+
+def lengths(value: Any) -> Data:
+    return graph(value, with_lengths=True)
 
 
 def is_networkx(value: Any) -> bool:
@@ -99,10 +110,10 @@ def require_positions(networks: list[Any]) -> None:
 
 
 def network(value: Any, holds: str, nodes: list[Any], with_names: bool) -> Data:
-    """Return a graph's edges. A product takes their weights, and both directions of an edge."""
+    """Return a graph's edges. Only the counts of triangles take one direction of each."""
     index = {node: i for i, node in enumerate(nodes)}
     edges = list(value.edges(data="weight", default=1))
-    if holds == "matrix" and not value.is_directed():
+    if holds != "graph" and not value.is_directed():
         edges += [(v, u, weight) for u, v, weight in edges if u != v]
     rows = np.fromiter((index[u] for u, _, _ in edges), np.int64, len(edges))
     columns = np.fromiter((index[v] for _, v, _ in edges), np.int64, len(edges))
@@ -110,14 +121,18 @@ def network(value: Any, holds: str, nodes: list[Any], with_names: bool) -> Data:
         rows, columns = np.maximum(rows, columns), np.minimum(rows, columns)
     order = np.lexsort((rows, columns))  # Each rank's graph may hold its edges in another order.
     weights = None
-    if holds == "matrix":
+    if holds in ("matrix", "lengths"):
         weights = np.array([weight for _, _, weight in edges] or np.zeros(0, np.int64))[order]
         if weights.dtype.kind not in "biufc" or weights.ndim != 1:
             raise UsageError("an edge's weight is not a number")
+        if holds == "lengths" and weights.dtype.kind != "c":
+            weights = weights.astype(float)
     data = _entries("graph", rows[order], columns[order], weights, (len(nodes), len(nodes)))
-    if with_names and not _are_positions(nodes):
+    if value.is_directed():
+        data.texts["directed"] = b"true"
+    if (with_names or holds in TRAVERSAL_KINDS) and not _are_positions(nodes):
         names = [str(node) for node in nodes]
         if len(set(names)) < len(names):
-            raise InputError("two nodes would have the same name in the output")
+            raise InputError("two nodes would have the same name")
         data.texts["names"] = "".join(f"{name}\0" for name in names).encode()
     return data

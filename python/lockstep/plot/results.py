@@ -28,7 +28,7 @@ from .gauge import (
 )
 from .potential import Potential, cornell, plateaus, polyakov_correlator
 from .sets import compare, couplings, overlay
-from .sparse import degree_counts, distribution
+from .sparse import component_sizes, degree_counts, distribution
 
 
 def _number(value: float | None) -> float:
@@ -179,15 +179,22 @@ def _sparse(figure: Figure, result: Result) -> str:
         for key, data in result._named_data.items()
         if data is not None and data.kind in SPARSE_KINDS and data.kind != "edges"
     }
+    if "matrix" in found:
+        found.pop("vector", None)
     grid = panels(figure, max(1, len(found) + ("profile" in result)))
     labels = {
         "matrix": "value",
+        "vector": "value",
+        "distances": "distance",
+        "pagerank": "PageRank",
         "graph": "triangles at an edge",
         "similarities": "Jaccard similarity",
     }
     for axes, (key, entries) in zip(grid, found.items(), strict=False):
         if len(entries.values) == 0:
             say(axes, f"no {key.replace('_', ' ')}")
+        elif key == "labels":
+            component_sizes(axes, [entries.values])
         elif key == "degrees":
             degree_counts(axes, entries.values, "o")
             axes.set(xlabel="degree, in the whole graph", ylabel="vertices")

@@ -1,5 +1,7 @@
 """A graph's or a matrix's degrees and values."""
 
+from collections.abc import Iterable
+
 import h5py
 import numpy as np
 from matplotlib.axes import Axes
@@ -52,16 +54,28 @@ def distribution(axes: Axes, values: h5py.Dataset) -> None:
         axes.set_title(f"not shown: {left_out:,} zero, NaN or out of range", fontsize="small")
 
 
+def component_sizes(axes: Axes, labels: Iterable[Array]) -> None:
+    """Draw how many components have each size, from the vertices' labels."""
+    sizes = np.zeros(0, np.int64)
+    for chunk in labels:
+        more = np.bincount(chunk, minlength=len(sizes))
+        sizes = more + np.pad(sizes, (0, len(more) - len(sizes)))
+    degree_counts(axes, sizes, "o")
+    axes.set(xlabel="vertices in a component", ylabel="components")
+
+
 def sparse(figure: Figure, file: h5py.File) -> str:
     content = attribute(file, "content")
     # For each content: its index datasets, the name of its items, and the axis labels for integer
-    # and for real values. The values' type tells which command wrote the file.
+    # and for real values. Unless the file names its quantity, the type tells which command wrote it.
     lists, item, whole, real = {
         "matrix": (["row", "column"], "entries", "value", "value"),
         "edges": (["u", "v"], "edges", "", ""),
         "edge values": (["u", "v"], "edges", "triangles at an edge", "Jaccard similarity"),
         "vertex values": (["vertex"], "vertices", "triangles at a vertex", "clustering"),
     }[content]
+    if "quantity" in file.attrs:
+        whole = real = attribute(file, "quantity")
     ids = [file[name] for name in lists]
     has_degrees, has_values = len(ids) == 2 and len(ids[0]) > 0, bool(whole) and len(ids[0]) > 0
     count = has_degrees + has_values + ("profile_k" in file)
@@ -76,7 +90,9 @@ def sparse(figure: Figure, file: h5py.File) -> str:
     elif has_degrees:
         degrees(grid[0], ids, "o")
         grid.pop(0).set(xlabel="degree, among the stored edges", ylabel="vertices")
-    if has_values:
+    if has_values and whole == "component":
+        component_sizes(grid.pop(0), chunks(file["value"]))
+    elif has_values:
         distribution(grid[0], file["value"])
         grid.pop(0).set(xlabel=whole if file["value"].dtype.kind == "i" else real, ylabel=item)
     if "profile_k" in file:

@@ -211,7 +211,10 @@ io::Report describe(const TraversalResult<LargestComponents>& result) {
     grid.push_back({std::to_string(label), number_of(size, Type::int64).dump()});
   }
   add_vector("labels", components.labels.row(), "0", result.file.info, report);
-  add_vector("sizes", components.sizes.row(), "0", {}, report);
+  report.data["sizes"] = [sizes = components.sizes.row()] {
+    const io::Data entries = data_of(sizes, Content::vertex_values, {});
+    return io::Data::of(entries.arrays.at("value").on_host(sizes.context().device()));
+  };
   add_output_and_digest(result, report);
   return report;
 }

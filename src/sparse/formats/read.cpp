@@ -90,7 +90,7 @@ MatrixFile read_matrix(const comm::Context& context, const std::string& path,
   const exec::TraceRange range("sparse.read");
   FileSet set = read_one_file(context, path, Purpose::matrix, options, observer);
   MatrixFile file = set.take_matrix(0, parallel_edges);
-  file.other_vertices = set.other_vertices();
+  file.info.other_vertices = set.other_vertices();
   return file;
 }
 

@@ -188,7 +188,7 @@ MatrixResult run_convert(const comm::Context& context, const ConvertTask& task,
                     "--parallel-edges sum would count them",
                     task.path, info.repeated_edges));
   }
-  job.output.keep_graph_of(job.file);
+  job.output.keep_graph_of(job.file.info);
   return job.finish(job.file.matrix);
 }
 

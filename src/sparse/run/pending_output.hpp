@@ -34,9 +34,9 @@ class PendingOutput {
   void write_vertices(const Vector& values, const std::string& quantity);
 
   /// Makes an HDF5 output the same graph as a matrix's file.
-  void keep_graph_of(const MatrixFile& file) {
-    options_.other_vertices = file.other_vertices;
-    options_.is_array = file.info.has_stored_zeros;
+  void keep_graph_of(const FileInfo& info) {
+    options_.other_vertices = info.other_vertices;
+    options_.is_array = info.has_stored_zeros;
   }
 
   [[nodiscard]] TaskResult finish(reduce::Digest digest) const {

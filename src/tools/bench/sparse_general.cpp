@@ -124,20 +124,22 @@ class GeneralBench {
               }));
   }
 
-  /// As in the Graph 500: the harmonic mean over 64 random sources that have edges.
+  /// As in the Graph 500, the harmonic mean of the rates from 64 random sources. They are drawn
+  /// from the giant component, since one search in a component of one edge would decide that mean.
   void bfs(int scale) {
     constexpr int kSources = 64;
+    constexpr Index kMaxDraws = 1000;
     const sparse::PartitionedGraph graph(sparse::generate(*context_, {.scale = scale}).edges());
     const random::Stream stream(1, "bench.sources");
     double ms_per_edge = 0;
     int searches = 0;
-    for (Index draw = 0; searches < kSources && graph.edge_count() > 0; ++draw) {
+    for (Index draw = 0; searches < kSources && draw < kMaxDraws; ++draw) {
       const auto source = static_cast<Index>(stream.uniforms({draw, 0})[0] *
                                              static_cast<double>(graph.vertex_count()));
       sparse::BreadthFirst found;
       const double ms =
           median_ms(*context_, 1, [&] { found = breadth_first_search(graph, source); });
-      if (found.edges > 0) {
+      if (2 * found.edges > graph.edge_count()) {
         ms_per_edge += ms / static_cast<double>(found.edges);
         if (searches++ == 0) {
           check_search(graph, source, found);

@@ -104,7 +104,7 @@ TEST_CASE("each sparse command has its library call's digest", "[.cli]") {
   shell.folder.write("mask.txt", "b c\nc d\n");
   for (const std::string words :
        {"generate", "multiply g.csv g.csv --mask mask.txt", "triangles g.csv", "truss g.csv",
-        "clustering g.csv", "jaccard g.csv"}) {
+        "clustering g.csv", "jaccard g.csv", "bfs g.csv", "pagerank g.csv"}) {
     const nlohmann::json report = shell.lockstep(0, "sparse " + words + " --json").json();
     CHECK(report.at("digest") == shell.library_digest("sparse " + words));
     CHECK(report.at("warnings").empty());

@@ -14,6 +14,12 @@ reduce::Digest call_sparse(const comm::Context& context, const Words& words) {
   if (name == "multiply") {
     return sparse::run_multiply(context, {words.at(1), words.at(2), words.at(4)}).digest;
   }
+  if (name == "bfs") {
+    return sparse::run_bfs(context, {{words.at(1)}}).digest;
+  }
+  if (name == "pagerank") {
+    return sparse::run_pagerank(context, {{words.at(1)}}).digest;
+  }
   const sparse::GraphTask task{words.at(1)};
   if (name == "triangles") {
     return run_triangles(context, task).digest;

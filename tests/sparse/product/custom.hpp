@@ -1,6 +1,8 @@
 /// Semirings as a user of the library writes them.
 #pragma once
 
+#include <vector>
+
 #include "lockstep/sparse/product.hpp"
 #include "lockstep/sparse/semiring.hpp"
 
@@ -17,9 +19,13 @@ struct XorMinus {
 /// A semiring whose result shows which term the ANY monoid takes.
 using AnyFirst = sparse::SemiringOf<sparse::Any<double>, sparse::First>;
 
-/// `sparse::multiply<S>` as nvcc compiles it.
+/// `sparse::multiply<S>` as `custom.cu` has it, which nvcc compiles where there is one.
 template <class S>
 sparse::Product multiply_by_nvcc(const sparse::Matrix& a, const sparse::Matrix& b,
                                  const sparse::Matrix& mask);
+
+/// A'B, for a B of one column: by dot products, by Gustavson's method, and with B as a vector.
+template <class S>
+std::vector<sparse::Matrix> unmasked_products(const sparse::Matrix& a, const sparse::Matrix& b);
 
 }  // namespace lockstep::test

@@ -8,6 +8,7 @@
 #include "lockstep/sparse/custom.hpp"
 #include "sparse/bridge.hpp"
 #include "sparse/product/custom.hpp"
+#include "sparse/product/known_semirings.hpp"
 #include "support/catch.hpp"
 
 namespace lockstep::test {
@@ -17,31 +18,6 @@ using plain::Id;
 using sparse::BuiltIn;
 using sparse::Matrix;
 using sparse::Type;
-
-const plain::Operation kPlus = std::plus<>();
-const plain::Operation kTimes = std::multiplies<>();
-const plain::Operation kMin = [](double x, double y) { return std::fmin(x, y); };
-const plain::Operation kMax = [](double x, double y) { return std::fmax(x, y); };
-const plain::Operation kFirst = [](double x, double) { return x; };
-const plain::Operation kSecond = [](double, double y) { return y; };
-const plain::Operation kOne = [](double, double) { return 1.0; };
-
-struct Known {
-  BuiltIn semiring;
-  plain::Operation add;
-  plain::Operation multiply;
-};
-
-const std::vector<Known> kKnown{{BuiltIn::plus_times, kPlus, kTimes},
-                                {BuiltIn::plus_pair, kPlus, kOne},
-                                {BuiltIn::plus_first, kPlus, kFirst},
-                                {BuiltIn::plus_second, kPlus, kSecond},
-                                {BuiltIn::min_plus, kMin, kPlus},
-                                {BuiltIn::max_plus, kMax, kPlus},
-                                {BuiltIn::max_min, kMax, kMin},
-                                {BuiltIn::min_max, kMin, kMax},
-                                {BuiltIn::or_and, std::logical_or<>(), std::logical_and<>()},
-                                {BuiltIn::any_pair, kFirst, kOne}};
 
 /// Columns of every length around a limit of the buckets, the tiles, the loads and the tiers.
 struct Problem {
@@ -172,8 +148,8 @@ TEST_CASE("a rounded product has the same bits however it is shared out", "[spar
   for (const auto& [i, j, value] : all_entries(lone.matrix)) {
     worst = std::max(worst, std::abs(value - expected.at(j).at(i)));
   }
-  CHECK(worst <= 1e7 * (type == Type::fp32 ? 1e-6 : 1e-14));  // The sums reach 1e7.
-  CHECK(worst > 0);
+  // The sums reach 1e7. In double, the reference rounds just as the product does.
+  CHECK((type == Type::fp32 ? worst > 0 && worst <= 1e7 * 1e-6 : worst == 0));
 }
 
 TEST_CASE("a valued mask drops its zeros, and the plain product transposes", "[sparse]") {
@@ -255,12 +231,8 @@ TEST_CASE("a user's semirings run in every bucket, and any takes the first match
                        [&a = a, &b = b, &mask = mask] { sparse::multiply<XorMinus>(a, b, mask); }),
                    "nvcc");
   }
-#if LOCKSTEP_WITH_CUDA
   CHECK((to_plain(multiply_by_nvcc<XorMinus>(a, b, mask).matrix) == expected));
   const Matrix first = multiply_by_nvcc<AnyFirst>(a, b, mask).matrix;
-#else
-  const Matrix first = sparse::multiply<AnyFirst>(a, b, mask).matrix;
-#endif
   CHECK((to_plain(first) == plain::product(problem.a, problem.b, problem.mask, kFirst, kFirst)));
 }
 

@@ -46,7 +46,9 @@ void run_buckets(exec::Cuda cuda, const BucketedDots& dots) {
   make_wait(Stream::auxiliary, Stream::compute);
   for (int tier = kTiers - 1; tier >= 0; --tier) {
     if (const Offset groups = dots.tier_starts[tier + 1] - dots.tier_starts[tier]; groups > 0) {
-      const int bytes = std::min(kKilobytes.at(tier) * 1024, max_shared_bytes);
+      const char* kb = std::getenv(("KB" + std::to_string(tier)).c_str());
+      const int bytes =
+          std::min((kb ? std::atoi(kb) : kKilobytes.at(tier)) * 1024, max_shared_bytes);
       look_up<S, Row><<<groups, kThreads.at(tier), bytes, next_stream()>>>(
           dots, dots.tier_starts[tier], bytes);
     }
