@@ -5,7 +5,6 @@
 #pragma once
 
 #include <array>
-#include <cstdlib>
 #include <string>
 
 #include "lockstep/exec/trace.hpp"
@@ -173,7 +172,7 @@ void prepare_push(Launcher launcher, Search& search) {
 
 /// A pull looks at every vertex, and at a small share of the unvisited vertices' edges.
 inline bool pull_is_cheaper(Index frontier_edges, Index unvisited_edges, Index vertices) {
-  static const Index kPushCost = std::getenv("ALPHA") ? std::atoi(std::getenv("ALPHA")) : 32;
+  constexpr Index kPushCost = 64;
   return kPushCost * frontier_edges > unvisited_edges + vertices;
 }
 

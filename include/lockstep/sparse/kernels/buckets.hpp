@@ -94,7 +94,6 @@ struct BucketedDots {
   /// row, or writes the value.
   std::uint8_t* absent;
   void* values;
-  int mode = std::getenv("MODE") ? std::atoi(std::getenv("MODE")) : 0;
 };
 
 }  // namespace lockstep::sparse::detail

@@ -36,7 +36,7 @@ void run_buckets(exec::Cuda cuda, const BucketedDots& dots) {
   // Each tier's threads and shared memory for a block.
   constexpr std::array<int, kTiers> kThreads{64, 128, 512, kMaxLookupThreads};
   constexpr std::array<int, kTiers> kKilobytes =
-      kNeedsOrder<S> ? std::array{6, 17, 74, 194} : std::array{4, 13, 64, 160};
+      kNeedsOrder<S> ? std::array{6, 26, 110, 226} : std::array{4, 13, 64, 160};
   int ordinal = 0;
   int max_shared_bytes = 0;
   cudaGetDevice(&ordinal);
@@ -46,9 +46,9 @@ void run_buckets(exec::Cuda cuda, const BucketedDots& dots) {
   make_wait(Stream::auxiliary, Stream::compute);
   for (int tier = kTiers - 1; tier >= 0; --tier) {
     if (const Offset groups = dots.tier_starts[tier + 1] - dots.tier_starts[tier]; groups > 0) {
-      const char* kb = std::getenv(("KB" + std::to_string(tier)).c_str());
-      const int bytes =
-          std::min((kb ? std::atoi(kb) : kKilobytes.at(tier)) * 1024, max_shared_bytes);
+      // A block leaves room for the others that bring a multiprocessor to its number of threads.
+      const int share = max_shared_bytes / 1024 / (kMaxLookupThreads / kThreads.at(tier));
+      const int bytes = std::min(kKilobytes.at(tier), share) * 1024;
       look_up<S, Row><<<groups, kThreads.at(tier), bytes, next_stream()>>>(
           dots, dots.tier_starts[tier], bytes);
     }

@@ -48,12 +48,8 @@ __device__ __forceinline__ void look_up_entries(const BucketedDots& dots, Offset
     for (unsigned rest = __ballot_sync(kWholeWarp, !is_sequential); rest != 0;) {
       const int owner = 31 - __clz(rest);
       rest ^= 1U << owner;
-      const int follower = 31 - __clz(rest);
       const Accumulator<S> sum = stream_past(
-          target, Shorter::in(operand, from_lane(start, owner), from_lane(length, owner)), stage,
-          Shorter::in(operand, from_lane(start, follower),
-                      rest != 0 ? from_lane(length, follower) : 0),
-          dots.mode);
+          target, Shorter::in(operand, from_lane(start, owner), from_lane(length, owner)), stage);
       if (lane == owner) {
         own = sum;
       }

@@ -35,7 +35,7 @@ inline constexpr bool kNeedsOrder = std::floating_point<typename S::Value> && !k
 /// The bytes of terms that a warp may take before it must add them up.
 inline constexpr int kStagedBytes = 1024;
 /// The packs of terms that a warp adds in one step. The last step is padded with the identity.
-inline constexpr int kPacksPerStep = 4;
+inline constexpr int kPacksPerStep = 2;
 
 /// The shared memory in which a warp lines up its terms, if their order matters.
 template <class S>
@@ -135,23 +135,12 @@ class WarpSum {
   Accumulator<S> sum_;
 };
 
-/// The warp asks for the entries of one step, from `first` on, to be brought into the L2 cache.
-template <int kLoads, class Row, class Value>
-__device__ __forceinline__ void prefetch(const Column<Row, Value>& column, Offset first) {
-  if (const Offset p = first + own_lane() * kLoads; p < column.length) {
-    asm volatile("prefetch.global.L2 [%0];" ::"l"(column.rows + p));
-    if (column.values != nullptr) {
-      asm volatile("prefetch.global.L2 [%0];" ::"l"(column.values + p));
-    }
-  }
-}
-
 /// A warp streams a column past a target that has `find_term`, with several loads in flight. It
 /// adds up the terms of one step while it waits for the loads of the next.
 template <class S, class Row, class Target>
-__device__ __forceinline__ Accumulator<S> stream_past(
-    const Target& target, const Column<Row, typename S::Value>& column, Stage<S>& stage,
-    const Column<Row, typename S::Value>& next = {}, int mode = 0) {
+__device__ __forceinline__ Accumulator<S> stream_past(const Target& target,
+                                                      const Column<Row, typename S::Value>& column,
+                                                      Stage<S>& stage) {
   using Value = typename S::Value;
   constexpr int kLoads = kReadsValues<S> && sizeof(Row) + sizeof(Value) <= 8 ? 8 : 4;
   static_assert(kLoads * kWarp * sizeof(Value) <= kStagedBytes);
@@ -173,13 +162,6 @@ __device__ __forceinline__ Accumulator<S> stream_past(
     }
     next_row += std::ptrdiff_t{kLoads} * kWarp;
     next_value += std::ptrdiff_t{kLoads} * kWarp;
-    if (kReadsValues<S> && left > kLoads * kWarp) {
-      if (mode & 1)
-        prefetch<kLoads>(column, column.length - left + kLoads * kWarp);
-    } else if (kReadsValues<S>) {
-      if (mode & 2)
-        prefetch<kLoads>(next, 0);
-    }
     sum.drain();
     LOCKSTEP_UNROLL
     for (int i = 0; i < kLoads; ++i) {
