@@ -98,10 +98,12 @@ MatrixFile read_matrix(const comm::Context& context, const std::string& path,
 GraphFile read_graph(const comm::Context& context, const std::string& path,
                      const ReadOptions& options = {}, const io::Observer& observer = {});
 
-/// Reads the same files as a graph for traversals. Of a list's parallel edges, the shortest counts.
+/// Reads the same files as a graph for traversals. `parallel_edges` combines the values of an edge
+/// that a list repeats, if the graph is weighted.
 PartitionedFile read_partitioned(const comm::Context& context, const std::string& path,
                                  EdgeKind kind = {}, const ReadOptions& options = {},
-                                 const io::Observer& observer = {});
+                                 const io::Observer& observer = {},
+                                 ParallelEdges parallel_edges = ParallelEdges::min);
 
 /// The paths of a product's matrices. Those of the mask and of C may be empty.
 struct OperandFiles {

@@ -183,6 +183,7 @@ struct PageRankTask {
   TraversalTask graph;
   PageRankOptions options;
   std::uint64_t top = 10;  ///< How many of the highest vertices to list.
+  bool weighted = false;   ///< Whether the edges' values are their weights.
 };
 
 struct TopRanks {

@@ -18,8 +18,9 @@ namespace lockstep::sparse {
 struct EdgeKind {
   /// If true, the entry in row i and column j leads from i to j. Otherwise it leads both ways.
   bool directed = false;
-  /// Whether the values are the edges' lengths. Otherwise every edge has the length 1. An entry of
-  /// infinite length is no edge, and of an undirected edge's two entries the shorter counts.
+  /// Whether the values count, as the edges' lengths or as their weights in PageRank. Otherwise
+  /// each is 1. An entry of infinite length is no edge, and of an undirected edge's two entries the
+  /// smaller counts.
   bool weighted = false;
 };
 
@@ -122,8 +123,9 @@ struct PageRank {
   std::uint64_t iterations;
 };
 
-/// Computes PageRank by power iteration. The edges' lengths play no part. A vertex without edges
-/// that leave it passes its rank to all vertices evenly.
+/// Computes PageRank by power iteration. A vertex passes its rank along its edges in proportion to
+/// their weights, or to all vertices evenly if those add up to 0. Throws an `InputError` for a
+/// weight that is negative or infinite.
 PageRank pagerank(const PartitionedGraph& graph, const PageRankOptions& options = {},
                   const ShowProgress& progress = {});
 

@@ -102,7 +102,7 @@ std::vector<io::Command> traversal_commands() {
                .run = run_and_describe<run_components, TraversalTask>}),
           command<run_pagerank, PageRankTask>(
               "sparse pagerank", "Compute each vertex's PageRank",
-              [](PageRankTask& task) { return graph_file(task.graph.path, kArcsKind); })};
+              [](PageRankTask& task) { return graph_file(task.graph.path, kLengthsKind); })};
 }
 
 /// A command that has only the options of a `GraphTask`. `contents` says what its output holds.

@@ -222,6 +222,7 @@ io::Report describe(const TraversalResult<LargestComponents>& result) {
 io::Report describe(const TraversalResult<TopRanks>& result) {
   const FileInfo& input = result.file.info;
   io::Report report = describe_graph(result.file.graph);
+  report.add("weighted", result.file.graph.kind().weighted);
   report.add("iterations", result.measure.ranks.iterations);
   io::Rows& grid = report.grids.emplace_back(io::Rows{{"vertex", "PageRank"}});
   report.json["top"] = io::Json::array();

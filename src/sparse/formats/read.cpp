@@ -96,12 +96,12 @@ MatrixFile read_matrix(const comm::Context& context, const std::string& path,
 
 PartitionedFile read_partitioned(const comm::Context& context, const std::string& path,
                                  EdgeKind kind, const ReadOptions& options,
-                                 const io::Observer& observer) {
+                                 const io::Observer& observer, ParallelEdges parallel_edges) {
   const exec::TraceRange range("sparse.read");
   FileSet set = read_one_file(context, path, kind.weighted ? Purpose::lengths : Purpose::arcs,
                               options, observer);
   set.require_square();
-  const MatrixFile file = set.take_matrix(0, ParallelEdges::min);
+  const MatrixFile file = set.take_matrix(0, parallel_edges);
   try {
     return {PartitionedGraph(file.matrix, kind, set.other_vertices()), file.info};
   } catch (const InputError& error) {

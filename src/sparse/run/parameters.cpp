@@ -280,6 +280,8 @@ io::Parameters parameters_of(PageRankTask& task) {
        io::real(task.options.damping, {0, PageRankOptions::kMaxDamping})},
       {"tolerance", "A bound on the sum of the absolute errors of all the values",
        io::real(task.options.tolerance, {PageRankOptions::kMinTolerance, 1})},
+      {"weighted", "Follow the edges in proportion to their values, instead of evenly",
+       io::on_off(task.weighted)},
       {"top", "How many of the highest vertices to report", io::whole(task.top, {0, kMaxTop})}};
   return io::joined(io::in_group("PageRank", own),
                     parameters_of(task.graph, "each vertex's PageRank"));

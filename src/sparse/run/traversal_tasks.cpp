@@ -24,12 +24,12 @@ bool is_directed(const comm::Context& context, const TraversalTask& task) {
 /// graph.
 struct TraversalJob {
   TraversalJob(const comm::Context& context, const TraversalTask& task, bool weighted,
-               const io::Observer& observer)
+               const io::Observer& observer, ParallelEdges parallel = ParallelEdges::min)
       : path(task.path),
         log(observer),
         output(context, task.output, {task.path}, log, observer),
         file(read_partitioned(context, task.path, {is_directed(context, task), weighted}, task.read,
-                              observer)) {
+                              observer, parallel)) {
     for (const std::string& notice : file.info.notices) {
       log.note(notice);
     }
@@ -151,7 +151,7 @@ TraversalResult<LargestComponents> run_components(const comm::Context& context,
 TraversalResult<TopRanks> run_pagerank(const comm::Context& context, const PageRankTask& task,
                                        const io::Observer& observer) {
   validate_options(task);
-  TraversalJob job(context, task.graph, false, observer);
+  TraversalJob job(context, task.graph, task.weighted, observer, ParallelEdges::sum);
   const PageRank found = pagerank(job.file.graph, task.options, observer.progress);
   return job.finish(found.values, "PageRank", TopRanks{found, top_entries(found.values, task.top)});
 }

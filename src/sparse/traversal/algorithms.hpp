@@ -33,6 +33,7 @@ struct detail::PartitionedData {
   Index arcs = 0;  ///< The edges, of which an undirected one counts twice.
   Index loops = 0;
   bool has_negative_lengths = false;
+  bool had_infinite_lengths = false;
   Array negative_loops;  ///< Some of the vertices that had a self-loop of negative length.
 
   [[nodiscard]] Index index_of(Index vertex) const {

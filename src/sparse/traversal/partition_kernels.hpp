@@ -76,9 +76,13 @@ Coo proper_edges(Launcher launcher, const Coo& edges, PartitionedData& graph) {
         return length(e) > -kInfinity ? Word{length(e) < 0} : 2;
       }));
   if (worst == 2) {
-    throw InputError("an edge's length is NaN or minus infinity");
+    throw InputError("an edge's value is NaN or minus infinity");
   }
   graph.has_negative_lengths = worst == 1;
+  graph.had_infinite_lengths =
+      ranks.any(launcher.fold(edges.size(), FoldMax{}, [length] LOCKSTEP_KERNEL(Index e) {
+        return Word{length(e) == kInfinity};
+      }) > 0);
   graph.loops = ranks.sum(launcher.fold(edges.size(), FoldSum{}, is_loop));
   graph.negative_loops =
       gather(launcher, edges.rows,

@@ -128,6 +128,11 @@ PageRank pagerank(const PartitionedGraph& graph, const PageRankOptions& options,
         PageRankOptions::kMaxDamping, PageRankOptions::kMinTolerance, options.damping,
         options.tolerance));
   }
+  if (const PartitionedData& data = graph.data();
+      data.has_negative_lengths || data.had_infinite_lengths) {
+    throw InputError(fmt::format("an edge's weight is {}, so it can't be a chance in PageRank",
+                                 data.has_negative_lengths ? "negative" : "infinite"));
+  }
   return exec::with_launcher(device_of(graph), [&](auto launcher) {
     return power_iteration(launcher, graph.data(), options, progress);
   });

@@ -68,6 +68,9 @@ def test_a_networkx_graph_keeps_its_nodes_and_its_direction(kind):
     expected = nx.pagerank(graph, weight=None, tol=1e-14, max_iter=1000)
     assert ranks.pagerank == pytest.approx(expected, abs=1e-10)
     assert expected[ranks.top[0].vertex] == pytest.approx(max(expected.values()))
+    expected = nx.pagerank(graph, tol=1e-14, max_iter=1000)
+    weighted = lockstep.sparse.pagerank(graph, weighted=True).pagerank
+    assert weighted == pytest.approx(expected, abs=1e-10)
 
 
 @pytest.mark.parametrize(

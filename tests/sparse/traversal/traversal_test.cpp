@@ -71,12 +71,14 @@ double pagerank_residual(const plain::Matrix& arcs, const ByVertex& ranks, doubl
   double dangling = 0;
   ByVertex inflows;
   for (const auto& [u, rank] : ranks) {
-    if (!leaving.contains(u)) {
-      dangling += rank;
-      continue;
+    const ByVertex weights = leaving.contains(u) ? leaving.at(u) : ByVertex();
+    double total = 0;
+    for (const auto& [v, weight] : weights) {
+      total += weight;
     }
-    for (const auto& [v, length] : leaving.at(u)) {
-      inflows[v] += rank / static_cast<double>(leaving.at(u).size());
+    dangling += total == 0 ? rank : 0;
+    for (const auto& [v, weight] : weights) {
+      inflows[v] += total == 0 ? 0 : rank * weight / total;
     }
   }
   double residual = 0;
@@ -113,10 +115,13 @@ TEST_CASE("traversals of random graphs match their definitions", "[sparse][excha
     for (Id v = 0; v < order; ++v) {
       listed[0][vertices.emplace_back(v * stride)] = 1;
     }
-    const PartitionedGraph graph(
-        to_device(matrix, {order * stride, order * stride}), {directed, true},
-        stride > 1 ? std::optional(sparse::Vector(to_device(listed, {order * stride, 1})))
-                   : std::nullopt);
+    const auto partitioned = [&](bool weighted) {
+      return PartitionedGraph(
+          to_device(matrix, {order * stride, order * stride}), {directed, weighted},
+          stride > 1 ? std::optional(sparse::Vector(to_device(listed, {order * stride, 1})))
+                     : std::nullopt);
+    };
+    const PartitionedGraph graph = partitioned(true);
     const plain::Matrix arcs = arcs_of(matrix, directed);
     const Id source = arcs.empty() ? 0 : arcs.rbegin()->second.begin()->first;
     CAPTURE(trial, order);
@@ -133,6 +138,9 @@ TEST_CASE("traversals of random graphs match their definitions", "[sparse][excha
     CHECK(by_vertex(components.labels) == plain_components(arcs, vertices));
     CHECK(reduce_all(components.sizes) == static_cast<double>(order));
     CHECK(pagerank_residual(arcs, by_vertex(pagerank(graph, {0.5, 1e-13}).values), 0.5) < 2e-13);
+    CHECK(pagerank_residual(unit_lengths(arcs),
+                            by_vertex(pagerank(partitioned(false), {0.5, 1e-13}).values),
+                            0.5) < 2e-13);
   }
 }
 
@@ -195,6 +203,18 @@ TEST_CASE("a star's PageRank has its closed form, and its leaves are exactly equ
   CHECK(ranks.at(1) == ranks.at(599));
 }
 
+TEST_CASE("PageRank's weights may be zero or huge, but neither negative nor infinite", "[sparse]") {
+  const auto ranks = [](const plain::Matrix& by_source) {
+    return by_vertex(
+        pagerank(PartitionedGraph(to_device(plain::transposed(by_source), {3, 3}), {true, true}))
+            .values);
+  };
+  CHECK(ranks({{0, {{1, 0x1p1023}, {2, 0x1.8p1023}}}, {1, {{2, -0.0}}}, {2, {{0, 0x1p-1070}}}}) ==
+        ranks({{0, {{1, 2}, {2, 3}}}, {2, {{0, 1}}}}));
+  check_mentions(message_of<InputError>([&] { ranks({{0, {{1, -1}}}}); }), "is negative");
+  check_mentions(message_of<InputError>([&] { ranks({{0, {{1, INFINITY}}}}); }), "is infinite");
+}
+
 TEST_CASE("graphs without edges or vertices are traversed, and a missing source is refused",
           "[sparse]") {
   for (const Id order : {0, 3}) {
@@ -230,10 +250,12 @@ std::vector<std::uint64_t> general_digests(const comm::Context& context) {
   for (const bool directed : {false, true}) {
     const PartitionedGraph graph(ewise_multiply(a, a), {directed, true});
     const Id hub = top_entries(reduce_rows(a, sparse::Reduction::count), 1)[0].index;
-    results.insert(results.end(), {breadth_first_search(graph, hub).distances().row(),
-                                   shortest_paths(graph, hub).distances.row(),
-                                   connected_components(graph).labels.row(),
-                                   pagerank(graph, {0.5, 1e-4}).values.row()});
+    results.insert(
+        results.end(),
+        {breadth_first_search(graph, hub).distances().row(),
+         shortest_paths(graph, hub).distances.row(), connected_components(graph).labels.row(),
+         pagerank(graph, {0.5, 1e-4}).values.row(),
+         pagerank(PartitionedGraph(a, {directed}), {0.5, 1e-4}).values.row()});
   }
   std::vector<std::uint64_t> digests(results.size());
   std::ranges::transform(results, digests.begin(),
