@@ -19,7 +19,7 @@ STAND_INS = {
     "matrix": "a sparse or dense matrix or vector, a NetworkX graph, or the result of a product",
     "graph": "a NetworkX graph, or its adjacency matrix as a sparse or dense array",
     "arcs": "a NetworkX graph, or its adjacency matrix as a sparse or dense array",
-    "lengths": "a NetworkX graph, with or without weights, or its matrix as a sparse or dense array",
+    "lengths": "a NetworkX graph, weighted or not, or its matrix as a sparse or dense array",
     "alignment": "a list of sequences, a dictionary of named ones, or a file's text",
     "table": "an array with a row for each line",
     "potts model": "a pair of arrays (fields, couplings), or the result of a fit",
