@@ -78,7 +78,7 @@ TEST_CASE("bad sparse usage gives one message, and leaves files alone", "[.cli]"
   check_one_error(shell.lockstep(2, "sparse multiply wide.mtx wide.mtx --mask wide.mtx"),
                   "but the mask is 2 x 3");
   for (const auto& [words, cause] :
-       {std::pair{"multiply kite.txt kite.txt", "--mask is required"},
+       {std::pair{"multiply kite.txt kite.txt --complement", "has no effect without --mask"},
         {"multiply a b --mask m --semiring plus", "min_plus"},
         {"truss kite.txt -k 1", "cannot be '1'"},
         {"jaccard missing.txt", "missing.txt: cannot be read"},
