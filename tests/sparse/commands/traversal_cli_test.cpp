@@ -33,6 +33,11 @@ TEST_CASE("the traversals answer in the user's names, and name what is wrong", "
   check_one_error(shell.lockstep(2, "sparse shortest-paths gains.txt --directed"),
                   ": 20 -> 30 -> 20");
   check_one_error(shell.lockstep(0, "sparse bfs gains.txt --source 15"), "'15' is no vertex");
+  for (const char* text : {"1 2 3\n1 2 nan\n", "a b 3\na b -inf\n"}) {
+    shell.folder.write("gaps.txt", text);
+    check_one_error(shell.lockstep(0, "sparse shortest-paths gaps.txt"),
+                    "line 2: the value is NaN or minus infinity");
+  }
 }
 
 TEST_CASE("options of a product that need another are refused", "[.cli]") {

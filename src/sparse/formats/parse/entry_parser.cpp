@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <limits>
 #include <tuple>
 #include <utility>
 
@@ -99,7 +100,7 @@ class NumericLineParser {
       }
       return bits;
     }
-    const double first = next().real();
+    const double first = usable_value(purpose_, next().real());
     const double second = header_->field == Field::complex ? next().real() : 0;
     return detail::to_bits(second != 0 ? second : first);
   }
@@ -152,6 +153,13 @@ void parse_table_lines(const Header& header, Purpose purpose, std::string_view t
 }
 
 }  // namespace
+
+double usable_value(Purpose purpose, double value) {
+  if (purpose != Purpose::lengths || value > -std::numeric_limits<double>::infinity()) {
+    return value;
+  }
+  throw BadLine("the value is NaN or minus infinity, which is no length or weight of an edge");
+}
 
 void HostEntries::add(const Header& header, Purpose purpose, Index row, Index column, Word value) {
   const auto push = [&] {

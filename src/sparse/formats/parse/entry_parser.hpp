@@ -79,6 +79,9 @@ inline bool keeps_values(const Header& header, Purpose purpose) {
          (needs_values(purpose) || (purpose == Purpose::mask && header.is_matrix_market()));
 }
 
+/// Returns a line's value, or throws a `BadLine` if it is for a traversal that can't use it.
+double usable_value(Purpose purpose, double value);
+
 /// Parses whole lines into `parsed`, whose memory is reused. Errors are stored there, and not
 /// thrown.
 void parse_lines(const Header& header, Purpose purpose, std::string_view text, ParsedChunk& parsed);

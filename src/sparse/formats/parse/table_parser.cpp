@@ -117,7 +117,7 @@ double TableParser::edge_value(std::string_view cell) {
   if (header_->has_dictionaries && is_dictionary(cell)) {
     const std::optional<std::string_view> weight = weight_in(cell);
     parsed_->has_weights |= weight.has_value();
-    return weight ? parse_value(*weight) : 1;
+    return weight ? usable_value(purpose_, parse_value(*weight)) : 1;
   }
   if (header_->has_dictionaries) {
     throw BadLine(
@@ -128,7 +128,7 @@ double TableParser::edge_value(std::string_view cell) {
   }
   refuse_error_cell(cell);
   const std::optional<bool> truth = truth_of(cell);
-  return truth ? static_cast<double>(*truth) : parse_value(cell);
+  return truth ? static_cast<double>(*truth) : usable_value(purpose_, parse_value(cell));
 }
 
 void TableParser::add_edge(Row row) {
