@@ -142,7 +142,12 @@ class Result(Record):
         nodes: list[Any] | None = None,
         is_root: bool = True,
     ) -> None:
-        values = _from_json(_outputs.with_nodes(json, nodes))._values
+        report = _outputs.with_nodes(json, nodes)
+        values = _from_json(report)._values
+        if "path" in report:
+            values["path"] = report[
+                "path"
+            ]  # Nodes that are tuples must not become an array's rows.
         super().__init__(values, [one for one in data.values() if one])
         if stored := json.get("parameters"):
             switches = {"true": True, "false": False}
@@ -189,7 +194,7 @@ class Result(Record):
         return "\n".join(filter(None, lines))
 
     def _matrix_or_graph(self) -> Any:
-        for key in ("matrix", "graph"):
+        for key in ("matrix", "graph", "vector"):
             if key in self:
                 return self[key]
         raise UsageError("this result holds no matrix or graph")

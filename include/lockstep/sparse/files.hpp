@@ -15,9 +15,9 @@
 
 namespace lockstep::sparse {
 
-/// What each line of a table holds: an edge, a vertex with its neighbours, or a row of a dense
-/// matrix.
-enum class Layout : std::uint8_t { edges, adjacency, matrix };
+/// What each line of a table holds: an edge, a vertex with its neighbours, a row of a dense matrix,
+/// or an id with a vector's value there.
+enum class Layout : std::uint8_t { edges, adjacency, matrix, vector };
 
 /// Whether a file's vertex ids are read as whole numbers or as names.
 enum class Ids : std::uint8_t { numbers, names };
@@ -58,6 +58,12 @@ struct FileInfo {
   /// For a matrix: whether the file gave values, and how many of a list's edges were repeats.
   bool has_values = false;
   std::uint64_t repeated_edges = 0;
+  /// Whether the matrix is one column, so that only its rows have the ids or the names.
+  bool is_vector = false;
+  /// Whether a list of pairs of whole numbers, which was read as edges, has the form of a vector.
+  bool may_be_vector = false;
+  /// For a graph that was read as undirected: whether only some edges are listed both ways.
+  bool may_be_directed = false;
   /// If the file has ids, `read_matrix` gives here the vertices that it lists apart from its edges.
   std::optional<Vector> other_vertices;
 
@@ -133,7 +139,8 @@ Operands read_operands(const comm::Context& context, const OperandFiles& files,
 /// The same for the two matrices of an element-wise operation.
 std::pair<MatrixFile, MatrixFile> read_alike(const comm::Context& context, const std::string& a,
                                              const std::string& b, const ReadOptions& options = {},
-                                             const io::Observer& observer = {});
+                                             const io::Observer& observer = {},
+                                             ParallelEdges parallel_edges = ParallelEdges::sum);
 
 enum class Format : std::uint8_t { matrix_market, tsv, hdf5, csv };
 

@@ -83,6 +83,7 @@ struct SelectTask {
   std::string path;
   Keep keep = Keep::nonzero;
   std::optional<double> value;  ///< A comparison needs one, and no other test takes one.
+  std::optional<ParallelEdges> parallel_edges;  ///< As in `ConvertTask`.
   ReadOptions read;
   Output output;
 };

@@ -46,6 +46,8 @@ class Inputs:
         """Return the value's name. A matrix that is given twice is read once."""
         if holds in GRAPH_KINDS and hasattr(type(value), "_matrix_or_graph"):
             value = value._matrix_or_graph()
+        if keyword == "mask":
+            value = graphs.as_mask(value)
         for name, (kind, earlier) in self._values.items():
             if earlier is value and kind == holds == "matrix":
                 return name
@@ -56,7 +58,8 @@ class Inputs:
         networks = [value for _, value in self._values.values() if graphs.is_networkx(value)]
         if networks:
             self.nodes = graphs.ordered_nodes(networks)
-            if self.has_matrix_file or len(networks) < len(self._values):
+            by_node = len(networks) + sum(isinstance(v, dict) for _, v in self._values.values())
+            if self.has_matrix_file or by_node < len(self._values):
                 graphs.require_positions(networks)
         converted = {}
         for name, (holds, value) in self._values.items():
@@ -74,4 +77,6 @@ class Inputs:
             return own
         if self.nodes is not None and graphs.is_networkx(value) and holds in GRAPH_KINDS:
             return graphs.network(value, holds, self.nodes, self._writes_output)
+        if self.nodes is not None and isinstance(value, dict) and holds == "matrix":
+            return graphs.vector_on_nodes(value, self.nodes, self._writes_output)
         return CONVERTERS[holds](value)

@@ -2,7 +2,7 @@
 
 import numbers
 import sys
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Iterator, Mapping, Sequence, Set
 from typing import Any
 
 import numpy as np
@@ -34,9 +34,10 @@ def _coordinates(value: Any) -> tuple[Any, Any, Any, tuple[int, ...]]:
             "graph, as networkx.Graph and from_pandas_edgelist do, or else an array"
         )
     dense = as_array(value, EXPECTED)
-    if len(dense.shape) == 1:  # A vector is a column, and its zeros are entries.
-        (rows,) = ((dense == dense) | (dense != dense)).nonzero()
-        return rows, 0 * rows, dense, (dense.shape[0], 1)
+    if len(dense.shape) == 1:  # A vector is a column, and its zeros are entries, but False isn't.
+        is_entry = dense if type_name(dense) == "bool" else (dense == dense) | (dense != dense)
+        (rows,) = is_entry.nonzero()
+        return rows, 0 * rows, dense[rows], (dense.shape[0], 1)
     if len(dense.shape) != 2:
         raise InputError(f"has the shape {tuple(dense.shape)}, and a matrix has two axes")
     rows, columns = dense.nonzero()
@@ -61,6 +62,11 @@ def _entries(kind: str, rows: Any, columns: Any, values: Any, shape: tuple[int, 
 
 def matrix(value: Any) -> Data:
     return _entries("matrix", *_coordinates(value))
+
+
+def as_mask(value: Any) -> Any:
+    """Return a dense vector as a matrix of one column, whose zeros select nothing."""
+    return value.reshape((-1, 1)) if getattr(value, "ndim", None) == 1 else value
 
 
 def graph(value: Any, with_lengths: bool = False) -> Data:
@@ -109,6 +115,28 @@ def require_positions(networks: list[Any]) -> None:
         )
 
 
+def _add_names(data: Data, nodes: list[Any]) -> None:
+    if not _are_positions(nodes):
+        names = [str(node) for node in nodes]
+        if len(set(names)) < len(names):
+            raise InputError("two nodes would have the same name")
+        data.texts["names"] = "".join(f"{name}\0" for name in names).encode()
+
+
+def vector_on_nodes(value: Mapping[Any, Any], nodes: list[Any], with_names: bool) -> Data:
+    """Return a dictionary of the nodes' values as a column."""
+    if strangers := value.keys() - set(nodes):
+        raise InputError(f"has the key {min(map(repr, strangers))}, which is no node of a graph")
+    rows = np.array([i for i, node in enumerate(nodes) if node in value], np.int64)
+    values = np.array([value[nodes[i]] for i in rows])
+    if values.dtype.kind not in "biufc" or values.ndim != 1:
+        raise UsageError("a node's value is not a number")
+    data = _entries("matrix", rows, 0 * rows, values, (len(nodes), 1))
+    if with_names:
+        _add_names(data, nodes)
+    return data
+
+
 def network(value: Any, holds: str, nodes: list[Any], with_names: bool) -> Data:
     """Return a graph's edges. Only the counts of triangles take one direction of each."""
     index = {node: i for i, node in enumerate(nodes)}
@@ -130,9 +158,6 @@ def network(value: Any, holds: str, nodes: list[Any], with_names: bool) -> Data:
     data = _entries("graph", rows[order], columns[order], weights, (len(nodes), len(nodes)))
     if value.is_directed():
         data.texts["directed"] = b"true"
-    if (with_names or holds in TRAVERSAL_KINDS) and not _are_positions(nodes):
-        names = [str(node) for node in nodes]
-        if len(set(names)) < len(names):
-            raise InputError("two nodes would have the same name")
-        data.texts["names"] = "".join(f"{name}\0" for name in names).encode()
+    if with_names or holds in TRAVERSAL_KINDS:
+        _add_names(data, nodes)
     return data

@@ -97,6 +97,7 @@ Header header_of(const io::Data& data, const std::string& name) {
   }
   if (const auto names = data.texts.find("names"); names != data.texts.end()) {
     header.names_in_memory = names_in(names->second, header.shape.rows, name);
+    header.is_vector = header.shape.rows > 1 && header.shape.columns == 1;
   }
   return header;
 }

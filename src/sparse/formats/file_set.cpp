@@ -11,6 +11,7 @@
 #include "lockstep/error.hpp"
 #include "sparse/formats/vertex_ids.hpp"
 #include "sparse/graph/algorithms.hpp"
+#include "sparse/matrix/primitives.hpp"
 
 namespace lockstep::sparse {
 namespace {
@@ -36,9 +37,12 @@ void refuse_idle_options(const std::vector<Reader>& files, const ReadOptions& op
   refuse(
       options.ids.has_value(), [](const Header& header) { return !header.is_positional(); },
       "--ids has no effect on a matrix whose rows and columns go by their places");
-  refuse(
-      options.layout.has_value(), [](const Header& header) { return header.uses_layout; },
-      "--layout has no effect on Matrix Market, or on a table whose titles name an edge's ends");
+  const auto uses_layout = [](const Header& header) { return header.uses_layout; };
+  refuse(options.layout == Layout::vector, uses_layout,
+         "--layout vector has no effect: it is for an operand that has a different id, and a "
+         "value, on each line");
+  refuse(options.layout.has_value(), uses_layout,
+         "--layout has no effect on Matrix Market, or on a table whose titles name an edge's ends");
   refuse(
       !options.columns.empty(), [](const Header& header) { return header.uses_columns; },
       fmt::format("--columns has no effect: no input's first line has the titles {}",
@@ -145,7 +149,8 @@ void FileSet::settle_extent(Reader& file) {
   Header& header = file.header();
   const Shape max_ids{ranks().max_whole(file.local().max_ids.rows),
                       ranks().max_whole(file.local().max_ids.columns)};
-  max_ids_.push_back(max_ids);
+  max_ids_.push_back(header.is_vector ? Shape{std::max(max_ids.rows, max_ids.columns), 0}
+                                      : max_ids);
   if (header.kind == Header::Kind::dense_table) {
     header.shape = {file.lines(), static_cast<Index>(header.fields - header.value_field)};
   }
@@ -165,6 +170,9 @@ std::optional<Index> FileSet::stated(Dimension dimension) const {
       if (header.is_positional() && role.axes.at(axis) == dimension) {
         return sides_of(header.shape).at(axis);
       }
+    }
+    if (header.is_vector && role.axes[1] == dimension) {
+      return 1;
     }
   }
   return std::nullopt;
@@ -217,7 +225,7 @@ Shape FileSet::shape(std::size_t index) const {
   const Index order = names_
                           ? names_->size()
                           : std::max(max_ids_[index].rows, max_ids_[index].columns) + 1 - first_id_;
-  return header.is_positional() ? header.shape : Shape{order, order};
+  return header.is_positional() ? header.shape : Shape{order, header.is_vector ? 1 : order};
 }
 
 Coo FileSet::take_entries(std::size_t index, bool has_values) {
@@ -226,7 +234,15 @@ Coo FileSet::take_entries(std::size_t index, bool has_values) {
   CooChunks& chunks = files_[index].local().chunks;
   chunks.has_values = has_values;
   chunks.first_id = header.is_positional() ? first_position : first_id_;
-  return join_chunks(context_->device(), std::move(chunks), shape(index));
+  const Shape own = shape(index);
+  if (!header.is_vector || header.is_positional()) {
+    return join_chunks(context_->device(), std::move(chunks), own);
+  }
+  Coo entries = join_chunks(context_->device(), std::move(chunks), {own.rows, own.rows});
+  entries.columns = exec::with_launcher(context_->device(), [&](auto launcher) {
+    return filled(launcher, entries.size(), index_width(1), 0);
+  });
+  return entries;
 }
 
 Matrix FileSet::reshaped(const Matrix& matrix, Shape wanted, std::size_t index) const {
@@ -249,7 +265,10 @@ FileInfo FileSet::info(std::size_t index) const {
   const Reader& file = files_[index];
   const Header& header = file.header();
   if (header.is_in_memory) {
-    return {.first_id = 0, .names = header.names_in_memory, .lines = file.lines()};
+    return {.first_id = 0,
+            .names = header.names_in_memory,
+            .lines = file.lines(),
+            .is_vector = header.is_vector};
   }
   FileInfo info{.is_edge_list = !header.is_positional(),
                 .first_id = header.is_matrix_market()
@@ -257,10 +276,12 @@ FileInfo FileSet::info(std::size_t index) const {
                                 : given_first_id_.value_or(header.first_number),
                 .names = names_,
                 .lines = file.lines(),
-                .has_stored_zeros = ranks().any(file.local().has_zeros)};
+                .has_stored_zeros = ranks().any(file.local().has_zeros),
+                .is_vector = header.is_vector,
+                .may_be_vector = header.may_be_vector && header.kind == Header::Kind::edge_list};
   constexpr std::array kKinds{"Matrix Market", "a Matrix Market array", "an edge list",
                               "an adjacency list", "the rows of a matrix"};
-  std::string how = kKinds.at(static_cast<int>(header.kind));
+  std::string how = header.is_vector ? "a vector" : kKinds.at(static_cast<int>(header.kind));
   if (header.stored_first_id) {
     how = "HDF5";
   }

@@ -91,6 +91,10 @@ struct Header {
   std::optional<SizeLine> ambiguous_size_line;
   std::vector<std::string> notices;
 
+  /// A vector with ids is parsed as a diagonal matrix, and becomes a column when it is assembled.
+  bool is_vector = false;
+  bool may_be_vector = false;
+
   /// Only HDF5 has this: the id that it stores for index 0.
   std::optional<int> stored_first_id;
 

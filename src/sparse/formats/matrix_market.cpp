@@ -111,7 +111,8 @@ void parse_name_comment(std::string_view comment, Header& header, std::uint64_t&
 }
 
 void check_name_count(Header& header) {
-  if (header.shape.rows != header.shape.columns) {
+  header.is_vector = header.shape.rows > 1 && header.shape.columns == 1 && !header.labels.empty();
+  if (header.shape.rows != header.shape.columns && !header.is_vector) {
     header.labels.clear();
   }
   if (!header.labels.empty() && header.labels.size() != header.shape.rows) {

@@ -37,7 +37,8 @@ struct Wanted {
   Purpose purpose = Purpose::matrix;
 };
 
-/// Reads each file once, for the purpose of the first matrix that names it.
+/// Reads each file once, for the purpose of the first matrix that names it. Only a vector is read
+/// again as a mask, which may leave out its zeros.
 std::vector<MatrixFile> read_together(const comm::Context& context,
                                       const std::vector<Wanted>& wanted, ParallelEdges parallel,
                                       const ReadOptions& options, const io::Observer& observer) {
@@ -45,11 +46,15 @@ std::vector<MatrixFile> read_together(const comm::Context& context,
   check_read_options(options);
   std::vector<Role> roles;
   std::vector<Reader> readers;
-  for (const auto& [path, axes, purpose] : wanted) {
-    const std::size_t file = std::ranges::find(readers, path, &Reader::path) - readers.begin();
-    roles.push_back({file, axes});
+  for (const Wanted& matrix : wanted) {
+    const auto serves = [&](const Reader& reader) {
+      return reader.path() == matrix.path &&
+             (reader.purpose() == matrix.purpose || !reader.header().is_vector);
+    };
+    const std::size_t file = std::ranges::find_if(readers, serves) - readers.begin();
+    roles.push_back({file, matrix.axes});
     if (file == readers.size()) {
-      readers.emplace_back(context, path, purpose, options, observer);
+      readers.emplace_back(context, matrix.path, matrix.purpose, options, observer);
     }
   }
   const std::size_t count = readers.size();
@@ -101,9 +106,13 @@ PartitionedFile read_partitioned(const comm::Context& context, const std::string
   FileSet set = read_one_file(context, path, kind.weighted ? Purpose::lengths : Purpose::arcs,
                               options, observer);
   set.require_square();
-  const MatrixFile file = set.take_matrix(0, parallel_edges);
+  MatrixFile file = set.take_matrix(0, parallel_edges);
   try {
-    return {PartitionedGraph(file.matrix, kind, set.other_vertices()), file.info};
+    const PartitionedGraph graph(file.matrix, kind, set.other_vertices());
+    const Index arcs = file.matrix.entry_count() - graph.loops();
+    file.info.may_be_directed =
+        !kind.directed && graph.edge_count() < arcs && arcs < 2 * graph.edge_count();
+    return {graph, file.info};
   } catch (const InputError& error) {
     throw InputError(path + ": " + error.what());
   }
@@ -143,10 +152,11 @@ Operands read_operands(const comm::Context& context, const OperandFiles& files,
 
 std::pair<MatrixFile, MatrixFile> read_alike(const comm::Context& context, const std::string& a,
                                              const std::string& b, const ReadOptions& options,
-                                             const io::Observer& observer) {
+                                             const io::Observer& observer,
+                                             ParallelEdges parallel_edges) {
   constexpr std::array kAxes{Dimension::rows, Dimension::columns};
   const std::vector<MatrixFile> read =
-      read_together(context, {{a, kAxes}, {b, kAxes}}, ParallelEdges::sum, options, observer);
+      read_together(context, {{a, kAxes}, {b, kAxes}}, parallel_edges, options, observer);
   return {read[0], read[1]};
 }
 

@@ -53,6 +53,7 @@ Header Hdf5Matrix::header() const {
                 .field = is_real_ ? Header::Field::real : Header::Field::integer,
                 .shape = shape_,
                 .declared_entries = share_of(index_datasets(content_)[0]).shape[0],
+                .is_vector = content_ == Content::vertex_values,
                 .stored_first_id = static_cast<int>(first_id_)};
   if (content_ == Content::edges) {
     header.field = Header::Field::pattern;
@@ -60,7 +61,7 @@ Header Hdf5Matrix::header() const {
   if (content_ == Content::edges || content_ == Content::edge_values) {
     header.symmetry = Header::Symmetry::symmetric;
   }
-  if (shape_.rows != shape_.columns) {
+  if (shape_.rows != shape_.columns && !header.is_vector) {
     return header;
   }
   header.labels = file_.read_texts("names");
@@ -122,6 +123,7 @@ void Hdf5Matrix::convert(const Header& header, Purpose purpose, Index begin, Ind
                          ParsedChunk& chunk) const {
   // Matrix Market's indices count from 1, and an edge list keeps its ids.
   const Index first = header.is_matrix_market() ? 1 : first_id_;
+  const bool is_diagonal = header.is_vector && !header.is_positional();
   HostEntries entries = std::move(chunk.entries);
   entries.clear();
   for (Index p = begin; p < end; ++p) {
@@ -134,7 +136,7 @@ void Hdf5Matrix::convert(const Header& header, Purpose purpose, Index begin, Ind
                                       : static_cast<Word>(integers_.empty() ? 1 : integers_[p]);
     const bool is_zero = reals_.empty() ? bits == 0 : reals_[p] == 0;
     if (!(is_array_ && is_zero && is_for_graph(purpose))) {
-      entries.add(header, purpose, row + first, column + first, bits);
+      entries.add(header, purpose, row + first, (is_diagonal ? row : column) + first, bits);
     }
   }
   chunk.narrow.assign(entries);

@@ -90,7 +90,7 @@ Matrix accumulated(const Matrix& product, const std::optional<Matrix>& mask,
     return ewise_add(options.replace ? part(true) : *options.into, product, *options.accumulate,
                      type);
   }
-  return ewise_add(part(false), product, Operator::second, type);
+  return options.replace ? product : ewise_add(part(false), product, Operator::second, type);
 }
 
 Product multiply_built_in(const Matrix& a, const Matrix& b, const Matrix* mask, BuiltIn semiring,
@@ -135,8 +135,8 @@ void require_usable(const ProductOptions& options, bool has_mask, bool has_into)
   refuse(
       has_into && !options.accumulate && !has_mask,
       "--into has no effect without --accumulate or --mask, since the product replaces all of C");
-  refuse(options.replace && !(has_mask && options.accumulate),
-         "--replace has no effect without --mask and --accumulate");
+  refuse(options.replace && !(has_mask && has_into),
+         "--replace has no effect unless both --mask and --into are given");
 }
 
 Product detail::multiply(const Matrix& a, const Matrix& b, const Matrix* mask,

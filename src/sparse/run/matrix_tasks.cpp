@@ -2,6 +2,7 @@
 /// and writes.
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <set>
 #include <utility>
 
@@ -29,6 +30,15 @@ ParallelEdges parallel_edges_of(const ProductTask& task) {
   }
 }
 
+/// A minimum or a maximum takes parallel edges one by one, and any other operation their sum.
+template <class Operation>
+ParallelEdges parallel_edges_for(Operation operation) {
+  if (operation == Operation::min) {
+    return ParallelEdges::min;
+  }
+  return operation == Operation::max ? ParallelEdges::max : ParallelEdges::sum;
+}
+
 /// A file that a task has read. The path is empty if the task has no such file.
 struct Input {
   std::string path;
@@ -44,6 +54,10 @@ void log_inputs(const std::vector<Input>& inputs, const io::Log& log) {
       for (const std::string& notice : info->notices) {
         log.note(notice);
       }
+      if (info->repeated_edges > 0) {
+        log.note(fmt::format("{}: {} of its lines repeat an edge, which becomes one entry", path,
+                             info->repeated_edges));
+      }
     }
     if (info->has_stored_zeros && zeros_count) {
       log.warn(path + ": is a Matrix Market array, so its zeros are entries of this product");
@@ -51,9 +65,44 @@ void log_inputs(const std::vector<Input>& inputs, const io::Log& log) {
   }
 }
 
-/// A result has the ids of an operand that is an edge list, or else those of the first.
+void refuse_possible_vectors(const std::vector<Input>& inputs) {
+  for (const Input& input : inputs) {
+    if (input.info->may_be_vector) {
+      throw InputError(input.path +
+                       ": its lines may be edges, or a vector's ids and values; give --layout "
+                       "edges or --layout vector, or title its columns source,target or "
+                       "vertex,value");
+    }
+  }
+}
+
+/// Writes a result with the ids of `ids`, and returns those that it has. A row or a column that
+/// comes from a vector is a vector too, and a single number has no id.
+FileInfo write_result(PendingOutput& output, const Matrix& result, const Input& ids,
+                      bool is_from_vector) {
+  const auto [rows, columns] = result.shape();
+  if (is_from_vector && rows == 1 && columns == 1) {
+    output.take_ids(ids.path, {});
+    output.write(result, Content::matrix);
+    return {};
+  }
+  if (is_from_vector && std::min(rows, columns) == 1 && output.is_wanted()) {
+    output.write_vertices(Vector(result), "value");
+  } else {
+    output.write(result, Content::matrix);
+  }
+  return *ids.info;
+}
+
+/// Whether there is such a file, and it is more than a bare column of values.
+bool has_ids(const Input& input) {
+  const FileInfo& info = *input.info;
+  return !input.path.empty() && (!info.is_vector || info.is_edge_list || info.names);
+}
+
+/// A result has the ids of an operand that is an edge list, or else of the first that has any.
 Input source_of_ids(const Input& a, const Input& b) {
-  return b.info->is_edge_list && !a.info->is_edge_list ? b : a;
+  return has_ids(a) && (a.info->is_edge_list || !b.info->is_edge_list) ? a : b;
 }
 
 std::vector<std::string> given(std::vector<std::string> paths) {
@@ -65,19 +114,32 @@ std::vector<std::string> given(std::vector<std::string> paths) {
 struct MatrixJob {
   template <class Task>
   MatrixJob(const comm::Context& context, const Task& task, const io::Observer& observer,
-            ParallelEdges parallel = ParallelEdges::sum)
-      : log(observer),
+            ParallelEdges parallel)
+      : path(task.path),
+        log(observer),
         output(context, task.output, {task.path}, log, observer),
         file(read_matrix(context, task.path, task.read, observer, parallel)) {
-    log_inputs({{task.path, &file.info}}, log);
-    output.take_ids(task.path, file.info);
+    refuse_possible_vectors({{path, &file.info}});
+    log_inputs({{path, &file.info}}, log);
+    output.take_ids(path, file.info);
+  }
+
+  /// Repeated edges that have values need a rule for combining them.
+  void require_rule(const std::optional<ParallelEdges>& rule) const {
+    if (file.info.repeated_edges > 0 && file.info.has_values && !rule) {
+      throw InputError(fmt::format(
+          "{}: {} of its lines repeat an edge, and a matrix has one value for each; give "
+          "--parallel-edges sum, min or max",
+          path, file.info.repeated_edges));
+    }
   }
 
   [[nodiscard]] MatrixResult finish(const Matrix& matrix) {
-    output.write(matrix, Content::matrix);
-    return {output.finish(matrix.digest()), matrix, file.info, matrix.sum()};
+    const FileInfo info = write_result(output, matrix, {path, &file.info}, file.info.is_vector);
+    return {output.finish(matrix.digest()), matrix, info, matrix.sum()};
   }
 
+  std::string path;
   io::Log log;
   PendingOutput output;
   MatrixFile file;
@@ -102,9 +164,13 @@ ProductResult run_multiply(const comm::Context& context, const ProductTask& task
   const Input b{task.b, &operands.b.info, zeros_count};
   const Input mask{task.mask, &operands.mask.info, task.options.mask_kind == MaskKind::structural};
   const Input into{task.into, &operands.into.info};
+  // Under a mask, a pair of whole numbers is an edge, as it is for the graph commands.
+  if (!has_mask || task.options.complement) {
+    refuse_possible_vectors({a, b, mask, into});
+  }
   log_inputs({a, b, mask, into}, log);
-  Input ids = task.into.empty() ? source_of_ids(a, b) : into;
-  ids = has_mask ? mask : ids;
+  Input ids = has_ids(into) ? into : source_of_ids(a, b);
+  ids = has_ids(mask) ? mask : ids;
   output.take_ids(ids.path, *ids.info);
 
   ProductOptions options = task.options;
@@ -116,10 +182,11 @@ ProductResult run_multiply(const comm::Context& context, const ProductTask& task
       has_mask ? multiply(operands.a.matrix, operands.b.matrix, operands.mask.matrix, task.semiring,
                           options, task.type)
                : multiply(operands.a.matrix, operands.b.matrix, task.semiring, options, task.type);
-  output.write(product.matrix, Content::matrix);
+  const FileInfo info =
+      write_result(output, product.matrix, ids, a.info->is_vector || b.info->is_vector);
   return {output.finish(product.matrix.digest()),
           product,
-          *ids.info,
+          info,
           product.workload.mask_entries,
           product.matrix.sum(),
           formula_of(options),
@@ -132,16 +199,17 @@ MatrixResult run_elementwise(const comm::Context& context, const ElementwiseTask
   validate_options(task);
   const io::Log log(observer);
   PendingOutput output(context, task.output, {task.a, task.b}, log, observer);
-  const auto [a, b] = read_alike(context, task.a, task.b, task.read, observer);
+  const Operator op = task.op.value_or(task.is_union ? Operator::plus : Operator::times);
+  const auto [a, b] =
+      read_alike(context, task.a, task.b, task.read, observer, parallel_edges_for(op));
+  refuse_possible_vectors({{task.a, &a.info}, {task.b, &b.info}});
   log_inputs({{task.a, &a.info}, {task.b, &b.info}}, log);
   const Input ids = source_of_ids({task.a, &a.info}, {task.b, &b.info});
   output.take_ids(ids.path, *ids.info);
-  const Matrix c =
-      task.is_union
-          ? ewise_add(a.matrix, b.matrix, task.op.value_or(Operator::plus), task.type)
-          : ewise_multiply(a.matrix, b.matrix, task.op.value_or(Operator::times), task.type);
-  output.write(c, Content::matrix);
-  return {output.finish(c.digest()), c, *ids.info, c.sum()};
+  const Matrix c = task.is_union ? ewise_add(a.matrix, b.matrix, op, task.type)
+                                 : ewise_multiply(a.matrix, b.matrix, op, task.type);
+  const FileInfo info = write_result(output, c, ids, a.info.is_vector || b.info.is_vector);
+  return {output.finish(c.digest()), c, info, c.sum()};
 }
 
 MatrixResult run_select(const comm::Context& context, const SelectTask& task,
@@ -152,14 +220,18 @@ MatrixResult run_select(const comm::Context& context, const SelectTask& task,
                          ? "--value has no effect unless --keep is a comparison, such as above"
                          : "this --keep needs --value, the number to compare with");
   }
-  MatrixJob job(context, task, observer);
+  MatrixJob job(context, task, observer, task.parallel_edges.value_or(ParallelEdges::nonzero));
+  job.require_rule(task.parallel_edges);
   return job.finish(select(job.file.matrix, task.keep, task.value.value_or(0)));
 }
 
 ReduceResult run_reduce(const comm::Context& context, const ReduceTask& task,
                         const io::Observer& observer) {
   validate_options(task);
-  MatrixJob job(context, task, observer);
+  MatrixJob job(context, task, observer, parallel_edges_for(task.reduction));
+  if (job.file.info.is_vector && task.each == Axis::column) {
+    job.output.take_ids(task.path, job.file.info = {});  // A vector's one column has no id.
+  }
   const Matrix& matrix = job.file.matrix;
   const Vector values = task.each == Axis::row ? reduce_rows(matrix, task.reduction)
                                                : reduce_columns(matrix, task.reduction);
@@ -176,18 +248,7 @@ MatrixResult run_convert(const comm::Context& context, const ConvertTask& task,
     throw InputError("--output is required: it names the new file, such as matrix.h5");
   }
   MatrixJob job(context, task, observer, task.parallel_edges.value_or(ParallelEdges::nonzero));
-  if (const FileInfo& info = job.file.info; info.repeated_edges > 0 && !task.parallel_edges) {
-    if (info.has_values) {
-      throw InputError(fmt::format(
-          "{}: {} of its lines repeat an edge, and a matrix has one value for each; give "
-          "--parallel-edges sum, min or max",
-          task.path, info.repeated_edges));
-    }
-    job.log.note(
-        fmt::format("{}: {} of its lines repeat an edge, which is kept once; "
-                    "--parallel-edges sum would count them",
-                    task.path, info.repeated_edges));
-  }
+  job.require_rule(task.parallel_edges);
   job.output.keep_graph_of(job.file.info);
   return job.finish(job.file.matrix);
 }

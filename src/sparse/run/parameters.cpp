@@ -40,11 +40,12 @@ io::Parameters input_parameters(ReadOptions& read) {
         "The titles of an edge list's source, target and value columns, if they aren't recognised",
         title_list(read.columns)},
        {"layout",
-        "Whether a table is an edge list, an adjacency list or a dense matrix, if its content "
-        "doesn't show",
+        "Whether a table is an edge list, an adjacency list, a dense matrix or a vector, if its "
+        "content doesn't show",
         io::choice_or_auto(read.layout, {{"edges", Layout::edges},
                                          {"adjacency", Layout::adjacency},
-                                         {"matrix", Layout::matrix}})},
+                                         {"matrix", Layout::matrix},
+                                         {"vector", Layout::vector}})},
        {"ids", "Whether vertex ids are numbers or names, if a file has a mixture",
         io::choice_or_auto(read.ids, {{"numbers", Ids::numbers}, {"names", Ids::names}})},
        {"first-id",
@@ -149,6 +150,15 @@ io::Parameters mask_parameters(ProductTask& task) {
         io::on_off(options.replace)}});
 }
 
+io::Parameter parallel_edges_option(std::optional<ParallelEdges>& parallel) {
+  return {"parallel-edges",
+          "How the values of an edge that a list repeats are combined; auto keeps the edge once if "
+          "the list has no values, and otherwise refuses it",
+          io::choice_or_auto(parallel, {{"sum", ParallelEdges::sum},
+                                        {"min", ParallelEdges::min},
+                                        {"max", ParallelEdges::max}})};
+}
+
 }  // namespace
 
 io::Parameters parameters_of(ProductTask& task) {
@@ -219,7 +229,8 @@ io::Parameters parameters_of(SelectTask& task) {
                                {"above", Keep::above},
                                {"at-least", Keep::at_least}})},
        {"value", "The number that equal, unequal, below, at-most, above and at-least compare with",
-        io::real(task.value, {-kLargest, kLargest})}},
+        io::real(task.value, {-kLargest, kLargest})},
+       parallel_edges_option(task.parallel_edges)},
       task, "the entries that are kept");
 }
 
@@ -236,15 +247,8 @@ io::Parameters parameters_of(ReduceTask& task) {
 }
 
 io::Parameters parameters_of(ConvertTask& task) {
-  return with_files(
-      "Conversion",
-      {{"parallel-edges",
-        "How the values of an edge that a list repeats are combined; auto keeps the edge once if "
-        "the list has no values, and otherwise refuses it",
-        io::choice_or_auto(task.parallel_edges, {{"sum", ParallelEdges::sum},
-                                                 {"min", ParallelEdges::min},
-                                                 {"max", ParallelEdges::max}})}},
-      task, "the matrix; HDF5, with the ending .h5, loads fastest");
+  return with_files("Conversion", {parallel_edges_option(task.parallel_edges)}, task,
+                    "the matrix; HDF5, with the ending .h5, loads fastest");
 }
 
 io::Parameters parameters_of(TraversalTask& task, const std::string& contents) {

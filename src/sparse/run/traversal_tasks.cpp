@@ -33,6 +33,12 @@ struct TraversalJob {
     for (const std::string& notice : file.info.notices) {
       log.note(notice);
     }
+    if (file.info.may_be_directed && !task.directed.is_given()) {
+      log.warn(
+          path +
+          ": lists only some of its edges in both directions, yet all are taken to lead both ways; "
+          "--directed follows them as listed, and --directed=false confirms this");
+    }
     output.take_ids(task.path, file.info);
   }
 

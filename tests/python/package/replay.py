@@ -19,7 +19,7 @@ def value_of(word):
 def call(line):
     words = shlex.split(line)
     count = 2 if words[0] in ("gauge", "sparse", "potts", "md", "inflation") else 1
-    function = functools.reduce(getattr, words[:count], lockstep)
+    function = functools.reduce(getattr, [w.replace("-", "_") for w in words[:count]], lockstep)
     positional, named, keyword = [], {}, None
     for word in words[count:]:
         if word.startswith("-"):

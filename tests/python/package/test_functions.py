@@ -16,7 +16,7 @@ import lockstep
 
 MODULES = ("gauge", "sparse", "potts", "md", "inflation", "tools")
 FUNCTIONS = {
-    f"{module} {name}".removeprefix("tools "): member
+    f"{module} {name}".removeprefix("tools ").replace("_", "-"): member
     for module in MODULES
     for name, member in vars(getattr(lockstep, module)).items()
     if name in getattr(lockstep, module).__all__ and inspect.isfunction(member)

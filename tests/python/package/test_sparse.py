@@ -108,7 +108,7 @@ def test_bad_matrices_are_refused_by_cause():
             lockstep.sparse.triangles(bad)
     for bad, cause in (
         (good[:3], "must be square"),
-        (np.ones(3), "two axes"),
+        (np.ones((3, 3, 3)), "two axes"),
         ({}, "a dict"),
         ([(0, 1, 5), (1, 2, 5), (2, 3, 5)], "a list of edges or the rows"),
         (np.full((2, 2), np.nan), "has NaN"),

@@ -1,5 +1,7 @@
 """Unmasked products, vectors and traversals, against SciPy's and NetworkX's own answers."""
 
+from pathlib import Path
+
 import networkx as nx
 import numpy as np
 import pytest
@@ -26,6 +28,23 @@ def test_a_vector_keeps_its_zeros_and_comes_back_as_one():
     np.testing.assert_array_equal(step, np.where(a.toarray() > 0, a.toarray() + x, np.inf).min(1))
 
 
+def test_a_vector_as_a_mask_selects_where_it_is_not_zero():
+    a, x = sparse.eye_array(3), np.array([1.0, 2, 3])
+    for mask in (np.array([True, False, False]), np.array([1, 0, 0])):
+        assert list(lockstep.sparse.multiply(a, x, mask=mask).vector) == [1, 0, 0]
+        assert list(lockstep.sparse.multiply(a, x, mask=mask, complement=True).vector) == [0, 2, 3]
+
+
+def test_a_dictionary_is_a_vector_on_a_graphs_nodes():
+    graph = nx.Graph([("c", "a"), ("a", "b"), ("b", "d")])
+    degrees = lockstep.sparse.reduce(graph).vector
+    sums = lockstep.sparse.multiply(graph, degrees, plain=True, output="sums.csv").vector
+    assert sums == {node: sum(graph.degree[other] for other in graph[node]) for node in graph}
+    assert Path("sums.csv").read_text() == "vertex,value\na,3\nb,3\nc,2\nd,2\n"
+    with pytest.raises(ValueError, match="the key 'e', which is no node"):
+        lockstep.sparse.multiply(graph, {"e": 1})
+
+
 def test_elementwise_operations_are_scipys():
     a, b = random_array((9, 7), 3, 0.5), random_array((9, 7), 4, 0.5)
     for found, expected in (
@@ -35,7 +54,9 @@ def test_elementwise_operations_are_scipys():
         (lockstep.sparse.select(a, keep="above", value=0.5), a * (a > 0.5)),
     ):
         np.testing.assert_array_equal(found.matrix.toarray(), expected.toarray())
-    np.testing.assert_allclose(lockstep.sparse.reduce(a, each="column").vector, a.sum(0), rtol=1e-14)
+    np.testing.assert_allclose(
+        lockstep.sparse.reduce(a, each="column").vector, a.sum(0), rtol=1e-14
+    )
 
 
 @pytest.mark.parametrize("directed", [False, True])

@@ -18,6 +18,7 @@ TEST_CASE("the traversals answer in the user's names, and name what is wrong", "
   const json search = run(0, "bfs roads.csv", "Ayr\t0\nEly\t2\nOx\t1\nRye\t2\n");
   CHECK((search.at("source") == "Ayr" && search.at("levels") == json{1, 1, 2} &&
          search.at("reached") == 4));
+  check_mentions(search.at("warnings").dump(), "--directed follows them as listed");
   const json paths = run(4, "shortest-paths roads.csv --directed --source Ox --target Ely",
                          "Ely\t3\nOx\t0\nRye\t1\n");
   CHECK((paths.at("path") == json{"Ox", "Rye", "Ely"} && paths.at("grid") == json{2, 2}));
@@ -45,6 +46,7 @@ TEST_CASE("options of a product that need another are refused", "[.cli]") {
   shell.folder.write("a.txt", "0 1\n");
   for (const auto& [words, cause] : {std::pair{"--complement", "without --mask"},
                                      {"--accumulate min", "needs --into"},
+                                     {"--mask a.txt --replace", "unless both --mask and --into"},
                                      {"--into a.txt", "without --accumulate or --mask"},
                                      {"--method gustavson --batch 5", "no effect with --method"}}) {
     check_one_error(shell.lockstep(0, std::string("sparse multiply a.txt a.txt ") + words), cause);

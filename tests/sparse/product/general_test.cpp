@@ -173,6 +173,7 @@ TEST_CASE("a product is written into C as GraphBLAS does it", "[sparse]") {
     CHECK(
         (found(sparse::Operator::plus, true) == plain::united(selected(c, true), computed, kPlus)));
     CHECK((found({}, false) == plain::united(selected(c, false), computed, kPlus)));
+    CHECK((found({}, true) == computed));
   }
 }
 

@@ -146,7 +146,7 @@ void TableParser::add_edge(Row row) {
     }
   }
   const std::uint64_t source = id(from);
-  const std::uint64_t target = id(to);
+  const std::uint64_t target = header_->is_vector ? source : id(to);
   const double value =
       keeps_values(*header_, purpose_) ? edge_value(row[header_->value_field].text) : 0;
   parsed_->entries.add(*header_, purpose_, source, target, detail::to_bits(value));
@@ -173,7 +173,8 @@ void TableParser::add_dense_row(Row row) {
       throw BadLine(fmt::format("has {}, which may stand for an edge or for none; write 0 for none",
                                 io::in_quotes(cell)));
     }
-    if (value != 0) {
+    // A vector's zeros are entries, but a mask of ones and zeros selects only its ones.
+    if (value != 0 || (header_->is_vector && purpose_ == Purpose::matrix)) {
       parsed_->entries.add(*header_, purpose_, label, field - header_->value_field,
                            detail::to_bits(value));
     }

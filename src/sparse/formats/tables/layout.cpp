@@ -12,6 +12,7 @@
 #include "sparse/formats/parse/vertex_names.hpp"
 #include "sparse/formats/tables/dense_matrix.hpp"
 #include "sparse/formats/tables/titles.hpp"
+#include "sparse/formats/tables/vector.hpp"
 
 namespace lockstep::sparse {
 namespace {
@@ -151,17 +152,8 @@ void note_size_line(const Table& table, Purpose purpose, Header& header) {
   }
 }
 
-}  // namespace
-
-void detect_layout(const Sample& sample, Purpose purpose, const ReadOptions& options,
-                   Header& header) {
-  header.separator = sample.separator;
-  const bool is_adjacency_list = sample.has_networkx_heading || sample.path.ends_with(".adjlist");
-  if (options.layout == Layout::adjacency || (!options.layout && is_adjacency_list)) {
-    header.uses_layout = true;
-    describe_adjacency_list(sample, options, header);
-    return;
-  }
+void describe_edges_or_matrix(const Sample& sample, Purpose purpose, const ReadOptions& options,
+                              Header& header) {
   const Table table = split_off_titles(sample, options, header);
   header.fields = static_cast<int>(table.fields);
   const bool labelled = is_labelled_matrix(table);
@@ -189,6 +181,25 @@ void detect_layout(const Sample& sample, Purpose purpose, const ReadOptions& opt
   describe_edge_list(table, purpose, options, header);
   if (table.titles.empty() && !options.layout) {
     note_size_line(table, purpose, header);
+  }
+}
+
+}  // namespace
+
+void detect_layout(const Sample& sample, Purpose purpose, const ReadOptions& options,
+                   Header& header) {
+  header.separator = sample.separator;
+  // The layout of a vector says nothing about the other files of an operation.
+  ReadOptions others = options;
+  if (options.layout == Layout::vector) {
+    others.layout.reset();
+  }
+  const bool is_adjacency_list = sample.has_networkx_heading || sample.path.ends_with(".adjlist");
+  if (others.layout == Layout::adjacency || (!others.layout && is_adjacency_list)) {
+    header.uses_layout = others.layout.has_value();
+    describe_adjacency_list(sample, others, header);
+  } else if (is_for_graph(purpose) || !describe_vector(sample, options, header)) {
+    describe_edges_or_matrix(sample, purpose, others, header);
   }
 }
 

@@ -1,5 +1,5 @@
 /// Detects from a table's first lines whether it has column titles, and whether it is an edge list,
-/// an adjacency list or a dense matrix.
+/// an adjacency list, a dense matrix or a vector.
 #pragma once
 
 #include <string>
