@@ -6,8 +6,6 @@
 
 #include <atomic>
 #include <bit>
-#include <cmath>
-#include <limits>
 #include <numeric>
 
 #include "lockstep/exec/openmp.hpp"
@@ -19,19 +17,15 @@ namespace {
 
 std::uint64_t bits_of(std::int64_t value) { return value; }
 
-std::uint64_t bits_of(double value) {
-  // Processors disagree on a NaN's sign and payload, so all NaNs hash alike.
-  return std::bit_cast<std::uint64_t>(std::isnan(value) ? std::numeric_limits<double>::quiet_NaN()
-                                                        : value);
-}
+std::uint64_t bits_of(double value) { return with_one_nan(std::bit_cast<std::uint64_t>(value)); }
 
 template <class T>
-std::uint64_t hash_run(std::uint64_t key, std::uint64_t position, std::span<const T> values) {
+std::uint64_t hash_run(DigestTerms terms, std::uint64_t position, std::span<const T> values) {
   std::uint64_t sum = 0;
   exec::run_native([&] {
     std::uint64_t own = 0;
     for (std::size_t i = 0; i < values.size(); ++i) {
-      own += random::philox({position + i, bits_of(values[i])}, key)[0];
+      own += terms.of_bits(position + i, bits_of(values[i]));
     }
     sum = own;
   });
@@ -41,13 +35,13 @@ std::uint64_t hash_run(std::uint64_t key, std::uint64_t position, std::span<cons
 template <class T>
 Digest hash_blocks(const comm::Context& context, std::string_view name, const Block& block,
                    std::span<const T> values) {
-  const std::uint64_t key = random::make_key(0, name);
+  const DigestTerms terms(name);
   const std::uint64_t run = block.run_length();
   std::atomic<std::uint64_t> sum = 0;
   exec::parallel_for(context.device(), std::ssize(values), [&](std::uint64_t i, std::uint64_t end) {
     while (i < end) {
       const std::uint64_t length = std::min(end - i, run - i % run);
-      sum += hash_run(key, block.position(i), values.subspan(i, length));
+      sum += hash_run(terms, block.position(i), values.subspan(i, length));
       i += length;
     }
   });
@@ -83,7 +77,7 @@ std::uint64_t Block::size() const {
 }
 
 Digest Digest::of(std::string_view name, std::span<const double> values) {
-  return {hash_run(random::make_key(0, name), 0, values)};
+  return {hash_run(DigestTerms(name), 0, values)};
 }
 
 Digest Digest::of(const comm::Context& context, std::string_view name, const Block& block,
@@ -104,12 +98,12 @@ Digest Digest::of_integers(const comm::Context& context, std::string_view name, 
 DigestTerms::DigestTerms(std::string_view name) : key_(random::make_key(0, name)) {}
 
 std::uint64_t DigestTerms::of(std::uint64_t position, std::span<const double> values) const {
-  return hash_run(key_, position, values);
+  return hash_run(*this, position, values);
 }
 
 std::uint64_t DigestTerms::of_integers(std::uint64_t position,
                                        std::span<const std::int64_t> values) const {
-  return hash_run(key_, position, values);
+  return hash_run(*this, position, values);
 }
 
 std::string Digest::hex() const { return fmt::format("{:016x}", value); }

@@ -93,6 +93,13 @@ class RunFileReader {
   [[nodiscard]] std::vector<std::int64_t> read_integers(const std::string& name,
                                                         const reduce::Block& block) const;
 
+  /// Reads a piece of an array of doubles or of 64-bit integers, without the other ranks. The
+  /// caller checks the array's shape beforehand, and afterwards gives `verify` the digest of all
+  /// its pieces.
+  void read_unchecked(const std::string& name, const reduce::Block& piece, bool as_doubles,
+                      std::span<std::byte> memory) const;
+  void verify(const std::string& name, reduce::Digest found) const;
+
   /// Reads on every rank the texts that `write_texts` wrote, or none if the file has no such array.
   [[nodiscard]] std::vector<std::string> read_texts(const std::string& name) const;
 

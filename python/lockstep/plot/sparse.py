@@ -6,7 +6,7 @@ import h5py
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import LogFormatter, MaxNLocator
 
 from .._hdf5 import attribute
 from .axes import Array, chunks, legend, panels, say
@@ -16,6 +16,7 @@ LARGEST_VALUE = 1e100  # Axes overflow well before doubles do.
 
 def degree_counts(axes: Axes, degrees: Array, style: str, label: str | None = None) -> None:
     axes.loglog(*np.unique(degrees, return_counts=True), style, alpha=0.7, label=label)
+    axes.xaxis.set_minor_formatter(LogFormatter())  # Labels such as 3 x 10^0 would overlap.
 
 
 def degrees(axes: Axes, lists: list[h5py.Dataset], style: str, label: str | None = None) -> None:

@@ -192,31 +192,38 @@ std::vector<double> RunFileReader::read(const std::string& name) const {
         fmt::format("{}: damaged: {} is not a series of at most 2^28 values", path(), name));
   }
   std::vector<double> values = state_->read<double>(name, {{found[0]}, {0}, {found[0]}});
-  require_checksum(path(), name, get(name + "/checksum"), reduce::Digest::of(name, values));
+  verify(name, reduce::Digest::of(name, values));
   return values;
 }
 
 std::vector<double> RunFileReader::read(const std::string& name, const reduce::Block& block) const {
   std::vector<double> values = state_->read<double>(name, block);
-  require_checksum(path(), name, get(name + "/checksum"),
-                   reduce::Digest::of(*state_->context, name, block, values));
+  verify(name, reduce::Digest::of(*state_->context, name, block, values));
   return values;
 }
 
 std::vector<float> RunFileReader::read_floats(const std::string& name,
                                               const reduce::Block& block) const {
   std::vector<float> values = state_->read<float>(name, block);
-  require_checksum(path(), name, get(name + "/checksum"),
-                   reduce::Digest::of_floats(*state_->context, name, block, values));
+  verify(name, reduce::Digest::of_floats(*state_->context, name, block, values));
   return values;
 }
 
 std::vector<std::int64_t> RunFileReader::read_integers(const std::string& name,
                                                        const reduce::Block& block) const {
   std::vector<std::int64_t> values = state_->read<std::int64_t>(name, block);
-  require_checksum(path(), name, get(name + "/checksum"),
-                   reduce::Digest::of_integers(*state_->context, name, block, values));
+  verify(name, reduce::Digest::of_integers(*state_->context, name, block, values));
   return values;
+}
+
+void RunFileReader::read_unchecked(const std::string& name, const reduce::Block& piece,
+                                   bool as_doubles, std::span<std::byte> memory) const {
+  const auto reader = as_doubles ? dataset_reader<double> : dataset_reader<std::int64_t>;
+  reader(state_->file, path(), name)(piece, memory);
+}
+
+void RunFileReader::verify(const std::string& name, reduce::Digest found) const {
+  require_checksum(path(), name, get(name + "/checksum"), found);
 }
 
 std::vector<std::string> RunFileReader::read_texts(const std::string& name) const {

@@ -91,7 +91,7 @@ struct Header {
   std::optional<SizeLine> ambiguous_size_line;
   std::vector<std::string> notices;
 
-  /// A vector with ids is parsed as a diagonal matrix, and becomes a column when it is assembled.
+  /// If a vector has ids, only its entries' rows count, and their columns are set at the assembly.
   bool is_vector = false;
   bool may_be_vector = false;
 

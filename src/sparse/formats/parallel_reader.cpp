@@ -34,24 +34,6 @@ std::string stand_in_for(const LineFault& fault) {
 
 }  // namespace
 
-void LocalPart::upload(exec::Device& device, const HostEntries& host, const NarrowEntries& narrow) {
-  max_ids = {std::max(max_ids.rows, narrow.max_ids.rows),
-             std::max(max_ids.columns, narrow.max_ids.columns)};
-  has_id_zero |= narrow.has_id_zero;
-  for (const Index vertex : host.listed_vertices) {
-    max_ids.rows = std::max(max_ids.rows, vertex);
-    has_id_zero |= vertex == 0;
-  }
-  other_vertices.insert(other_vertices.end(), host.listed_vertices.begin(),
-                        host.listed_vertices.end());
-
-  if (!host.rows.empty()) {
-    chunks.rows.emplace_back(device, narrow.rows);
-    chunks.columns.emplace_back(device, narrow.columns);
-    chunks.values.emplace_back(device, narrow.values);
-  }
-}
-
 Reader::Reader(const comm::Context& context, const std::string& path, Purpose purpose,
                const ReadOptions& options, const io::Observer& observer)
     : context_(&context), observer_(&observer), path_(path), purpose_(purpose) {
@@ -91,32 +73,6 @@ void Reader::require_room_for(Index entries, bool is_mirrored) const {
                fmt::format("{}, with {} entries,", path_, entries));
 }
 
-/// The threads convert a round of chunks at a time, which then go the way of parsed ones.
-void Reader::read_hdf5() {
-  constexpr Index kEntriesPerChunk = 1 << 16;
-  const Index size = hdf5_->read_share(keeps_values(header_, purpose_));
-  io::ProgressMeter meter(ranks(), *observer_, {lines_, fmt::format("entries of {} read", path_)});
-  meter.run([&]() -> std::optional<Index> {
-    const Index done = local_.lines;
-    if (done == size) {
-      return std::nullopt;
-    }
-    const auto cut = [&](Index chunk) { return std::min(done + chunk * kEntriesPerChunk, size); };
-    exec::in_grains(context_->device(), {chunks_.size(), 1}, [&](int, Index chunk, Index next) {
-      hdf5_->convert(header_, purpose_, cut(chunk), cut(next), chunks_[chunk]);
-    });
-    std::ranges::for_each(chunks_, [&](ParsedChunk& chunk) { add_chunk(chunk); });
-    return local_.lines;
-  });
-  chunks_.clear();
-  HostEntries others;
-  others.listed_vertices = hdf5_->other_vertices();
-  if (header_.kind == Header::Kind::edge_list) {
-    local_.upload(context_->device(), others, {});
-  }
-  hdf5_->release_share();
-}
-
 bool Reader::parse() {
   const bool is_graph = is_for_graph(purpose_);
   local_ = {};
@@ -126,20 +82,17 @@ bool Reader::parse() {
     ranks().together([&] { local_.chunks = share_of_entries(*context_, *data, header_, path_); });
     return true;
   }
+  if (hdf5_) {
+    lines_ = header_.declared_entries.value_or(0);
+    require_room_for(lines_, is_graph || header_.symmetry != Header::Symmetry::general);
+    local_ = hdf5_->read_share(header_, purpose_, *observer_);
+    return true;
+  }
   chunks_.resize(context_->device().threads() * kChunksPerThread);
   const Index limit = exec::address_space_limit().value_or(~Index{0});
   const bool is_host = context_->device().backend() == exec::Backend::cpu;
   free_device_bytes_ = std::min(context_->free_device_bytes(), is_host ? limit : ~Index{0});
   free_host_bytes_ = static_cast<Index>(1 / context_->memory_share({.host = 1}));
-  if (hdf5_) {
-    lines_ = header_.declared_entries.value_or(0);
-    require_room_for(lines_, is_graph || header_.symmetry != Header::Symmetry::general);
-    // Two indices and a value of 64 bits for each entry.
-    context_->require_memory(
-        {.host = 3.0 * sizeof(Word) * static_cast<double>(lines_) / ranks().size()}, path_);
-    read_hdf5();
-    return true;
-  }
   const bool is_gzipped = file_->is_gzipped();
   Index size = 0;
   ranks().on_root([&] { size = std::filesystem::file_size(path_); });

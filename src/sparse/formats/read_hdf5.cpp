@@ -5,12 +5,17 @@
 
 #include <algorithm>
 
+#include "io/files/progress_meter.hpp"
 #include "lockstep/error.hpp"
 #include "sparse/formats/parse/number_scanner.hpp"
 #include "sparse/formats/writers.hpp"
+#include "sparse/matrix/primitives.hpp"
+#include "sparse/matrix/stored.hpp"
 
 namespace lockstep::sparse {
 namespace {
+
+constexpr const char* kValues = "value";
 
 /// The datasets of the rows and of the columns. Values on vertices have no columns.
 std::array<std::string, 2> index_datasets(Content content) {
@@ -25,6 +30,19 @@ std::array<std::string, 2> index_datasets(Content content) {
 
 std::string origin_of(const io::RunFileReader& file) {
   return file.has("made_from") ? io::to_text(file.get("made_from")) : "";
+}
+
+/// Finds what a parser notes of an edge list's ids. The vertices of a graph's loops count as
+/// listed.
+template <class Launcher>
+LocalPart extent_of_list(Launcher launcher, const Coo& entries, Purpose purpose) {
+  LocalPart local;
+  local.max_ids = {largest(launcher, entries.rows), largest(launcher, entries.columns)};
+  local.has_id_zero = has_zero(launcher, entries.rows) || has_zero(launcher, entries.columns);
+  if (purpose == Purpose::graph) {
+    local.other_vertices = diagonal_rows(launcher, entries).download();
+  }
+  return local;
 }
 
 }  // namespace
@@ -80,32 +98,98 @@ Header Hdf5Matrix::header() const {
   return header;
 }
 
-exec::Index Hdf5Matrix::read_share(bool with_values) {
+LocalPart Hdf5Matrix::read_share(const Header& header, Purpose purpose,
+                                 const io::Observer& observer) const {
+  exec::Device& device = context_->device();
   const auto [rows, columns] = index_datasets(content_);
-  const reduce::Block block = share_of(rows);
-  rows_ = file_.read_integers(rows, block);
+  const Index size = share_of(rows).size();
+  const bool drops_zeros = is_array_ && is_for_graph(purpose);
+  const bool has_values = keeps_values(header, purpose) || drops_zeros;
+  std::vector<List> lists{{rows, Array(device, size, index_width(shape_.rows)), shape_.rows}};
   if (!columns.empty()) {
-    columns_ = file_.read_integers(columns, block);
+    lists.push_back({columns, Array(device, size, index_width(shape_.columns)), shape_.columns});
   }
-  if (!with_values && !is_array_) {
-    return rows_.size();
+  if (has_values) {
+    lists.push_back({kValues, Array(device, size, sizeof(Word))});
   }
-  if (is_real_) {
-    reals_ = file_.read("value", block);
-  } else {
-    integers_ = file_.read_integers("value", block);
+  // Matrix Market's indices count from 1, and an edge list keeps its ids.
+  const Index first = header.is_matrix_market() ? 1 : first_id_;
+  read_lists(lists, first, observer);
+
+  Coo entries{lists[0].words, columns.empty() ? Array::constant(size, first) : lists[1].words,
+              has_values ? lists.back().words : Array::constant(size, 1)};
+  LocalPart local;
+  exec::with_launcher(device, [&](auto launcher) {
+    if (drops_zeros) {
+      entries = without_zeros(launcher, entries, is_real_);
+    }
+    if (header.kind == Header::Kind::edge_list) {
+      const Coo ends{entries.rows, header.is_vector ? entries.rows : entries.columns};
+      local = extent_of_list(launcher, ends, purpose);
+    }
+  });
+  if (header.kind == Header::Kind::edge_list) {
+    local.upload(device, {.listed_vertices = other_vertices()}, {});
   }
-  return rows_.size();
+  local.chunks = {{entries.rows}, {entries.columns}, {entries.values}};
+  if (header.symmetry == Header::Symmetry::symmetric && purpose != Purpose::graph) {
+    local.chunks = {{entries.rows, entries.columns},
+                    {entries.columns, entries.rows},
+                    {entries.values, entries.values}};
+  }
+  return local;
 }
 
-void Hdf5Matrix::release_share() {
-  for (std::vector<std::int64_t>* list : {&rows_, &columns_, &integers_}) {
-    *list = std::vector<std::int64_t>();
+void Hdf5Matrix::read_lists(std::vector<List>& lists, Index first,
+                            const io::Observer& observer) const {
+  constexpr Index kPieceEntries = 1 << 19;
+  const comm::Communicator& ranks = context_->ranks();
+  const reduce::Block own = share_of(lists[0].name);
+  for (const List& list : lists) {
+    if (file_.shape(list.name) != own.shape) {
+      refuse_as_damaged(list.name + " has the wrong shape");
+    }
   }
-  reals_ = std::vector<double>();
+  std::vector<std::byte> buffer(std::min(own.size(), kPieceEntries) * sizeof(Word));
+  Index done = 0;
+  io::ProgressMeter(ranks, observer, {own.shape[0], "entries of " + file_.path() + " read"})
+      .run([&]() -> std::optional<Index> {
+        const Index count = std::min(own.size() - done, kPieceEntries);
+        if (count == 0) {
+          return std::nullopt;
+        }
+        for (List& list : lists) {
+          read_piece(list, {own.shape, {own.start[0] + done}, {count}}, done, first, buffer);
+        }
+        return done += count;
+      });
+  for (const List& list : lists) {
+    file_.verify(list.name, {ranks.sum(list.checksum)});
+    if (list.name != kValues && ranks.any(done > 0 && list.highest >= list.dimension)) {
+      refuse_as_damaged("an entry is outside its shape");
+    }
+  }
 }
 
-std::vector<exec::Index> Hdf5Matrix::other_vertices() const {
+void Hdf5Matrix::read_piece(List& list, const reduce::Block& piece, Index offset, Index first,
+                            std::vector<std::byte>& buffer) const {
+  exec::Device& device = context_->device();
+  const bool are_values = list.name == kValues;
+  const bool are_reals = are_values && is_real_;
+  file_.read_unchecked(list.name, piece, are_reals, buffer);
+  const Array target = list.words.slice(offset, offset + piece.size());
+  const Array words = are_values ? target : Array(device, piece.size(), sizeof(Word));
+  exec::upload(device, std::span(words.data<std::byte>(), words.bytes()), buffer.data());
+  exec::with_launcher(device, [&](auto launcher) {
+    list.checksum +=
+        checksum_terms(launcher, words, reduce::DigestTerms(list.name), piece.start[0], are_reals);
+    if (!are_values) {
+      list.highest = std::max(list.highest, narrow_ids(launcher, words, first_id_, target, first));
+    }
+  });
+}
+
+std::vector<Index> Hdf5Matrix::other_vertices() const {
   if (!file_.has_array(kOtherVertices)) {
     return {};
   }
@@ -117,31 +201,6 @@ std::vector<exec::Index> Hdf5Matrix::other_vertices() const {
     refuse_as_damaged("a vertex is outside its shape");
   }
   return {ids.begin(), ids.end()};
-}
-
-void Hdf5Matrix::convert(const Header& header, Purpose purpose, Index begin, Index end,
-                         ParsedChunk& chunk) const {
-  // Matrix Market's indices count from 1, and an edge list keeps its ids.
-  const Index first = header.is_matrix_market() ? 1 : first_id_;
-  const bool is_diagonal = header.is_vector && !header.is_positional();
-  HostEntries entries = std::move(chunk.entries);
-  entries.clear();
-  for (Index p = begin; p < end; ++p) {
-    const Index row = static_cast<Index>(rows_[p]) - first_id_;
-    const Index column = columns_.empty() ? 0 : static_cast<Index>(columns_[p]) - first_id_;
-    if (row >= shape_.rows || column >= shape_.columns) {
-      refuse_as_damaged("an entry is outside its shape");
-    }
-    const Word bits = !reals_.empty() ? detail::to_bits(reals_[p])
-                                      : static_cast<Word>(integers_.empty() ? 1 : integers_[p]);
-    const bool is_zero = reals_.empty() ? bits == 0 : reals_[p] == 0;
-    if (!(is_array_ && is_zero && is_for_graph(purpose))) {
-      entries.add(header, purpose, row + first, (is_diagonal ? row : column) + first, bits);
-    }
-  }
-  chunk.narrow.assign(entries);
-  chunk.entries = std::move(entries);
-  chunk.lines = end - begin;
 }
 
 reduce::Block Hdf5Matrix::share_of(const std::string& dataset) const {

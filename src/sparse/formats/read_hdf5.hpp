@@ -1,16 +1,17 @@
-/// Reads the HDF5 files that `write_hdf5` writes. Each rank reads an equal share of the entries.
+/// Reads the HDF5 files that `write_hdf5` writes. Each rank reads an equal share of the entries,
+/// and its device checks them, so the host only copies.
 #pragma once
 
-#include <cstdint>
 #include <string>
 #include <vector>
 
 #include "lockstep/io/run_file.hpp"
-#include "sparse/formats/parse/entry_parser.hpp"
+#include "sparse/formats/header.hpp"
+#include "sparse/formats/local_part.hpp"
 
 namespace lockstep::sparse {
 
-/// Every rank makes every call, but for `convert`.
+/// Every rank makes every call.
 class Hdf5Matrix {
  public:
   /// Throws an `InputError` for a file that no sparse command wrote.
@@ -19,17 +20,26 @@ class Hdf5Matrix {
   /// The file counts as an edge list if it was made from one, and otherwise as Matrix Market.
   [[nodiscard]] Header header() const;
 
-  /// Reads this rank's entries, and checks their checksums. Returns their number.
-  exec::Index read_share(bool with_values);
-  void release_share();
-  /// This rank's share of the vertices that may have no edge, by their ids.
-  [[nodiscard]] std::vector<exec::Index> other_vertices() const;
-
-  /// Adds some of this rank's entries to a chunk, as a parser would. Threads may call it together.
-  void convert(const Header& header, Purpose purpose, exec::Index begin, exec::Index end,
-               ParsedChunk& chunk) const;
+  /// This rank's share of the entries, with the ids that a parser would give them.
+  [[nodiscard]] LocalPart read_share(const Header& header, Purpose purpose,
+                                     const io::Observer& observer) const;
 
  private:
+  /// A dataset on its way to the device.
+  struct List {
+    std::string name;
+    Array words;          ///< This rank's share.
+    Index dimension = 0;  ///< What a list of indices must stay below.
+    Index highest = 0;
+    Word checksum = 0;
+  };
+
+  /// Fills the lists a piece at a time, and checks them. Indices count from `first`.
+  void read_lists(std::vector<List>& lists, Index first, const io::Observer& observer) const;
+  void read_piece(List& list, const reduce::Block& piece, Index offset, Index first,
+                  std::vector<std::byte>& buffer) const;
+  /// This rank's share of the vertices that may have no edge, by their ids.
+  [[nodiscard]] std::vector<Index> other_vertices() const;
   [[nodiscard]] reduce::Block share_of(const std::string& dataset) const;
   [[noreturn]] void refuse_as_damaged(const std::string& cause) const;
 
@@ -37,14 +47,9 @@ class Hdf5Matrix {
   io::RunFileReader file_;
   Content content_ = Content::matrix;
   Shape shape_;  ///< Values on vertices make one column.
-  exec::Index first_id_;
+  Index first_id_;
   bool is_real_;
   bool is_array_;
-
-  std::vector<std::int64_t> rows_;
-  std::vector<std::int64_t> columns_;
-  std::vector<std::int64_t> integers_;
-  std::vector<double> reals_;
 };
 
 }  // namespace lockstep::sparse

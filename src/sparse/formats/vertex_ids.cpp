@@ -11,6 +11,7 @@
 #include "lockstep/error.hpp"
 #include "sparse/formats/parse/number_scanner.hpp"
 #include "sparse/formats/parse/vertex_names.hpp"
+#include "sparse/matrix/primitives.hpp"
 
 namespace lockstep::sparse {
 namespace {
@@ -115,6 +116,19 @@ std::vector<Index> ids_of(const Texts& texts, const VertexNames& names) {
   return ids;
 }
 
+/// Replaces positions, which count from 1 and are already on the device, by their labels' ids.
+void relabel(exec::Device& device, std::vector<Index> of_labels, CooChunks& chunks) {
+  of_labels.insert(of_labels.begin(), 0);
+  const Array table(device, of_labels, exec::width_for(std::ranges::max(of_labels)));
+  exec::with_launcher(device, [&](auto launcher) {
+    for (std::vector<Array>* axis : {&chunks.rows, &chunks.columns}) {
+      for (Array& ids : *axis) {
+        ids = ids.is_constant() ? ids : gather(launcher, table, ids);
+      }
+    }
+  });
+}
+
 /// Gives the unnumbered entries their final ids, and uploads them.
 void assign_indices(const comm::Context& context, Reader& file, const VertexNames& names) {
   const Header& header = file.header();
@@ -131,6 +145,9 @@ void assign_indices(const comm::Context& context, Reader& file, const VertexName
     }
     return names ? of_names[id] : id;
   };
+  if (header.stored_first_id && !of_labels.empty()) {
+    relabel(context.device(), of_labels, local.chunks);
+  }
   NarrowEntries narrow;
   for (HostEntries& entries : local.unnumbered) {
     for (Index& row : entries.rows) {

@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "lockstep/error.hpp"
+#include "lockstep/exec/openmp.hpp"
 #include "lockstep/random/stream.hpp"
 #include "lockstep/sparse/traversal.hpp"
 #include "sparse/matrix/compress.hpp"

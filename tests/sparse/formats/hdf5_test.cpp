@@ -1,4 +1,6 @@
 /// HDF5 files read back as the matrices and the graphs that they were made from.
+#include <cmath>
+
 #include "lockstep/error.hpp"
 #include "lockstep/io/run_file.hpp"
 #include "lockstep/sparse/tasks.hpp"
@@ -57,6 +59,25 @@ TEST_CASE("a repeated edge with values is converted only as an option says", "[s
   check_mentions(message_of<InputError>([&] { run_convert(world(), task); }), "--parallel-edges");
   task.parallel_edges = sparse::ParallelEdges::max;
   CHECK(run_convert(world(), task).sum == 6);
+}
+
+TEST_CASE("HDF5 of many pieces reads back whole, NaN too, and a changed bit is noticed",
+          "[sparse][io]") {
+  constexpr std::uint64_t kRows = 600'000;
+  std::vector<double> column(world().ranks().is_root() ? kRows : 0, 0.3);
+  if (!column.empty()) {
+    column.back() = -std::nan("7");
+  }
+  const sparse::Matrix matrix = sparse::Matrix::from_columns<double>(world(), kRows, column);
+  const Scratch folder;
+  sparse::write(matrix, folder / "long.h5");
+  CHECK(sparse::read_matrix(world(), folder / "long.h5").matrix.digest() == matrix.digest());
+
+  std::string bytes = read_file(folder / "long.h5");
+  bytes.at(bytes.rfind("333333\xd3?")) ^= 1;  // The lowest bit of the last 0.3.
+  const std::string changed = folder.write("changed.h5", bytes);
+  check_mentions(message_of<InputError>([&] { sparse::read_matrix(world(), changed); }),
+                 "wrong checksum on value");
 }
 
 TEST_CASE("HDF5 that is foreign, cut short or inconsistent is refused", "[sparse][io]") {
