@@ -34,6 +34,8 @@ Seeds edge_seeds(const Workspace& /*workspace*/) {
           "1;2;3;4\n5000000000;1;3;4\n",
           ",to,from,note\n0,\"a, \"\"b\"\"\",#c,\n1,007,(d),e\n",
           "\"a\" \"b\"\n\"a\" 0 1\n\"b\" TRUE NA\n",
+          ",x\nann,0.5\n7,-2\n",
+          "x\n1.5\n0\nTRUE\n",
           "#a.py\n# GMT now\n0 1 2\n1\n"};
 }
 

@@ -28,6 +28,7 @@ TEST_CASE("a vector is read as NumPy, pandas and R save it", "[sparse][io]") {
        {",0\n0,1.0\n1,0.0\n2,2.5\n3,3.0\n", 0},
        {"0,1.0\n1,0.0\n2,2.5\n3,3.0\n", 0},
        {"\"\",\"x\"\n\"1\",1\n\"2\",0\n\"3\",2.5\n\"4\",3\n", 1},
+       {"town,pagerank\n1,1\n3,2.5\n4,3\n", 1},
        {"node;score\n4;3\n1;1\n3;2.5\n", 1}}));
   CAPTURE(text);
   const Scratch folder;
@@ -88,6 +89,8 @@ TEST_CASE("a column's zeros are entries of an operand, and select nothing in a m
   task.mask = task.b;
   task.options.complement = true;
   CHECK(written_by(task) == "vertex,value\n1,1\n4,5\n");
+  task.b = folder.write("gap.csv", "vertex,value\n1,2\n2,n/a\n4,1\n");
+  check_mentions(message_of<InputError>([&] { written_by(task); }), "line 3: the value is 'n/a'");
   task.b = folder.write("series.csv", "0\n1.0\n0.0\n2.5\n");
   check_mentions(message_of<InputError>([&] { written_by(task); }), "title that pandas gives");
 }

@@ -14,23 +14,17 @@ namespace {
 
 bool is_value_cell(std::string_view cell) { return is_number(cell) || truth_of(cell); }
 
-/// Whether every line has so many fields, of which the last is a value.
-bool end_in_values(SampleLines lines, std::size_t fields) {
-  return !lines.empty() && std::ranges::all_of(lines, [&](const Sample::Line& line) {
+/// The number of lines that have so many fields, of which the last is a value.
+std::size_t count_value_lines(SampleLines lines, std::size_t fields) {
+  return std::ranges::count_if(lines, [&](const Sample::Line& line) {
     return line.cells.size() == fields && is_value_cell(line.cells.back());
   });
 }
 
-/// Whether the two words are titles such as "vertex,value", or those that pandas and R give to a
-/// series.
-bool has_vector_titles(const Sample::Line& first) {
-  if (first.cells.size() != 2 || is_number(first[0]) ||
-      (is_number(first[1]) && !first[0].empty())) {
-    return false;
-  }
-  const ColumnRole role = role_of_title(first[1]);
-  return first[0].empty() || (!endpoint_columns(first.cells) &&
-                              (role == ColumnRole::weight || role == ColumnRole::quantity));
+/// Whether two titles are like "vertex,value", or those that pandas and R give to a series.
+bool are_vector_titles(const Sample::Line& titles) {
+  const ColumnRole role = role_of_title(titles[1]);
+  return titles[0].empty() || role == ColumnRole::weight || role == ColumnRole::quantity;
 }
 
 /// Whether each line begins with an id that no other line has.
@@ -65,42 +59,44 @@ void refuse_default_title(SampleLines lines) {
   }
 }
 
+/// Judges lines of two fields whose titles, if they have any, don't tell what they are.
+bool are_ids_with_values(SampleLines lines, const ReadOptions& options, Header& header) {
+  if (count_value_lines(lines, 2) < lines.size() || !has_distinct_ids(lines)) {
+    return false;
+  }
+  if (options.layout) {
+    return options.layout == Layout::vector;
+  }
+  const bool may_be_ids =
+      std::ranges::all_of(lines, [](const Sample::Line& line) { return is_id_number(line[1]); });
+  header.may_be_vector = may_be_ids && is_ordered_like_vector(lines);
+  return !may_be_ids;
+}
+
 }  // namespace
 
 bool describe_vector(const Sample& sample, const ReadOptions& options, Header& header) {
   const Sample::Line& first = sample.lines[0];
+  const std::size_t fields = first.cells.size();
   const bool has_asked_titles =
       !options.columns.empty() && std::ranges::count(first.cells, options.columns[0]) > 0;
-  if (options.layout == Layout::matrix || has_asked_titles) {
+  if (fields > 2 || options.layout == Layout::matrix || has_asked_titles ||
+      endpoint_columns(first.cells)) {
     return false;
   }
-  const bool is_asked = options.layout == Layout::vector;
-  const std::size_t fields = first.cells.size();
-  const bool has_titles =
-      has_vector_titles(first) || ((fields == 1 || (is_asked && !endpoint_columns(first.cells))) &&
-                                   !is_value_cell(first.cells.back()));
+  const bool has_titles = first[0].empty() || std::ranges::none_of(first.cells, is_value_cell);
   const SampleLines lines = SampleLines(sample.lines).subspan(has_titles ? 1 : 0);
-  if (fields > 2 || !end_in_values(lines, fields)) {
+  // Where the form is clear, a few bad lines are left for the parser to name.
+  const bool is_clear = fields == 1 || (has_titles && are_vector_titles(first));
+  if (2 * count_value_lines(lines, fields) <= lines.size() ||
+      (!is_clear && !are_ids_with_values(lines, options, header))) {
     return false;
-  }
-  if (fields == 2 && (!has_titles || is_asked) && !has_distinct_ids(lines)) {
-    return false;
-  }
-  if (fields == 2 && !has_titles && !is_asked) {
-    if (options.layout) {
-      return false;
-    }
-    if (std::ranges::all_of(lines,
-                            [](const Sample::Line& line) { return is_id_number(line[1]); })) {
-      header.may_be_vector = is_ordered_like_vector(lines);
-      return false;
-    }
   }
   if (fields == 1 && !has_titles) {
     refuse_default_title(lines);
   }
   header.is_vector = true;
-  header.uses_layout = is_asked;
+  header.uses_layout = options.layout == Layout::vector;
   header.kind = fields == 1 ? Header::Kind::dense_table : Header::Kind::edge_list;
   header.field = Header::Field::real;
   header.body_offset = has_titles ? first.end : sample.start;
