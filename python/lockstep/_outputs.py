@@ -102,7 +102,9 @@ def with_nodes(json: dict[str, Any], nodes: list[Any] | None) -> dict[str, Any]:
     if nodes is None or not json.keys() & {"source", "top"}:
         return json
     node_of = {str(node): node for node in nodes}
-    found = {key: node_of[str(json[key])] for key in ("source", "target") if key in json}
+    found: dict[str, Any] = {
+        key: node_of[str(json[key])] for key in ("source", "target") if key in json
+    }
     if json.get("path"):
         found["path"] = [node_of[str(name)] for name in json["path"]]
     if "top" in json:

@@ -68,7 +68,7 @@ def component_sizes(axes: Axes, labels: Iterable[Array]) -> None:
 def sparse(figure: Figure, file: h5py.File) -> str:
     content = attribute(file, "content")
     # For each content: its index datasets, the name of its items, and the axis labels for integer
-    # and for real values. Unless the file names its quantity, the type tells which command wrote it.
+    # and for real values. Without a stored quantity, the type tells which command wrote the file.
     lists, item, whole, real = {
         "matrix": (["row", "column"], "entries", "value", "value"),
         "edges": (["u", "v"], "edges", "", ""),
