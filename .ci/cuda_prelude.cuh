@@ -69,6 +69,11 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes*, Kernel*) {
 }
 __device__ unsigned long long atomicAdd(unsigned long long*, unsigned long long);
 __device__ unsigned atomicOr(unsigned*, unsigned);
+__device__ unsigned atomicMin(unsigned*, unsigned);
+__device__ unsigned atomicCAS(unsigned*, unsigned, unsigned);
+__device__ unsigned __umulhi(unsigned, unsigned);
+__device__ unsigned min(unsigned, unsigned);
+__device__ unsigned max(unsigned, unsigned);
 namespace std {
 __device__ double fma(double, double, double);
 __device__ double ceil(double);

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <utility>
 
 #include "lockstep/error.hpp"
 #include "lockstep/exec/launch.hpp"
@@ -87,7 +88,7 @@ Method method_asked_for(const ProductOptions& options) {
 /// The left operand as each method needs it. It is transposed at most once.
 class LeftOperand {
  public:
-  LeftOperand(const Matrix& a, bool plain) : given_(a), plain_(plain) {}
+  LeftOperand(Matrix a, bool plain) : given_(std::move(a)), plain_(plain) {}
 
   const Matrix& for_dots() { return plain_ ? transposed() : given_; }
   const Matrix& for_gustavson() { return plain_ ? given_ : transposed(); }

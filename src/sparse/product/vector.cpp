@@ -128,6 +128,7 @@ std::vector<VectorEntry<double>> top_entries(const Vector& x, std::uint64_t coun
   const std::vector<Index> indices = comm::concatenate(context, own.columns).download();
   const std::vector<Word> keys = comm::concatenate(context, own.values).download();
   std::vector<std::pair<Word, Index>> all;
+  all.reserve(keys.size());
   for (std::size_t i = 0; i < keys.size(); ++i) {
     all.emplace_back(keys[i], indices[i]);
   }

@@ -136,7 +136,7 @@ class Cusparse final : public SparsePeer {
   [[nodiscard]] exec::Device& device() const { return context_->device(); }
 
   template <class Function>
-  Function find(const std::string& symbol) const {
+  [[nodiscard]] Function find(const std::string& symbol) const {
     void* address = library_ != nullptr ? dlsym(library_, symbol.c_str()) : nullptr;
     if (address == nullptr) {
       throw Error(fmt::format("libcusparse.so.{}, with {}, is not on the library path",

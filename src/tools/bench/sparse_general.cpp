@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <utility>
 
 #include "lockstep/error.hpp"
 #include "lockstep/exec/openmp.hpp"
@@ -61,8 +62,8 @@ sparse::Matrix stencil_matrix(const comm::Context& context, Index side) {
 
 class GeneralBench {
  public:
-  GeneralBench(const comm::Context& context, const io::Log& log, std::vector<Result>& results)
-      : context_(&context), log_(log), results_(&results) {}
+  GeneralBench(const comm::Context& context, io::Log log, std::vector<Result>& results)
+      : context_(&context), log_(std::move(log)), results_(&results) {}
 
   [[nodiscard]] reduce::Digest digest() const { return digest_; }
 
@@ -118,9 +119,9 @@ class GeneralBench {
     const std::string name = fmt::format("sparse.spmv.rmat{}", scale);
     results_->push_back(
         {name + ".slicing", median_ms(*context_, 1, [&] { sparse::SlicedMatrix{a}; }), "ms"});
-    add_ratio("sparse.spmv", compare(name, ms, y, [&] {
+    add_ratio("sparse.spmv", compare(name, ms, y, [&, entries = y.entry_count()] {
                 PeerResult peer = peer_->vector_product(a, x);
-                peer.entries = y.entry_count();  // It stores the zeros of empty columns too.
+                peer.entries = entries;  // It stores the zeros of empty columns too.
                 return peer;
               }));
   }

@@ -15,7 +15,6 @@ namespace {
 using plain::Id;
 using sparse::BuiltIn;
 using sparse::Matrix;
-using sparse::Method;
 
 TEST_CASE("random products match the reference, by either method", "[sparse][exchange]") {
   std::mt19937_64 random(29);
@@ -53,7 +52,7 @@ TEST_CASE("random products match the reference, by either method", "[sparse][exc
     Matrix b = to_device(right, {sides[1] * stride, shape.columns});
     a = options.plain ? a.transposed() : a;
     b = options.transpose_b ? b.transposed() : b;
-    for (const Method method : {Method::dot, Method::gustavson}) {
+    for (const sparse::Method method : {sparse::Method::dot, sparse::Method::gustavson}) {
       options.method = method;
       const sparse::Product found =
           has_mask ? multiply(a, b, to_device(mask, shape), known.semiring, options)
@@ -97,7 +96,7 @@ TEST_CASE("columns on both sides of each limit of Gustavson's kernels match the 
       ewise_add(to_device(a, {rows, 100}), Matrix::from_entries<double>(world(), {rows, 100}, own));
   const Matrix right = to_device(b, {100, 101});
   const sparse::ProductOptions options{
-      .plain = true, .sharing = kReplicated, .method = Method::gustavson};
+      .plain = true, .sharing = kReplicated, .method = sparse::Method::gustavson};
   const Matrix c = multiply(left, right, BuiltIn::plus_times, options).matrix;
   CHECK((to_plain(c) == plain::product(plain::transposed(a), b, kPlus, kTimes)));
   const Matrix mask = select(c, sparse::Keep::above, 0);
@@ -116,7 +115,8 @@ TEST_CASE("dense operands have their own kernels, and the same bits", "[sparse][
     const Matrix wanted = to_device(mask, {23, 17});
     for (const Known& known : {kKnown[0], kKnown[1], kKnown[4], kKnown[8]}) {
       CAPTURE(inner, a_share, known.semiring);
-      const auto [c, work] = multiply(left, right, wanted, known.semiring, {.method = Method::dot});
+      const auto [c, work] =
+          multiply(left, right, wanted, known.semiring, {.method = sparse::Method::dot});
       CHECK((to_plain(c) == plain::product(a, b, mask, known.add, known.multiply)));
       CHECK((work.dense == wanted.entry_count() || world().ranks().size() > 1));
     }
@@ -124,9 +124,9 @@ TEST_CASE("dense operands have their own kernels, and the same bits", "[sparse][
       return multiply(left, right, wanted, BuiltIn::plus_times, options, sparse::Type::fp32)
           .matrix.digest();
     };
-    const reduce::Digest expected = in_floats({.method = Method::gustavson});
+    const reduce::Digest expected = in_floats({.method = sparse::Method::gustavson});
     for (const sparse::Sharing& sharing : {kReplicated, in_ranges(500), on_grid(500)}) {
-      CHECK(in_floats({.sharing = sharing, .method = Method::dot}) == expected);
+      CHECK(in_floats({.sharing = sharing, .method = sparse::Method::dot}) == expected);
     }
   }
 }
@@ -134,7 +134,7 @@ TEST_CASE("dense operands have their own kernels, and the same bits", "[sparse][
 TEST_CASE("a full matrix is built from whole columns", "[sparse]") {
   const std::vector<float> own{1, 0, 3, 4, 5, 6};
   const Matrix full = Matrix::from_columns<float>(world(), 3, own);
-  const auto columns = static_cast<Id>(2 * world().ranks().size());
+  const auto columns = 2 * static_cast<Id>(world().ranks().size());
   CHECK(full.shape() == sparse::Shape{3, columns});
   CHECK(to_plain(full).at(columns - 2) == std::map<Id, double>{{0, 1}, {1, 0}, {2, 3}});
   CHECK(to_plain(multiply(full, full).matrix).at(0).at(1) == 22);
@@ -202,11 +202,11 @@ TEST_CASE("the cheaper method is chosen", "[sparse]") {
   std::mt19937_64 random(6);
   const Matrix thin = to_device(plain::random_matrix({300, 300}, 0.01, random), {300, 300});
   const Matrix tall = to_device(plain::random_matrix({300, 6}, 0.9, random), {300, 6});
-  CHECK(multiply(thin, thin).workload.method == Method::gustavson);
-  CHECK(multiply(thin, thin, thin).workload.method == Method::dot);
-  CHECK(multiply(tall, tall).workload.method == Method::dot);
+  CHECK(multiply(thin, thin).workload.method == sparse::Method::gustavson);
+  CHECK(multiply(thin, thin, thin).workload.method == sparse::Method::dot);
+  CHECK(multiply(tall, tall).workload.method == sparse::Method::dot);
   const Matrix large_mask = to_device(plain::random_matrix({300, 300}, 0.2, random), {300, 300});
-  CHECK(multiply(thin, thin, large_mask).workload.method == Method::gustavson);
+  CHECK(multiply(thin, thin, large_mask).workload.method == sparse::Method::gustavson);
 }
 
 TEST_CASE("a product that is too large is refused with its size", "[sparse]") {
@@ -231,7 +231,7 @@ TEST_CASE("a product that is too large is refused with its size", "[sparse]") {
 TEST_CASE("an unmasked integer product that overflows is refused", "[sparse]") {
   const Matrix a =
       to_device({{0, {{0, 0x1p31}, {1, 0x1p31}}}, {1, {{0, 1}}}}, {2, 2}).cast(sparse::Type::int64);
-  for (const Method method : {Method::dot, Method::gustavson}) {
+  for (const sparse::Method method : {sparse::Method::dot, sparse::Method::gustavson}) {
     check_mentions(
         message_of<InputError>([&] { multiply(a, a, BuiltIn::plus_times, {.method = method}); }),
         "overflows int64 in row 1 and column 1");

@@ -9,7 +9,7 @@ namespace lockstep::test {
 namespace {
 
 /// The numbers of a cell, which commas and colons separate.
-std::vector<double> numbers_in(std::string cell) {
+std::vector<double> numbers_in_cell(std::string cell) {
   std::ranges::replace(cell, ':', ',');
   std::istringstream stream(cell);
   std::vector<double> numbers;
@@ -89,7 +89,7 @@ TEST_CASE("other programs' files give their expected squares and traversals",
   }
   for (const auto& row : rows) {
     const std::string& quantity = row.at("quantity");
-    const std::vector<double> expected = numbers_in(row.at("value"));
+    const std::vector<double> expected = numbers_in_cell(row.at("value"));
     CAPTURE(row.at("file"), row.at("kind"), row.at("variant"), quantity);
     if (row.at("kind") != "graph") {
       check_square(folder + row.at("file"), row.at("kind"), row.at("variant"), expected);

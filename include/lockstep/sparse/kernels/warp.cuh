@@ -68,7 +68,7 @@ class WarpSum {
   /// Adds up the terms that have been taken.
   __device__ __forceinline__ void drain() {
     if constexpr (kNeedsOrder<S>) {
-      constexpr Offset kStep = kPacksPerStep * 16 / sizeof(Value);
+      constexpr Offset kStep = std::size_t{kPacksPerStep} * 16 / sizeof(Value);
       if (own_lane() < kStep) {
         terms()[staged_ + own_lane()] = S::identity();
       }
@@ -143,7 +143,7 @@ __device__ __forceinline__ Accumulator<S> stream_past(const Target& target,
                                                       Stage<S>& stage) {
   using Value = typename S::Value;
   constexpr int kLoads = kReadsValues<S> && sizeof(Row) + sizeof(Value) <= 8 ? 8 : 4;
-  static_assert(kLoads * kWarp * sizeof(Value) <= kStagedBytes);
+  static_assert(sizeof(Value) * kLoads * kWarp <= kStagedBytes);
   const int lane = static_cast<int>(own_lane());
   WarpSum<S> sum(stage);
   const Row* next_row = column.rows + lane;

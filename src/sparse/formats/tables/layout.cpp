@@ -17,14 +17,12 @@
 namespace lockstep::sparse {
 namespace {
 
-using Line = Sample::Line;
-
 /// Whether the columns' titles are the rows' labels, after the changes that R makes to a title.
 bool has_r_titles(const Table& table) {
   return table.first_field() == 1 && table.lines.size() < table.fields &&
          std::ranges::equal(
              table.lines, Titles(table.titles).subspan(1, table.lines.size()), {},
-             [](const Line& line) { return as_r_title(line[0]); });
+             [](const Sample::Line& line) { return as_r_title(line[0]); });
 }
 
 /// Whether labels on both its rows and its columns show the table to be a dense matrix.
@@ -62,7 +60,7 @@ LayoutGuess guess_table_layout(const Table& table, Purpose purpose) {
     return guess == LayoutGuess::edges && (is_wide || is_square_frame) ? LayoutGuess::unclear
                                                                        : guess;
   }
-  const auto has_text_label = [](const Line& line) { return !is_digits(line[0]); };
+  const auto has_text_label = [](const Sample::Line& line) { return !is_digits(line[0]); };
   if (first == 1 && has_only_values(block) && std::ranges::any_of(table.lines, has_text_label)) {
     return guess == LayoutGuess::matrix ? guess : LayoutGuess::unclear;
   }
@@ -91,11 +89,11 @@ void describe_dense_table(const Table& table, std::size_t first_field, Header& h
   header.has_row_labels = first_field == 1 && (!is_numbered || is_digits(columns[0]));
   if (has_r_titles(table) && table.sample->is_complete && table.lines.size() == columns.size()) {
     std::ranges::transform(table.lines, header.labels.begin(),
-                           [](const Line& line) { return line.cells[0]; });
+                           [](const Sample::Line& line) { return line.cells[0]; });
   } else if (first_default == 1 || (first_default == 0 && !is_digits(table.lines[0][0])) ||
              (has_r_titles(table) &&
               !std::ranges::equal(table.lines, columns.first(table.lines.size()), {},
-                                  [](const Line& line) { return line[0]; }))) {
+                                  [](const Sample::Line& line) { return line[0]; }))) {
     throw BadLine(
         "the columns' titles are made up by pandas or R, and can't be matched to the rows' labels; "
         "give the columns their labels, in R with check.names = FALSE");
@@ -109,7 +107,7 @@ void describe_dense_table(const Table& table, std::size_t first_field, Header& h
 
 void describe_adjacency_list(const Sample& sample, const ReadOptions& options, Header& header) {
   std::size_t max_fields = 0;
-  for (const Line& line : sample.lines) {
+  for (const Sample::Line& line : sample.lines) {
     if (std::ranges::any_of(line.cells, is_dictionary)) {
       throw BadLine("begins a multi-line adjacency list; write it with write_edgelist instead");
     }
@@ -127,7 +125,7 @@ void describe_adjacency_list(const Sample& sample, const ReadOptions& options, H
 /// Notes whether the first line may be a size line, which it may if no later id exceeds its
 /// numbers.
 void note_size_line(const Table& table, Purpose purpose, Header& header) {
-  const Line& first = table.lines[0];
+  const Sample::Line& first = table.lines[0];
   const SampleLines rest = table.lines.subspan(1);
   std::vector<std::uint64_t> sizes;
   sizes.reserve(first.cells.size());
@@ -138,7 +136,7 @@ void note_size_line(const Table& table, Purpose purpose, Header& header) {
     return;
   }
   const Shape shape{sizes[0], sizes[sizes.size() - 2]};
-  const auto fits = [&](const Line& line) {
+  const auto fits = [&](const Sample::Line& line) {
     return io::parse_whole(line[0]).value_or(~0ULL) <= shape.rows &&
            io::parse_whole(line[1]).value_or(~0ULL) <= shape.columns;
   };

@@ -15,7 +15,6 @@
 namespace lockstep::sparse {
 namespace {
 
-using Line = Sample::Line;
 using TextSet = std::set<std::string_view>;
 
 CellBlock block_under(const Sample& sample, std::size_t first_field, std::size_t fields) {
@@ -26,9 +25,9 @@ CellBlock block_under(const Sample& sample, std::size_t first_field, std::size_t
 /// Whether the first line has one title too few, since R's `write.table` gives none to the rows'
 /// names.
 bool lacks_first_title(const Sample& sample) {
-  const Line& first = sample.lines[0];
+  const Sample::Line& first = sample.lines[0];
   const SampleLines rest = SampleLines(sample.lines).subspan(1);
-  const auto is_longer = [&](const Line& line) {
+  const auto is_longer = [&](const Sample::Line& line) {
     return line.cells.size() == first.cells.size() + 1;
   };
   if (rest.empty() || first.cells.size() < 2 || !std::ranges::all_of(rest, is_longer)) {
@@ -49,7 +48,7 @@ bool lacks_first_title(const Sample& sample) {
 
 /// Whether the first cell is a data frame's corner, which is empty or titles the rows' labels.
 bool has_corner(const Sample& sample) {
-  const Line& first = sample.lines[0];
+  const Sample::Line& first = sample.lines[0];
   const CellBlock cells = block_under(sample, 1, first.cells.size());
   if (cells.lines.empty() || is_number(first[0])) {
     return false;
@@ -60,7 +59,7 @@ bool has_corner(const Sample& sample) {
 
 /// Whether the first line is the numeric labels that pandas writes for a data frame's columns.
 bool has_numbers_for_titles(const Sample& sample) {
-  const Line& first = sample.lines[0];
+  const Sample::Line& first = sample.lines[0];
   const std::size_t fields = first.cells.size();
   // Whole numbers that have passed through a column of floats end in ".0".
   const auto is_label = [](std::string_view cell) {
@@ -71,7 +70,7 @@ bool has_numbers_for_titles(const Sample& sample) {
     return false;
   }
   const CellBlock cells = block_under(sample, 0, fields);
-  const auto differs_in_kind = [](const Line& line) { return !is_digits(line[0]); };
+  const auto differs_in_kind = [](const Sample::Line& line) { return !is_digits(line[0]); };
   return (sample.separator == ',' && first_default_title(first.cells) &&
           std::ranges::all_of(cells.lines, differs_in_kind)) ||
          (fields >= 3 && (cells.is_square() || !sample.is_complete) &&
@@ -82,7 +81,7 @@ bool has_numbers_for_titles(const Sample& sample) {
 /// `by_stem`, "n1" counts as coming again in "n7".
 bool recurs(const Sample& sample, std::string_view word, bool by_stem) {
   const std::string_view stem = word.substr(0, word.size() - 1);
-  return std::ranges::any_of(SampleLines(sample.lines).subspan(1), [&](const Line& line) {
+  return std::ranges::any_of(SampleLines(sample.lines).subspan(1), [&](const Sample::Line& line) {
     return std::ranges::any_of(line.cells, [&](const std::string& cell) {
       return cell == word || (by_stem && !stem.empty() && cell.starts_with(stem) &&
                               (is_digits(cell.substr(stem.size())) || cell.size() == word.size()));
@@ -92,7 +91,7 @@ bool recurs(const Sample& sample, std::string_view word, bool by_stem) {
 
 /// Whether the first line's words are titles, and not the names of the first edge's vertices.
 bool has_words_for_titles(const Sample& sample, const ReadOptions& options) {
-  const Line& first = sample.lines[0];
+  const Sample::Line& first = sample.lines[0];
   const SampleLines rest = SampleLines(sample.lines).subspan(1);
   const auto is_data = [](const std::string& cell) {
     return (is_number(cell) && cell != "0") || is_dictionary(cell) || truth_of(cell);
@@ -108,8 +107,8 @@ bool has_words_for_titles(const Sample& sample, const ReadOptions& options) {
   }
   const bool has_vertex = recurs(sample, first[0], false) || recurs(sample, first[1], false);
   for (std::size_t field = 0; !has_vertex && field < first.cells.size(); ++field) {
-    const auto is_empty = [&](const Line& line) { return line[field].empty(); };
-    const auto is_value = [&](const Line& line) {
+    const auto is_empty = [&](const Sample::Line& line) { return line[field].empty(); };
+    const auto is_value = [&](const Sample::Line& line) {
       return is_number(line[field]) || truth_of(line[field]) || line[field].empty();
     };
     if (!is_number(first[field]) && !is_missing(first[field]) &&
@@ -151,7 +150,7 @@ bool are_distinct(Titles words) {
 bool labels_both_sides(Titles columns, SampleLines lines) {
   const TextSet titles(columns.begin(), columns.end());
   TextSet shared;
-  for (const Line& line : lines) {
+  for (const Sample::Line& line : lines) {
     if (titles.contains(line[0]) && !shared.insert(line[0]).second) {
       return false;
     }
@@ -160,7 +159,7 @@ bool labels_both_sides(Titles columns, SampleLines lines) {
 }
 
 Table split_off_titles(const Sample& sample, const ReadOptions& options, Header& header) {
-  const Line& first = sample.lines[0];
+  const Sample::Line& first = sample.lines[0];
   Table table{&sample, first.cells, SampleLines(sample.lines).subspan(1)};
   const auto is_asked = [&](std::size_t end) {
     return std::ranges::count(first.cells, options.columns[end]) > 0;

@@ -150,11 +150,11 @@ Csc pattern_of_mask(Launcher launcher, const LocalProduct& local, const Csc& mas
 template <class Launcher>
 exec::Buffer<detail::ColumnTile> cut_into_tiles(Launcher launcher, const Csc& pattern,
                                                 const Csc& b) {
-  const Index most = Launcher::kWarpLanes > 1 ? detail::kTileEntries : exec::kMaxArraySize;
+  constexpr Index kMost = Launcher::kWarpLanes > 1 ? detail::kTileEntries : exec::kMaxArraySize;
   const CscView c = pattern.view();
   const Array before =
-      prefix_sums(launcher, c.slots, kOffsetBytes, [c, most] LOCKSTEP_KERNEL(Index slot) {
-        return exec::ceil_div<Index>(c.length(slot), most);
+      prefix_sums(launcher, c.slots, kOffsetBytes, [c] LOCKSTEP_KERNEL(Index slot) {
+        return exec::ceil_div<Index>(c.length(slot), Index{kMost});
       });
   exec::Buffer<detail::ColumnTile> tiles(*launcher.device, before.at(c.slots),
                                          exec::Memory::pooled);
@@ -224,8 +224,8 @@ Product gustavson_spgemm(Launcher launcher, const Matrix& a_matrix, const Matrix
   // Beside its row and value, an entry needs room for its column while it is hashed or written, and
   // for a second copy if a mask is yet to be applied.
   const Index entry_bytes =
-      (mask != nullptr ? 2 : 1) * (index_width(shape.rows) + value_width(kernels.type) +
-                                   kOffsetBytes + index_width(shape.columns));
+      Index{mask != nullptr ? 2U : 1U} * (index_width(shape.rows) + value_width(kernels.type) +
+                                          kOffsetBytes + index_width(shape.columns));
   const bool is_masked = mask != nullptr && !options.complement;
   Csc c = is_masked ? pattern_of_mask(launcher, local,
                                       repartitioned(launcher, mask->data(), distribution.partition),

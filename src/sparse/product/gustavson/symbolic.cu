@@ -31,7 +31,7 @@ constexpr Offset kWordRows = 32;
 
 /// Whether to try a hash table. A bitmap of several windows costs more, so more is then tried.
 __device__ bool may_be_small(const SymbolicPass& pass, Offset column) {
-  constexpr Index kMaxTerms = 4 * kMaxHashedRows;
+  constexpr Index kMaxTerms = Index{4} * kMaxHashedRows;
   return pass.terms(column) <= (pass.patterns.row_count > kWindowRows ? 8 : 1) * kMaxTerms;
 }
 
@@ -224,7 +224,7 @@ __global__ __launch_bounds__(kBitmapWarps* kLanes) void mark_columns(
     for (Offset word = own.begin + own_lane(); word < own.end; word += kLanes) {
       found += __popc(bitmap[word]);
     }
-    for (Offset offset = kLanes / 2; offset > 0; offset /= 2) {
+    for (int offset = kLanes / 2; offset > 0; offset /= 2) {
       found += __shfl_xor_sync(kWholeWarp, found, offset);
     }
     if (own_lane() == 0) {

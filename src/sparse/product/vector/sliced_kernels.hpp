@@ -140,7 +140,7 @@ DotResults values_at(Launcher launcher, const Vector& x, const Array& indices) {
   }
   const FetchedColumns copy = row.ranks().size() > 1 ? fetch_columns(launcher, row, indices)
                                                      : FetchedColumns{row.local, indices};
-  DotResults found = allocate_results(*launcher.device, indices.size(), x.type());
+  const DotResults found = allocate_results(*launcher.device, indices.size(), x.type());
   launcher.for_each_uneven(indices.size(), [view = copy.columns.view(), ids = copy.ids.view(),
                                             values = found.values.view(),
                                             absent = found.absent.view()] LOCKSTEP_KERNEL(Index i) {
