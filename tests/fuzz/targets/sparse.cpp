@@ -34,16 +34,25 @@ Seeds edge_seeds(const Workspace& /*workspace*/) {
           "1;2;3;4\n5000000000;1;3;4\n",
           ",to,from,note\n0,\"a, \"\"b\"\"\",#c,\n1,007,(d),e\n",
           "\"a\" \"b\"\n\"a\" 0 1\n\"b\" TRUE NA\n",
-          ",x\nann,0.5\n7,-2\n",
-          "x\n1.5\n0\nTRUE\n",
           "#a.py\n# GMT now\n0 1 2\n1\n"};
+}
+
+void try_vector(const Workspace& workspace, std::string_view /*bytes*/) {
+  sparse::read_matrix(workspace.context(), workspace.path());
+}
+
+Seeds vector_seeds(const Workspace& /*workspace*/) {
+  return {",x\nann,0.5\nbob,-2\n", "x\n1.5\n0\nTRUE\n", "1\t0.5\n9\t2\n",
+          "%%MatrixMarket matrix coordinate real general\n%Lockstep name 1 \"a\"\n"
+          "%Lockstep name 2 \"b\"\n2 1 1\n2 1 3\n"};
 }
 
 }  // namespace
 
 std::vector<Parser> sparse_parsers() {
   return {{"matrix-market", try_sparse, matrix_seeds, "double|unsigned-integer|#N/A|MATLAB"},
-          {"edge-list", try_sparse, edge_seeds, "src|#REF!|1.23457E+11|ustar"}};
+          {"edge-list", try_sparse, edge_seeds, "src|#REF!|1.23457E+11|ustar"},
+          {"vector", try_vector, vector_seeds, "vertex|value|NA"}};
 }
 
 }  // namespace lockstep::test::fuzz
