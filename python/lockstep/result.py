@@ -144,10 +144,8 @@ class Result(Record):
     ) -> None:
         report = _outputs.with_nodes(json, nodes)
         values = _from_json(report)._values
-        if "path" in report:
-            values["path"] = report[
-                "path"
-            ]  # Nodes that are tuples must not become an array's rows.
+        if "path" in report:  # Nodes that are tuples must not become an array's rows.
+            values["path"] = report["path"]
         super().__init__(values, [one for one in data.values() if one])
         if stored := json.get("parameters"):
             switches = {"true": True, "false": False}

@@ -17,7 +17,9 @@ namespace {
 
 std::uint64_t bits_of(std::int64_t value) { return value; }
 
-std::uint64_t bits_of(double value) { return with_one_nan(std::bit_cast<std::uint64_t>(value)); }
+std::uint64_t bits_of(double value) {
+  return with_canonical_nan(std::bit_cast<std::uint64_t>(value));
+}
 
 template <class T>
 std::uint64_t hash_run(DigestTerms terms, std::uint64_t position, std::span<const T> values) {

@@ -10,7 +10,7 @@
 namespace lockstep::reduce {
 
 /// Processors disagree on a NaN's sign and payload, so a double is hashed by these bits.
-LOCKSTEP_HD std::uint64_t with_one_nan(std::uint64_t bits) {
+LOCKSTEP_HD std::uint64_t with_canonical_nan(std::uint64_t bits) {
   constexpr std::uint64_t kInfinity = 0x7ff0'0000'0000'0000;
   constexpr std::uint64_t kQuietNan = 0x7ff8'0000'0000'0000;
   return bits << 1 > kInfinity << 1 ? kQuietNan : bits;

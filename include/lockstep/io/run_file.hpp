@@ -98,6 +98,7 @@ class RunFileReader {
   /// its pieces.
   void read_unchecked(const std::string& name, const reduce::Block& piece, bool as_doubles,
                       std::span<std::byte> memory) const;
+  /// Throws a `DamagedFile` unless `found` is the array's checksum. Every rank makes the call.
   void verify(const std::string& name, reduce::Digest found) const;
 
   /// Reads on every rank the texts that `write_texts` wrote, or none if the file has no such array.

@@ -115,6 +115,11 @@ def require_positions(networks: list[Any]) -> None:
         )
 
 
+def _require_numbers(values: Any, subject: str) -> None:
+    if values.dtype.kind not in "biufc" or values.ndim != 1:
+        raise UsageError(f"{subject} is not a number")
+
+
 def _add_names(data: Data, nodes: list[Any]) -> None:
     if not _are_positions(nodes):
         names = [str(node) for node in nodes]
@@ -129,8 +134,7 @@ def vector_on_nodes(value: Mapping[Any, Any], nodes: list[Any], with_names: bool
         raise InputError(f"has the key {min(map(repr, strangers))}, which is no node of a graph")
     rows = np.array([i for i, node in enumerate(nodes) if node in value], np.int64)
     values = np.array([value[nodes[i]] for i in rows])
-    if values.dtype.kind not in "biufc" or values.ndim != 1:
-        raise UsageError("a node's value is not a number")
+    _require_numbers(values, "a node's value")
     data = _entries("matrix", rows, 0 * rows, values, (len(nodes), 1))
     if with_names:
         _add_names(data, nodes)
@@ -151,8 +155,7 @@ def network(value: Any, holds: str, nodes: list[Any], with_names: bool) -> Data:
     weights = None
     if holds in ("matrix", "lengths"):
         weights = np.array([weight for _, _, weight in edges] or np.zeros(0, np.int64))[order]
-        if weights.dtype.kind not in "biufc" or weights.ndim != 1:
-            raise UsageError("an edge's weight is not a number")
+        _require_numbers(weights, "an edge's weight")
         if holds == "lengths" and weights.dtype.kind != "c":
             weights = weights.astype(float)
     data = _entries("graph", rows[order], columns[order], weights, (len(nodes), len(nodes)))

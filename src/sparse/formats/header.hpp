@@ -91,9 +91,10 @@ struct Header {
   std::optional<SizeLine> ambiguous_size_line;
   std::vector<std::string> notices;
 
-  /// If a vector has ids, only its entries' rows count, and their columns are set at the assembly.
+  /// Whether the file is one column. If it has ids, a reader may give an entry any column, which
+  /// `FileSet` then sets to 0.
   bool is_vector = false;
-  bool may_be_vector = false;
+  bool may_be_vector = false;  ///< As in `FileInfo`.
 
   /// Only HDF5 has this: the id that it stores for index 0.
   std::optional<int> stored_first_id;

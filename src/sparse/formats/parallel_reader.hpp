@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "io/text/text_file.hpp"
+#include "sparse/formats/hdf5/read_hdf5.hpp"
 #include "sparse/formats/local_part.hpp"
-#include "sparse/formats/read_hdf5.hpp"
 
 namespace lockstep::sparse {
 

@@ -3,5 +3,4 @@
 #include "sparse/matrix/compress_kernels.hpp"
 #include "sparse/matrix/elementwise_kernels.hpp"
 #include "sparse/matrix/primitives_kernels.hpp"
-#include "sparse/matrix/stored_kernels.hpp"
 #include "sparse/matrix/values_kernels.hpp"

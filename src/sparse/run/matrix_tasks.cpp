@@ -76,8 +76,8 @@ void refuse_possible_vectors(const std::vector<Input>& inputs) {
   }
 }
 
-/// Writes a result with the ids of `ids`, and returns those that it has. A row or a column that
-/// comes from a vector is a vector too, and a single number has no id.
+/// Writes a result. If an operand was a vector, so is a result of one row or one column. Returns
+/// the `FileInfo` that has the result's ids: that of `ids`, or an empty one for a single number.
 FileInfo write_result(PendingOutput& output, const Matrix& result, const Input& ids,
                       bool is_from_vector) {
   const auto [rows, columns] = result.shape();
@@ -125,7 +125,7 @@ struct MatrixJob {
   }
 
   /// Repeated edges that have values need a rule for combining them.
-  void require_rule(const std::optional<ParallelEdges>& rule) const {
+  void require_parallel_edges_option(const std::optional<ParallelEdges>& rule) const {
     if (file.info.repeated_edges > 0 && file.info.has_values && !rule) {
       throw InputError(fmt::format(
           "{}: {} of its lines repeat an edge, and a matrix has one value for each; give "
@@ -221,7 +221,7 @@ MatrixResult run_select(const comm::Context& context, const SelectTask& task,
                          : "this --keep needs --value, the number to compare with");
   }
   MatrixJob job(context, task, observer, task.parallel_edges.value_or(ParallelEdges::nonzero));
-  job.require_rule(task.parallel_edges);
+  job.require_parallel_edges_option(task.parallel_edges);
   return job.finish(select(job.file.matrix, task.keep, task.value.value_or(0)));
 }
 
@@ -230,7 +230,8 @@ ReduceResult run_reduce(const comm::Context& context, const ReduceTask& task,
   validate_options(task);
   MatrixJob job(context, task, observer, parallel_edges_for(task.reduction));
   if (job.file.info.is_vector && task.each == Axis::column) {
-    job.output.take_ids(task.path, job.file.info = {});  // A vector's one column has no id.
+    job.file.info = {};  // A vector's one column has no id.
+    job.output.take_ids(task.path, job.file.info);
   }
   const Matrix& matrix = job.file.matrix;
   const Vector values = task.each == Axis::row ? reduce_rows(matrix, task.reduction)
@@ -248,7 +249,7 @@ MatrixResult run_convert(const comm::Context& context, const ConvertTask& task,
     throw InputError("--output is required: it names the new file, such as matrix.h5");
   }
   MatrixJob job(context, task, observer, task.parallel_edges.value_or(ParallelEdges::nonzero));
-  job.require_rule(task.parallel_edges);
+  job.require_parallel_edges_option(task.parallel_edges);
   job.output.keep_graph_of(job.file.info);
   return job.finish(job.file.matrix);
 }

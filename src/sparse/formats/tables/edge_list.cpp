@@ -175,15 +175,12 @@ bool may_begin_with_index(const Table& table) {
   if (!table.titles.empty() || table.fields < 3 || !counts_lines(table.lines, 0)) {
     return false;
   }
-  const auto leads_to_next = [](const Sample::Line& edge) {
-    return io::parse_whole(edge[1]) == io::parse_whole(edge[0]).value_or(0) + 1;
-  };
   const bool has_two_more_ids = !is_number(line[1]) || all_cells(table, 2, is_id_number);
   const bool stays =
       std::ranges::all_of(table.lines, [](const Sample::Line& edge) { return edge[0] == edge[1]; });
   return (line.quoted[0] && !line.quoted[1]) ||
          (table.lines.size() >= kMinLinesToTell && has_two_more_ids && !stays &&
-          2 * std::ranges::count_if(table.lines, leads_to_next) < std::ssize(table.lines));
+          !resembles_path(table.lines));
 }
 
 void choose_untitled_columns(const Table& table, const ReadOptions& options, Header& header) {

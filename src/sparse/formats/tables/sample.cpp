@@ -2,6 +2,7 @@
 #include "sparse/formats/tables/sample.hpp"
 
 #include <algorithm>
+#include <optional>
 
 #include "io/text/strings.hpp"
 #include "sparse/formats/parse/cells.hpp"
@@ -129,6 +130,14 @@ bool counts_lines(SampleLines lines, std::size_t field, std::uint64_t first) {
 
 bool counts_lines(SampleLines lines, std::size_t field) {
   return counts_lines(lines, field, 0) || counts_lines(lines, field, 1);
+}
+
+bool resembles_path(SampleLines lines) {
+  const auto leads_to_next = [](const Sample::Line& line) {
+    const std::optional<std::uint64_t> source = io::parse_whole(line[0]);
+    return source && io::parse_whole(line[1]) == *source + 1;
+  };
+  return 2 * std::ranges::count_if(lines, leads_to_next) >= std::ssize(lines);
 }
 
 }  // namespace lockstep::sparse

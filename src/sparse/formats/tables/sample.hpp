@@ -57,4 +57,7 @@ bool counts_lines(SampleLines lines, std::size_t field, std::uint64_t first);
 /// The same, from 0 or 1.
 bool counts_lines(SampleLines lines, std::size_t field);
 
+/// Whether at least half the lines begin with a number and the next, as a path's edges do.
+bool resembles_path(SampleLines lines);
+
 }  // namespace lockstep::sparse

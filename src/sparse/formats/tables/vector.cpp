@@ -35,18 +35,13 @@ bool has_distinct_ids(SampleLines lines) {
   });
 }
 
-/// Whether the lines are in the order in which a vector is written, and are not the edges of a path
-/// or a ring, which lead to the next number.
+/// Whether the lines are in the order in which a vector is written, and are not a path or a ring.
 bool is_ordered_like_vector(SampleLines lines) {
   constexpr std::size_t kMinLines = 3;
-  const auto leads_to_next = [](const Sample::Line& line) {
-    return is_digits(line[0]) &&
-           io::parse_whole(line[1]) == io::parse_whole(line[0]).value_or(0) + 1;
-  };
   return lines.size() >= kMinLines &&
          std::ranges::is_sorted(lines, name_precedes,
                                 [](const Sample::Line& line) { return line.cells[0]; }) &&
-         2 * std::ranges::count_if(lines, leads_to_next) < std::ssize(lines);
+         !resembles_path(lines);
 }
 
 /// pandas titles an unnamed column 0, which stands out only above numbers that have a point.

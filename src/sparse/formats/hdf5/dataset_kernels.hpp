@@ -1,8 +1,8 @@
-/// Defines the kernels for a file's lists of words.
+/// Defines the kernels on HDF5 datasets.
 #pragma once
 
+#include "sparse/formats/hdf5/datasets.hpp"
 #include "sparse/matrix/primitives.hpp"
-#include "sparse/matrix/stored.hpp"
 
 namespace lockstep::sparse {
 
@@ -12,7 +12,8 @@ Word checksum_terms(Launcher launcher, const Array& words, reduce::DigestTerms t
   return launcher.fold(
       words.size(), FoldSum{},
       [words = words.data<Word>(), terms, position, are_reals] LOCKSTEP_KERNEL(Index p) {
-        return terms.of_bits(position + p, are_reals ? reduce::with_one_nan(words[p]) : words[p]);
+        return terms.of_bits(position + p,
+                             are_reals ? reduce::with_canonical_nan(words[p]) : words[p]);
       });
 }
 

@@ -1,4 +1,4 @@
-/// The kernels that check and narrow a file's lists of 64-bit words, once those are on the device.
+/// The kernels that check and narrow HDF5 datasets of 64-bit words, once those are on the device.
 #pragma once
 
 #include "reduce/digest_terms.hpp"
@@ -6,7 +6,7 @@
 
 namespace lockstep::sparse {
 
-/// The sum of the checksum's terms, for words of which the first is at `position` in their list.
+/// The sum of the checksum's terms, for words of which the first is at `position` in their dataset.
 template <class Launcher>
 Word checksum_terms(Launcher launcher, const Array& words, reduce::DigestTerms terms,
                     Index position, bool are_reals);

@@ -1,5 +1,5 @@
 /// Reads the attributes and the datasets of a matrix in HDF5.
-#include "sparse/formats/read_hdf5.hpp"
+#include "sparse/formats/hdf5/read_hdf5.hpp"
 
 #include <fmt/format.h>
 
@@ -7,10 +7,10 @@
 
 #include "io/files/progress_meter.hpp"
 #include "lockstep/error.hpp"
+#include "sparse/formats/hdf5/datasets.hpp"
 #include "sparse/formats/parse/number_scanner.hpp"
 #include "sparse/formats/writers.hpp"
 #include "sparse/matrix/primitives.hpp"
-#include "sparse/matrix/stored.hpp"
 
 namespace lockstep::sparse {
 namespace {
@@ -32,17 +32,15 @@ std::string origin_of(const io::RunFileReader& file) {
   return file.has("made_from") ? io::to_text(file.get("made_from")) : "";
 }
 
-/// Finds what a parser notes of an edge list's ids. The vertices of a graph's loops count as
-/// listed.
+/// Notes an edge list's highest ids and whether it has the id 0, as a parser does. For a graph, it
+/// notes the vertices of loops too, since those may have no other edge.
 template <class Launcher>
-LocalPart extent_of_list(Launcher launcher, const Coo& entries, Purpose purpose) {
-  LocalPart local;
+void note_ids(Launcher launcher, const Coo& entries, Purpose purpose, LocalPart& local) {
   local.max_ids = {largest(launcher, entries.rows), largest(launcher, entries.columns)};
   local.has_id_zero = has_zero(launcher, entries.rows) || has_zero(launcher, entries.columns);
   if (purpose == Purpose::graph) {
     local.other_vertices = diagonal_rows(launcher, entries).download();
   }
-  return local;
 }
 
 }  // namespace
@@ -105,19 +103,19 @@ LocalPart Hdf5Matrix::read_share(const Header& header, Purpose purpose,
   const Index size = share_of(rows).size();
   const bool drops_zeros = is_array_ && is_for_graph(purpose);
   const bool has_values = keeps_values(header, purpose) || drops_zeros;
-  std::vector<List> lists{{rows, Array(device, size, index_width(shape_.rows)), shape_.rows}};
+  std::vector<Dataset> datasets{{rows, Array(device, size, index_width(shape_.rows)), shape_.rows}};
   if (!columns.empty()) {
-    lists.push_back({columns, Array(device, size, index_width(shape_.columns)), shape_.columns});
+    datasets.push_back({columns, Array(device, size, index_width(shape_.columns)), shape_.columns});
   }
   if (has_values) {
-    lists.push_back({kValues, Array(device, size, sizeof(Word))});
+    datasets.push_back({kValues, Array(device, size, sizeof(Word))});
   }
   // Matrix Market's indices count from 1, and an edge list keeps its ids.
   const Index first = header.is_matrix_market() ? 1 : first_id_;
-  read_lists(lists, first, observer);
+  read_datasets(datasets, first, observer);
 
-  Coo entries{lists[0].words, columns.empty() ? Array::constant(size, first) : lists[1].words,
-              has_values ? lists.back().words : Array::constant(size, 1)};
+  Coo entries{datasets[0].words, columns.empty() ? Array::constant(size, first) : datasets[1].words,
+              has_values ? datasets.back().words : Array::constant(size, 1)};
   LocalPart local;
   exec::with_launcher(device, [&](auto launcher) {
     if (drops_zeros) {
@@ -125,29 +123,27 @@ LocalPart Hdf5Matrix::read_share(const Header& header, Purpose purpose,
     }
     if (header.kind == Header::Kind::edge_list) {
       const Coo ends{entries.rows, header.is_vector ? entries.rows : entries.columns};
-      local = extent_of_list(launcher, ends, purpose);
+      note_ids(launcher, ends, purpose, local);
+      local.upload(device, {.listed_vertices = other_vertices()}, {});
     }
   });
-  if (header.kind == Header::Kind::edge_list) {
-    local.upload(device, {.listed_vertices = other_vertices()}, {});
-  }
   local.chunks = {{entries.rows}, {entries.columns}, {entries.values}};
   if (header.symmetry == Header::Symmetry::symmetric && purpose != Purpose::graph) {
-    local.chunks = {{entries.rows, entries.columns},
-                    {entries.columns, entries.rows},
-                    {entries.values, entries.values}};
+    local.chunks.rows.push_back(entries.columns);
+    local.chunks.columns.push_back(entries.rows);
+    local.chunks.values.push_back(entries.values);
   }
   return local;
 }
 
-void Hdf5Matrix::read_lists(std::vector<List>& lists, Index first,
-                            const io::Observer& observer) const {
+void Hdf5Matrix::read_datasets(std::vector<Dataset>& datasets, Index first,
+                               const io::Observer& observer) const {
   constexpr Index kPieceEntries = 1 << 19;
   const comm::Communicator& ranks = context_->ranks();
-  const reduce::Block own = share_of(lists[0].name);
-  for (const List& list : lists) {
-    if (file_.shape(list.name) != own.shape) {
-      refuse_as_damaged(list.name + " has the wrong shape");
+  const reduce::Block own = share_of(datasets[0].name);
+  for (const Dataset& dataset : datasets) {
+    if (file_.shape(dataset.name) != own.shape) {
+      refuse_as_damaged(dataset.name + " has the wrong shape");
     }
   }
   std::vector<std::byte> buffer(std::min(own.size(), kPieceEntries) * sizeof(Word));
@@ -158,33 +154,34 @@ void Hdf5Matrix::read_lists(std::vector<List>& lists, Index first,
         if (count == 0) {
           return std::nullopt;
         }
-        for (List& list : lists) {
-          read_piece(list, {own.shape, {own.start[0] + done}, {count}}, done, first, buffer);
+        for (Dataset& dataset : datasets) {
+          read_piece(dataset, {own.shape, {own.start[0] + done}, {count}}, done, first, buffer);
         }
         return done += count;
       });
-  for (const List& list : lists) {
-    file_.verify(list.name, {ranks.sum(list.checksum)});
-    if (list.name != kValues && ranks.any(done > 0 && list.highest >= list.dimension)) {
+  for (const Dataset& dataset : datasets) {
+    file_.verify(dataset.name, {ranks.sum(dataset.checksum)});
+    if (dataset.name != kValues && ranks.any(done > 0 && dataset.highest >= dataset.dimension)) {
       refuse_as_damaged("an entry is outside its shape");
     }
   }
 }
 
-void Hdf5Matrix::read_piece(List& list, const reduce::Block& piece, Index offset, Index first,
+void Hdf5Matrix::read_piece(Dataset& dataset, const reduce::Block& piece, Index offset, Index first,
                             std::vector<std::byte>& buffer) const {
   exec::Device& device = context_->device();
-  const bool are_values = list.name == kValues;
+  const bool are_values = dataset.name == kValues;
   const bool are_reals = are_values && is_real_;
-  file_.read_unchecked(list.name, piece, are_reals, buffer);
-  const Array target = list.words.slice(offset, offset + piece.size());
+  file_.read_unchecked(dataset.name, piece, are_reals, buffer);
+  const Array target = dataset.words.slice(offset, offset + piece.size());
   const Array words = are_values ? target : Array(device, piece.size(), sizeof(Word));
   exec::upload(device, std::span(words.data<std::byte>(), words.bytes()), buffer.data());
   exec::with_launcher(device, [&](auto launcher) {
-    list.checksum +=
-        checksum_terms(launcher, words, reduce::DigestTerms(list.name), piece.start[0], are_reals);
+    dataset.checksum += checksum_terms(launcher, words, reduce::DigestTerms(dataset.name),
+                                       piece.start[0], are_reals);
     if (!are_values) {
-      list.highest = std::max(list.highest, narrow_ids(launcher, words, first_id_, target, first));
+      dataset.highest =
+          std::max(dataset.highest, narrow_ids(launcher, words, first_id_, target, first));
     }
   });
 }

@@ -26,17 +26,18 @@ class Hdf5Matrix {
 
  private:
   /// A dataset on its way to the device.
-  struct List {
+  struct Dataset {
     std::string name;
     Array words;          ///< This rank's share.
-    Index dimension = 0;  ///< What a list of indices must stay below.
-    Index highest = 0;
+    Index dimension = 0;  ///< For indices, the number of rows or columns.
+    Index highest = 0;    ///< The highest index so far.
     Word checksum = 0;
   };
 
-  /// Fills the lists a piece at a time, and checks them. Indices count from `first`.
-  void read_lists(std::vector<List>& lists, Index first, const io::Observer& observer) const;
-  void read_piece(List& list, const reduce::Block& piece, Index offset, Index first,
+  /// Fills the datasets a piece at a time, and checks them. Indices count from `first`.
+  void read_datasets(std::vector<Dataset>& datasets, Index first,
+                     const io::Observer& observer) const;
+  void read_piece(Dataset& dataset, const reduce::Block& piece, Index offset, Index first,
                   std::vector<std::byte>& buffer) const;
   /// This rank's share of the vertices that may have no edge, by their ids.
   [[nodiscard]] std::vector<Index> other_vertices() const;
