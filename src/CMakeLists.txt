@@ -25,6 +25,9 @@ if(LOCKSTEP_WITH_CUDA)
     "$<$<AND:$<COMPILE_LANGUAGE:CUDA>,$<NOT:$<BOOL:$<TARGET_PROPERTY:CUDA_STANDARD>>>>:-std=c++20>")
   # With the static runtime, the program also starts on a machine that has no CUDA.
   target_link_libraries(lockstep_framework PUBLIC CUDA::cudart_static PRIVATE ${CMAKE_DL_LIBS})
+  # Where NVRTC is looked for, if the loader's own path lacks it.
+  target_compile_definitions(lockstep_framework PRIVATE
+    LOCKSTEP_CUDA_LIBRARIES="${CUDAToolkit_LIBRARY_DIR}")
   list(JOIN CMAKE_CUDA_ARCHITECTURES " " architectures)
 endif()
 if(LOCKSTEP_WITH_NCCL)

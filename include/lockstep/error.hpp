@@ -16,7 +16,8 @@ class Error : public std::runtime_error {
 class InputError : public Error {
  public:
   /// The message may quote any input. It is cut to one line of under 1,500 bytes, and control
-  /// characters are escaped as `hexadecimal escapes`.
+  /// characters are escaped in hexadecimal. Two more lines may follow it: a piece of the input,
+  /// and a caret under the mistake.
   explicit InputError(const std::string& message);
 };
 

@@ -7,6 +7,7 @@
 #include <bit>
 #include <cmath>
 #include <cstdint>
+#include <functional>
 #include <utility>
 #include <vector>
 
@@ -19,6 +20,11 @@ namespace {
 constexpr std::size_t kMaxNodes = 100'000;
 
 bool is_well_formed(const Table& table) {
+  if (!table.knots.empty()) {
+    return table.values.size() >= 2 && table.knots.size() == table.values.size() &&
+           table.slopes.size() == table.values.size() && table.extents.empty() &&
+           std::ranges::adjacent_find(table.knots, std::greater_equal()) == table.knots.end();
+  }
   if (table.extents.empty()) {
     return table.values.size() >= 2 && table.min < table.max &&
            std::isfinite(table.max - table.min) &&

@@ -48,6 +48,24 @@ constexpr auto kShorthands =
 
 using Bindings = std::map<std::string, NodeIndex, std::less<>>;
 
+/// Returns two lines for the end of a message: the text around a place, and a caret under it.
+std::string marked_excerpt(std::string_view text, std::size_t place) {
+  constexpr std::size_t kBytesAround = 60;
+  const auto continues_letter = [](unsigned char byte) { return (byte & 0xc0U) == 0x80; };
+  const auto start_of_letter = [&](std::size_t at) {
+    while (at > 0 && at < text.size() && continues_letter(text[at])) {
+      --at;
+    }
+    return at;
+  };
+  const std::size_t first = start_of_letter(place - std::min(place, kBytesAround));
+  std::string excerpt(text.substr(first, start_of_letter(place + kBytesAround) - first));
+  std::ranges::replace_if(excerpt, [](unsigned char byte) { return std::iscntrl(byte); }, ' ');
+  const std::string_view before = text.substr(first, place - first);
+  const std::size_t column = before.size() - std::ranges::count_if(before, continues_letter);
+  return fmt::format("\n  {}\n  {:>{}}", excerpt, '^', column + 1);
+}
+
 // NOLINTBEGIN(misc-no-recursion): `kMaxNesting` bounds the depth.
 
 /// Parses one text. Its definitions are parsed when they are first used, so they may come in any
@@ -57,7 +75,36 @@ class TextParser {
   TextParser(Graph& graph, std::string_view text, Bindings arguments = {}, int nesting = 0)
       : graph_(&graph), text_(text), bound_(std::move(arguments)), nesting_(nesting) {}
 
-  NodeIndex parse() {
+  NodeIndex parse() { return whole(main_part()); }
+
+  std::vector<NodeIndex> parse_list() {
+    rest_ = main_part();
+    std::vector<NodeIndex> items{sum()};
+    while (take(',')) {
+      items.push_back(sum());
+    }
+    require_end();
+    return items;
+  }
+
+  NodeIndex parse_inequality() {
+    rest_ = main_part();
+    const NodeIndex left = sum();
+    const bool is_less = take('<');
+    if (!is_less && !take('>')) {
+      refuse("expected < or >");
+    }
+    take('=');
+    const NodeIndex right = sum();
+    require_end();
+    return graph_->add({Operation::subtract, {is_less ? left : right, is_less ? right : left, -1}});
+  }
+
+ private:
+  static constexpr int kMaxNesting = 200;
+
+  /// Notes the definitions, and returns the text before them.
+  std::string_view main_part() {
     std::string_view parts = text_;
     const std::string_view first = io::next_word(parts, ";");
     while (!parts.empty()) {
@@ -70,20 +117,17 @@ class TextParser {
         definitions_.emplace(name, rest_);  // Of two definitions of a name, the first counts.
       }
     }
-    return whole(first.empty() ? text_.substr(0, 0) : first);
+    return first.empty() ? text_.substr(0, 0) : first;
   }
-
- private:
-  static constexpr int kMaxNesting = 200;
 
   [[noreturn]] void refuse(std::string_view reason) const {
     const auto place = static_cast<std::size_t>(rest_.data() - text_.data());
     throw InputError(fmt::format(
-        "in the expression {}, {}: {}", io::in_quotes(text_),
+        "in the expression {}, {}: {}{}", io::in_quotes(text_),
         place < text_.size()
             ? fmt::format("at character {}, {}", place + 1, io::in_quotes(text_.substr(place, 12)))
             : "at its end",
-        reason));
+        reason, marked_excerpt(text_, place)));
   }
 
   void skip_blanks() {
@@ -109,12 +153,24 @@ class TextParser {
     return name;
   }
 
-  NodeIndex whole(std::string_view part) {
-    const std::string_view outer = std::exchange(rest_, part);
-    const NodeIndex result = sum();
+  void require_end() {
     if (skip_blanks(); !rest_.empty()) {
       refuse("expected an operator");
     }
+  }
+
+  /// A power is written with a caret, or as in Python and Fortran.
+  bool take_power() {
+    skip_blanks();
+    const bool has_stars = rest_.starts_with("**");
+    rest_.remove_prefix(has_stars ? 2 : 0);
+    return has_stars || take('^');
+  }
+
+  NodeIndex whole(std::string_view part) {
+    const std::string_view outer = std::exchange(rest_, part);
+    const NodeIndex result = sum();
+    require_end();
     rest_ = outer;
     return result;
   }
@@ -146,7 +202,7 @@ class TextParser {
       result = graph_->add({Operation::negate, {factor(), -1, -1}});
     } else if (take('+')) {
       result = factor();
-    } else if (result = primary(); take('^')) {
+    } else if (result = primary(); take_power()) {
       result = graph_->add({Operation::power, {result, factor(), -1}});
     }
     --nesting_;
@@ -211,6 +267,10 @@ class TextParser {
         found != scope.constants.end()) {
       return graph_->add({.operation = Operation::constant, .value = found->second});
     }
+    if (const auto found = graph_->defined().find(std::string(name));
+        found != graph_->defined().end()) {
+      return found->second;
+    }
     rest_ = name;
     refuse(io::in_quotes(name) +
            (open_.contains(name) ? " is defined by itself" : " has no value"));
@@ -269,5 +329,13 @@ class TextParser {
 }  // namespace
 
 NodeIndex Graph::parse(std::string_view text) { return TextParser(*this, text).parse(); }
+
+std::vector<NodeIndex> Graph::parse_list(std::string_view text) {
+  return TextParser(*this, text).parse_list();
+}
+
+NodeIndex Graph::parse_inequality(std::string_view text) {
+  return TextParser(*this, text).parse_inequality();
+}
 
 }  // namespace lockstep::expression

@@ -12,29 +12,10 @@
 #include <vector>
 
 #include "lockstep/error.hpp"
+#include "lockstep/expression/table.hpp"
 
 namespace lockstep::expression {
 namespace {
-
-/// Appends a table in the form that `ProgramView` describes.
-void append_table(const Table& table, std::vector<double>& data) {
-  const std::vector<double>& values = table.values;
-  if (!table.extents.empty()) {
-    for (std::size_t axis = 0; axis < 3; ++axis) {
-      data.push_back(axis < table.extents.size() ? table.extents[axis] : 1);
-    }
-    data.insert(data.end(), values.begin(), values.end());
-    return;
-  }
-  const auto intervals = static_cast<double>(values.size() - 1);
-  data.insert(data.end(), {table.min, (table.max - table.min) / intervals, intervals,
-                           table.is_periodic ? 1.0 : 0.0});
-  const std::vector<double> slopes = spline_slopes(
-      std::span(values).first(values.size() - (table.is_periodic ? 1 : 0)), table.is_periodic);
-  for (std::size_t knot = 0; knot < values.size(); ++knot) {
-    data.insert(data.end(), {values[knot], slopes[knot % slopes.size()]});
-  }
-}
 
 /// Constants and variables are loaded anew for each use, so only computed values hold registers.
 class Assembler {

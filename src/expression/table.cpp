@@ -1,9 +1,11 @@
-/// Solves for the slopes of a cubic spline.
+/// Solves for the slopes of a cubic spline, and lays tables out for programs.
 #include "lockstep/expression/table.hpp"
 
 #include <cstddef>
 #include <span>
 #include <vector>
+
+#include "lockstep/expression/stored_table.hpp"
 
 namespace lockstep::expression {
 
@@ -26,6 +28,32 @@ std::vector<double> spline_slopes(std::span<const double> values, bool is_period
     }
   }
   return slopes;
+}
+
+void append_table(const Table& table, std::vector<double>& data) {
+  const std::vector<double>& values = table.values;
+  if (!table.extents.empty()) {
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+      data.push_back(axis < table.extents.size() ? table.extents[axis] : 1);
+    }
+    data.insert(data.end(), values.begin(), values.end());
+    return;
+  }
+  const auto intervals = static_cast<double>(values.size() - 1);
+  if (!table.knots.empty()) {
+    data.insert(data.end(), {0, 0, intervals, kUnevenSpline});
+    for (std::size_t knot = 0; knot < values.size(); ++knot) {
+      data.insert(data.end(), {table.knots[knot], values[knot], table.slopes[knot]});
+    }
+    return;
+  }
+  data.insert(data.end(), {table.min, (table.max - table.min) / intervals, intervals,
+                           table.is_periodic ? 1.0 : 0.0});
+  const std::vector<double> slopes = spline_slopes(
+      std::span(values).first(values.size() - (table.is_periodic ? 1 : 0)), table.is_periodic);
+  for (std::size_t knot = 0; knot < values.size(); ++knot) {
+    data.insert(data.end(), {values[knot], slopes[knot % slopes.size()]});
+  }
 }
 
 }  // namespace lockstep::expression

@@ -13,4 +13,8 @@ template void advance_passages(exec::OpenMp, const DriftDiffusion&, const Passag
 template void advance_passages(exec::OpenMp, const SlowRoll&, const PassageBatch&);
 template void advance_passages(exec::OpenMp, const UltraSlowRoll&, const PassageBatch&);
 
+template void advance_branches(exec::OpenMp, const DriftDiffusion&, const BranchBatch&);
+template void advance_branches(exec::OpenMp, const SlowRoll&, const BranchBatch&);
+template void advance_branches(exec::OpenMp, const UltraSlowRoll&, const BranchBatch&);
+
 }  // namespace lockstep::inflation::detail

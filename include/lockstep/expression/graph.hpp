@@ -53,6 +53,15 @@ class Graph {
   /// Parses a text such as "k*d^2; d=r-r0". The nodes are as written, with nothing simplified.
   /// Throws an `InputError` that says where a mistake is.
   NodeIndex parse(std::string_view text);
+  /// Parses expressions with commas between them, which share their definitions.
+  std::vector<NodeIndex> parse_list(std::string_view text);
+  /// Parses a condition such as "x < 1". The node is the margin by which the condition is false,
+  /// here x - 1.
+  NodeIndex parse_inequality(std::string_view text);
+
+  /// Lets later texts use a node by this name, unless the scope or the text has that name.
+  void define(const std::string& name, NodeIndex node) { defined_[name] = node; }
+  [[nodiscard]] const std::map<std::string, NodeIndex>& defined() const { return defined_; }
 
   /// Returns an equal expression, with its constants folded and its whole powers multiplied out.
   NodeIndex simplified(NodeIndex root);
@@ -75,6 +84,7 @@ class Graph {
   Scope scope_;
   std::vector<Node> nodes_;
   std::map<Key, NodeIndex> known_;
+  std::map<std::string, NodeIndex> defined_;
 };
 
 }  // namespace lockstep::expression

@@ -1,14 +1,13 @@
 /// Expressions compiled to a short list of instructions, which kernels of both back ends run.
 #pragma once
 
-#include <algorithm>
 #include <array>
-#include <cmath>
 #include <cstdint>
 #include <span>
 #include <vector>
 
 #include "lockstep/expression/graph.hpp"
+#include "lockstep/expression/stored_table.hpp"
 
 namespace lockstep::expression {
 
@@ -66,38 +65,6 @@ struct ProgramView {
       }
     }
     return results;
-  }
-
- private:
-  /// A discrete table is stored as its three extents, followed by its values.
-  static LOCKSTEP_HD double look_up(const double* table, const std::array<double, 3>& at) {
-    double place = 0;
-    LOCKSTEP_UNROLL
-    for (int axis = 2; axis >= 0; --axis) {
-      place = place * table[axis] + std::clamp(std::floor(at[axis] + 0.5), 0.0, table[axis] - 1);
-    }
-    return std::isnan(place) ? place : table[3 + static_cast<int>(place)];
-  }
-
-  /// A spline is stored as its first argument, its step, its count of intervals and whether it is
-  /// periodic. A value and a slope for each knot follow.
-  static LOCKSTEP_HD double interpolate(const double* table, int order, double x) {
-    const double intervals = table[2];
-    double place = (x - table[0]) / table[1];
-    place -= table[3] != 0 ? intervals * std::floor(place / intervals) : 0;
-    if (std::isnan(place) || (table[3] == 0 && (place < 0 || place > intervals))) {
-      return std::isnan(place) ? place : 0;
-    }
-    const double interval = std::clamp(std::floor(place), 0.0, intervals - 1);
-    const double* knots = table + 4 + 2 * static_cast<std::ptrdiff_t>(interval);
-    const double rise = knots[2] - knots[0];
-    std::array<double, 4> cubic{knots[0], knots[1], 3 * rise - 2 * knots[1] - knots[3],
-                                knots[1] + knots[3] - 2 * rise};
-    for (int taken = 0; taken < order; ++taken) {
-      cubic = {cubic[1] / table[1], 2 * cubic[2] / table[1], 3 * cubic[3] / table[1], 0};
-    }
-    const double t = place - interval;
-    return cubic[0] + t * (cubic[1] + t * (cubic[2] + t * cubic[3]));
   }
 };
 

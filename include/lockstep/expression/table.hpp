@@ -19,10 +19,17 @@ struct Table {
   /// A periodic spline's last value repeats its first. Any other spline is natural, and is zero
   /// outside its range.
   bool is_periodic = false;
+  /// If this isn't empty, a spline has its values at these rising arguments, with these slopes.
+  /// Outside them it keeps its end's value.
+  std::vector<double> knots;
+  std::vector<double> slopes;
 };
 
 /// Returns the slopes at the knots of the cubic spline through values that lie one unit apart. If
 /// the spline is periodic, the first value follows the last.
 std::vector<double> spline_slopes(std::span<const double> values, bool is_periodic);
+
+/// Appends a table to a program's data, in the form that `stored_table.hpp` describes.
+void append_table(const Table& table, std::vector<double>& data);
 
 }  // namespace lockstep::expression

@@ -9,6 +9,7 @@
 #include "lockstep/inflation/kernels/passage_kernel.hpp"
 #include "lockstep/inflation/model.hpp"
 #include "lockstep/inflation/passage.hpp"
+#include "lockstep/inflation/spectrum.hpp"
 
 #ifdef __CUDACC__
 #include "lockstep/inflation/kernels/ensemble_cuda.cuh"
@@ -40,6 +41,14 @@ PassageResult passage(const comm::Context& context, const M& model, const Passag
                       const io::Observer& observer = {}) {
   return detail::passage(context, detail::passage_process(context.device(), model, model), settings,
                          observer);
+}
+
+/// Estimates the power spectrum of a model's passage time, as `inflation spectrum` does.
+template <Model M>
+SpectrumResult spectrum(const comm::Context& context, const M& model,
+                        const SpectrumSettings& settings, const io::Observer& observer = {}) {
+  return detail::spectrum(context, detail::passage_process(context.device(), model, model),
+                          settings, observer);
 }
 
 }  // namespace with_cuda or without_cuda

@@ -2,6 +2,7 @@
 /// makes every call.
 #pragma once
 
+#include "lockstep/inflation/formulas.hpp"
 #include "lockstep/inflation/sampling.hpp"
 #include "lockstep/reduce/digest.hpp"
 
@@ -56,7 +57,9 @@ enum class Verdict : std::uint8_t {
 /// The estimates of an ensemble. Each array has one value for each recorded time.
 struct EnsembleResult {
   EnsembleSettings settings;  ///< The settings, with every default resolved.
-  std::vector<double> t;      ///< The recorded times.
+  /// The names of the state's components. The list is empty unless the model is typed.
+  std::vector<std::string> variables;
+  std::vector<double> t;  ///< The recorded times.
   /// The unweighted moments of each component of the state, and last those of the e-folds, which
   /// are a third of the log-weight.
   std::vector<Moments> plain;
@@ -89,13 +92,30 @@ std::vector<Column> columns_of(const EnsembleResult& result);
 /// Says what a verdict means, and what the remedy is. The text is empty for a reliable time.
 std::string explain(Verdict verdict, const EnsembleSettings& settings);
 
+/// A model of `inflation run` that the user types: fields in a potential, in proper time and
+/// reduced Planck units, or any drift and noise.
+struct TypedHistories {
+  /// An expression for V, or the name of a file with a table of phi and V.
+  std::string potential;
+  Automatic<PassageModel> model;  ///< Slow roll, which is the default, or ultra-slow roll.
+  io::Setting<FieldValues> phi0;  ///< The fields at the start.
+  /// Where inflation ends, and a history is absorbed. For several fields in a potential it is a
+  /// radius. By default inflation ends where epsilon reaches 1.
+  Automatic<double> phi_end;
+  io::Setting<FieldValues> momentum;  ///< The values of dphi/dN at the start.
+  Automatic<double> v_max;  ///< The absorbing cut-off on V. The default is the Planck density, 1.
+  Formulas formulas;
+  std::string weight_rate;  ///< For a typed drift, the growth rate of the log-weight.
+};
+
 /// The settings of `inflation run`: quartic eternal inflation (Gratton and Turok, hep-th/0503063),
-/// in terms of the rescaled Hubble radius r.
+/// in terms of the rescaled Hubble radius r, unless `typed` has a potential or a drift.
 struct QuarticSettings {
   io::Setting<double> lambda = io::Default(1e-12);  ///< The quartic coupling.
   io::Setting<double> r0 = io::Default(1.0);        ///< The radius at the start.
   /// The absorbing cut-off. The default is the Planck radius.
   Automatic<double> r_min;
+  TypedHistories typed;
   EnsembleSettings ensemble;
 };
 

@@ -2,6 +2,7 @@
 /// makes every call.
 #pragma once
 
+#include "lockstep/inflation/formulas.hpp"
 #include "lockstep/inflation/sampling.hpp"
 #include "lockstep/reduce/digest.hpp"
 
@@ -25,6 +26,8 @@ struct PassageSettings {
   /// The cap on a run's steps. The default lies well past the end of the tail.
   Automatic<std::uint64_t> max_steps;
   Sampling sampling;
+  /// The curvature perturbation above which `threshold_probability` counts a run.
+  io::Setting<double> threshold = io::Default(1.0);
 };
 
 /// Why a figure is NaN.
@@ -62,6 +65,15 @@ struct PassageResult {
   std::vector<double> effective_samples;
   std::vector<bool> reliable;  ///< Whether the bin's doubt is `none`.
   std::vector<Doubt> doubts;
+  /// The curvature perturbation at each bin's centre, which is its e-folds less their mean. The
+  /// density is that of this variable too.
+  std::vector<double> zeta;
+  /// The probability of a curvature perturbation above each `zeta`, and above the threshold. Each
+  /// is NaN unless there is a mean, and its place lies in a reliable bin.
+  std::vector<double> exceedance;
+  std::vector<double> exceedance_error;
+  double threshold_probability = 0;
+  double threshold_probability_error = 0;
   /// Whether importance sampling was used. It isn't if `plain` is set, or if it would have failed.
   bool is_steered = false;
   std::vector<std::string> warnings;
@@ -73,12 +85,11 @@ struct PassageResult {
 /// The result's arrays, as the run file and the JSON name them.
 std::vector<Column> columns_of(const PassageResult& result);
 
-/// The built-in processes.
-enum class PassageModel : std::uint8_t { drift_diffusion, flat_well, slow_roll, ultra_slow_roll };
-
-/// The settings of `inflation passage`: a built-in model, in reduced Planck units. A setting that
-/// is left out gets the model's default, and a setting that the model doesn't use is refused.
+/// The settings of `inflation passage`: a built-in or typed model, in reduced Planck units. A
+/// setting that is left out gets the model's default, and a setting that the model doesn't use is
+/// refused.
 struct PassageProblem {
+  /// The default is the flat well, or slow roll if there is a potential or a list of fields.
   io::Setting<PassageModel> model = io::Default(PassageModel::flat_well);
   Automatic<double> x0;         ///< The start of the flat well and of drift-diffusion.
   Automatic<double> velocity;   ///< The v of drift-diffusion, dx = -v dN + D dW.
@@ -86,17 +97,23 @@ struct PassageProblem {
   Automatic<double> mu;         ///< The mu of the flat well, dx = (sqrt(2) / mu) dW.
   Automatic<double> v0;         ///< The amplitude of the potential V = v0 |phi|^power.
   Automatic<double> power;      ///< The exponent of that potential.
-  std::string potential;        ///< A file with a table of phi and V, to use instead.
-  Automatic<double> phi0;       ///< The field at the start.
-  Automatic<double> phi_end;    ///< The absorbing barrier, where inflation ends.
-  Automatic<double> phi_uv;     ///< The reflecting barrier.
-  Automatic<double> momentum;   ///< The value of dphi/dN at the start.
+  /// An expression for V, or the name of a file with a table of phi and V, to use instead.
+  std::string potential;
+  io::Setting<FieldValues> phi0;  ///< The fields at the start.
+  /// The absorbing barrier, where inflation ends. For several fields in a potential it is a radius.
+  /// By default inflation ends where epsilon reaches 1.
+  Automatic<double> phi_end;
+  Automatic<double> phi_uv;           ///< The reflecting barrier, or its radius.
+  io::Setting<FieldValues> momentum;  ///< The values of dphi/dN at the start.
+  Formulas formulas;
   PassageSettings passage;
 };
 
 /// The result of `inflation passage`.
 struct BuiltInPassageResult : PassageResult {
   PassageProblem problem;  ///< The model and its settings, with every default resolved.
+  /// The values of a single field at which inflation ends. The list is empty for a surface.
+  std::vector<double> ends;
 };
 
 /// Binds the settings to their options' names, ranges and help texts.

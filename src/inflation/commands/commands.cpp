@@ -10,7 +10,7 @@ io::CommandGroup commands() {
           "Stochastic inflation",
           {io::make_command<QuarticSettings>(
                {.name = "inflation run",
-                .help = "Average histories of eternal inflation, plain and weighted by volume",
+                .help = "Average histories of inflation, plain and weighted by volume",
                 .parameters = [](QuarticSettings& settings) { return parameters_of(settings); },
                 .run =
                     [](const comm::Context& context, const QuarticSettings& settings,
@@ -25,6 +25,15 @@ io::CommandGroup commands() {
                     [](const comm::Context& context, const PassageProblem& problem,
                        const io::Observer& observer) {
                       return describe(passage(context, problem, observer));
+                    }}),
+           io::make_command<SpectrumProblem>(
+               {.name = "inflation spectrum",
+                .help = "Estimate the curvature power spectrum, by stochastic delta N",
+                .parameters = [](SpectrumProblem& problem) { return parameters_of(problem); },
+                .run =
+                    [](const comm::Context& context, const SpectrumProblem& problem,
+                       const io::Observer& observer) {
+                      return describe(spectrum(context, problem, observer));
                     }})}};
 }
 

@@ -1,10 +1,14 @@
 /// The report of `inflation passage`.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
+#include <cmath>
 #include <span>
 
 #include "inflation/commands/reports.hpp"
+#include "inflation/passage/curvature.hpp"
 #include "inflation/run/parameters.hpp"
+#include "io/text/strings.hpp"
 
 namespace lockstep::inflation {
 namespace {
@@ -59,19 +63,31 @@ void add_bins(io::Report& report, const PassageResult& result, bool shows_all) {
   }
 }
 
-/// The model's name, followed by the parameters that apply to it.
+void add_threshold(io::Report& report, const PassageResult& result) {
+  const double threshold = result.settings.threshold;
+  const double probability = result.threshold_probability;
+  report.json["threshold"] = threshold;
+  report.json["threshold_probability"] = probability;
+  report.json["threshold_probability_error"] = result.threshold_probability_error;
+  report.table.push_back(
+      {fmt::format("P(zeta > {})", threshold),
+       std::isnan(probability)
+           ? fmt::format("- ({})", explain_missing_threshold(result))
+           : fmt::format("{:.4g} +- {:.2g}", probability, result.threshold_probability_error)});
+}
+
+}  // namespace
+
 std::string describe_model(const io::Parameters& parameters) {
   std::string text = io::to_text(parameters[0].binding.value());
   for (const io::Parameter& parameter : std::span(parameters).subspan(1)) {
-    if (const std::string value = io::to_text(parameter.binding.value());
-        !value.empty() && value != "auto") {
-      text += fmt::format(", {} {}", parameter.name, value);
+    if (has_value(parameter)) {
+      text += fmt::format(", {} {}", parameter.name,
+                          io::printable(io::to_text(parameter.binding.value())));
     }
   }
   return text;
 }
-
-}  // namespace
 
 io::Report describe(const BuiltInPassageResult& result) {
   PassageProblem problem = result.problem;  // Parameters can be bound only to a variable.
@@ -79,7 +95,12 @@ io::Report describe(const BuiltInPassageResult& result) {
   io::Report report;
   add_bins(report, result, settings.bins.is_given());
   report.table.push_back({"model", describe_model(model_parameters(problem))});
+  report.json["ends"] = result.ends;
+  if (result.ends.size() > 1 || (!result.ends.empty() && !problem.formulas.end_when.empty())) {
+    report.table.push_back({"ends at", fmt::format("{:.7g}", fmt::join(result.ends, " and "))});
+  }
   add_mean(report, result);
+  add_threshold(report, result);
   add_columns(report, columns_of(result));
   report.add("runs", settings.sampling.count->value_or(0));
   report.add("dt", settings.dt->value_or(0));

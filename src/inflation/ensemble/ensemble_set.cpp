@@ -41,9 +41,10 @@ void check_new_ensemble(const detail::Process& process, const EnsembleSettings& 
 /// Refuses guided ensembles that the model doesn't allow, or that exceed the limits.
 void check_guidable(const detail::Process& process, std::span<const EnsemblePlan> plans) {
   if (!can_be_guided(process)) {
-    throw InputError(
-        "guided and constrained histories need a model of one component, whose only barrier is an "
-        "absorbing one below");
+    throw InputError("guided and constrained histories need a model without a reflecting barrier");
+  }
+  if (process.components > 1 && plans.back().target.end) {
+    throw InputError("constrained histories (--r-end) need a model of one component");
   }
   std::int64_t steps = 0;
   for (const EnsemblePlan& plan : plans) {
@@ -56,19 +57,25 @@ void check_guidable(const detail::Process& process, std::span<const EnsemblePlan
                     "these need {} and {}; raise --dt, or ask for fewer times",
                     kMaxGuidedSteps, kMaxTotalGuidedSteps, target.steps, steps));
   }
-  if (const Barrier& barrier = process.barriers.lower;
-      target.end && barrier.absorbs() && *target.end < barrier.at) {
-    throw InputError(fmt::format("no history can end at {}, below the cut-off at {:.6g} ({})",
-                                 *target.end, barrier.at, process.cutoff_name));
+  const double end = target.end.value_or(process.start[0]);
+  if (const double barrier = detail::clamp_to_barriers(process.barriers, end);
+      target.end && barrier != end) {
+    const double sign = process.orientation;
+    const bool is_end = process.has_end && (process.ends_below || barrier < end);
+    throw InputError(fmt::format("no history can end at {}, {} the {} at {:.6g}{}", sign * end,
+                                 sign * end < sign * barrier ? "below" : "above",
+                                 is_end ? "end of inflation" : "cut-off", sign * barrier,
+                                 is_end ? "" : " (" + process.cutoff_name + ")"));
   }
 }
 
 std::string guide_name(std::size_t index) { return fmt::format("guide_{}", index); }
 
-std::vector<Guide> stored_guides(const io::RunFileReader& file) {
+std::vector<Guide> stored_guides(const io::RunFileReader& file, int components) {
   std::vector<Guide> guides;
   for (const std::uint64_t count = file.whole("guides"); guides.size() < count;) {
-    std::optional<Guide> guide = Guide::deserialized(file.read(guide_name(guides.size())));
+    std::optional<Guide> guide =
+        Guide::deserialized(file.read(guide_name(guides.size())), components);
     if (!guide) {
       throw DamagedFile(file.path() + ": damaged: a guide has the wrong length");
     }
@@ -88,7 +95,7 @@ EnsembleSet::EnsembleSet(const RunStart& start, const MonteCarloDriver& driver,
       steps_(resolve_record_steps(settings, may_guide(process, settings))),
       predictions_(process, settings.dt) {
   if (start.checkpoint != nullptr) {
-    guides_ = stored_guides(*start.checkpoint);
+    guides_ = stored_guides(*start.checkpoint, process.components);
   } else {
     check_new_ensemble(process, settings, start.parameters, steps_.back());
   }
@@ -100,7 +107,8 @@ EnsembleSet::EnsembleSet(const RunStart& start, const MonteCarloDriver& driver,
   }
   if (!settings.precision->has_value() &&
       resolve(settings.precision, pilot().precision_for(guides_)) == Precision::fp64) {
-    driver.log().note("the histories would leave the range of fp32, so they are in fp64");
+    driver.log().note(
+        "the histories would leave the range or the accuracy of fp32, so they are in fp64");
   }
 }
 
@@ -132,8 +140,8 @@ std::vector<int> EnsembleSet::guided_steps() {
   if (driver_->is_resumed()) {
     std::vector<int> stored = steps_;
     std::erase_if(stored, [&](int step) {
-      return std::ranges::none_of(
-          guides_, [&](const Guide& guide) { return std::ssize(guide.rows) == step; });
+      return std::ranges::none_of(guides_,
+                                  [&](const Guide& guide) { return guide.steps() == step; });
     });
     return stored;
   }
@@ -149,7 +157,9 @@ std::vector<int> EnsembleSet::guided_steps() {
 void EnsembleSet::make_plans() {
   if (const std::optional<double>& end = *settings_->end) {
     for (const bool is_weighted : {false, true}) {
-      plans_.push_back({.target = {.steps = steps_.back(), .is_weighted = is_weighted, .end = end},
+      plans_.push_back({.target = {.steps = steps_.back(),
+                                   .is_weighted = is_weighted,
+                                   .end = process_->orientation * *end},
                         .records = steps_});
     }
     return;
@@ -178,7 +188,7 @@ void EnsembleSet::attach_guides(std::span<EnsemblePlan> plans) {
     solve_guides(plans);
   }
   for (std::size_t i = 0; i < plans.size(); ++i) {
-    if (guides_.size() != plans.size() || std::ssize(guides_[i].rows) != plans[i].target.steps) {
+    if (guides_.size() != plans.size() || guides_[i].steps() != plans[i].target.steps) {
       throw DamagedFile("the run file is damaged: its guides don't fit its times");
     }
     plans[i].guide = &guides_[i];

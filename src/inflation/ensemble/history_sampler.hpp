@@ -27,7 +27,11 @@ class HistorySampler {
         tally_(context, records_in(paths) * per_record_, records_of(paths.back()) * per_record_),
         batch_size_(
             batch_size_for(exec::ceil_div<std::uint64_t>(histories, context.ranks().size()))),
-        partials_(*device_, batch_size_ / kCommonChunk * partials_per_chunk()) {}
+        partials_(*device_, batch_size_ / kCommonChunk * partials_per_chunk()) {
+    for (const ReferencePath& path : paths) {
+      process.integrate_histories(path.batch({}, nullptr));
+    }
+  }
 
   [[nodiscard]] const Tally& tally() const { return tally_; }
   [[nodiscard]] std::uint64_t batch_size() const { return batch_size_; }

@@ -3,7 +3,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <numbers>
+#include <span>
 
 #include "inflation/guiding/value_function.hpp"
 #include "lockstep/error.hpp"
@@ -69,6 +71,22 @@ double guide_step(const EnsemblePlan& plan, int step, Gaussian plain,
   return -reference_noise * reference_noise / 2;
 }
 
+/// The same for a guide of several components, whose proposal holds the path's noise. `x` is where
+/// the step ends without noise.
+template <class Real>
+double linear_guide_step(std::span<const double> proposal, const detail::Point& sigmas,
+                         int components, detail::Point& x, std::vector<Real>& table) {
+  double log_ratio = proposal.back();
+  for (const double number : proposal.first(proposal.size() - 1)) {
+    table.push_back(static_cast<Real>(number));
+  }
+  for (int c = 0; c < components; ++c) {
+    x[c] += sigmas[c] * proposal[c];
+    log_ratio -= proposal[c] * proposal[c] / 2;
+  }
+  return log_ratio;
+}
+
 }  // namespace
 
 ReferencePath::ReferencePath(exec::Device& device, const detail::Process& process,
@@ -87,6 +105,7 @@ void ReferencePath::build(exec::Device& device, const detail::Process& process,
   const double dt = scheme.dt;
   std::vector<detail::PathStep<Real>> path_steps(plan_.target.steps);
   std::vector<detail::NoiseProposal<Real>> proposals;
+  std::vector<Real> linear_proposals;
   detail::Point x = process.start;
   double log_weight = 0;
   double log_ratio = 0;
@@ -98,14 +117,22 @@ void ReferencePath::build(exec::Device& device, const detail::Process& process,
       x[c] += dt * at.drift[c];
     }
     log_weight += dt * at.rate;
-    if (plan_.guide != nullptr) {
+    if (plan_.guide != nullptr && process.components > 1) {
+      const std::size_t size = detail::linear_proposal_size(process.components) + 1;
+      detail::Point sigmas = at.noise;
+      std::ranges::for_each(sigmas, [&](double& sigma) { sigma *= std::sqrt(dt); });
+      log_ratio +=
+          linear_guide_step(std::span(plan_.guide->linear_proposals).subspan(step * size, size),
+                            sigmas, process.components, x, linear_proposals);
+    } else if (plan_.guide != nullptr) {
       log_ratio +=
           guide_step(plan_, step, {x[0], std::sqrt(dt) * at.noise[0]}, path_step, proposals);
       x[0] = plan_.guide->path[step + 1];
     }
     check_range<Real>(x, at, dt * (step + 1));
-    for (const double component : x) {
-      max_magnitude_ = std::max(max_magnitude_, std::abs(component));
+    for (int c = 0; c < process.components; ++c) {
+      max_magnitude_ = std::max(max_magnitude_, std::abs(x[c]));
+      path_step.reference_after[c] = static_cast<Real>(x[c]);
     }
     path_step.lower = barrier_deviation<Real>(process.barriers.lower, x[0], -HUGE_VAL);
     path_step.upper = barrier_deviation<Real>(process.barriers.upper, x[0], HUGE_VAL);
@@ -124,17 +151,18 @@ void ReferencePath::build(exec::Device& device, const detail::Process& process,
     }
   }
 
-  tables_.emplace_back(device, std::as_bytes(std::span(path_steps)));
-  if (!proposals.empty()) {
-    tables_.emplace_back(device, std::as_bytes(std::span(proposals)));
-  }
+  const auto uploaded = [&]<class T>(const std::vector<T>& table) {
+    return table.empty()
+               ? nullptr
+               : reinterpret_cast<const T*>(
+                     tables_.emplace_back(device, std::as_bytes(std::span(table))).data());
+  };
   chunk_size_ = detail::chunk_size(sizeof(Real), process.components, plan_.guide != nullptr);
   batch_ = detail::EnsembleBatch<Real>{
       .stream = {scheme.key, stream_purpose(plan_)},
-      .path_steps = reinterpret_cast<const detail::PathStep<Real>*>(tables_[0].data()),
-      .proposals = proposals.empty()
-                       ? nullptr
-                       : reinterpret_cast<const detail::NoiseProposal<Real>*>(tables_[1].data()),
+      .path_steps = uploaded(path_steps),
+      .proposals = uploaded(proposals),
+      .linear_proposals = uploaded(linear_proposals),
       .steps = plan_.target.steps,
       .records = static_cast<int>(record_values_.size()),
       .dt = static_cast<Real>(dt),

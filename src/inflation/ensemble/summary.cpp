@@ -163,7 +163,9 @@ void EnsembleSummary::check_plain(Estimates& estimates) const {
 
 bool EnsembleSummary::is_at_cutoff(const EnsemblePlan& plan) const {
   const Barrier& barrier = process_->barriers.lower;
-  return barrier.absorbs() && plan.guide->reaches_barrier(barrier.at);
+  return process_->components > 1 ? plan.guide->is_at_cutoff
+                                  : barrier.absorbs() && !process_->ends_below &&
+                                        plan.guide->reaches_barrier(barrier.at);
 }
 
 /// Reliable plain weights are nearly even, so the absorbed histories would have contributed.
@@ -175,6 +177,9 @@ bool EnsembleSummary::is_at_cutoff(const RecordEstimate& plain) const {
     return barrier.absorbs() &&
            std::abs(moment.mean - barrier.at) < kNearSigmas * std::sqrt(moment.variance);
   };
+  if (process_->has_end) {
+    return !process_->ends_below && is_near(process_->barriers.lower);
+  }
   return plain.survival < kNearlyAll || is_near(process_->barriers.lower) ||
          is_near(process_->barriers.upper);
 }
@@ -238,7 +243,7 @@ void EnsembleSummary::mark_past_limit(EnsembleResult& result) const {
 
 EnsembleResult EnsembleSummary::of(std::span<const reduce::WideSum> sums,
                                    std::uint64_t histories) const {
-  EnsembleResult result{.settings = *settings_};
+  EnsembleResult result{.settings = *settings_, .variables = process_->names};
   std::vector<Estimates> estimates;
   for (const ReferencePath& path : *paths_) {
     const EnsemblePlan& plan = path.plan();
@@ -265,6 +270,9 @@ EnsembleResult EnsembleSummary::of(std::span<const reduce::WideSum> sums,
   }
   if (!settings_->guided->has_value() && can_be_guided(*process_)) {
     mark_past_limit(result);
+  }
+  for (Moments* first : {&result.plain.front(), &result.weighted.front()}) {
+    std::ranges::for_each(first->mean, [&](double& mean) { mean *= process_->orientation; });
   }
   result.digest = digest_of(digested_columns(result));
 

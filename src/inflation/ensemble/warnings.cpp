@@ -44,14 +44,16 @@ std::string explain(Verdict verdict, const EnsembleSettings& settings) {
     case Verdict::unsampled:
       return "the weight lies with histories too rare to have been sampled; " + remedy;
     case Verdict::declined:
-      return "the guide can't follow the weight, as when separate families of histories share it; "
-             "try a nearby time, a smaller --dt or a larger --r-min";
+      return "the guide can't follow the weight, as when separate families of histories share it, "
+             "or when that of several fields sits on a barrier; "
+             "try a nearby time, a smaller --dt, or another cut-off (--r-min or --v-max)";
     case Verdict::not_finite:
       return "the model, or the grid that guides its histories, overflows or is NaN where they can "
              "go; keep them out with an absorbing barrier, or try an earlier time or a smaller "
              "--dt";
     case Verdict::extinct:
-      return "no history survives the absorbing barrier (--r-min); start further from it";
+      return "no history survives the absorbing barriers; start further from them, or take an "
+             "earlier time";
     case Verdict::past_limit:
       return fmt::format(
           "plain sampling fails, and guided histories take up to {} steps, and up to {} over all "
@@ -81,9 +83,10 @@ std::vector<std::string> warnings_about(const EnsembleResult& result,
     warnings.push_back(fmt::format(
         "the weight sits on the cut-off{} ({}) at {}, so the weighted figures there depend on "
         "where that is put",
-        lower.absorbs() && upper.absorbs()
+        lower.absorbs() == (upper.absorbs() && !process.has_end)
             ? ""
-            : fmt::format(" at {:.6g}", lower.absorbs() ? lower.at : upper.at),
+            : fmt::format(" at {:.6g}",
+                          process.orientation * (lower.absorbs() ? lower.at : upper.at)),
         process.cutoff_name, times_marked(result, result.at_cutoff, true)));
   }
   if (const std::vector<bool> overflowed = overflowed_times(result);

@@ -33,6 +33,7 @@ class GuideSolver {
         dt_(dt),
         target_(target),
         barrier_(process.barriers.lower.absorbs() ? process.barriers.lower.at : -HUGE_VAL),
+        ceiling_(process.barriers.upper.absorbs() ? process.barriers.upper.at : HUGE_VAL),
         free_steps_(target.end ? target.steps - 1 : target.steps),
         barrier_spacing_(spacing_at_barrier()),
         values_after_(free_steps_) {}
@@ -107,8 +108,9 @@ class GuideSolver {
     std::vector<Interval> intervals;
     for (const Gaussian& at : std::span(path).first(free_steps_)) {
       const double extent = sigmas * at.sigma;
-      intervals.push_back({std::isfinite(barrier_) ? barrier_ : at.mean - extent,
-                           std::max(at.mean, barrier_) + extent});
+      intervals.push_back(
+          {std::isfinite(barrier_) ? barrier_ : std::min(at.mean, ceiling_) - extent,
+           std::min(std::max(at.mean, barrier_) + extent, ceiling_)});
     }
     return intervals;
   }
@@ -135,7 +137,7 @@ class GuideSolver {
   }
 
   [[nodiscard]] ValueFunction value_function_after(int step) const {
-    return {values_after_[step].nodes, values_after_[step].values, barrier_};
+    return {values_after_[step].nodes, values_after_[step].values, {barrier_, ceiling_}};
   }
 
   /// The value function after the last unconstrained step. For constrained histories it includes
@@ -215,7 +217,8 @@ class GuideSolver {
     for (std::size_t i = 0; i < current.cells.size(); ++i) {
       if (const WeightedMoments& cell = current.cells[i]; cell.mass > 2 * kNegligible) {
         for (const double side : {-1, 1}) {
-          const double x = std::max(barrier_, cell.mean + side * std::sqrt(cell.variance));
+          const double x =
+              std::clamp(cell.mean + side * std::sqrt(cell.variance), barrier_, ceiling_);
           propagate_point(x, cell.mass / 2, current.covered[i] / cell.mass, row, next, moved);
         }
       }
@@ -224,7 +227,8 @@ class GuideSolver {
     // assumed.
     const WeightedMoments total = moved.total();
     const double extent = kNegligibleSigmas * std::sqrt(total.variance);
-    moved.support.include(std::max(barrier_, total.mean - extent), total.mean + extent);
+    moved.support.include(std::max(barrier_, total.mean - extent),
+                          std::min(ceiling_, total.mean + extent));
     return moved;
   }
 
@@ -248,7 +252,7 @@ class GuideSolver {
                      intervals[n].width() < 4 * current.support.width();
       const double margin = current.support.width() / 8;
       intervals[n] = {std::max(barrier_, current.support.low - margin),
-                      current.support.high + margin};
+                      std::min(ceiling_, current.support.high + margin)};
     }
     if (target_.end) {
       guide.rows.push_back(plain_row());
@@ -291,6 +295,7 @@ class GuideSolver {
   double dt_;
   GuideTarget target_;
   double barrier_;
+  double ceiling_;  ///< An absorbing barrier above, at which no proposal is truncated.
   int free_steps_;
   double barrier_spacing_;
   std::vector<GridValues> values_after_;
@@ -300,11 +305,12 @@ class GuideSolver {
 }  // namespace
 
 bool can_be_guided(const detail::Process& process) {
-  return process.components == 1 && detail::only_absorbs_below(process.barriers);
+  return !process.barriers.lower.reflects() && !process.barriers.upper.reflects();
 }
 
 Guide solve_guide(const detail::Process& process, double dt, const GuideTarget& target) {
-  return GuideSolver(process, dt, target).solve();
+  return process.components > 1 ? solve_linear_guide(process, dt, target.steps)
+                                : GuideSolver(process, dt, target).solve();
 }
 
 }  // namespace lockstep::inflation

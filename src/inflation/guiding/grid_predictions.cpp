@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "inflation/sampling/limits.hpp"
+
 namespace lockstep::inflation {
 namespace {
 
@@ -33,7 +35,7 @@ bool GridPrediction::contradicts(const RecordEstimate& estimate, double errors) 
 }
 
 void GridPredictions::adopt(const Guide& guide) {
-  const auto step = static_cast<int>(guide.rows.size());
+  const int step = guide.steps();
   predictions_.insert_or_assign(step, GridPrediction{guide.grid, {step, true}});
 }
 
@@ -55,7 +57,7 @@ GridPrediction GridPredictions::from_longer_steps(int step) const {
 
 const GridPrediction& GridPredictions::at(int step) {
   if (!predictions_.contains(step)) {
-    if (step > kMaxCheckedSteps) {
+    if (step > (process_->components > 1 ? kMaxGuidedSteps : kMaxCheckedSteps)) {
       predictions_.emplace(step, from_longer_steps(step));
     } else {
       adopt(guides_.emplace(step, solve_guide(*process_, dt_, {step, true})).first->second);

@@ -44,6 +44,13 @@ struct Guide {
   GridSolution grid;
   std::vector<double> path;  ///< The weighted mean at the start, and after each step.
   std::vector<Row> rows;
+  /// A guide of several components has no rows. For each step it has a linear proposal's table,
+  /// followed by the logarithm of its factor's determinant. Its path is the first component's.
+  std::vector<double> linear_proposals;
+  /// For such a guide, whether the heaviest path runs into the cut-off.
+  bool is_at_cutoff = false;
+
+  [[nodiscard]] int steps() const { return static_cast<int>(path.size()) - 1; }
 
   /// Whether the weighted mean comes within about three standard deviations of the barrier.
   [[nodiscard]] bool reaches_barrier(double barrier) const;
@@ -52,14 +59,20 @@ struct Guide {
   /// relative to the path.
   [[nodiscard]] std::vector<double> serialized() const;
   /// Returns nothing if the numbers aren't those of a guide.
-  static std::optional<Guide> deserialized(std::span<const double> numbers);
+  static std::optional<Guide> deserialized(std::span<const double> numbers, int components);
 };
 
-/// Whether the model has one component, and no barrier but an absorbing one below.
+/// Whether the model has no reflecting barrier.
 bool can_be_guided(const detail::Process& process);
 
 /// Solves the backward equation on a grid that covers all that a history could reach, so that it
 /// finds the globally dominant histories. It then solves again on finer grids around the weight.
+/// A model of several components gets `solve_linear_guide` instead.
 Guide solve_guide(const detail::Process& process, double dt, const GuideTarget& target);
+
+/// Finds the heaviest path of unconstrained histories, and the Gaussian fluctuations around it. Its
+/// grid solution predicts no moments. It misses all the weight if that path isn't a single smooth
+/// maximum inside the barriers.
+Guide solve_linear_guide(const detail::Process& process, double dt, int steps);
 
 }  // namespace lockstep::inflation

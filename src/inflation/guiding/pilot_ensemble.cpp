@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <tuple>
 
 #include "inflation/ensemble/history_sampler.hpp"
 #include "inflation/sampling/limits.hpp"
@@ -44,16 +45,33 @@ std::vector<int> within_guided_limits(std::vector<int> steps) {
 
 PilotEnsemble::PilotEnsemble(const comm::Context& context, const MonteCarloDriver& driver,
                              const detail::Process& process, double dt, std::vector<int> steps)
-    : steps_(std::move(steps)) {
+    : context_(&context), driver_(&driver), process_(&process), dt_(dt), steps_(std::move(steps)) {
+  std::tie(estimates_, max_magnitude_) = sample(Precision::fp64);
+}
+
+std::pair<std::vector<RecordEstimate>, double> PilotEnsemble::sample(Precision precision) const {
   std::vector<ReferencePath> paths;
-  paths.emplace_back(context.device(), process,
-                     EulerScheme{dt, Precision::fp64, random::make_key(0, "inflation.pilot")},
+  paths.emplace_back(context_->device(), *process_,
+                     EulerScheme{dt_, precision, random::make_key(0, "inflation.pilot")},
                      EnsemblePlan{{steps_.back(), true}, steps_});
-  const HistorySampler sampler(context, process, paths, kPilotHistories);
-  const Totals totals = driver.pilot(
+  const HistorySampler sampler(*context_, *process_, paths, kPilotHistories);
+  const Totals totals = driver_->pilot(
       {&sampler.tally(), kCommonChunk, sampler.batch_size(), std::cref(sampler)}, kPilotHistories);
-  estimates_ = estimates_at_records(paths[0], totals, kPilotHistories);
-  max_magnitude_ = paths[0].max_magnitude();
+  return {estimates_at_records(paths[0], totals, kPilotHistories), paths[0].max_magnitude()};
+}
+
+/// The terms of a typed formula may cancel, overflow or underflow in single precision, whatever the
+/// size of its result. The tolerance is about a tenth of the default count's error.
+bool PilotEnsemble::agrees_in_single_precision() const {
+  constexpr double kTolerance = 2e-4;
+  const auto is_close = [](const MomentEstimate& wide, const MomentEstimate& narrow) {
+    return std::abs(narrow.mean - wide.mean) <= kTolerance * std::sqrt(wide.variance) &&
+           std::abs(narrow.variance - wide.variance) <= kTolerance * wide.variance;
+  };
+  return std::ranges::equal(estimates_, sample(Precision::fp32).first,
+                            [&](const RecordEstimate& wide, const RecordEstimate& narrow) {
+                              return std::ranges::equal(wide.plain, narrow.plain, is_close);
+                            });
 }
 
 std::vector<int> PilotEnsemble::steps_to_guide(GridPredictions& predictions) const {
@@ -96,7 +114,8 @@ Precision PilotEnsemble::precision_for(std::span<const Guide> guides) const {
       std::ranges::any_of(estimates_, [&](const RecordEstimate& estimate) {
         return std::ranges::any_of(estimate.plain, is_extreme);
       });
-  return needs_double ? Precision::fp64 : Precision::fp32;
+  return needs_double || (process_->is_typed && !agrees_in_single_precision()) ? Precision::fp64
+                                                                               : Precision::fp32;
 }
 
 }  // namespace lockstep::inflation

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "inflation/guiding/grid_predictions.hpp"
@@ -22,10 +23,18 @@ class PilotEnsemble {
   [[nodiscard]] std::vector<int> steps_to_guide(GridPredictions& predictions) const;
 
   /// Returns single precision, unless a path or the fourth power of a deviation would leave its
-  /// range.
+  /// range, or a typed model gives other moments in it. Every rank makes the call.
   [[nodiscard]] Precision precision_for(std::span<const Guide> guides) const;
 
  private:
+  /// Returns the estimates, and the largest magnitude on the reference path.
+  [[nodiscard]] std::pair<std::vector<RecordEstimate>, double> sample(Precision precision) const;
+  [[nodiscard]] bool agrees_in_single_precision() const;
+
+  const comm::Context* context_;
+  const MonteCarloDriver* driver_;
+  const detail::Process* process_;
+  double dt_;
   std::vector<int> steps_;
   std::vector<RecordEstimate> estimates_;
   double max_magnitude_ = 0;

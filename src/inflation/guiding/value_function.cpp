@@ -67,7 +67,7 @@ struct ValueFunction::Parabola {
 };
 
 ValueFunction::ValueFunction(std::span<const double> nodes, std::span<const double> values,
-                             double barrier) {
+                             Interval allowed) {
   const std::size_t last = nodes.size() - 1;
   const auto secant = [&](std::size_t i) {
     return (values[i + 1] - values[i]) / (nodes[i + 1] - nodes[i]);
@@ -85,10 +85,10 @@ ValueFunction::ValueFunction(std::span<const double> nodes, std::span<const doub
   }
   // The two extrapolated cells are never convex, since that could create a spurious mode.
   const Cell right = cells_.back();
-  cells_.push_back({nodes[last], span, values[last], right.slope + right.curvature * right.width,
-                    std::min(right.curvature, 0.0)});
+  cells_.push_back({nodes[last], std::clamp(allowed.high - nodes[last], 0.0, span), values[last],
+                    right.slope + right.curvature * right.width, std::min(right.curvature, 0.0)});
   const Cell left = cells_[1];
-  const double extent = std::min(span, nodes[0] - barrier);
+  const double extent = std::min(span, nodes[0] - allowed.low);
   const double curvature = std::min(left.curvature, 0.0);
   cells_[0] = {nodes[0] - extent, extent,
                left.value - extent * (left.slope - curvature * extent / 2),
@@ -105,7 +105,7 @@ void ValueFunction::add_envelope(int first, int end) {
   Cell envelope = cells_[first];
   const Cell& last = cells_[end - 1];
   envelope.width = last.start + last.width - envelope.start;
-  envelope.slope = (end_value(last) - envelope.value) / envelope.width;
+  envelope.slope = envelope.width > 0 ? (end_value(last) - envelope.value) / envelope.width : 0;
   envelope.curvature = 0;
   double excess = 0;
   for (const Cell& cell : std::span(cells_).subspan(first, end - first)) {

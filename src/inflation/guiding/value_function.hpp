@@ -5,6 +5,8 @@
 #include <span>
 #include <vector>
 
+#include "inflation/guiding/weighted_distribution.hpp"
+
 namespace lockstep::inflation {
 
 struct Gaussian {
@@ -30,8 +32,8 @@ struct KernelPiece {
 /// over from another.
 class ValueFunction {
  public:
-  /// V is extrapolated past the nodes by their whole span, but is -infinity below `barrier`.
-  ValueFunction(std::span<const double> nodes, std::span<const double> values, double barrier);
+  /// V is extrapolated past the nodes by their whole span, but is -infinity outside `allowed`.
+  ValueFunction(std::span<const double> nodes, std::span<const double> values, Interval allowed);
 
   [[nodiscard]] int cells() const { return static_cast<int>(cells_.size()); }
 

@@ -5,7 +5,7 @@
 #include <numbers>
 
 #include "inflation/models/potential.hpp"
-#include "lockstep/inflation/model.hpp"
+#include "lockstep/inflation/kernels/coefficients.hpp"
 
 namespace lockstep::inflation {
 
@@ -44,11 +44,10 @@ LOCKSTEP_HD double field_noise(double potential, double epsilon) {
 struct SlowRoll : StartAndBarriers<1> {
   Potential potential;
 
-  [[nodiscard]] LOCKSTEP_HD std::array<double, 1> drift(const std::array<double, 1>& phi) const {
-    return {-potential.log_slope(phi[0])};
-  }
-  [[nodiscard]] LOCKSTEP_HD std::array<double, 1> noise(const std::array<double, 1>& phi) const {
-    return {field_noise(potential.value(phi[0]), 0)};
+  [[nodiscard]] LOCKSTEP_HD detail::DriftAndNoise<double, 1> drift_with_noise(
+      const std::array<double, 1>& phi) const {
+    const auto [v, log_slope] = potential.value_and_log_slope(phi[0]);
+    return {{-log_slope}, {field_noise(v, 0)}};
   }
 };
 
@@ -57,13 +56,11 @@ struct SlowRoll : StartAndBarriers<1> {
 struct UltraSlowRoll : StartAndBarriers<2> {
   Potential potential;
 
-  [[nodiscard]] LOCKSTEP_HD std::array<double, 2> drift(const std::array<double, 2>& x) const {
+  [[nodiscard]] LOCKSTEP_HD detail::DriftAndNoise<double, 2> drift_with_noise(
+      const std::array<double, 2>& x) const {
     const auto [phi, p] = x;
-    return {p, (p * p / 2 - 3) * (p + potential.log_slope(phi))};
-  }
-  [[nodiscard]] LOCKSTEP_HD std::array<double, 2> noise(const std::array<double, 2>& x) const {
-    const auto [phi, p] = x;
-    return {field_noise(potential.value(phi), p * p / 2), 0};
+    const auto [v, log_slope] = potential.value_and_log_slope(phi);
+    return {{p, (p * p / 2 - 3) * (p + log_slope)}, {field_noise(v, p * p / 2), 0}};
   }
 };
 

@@ -11,12 +11,11 @@
 #include "lockstep/error.hpp"
 
 namespace lockstep::inflation {
-namespace {
 
 /// Solves the tridiagonal system for the slopes at the knots by Gaussian elimination. Its first and
 /// last rows are the not-a-knot conditions: the third derivative is continuous at the second knot
 /// and at the last but one.
-void fit_spline(std::vector<Knot>& knots) {
+std::vector<Knot> fitted_spline(std::vector<Knot> knots) {
   const std::size_t last = knots.size() - 1;
   const auto width = [&](std::size_t i) { return knots[i + 1].phi - knots[i].phi; };
   const auto secant = [&](std::size_t i) {
@@ -50,14 +49,28 @@ void fit_spline(std::vector<Knot>& knots) {
     knots[i].cubic = {knots[i].cubic[0], slope, (secant(i) - slope) / width(i) - curvature,
                       curvature / width(i)};
   }
+  return knots;
 }
 
-}  // namespace
+Spline::Spline(std::vector<Knot> knots) : knots_(std::move(knots)), cell_knots_(knots_.size() + 1) {
+  const auto count = static_cast<int>(knots_.size());
+  view_ = {.knots = knots_.data(),
+           .count = count,
+           .cell_knots = cell_knots_.data(),
+           .first_phi = knots_.front().phi,
+           .cells_per_phi = count / (knots_.back().phi - knots_.front().phi)};
+  // The last knot begins no interval.
+  for (int cell = 0, knot = 0; cell <= count; ++cell) {
+    while (knot + 2 < count && view_.cell_of(knots_[knot + 1].phi) < cell) {
+      ++knot;
+    }
+    cell_knots_[cell] = knot;
+  }
+}
 
 std::vector<Knot> read_potential(const comm::Communicator& ranks, const std::string& path) {
   const std::string bytes = ranks.ask_root([&] {
-    std::vector<Knot> knots = read_knots(ranks, path);
-    fit_spline(knots);
+    const std::vector<Knot> knots = fitted_spline(read_knots(ranks, path));
     for (const Knot& knot : knots) {
       if (!std::ranges::all_of(knot.cubic, [](double term) { return std::isfinite(term); })) {
         throw InputError(fmt::format(

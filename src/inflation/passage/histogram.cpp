@@ -34,10 +34,6 @@ double round_width(double width) {
   return coarse < 1.02 * width ? coarse : std::ceil(10 * width / unit) * unit / 10;
 }
 
-double sum_in(const Totals& totals, std::int64_t slot, BinSum sum) {
-  return totals[slot * kBinSums + sum].value().scaled();
-}
-
 double sum_over_slots(const Totals& totals, BinSum sum) {
   reduce::WideSum all;
   for (std::size_t i = sum; i < totals.size(); i += kBinSums) {
@@ -46,13 +42,21 @@ double sum_over_slots(const Totals& totals, BinSum sum) {
   return all.value().scaled();
 }
 
-/// The standard error of the mean of n terms, from their sum and the sum of their squares.
-double error_of_mean(double sum, double squares, double n) {
-  return n > 1 ? std::sqrt(std::max(0.0, squares - sum * sum / n) / (n * (n - 1)))
-               : std::numeric_limits<double>::quiet_NaN();
+/// The columns that the digest covers. Those of the curvature perturbation follow from them.
+std::vector<Column> histogram_columns(const PassageResult& result) {
+  return {{"edges", result.edges},
+          {"efolds", result.efolds},
+          {"density", result.density},
+          {"density_error", result.density_error},
+          {"effective_samples", result.effective_samples},
+          {"reliable", {result.reliable.begin(), result.reliable.end()}, true}};
 }
 
 }  // namespace
+
+double sum_in(const Totals& totals, std::int64_t slot, BinSum sum) {
+  return totals[slot * kBinSums + sum].value().scaled();
+}
 
 std::pair<double, double> choose_range(const PassageSettings& settings,
                                        const ForwardSolution& forward, double tail,
@@ -121,7 +125,7 @@ PassageResult estimate_histogram(const Bins& bins, const Totals& totals, std::ui
     result.doubts.push_back(doubt);
     result.reliable.push_back(doubt == Doubt::none);
   }
-  result.digest = digest_of(columns_of(result));
+  result.digest = digest_of(histogram_columns(result));
   for (const auto& [name, value] : scalars_of(result)) {
     result.digest = result.digest + reduce::Digest::of(name, {&value, 1});
   }
@@ -139,12 +143,11 @@ std::vector<std::pair<std::string, double>> scalars_of(const PassageResult& resu
 }
 
 std::vector<Column> columns_of(const PassageResult& result) {
-  return {{"edges", result.edges},
-          {"efolds", result.efolds},
-          {"density", result.density},
-          {"density_error", result.density_error},
-          {"effective_samples", result.effective_samples},
-          {"reliable", {result.reliable.begin(), result.reliable.end()}, true}};
+  std::vector<Column> columns = histogram_columns(result);
+  columns.insert(columns.end(), {{"zeta", result.zeta},
+                                 {"exceedance", result.exceedance},
+                                 {"exceedance_error", result.exceedance_error}});
+  return columns;
 }
 
 }  // namespace lockstep::inflation

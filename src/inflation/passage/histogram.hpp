@@ -24,6 +24,9 @@ struct Bins {
 std::pair<double, double> choose_range(const PassageSettings& settings,
                                        const ForwardSolution& forward, double tail, double trapped);
 
+/// One of the sums over the runs in a slot of the histogram.
+double sum_in(const Totals& totals, std::int64_t slot, BinSum sum);
+
 /// Returns the estimates and their digest, before any estimate is withheld.
 PassageResult estimate_histogram(const Bins& bins, const Totals& totals, std::uint64_t runs);
 

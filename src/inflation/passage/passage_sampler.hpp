@@ -14,10 +14,10 @@ namespace lockstep::inflation {
 /// Advances a batch of runs segment by segment, and adds their outcomes to the tally.
 class PassageSampler {
  public:
-  PassageSampler(const comm::Context& context, const PassagePlan& plan, std::uint64_t key,
-                 std::uint64_t runs)
+  PassageSampler(const comm::Context& context, const detail::Process& process,
+                 const PassagePlan& plan, std::uint64_t key, std::uint64_t runs)
       : device_(&context.device()),
-        process_(&plan.process()),
+        process_(&process),
         bins_(plan.bins()),
         max_steps_(plan.max_steps()),
         batch_size_(batch_size_for(exec::ceil_div<std::uint64_t>(runs, context.ranks().size()))),
@@ -30,7 +30,9 @@ class PassageSampler {
                .scheme = plan.scheme(),
                .importance = plan.importance(),
                .states = states_.data(),
-               .outcomes = outcomes_.data()} {}
+               .outcomes = outcomes_.data()} {
+    process.advance_passages(batch_);
+  }
 
   [[nodiscard]] const Tally& tally() const { return tally_; }
   [[nodiscard]] std::uint64_t batch_size() const { return batch_size_; }

@@ -60,6 +60,9 @@ PassagePlan::PassagePlan(exec::Device& device, const detail::Process& process,
     stop_steering(
         fmt::format("most runs take more than the {} steps that can be steered", kMaxForwardSteps));
   }
+  if (is_steered_ && !process.steering_obstacle.empty()) {
+    stop_steering(process.steering_obstacle);
+  }
   if (survival_tail_.step() != dt && (is_steered_ || (is_covered && !has_range))) {
     fine_.emplace(process, scheme_, tail_, solved_steps,
                   [&](const std::string& notice) { log.note(notice); });
@@ -149,6 +152,22 @@ void PassagePlan::choose_bins() {
     throw InputError(fmt::format("efolds-min, {}, must be below efolds-max, {}, by {} bins", lower,
                                  upper, bins_.count));
   }
+}
+
+PassagePlan plan_passage(exec::Device& device, const detail::Process& whole,
+                         PassageSettings& settings, std::optional<bool> was_steered,
+                         const io::Log& log) {
+  const detail::Process& process = whole.reduced ? *whole.reduced : whole;
+  const auto& [lower, upper] = process.barriers;
+  if (!lower.absorbs() && !upper.absorbs()) {
+    throw InputError("a first passage needs an absorbing barrier, and the model has none");
+  }
+  const double start = process.start[0];
+  if (detail::clamp_to_barriers(process.barriers, start) != start ||
+      (lower.absorbs() && start == lower.at) || (upper.absorbs() && start == upper.at)) {
+    throw InputError(fmt::format("the start, {}, must lie inside the barriers", start));
+  }
+  return {device, process, settings, was_steered, log};
 }
 
 void PassagePlan::stop_steering(const std::string& reason) {

@@ -59,4 +59,9 @@ class PassagePlan {
   ImportanceFunction importance_;
 };
 
+/// Checks the start and the barriers, and plans by the model's reduced process if it has one.
+PassagePlan plan_passage(exec::Device& device, const detail::Process& whole,
+                         PassageSettings& settings, std::optional<bool> was_steered,
+                         const io::Log& log);
+
 }  // namespace lockstep::inflation

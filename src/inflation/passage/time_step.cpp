@@ -72,6 +72,9 @@ bool has_both_barriers(const Barriers& barriers) {
 }  // namespace
 
 double classical_passage_time(const detail::Process& process, double dt, std::uint64_t max_steps) {
+  if (process.classical_time) {
+    return process.classical_time(dt, max_steps);
+  }
   const detail::StepScheme scheme{process.barriers, dt, std::sqrt(dt)};
   detail::Point x = process.start;
   for (std::uint64_t step = 0; step < max_steps; ++step) {
@@ -104,6 +107,9 @@ double max_step(const detail::Process& process) {
 }
 
 std::optional<double> default_step(const detail::Process& process) {
+  if (process.default_dt > 0) {
+    return process.default_dt;
+  }
   const auto& [lower, upper] = process.barriers;
   const double absorber = lower.absorbs() ? lower.at : upper.at;
   const double other = lower.absorbs() ? upper.at : lower.at;

@@ -1,4 +1,8 @@
-/// A run of ensembles from its set-up to its result, for the quartic model or a user's own.
+/// A run of ensembles from its set-up to its result, for the quartic model, a typed one or a user's
+/// own.
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <iterator>
 #include <memory>
@@ -9,6 +13,7 @@
 #include "inflation/ensemble/summary.hpp"
 #include "inflation/ensemble/warnings.hpp"
 #include "inflation/models/built_in.hpp"
+#include "inflation/models/potential_option.hpp"
 #include "inflation/run/start.hpp"
 #include "inflation/sampling/limits.hpp"
 #include "lockstep/inflation/kernels/entry_points.hpp"
@@ -16,7 +21,10 @@
 namespace lockstep::inflation {
 namespace {
 
-io::RunKind ensemble_run_kind() { return {kApplication, "histories", "run"}; }
+/// `table` is the potential's file, if there is one.
+io::RunKind ensemble_run_kind(const std::string& table = {}) {
+  return {kApplication, "histories", "run", {table}};
+}
 
 class EnsembleSimulation {
  public:
@@ -36,6 +44,7 @@ class EnsembleSimulation {
     std::optional<EnsembleResult> saved;
     const auto write = [&](io::RunFileWriter& file, const Totals& totals, std::uint64_t count) {
       ensembles_.write(file);
+      file.set("variables", fmt::format("{}", fmt::join(process_.names, ",")));
       EnsembleResult so_far = result_of(totals, count);
       write_result(file, columns_of(so_far), so_far.digest, so_far.warnings);
       if (count == histories_) {
@@ -89,11 +98,13 @@ QuarticResult run(const comm::Context& context, const QuarticSettings& settings,
                   const io::Observer& observer) {
   QuarticSettings resolved = settings;
   const auto set_up = [&](const RunStart& start) {
+    check_same_potential(start, resolved.typed.potential);
     return std::make_unique<EnsembleSimulation>(start, resolved.ensemble,
-                                                built_in_process(context, resolved));
+                                                built_in_process(start, resolved));
   };
-  EnsembleResult result = run_simulation(context, resolved, settings.ensemble.sampling,
-                                         ensemble_run_kind(), observer, set_up);
+  EnsembleResult result = run_simulation(
+      context, resolved, settings.ensemble.sampling,
+      ensemble_run_kind(table_among(context, settings.typed.potential)), observer, set_up);
   return {std::move(result), std::move(resolved)};
 }
 

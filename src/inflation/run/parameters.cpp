@@ -1,8 +1,10 @@
-/// The options of both commands: their names, ranges, groups and help texts.
+/// The options of the commands: their names, ranges, groups and help texts.
 #include "inflation/run/parameters.hpp"
 
+#include "inflation/run/formula_parameters.hpp"
 #include "inflation/sampling/limits.hpp"
 #include "lockstep/inflation/ensemble.hpp"
+#include "lockstep/inflation/spectrum.hpp"
 #include "lockstep/random/stream.hpp"
 
 namespace lockstep::inflation {
@@ -19,8 +21,10 @@ io::Binding on_off_or_auto(Automatic<bool>& setting) {
 io::Parameters history_parameters(EnsembleSettings& settings) {
   return io::in_group(
       "Histories",
-      {{"dt", "The time step of the Euler-Maruyama scheme, in the model's rescaled time",
-        io::real(settings.dt, {1e-9, 1e9}), kPhysics},
+      {{"dt",
+        "The time step of the Euler-Maruyama scheme, in the model's time; with --potential, the "
+        "default suits the duration of inflation",
+        io::real(settings.dt, {1e-9, 1e18}), kPhysics},
        {"steps", "The number of steps in a history; auto is 256, or reaches the last of --times",
         io::whole(settings.steps, {1, kMaxSteps}), kPhysics},
        {"record-every",
@@ -28,8 +32,10 @@ io::Parameters history_parameters(EnsembleSettings& settings) {
         "--guided, and 2 with --guided=false or --r-end",
         io::whole(settings.record_every, {1, kMaxSteps}), kPhysics},
        {"times", "Record only at these times, each of which must be a whole number of steps",
-        io::reals(settings.times, {1e-9, 1e20}), kPhysics},
-       {"r-end", "Constrain the histories to end at this radius; auto leaves the end free",
+        io::reals(settings.times, {1e-9, 1e24}), kPhysics},
+       {"r-end",
+        "Constrain the histories to end at this r, or at this value of a single field; auto leaves "
+        "the end free",
         io::real(settings.end, {-1e70, 1e70}), kPhysics},
        {"precision",
         "The precision of the histories' deviations from their reference path; auto is fp32 if its "
@@ -76,12 +82,15 @@ io::Parameters passage_sampling_parameters(PassageSettings& settings) {
 
 io::Parameters histogram_parameters(PassageSettings& settings) {
   return io::in_group(
-      "Histogram", {{"bins", "The number of bins, which are equally wide",
-                     io::whole(settings.bins, {1, kMaxBins}), kPhysics},
-                    {"efolds-min", "The first edge, in e-folds; auto is where the early tail ends",
-                     io::real(settings.efolds_min, {0, 1e30}), kPhysics},
-                    {"efolds-max", "The last edge, in e-folds; auto is where the late tail ends",
-                     io::real(settings.efolds_max, {0, 1e30}), kPhysics}});
+      "Histogram",
+      {{"bins", "The number of bins, which are equally wide",
+        io::whole(settings.bins, {1, kMaxBins}), kPhysics},
+       {"efolds-min", "The first edge, in e-folds; auto is where the early tail ends",
+        io::real(settings.efolds_min, {0, 1e30}), kPhysics},
+       {"efolds-max", "The last edge, in e-folds; auto is where the late tail ends",
+        io::real(settings.efolds_max, {0, 1e30}), kPhysics},
+       {"threshold", "The curvature perturbation above which a region collapses to a black hole",
+        io::real(settings.threshold, {0, 1e30}), io::Role::control}});
 }
 
 io::Parameters diffusion_parameters(PassageProblem& problem) {
@@ -100,28 +109,26 @@ io::Parameters diffusion_parameters(PassageProblem& problem) {
 io::Parameters inflaton_parameters(PassageProblem& problem) {
   constexpr io::Range<double> kField{-1e6, 1e6};
   return io::in_group(
-      "Slow roll and ultra-slow roll, in reduced Planck units",
+      "Fields in a potential, in reduced Planck units",
       {{"v0",
         "The amplitude of the potential V = v0 |phi|^power; auto is 0.005 in slow roll and 1e-8 in "
         "ultra-slow roll",
         io::real(problem.v0, {1e-30, 1e6}), kPhysics},
        {"power", "The exponent of that potential; auto is 2 in slow roll and 0 in ultra-slow roll",
         io::real(problem.power, {0, 100}), kPhysics},
-       {"potential", "A table of phi and V, to use instead of the monomial",
-        io::holding("table", io::file_name(problem.potential, "a file name")), io::Role::control},
-       {"phi0", "The field at the start; auto is 6.5, or 5e-6 on a flat potential",
-        io::real(problem.phi0, kField), kPhysics},
-       {"phi-end",
-        "The absorbing barrier, where inflation ends; auto is power / sqrt(2), where epsilon is 1",
-        io::real(problem.phi_end, kField), kPhysics},
+       potential_parameter(problem.potential),
+       {"phi0", "The fields at the start; for the monomial, auto is 6.5, or 5e-6 if it is flat",
+        field_values(problem.phi0, kField), kPhysics},
+       {"phi-end", kPhiEndHelp, io::real(problem.phi_end, kField), kPhysics},
        {"phi-uv",
-        "The reflecting barrier; auto is twice as far from phi-end as phi0 is, or phi0 itself on a "
-        "flat potential, or the far end of a table",
+        "The reflecting barrier, or its radius for several fields; auto is twice as far from the "
+        "end as phi0 is, or phi0 itself on a "
+        "flat potential, or the far end of a table, or none if inflation ends on both sides",
         io::real(problem.phi_uv, kField), kPhysics},
        {"momentum",
-        "The value of dphi/dN at the start of ultra-slow roll; auto is -V'/V, or 1e-5 toward "
+        "The values of dphi/dN at the start of ultra-slow roll; auto is -V'/V, or 1e-5 toward "
         "phi-end on a flat potential",
-        io::real(problem.momentum, {-2.4, 2.4}), kPhysics}});
+        field_values(problem.momentum, {-2.4, 2.4}), kPhysics}});
 }
 
 }  // namespace
@@ -134,7 +141,7 @@ io::Parameters parameters_of(EnsembleSettings& settings) {
 io::Parameters parameters_of(QuarticSettings& settings) {
   return io::joined(
       io::in_group(
-          "Model",
+          "The quartic model",
           {{"lambda", "The coupling of the quartic potential",
             io::real(settings.lambda, {1e-16, 1}), kPhysics},
            {"r0", "The rescaled Hubble radius r at the start", io::real(settings.r0, {1e-6, 1e6}),
@@ -142,7 +149,7 @@ io::Parameters parameters_of(QuarticSettings& settings) {
            {"r-min",
             "The absorbing cut-off, below which a history has no weight; auto is the Planck radius",
             io::real(settings.r_min, {1e-6, 1e6}), kPhysics}}),
-      parameters_of(settings.ensemble));
+      parameters_of(settings.typed), parameters_of(settings.ensemble));
 }
 
 io::Parameters parameters_of(PassageSettings& settings) {
@@ -152,11 +159,14 @@ io::Parameters parameters_of(PassageSettings& settings) {
 
 io::Parameters model_parameters(PassageProblem& problem) {
   using enum PassageModel;
-  const io::Parameter model{"model", "The stochastic process",
+  const io::Parameter model{"model",
+                            "The stochastic process; with --potential the default is slow-roll, "
+                            "and with --drift it is typed",
                             io::choice(problem.model, {{"flat-well", flat_well},
                                                        {"drift-diffusion", drift_diffusion},
                                                        {"slow-roll", slow_roll},
                                                        {"ultra-slow-roll", ultra_slow_roll},
+                                                       {"typed", typed},
                                                        {"usr", ultra_slow_roll},
                                                        {"flat_well", flat_well},
                                                        {"drift_diffusion", drift_diffusion},
@@ -164,11 +174,44 @@ io::Parameters model_parameters(PassageProblem& problem) {
                                                        {"ultra_slow_roll", ultra_slow_roll}}),
                             kPhysics};
   return io::joined(io::in_group("Model", {model}), diffusion_parameters(problem),
-                    inflaton_parameters(problem));
+                    io::joined(inflaton_parameters(problem), parameters_of(problem.formulas)));
 }
 
 io::Parameters parameters_of(PassageProblem& problem) {
   return io::joined(model_parameters(problem), parameters_of(problem.passage));
+}
+
+io::Parameters parameters_of(SpectrumSettings& settings) {
+  return io::joined(
+      io::in_group("Scales",
+                   {{"bands", "The number of bands of scales, which are equally wide in ln k",
+                     io::whole(settings.bands, {1, kMaxBands}), kPhysics},
+                    {"efolds-max",
+                     "The e-folds before the end at which the largest scale leaves the Hubble "
+                     "radius; auto is the median duration of inflation",
+                     io::real(settings.efolds_max, {1e-30, 1e30}), kPhysics}}),
+      io::in_group(
+          "Sampling",
+          {{"runs",
+            "The number of runs, each of which has four branches for each band; auto is 2,000",
+            io::whole(settings.sampling.count, {1, kMaxRuns}), io::Role::control},
+           {"dt", "The time step, in e-folds; auto is that of inflation passage",
+            io::real(settings.dt, {1e-30, 1e30}), kPhysics},
+           {"max-steps",
+            "The cap on the number of steps in a run or a branch; auto lies well past the end of "
+            "the tail",
+            io::whole(settings.max_steps, {1, random::kSteps / 2}), kPhysics},
+           io::seed_parameter(settings.sampling.seed)}),
+      io::parameters_of(settings.sampling.checkpoints, "runs"));
+}
+
+io::Parameters parameters_of(SpectrumProblem& problem) {
+  return io::joined(model_parameters(problem.model), parameters_of(problem.spectrum));
+}
+
+bool has_value(const io::Parameter& parameter) {
+  const std::string text = io::to_text(parameter.binding.value());
+  return !text.empty() && text != "auto" && text != "none";
 }
 
 void reset_unless_given(const io::Parameters& parameters, const io::Parameters& defaults) {

@@ -9,6 +9,9 @@ namespace lockstep::inflation {
 /// The parameters that describe the built-in model of a passage, with `model` first.
 io::Parameters model_parameters(PassageProblem& problem);
 
+/// Whether a parameter's value is anything but empty, "auto" or "none".
+bool has_value(const io::Parameter& parameter);
+
 /// Undoes what an earlier run chose or inherited, for settings that come from its result.
 /// `defaults` lists the same parameters, bound to new settings.
 void reset_unless_given(const io::Parameters& parameters, const io::Parameters& defaults);

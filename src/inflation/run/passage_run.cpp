@@ -6,6 +6,8 @@
 #include <optional>
 
 #include "inflation/models/built_in.hpp"
+#include "inflation/models/potential_option.hpp"
+#include "inflation/passage/curvature.hpp"
 #include "inflation/passage/passage_sampler.hpp"
 #include "inflation/passage/plan.hpp"
 #include "inflation/passage/reliability.hpp"
@@ -22,23 +24,21 @@ io::RunKind passage_run_kind(const std::string& table = {}) {
   return {kApplication, "runs", "passage", {table}};
 }
 
-void check_barriers_and_start(const detail::Process& process) {
-  const auto& [lower, upper] = process.barriers;
-  if (!lower.absorbs() && !upper.absorbs()) {
-    throw InputError("a first passage needs an absorbing barrier, and the model has none");
+std::vector<double> ends_of(const detail::Process& process) {
+  std::vector<double> ends;
+  for (const Barrier& barrier : {process.barriers.lower, process.barriers.upper}) {
+    if (barrier.absorbs()) {
+      ends.push_back(barrier.at);
+    }
   }
-  const double start = process.start[0];
-  if (detail::clamp_to_barriers(process.barriers, start) != start ||
-      (lower.absorbs() && start == lower.at) || (upper.absorbs() && start == upper.at)) {
-    throw InputError(fmt::format("the start, {}, must lie inside the barriers", start));
-  }
+  return ends;
 }
 
 /// Tests the likelihood ratios of some pilot runs. Their number and their random numbers are fixed,
 /// so neither the count nor the seed affects the answer.
 bool steering_works(const comm::Context& context, const MonteCarloDriver& driver,
-                    const PassagePlan& plan) {
-  const PassageSampler sampler(context, plan, random::make_key(0, "inflation.pilot"),
+                    const detail::Process& process, const PassagePlan& plan) {
+  const PassageSampler sampler(context, process, plan, random::make_key(0, "inflation.pilot"),
                                kMinRunsToCheckWeights);
   const Totals totals = driver.pilot({.tally = &sampler.tally(),
                                       .chunk_size = 1,
@@ -51,7 +51,6 @@ bool steering_works(const comm::Context& context, const MonteCarloDriver& driver
 /// Resolves the settings. A resumed run keeps the kind of sampling that it began with.
 PassagePlan make_plan(const RunStart& start, const MonteCarloDriver& driver,
                       const detail::Process& process, PassageSettings& settings) {
-  check_barriers_and_start(process);
   std::optional<bool> was_steered;
   if (const io::RunFileReader* file = start.checkpoint) {
     // A run file without the attribute is steered unless it is plain.
@@ -60,8 +59,10 @@ PassagePlan make_plan(const RunStart& start, const MonteCarloDriver& driver,
              settings.efolds_max->has_value()) {
     io::refuse_unused(start.parameters, {"tail"}, "with --plain and both ends of the histogram");
   }
-  PassagePlan plan(start.context->device(), process, settings, was_steered, driver.log());
-  if (!driver.is_resumed() && plan.is_steered() && !steering_works(*start.context, driver, plan)) {
+  PassagePlan plan =
+      plan_passage(start.context->device(), process, settings, was_steered, driver.log());
+  if (!driver.is_resumed() && plan.is_steered() &&
+      !steering_works(*start.context, driver, process, plan)) {
     plan.stop_steering("the weights of steered runs don't add up to 1");
   }
   plan.resolve_range();
@@ -78,7 +79,7 @@ class PassageSimulation {
         // A run's noise doesn't depend on the histogram or on the cap.
         key_(driver_.resolve_key({"bins", "efolds-min", "efolds-max", "tail", "max-steps"})),
         runs_(driver_.resolve_count(kDefaultRuns)),
-        sampler_(*start.context, plan_, key_, runs_) {}
+        sampler_(*start.context, process_, plan_, key_, runs_) {}
 
   PassageResult finish() {
     const auto write = [&](io::RunFileWriter& file, const Totals& totals, std::uint64_t count) {
@@ -88,6 +89,8 @@ class PassageSimulation {
       for (const auto& [name, value] : scalars_of(so_far)) {
         file.set(name, value);
       }
+      file.set("threshold_probability", so_far.threshold_probability);
+      file.set("threshold_probability_error", so_far.threshold_probability_error);
     };
     const Totals totals = driver_.collect({.tally = &sampler_.tally(),
                                            .chunk_size = 1,
@@ -110,6 +113,7 @@ class PassageSimulation {
     result.is_steered = plan_.is_steered();
     result.warnings = driver_.log().warnings();
     withhold_unreliable_figures(result, totals, count, plan_);
+    estimate_curvature(result, totals, count, plan_.bins());
     return result;
   }
 
@@ -135,13 +139,17 @@ PassageResult detail::passage(const comm::Context& context, const Process& proce
 BuiltInPassageResult passage(const comm::Context& context, const PassageProblem& problem,
                              const io::Observer& observer) {
   PassageProblem resolved = problem;
+  std::vector<double> ends;
   const auto set_up = [&](const RunStart& start) {
-    return std::make_unique<PassageSimulation>(start, resolved.passage,
-                                               built_in_process(context, resolved));
+    check_same_potential(start, resolved.potential);
+    const detail::Process process = built_in_process(context, resolved);
+    ends = ends_of(process);
+    return std::make_unique<PassageSimulation>(start, resolved.passage, process);
   };
-  PassageResult result = run_simulation(context, resolved, problem.passage.sampling,
-                                        passage_run_kind(problem.potential), observer, set_up);
-  return {std::move(result), std::move(resolved)};
+  PassageResult result =
+      run_simulation(context, resolved, problem.passage.sampling,
+                     passage_run_kind(table_among(context, problem.potential)), observer, set_up);
+  return {std::move(result), std::move(resolved), std::move(ends)};
 }
 
 }  // namespace lockstep::inflation

@@ -92,7 +92,8 @@ std::vector<double> profile_of(const detail::Process& process) {
   return sums;
 }
 
-/// Rounds each number to 32 significant bits.
+}  // namespace
+
 std::vector<double> leading_bits(std::vector<double> numbers) {
   constexpr int kKeptBits = 32;
   for (double& number : numbers) {
@@ -103,10 +104,16 @@ std::vector<double> leading_bits(std::vector<double> numbers) {
   return numbers;
 }
 
-}  // namespace
+std::vector<double> halves_of(reduce::Digest digest) {
+  return {static_cast<double>(digest.value >> 32), static_cast<double>(digest.value & 0xffffffff)};
+}
 
 ModelFingerprint ModelFingerprint::of(const detail::Process& process) {
-  return {numbers_near_start(process), profile_of(process)};
+  std::vector<double> near_start = numbers_near_start(process);
+  if (process.orientation < 0) {
+    near_start.push_back(process.orientation);
+  }
+  return {near_start, profile_of(process)};
 }
 
 ModelFingerprint ModelFingerprint::stored(const io::RunFileReader& file) {

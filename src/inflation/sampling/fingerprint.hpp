@@ -10,6 +10,11 @@
 
 namespace lockstep::inflation {
 
+/// Rounds each number to 32 significant bits.
+std::vector<double> leading_bits(std::vector<double> numbers);
+/// A digest as two whole numbers, for a process's `table_digest`.
+std::vector<double> halves_of(reduce::Digest digest);
+
 /// The numbers by which a run file knows its model. They also enter the random key.
 struct ModelFingerprint {
   /// The barriers, the digest of any table, and the coefficients at and near the start.

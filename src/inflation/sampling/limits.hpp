@@ -9,6 +9,7 @@ namespace lockstep::inflation {
 
 inline constexpr std::uint64_t kDefaultHistories = 100'000;
 inline constexpr std::uint64_t kDefaultRuns = 50'000;
+inline constexpr std::uint64_t kDefaultTrunks = 2'000;
 
 /// A sum has a limited number of terms. Each is a chunk of at least 1,024 histories, or one run.
 inline constexpr std::uint64_t kMaxHistories = 1024 * reduce::WideSum::kMaxTerms;
@@ -20,6 +21,7 @@ inline constexpr std::uint64_t kMaxRecords = 1 << 14;
 inline constexpr int kMaxGuidedSteps = 1 << 13;
 inline constexpr int kMaxTotalGuidedSteps = 1 << 16;
 inline constexpr std::uint64_t kMaxBins = 10'000;
+inline constexpr std::uint64_t kMaxBands = 1'000;
 inline constexpr std::uint64_t kMaxForwardSteps = 1 << 16;
 
 /// The limit on a typical run toward a passage. A run can't be interrupted, and this many steps

@@ -1,6 +1,9 @@
 /// The number of a tally's copies, and their merging.
 #include "inflation/sampling/tally.hpp"
 
+#include <cmath>
+#include <limits>
+
 #include "lockstep/exec/launch.hpp"
 
 namespace lockstep::inflation {
@@ -19,6 +22,11 @@ std::int64_t copies_for(const exec::Device& device, std::int64_t size,
 }
 
 }  // namespace
+
+double error_of_mean(double sum, double squares, double n) {
+  return n > 1 ? std::sqrt(std::max(0.0, squares - sum * sum / n) / (n * (n - 1)))
+               : std::numeric_limits<double>::quiet_NaN();
+}
 
 Tally::Tally(const comm::Context& context, std::int64_t size, std::int64_t threads_per_copy)
     : context_(&context),

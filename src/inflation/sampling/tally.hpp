@@ -15,6 +15,9 @@ namespace lockstep::inflation {
 /// The sums over all ranks, on the host.
 using Totals = std::vector<reduce::WideSum>;
 
+/// The standard error of the mean of n terms, from their sum and the sum of their squares.
+double error_of_mean(double sum, double squares, double n);
+
 /// The copies of a tally's sums. Copy k of sum i is `first[k * stride + i]`.
 struct SumCopies {
   reduce::WideSum* first;

@@ -138,7 +138,7 @@ reduce::Digest add_kernels(const comm::Context& context, const BenchOptions& opt
     digest = digest + bench_md(context, is_real ? options.data : "", options.rows, results);
   }
   if (options.rows.has_any_of("inflation")) {
-    digest = digest + bench_inflation(context, results);
+    digest = digest + bench_inflation(context, options.rows, results);
   }
 #if LOCKSTEP_WITH_CUDA
   if (on_gpu &&

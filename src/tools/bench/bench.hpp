@@ -109,7 +109,8 @@ reduce::Digest bench_md(const comm::Context& context, const std::string& data,
                         const RowChoice& rows, std::vector<Result>& results);
 
 /// Appends the row of the classic run, and returns its digest.
-reduce::Digest bench_inflation(const comm::Context& context, std::vector<Result>& results);
+reduce::Digest bench_inflation(const comm::Context& context, const RowChoice& rows,
+                               std::vector<Result>& results);
 
 /// Adds the chosen rows of steps, and returns their digest.
 reduce::Digest bench_steps(const comm::Context& context, const RowChoice& rows,

@@ -1,4 +1,5 @@
-/// The inflation row: the classic run, from its first launch until its sums are on the host.
+/// The inflation rows: the classic run, built in and typed, from its first launch until its sums
+/// are on the host.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -60,27 +61,53 @@ double plain_rate() {
   return 1e-6 * run.histories * run.steps / ms;
 }
 
-}  // namespace
+/// The same run, with the quartic's equation typed as a user would type it.
+inflation::QuarticSettings typed_quartic(const inflation::QuarticSettings& built_in) {
+  using std::numbers::pi;
+  const double lambda = built_in.lambda;
+  return {.typed = {.phi0 = *built_in.r0,
+                    .phi_end = std::cbrt(64 * pi * pi) * std::pow(lambda / 3, 1.0 / 6),
+                    .formulas = {.fields = {"r"},
+                                 .constants = {{"a", std::sqrt(noise_squared(built_in))}},
+                                 .drift = "r",
+                                 .noise = "a"},
+                    .weight_rate = "3/a^2/r"},
+          .ensemble = built_in.ensemble};
+}
 
-reduce::Digest bench_inflation(const comm::Context& context, std::vector<Result>& results) {
+/// The median rate of five runs after a warm-up, in billions of steps a second.
+double step_rate(const comm::Context& context, const inflation::QuarticSettings& settings,
+                 reduce::Digest& digest) {
   constexpr int kSamples = 5;
-  const std::uint64_t histories =
-      context.device().backend() == exec::Backend::cuda ? 81'920'000 : 819'200;
   std::vector<double> rates;
-  reduce::Digest digest;
   for (int sample = 0; sample <= kSamples; ++sample) {
-    const inflation::QuarticSettings settings = inflation::classic_run(histories);
     const inflation::EnsembleResult result = inflation::run(context, settings);
     check_moments(settings, result);
     digest = result.digest;
-    const std::uint64_t steps = histories * result.steps_per_history;
+    const std::uint64_t steps =
+        result.settings.sampling.count->value_or(0) * result.steps_per_history;
     rates.push_back(static_cast<double>(steps) / result.effort.seconds / 1e9);
   }
-  // The first sample is the warm-up.
   std::sort(rates.begin() + 1, rates.end());
-  results.push_back({"inflation.steps", rates[1 + kSamples / 2], "G/s"});
+  return rates[1 + kSamples / 2];
+}
+
+}  // namespace
+
+reduce::Digest bench_inflation(const comm::Context& context, const RowChoice& rows,
+                               std::vector<Result>& results) {
+  const inflation::QuarticSettings settings = inflation::classic_run(
+      context.device().backend() == exec::Backend::cuda ? 81'920'000 : 819'200);
+  reduce::Digest digest;
+  const double rate = step_rate(context, settings, digest);
+  results.push_back({"inflation.steps", rate, "G/s"});
   if (times_plain(context)) {
     results.back().plain = plain_rate();
+  }
+  if (rows.has("inflation.typed_ratio")) {
+    reduce::Digest typed;
+    results.push_back({"inflation.typed_ratio",
+                       step_rate(context, typed_quartic(settings), typed) / rate, "ratio"});
   }
   return digest;
 }

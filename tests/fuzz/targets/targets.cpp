@@ -23,6 +23,9 @@ std::string attempt(const std::function<void()>& read) {
     read();
   } catch (const InputError& error) {
     std::string message = error.what();
+    if (message.ends_with(" ^")) {  // An expression and a caret follow the message's own line.
+      message.erase(message.rfind('\n', message.rfind('\n') - 1));
+    }
     insist(!message.empty() && message.size() <= kMaxMessageBytes &&
                std::ranges::none_of(message, [](unsigned char byte) { return byte < ' '; }),
            "the message is not one short line: " + message);

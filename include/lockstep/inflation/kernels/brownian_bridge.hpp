@@ -10,7 +10,8 @@ namespace lockstep::inflation::detail {
 /// The distance from a barrier to a step's start and to its mean end point. Distances are in units
 /// of the step's sigma, and are positive on the allowed side.
 struct BarrierDistance {
-  /// The direction of the allowed side: 1 for a lower barrier, and -1 for an upper one.
+  /// The direction of the allowed side: 1 for a lower barrier, and -1 for an upper one. For a
+  /// surface, it is the cosine of the angle between its normal and the steered noise.
   double inward;
   double from;
   double mean;
@@ -42,6 +43,9 @@ struct BarrierDistances {
   BarrierDistance absorber;
   BarrierDistance reflector;
 
+  LOCKSTEP_HD BarrierDistances(const BarrierDistance& to_absorber,
+                               const BarrierDistance& to_reflector)
+      : absorber(to_absorber), reflector(to_reflector) {}
   LOCKSTEP_HD BarrierDistances(const Barriers& barriers, const Increment& increment)
       : absorber(distance_to_barrier(barriers, Barrier::Kind::absorbing, increment)),
         reflector(distance_to_barrier(barriers, Barrier::Kind::reflecting, increment)) {}

@@ -52,8 +52,9 @@ struct Deviation {
   LOCKSTEP_HD Deviation& operator/=(Deviation b) { return *this = *this / b; }
 
   friend LOCKSTEP_HD Deviation sqrt(Deviation a) {
-    const Real root = std::sqrt(a.base);
-    return {root, a.delta == 0 ? 0 : a.delta / (root + std::sqrt(a.value()))};
+    const Real root = math::fast::sqrt(a.base);
+    const Real change = a.delta * math::fast::reciprocal(root + math::fast::sqrt(a.value()));
+    return {root, a.delta == 0 ? 0 : change};
   }
   friend LOCKSTEP_HD Deviation exp(Deviation a) {
     const Real power = math::exp(a.base);

@@ -49,6 +49,9 @@ constexpr int chunk_size(int real_bytes, int components, bool is_guided) {
   return real_bytes == 4 && components == 1 && !is_guided ? 4096 : 1024;
 }
 
+/// The threads of the GPU's block that integrates a chunk.
+inline constexpr int kChunkThreads = 256;
+
 /// The number of nodes in a guide's table of proposals for one step.
 inline constexpr int kProposalNodes = 128;
 
@@ -59,6 +62,11 @@ struct NoiseProposal {
   Real shift;
   Real width;
 };
+
+/// The proposal for a step of several components is linear in the deviation d. Its noise is
+/// u + gain d + factor z, for the reference path's noise u and standard normal numbers z. A step's
+/// table holds u, and then both matrices by rows.
+constexpr int linear_proposal_size(int components) { return components * (1 + 2 * components); }
 
 enum class StepKind : std::uint8_t {
   free,       ///< The proposal is not truncated.
@@ -75,6 +83,7 @@ struct alignas(16) PathStep {
   StepKind kind;
   /// The reference path at the step's start.
   std::array<Real, kMaxComponents> reference;
+  std::array<Real, kMaxComponents> reference_after;  ///< The path at the step's end.
   Real reference_noise;  ///< The normal number that moves the reference path in this step.
   Real origin;           ///< The deviation at the first node of the step's proposals.
   Real scale;            ///< The proposals' nodes per unit of deviation.
@@ -85,8 +94,10 @@ template <class Real>
 struct EnsembleBatch {
   random::Stream stream;
   const PathStep<Real>* path_steps;
-  /// A row for each step. It is null unless the histories are guided.
+  /// A row for each step. It is null unless the histories are guided, and have one component.
   const NoiseProposal<Real>* proposals;
+  /// The same for guided histories of several components.
+  const Real* linear_proposals;
   int steps;
   int records;
   Real dt;
@@ -101,6 +112,10 @@ struct EnsembleBatch {
   /// The output. For each chunk and record it holds the sums, and then the exponent of two that
   /// their weights are relative to.
   double* partials;
+
+  [[nodiscard]] bool is_guided() const {
+    return proposals != nullptr || linear_proposals != nullptr;
+  }
 };
 
 }  // namespace lockstep::inflation::detail

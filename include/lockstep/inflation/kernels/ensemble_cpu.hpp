@@ -12,11 +12,25 @@
 
 namespace lockstep::inflation::detail {
 
+/// Gives each history of a chunk the model that it evaluates. A compiled model serves all of them.
+/// An interpreted one specialises this class, and evaluates the whole chunk at once.
+template <class M, class Real, int kSize>
+struct ChunkModel {
+  M model;
+
+  [[nodiscard]] static constexpr int noises() { return M::kNoises; }
+  /// Returns a function from a history's slot to a model that is valid at that history's state.
+  template <class Columns>
+  [[nodiscard]] auto before_step(const PathStep<Real>& /*step*/, const Columns& /*x*/) const {
+    return [copy = model](int /*slot*/) -> const M& { return copy; };
+  }
+};
+
 /// One thread's working storage, which serves for one chunk after another.
 template <class M, class Real, bool kGuided>
 class CpuChunk {
  public:
-  CpuChunk(const M& model, const EnsembleBatch<Real>& batch) : model_(model), batch_(batch) {}
+  CpuChunk(const M& model, const EnsembleBatch<Real>& batch) : model_{model}, batch_(batch) {}
 
   /// Integrates a chunk of the batch, and writes its sums. With two passes, the first one only
   /// finds the final weights.
@@ -83,9 +97,9 @@ class CpuChunk {
 
   void advance(const PathStep<Real>& path_step, int step) {
     // Local copies can't alias the columns, so the compiler keeps them in registers.
-    const M model = model_;
+    const auto model = model_.before_step(path_step, x_);
     const EnsembleBatch<Real> batch = batch_;
-    for (int noise = 0; noise < M::kNoises; ++noise) {
+    for (int noise = 0; noise < model_.noises(); ++noise) {
       for (int quad = 0; quad < kQuads; ++quad) {
         const std::array<Real, 4> four = normals_of_quad(batch, first_quad_ + quad, step, noise);
         for (int k = 0; k < 4; ++k) {
@@ -93,33 +107,41 @@ class CpuChunk {
         }
       }
     }
-    if constexpr (kGuided) {
+    if constexpr (kGuided && M::kComponents == 1) {
       const auto at = static_cast<std::uint64_t>(step);
       if (path_step.kind == StepKind::free) {
         update_all([&](ModelHistory& history, int i) {
-          guided_step<false>(model, batch, path_step, history, normals_[0][i], {.step = at});
+          guided_step<false>(model(i), batch, path_step, history, normals_[0][i], {.step = at});
         });
       } else {
         update_all([&](ModelHistory& history, int i) {
-          guided_step<true>(model, batch, path_step, history, normals_[0][i],
+          guided_step<true>(model(i), batch, path_step, history, normals_[0][i],
                             {4 * first_quad_ + history_at(i), at});
         });
       }
     } else {
-      advance_plain(model, batch, path_step);
+      update_all([&](ModelHistory& history, int i) {
+        std::array<Real, M::kNoises> normals;
+        LOCKSTEP_UNROLL
+        for (int noise = 0; noise < M::kNoises; ++noise) {
+          normals[noise] = normals_[noise][i];
+        }
+        if constexpr (kGuided) {
+          linear_guided_step(model(i), batch, path_step, history, normals, step);
+        } else {
+          plain_step(model(i), batch, path_step, history, normals);
+        }
+      });
+      apply_all_barriers(batch, path_step);
     }
   }
 
-  void advance_plain(const M& model, const EnsembleBatch<Real>& batch,
-                     const PathStep<Real>& path_step) {
-    update_all([&](ModelHistory& history, int i) {
-      std::array<Real, M::kNoises> normals;
-      for (int noise = 0; noise < M::kNoises; ++noise) {
-        normals[noise] = normals_[noise][i];
-      }
-      plain_step(model, batch, path_step, history, normals);
-    });
-    if (only_absorbs_below(batch.barriers)) {
+  void apply_all_barriers(const EnsembleBatch<Real>& batch, const PathStep<Real>& path_step) {
+    if constexpr (BoundedBySurfaces<M>) {
+      const auto model = model_.after_step(path_step, x_);
+      update_all(
+          [&](ModelHistory& history, int i) { absorb_at_surfaces(model(i), path_step, history); });
+    } else if (only_absorbs_below(batch.barriers)) {
       update_all([&](ModelHistory& history, int /*i*/) { absorb<false>(path_step, history); });
     } else {
       update_all([&](ModelHistory& history, int /*i*/) {
@@ -184,7 +206,7 @@ class CpuChunk {
   Column log2_ratio_{};
   Column weights_{};
   Real exponent_ = 0;
-  M model_;
+  ChunkModel<M, Real, kSize> model_;
   EnsembleBatch<Real> batch_;
   std::uint64_t first_quad_ = 0;
   int count_ = 0;
@@ -192,8 +214,8 @@ class CpuChunk {
 
 template <bool kGuided, class M, class Real>
 void integrate_chunks(exec::OpenMp launcher, const M& model, const EnsembleBatch<Real>& batch) {
-  const std::int64_t chunks =
-      (batch.range.count - 1) / chunk_size(sizeof(Real), M::kComponents, kGuided) + 1;
+  constexpr int kSize = chunk_size(sizeof(Real), M::kComponents, kGuided);
+  const std::int64_t chunks = (batch.range.count + kSize - 1) / kSize;
   exec::parallel_for(*launcher.device, chunks, [&](std::int64_t begin, std::int64_t end) {
     const auto worker = std::make_unique<CpuChunk<M, Real, kGuided>>(model, batch);
     exec::run_native([&] {
@@ -206,13 +228,11 @@ void integrate_chunks(exec::OpenMp launcher, const M& model, const EnsembleBatch
 
 template <class M, class Real>
 void integrate_histories(exec::OpenMp launcher, const M& model, const EnsembleBatch<Real>& batch) {
-  if constexpr (M::kComponents == 1) {
-    if (batch.proposals != nullptr) {
-      integrate_chunks<true>(launcher, model, batch);
-      return;
-    }
+  if (batch.is_guided()) {
+    integrate_chunks<true>(launcher, model, batch);
+  } else {
+    integrate_chunks<false>(launcher, model, batch);
   }
-  integrate_chunks<false>(launcher, model, batch);
 }
 
 }  // namespace lockstep::inflation::detail

@@ -5,6 +5,7 @@
 #include <numbers>
 
 #include "lockstep/inflation/kernels/branchless.hpp"
+#include "lockstep/inflation/kernels/coefficients.hpp"
 #include "lockstep/inflation/kernels/deviation.hpp"
 #include "lockstep/inflation/kernels/ensemble_batch.hpp"
 #include "lockstep/inflation/kernels/truncated_normal.hpp"
@@ -30,27 +31,47 @@ LOCKSTEP_HD std::array<Real, 4> normals_of_quad(const EnsembleBatch<Real>& batch
       {quad, static_cast<std::uint32_t>(step), static_cast<std::uint16_t>(noise)}));
 }
 
+/// A history's state, as a model's formulas take it.
+template <class Real, int N>
+LOCKSTEP_HD std::array<Deviation<Real>, N> state_of(
+    const std::array<Real, kMaxComponents>& reference, const History<Real, N>& history) {
+  std::array<Deviation<Real>, N> x;
+  LOCKSTEP_UNROLL
+  for (int c = 0; c < N; ++c) {
+    x[c] = {reference[c], history.x[c]};
+  }
+  return x;
+}
+
 /// Adds one step's drift and growth of the log-weight, and returns the noise amplitudes at the
 /// step's start.
 template <class M, class Real>
 LOCKSTEP_HD auto apply_drift(const M& model, const EnsembleBatch<Real>& batch,
                              const PathStep<Real>& path_step,
                              History<Real, M::kComponents>& history) {
-  State<M, Deviation<Real>> x;
-  LOCKSTEP_UNROLL
-  for (int c = 0; c < M::kComponents; ++c) {
-    x[c] = {path_step.reference[c], history.x[c]};
-  }
-  const Deviation<Real> rate = model.log_weight_rate(x);
+  const auto [drift, noise, rate] =
+      weighted_coefficients(model, state_of(path_step.reference, history));
   const bool is_absorbed = history.log2_ratio == kAbsorbed<Real>;
   history.log_weight =
       std::fma(batch.dt, is_absorbed ? -rate.base : rate.delta, history.log_weight);
-  const auto drift = model.drift(x);
   LOCKSTEP_UNROLL
   for (int c = 0; c < M::kComponents; ++c) {
     history.x[c] = std::fma(batch.dt, drift[c].delta, history.x[c]);
   }
-  return model.noise(x);
+  return noise;
+}
+
+/// A model whose histories are absorbed on surfaces, where one of its `margins` falls below zero.
+template <class M>
+concept BoundedBySurfaces = M::kHasMargins;
+
+/// Marks a history as absorbed if its step has ended past one of the model's surfaces.
+template <class M, class Real>
+LOCKSTEP_HD void absorb_at_surfaces(const M& model, const PathStep<Real>& path_step,
+                                    History<Real, M::kComponents>& history) {
+  const auto margins = model.margins(state_of(path_step.reference_after, history));
+  const bool is_inside = margins[0].value() >= 0 && margins[1].value() >= 0;
+  history.log2_ratio = is_inside ? history.log2_ratio : kAbsorbed<Real>;
 }
 
 /// Marks a history as absorbed if it lies past the lower barrier or, with `kBothBarriers`, past
@@ -134,7 +155,42 @@ LOCKSTEP_HD void guided_step(const M& model, const EnsembleBatch<Real>& batch,
   }
   history.log2_ratio += std::fma(-kLog2E * eta, std::fma(Real{0.5}, eta, path_step.reference_noise),
                                  neg_log2_proposal);
-  absorb<false>(path_step, history);
+  absorb<true>(path_step, history);
+}
+
+/// An importance-sampled step of several components, whose noise is the reference path's plus
+/// eta = gain d + factor z. The factor's determinant is the same for all histories, and so is part
+/// of the reference path's likelihood ratio. The caller applies the barriers.
+template <class M, class Real>
+LOCKSTEP_HD void linear_guided_step(const M& model, const EnsembleBatch<Real>& batch,
+                                    const PathStep<Real>& path_step,
+                                    History<Real, M::kComponents>& history,
+                                    const std::array<Real, M::kNoises>& z, std::int64_t step) {
+  constexpr int kN = M::kComponents;
+  const Real* reference_noise = batch.linear_proposals + step * linear_proposal_size(kN);
+  const Real* gain = reference_noise + kN;
+  const Real* factor = gain + kN * kN;
+  const std::array<Real, kN> before = history.x;
+  const auto noise = apply_drift(model, batch, path_step, history);
+  Real log_ratio = 0;
+  LOCKSTEP_UNROLL
+  for (int k = 0; k < M::kNoises; ++k) {
+    Real eta = 0;
+    LOCKSTEP_UNROLL
+    for (int c = 0; c < kN; ++c) {
+      eta = std::fma(gain[k * kN + c], before[c], eta);
+    }
+    LOCKSTEP_UNROLL
+    for (int j = 0; j < M::kNoises; ++j) {
+      eta = std::fma(factor[k * kN + j], z[j], eta);
+    }
+    const Real kick = std::fma(reference_noise[k], noise[k].delta, noise[k].value() * eta);
+    history.x[k] = std::fma(batch.sqrt_dt, kick, history.x[k]);
+    log_ratio += std::fma(-eta, std::fma(Real{0.5}, eta, reference_noise[k]), z[k] * z[k] / 2);
+  }
+  // An absorbed history stays so, even if its state is no longer finite.
+  const Real updated = std::fma(std::numbers::log2e_v<Real>, log_ratio, history.log2_ratio);
+  history.log2_ratio = history.log2_ratio == kAbsorbed<Real> ? kAbsorbed<Real> : updated;
 }
 
 /// log2 of the history's weight times its likelihood ratio, relative to the reference path.

@@ -20,6 +20,9 @@ void integrate_histories(exec::Cuda launcher, const M& model, const EnsembleBatc
 /// Takes the surviving runs of a batch through one segment of steps.
 template <class Launcher, class M>
 void advance_passages(Launcher launcher, const M& model, const PassageBatch& batch);
+/// Follows the trunks or the branches of a power spectrum.
+template <class Launcher, class M>
+void advance_branches(Launcher launcher, const M& model, const BranchBatch& batch);
 
 // The two versions have different names, so that one program can hold both.
 #ifdef LOCKSTEP_HAS_CUDA_KERNELS
@@ -41,12 +44,15 @@ Process ensemble_process(exec::Device& device, const M& model) {
 }
 
 /// The process for a first passage. The two models differ only in where their tables lie.
-template <Model M>
+template <class M>
 Process passage_process(exec::Device& device, const M& on_host, const M& on_device) {
   Process process = process_of(on_host);
   exec::with_launcher(device, [&](auto launcher) {
     process.advance_passages = [launcher, on_device](const PassageBatch& batch) {
       advance_passages(launcher, on_device, batch);
+    };
+    process.advance_branches = [launcher, on_device](const BranchBatch& batch) {
+      advance_branches(launcher, on_device, batch);
     };
   });
   return process;

@@ -87,4 +87,32 @@ struct PassageBatch {
   PassageOutcome* outcomes;
 };
 
+/// The branches that start from each point of a trunk. Each of the two noises A and B serves until
+/// the next point, and each serves from there on.
+enum Branch : std::uint8_t { kAA, kBB, kAB, kBA, kBranches };
+
+/// The arguments of one launch for a power spectrum. A trunk is a run from the start. It has a
+/// point at each whole number of bands before its end, from which branches run to the end.
+struct BranchBatch {
+  random::Stream stream;
+  StepScheme scheme;
+  SampleRange range;  ///< The trunks.
+  std::int64_t bands;
+  std::int64_t band_steps;
+  std::uint64_t max_steps;
+  /// The first launch finds the trunks' points, and the second follows the branches.
+  bool follows_branches;
+  /// The step and the state of each band's point, for each trunk. A trunk that doesn't end has
+  /// the step -1.
+  std::int64_t* point_steps;
+  double* points;
+  /// The e-folds of each band's branches, for each trunk. They are infinite for a branch that is
+  /// capped, and NaN if its state stopped being finite.
+  double* efolds;
+
+  [[nodiscard]] LOCKSTEP_HD std::int64_t count() const {
+    return range.count * (follows_branches ? bands * kBranches : 1);
+  }
+};
+
 }  // namespace lockstep::inflation::detail

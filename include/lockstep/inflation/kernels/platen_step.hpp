@@ -1,7 +1,7 @@
 /// One step of a stochastic differential equation by Platen's scheme.
 #pragma once
 
-#include "lockstep/inflation/model.hpp"
+#include "lockstep/inflation/kernels/coefficients.hpp"
 
 namespace lockstep::inflation::detail {
 
@@ -45,8 +45,7 @@ template <int N, class M>
 LOCKSTEP_HD Transition<N> platen_transition(const M& model, const StepScheme& scheme,
                                             const State<M>& x) {
   constexpr double kMinSigma = 1e-150;
-  const State<M> drift = model.drift(x);
-  const State<M> noise = model.noise(x);
+  const auto [drift, noise] = drift_and_noise(model, x);
   State<M> above;
   LOCKSTEP_UNROLL
   for (int c = 0; c < M::kComponents; ++c) {
@@ -57,10 +56,8 @@ LOCKSTEP_HD Transition<N> platen_transition(const M& model, const StepScheme& sc
       clamp_to_barriers(scheme.barriers, std::fma(scheme.sqrt_dt, std::abs(noise[0]), above[0]));
   below[0] =
       clamp_to_barriers(scheme.barriers, std::fma(-scheme.sqrt_dt, std::abs(noise[0]), below[0]));
-  const State<M> drift_above = model.drift(above);
-  const State<M> drift_below = model.drift(below);
-  const State<M> noise_above = model.noise(above);
-  const State<M> noise_below = model.noise(below);
+  const auto [drift_above, noise_above] = drift_and_noise(model, above);
+  const auto [drift_below, noise_below] = drift_and_noise(model, below);
 
   Transition<N> transition{};
   LOCKSTEP_UNROLL
