@@ -12,7 +12,7 @@ declare -A option=() keys_in=()
 is_long() {
   case "${1:-} ${2:-}" in
     gauge\ run | gauge\ flow | gauge\ loops | potts\ fit | md\ run | md\ minimize) ;;
-    inflation\ run | inflation\ passage) ;;
+    inflation\ run | inflation\ passage | inflation\ spectrum) ;;
     *) return 1 ;;
   esac
 }

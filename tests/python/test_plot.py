@@ -174,7 +174,7 @@ class Plot(unittest.TestCase):
         self.assertTrue(np.isnan(paths.lines[1].get_ydata()[-1]))
         self.assertEqual(paths.lines[-1].get_label(), "no reliable weighted mean")
         self.run_file.unlink()
-        report, (axes,) = self.draw("inflation passage --plain --runs 3000")
+        report, (axes, _) = self.draw("inflation passage --plain --runs 3000")
         self.assertIn(np.nanmax(axes.lines[0].get_ydata()), report["density"])
 
     def test_a_stored_weighted_mean_that_is_unreliable_is_not_drawn(self):

@@ -115,8 +115,8 @@ struct QuarticSettings {
   io::Setting<double> r0 = io::Default(1.0);        ///< The radius at the start.
   /// The absorbing cut-off. The default is the Planck radius.
   Automatic<double> r_min;
-  TypedHistories typed;
   EnsembleSettings ensemble;
+  TypedHistories typed;
 };
 
 /// The result of `inflation run`.

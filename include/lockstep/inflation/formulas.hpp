@@ -2,9 +2,9 @@
 #pragma once
 
 #include <cstdint>
-#include <initializer_list>
 #include <map>
 #include <string>
+#include <type_traits>
 #include <vector>
 
 namespace lockstep::inflation {
@@ -21,9 +21,10 @@ enum class PassageModel : std::uint8_t {
 /// One number for each field. The list is empty if it is left to the run.
 struct FieldValues : std::vector<double> {
   FieldValues() = default;
+  template <class... Numbers>
+    requires(std::is_arithmetic_v<Numbers> && ...)
   // NOLINTNEXTLINE(google-explicit-constructor): a single field's value is a plain number.
-  FieldValues(double only) : std::vector<double>{only} {}
-  FieldValues(std::initializer_list<double> values) : std::vector<double>(values) {}
+  FieldValues(Numbers... values) : std::vector<double>{static_cast<double>(values)...} {}
 };
 
 /// Formulas in the expression language, and the names that they use. An empty member isn't given.

@@ -14,7 +14,7 @@ from .axes import PlotError, printable
 from .correlators import correlator_file
 from .exchange import md_exchange
 from .gauge import gauge
-from .inflation import inflation_passage, inflation_run
+from .inflation import inflation_passage, inflation_run, inflation_spectrum
 from .md import md_minimize, md_run
 from .potts import potts
 from .sets import gauge_set, md_set, potts_set
@@ -43,6 +43,7 @@ PAINTERS: dict[str, Callable[[Figure, h5py.File], str]] = {
     "md minimize": md_minimize,
     "inflation run": inflation_run,
     "inflation passage": inflation_passage,
+    "inflation spectrum": inflation_spectrum,
 }
 
 SET_PAINTERS: dict[str, Callable[[Figure, h5py.File, Path], str]] = {

@@ -43,7 +43,9 @@ def _as_run_file(figure: Figure, result: Result) -> str:
     """Draw with the painter of the command's run file, whose names the result has too."""
     with h5py.File(io.BytesIO(), "w") as file:
         for key, value in result.json.items():
-            if isinstance(result[key], np.ndarray):
+            if key == "variables":
+                file.attrs[key] = ",".join(value)
+            elif isinstance(result[key], np.ndarray):
                 file[key] = result[key]
             elif not isinstance(value, dict | list):
                 file.attrs[key] = _number(value)

@@ -137,7 +137,7 @@ double first_time_scale(const HostSurfaceModel& model) {
 
 NoiselessPath follow_noiseless_path(const HostSurfaceModel& model, Point from, double max_step) {
   constexpr std::size_t kMaxStates = 1 << 17;
-  NoiselessPath path{.states = {from}};
+  NoiselessPath path{.states = {from}, .times = {0}};
   std::vector<double> steps;
   while (path.states.size() < kMaxStates) {
     const Point x = path.states.back();
@@ -154,7 +154,7 @@ NoiselessPath follow_noiseless_path(const HostSurfaceModel& model, Point from, d
     }
     path.states.push_back(next);
     steps.push_back(h);
-    path.duration += h;
+    path.times.push_back(path.duration() + h);
     if (margin <= 0) {
       path.time_gradients = time_gradients_along(model, path.states, steps);
       return path;

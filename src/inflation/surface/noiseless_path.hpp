@@ -14,10 +14,11 @@ struct NoiselessPath {
   std::vector<detail::Point> states;
   /// For a path that ends: the gradient of the time that remains, at each state.
   std::vector<detail::Point> time_gradients;
-  double duration = 0;
+  std::vector<double> times;  ///< The time at which the path reaches each state.
   /// A time step that suits the coefficients all along the path.
   double step = HUGE_VAL;
 
+  [[nodiscard]] double duration() const { return times.back(); }
   [[nodiscard]] bool ends() const { return !time_gradients.empty(); }
 };
 

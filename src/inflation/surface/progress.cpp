@@ -139,7 +139,9 @@ class ProgressBuilder {
       const auto [q, gradient] = model_.progress(x);
       const Station station{x, radius, q, gradient};
       const auto [drift, noise] = coefficients_at(station);
-      if (!std::isfinite(drift + noise) || !((stations.back().q - q) * forward_ > 0)) {
+      const bool is_past_wall = (field_distance(model_, x, {}) - wall.radius) * wall.inward < 0;
+      if (is_past_wall || !std::isfinite(drift + noise) ||
+          !((stations.back().q - q) * forward_ > 0)) {
         break;
       }
       stations.push_back(station);
@@ -209,6 +211,56 @@ class ProgressBuilder {
   double forward_ = 0;
 };
 
+/// A state beside the path, and a state on it from which the end is as far in time.
+struct Probe {
+  Point beside;
+  Point level;
+};
+
+/// The probes lie about as far from the path as the noise takes rare runs.
+std::vector<Probe> probes_beside(HostSurfaceModel model, const NoiselessPath& path, double dt) {
+  const double span = field_distance(model, path.states.front(), path.states.back());
+  const auto max_steps = static_cast<std::uint64_t>(path.duration() / dt);
+  std::vector<Probe> probes;
+  for (const std::size_t quarter : {1, 2, 3}) {
+    const Point& x = path.states[quarter * (path.states.size() - 1) / 4];
+    for (int k = 0; k < 2 * model.formulas.noises(); ++k) {
+      const double spread =
+          3 * std::abs(rates_at(model, x).sigma[k / 2]) * std::sqrt(path.duration());
+      model.initial = x;
+      model.initial[k / 2] += (k % 2 == 0 ? 1 : -1) * std::clamp(spread, span / 20, span / 4);
+      const double time = path.duration() - noiseless_passage_time(model, dt, max_steps);
+      if (time > 0 && time < path.duration()) {
+        const auto next = static_cast<std::size_t>(std::ranges::lower_bound(path.times, time) -
+                                                   path.times.begin());
+        const double fraction =
+            (time - path.times[next - 1]) / (path.times[next] - path.times[next - 1]);
+        Probe& probe = probes.emplace_back(Probe{model.initial});
+        std::ranges::transform(
+            path.states[next - 1], path.states[next], probe.level.begin(),
+            [&](double from, double to) { return std::lerp(from, to, fraction); });
+      }
+    }
+  }
+  return probes;
+}
+
+/// The sum of the squared errors of the coordinate at the probes, in units of time.
+double misfit_of(const Progress& progress, HostSurfaceModel model,
+                 const std::vector<Probe>& probes) {
+  model.geometry.progress = progress.coordinate;
+  model.geometry.progress.rows = progress.rows.data();
+  double squares = 0;
+  for (const Probe& probe : probes) {
+    const auto [level, gradient] = model.progress(probe.level);
+    const Point drift = rates_at(model, probe.level).drift;
+    const double speed = std::inner_product(drift.begin(), drift.end(), gradient.begin(), 0.0);
+    const double error = (model.progress(probe.beside).value - level) / speed;
+    squares += error * error;
+  }
+  return squares;
+}
+
 }  // namespace
 
 double field_distance(const HostSurfaceModel& model, const Point& a, const Point& b) {
@@ -221,18 +273,26 @@ double field_distance(const HostSurfaceModel& model, const Point& a, const Point
 
 std::optional<Progress> progress_along(HostSurfaceModel model, const NoiselessPath& path,
                                        double dt) {
-  Point past_end{};
-  Point before_start{};
-  for (int k = 0; k < model.formulas.noises(); ++k) {
-    past_end[k] = 2 * path.states.back()[k] - path.states.front()[k];
-    before_start[k] = 2 * path.states.front()[k] - path.states.back()[k];
-  }
-  for (const Point& centre : {Point{}, past_end, before_start}) {
-    if (std::optional<Progress> progress = ProgressBuilder(model, centre, dt).build(path)) {
-      return progress;
+  // Each number places a centre, in units of the way from the path's start to its end.
+  std::vector<Point> centres(1);
+  for (const double place : {1.25, 2.0, 4.0, 100.0, -3.0, -1.0, -0.25}) {
+    Point& centre = centres.emplace_back();
+    for (int k = 0; k < model.formulas.noises(); ++k) {
+      centre[k] = std::lerp(path.states.front()[k], path.states.back()[k], place);
     }
   }
-  return std::nullopt;
+  const std::vector<Probe> probes = probes_beside(model, path, dt);
+  std::optional<Progress> best;
+  double least = HUGE_VAL;
+  for (const Point& centre : centres) {
+    std::optional<Progress> progress = ProgressBuilder(model, centre, dt).build(path);
+    if (const double misfit = progress ? misfit_of(*progress, model, probes) : HUGE_VAL;
+        misfit < least) {
+      least = misfit;
+      best = std::move(progress);
+    }
+  }
+  return best;
 }
 
 }  // namespace lockstep::inflation

@@ -17,8 +17,10 @@ struct Progress {
   detail::Process process;
 };
 
-/// Returns nothing unless the path keeps approaching, or keeps leaving, the origin or a point near
-/// one of its own ends. `dt` is the runs' step.
+/// Tries the origin as the centre, and points in line with the path's ends. The centre decides how
+/// the surfaces of equal progress curve, so it takes the one that best predicts the noiseless time
+/// from points beside the path. Returns nothing if the path turns back as seen from each of them.
+/// `dt` is the runs' step.
 std::optional<Progress> progress_along(HostSurfaceModel model, const NoiselessPath& path,
                                        double dt);
 

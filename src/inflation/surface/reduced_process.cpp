@@ -38,7 +38,7 @@ NoiselessPath path_to_end(const HostSurfaceModel& model, bool has_potential) {
     }
   }
   if (path.ends()) {
-    path.step = std::min(path.step, path.duration / kStepsPerScale);
+    path.step = std::min(path.step, path.duration() / kStepsPerScale);
   }
   return path;
 }
@@ -146,7 +146,7 @@ Reduction reduce_passage(HostSurfaceModel model, std::optional<double> wall, boo
   std::optional<Progress> progress = path.ends() ? progress_along(model, path, dt) : std::nullopt;
   dt = progress ? round_step(std::min(dt, max_step(progress->process))) : dt;
   const auto max_steps = static_cast<std::uint64_t>(
-      std::clamp(path.ends() ? 4 * path.duration / dt : 0, 2.0 * kMaxForwardSteps,
+      std::clamp(path.ends() ? 4 * path.duration() / dt : 0, 2.0 * kMaxForwardSteps,
                  static_cast<double>(kMaxTypicalSteps)));
 
   const auto classical_time = [model](double step, std::uint64_t steps) {

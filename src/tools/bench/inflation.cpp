@@ -65,14 +65,14 @@ double plain_rate() {
 inflation::QuarticSettings typed_quartic(const inflation::QuarticSettings& built_in) {
   using std::numbers::pi;
   const double lambda = built_in.lambda;
-  return {.typed = {.phi0 = *built_in.r0,
+  return {.ensemble = built_in.ensemble,
+          .typed = {.phi0 = *built_in.r0,
                     .phi_end = std::cbrt(64 * pi * pi) * std::pow(lambda / 3, 1.0 / 6),
                     .formulas = {.fields = {"r"},
                                  .constants = {{"a", std::sqrt(noise_squared(built_in))}},
                                  .drift = "r",
                                  .noise = "a"},
-                    .weight_rate = "3/a^2/r"},
-          .ensemble = built_in.ensemble};
+                    .weight_rate = "3/a^2/r"}};
 }
 
 /// The median rate of five runs after a warm-up, in billions of steps a second.

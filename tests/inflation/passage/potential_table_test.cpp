@@ -35,11 +35,12 @@ TEST_CASE("a spline through any points of a cubic is that cubic", "[inflation]")
   }
   const Scratch folder;
   const auto knots = inflation::read_potential(world().ranks(), folder.write("v.txt", text));
-  const inflation::Potential potential{.knots = knots.data(), .count = rows};
+  const inflation::Spline spline(knots);
+  const inflation::Potential& potential = spline.view();
   for (int i = 0; i <= 50; ++i) {
     const double x = std::lerp(knots[0].phi, phi, i / 50.0);
     check_near(potential.value(x) / cubic(x), 1, 1e-12);
-    check_near(potential.log_slope(x), (1 + x * (0.75 * x - 2)) / cubic(x), 1e-11);
+    check_near(potential.value_and_log_slope(x)[1], (1 + x * (0.75 * x - 2)) / cubic(x), 1e-11);
   }
 }
 

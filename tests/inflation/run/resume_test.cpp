@@ -1,6 +1,7 @@
 /// Equal bits on any ranks and threads, and across a resume or an extension.
 #include "inflation/user_models.hpp"
 #include "lockstep/error.hpp"
+#include "lockstep/inflation/spectrum.hpp"
 #include "support/catch.hpp"
 #include "support/harness.hpp"
 
@@ -29,6 +30,42 @@ SampledRun passage_run(bool plain) {
   };
 }
 
+SampledRun two_field_run() {
+  return [](const comm::Context& context, const Sampling& sampling, const Observer& observer) {
+    const inflation::QuarticSettings settings{
+        .ensemble = {.dt = 200, .times = {1200}, .guided = true, .sampling = sampling},
+        .typed = {
+            .potential = "5e-5*(phi^2 + 4*chi^2)", .phi0 = {15, 10}, .formulas = {{"phi", "chi"}}}};
+    return run(context, settings, observer).digest;
+  };
+}
+
+/// Two variables that drift toward a slanted line.
+inflation::PassageProblem slanted_line() {
+  return {
+      .phi0 = {1.5, 0.5},
+      .formulas = {
+          .fields = {"x", "y"}, .drift = "-1, -1", .noise = "0.3, 0.4", .end_when = "x + y < 0"}};
+}
+
+SampledRun two_field_passage() {
+  return [](const comm::Context& context, const Sampling& sampling, const Observer& observer) {
+    inflation::PassageProblem problem = slanted_line();
+    problem.passage = {.dt = 0.25, .bins = 9, .tail = 1e-3, .sampling = sampling};
+    return passage(context, problem, observer).digest;
+  };
+}
+
+SampledRun spectrum_run() {
+  return [](const comm::Context& context, const Sampling& sampling, const Observer& observer) {
+    return inflation::spectrum(context,
+                               {{.model = inflation::PassageModel::drift_diffusion},
+                                {.dt = 0.25, .bands = 2, .sampling = sampling}},
+                               observer)
+        .digest;
+  };
+}
+
 struct Interrupted {};
 
 TEST_CASE("inflation has the same bits on any ranks, resumed or extended",
@@ -40,8 +77,11 @@ TEST_CASE("inflation has the same bits on any ranks, resumed or extended",
       quartic_run({.dt = 0.08, .steps = 4, .end = 1.2}),
       quartic_run({.dt = 0.08, .times = {0.08, 0.48}}),
       passage_run(true),
-      passage_run(false)};
-  const std::size_t kind = GENERATE(0, 1, 2, 3, 4, 5, 6);
+      passage_run(false),
+      two_field_run(),
+      two_field_passage(),
+      spectrum_run()};
+  const std::size_t kind = GENERATE(0, 1, 2, 3, 4, 5, 6, 7, 8, 9);
   CAPTURE(kind);
   const SampledRun& sampled = runs[kind];
   constexpr std::uint64_t kCount = 5 * 4096 + 77;
