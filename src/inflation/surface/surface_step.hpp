@@ -236,7 +236,8 @@ struct SurfaceModel {
       return {0, HUGE_VAL, HUGE_VAL};
     }
     const Sloped<N> before = margin(from.x);
-    sigma = (sigma + sigma_of(before, from)) / 2 +
+    const double earlier = sigma_of(before, from);  // At the tip of a cone, this isn't a number.
+    sigma = (sigma + (std::isnan(earlier) ? sigma : earlier)) / 2 +
             kMinRelativeSigma * std::abs(after.value - before.value);
     return {slope_along(after, from, direction) / sigma, std::fmax(before.value / sigma, 1e-30),
             after.value / sigma};

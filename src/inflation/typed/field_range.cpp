@@ -83,7 +83,7 @@ bool FieldRange::falls_outward(double phi) const {
 }
 
 /// Inflation ends on a surface of uniform density, so on the far side of a hilltop it ends at the
-/// same V. That needs a side on which it ends at all, and not in a minimum of V.
+/// same V. If V doesn't fall so far there, it ends where epsilon reaches 1.
 std::optional<double> FieldRange::counterpart_of(double phi_end) const {
   const int side = phi_end < start_[0] ? 1 : 0;
   const Curve potential = along_field(equations_->build("#V"));
@@ -91,14 +91,12 @@ std::optional<double> FieldRange::counterpart_of(double phi_end) const {
   if (!(potential(start_[0]) > level)) {
     return std::nullopt;
   }
-  const std::optional<double> steep = zeros_of(equations_->build("1 - #epsilon_V")).at(side);
-  if (!steep || !falls_outward(*steep)) {
-    return std::nullopt;
-  }
   const auto excess = [&](double phi) { return potential(phi) - level; };
-  return excess(*steep) > 0
-             ? first_zero(excess, *steep, limits_.at(side)).value_or(*steep)
-             : first_zero([&](double phi) { return -excess(phi); }, *steep, start_[0]);
+  if (const std::optional<double> equal = first_zero(excess, start_[0], limits_.at(side))) {
+    return equal;
+  }
+  const std::optional<double> steep = zeros_of(equations_->build("1 - #epsilon_V")).at(side);
+  return steep && falls_outward(*steep) ? steep : std::nullopt;
 }
 
 /// With momentum, epsilon is p^2 / 2. It reaches 1 where the noiseless path does, or else where a

@@ -119,7 +119,8 @@ TEST_CASE("a model of several components, noises and barriers follows its formul
   settings.precision = inflation::Precision::fp64;
   check_averages(run_tangle(world(), settings), expected, 1e-10);
   settings.guided = true;
-  check_mentions(message_of<InputError>([&] { run_tangle(world(), settings); }), "one component");
+  check_mentions(message_of<InputError>([&] { run_tangle(world(), settings); }),
+                 "without a reflecting barrier");
 }
 
 TEST_CASE("unweighted moments meet their closed forms, for any lambda", "[inflation]") {

@@ -104,6 +104,7 @@ PassageProblem hilltop_problem(const Scratch& folder, double phi0,
           .potential = folder.write("hill.txt", text),
           .phi0 = phi0,
           .phi_end = 0.8,
+          .phi_uv = -1,
           .passage = settings};
 }
 

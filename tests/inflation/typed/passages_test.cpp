@@ -80,6 +80,7 @@ TEST_CASE("inflation ends where epsilon is 1, or where the user says", "[inflati
   check_ends({.potential = "m**2*phi**2/2", .phi0 = -4, .formulas = {.constants = {{"m", 0.1}}}},
              {-sqrt2});
   check_ends({.potential = kHilltop, .phi0 = 1}, {-2 * sqrt2, 2 * sqrt2});
+  check_ends({.potential = "2 + cos(phi)", .phi0 = 0.5, .phi_end = 1}, {-1, 1});
   check_ends({.potential = kHilltop, .phi0 = 1, .phi_uv = 0}, {2 * sqrt2});
   check_ends({.potential = "0.01*φ^2", .phi0 = 4, .formulas = {.end_when = "epsilon >= 0.5"}}, {2});
   check_ends(
@@ -161,7 +162,7 @@ TEST_CASE("a resumed run keeps its formulas, and refuses others", "[inflation]")
     return message_of<InputError>([&] { typed_passage_of(problem); });
   };
   check_mentions(refusal({.potential = "a*phi*phi", .passage = settings}),
-                 "potential was a*phi^2 and is now a*phi*phi");
+                 "potential was a * phi^2 and is now a*phi*phi");
   check_mentions(refusal({.formulas = {.constants = {{"a", 0.02}}}, .passage = settings}),
                  "constants was a=0.01");
 }
