@@ -10,7 +10,7 @@ get_property(parts GLOBAL PROPERTY LOCKSTEP_PARTS)
 install(TARGETS ${parts} EXPORT LockstepTargets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY include/lockstep TYPE INCLUDE)
 install(DIRECTORY examples inputs jobscripts DESTINATION ${data_folder} USE_SOURCE_PERMISSIONS)
-install(PROGRAMS scripts/compare-openmm scripts/scaling-model DESTINATION ${data_folder}/scripts)
+install(PROGRAMS scripts/compare-evcouplings scripts/compare-openmm scripts/scaling-model DESTINATION ${data_folder}/scripts)
 install(DIRECTORY docs DESTINATION ${data_folder})
 install(FILES CHANGELOG.md CITATION.cff CONTRIBUTING.md LICENSE README.md DESTINATION ${data_folder})
 

@@ -6,7 +6,8 @@
 source "$(dirname "${BASH_SOURCE[0]}")/command.sh"
 
 # Options that name a file which the command writes.
-declare -rA outputs_of=([potts]='--scores --raw --model --ranked --mutations' [md]='--state --log --trajectory')
+declare -rA outputs_of=([potts]='--scores --raw --model --ranked --mutations --plmc-model --plmc-couplings'
+  [md]='--state --log --trajectory')
 
 # make_resumable SCRIPT makes `command` resume from its run file. A user's own --resume is left
 # alone, so that the program can refuse a mistyped name instead of starting a run there.

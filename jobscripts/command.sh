@@ -3,9 +3,9 @@
 # The program itself can't be asked, since it may not start where jobs are submitted.
 
 # Options that take no value, so that the word after one of them may be an operand.
-readonly switches='--(json|overwrite|resume|resume-or-start|no-apc|rescale|verbatim)'
+readonly switches='--(json|overwrite|resume|resume-or-start|no-apc|rescale|verbatim|ignore-gaps)'
 # The short flags of potts fit that matter here.
-declare -rA long_name_of=([r]=--raw [d]=--device [t]=--cpu-threads [A]=--no-apc [R]=--rescale)
+declare -rA long_name_of=([r]=--raw [d]=--device [t]=--cpu-threads [A]=--no-apc [R]=--rescale [g]=--ignore-gaps)
 declare -A option=() keys_in=()
 
 # Whether this lockstep command can save, stop and resume.

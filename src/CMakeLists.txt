@@ -10,8 +10,12 @@ target_include_directories(lockstep_framework PUBLIC $<BUILD_INTERFACE:${PROJECT
 target_link_libraries(lockstep_framework
   PUBLIC Random123::Random123 nlohmann_json::nlohmann_json
   PRIVATE MPI::MPI_CXX OpenMP::OpenMP_CXX HDF5::HDF5 Iconv::Iconv ZLIB::ZLIB
-          tomlplusplus::tomlplusplus $<BUILD_INTERFACE:CLI11::CLI11>)
+          tomlplusplus::tomlplusplus $<BUILD_INTERFACE:CLI11::CLI11> $<BUILD_INTERFACE:Gemmi::Gemmi>)
 target_compile_definitions(lockstep_framework PUBLIC LOCKSTEP_WITH_CUDA=${LOCKSTEP_WITH_CUDA})
+
+# The source says why it needs an older standard.
+set_source_files_properties(io/text/cif_table.cpp PROPERTIES
+  COMPILE_FLAGS -std=c++17 COMPILE_OPTIONS $<$<CONFIG:Release>:-O1> SKIP_UNITY_BUILD_INCLUSION ON)
 
 # The promise of equal bits rests on these: every fused multiply-add is one that the code wrote.
 target_compile_options(lockstep_framework PUBLIC

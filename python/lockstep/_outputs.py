@@ -117,6 +117,7 @@ SINGLE_VALUES: dict[str, Callable[[Data], Any]] = {
     "array": lambda data: data.arrays["values"],
     "configuration": lambda data: data.arrays["links"],
     "alignment": lambda data: data.texts["text"].decode().splitlines(),
+    "lines": lambda data: data.texts["text"].decode(errors="surrogateescape").split("\n"),
 }
 # The members of data that are a record. A result has them as attributes of its own, too.
 MEMBERS: dict[str, dict[str, Callable[[Data], Any]]] = {

@@ -21,6 +21,7 @@ STAND_INS = {
     "arcs": "a NetworkX graph, or its adjacency matrix as a sparse or dense array",
     "lengths": "a NetworkX graph, weighted or not, or its matrix as a sparse or dense array",
     "alignment": "a list of sequences, a dictionary of named ones, or a file's text",
+    "mutants": "a list of mutants, a DataFrame, or a file's text",
     "table": "an array with a row for each line",
     "potts model": "a pair of arrays (fields, couplings), or the result of a fit",
     "system": "an `openmm.System`, or a file's text",

@@ -1,5 +1,5 @@
 lockstep_add_application(md)
-target_link_libraries(lockstep_md PRIVATE pugixml::pugixml NetCDF::NetCDF $<BUILD_INTERFACE:Gemmi::Gemmi>)
+target_link_libraries(lockstep_md PRIVATE pugixml::pugixml NetCDF::NetCDF)
 
 # Makes the host code under these folders one unit of a unity build. The folders are small and
 # include the same headers, so a unit for each folder would mostly compile those headers again.
@@ -12,7 +12,3 @@ lockstep_md_batch(dynamics distribution forces integrators)
 lockstep_md_batch(formats formats)
 lockstep_md_batch(system system)
 lockstep_md_batch(jobs exchange minimize run)
-
-# The source says why it needs an older standard.
-set_source_files_properties(formats/cif_table.cpp PROPERTIES
-  COMPILE_FLAGS -std=c++17 COMPILE_OPTIONS $<$<CONFIG:Release>:-O1> SKIP_UNITY_BUILD_INCLUSION ON)

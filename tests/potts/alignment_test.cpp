@@ -74,7 +74,9 @@ TEST_CASE("an alignment in two alphabets is refused by name", "[potts]") {
     }
     return text;
   };
-  using enum Alphabet;
+  const Alphabet protein = Alphabet::protein;
+  const Alphabet rna = Alphabet::rna;
+  const Alphabet dna = Alphabet::dna;
   for (const std::string& text :
        {joined(protein, 20, rna, 20), joined(protein, 400, rna, 6), joined(dna, 30, protein, 30),
         joined(rna, 200, protein, 12), joined(protein, 5, protein, 5, "07\n")}) {

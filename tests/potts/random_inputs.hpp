@@ -14,6 +14,15 @@ namespace lockstep::test {
 using potts::Alignment;
 using potts::Alphabet;
 
+inline Alphabet alphabet_of(std::string_view text) {
+  const std::optional<Alphabet> parsed = Alphabet::parse(text);
+  REQUIRE(parsed.has_value());
+  return parsed.value_or(Alphabet());
+}
+
+/// Returns a context of this rank alone on the CPU, whose bits every back end must give.
+inline comm::Context lone_cpu() { return {alone().ranks(), {.backend = comm::BackendChoice::cpu}}; }
+
 inline plain::Rows rows_of(const Alignment& alignment) {
   plain::Rows rows;
   for (int n = 0; n < alignment.depth(); ++n) {

@@ -93,6 +93,44 @@ double objective(const Rows& rows, const std::vector<double>& weights, Potts& mo
   return value;
 }
 
+double gapless_objective(const Rows& rows, const std::vector<double>& weights, Potts& model,
+                         double field_penalty, double pair_penalty) {
+  const int gap = model.q - 1;
+  double value = objective({}, {}, model, field_penalty, pair_penalty);
+  for (std::size_t n = 0; n < rows.size(); ++n) {
+    for (int i = 0; i < model.length; ++i) {
+      if (rows[n][i] == gap) {
+        continue;
+      }
+      double total = 0;
+      for (int a = 0; a < gap; ++a) {
+        double z = model.v(i, a);
+        for (int k = 0; k < model.length; ++k) {
+          z += rows[n][k] != gap ? model.j(i, a, k, rows[n][k]) : 0;
+        }
+        total += std::exp(z);
+        value -= a == rows[n][i] ? weights[n] * z : 0;
+      }
+      value += weights[n] * std::log(total);
+    }
+  }
+  return value;
+}
+
+double group_norms(Potts& model) {
+  double sum = 0;
+  for (int i = 0; i < model.length; ++i) {
+    for (int k = i + 1; k < model.length; ++k) {
+      double squares = 0.001;
+      for (int ab = 0; ab < model.q * model.q; ++ab) {
+        squares += std::pow(model.j(i, ab / model.q, k, ab % model.q), 2);
+      }
+      sum += std::sqrt(squares);
+    }
+  }
+  return sum;
+}
+
 std::vector<double> scores(Potts& model, bool corrected) {
   const int length = model.length;
   std::vector<double> f;

@@ -28,6 +28,13 @@ Potts start(const Rows& rows, int q);
 double objective(const Rows& rows, const std::vector<double>& weights, Potts& model,
                  double field_penalty, double pair_penalty);
 
+/// plmc's objective under -g, in which gaps have no likelihood and no couplings.
+double gapless_objective(const Rows& rows, const std::vector<double>& weights, Potts& model,
+                         double field_penalty, double pair_penalty);
+
+/// Returns the sum over the pairs of sqrt(|J_ij|^2 + 0.001), which is plmc's group-L1 penalty.
+double group_norms(Potts& model);
+
 /// Returns the matrix of contact scores, row by row.
 std::vector<double> scores(Potts& model, bool corrected);
 

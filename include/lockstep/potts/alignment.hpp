@@ -1,5 +1,5 @@
-/// Multiple sequence alignments: their alphabets, how they are read and filtered, and synthetic
-/// ones with planted contacts.
+/// Multiple sequence alignments: how they are read and filtered, and synthetic ones with
+/// planted contacts.
 #pragma once
 
 #include <cstdint>
@@ -13,25 +13,10 @@
 #include "lockstep/comm/context.hpp"
 #include "lockstep/io/observer.hpp"
 #include "lockstep/io/parameters.hpp"
+#include "lockstep/potts/alphabet.hpp"
 #include "lockstep/reduce/digest.hpp"
 
 namespace lockstep::potts {
-
-enum class Alphabet : std::uint8_t { protein, rna, dna };
-
-/// Returns the letter of each state, in the states' order. The gap is the last state.
-constexpr std::string_view letters(Alphabet alphabet) {
-  if (alphabet == Alphabet::protein) {
-    return "ARNDCQEGHILKMFPSTWYV-";
-  }
-  return alphabet == Alphabet::rna ? "ACGU-" : "ACGT-";
-}
-
-/// Returns q, the number of states with the gap.
-constexpr int state_count(Alphabet alphabet) { return static_cast<int>(letters(alphabet).size()); }
-
-/// Returns the alphabets' names for parameters, in the order of the enumerators.
-io::Words<Alphabet> alphabet_words();
 
 /// The format of an alignment's file. `table` is CSV or TSV.
 enum class Format : std::uint8_t { automatic, psicov, fasta, a2m, a3m, stockholm, table };
@@ -101,6 +86,10 @@ struct Alignment {
   ReadOptions reading;
   /// The path and the options that are not defaults, in one line for run files and reports.
   std::string source;
+  /// The number of columns before the focus and the filters dropped any, or 0 without a file.
+  std::int64_t file_columns = 0;
+  /// The places in the file, from 0, of the sequences that a filter dropped.
+  std::vector<int> dropped;
 
   /// Makes an alignment of sequences with `length` states each, whose columns are numbered from 1.
   static Alignment of(Alphabet alphabet, int length, std::vector<std::uint8_t> states);
@@ -133,6 +122,8 @@ struct LoadedAlignment {
   /// The lowest and the highest residue number of the focus sequence, insertions included. It is
   /// empty if the alignment's `residues` are not residue numbers.
   std::optional<Pair> residue_range;
+  /// The name of each sequence that was kept. Names are empty in a PSICOV file.
+  std::vector<std::string> names;
 };
 
 /// Reads an alignment from a file, which may be gzipped. Every rank reads the whole file.

@@ -22,8 +22,8 @@ struct FitSettings {
   io::Setting<double> tolerance = io::Default(0.01);
   io::Setting<int> window = io::Default(5);
 
-  /// A model to start from, as a .raw or an HDF5 file. Settings that are left out take the values
-  /// stored in that file. If this is empty, the fit starts as CCMpred's does.
+  /// A model to start from, as a .raw, plmc's model or an HDF5 file. Settings that are left out
+  /// take the values stored in that file. If this is empty, the fit starts as CCMpred's does.
   std::string start;
   ScoreOptions scores;
   io::CheckpointSettings checkpoints;
@@ -44,6 +44,8 @@ struct FitResult {
   /// A hash of the objectives, the model and the scores.
   reduce::Digest digest;
   std::vector<std::string> warnings;
+  /// Each sequence's weight. It is empty if a converged fit was resumed.
+  std::vector<double> weights;
 };
 
 /// Fits the model, and scores its pairs of columns. The observer is first told how much memory the
@@ -52,8 +54,12 @@ FitResult fit(const comm::Context& context, const Alignment& alignment, const Fi
               const io::Observer& observer = {});
 
 /// Writes the model, the scores and the settings in HDF5. The file can start another fit, but it is
-/// not a checkpoint.
+/// not a checkpoint. `more` adds to the file, unless it is null.
 void write_model(const comm::Context& context, const Alignment& alignment, const FitResult& result,
-                 const std::string& path);
+                 const std::string& path, const io::WriteState& more = {});
+
+/// Writes plmc's binary model, which EVcouplings reads.
+void write_plmc_model(const comm::Context& context, const Alignment& alignment,
+                      const FitResult& result, const std::string& path);
 
 }  // namespace lockstep::potts

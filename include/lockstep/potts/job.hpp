@@ -29,6 +29,9 @@ struct FitOutputs {
   io::Setting<int> separation = io::Default(kDefaultSeparation);
   /// Whether an earlier fit's .mat and .raw may be replaced without `overwrite`.
   bool replaces_earlier_fit = true;
+  /// plmc's binary model and its couplings file, which EVcouplings reads.
+  std::string plmc_model;
+  std::string plmc_couplings;
 };
 
 /// Returns a parameter for each member but `scores`, which is an argument.
@@ -41,9 +44,12 @@ struct FitJob {
   ReadOptions reading;
   FitSettings settings;
   FitOutputs outputs;
-  /// A file of known contacts to compare the scores with, and what its numbers count.
+  /// A list of known contacts to compare the scores with, and what its numbers count. The file may
+  /// also be a structure in PDB or mmCIF format.
   std::string contacts;
   std::optional<Numbering> contacts_by;
+  /// The structure's chains that may be used, separated by commas. If this is empty, any may be.
+  std::string chain;
 };
 
 /// Returns a parameter for each option but `alignment` and `outputs.scores`, which are arguments.
@@ -55,6 +61,8 @@ struct JobResult : FitResult {
   Alignment alignment;
   /// The precision against the known contacts, if there are any.
   std::vector<Precision> precision;
+  ContactMap contact_map;
+  std::vector<ChainMatch> chains;  ///< The chains of a structure that were used.
 };
 
 /// Reads the alignment, fits the model, and writes the job's outputs.

@@ -27,6 +27,8 @@ struct Model {
   std::vector<float> couplings;
   /// The settings of the model's fit that are not defaults, which `write_raw` records.
   StoredSettings settings;
+  /// Whether the gap is no state. Its couplings are then zero, and no sequence is drawn with one.
+  bool ignores_gaps = false;
 
   /// Returns this rank's part of a model whose fields and couplings are zero.
   static Model zero(const comm::Context& context, Alphabet alphabet, int length);
@@ -72,11 +74,13 @@ struct ScoreOptions {
 };
 
 /// Returns CCMpred's contact scores: the Frobenius norm of each J_ij, less its mean and without the
-/// gap's row and column, with the average product correction.
+/// gap's row and column, with the average product correction. The mean includes the gap's
+/// couplings, unless the model ignores gaps.
 Scores score(const comm::Context& context, const Model& model, const ScoreOptions& options = {});
 
 /// Returns, for each column and each state with the gap, the change in the log-probability of
-/// `sequence` when that state is substituted there.
+/// `sequence` when that state is substituted there. If the model ignores gaps, a change to or from
+/// a gap is NaN.
 std::vector<double> mutation_effects(const comm::Context& context, const Model& model,
                                      std::span<const std::uint8_t> sequence);
 
@@ -89,7 +93,8 @@ void write_raw(const comm::Context& context, const Model& model, const std::stri
 Model read_raw(const comm::Context& context, const std::string& path, Alphabet alphabet,
                int length);
 
-/// Reads a model from a .raw, a file of `write_model`, or the run file of a fit that has ended.
+/// Reads a model of this alphabet and length from a .raw, plmc's binary model, a file of
+/// `write_model`, or the run file of a fit that has ended.
 Model read_model(const comm::Context& context, const std::string& path, Alphabet alphabet,
                  int length);
 
@@ -97,6 +102,11 @@ Model read_model(const comm::Context& context, const std::string& path, Alphabet
 bool holds_scores(const comm::Communicator& ranks, const std::string& path);
 /// Returns whether a file is empty or has the layout of CCMpred's .raw.
 bool holds_raw(const comm::Communicator& ranks, const std::string& path);
+
+/// Writes plmc's couplings file, with plmc's own scores: the Frobenius norm of the whole of each
+/// J_ij, less the average product over the pairs.
+void write_plmc_couplings(const comm::Context& context, const Model& model,
+                          const Alignment& alignment, const std::string& path);
 
 /// Writes a table of the effect of every single substitution in the focus sequence.
 void write_mutations(const comm::Context& context, const Model& model, const Alignment& alignment,

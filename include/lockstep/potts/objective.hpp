@@ -1,4 +1,5 @@
-/// The regularised negative log pseudo-likelihood of an alignment, as CCMpred defines it.
+/// The regularised negative log pseudo-likelihood of an alignment, as CCMpred defines it,
+/// with plmc's gap-ignoring mode and group-L1 penalty as options.
 #pragma once
 
 #include <memory>
@@ -10,7 +11,7 @@
 
 namespace lockstep::potts {
 
-/// The sequence reweighting and the L2 regularisation, and how an evaluation is blocked.
+/// The sequence reweighting and the regularisation, and how an evaluation is blocked.
 struct ObjectiveSettings {
   /// The identity threshold of sequence reweighting. Sequences that agree in more than this
   /// fraction of the columns share their weight.
@@ -24,6 +25,12 @@ struct ObjectiveSettings {
   /// Zero selects a size for the back end. No result depends on these sizes.
   int batch = 0;
   int panel = 0;
+
+  /// The factor of the group-L1 penalty, which is the sum over the pairs of sqrt(|J_ij|^2 + 0.001).
+  io::Setting<double> group_penalty = io::Default(0.0);
+  /// Whether gaps are missing data instead of a state. A sequence's gaps then have no likelihood,
+  /// and no couplings with its residues.
+  io::Setting<bool> ignores_gaps = io::Default(false);
 };
 
 io::Parameters parameters_of(ObjectiveSettings& settings);

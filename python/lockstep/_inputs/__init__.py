@@ -12,6 +12,7 @@ CONVERTERS: dict[str, Callable[[Any], Data]] = {
     "array": arrays.vectors,
     "configuration": arrays.links,
     "alignment": sequences.alignment,
+    "mutants": sequences.mutants,
     "table": arrays.table,
     "potts model": sequences.model,
     "system": molecules.system,
@@ -22,7 +23,7 @@ CONVERTERS: dict[str, Callable[[Any], Data]] = {
     "lengths": graphs.lengths,
 }
 GRAPH_KINDS = ("matrix", "graph", *graphs.TRAVERSAL_KINDS)
-TEXT_KINDS = ("alignment", "table", "system", "coordinates")
+TEXT_KINDS = ("alignment", "mutants", "table", "system", "coordinates")
 
 
 def is_path(value: Any, holds: str) -> bool:

@@ -1,4 +1,4 @@
-"""Alignments as strings, and Potts models as arrays."""
+"""Alignments and mutants as strings, and Potts models as arrays."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -56,6 +56,25 @@ def alignment(value: Any) -> Data:
         return text_data("alignment", "".join(f"{row}\n" for row in rows))
     names = (" ".join(str(name or n).split()) for n, (name, _) in enumerate(records, 1))
     return text_data("alignment", "".join(f">{n}\n{r}\n" for n, r in zip(names, rows, strict=True)))
+
+
+def mutants(value: Any) -> Data:
+    """Return the text of a table, in which a list's mutant k, from 1, is on line k + 1."""
+    if hasattr(value, "columns") and hasattr(value, "to_csv"):
+        value = value.to_csv(index=False, na_rep="" if len(value.columns) > 1 else "WT")
+    if isinstance(value, str):
+        return text_data("mutants", value.replace("\r\n", "\n"))
+    if not isinstance(value, Iterable) or isinstance(value, set | frozenset):
+        raise UsageError(
+            f"cannot be a {type(value).__name__}: expected a file's name or a list of mutants"
+        )
+    rows = ["mutant"]
+    for number, item in enumerate(value, 1):
+        text = ":".join(item) if isinstance(item, tuple | list) else item
+        if not isinstance(text, str) or "\n" in text or text.lstrip().startswith("#"):
+            raise UsageError(f"mutant {number} is not a string such as A24G or A24G:L25P")
+        rows.append(text.strip(' \t,;"') or "WT")
+    return text_data("mutants", "".join(f"{row}\n" for row in rows))
 
 
 def _upper_triangle(couplings: Any) -> Any:

@@ -27,8 +27,11 @@ from .gauge import (
     sea_quarks,
 )
 from .potential import Potential, cornell, plateaus, polyakov_correlator
+from .potts import energy_histogram, mutation_map
 from .sets import compare, couplings, overlay
 from .sparse import component_sizes, degree_counts, distribution
+
+CONTACT_ARRAYS = ("known_contacts", "true_contacts", "false_contacts")
 
 
 def _number(value: float | None) -> float:
@@ -53,7 +56,7 @@ def _as_run_file(figure: Figure, result: Result) -> str:
         for key in ("histories", "runs"):
             if key in result:
                 file.attrs["samples"] = result[key]
-        for key in {"scores", "residues"}.intersection(result):
+        for key in {"scores", "residues", *CONTACT_ARRAYS}.intersection(result):
             file[key] = result[key]
         for key in result.history if "history" in result else ():
             file[key] = result.history[key]
@@ -262,6 +265,18 @@ def _potts_fit(figure: Figure, result: Result) -> str:
     return _table(figure, result) if "fits" in result else _as_run_file(figure, result)
 
 
+def _potts_energies(figure: Figure, result: Result) -> str:
+    if "mutants" not in result:
+        energy_histogram(panels(figure, 1)[0], result.energies, "energy", result.focus_energy)
+        return f"{result.sequences:,} sequences"
+    single, changes = result.singles[:, 1] >= 0, result.energy_changes
+    grid = panels(figure, 1 + bool(single.any()))
+    if single.any():
+        mutation_map(figure, grid[0], result.singles[single], changes[single], result.states)
+    energy_histogram(grid[-1], changes, "energy change", 0)
+    return f"{result.mutants:,} mutants"
+
+
 def _table(figure: Figure, result: Result) -> str:
     """Draw a result that has no series as its table."""
     lines = [printable(line) for line in result._table.splitlines()]
@@ -282,6 +297,8 @@ RESULT_PAINTERS: dict[str, Callable[[Figure, Result], str]] = {
     "gauge correlators": _correlators,
     "sparse": _sparse,
     "potts fit": _potts_fit,
+    "potts score": _potts_energies,
+    "potts sample": _potts_energies,
     "md run": _md_run,
     "md minimize": _md_minimize,
     "md energy": _md_energy,

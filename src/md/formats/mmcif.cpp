@@ -10,9 +10,9 @@
 #include <string>
 #include <utility>
 
+#include "io/text/cif_table.hpp"
 #include "io/text/strings.hpp"
 #include "md/formats/amber/units.hpp"
-#include "md/formats/cif_table.hpp"
 #include "md/formats/pdb.hpp"
 
 namespace lockstep::md {
@@ -42,12 +42,12 @@ std::optional<double> cif_number(const std::string& text) {
   return number && std::isfinite(*number) ? number : std::nullopt;
 }
 
-std::optional<UnitCell> cif_cell(const CifBlock& block) {
+std::optional<UnitCell> cif_cell(const io::CifBlock& block) {
   UnitCell cell{};
   block.each_row(
       "_cell.",
       {"length_a", "?length_b", "?length_c", "?angle_alpha", "?angle_beta", "?angle_gamma"},
-      [&](const CifRow& row) {
+      [&](const io::CifRow& row) {
         for (int axis = 0; axis < 3; ++axis) {
           cell.lengths.at(axis) = kAngstrom * cif_number(row[axis]).value_or(0);
           cell.angles.at(axis) = cif_number(row[3 + axis]).value_or(90);
@@ -58,7 +58,7 @@ std::optional<UnitCell> cif_cell(const CifBlock& block) {
 }
 
 /// The authors' names are those of a PDB file, so they come first.
-AtomLabel cif_label(const CifRow& row) {
+AtomLabel cif_label(const io::CifRow& row) {
   const auto either = [&](int authors, int label) {
     return io::upper_case(row[row[authors].empty() ? label : authors]);
   };
@@ -74,7 +74,7 @@ AtomLabel cif_label(const CifRow& row) {
   return label;
 }
 
-CifBlock block_of_atoms(const InputText& file) {
+io::CifBlock block_of_atoms(const InputText& file) {
   try {
     return {file.content, "_atom_site.Cartn_x"};
   } catch (const std::exception& error) {
@@ -85,14 +85,14 @@ CifBlock block_of_atoms(const InputText& file) {
 }  // namespace
 
 CoordinateFile read_mmcif(const InputText& file, const io::Log& log) {
-  const CifBlock block = block_of_atoms(file);
+  const io::CifBlock block = block_of_atoms(file);
   if (!block.exists()) {
     file.refuse("is mmCIF, but has no _atom_site.Cartn_x");
   }
   CoordinateFile read{.cell = cif_cell(block)};
   AlternateLocations locations;
   std::string model;
-  const auto add_atom = [&](const CifRow& row) {
+  const auto add_atom = [&](const io::CifRow& row) {
     model = read.labels.empty() ? row[kModelNumber] : model;
     if (row[kModelNumber] != model) {
       log.warn(file.path + ": only the first model is used, and not the atoms after it");

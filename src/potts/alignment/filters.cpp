@@ -1,29 +1,10 @@
 /// Encodes the selected columns' letters as states, and drops gappy sequences and columns.
 #include <algorithm>
-#include <array>
 #include <utility>
 
 #include "potts/alignment/records.hpp"
 
 namespace lockstep::potts {
-namespace {
-
-/// Returns the state of each byte. A byte outside the alphabet is a gap, and T and U are one
-/// nucleotide.
-std::array<std::uint8_t, kByteValues> state_table(Alphabet alphabet) {
-  const std::string_view names = letters(alphabet);
-  std::array<std::uint8_t, kByteValues> table{};
-  table.fill(static_cast<std::uint8_t>(names.size() - 1));
-  for (std::size_t a = 0; a + 1 < names.size(); ++a) {
-    table[names[a]] = table[names[a] | ' '] = static_cast<std::uint8_t>(a);
-  }
-  if (alphabet != Alphabet::protein) {
-    table['T'] = table['t'] = table['U'] = table['u'] = table[names[3]];
-  }
-  return table;
-}
-
-}  // namespace
 
 void keep_columns(SequenceRecords& records, const std::vector<std::int64_t>& columns) {
   for (SequenceRecord& row : records.rows) {
@@ -39,7 +20,7 @@ void keep_columns(SequenceRecords& records, const std::vector<std::int64_t>& col
 }
 
 void encode_sequences(SequenceRecords& records, double max_gaps, Alignment& alignment) {
-  const std::array<std::uint8_t, kByteValues> table = state_table(alignment.alphabet);
+  const StateTable table = state_table(alignment.alphabet);
   const std::size_t focus = alignment.focus;
   std::vector<std::uint8_t> row(alignment.columns.size());
   alignment.states.reserve(row.size() * records.rows.size());
@@ -51,6 +32,8 @@ void encode_sequences(SequenceRecords& records, double max_gaps, Alignment& alig
     alignment.focus = n == focus ? alignment.depth() : alignment.focus;
     if (n == focus || gaps / alignment.length() <= max_gaps) {
       alignment.states.insert(alignment.states.end(), row.begin(), row.end());
+    } else {
+      alignment.dropped.push_back(static_cast<int>(n));
     }
   }
 }

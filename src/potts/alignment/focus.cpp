@@ -175,7 +175,8 @@ std::optional<ResidueNumbers> residue_numbers(SequenceRecords& records, const Re
     return has_residues ? std::optional(ResidueNumbers{}) : std::nullopt;
   }
   const auto [first, last] = *range;
-  const std::int64_t count = std::ranges::count_if(focus.text, is_letter);
+  const std::int64_t count =
+      std::ranges::count_if(focus.text, [&](char letter) { return records.is_residue(letter); });
   const std::int64_t range_length = std::abs(last - first) + 1;
   if (range_length == count || (focus.has_stop && range_length == count + 1)) {
     return ResidueNumbers{first, last < first ? -1 : 1};
@@ -203,11 +204,12 @@ std::optional<Pair> select_focus_columns(SequenceRecords& records, const ReadOpt
   std::int64_t residue = first - step;
   std::int64_t column = 0;
   for (const char letter : focus.text) {
-    residue += is_letter(letter) ? step : 0;
+    const bool is_residue = records.is_residue(letter);
+    residue += is_residue ? step : 0;
     column += records.is_column(letter) ? 1 : 0;
-    if (records.is_column(letter) && (!is_named || is_letter(letter))) {
+    if (records.is_column(letter) && (!is_named || is_residue)) {
       alignment.columns.push_back(column);
-      alignment.residues.push_back(is_letter(letter) ? residue : Alignment::kNoResidue);
+      alignment.residues.push_back(is_residue ? residue : Alignment::kNoResidue);
     }
   }
   const auto unnumbered = std::ranges::count(alignment.residues, Alignment::kNoResidue);

@@ -43,7 +43,7 @@ bool is_aligned(const SequenceRecords& records, bool has_insertions) {
 /// only some rows.
 void drop_stops(SequenceRecords& records) {
   const auto has_stop = [](const SequenceRecord& row) { return row.text.ends_with('*'); };
-  if (std::ranges::none_of(records.rows, has_stop)) {
+  if (records.is_own('*') || std::ranges::none_of(records.rows, has_stop)) {
     return;
   }
   const bool is_column =
@@ -153,10 +153,10 @@ std::vector<char> stockholm_insertions(const SequenceRecords& records) {
   return flags;
 }
 
-char as_a2m(char letter, char flag) {
-  const bool is_inserted = flag != 0;
+char as_a2m(const SequenceRecords& records, char letter, bool is_inserted) {
   if (!is_letter(letter)) {
-    return is_inserted ? '.' : '-';
+    const char in_column = records.is_own(letter) ? letter : '-';
+    return is_inserted ? '.' : in_column;
   }
   return static_cast<char>(is_inserted ? letter | ' ' : letter & ~' ');
 }
@@ -169,13 +169,24 @@ bool mark_insertions(SequenceRecords& records) {
     return false;
   }
   for (SequenceRecord& row : records.rows) {
-    std::ranges::transform(row.text, flags, row.text.begin(), as_a2m);
+    std::ranges::transform(row.text, flags, row.text.begin(), [&](char letter, char flag) {
+      return as_a2m(records, letter, flag != 0);
+    });
   }
   records.notify(fmt::format("dropped {} columns that it marks as insertions", count));
   return true;
 }
 
 bool find_insertions(SequenceRecords& records) {
+  const bool is_a2m = records.format == Format::a2m || records.format == Format::a3m;
+  if (std::ranges::any_of(records.own_letters, is_lower)) {
+    if (is_a2m) {
+      throw InputError(
+          records.path +
+          ": in A2M and A3M lower case marks insertions, and in this alphabet it has states");
+    }
+    return false;
+  }
   switch (records.format) {
     case Format::automatic:
     case Format::table:
@@ -183,7 +194,7 @@ bool find_insertions(SequenceRecords& records) {
     case Format::stockholm:
       return !records.is_verbatim && is_aligned(records, false) && mark_insertions(records);
     default:
-      return records.format == Format::a2m || records.format == Format::a3m;
+      return is_a2m;
   }
 }
 

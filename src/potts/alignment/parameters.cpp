@@ -1,20 +1,62 @@
 /// The options for reading and for generating an alignment, with their ranges and their help.
+#include "io/text/strings.hpp"
 #include "lockstep/potts/alignment.hpp"
+#include "potts/alignment/bindings.hpp"
 #include "potts/alignment/records.hpp"
 
 namespace lockstep::potts {
-namespace {
 
-/// Sets the type that `--help` shows for a value.
 io::Binding with_type(const char* type, io::Binding binding) {
   binding.type = type;
   return binding;
 }
 
-}  // namespace
+constexpr const char* kAlphabetChoices =
+    "protein, rna, dna, protein+rna, or a list of up to 31 distinct letters, digits and signs "
+    "other than >#;,:\"";
 
-io::Words<Alphabet> alphabet_words() {
-  return {{"protein", Alphabet::protein}, {"rna", Alphabet::rna}, {"dna", Alphabet::dna}};
+io::Binding alphabet_binding(Alphabet& alphabet) {
+  return {.expected = kAlphabetChoices,
+          .read =
+              [&alphabet](std::string_view text) {
+                const std::optional<Alphabet> parsed = Alphabet::parse(text);
+                alphabet = parsed.value_or(alphabet);
+                return parsed.has_value();
+              },
+          .value = [&alphabet] { return to_string(alphabet); },
+          .type = "LETTERS"};
+}
+
+io::Binding alphabet_binding(std::optional<Alphabet>& alphabet) {
+  return {.expected = std::string("auto, ") + kAlphabetChoices,
+          .read =
+              [&alphabet](std::string_view text) {
+                const bool is_auto = io::lower_case(text) == "auto";
+                const std::optional<Alphabet> parsed =
+                    is_auto ? std::nullopt : Alphabet::parse(text);
+                alphabet = is_auto || parsed ? parsed : alphabet;
+                return is_auto || parsed;
+              },
+          .value = [&alphabet] { return alphabet ? to_string(*alphabet) : "auto"; },
+          .is_given = [&alphabet] { return alphabet.has_value(); },
+          .type = "LETTERS"};
+}
+
+io::Binding format_binding(io::Setting<Format>& format) {
+  using enum Format;
+  return io::choice(format, {{"auto", automatic},
+                             {"psicov", psicov},
+                             {"fasta", fasta},
+                             {"a2m", a2m},
+                             {"a3m", a3m},
+                             {"stockholm", stockholm},
+                             {"table", table},
+                             {"csv", table},
+                             {"tsv", table}});
+}
+
+io::Binding focus_binding(std::string& focus) {
+  return with_type("NAME", io::text(focus, "a sequence's name, or its number from 1"));
 }
 
 io::Words<Numbering> numbering_words() {
@@ -26,26 +68,17 @@ std::string to_string(Numbering numbering) {
 }
 
 io::Parameters parameters_of(ReadOptions& options) {
-  using enum Format;
   constexpr io::Role kStored = io::Role::control;  // The states' digest guards a resumed fit.
   return io::in_group(
       "Input",
       {{"format", "The alignment's format; auto goes by the file's content, and then by its name",
-        io::choice(options.format, {{"auto", automatic},
-                                    {"psicov", psicov},
-                                    {"fasta", fasta},
-                                    {"a2m", a2m},
-                                    {"a3m", a3m},
-                                    {"stockholm", stockholm},
-                                    {"table", table},
-                                    {"csv", table},
-                                    {"tsv", table}}),
-        kStored},
-       {"alphabet", "The alphabet; auto is DNA or RNA if nearly all letters are nucleotides",
-        io::choice_or_auto(options.alphabet, alphabet_words()), kStored},
+        format_binding(options.format), kStored},
+       {"alphabet",
+        "The alphabet, by name or as its letters; auto is DNA or RNA if nearly all letters are "
+        "nucleotides",
+        alphabet_binding(options.alphabet), kStored},
        {"focus", "Keep only the columns where this sequence has a residue, and number them by it",
-        with_type("NAME", io::text(options.focus, "a sequence's name, or its number from 1")),
-        kStored},
+        focus_binding(options.focus), kStored},
        {"max-sequence-gaps", "Drop the sequences with a larger fraction of gaps",
         io::real(options.sequence_gaps, {0, 1}), kStored},
        {"max-column-gaps", "Then drop the columns with a larger fraction of gaps",
@@ -62,18 +95,18 @@ io::Parameters parameters_of(ReadOptions& options) {
 }
 
 io::Parameters parameters_of(Planting& planting) {
-  return io::in_group("Alignment",
-                      {{"sequences", "The number of sequences",
-                        io::whole(planting.sequences, {1, Alignment::kMaxSequences})},
-                       {"columns", "The number of columns",
-                        io::whole(planting.columns, {1, Alignment::kMaxColumns})},
-                       {"pairs", "The number of planted contacts, no two of which share a column",
-                        io::whole(planting.pairs, {0, Alignment::kMaxColumns / 2})},
-                       {"strength", "The probability that a contact's first column sets its second",
-                        io::real(planting.strength, {0, 1})},
-                       {"alphabet", "The alphabet of the sequences",
-                        io::choice(planting.alphabet, alphabet_words())},
-                       io::seed_parameter(planting.seed)});
+  return io::in_group(
+      "Alignment",
+      {{"sequences", "The number of sequences",
+        io::whole(planting.sequences, {1, Alignment::kMaxSequences})},
+       {"columns", "The number of columns",
+        io::whole(planting.columns, {1, Alignment::kMaxColumns})},
+       {"pairs", "The number of planted contacts, no two of which share a column",
+        io::whole(planting.pairs, {0, Alignment::kMaxColumns / 2})},
+       {"strength", "The probability that a contact's first column sets its second",
+        io::real(planting.strength, {0, 1})},
+       {"alphabet", "The alphabet of the sequences", alphabet_binding(planting.alphabet)},
+       io::seed_parameter(planting.seed)});
 }
 
 }  // namespace lockstep::potts

@@ -58,8 +58,19 @@ LoadedAlignment load_alignment(const comm::Communicator& ranks, const std::strin
     records.notify(fmt::format("kept {} of {} sequences, and {} of {} columns", alignment.depth(),
                                records.rows.size(), alignment.length(), width));
   }
-  return {std::move(alignment), std::move(records.notices), std::move(records.warnings),
-          static_cast<std::int64_t>(width), residue_range};
+  alignment.file_columns = static_cast<std::int64_t>(width);
+  std::vector<std::string> names;
+  for (int n = 0; n < std::ssize(records.rows); ++n) {
+    if (!std::ranges::binary_search(alignment.dropped, n)) {
+      names.push_back(std::move(records.rows[n].name));
+    }
+  }
+  return {std::move(alignment),
+          std::move(records.notices),
+          std::move(records.warnings),
+          static_cast<std::int64_t>(width),
+          residue_range,
+          std::move(names)};
 }
 
 /// Returns this rank's share of its node's free memory, in bytes.

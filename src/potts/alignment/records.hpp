@@ -2,6 +2,7 @@
 /// `read_alignment` takes the steps in the order in which they are declared.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -26,6 +27,15 @@ inline bool is_gap_sign(char letter) {
 /// one.
 inline bool is_match(char letter) { return letter != '.' && !is_lower(letter); }
 
+/// The state of each byte.
+using StateTable = std::array<std::uint8_t, kByteValues>;
+
+/// A byte outside the alphabet is a gap. In RNA and DNA, T and U are one nucleotide. Letter case
+/// counts only in an alphabet that has lower case.
+StateTable state_table(const Alphabet& alphabet);
+/// Encodes a sequence by that table.
+std::vector<std::uint8_t> states_of(std::string_view sequence, const Alphabet& alphabet);
+
 struct SequenceRecord {
   std::string name;       ///< The name is empty in a PSICOV file.
   std::uint64_t line;     ///< The line on which the sequence, or its header, begins.
@@ -37,6 +47,8 @@ struct SequenceRecords {
   std::string path;
   Format format;
   bool is_verbatim = false;  ///< See `ReadOptions`.
+  /// The states, without the gap, if the user gave a custom alphabet.
+  std::string own_letters;
   std::vector<SequenceRecord> rows;
   /// Stockholm's "#=GC RF" line, which has gaps at the insertions.
   std::string reference;
@@ -45,6 +57,8 @@ struct SequenceRecords {
   /// Whether lower case and dots are insertions, which belong to no column.
   bool has_insertions = false;
 
+  [[nodiscard]] bool is_own(char sign) const { return own_letters.find(sign) != std::string::npos; }
+  [[nodiscard]] bool is_residue(char sign) const { return is_letter(sign) || is_own(sign); }
   [[nodiscard]] bool is_column(char letter) const { return !has_insertions || is_match(letter); }
   /// Throws an `InputError` that names the file and the line.
   [[noreturn]] void refuse(std::uint64_t line, const std::string& reason) const {
@@ -72,7 +86,7 @@ std::optional<Pair> select_focus_columns(SequenceRecords& records, const ReadOpt
 void keep_columns(SequenceRecords& records, const std::vector<std::int64_t>& columns);
 
 /// Returns the alphabet of rows that hold only the given columns. A mixture of alphabets is
-/// refused, unless one alphabet is asked for.
+/// refused unless an alphabet is asked for, and so is a custom alphabet that misses common letters.
 Alphabet choose_alphabet(SequenceRecords& records, const std::vector<std::int64_t>& columns,
                          std::optional<Alphabet> asked);
 

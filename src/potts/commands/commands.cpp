@@ -5,8 +5,8 @@ namespace lockstep::potts {
 
 io::CommandGroup commands() {
   return {"potts",
-          "Potts models of sequence alignments, and contact prediction",
-          {fit_command(), generate_command()}};
+          "Potts models of sequence alignments: contacts, mutation effects and samples",
+          {fit_command(), score_command(), sample_command(), generate_command()}};
 }
 
 }  // namespace lockstep::potts

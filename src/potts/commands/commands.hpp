@@ -6,6 +6,8 @@
 namespace lockstep::potts {
 
 io::Command fit_command();
+io::Command score_command();
+io::Command sample_command();
 io::Command generate_command();
 
 io::CommandGroup commands();

@@ -5,6 +5,7 @@
 
 #include <map>
 
+#include "io/text/strings.hpp"
 #include "lockstep/error.hpp"
 #include "lockstep/io/replica_set.hpp"
 #include "lockstep/potts/list.hpp"
@@ -125,7 +126,7 @@ io::Data ranking_of(const JobResult& result) {
 void add_arrays(const comm::Context& context, const std::shared_ptr<const JobResult>& result,
                 io::Report& report) {
   const std::uint64_t length = result->alignment.length();
-  report.data["model"] = [result] { return data_of({result, &result->model}); };
+  report.data["model"] = [result] { return data_of({result, &result->model}, result->alignment); };
   report.data["scores"] = [result, length] {
     return io::Data::of(io::Tensor::of(result->scores.values, {length, length}));
   };
@@ -141,6 +142,15 @@ void add_arrays(const comm::Context& context, const std::shared_ptr<const JobRes
         mutation_effects(context, result->model, alignment.sequence(alignment.focus)),
         {length, letters(alignment.alphabet).size()}));
   };
+  if (!result->precision.empty()) {
+    report.data["known_contacts"] = [result] { return data_of(result->contact_map.known); };
+    report.data["true_contacts"] = [result] {
+      return data_of(result->contact_map.true_predictions);
+    };
+    report.data["false_contacts"] = [result] {
+      return data_of(result->contact_map.false_predictions);
+    };
+  }
   if (result->alignment.numbering_error.empty()) {
     report.data["ranked"] = [result] { return ranking_of(*result); };
   }
@@ -162,6 +172,12 @@ io::Report describe_fit(const comm::Context& context, JobResult result) {
   report.json["states"] = letters(alignment.alphabet);
   report.json["numbering"] = to_string(alignment.numbering);
   report.add_run(result.effort, parameters_of(result.job));
+  for (const auto& [name, matched, identical] : result.chains) {
+    report.json["chains"].push_back(
+        {{"name", name}, {"matched", matched}, {"identical", identical}});
+    report.table.push_back({"chain " + io::printable(name),
+                            fmt::format("{} residues matched, {} identical", matched, identical)});
+  }
   add_precision(result.precision, report);
   report.add("digest", result.digest.hex());
   add_arrays(context, std::make_shared<const JobResult>(std::move(result)), report);

@@ -20,20 +20,8 @@ io::Report describe_planted(const PlantedAlignment& planted) {
   report.add("columns", planted.alignment.length());
   report.add("pairs", planted.contacts.size());
   report.add("digest", planted.alignment.digest().hex());
-  report.data["alignment"] = [alignment = planted.alignment] {
-    io::Data data{kAlignmentKind};
-    for (int n = 0; n < alignment.depth(); ++n) {
-      data.texts["text"] += alignment.text(n) + '\n';
-    }
-    return data;
-  };
-  report.data["contacts"] = [pairs = planted.contacts] {
-    std::vector<std::int64_t> columns;
-    for (const auto& [i, j] : pairs) {
-      columns.insert(columns.end(), {i, j});
-    }
-    return io::Data::of(io::Tensor::of(std::move(columns), {pairs.size(), 2}));
-  };
+  report.data["alignment"] = [alignment = planted.alignment] { return data_of(alignment); };
+  report.data["contacts"] = [pairs = planted.contacts] { return data_of(pairs); };
   return report;
 }
 

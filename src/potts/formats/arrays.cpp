@@ -7,18 +7,70 @@
 #include <algorithm>
 #include <cmath>
 
+#include "io/text/strings.hpp"
 #include "lockstep/error.hpp"
+#include "potts/alignment/records.hpp"
+#include "potts/formats/model_files.hpp"
 #include "potts/model/blocks.hpp"
 #include "potts/model/column_range.hpp"
 
 namespace lockstep::potts {
 
-io::Data data_of(const std::shared_ptr<const Model>& model) {
-  return {
+io::Data data_of(const Alignment& alignment) {
+  io::Data data{kAlignmentKind};
+  for (int n = 0; n < alignment.depth(); ++n) {
+    data.texts["text"] += alignment.text(n) + '\n';
+  }
+  return data;
+}
+
+io::Data data_of(const std::shared_ptr<const Model>& model, const Alignment& alignment) {
+  io::Data data{
       kModelKind,
       {{"fields", io::Tensor::view(model->fields, model).as_part(field_block(*model))},
-       {"couplings", io::Tensor::view(model->couplings, model).as_part(coupling_block(*model))}},
+       {"couplings", io::Tensor::view(model->couplings, model).as_part(coupling_block(*model))},
+       {"residues", io::Tensor::of(alignment.residues)},
+       {"columns", io::Tensor::of(alignment.columns)}},
       model->settings};
+  data.texts[kStatesKey] = letters(model->alphabet);
+  data.texts["focus sequence"] = alignment.text(alignment.focus);
+  data.texts["file columns"] = std::to_string(alignment.file_columns);
+  return data;
+}
+
+std::vector<std::int64_t> flattened(std::span<const Pair> pairs) {
+  std::vector<std::int64_t> numbers;
+  for (const auto& [i, j] : pairs) {
+    numbers.insert(numbers.end(), {i, j});
+  }
+  return numbers;
+}
+
+io::Data data_of(std::span<const Pair> pairs) {
+  return io::Data::of(io::Tensor::of(flattened(pairs), {pairs.size(), 2}));
+}
+
+SavedModel saved_model_of(const comm::Context& context, const io::Data& data,
+                          const std::string& subject, const std::optional<Alphabet>& asked) {
+  const std::vector<std::uint64_t>& shape = data.array("fields", subject).shape;
+  if (shape.size() != 2 || shape[0] == 0 || shape[0] > Alignment::kMaxColumns) {
+    throw InputError(fmt::format("{}: its fields need a row for each of 1 to {} columns", subject,
+                                 Alignment::kMaxColumns));
+  }
+  const Alphabet alphabet = alphabet_of_model(subject, shape[1] + 1, data.texts, asked);
+  SavedModel saved{model_of(context, data, subject, alphabet, static_cast<int>(shape[0]))};
+  StoredSettings& texts = saved.model.settings = data.texts;
+  if (texts.contains("focus sequence")) {
+    const auto read_numbers = [&](const std::string& name) {
+      const std::vector<double> values = data.array(name, subject).read(context.device());
+      return std::vector<std::int64_t>(values.begin(), values.end());
+    };
+    saved.focus = states_of(texts["focus sequence"], alphabet);
+    saved.residues = read_numbers("residues");
+    saved.columns = read_numbers("columns");
+    saved.file_columns = io::parse_whole_real(texts["file columns"]).value_or(0);
+  }
+  return saved;
 }
 
 Model model_of(const comm::Context& context, const io::Data& data, const std::string& subject,
@@ -30,10 +82,9 @@ Model model_of(const comm::Context& context, const io::Data& data, const std::st
   const auto read = [&](const std::string& name, const reduce::Block& block) {
     const io::Tensor& tensor = data.array(name, subject);
     if (tensor.shape != block.shape || tensor.is_complex()) {
-      throw InputError(fmt::format(
-          "{}: its {} are not the real numbers of a model of {} columns with {} states, which the "
-          "alignment has",
-          subject, name, length, state_count(alphabet)));
+      throw InputError(
+          fmt::format("{}: its {} are not the real numbers of a model of {} columns with {} states",
+                      subject, name, length, state_count(alphabet)));
     }
     std::vector<float> values = tensor.read<float>(context.device(), block);
     if (!std::ranges::all_of(values, [](float value) { return std::isfinite(value); })) {

@@ -15,6 +15,7 @@
 #include "lockstep/potts/model.hpp"
 #include "potts/formats/ccmpred_metadata.hpp"
 #include "potts/formats/csv.hpp"
+#include "potts/formats/model_files.hpp"
 
 namespace lockstep::potts {
 namespace {
@@ -150,6 +151,40 @@ class RawReader {
   int row_ = -1;  ///< The row within J_ij, or -1 before the pair's heading.
 };
 
+/// The numbers of rows and of values in each, among the fields with which a .raw begins.
+struct RawShape {
+  int length = 0;
+  std::uint64_t fields = 0;
+};
+
+RawShape find_raw_shape(const std::string& path) {
+  constexpr std::size_t kPieceBytes = 1 << 16;
+  RawShape shape;
+  io::TextFile file(path);
+  for (std::string_view text; !(text = file.next(kPieceBytes).text).empty();) {
+    for (std::string_view line; !(line = io::trimmed(io::next_line(text))).empty();) {
+      if (line[0] == '#' && shape.length > 0) {
+        return shape;
+      }
+      for (std::string_view word; shape.length == 0 && !(word = io::next_word(line)).empty();) {
+        if (!io::parse_real(word) || ++shape.fields >= Alphabet::kMaxStates) {
+          throw InputError(
+              path +
+              ": is no model: expected plmc's binary model, Lockstep's HDF5 or CCMpred's .raw");
+        }
+      }
+      if (++shape.length > Alignment::kMaxColumns) {
+        throw InputError(fmt::format("{}: has more rows of fields than the limit of {}", path,
+                                     Alignment::kMaxColumns));
+      }
+    }
+  }
+  if (shape.length != 1) {
+    throw InputError(path + ": is no model, or is cut short: it holds no couplings");
+  }
+  return shape;
+}
+
 }  // namespace
 
 void write_scores(const comm::Context& context, const Scores& scores, const std::string& path) {
@@ -201,6 +236,17 @@ Model read_raw(const comm::Context& context, const std::string& path, Alphabet a
     reader.finish(io::each_line(
         path, [&](std::uint64_t number, std::string_view line) { reader.take(number, line); }));
   });
+  return model;
+}
+
+Model read_raw(const comm::Context& context, const std::string& path,
+               const std::optional<Alphabet>& asked) {
+  RawShape shape;
+  context.ranks().together([&] { shape = find_raw_shape(path); });
+  const StoredSettings settings = read_metadata(context.ranks(), path);
+  const Alphabet alphabet = alphabet_of_model(path, shape.fields + 1, settings, asked);
+  Model model = read_raw(context, path, alphabet, shape.length);
+  model.settings = settings;
   return model;
 }
 

@@ -70,7 +70,9 @@ bool is_score_matrix(PlainLines& lines) {
 /// the file may be gigabytes long, and is not read.
 bool is_raw_model(PlainLines& lines) {
   const auto fields = static_cast<int>(lines.numbers().size());
-  if (fields + 1 != state_count(Alphabet::protein) && fields + 1 != state_count(Alphabet::rna)) {
+  const bool is_usual =
+      fields + 1 == state_count(Alphabet::protein) || fields + 1 == state_count(Alphabet::rna);
+  if (fields == 0) {
     return false;
   }
   int columns = 0;
@@ -79,7 +81,7 @@ bool is_raw_model(PlainLines& lines) {
     ++columns;
   }
   if (columns == 1) {
-    return is_at_close(lines, has_line);
+    return is_usual && is_at_close(lines, has_line);
   }
   return has_line && lines.line() == "# 0 1" && lines.next() &&
          std::ssize(lines.numbers()) == fields + 1;

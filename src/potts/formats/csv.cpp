@@ -1,7 +1,11 @@
-/// Finds the separators of CSV and TSV files, and compares their columns' titles.
+/// Finds the separators of CSV and TSV files, compares their columns' titles, and joins their
+/// cells.
 #include "potts/formats/csv.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <cmath>
 
 #include "io/text/strings.hpp"
 
@@ -43,5 +47,22 @@ bool is_index_title(std::string_view title) {
 char separator_for(const std::string& path) {
   return io::lower_case(path).ends_with(".csv") ? ',' : '\t';
 }
+
+std::string joined_cells(std::span<const std::string> cells, char separator) {
+  std::string line;
+  for (const std::string& cell : cells) {
+    const bool is_quoted =
+        cell.find_first_of({separator, '"', '\n'}) != std::string::npos || cell.starts_with('#');
+    line.append(is_quoted ? 1 : 0, '"');
+    for (const char letter : cell) {
+      line.append(letter == '"' ? 2 : 1, letter);
+    }
+    line.append(is_quoted ? 1 : 0, '"');
+    line += &cell == &cells.back() ? '\n' : separator;
+  }
+  return line;
+}
+
+std::string number_cell(double value) { return std::isnan(value) ? "" : fmt::format("{}", value); }
 
 }  // namespace lockstep::potts

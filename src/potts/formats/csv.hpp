@@ -20,4 +20,10 @@ bool is_index_title(std::string_view title);
 /// Returns a comma for a file named .csv, and otherwise a tab.
 char separator_for(const std::string& path);
 
+/// Returns a line of cells with its line end. A cell is quoted if it would not read back otherwise.
+std::string joined_cells(std::span<const std::string> cells, char separator);
+
+/// Returns the shortest text that reads back as a number, or an empty cell for NaN.
+std::string number_cell(double value);
+
 }  // namespace lockstep::potts

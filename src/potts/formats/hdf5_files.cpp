@@ -10,6 +10,7 @@
 
 #include "io/files/input_file.hpp"
 #include "lockstep/error.hpp"
+#include "potts/alignment/records.hpp"
 #include "potts/formats/arrays.hpp"
 
 namespace lockstep::potts {
@@ -25,6 +26,17 @@ reduce::Block on_root(const comm::Communicator& ranks, const std::vector<std::ui
 std::string fingerprint(const Alignment& alignment) {
   return fmt::format("{} sequences of {} columns with {} states, and digest {}", alignment.depth(),
                      alignment.length(), state_count(alignment.alphabet), alignment.digest().hex());
+}
+
+std::vector<std::uint64_t> field_shape(const io::RunFileReader& file) {
+  if (!file.has_array("couplings")) {
+    throw InputError(file.path() + ": holds a fit that is under way, and no model yet; resume it");
+  }
+  std::vector<std::uint64_t> shape = file.shape("fields");
+  if (shape.size() != 2) {
+    throw DamagedFile(file.path() + ": damaged: fields has the wrong shape");
+  }
+  return shape;
 }
 
 }  // namespace
@@ -53,6 +65,7 @@ void write_results(const comm::Communicator& ranks, io::RunFileWriter& file,
   file.write("scores", square, std::span(result.scores.values).first(square.size()));
   file.write_integers("columns", line, std::span(alignment.columns).first(line.size()));
   file.write_integers("residues", line, std::span(alignment.residues).first(line.size()));
+  file.set("file_columns", static_cast<std::uint64_t>(alignment.file_columns));
   file.set("focus", alignment.text(alignment.focus));
   file.set("numbering", to_string(alignment.numbering));
   file.set("digest", result.digest.hex());
@@ -85,13 +98,7 @@ optimize::Status read_status(const io::RunFileReader& file, const std::vector<do
 
 Model read_model(const comm::Context& context, const io::RunFileReader& file, Alphabet alphabet,
                  int length) {
-  if (!file.has_array("couplings")) {
-    throw InputError(file.path() + ": holds a fit that is under way, and no model yet; resume it");
-  }
-  const std::vector<std::uint64_t> shape = file.shape("fields");
-  if (shape.size() != 2) {
-    throw DamagedFile(file.path() + ": damaged: fields has the wrong shape");
-  }
+  const std::vector<std::uint64_t> shape = field_shape(file);
   if (std::cmp_not_equal(shape[0], length) ||
       std::cmp_not_equal(shape[1] + 1, state_count(alphabet))) {
     throw InputError(
@@ -101,23 +108,56 @@ Model read_model(const comm::Context& context, const io::RunFileReader& file, Al
   return Model::read(context, file, alphabet, length);
 }
 
-Model read_model(const comm::Context& context, const std::string& path, Alphabet alphabet,
-                 int length) {
-  if (const io::Data* data = io::in_memory(context.ranks(), path)) {
-    return model_of(context, *data, path, alphabet, length);
+SavedModel read_saved_model(const comm::Context& context, const io::RunFileReader& file) {
+  const std::vector<std::uint64_t> shape = field_shape(file);
+  const std::optional<Alphabet> alphabet = Alphabet::parse(io::to_text(file.get("states")));
+  const std::string focus = io::to_text(file.get("focus"));
+  if (!alphabet || shape[0] == 0 || shape[0] > Alignment::kMaxColumns || focus.size() != shape[0]) {
+    throw DamagedFile(file.path() + ": damaged: its states and its focus do not fit its fields");
   }
-  if (!is_hdf5(context.ranks(), path)) {
-    return read_raw(context, path, alphabet, length);
+  SavedModel saved{read_model(context, file, *alphabet, static_cast<int>(shape[0]))};
+  saved.focus = states_of(focus, *alphabet);
+  // Only the root reads these arrays, so a sum gives them to all ranks.
+  const auto read_numbers = [&](const std::string& name) {
+    const std::vector<std::int64_t> own =
+        file.read_integers(name, on_root(context.ranks(), {shape[0]}));
+    std::vector<std::uint64_t> words(own.begin(), own.end());
+    words.resize(shape[0]);
+    context.ranks().sum(words);
+    return std::vector<std::int64_t>(words.begin(), words.end());
+  };
+  saved.residues = read_numbers("residues");
+  saved.columns = read_numbers("columns");
+  saved.file_columns =
+      file.has("file_columns") ? static_cast<std::int64_t>(file.whole("file_columns")) : 0;
+  for (const std::string name : {"ignore-gaps", "focus"}) {
+    if (file.has("parameters/" + name)) {
+      saved.model.settings[name] = io::to_text(file.get("parameters/" + name));
+    }
   }
-  return read_model(context, io::RunFileReader(context, path, kPottsApplication), alphabet, length);
+  return saved;
 }
 
 void write_model(const comm::Context& context, const Alignment& alignment, const FitResult& result,
-                 const std::string& path) {
+                 const std::string& path, const io::WriteState& more) {
   io::RunFileWriter file(context, path, kPottsApplication);
   write_progress(file, alignment, result);
   write_results(context.ranks(), file, alignment, result);
+  if (more) {
+    more(file);
+  }
   file.commit();
+}
+
+void write_contact_map(const comm::Communicator& ranks, io::RunFileWriter& file,
+                       const ContactMap& map) {
+  for (const auto& [name, pairs] : {std::pair{"known_contacts", &map.known},
+                                    {"true_contacts", &map.true_predictions},
+                                    {"false_contacts", &map.false_predictions}}) {
+    const std::vector<std::int64_t> numbers = flattened(*pairs);
+    const reduce::Block block = on_root(ranks, {pairs->size(), 2});
+    file.write_integers(name, block, std::span(numbers).first(block.size()));
+  }
 }
 
 void require_same_alignment(const io::RunFileReader& file, const Alignment& alignment) {

@@ -5,7 +5,9 @@
 /// converged, its status takes the place of the minimiser's state.
 #pragma once
 
+#include "lockstep/potts/contacts.hpp"
 #include "lockstep/potts/fit.hpp"
+#include "lockstep/potts/saved_model.hpp"
 
 namespace lockstep::potts {
 
@@ -19,6 +21,9 @@ void write_progress(io::RunFileWriter& file, const Alignment& alignment, const F
 /// Writes the model, the scores, the columns' numbers and the digest.
 void write_results(const comm::Communicator& ranks, io::RunFileWriter& file,
                    const Alignment& alignment, const FitResult& result);
+/// Writes the known contacts and the best predictions, for the picture.
+void write_contact_map(const comm::Communicator& ranks, io::RunFileWriter& file,
+                       const ContactMap& map);
 
 void write_status(io::RunFileWriter& file, const optimize::Status& status);
 bool has_status(const io::RunFileReader& file);
@@ -28,6 +33,9 @@ optimize::Status read_status(const io::RunFileReader& file, const std::vector<do
 /// Throws an `InputError` unless the file holds a model of this alphabet and length.
 Model read_model(const comm::Context& context, const io::RunFileReader& file, Alphabet alphabet,
                  int length);
+
+/// Reads a model of any size, with its focus and its numbers.
+SavedModel read_saved_model(const comm::Context& context, const io::RunFileReader& file);
 
 /// Throws an `InputError` unless the file belongs to a fit of an alignment with the same states.
 void require_same_alignment(const io::RunFileReader& file, const Alignment& alignment);

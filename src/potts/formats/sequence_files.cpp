@@ -46,7 +46,12 @@ class RecordReader {
       : records_{path, options.format, options.verbatim},
         sequence_column_(options.sequence_column),
         may_drop_columns_(!options.focus.empty() || options.column_gaps < 1),
-        budget_bytes_(budget_bytes) {}
+        budget_bytes_(budget_bytes) {
+    if (options.alphabet && options.alphabet->is_custom()) {
+      records_.own_letters = letters(*options.alphabet);
+      records_.own_letters.pop_back();
+    }
+  }
 
   void take(std::uint64_t number, std::string_view line) {
     line_number_ = number;
@@ -158,12 +163,15 @@ class RecordReader {
   void append(SequenceRecord& row, std::string_view word) {
     const auto is_usual = [](char letter) { return is_letter(letter) || letter == '-'; };
     for (const char letter : std::ranges::all_of(word, is_usual) ? "" : word) {
-      if (is_letter(letter) || is_gap_sign(letter)) {
+      if (records_.is_residue(letter) || is_gap_sign(letter)) {
         continue;
       }
       if (records_.format != Format::psicov || letter <= ' ' || letter > '~' || letter == '>') {
-        refuse(fmt::format("expected letters and gaps, and found byte {:#04x} in {}",
-                           static_cast<unsigned char>(letter), io::in_quotes(word)));
+        refuse(fmt::format("expected letters and gaps, and found byte {:#04x} in {}{}",
+                           static_cast<unsigned char>(letter), io::in_quotes(word),
+                           letter > ' ' && letter <= '~'
+                               ? "; digits and signs are states only if --alphabet lists them"
+                               : ""));
       }
     }
     if (row.text.size() + word.size() > kMaxRecordLength) {

@@ -2,6 +2,7 @@
 #include "potts/gemm/cpu_products.hpp"
 
 #include "lockstep/exec/atomic.hpp"
+#include "potts/plan/kernel_states.hpp"
 
 namespace lockstep::potts {
 namespace {
@@ -11,7 +12,7 @@ using tiles::kColumns;
 /// A sum of this many 24-bit integers fits in 32 bits, which the vector units add twice as fast as
 /// 64.
 constexpr int kNarrowTerms = 256;
-constexpr int kMaxStates = state_count(Alphabet::protein);
+constexpr int kMaxStates = kKernelStates.back();
 
 struct alignas(64) Narrow : std::array<std::uint32_t, kColumns> {};
 using Wide = std::array<std::int64_t, kColumns>;
@@ -113,9 +114,11 @@ void OneHotProducts<exec::OpenMp>::moments(Range batch, const Piece& piece,
         const int k = static_cast<int>(item % columns);
         const int j = piece.arc.around(k, length);
         const std::uint8_t* states = sequences_.column(j) + batch.begin;
-        std::array<Wide, kMaxStates> sums{};
+        std::array<Wide, kMaxStates> sums;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+        std::fill_n(sums.begin(), gap + 1, Wide{});
         for (int first = 0; first < batch.size(); first += kNarrowTerms) {
-          std::array<Narrow, kMaxStates> parts{};
+          std::array<Narrow, kMaxStates> parts;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+          std::fill_n(parts.begin(), gap + 1, Narrow{});
           for (int n = first; n < std::min(first + kNarrowTerms, batch.size()); ++n) {
             add_row(parts[states[n]], residuals.row(tile, n));
           }

@@ -37,26 +37,7 @@ class OneHotProducts<exec::OpenMp> {
                 const Energies& out) const;
   void moments(Range batch, const Piece& piece, const Operand& residuals, const Moments& out) const;
 
-  template <class Kernel>
-  void for_each_team(std::int64_t count, const Kernel& kernel) const {
-    launcher_.for_each(count, [&](std::int64_t item) {
-      std::array<float, kMaxBlockSize> scratch;  // NOLINT(cppcoreguidelines-pro-type-member-init)
-      kernel(item, Team{scratch.data()});
-    });
-  }
-
  private:
-  struct Team {
-    float* scratch;
-
-    template <int kSteps, class Step>
-    void each(const Step& step) const {
-      for (int k = 0; k < kSteps; ++k) {
-        step(k);
-      }
-    }
-  };
-
   const comm::Context* context_;
   exec::OpenMp launcher_;
   DeviceAlignment sequences_;

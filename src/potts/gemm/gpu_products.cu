@@ -4,6 +4,7 @@
 #include "lockstep/exec/atomic.hpp"
 #include "potts/gemm/gpu_products.cuh"
 #include "potts/gemm/tile_product.cuh"
+#include "potts/plan/kernel_states.hpp"
 
 namespace lockstep::potts {
 namespace {
@@ -37,14 +38,11 @@ struct EncodeOneHot {
 template <Sparsity kSparsity>
 void encode_one_hot(const exec::Cuda& launcher, const DeviceAlignment& sequences,
                     std::int64_t stages, const exec::Buffer<std::uint32_t>& words) {
-  constexpr int kProtein = state_count(Alphabet::protein) - 1;
-  constexpr int kRna = state_count(Alphabet::rna) - 1;
-  const auto count = static_cast<std::int64_t>(words.size());
-  if (sequences.gap == kProtein) {
-    launcher.for_each(count, EncodeOneHot<kSparsity, kProtein>{sequences, stages, words.data()});
-  } else {
-    launcher.for_each(count, EncodeOneHot<kSparsity, kRna>{sequences, stages, words.data()});
-  }
+  with_kernel_states(sequences.gap + 1, [&](auto states) {
+    launcher.for_each(
+        static_cast<std::int64_t>(words.size()),
+        EncodeOneHot<kSparsity, decltype(states)::value - 1>{sequences, stages, words.data()});
+  });
 }
 
 /// The epilogue of a piece of Z = X J, which adds to the earlier pieces' sums.

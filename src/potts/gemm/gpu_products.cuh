@@ -4,41 +4,13 @@
 #include "lockstep/exec/buffer.hpp"
 #include "lockstep/exec/cuda.cuh"
 #include "potts/gemm/one_hot_products.hpp"
+#include "potts/teams/teams.cuh"
 
 namespace lockstep::potts {
-
-using exec::kWarp;
 
 namespace tiles {
 struct Operands;
 }  // namespace tiles
-
-/// Runs a team kernel with one warp for each item, and with scratch in shared memory.
-template <class Kernel>
-struct WarpTeams {
-  struct Team {
-    float* scratch;
-
-    template <int kSteps, class Step>
-    __device__ __forceinline__ void each(const Step& step) const {
-#pragma unroll
-      for (int first = 0; first < kSteps; first += kWarp) {
-        if (const int k = first + static_cast<int>(threadIdx.x % kWarp); k < kSteps) {
-          step(k);
-        }
-      }
-      __syncwarp();
-    }
-  };
-
-  Kernel kernel;
-
-  __device__ __forceinline__ void operator()(std::int64_t thread) const {
-    // NOLINTNEXTLINE(modernize-avoid-c-arrays)
-    __shared__ float blocks[exec::detail::kBlockThreads / kWarp][kMaxBlockSize];
-    kernel(thread / kWarp, Team{blocks[threadIdx.x / kWarp]});
-  }
-};
 
 template <>
 class OneHotProducts<exec::Cuda> {
@@ -54,11 +26,6 @@ class OneHotProducts<exec::Cuda> {
   void energies(Range batch, const Piece& piece, const Operand& couplings,
                 const Energies& out) const;
   void moments(Range batch, const Piece& piece, const Operand& residuals, const Moments& out) const;
-
-  template <class Kernel>
-  void for_each_team(std::int64_t count, const Kernel& kernel) const {
-    launcher_.for_each(count * kWarp, WarpTeams<Kernel>{kernel});
-  }
 
  private:
   /// Returns the operands of the product of some rows of X, which begin at a multiple of

@@ -16,8 +16,6 @@ namespace lockstep::potts {
 /// The largest magnitude of an operand's integers, give or take rounding. It fits in three signed
 /// bytes.
 inline constexpr float kMaxQuantized = 127 << 16;
-inline constexpr int kMaxBlockSize =
-    state_count(Alphabet::protein) * state_count(Alphabet::protein);
 
 /// Rounds a scaled value to an operand's integer. NaN and infinity give zero, and reach the
 /// objective through the penalties instead.
@@ -72,10 +70,6 @@ struct Moments {
 ///   energies(batch, piece, J, Z) adds a piece of the depth of Z = X J; the last one rounds Z
 ///   moments(batch, piece, R, G)  sets a piece of the rows of G = X' R; the first one also sets the
 ///                                grain with G's last row, which is R's total
-///   for_each_team(n, kernel)     calls `kernel(item, team)` for n items
-///
-/// A team is a warp, or one host thread. `team.each<N>(step)` runs N independent steps and waits
-/// for them, and `team.scratch` has room for one block of couplings.
 template <class Launcher>
 class OneHotProducts;
 

@@ -66,7 +66,9 @@ void remember_paths(io::ReplicaSet& set, ListJob& job) {
                                    {"raw", &outputs.raw},
                                    {"model", &outputs.model},
                                    {"ranked", &outputs.ranked},
-                                   {"mutations", &outputs.mutations}}) {
+                                   {"mutations", &outputs.mutations},
+                                   {"plmc-model", &outputs.plmc_model},
+                                   {"plmc-couplings", &outputs.plmc_couplings}}) {
     set.remember(name, *path);
   }
   if (outputs.scores.empty()) {
@@ -99,8 +101,8 @@ FitJob job_of(FitJob job, const ListedAlignment& alignment) {
   job.contacts = io::fill_in(job.contacts, alignment.name);
   job.settings.start = io::fill_in(job.settings.start, alignment.name);
   FitOutputs& outputs = job.outputs;
-  for (std::string* path :
-       {&outputs.scores, &outputs.raw, &outputs.model, &outputs.ranked, &outputs.mutations}) {
+  for (std::string* path : {&outputs.scores, &outputs.raw, &outputs.model, &outputs.ranked,
+                            &outputs.mutations, &outputs.plmc_model, &outputs.plmc_couplings}) {
     *path = *path == FitOutputs::kNowhere ? *path : io::replica_path(*path, alignment.name);
   }
   // The user has named none of these files, so none may be lost unasked.

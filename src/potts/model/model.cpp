@@ -1,6 +1,9 @@
 /// A model's distribution over the ranks, its digest, and its arrays in a run file.
 #include "lockstep/potts/model.hpp"
 
+#include <algorithm>
+#include <bit>
+
 #include "lockstep/exec/openmp.hpp"
 #include "potts/model/blocks.hpp"
 #include "potts/model/column_range.hpp"
@@ -21,10 +24,26 @@ reduce::Block coupling_block(const Model& model) {
   return {{all, q, q}, {first, 0, 0}, {model.pairs_before(model.end) - first, q, q}};
 }
 
+std::vector<double> concatenated(const comm::Communicator& ranks, std::span<const double> own) {
+  // Exactly one rank has each value, so a sum of the values' bits gathers them.
+  const std::vector<std::uint64_t> offsets = ranks.offsets(own.size());
+  std::vector<std::uint64_t> words(offsets.back());
+  std::ranges::transform(own, words.data() + offsets[ranks.rank()],
+                         [](double value) { return std::bit_cast<std::uint64_t>(value); });
+  ranks.sum(words);
+  std::vector<double> all(words.size());
+  std::ranges::transform(words, all.begin(),
+                         [](std::uint64_t word) { return std::bit_cast<double>(word); });
+  return all;
+}
+
 Model Model::zero(const comm::Context& context, Alphabet alphabet, int length) {
   const comm::Communicator& ranks = context.ranks();
   const Range own = columns_of(length, ranks.rank(), ranks.size());
   Model model{alphabet, length, own.begin, own.end};
+  context.require_memory(
+      {.host = static_cast<double>(coupling_block(model).size() * sizeof(float))},
+      "a model of " + std::to_string(length) + " columns");
   model.fields.resize(field_block(model).size());
   model.couplings = exec::host_vector<float>(context.device(), coupling_block(model).size());
   return model;

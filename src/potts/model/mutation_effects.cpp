@@ -1,5 +1,6 @@
 /// The change in a sequence's log-probability under each single substitution.
 #include <algorithm>
+#include <limits>
 
 #include "lockstep/error.hpp"
 #include "lockstep/potts/model.hpp"
@@ -27,7 +28,10 @@ std::vector<double> mutation_effects(const comm::Context& context, const Model& 
         z[a].add(model.couplings[model.pair_offset(i, j) + a * q + sequence[j]]);
       }
     }
-    const std::vector<double> logits = reduce::totals(context.ranks(), z);
+    std::vector<double> logits = reduce::totals(context.ranks(), z);
+    if (model.ignores_gaps) {
+      logits.back() = std::numeric_limits<double>::quiet_NaN();
+    }
     for (const double logit : logits) {
       effects.push_back(logit - logits[sequence[i]]);
     }

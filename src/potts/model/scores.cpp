@@ -14,9 +14,10 @@ namespace lockstep::potts {
 namespace {
 
 /// Returns the Frobenius norm of a q x q matrix of couplings, less its mean and without the gap's
-/// row and column.
-double centred_norm(const float* block, std::ptrdiff_t q) {
-  const double mean = std::accumulate(block, block + q * q, 0.0) / static_cast<double>(q * q);
+/// row and column. The mean is over the couplings of `states` states, and any others are zero.
+double centred_norm(const float* block, std::ptrdiff_t q, std::ptrdiff_t states) {
+  const double mean =
+      std::accumulate(block, block + q * q, 0.0) / static_cast<double>(states * states);
   double squares = 0;
   for (int a = 0; a + 1 < q; ++a) {
     for (int b = 0; b + 1 < q; ++b) {
@@ -69,8 +70,8 @@ Scores score(const comm::Context& context, const Model& model, const ScoreOption
   const std::int64_t first = model.pairs_before(model.begin);
   exec::OpenMp{&context.device()}.for_each(
       std::ssize(model.couplings) / (q * q), [&](std::int64_t p) {
-        norms[first + p] =
-            std::bit_cast<std::uint64_t>(centred_norm(&model.couplings[p * q * q], q));
+        norms[first + p] = std::bit_cast<std::uint64_t>(
+            centred_norm(&model.couplings[p * q * q], q, model.ignores_gaps ? q - 1 : q));
       });
   context.ranks().sum(norms);
 

@@ -6,14 +6,20 @@
 ///   z_i(a)     = v_i(a) + sum_j D_ij(a, g) + sum_jb X_jb (D_ij(a, b) - D_ij(a, g))
 ///
 /// where u are the centred fields that x holds. A team takes one pair of columns, so that the
-/// pair's block of couplings is read and written in order, whichever column owns it.
+/// pair's block of couplings is read and written in order, whichever column owns it. If gaps are
+/// ignored, their couplings stay zero, and so D = J.
 #pragma once
+
+#include <algorithm>
 
 #include "lockstep/exec/atomic.hpp"
 #include "potts/objective/likelihood_kernels.hpp"
 #include "potts/plan/partition.hpp"
 
 namespace lockstep::potts {
+
+/// The floats of a team's scratch memory, which hold a block of couplings or a run of pair terms.
+constexpr int scratch_size(int states) { return std::max(states * states, 21 * 21); }
 
 /// The L2 penalties lambda_s on the fields and lambda_p on the couplings.
 struct L2Penalties {
@@ -169,7 +175,7 @@ struct SumSegments {
 /// of their loads would bound one thread, so the team loads a run of them for its first thread.
 struct ComputeLogitMaps {
   static constexpr int kRun = 96;
-  static_assert(kRun * sizeof(PairTerms) <= kMaxBlockSize * sizeof(float));
+  static_assert(kRun * sizeof(PairTerms) <= scratch_size(0) * sizeof(float));
 
   ColumnPartition partition;
   const float* x;
@@ -178,6 +184,7 @@ struct ComputeLogitMaps {
   L2Penalties penalties;
   LogitMap* logits;
   double* shares;  ///< For all of this rank's features.
+  int letters;     ///< See `ModelStates`.
 
   template <class Team>
   LOCKSTEP_HD void operator()(std::int64_t item, const Team& team) const {
@@ -207,8 +214,10 @@ struct ComputeLogitMaps {
       });
     }
     team.template each<1>([&](int /*step*/) {
-      const double field = x[partition.field_offset(at.i) + at.index] - sums.mean;
-      logits[item] = {static_cast<float>(field), static_cast<float>(field + sums.at_gap),
+      const bool is_letter = at.index < letters;
+      const double field = is_letter ? x[partition.field_offset(at.i) + at.index] - sums.mean : 0;
+      logits[item] = {static_cast<float>(field),
+                      is_letter ? static_cast<float>(field + sums.at_gap) : kExcludedLogit,
                       sums.largest / kMaxQuantized, kMaxQuantized / sums.largest};
       shares[(at.i - partition.own.begin) * gap + at.index] =
           penalties.field * field * field + penalties.coupling * sums.squares / 2;

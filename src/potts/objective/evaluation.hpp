@@ -10,6 +10,7 @@
 #include "potts/objective/gradient_kernels.hpp"
 #include "potts/objective/message_kernels.hpp"
 #include "potts/objective/vector_kernels.hpp"
+#include "potts/teams/teams.hpp"
 
 namespace lockstep::potts {
 
@@ -26,6 +27,8 @@ class Evaluation {
     const float* weights;
     const float* frequencies;
     L2Penalties penalties;
+    double group_penalty;
+    ModelStates states;
   };
 
   Evaluation(Launcher launcher, const comm::Context& context, const Inputs& inputs)
@@ -36,9 +39,20 @@ class Evaluation {
     for (const Task& task : in_.plan->tasks) {
       run(task, exchanges_.view(x), exchanges_.view(gradient));
     }
+    if (in_.group_penalty > 0) {
+      const std::int64_t blocks = std::ssize(group_shares_);
+      for_each_team(blocks, GroupPenalty<kStates>{partition(), in_.group_penalty, x, gradient,
+                                                  group_shares_.data()});
+      add_items(launcher_, objective_sum_, 0, blocks, PenaltyShare{group_shares_.data()});
+    }
     double value = 0;
     objective_sum_.take({&value, 1});
     return value;
+  }
+
+  template <class Kernel>
+  void for_each_team(std::int64_t count, const Kernel& kernel) const {
+    Teams<Launcher>::template for_each<kScratch>(launcher_, count, kernel);
   }
 
   [[nodiscard]] CouplingView<float> view(float* vector) const { return exchanges_.view(vector); }
@@ -71,6 +85,7 @@ class Evaluation {
   using Operand = typename Products::Operand;
   using enum Task::Kind;
   static constexpr int kGap = kStates - 1;
+  static constexpr int kScratch = scratch_size(kStates);
 
   [[nodiscard]] exec::Device& device() const { return context_->device(); }
   [[nodiscard]] const Blocking& blocking() const { return in_.plan->blocking; }
@@ -97,7 +112,7 @@ class Evaluation {
 
   template <class Kernel>
   void for_each_pair(Range columns, int others, const Kernel& kernel) const {
-    in_.products->for_each_team(std::int64_t{columns.size()} * others, kernel);
+    for_each_team(std::int64_t{columns.size()} * others, kernel);
   }
 
   void run(const Task& task, const CouplingView<const float>& x,
@@ -117,10 +132,9 @@ class Evaluation {
         break;
       case pack_with_maxima:
         launcher_.for_each(blocking().features(), Clear<std::uint64_t>{buffers().maxima.data()});
-        in_.products->for_each_team(
-            task.piece.arc.size(),
-            PackWithMaxima<kStates>{x, exchanges_.boundary_pairs(), buffers().boundary.data(),
-                                    buffers().maxima.data()});
+        for_each_team(task.piece.arc.size(),
+                      PackWithMaxima<kStates>{x, exchanges_.boundary_pairs(),
+                                              buffers().boundary.data(), buffers().maxima.data()});
         break;
       case penalties:
         add_items(launcher_, objective_sum_, 0, std::ssize(penalty_shares_),
@@ -156,7 +170,8 @@ class Evaluation {
     const auto set_gradient = [&](PairKind kind, Range others) {
       for_each_pair(panel, others.size(),
                     CouplingGradient<kStates>{kind, others, x, gradient, panel, moments_of(panel),
-                                              in_.frequencies, logits, in_.penalties});
+                                              in_.frequencies, logits, in_.penalties,
+                                              in_.states.ignores_gaps});
     };
     switch (task.kind) {
       case local_terms:
@@ -247,9 +262,9 @@ class Evaluation {
   /// Packs the boundary blocks of a constant vector, or adds the returned blocks to a mutable one.
   template <class T>
   void transfer_boundary(const CouplingView<T>& vector, Range slots) const {
-    in_.products->for_each_team(
-        slots.size(), TransferBoundary<kStates, T>{vector, exchanges_.boundary_pairs(),
-                                                   buffers().boundary.data(), slots.begin});
+    for_each_team(slots.size(),
+                  TransferBoundary<kStates, T>{vector, exchanges_.boundary_pairs(),
+                                               buffers().boundary.data(), slots.begin});
   }
 
   void compute_pair_terms(const CouplingView<const float>& x, Range panel, Range arc,
@@ -262,9 +277,9 @@ class Evaluation {
   void set_logit_maps(const CouplingView<const float>& x, Range panel, LogitMap* logits) const {
     launcher_.for_each(std::int64_t{features(panel)} * FeatureSums::segments(partition().length),
                        SumSegments{partition().length, kGap, terms_.data()});
-    in_.products->for_each_team(features(panel),
-                                ComputeLogitMaps{partition(), x.vector, panel, terms_.data(),
-                                                 in_.penalties, logits, penalty_shares_.data()});
+    for_each_team(features(panel),
+                  ComputeLogitMaps{partition(), x.vector, panel, terms_.data(), in_.penalties,
+                                   logits, penalty_shares_.data(), in_.states.letters});
   }
 
   void set_scales(Range panel, LogitMap* logits) const {
@@ -277,10 +292,10 @@ class Evaluation {
   /// Adds a batch's loss to the objective, and sets its residuals.
   void add_likelihood(Range panel, Range batch) const {
     const Range padded{batch.begin, exec::round_up(batch.end, tiles::kDepth)};
-    add_items(
-        launcher_, objective_sum_, 0, std::int64_t{panel.size()} * padded.size() / 4,
-        ConditionalLikelihood<kStates, Operand>{in_.sequences, in_.weights, panel, padded,
-                                                logits_.data(), energies_of(panel), residuals()});
+    add_items(launcher_, objective_sum_, 0, std::int64_t{panel.size()} * padded.size() / 4,
+              ConditionalLikelihood<kStates, Operand>{in_.sequences, in_.weights, panel, padded,
+                                                      logits_.data(), energies_of(panel),
+                                                      residuals(), in_.states.ignores_gaps});
   }
 
   const comm::Context* context_;
@@ -296,6 +311,10 @@ class Evaluation {
   exec::Buffer<std::int64_t> moments_{device(), blocking().moment_count()};
   exec::Buffer<double> penalty_shares_{device(),
                                        static_cast<std::size_t>(features(partition().own))};
+  exec::Buffer<double> group_shares_{
+      device(), in_.group_penalty > 0
+                    ? std::size_t(partition().own.size()) * partition().blocks_per_column()
+                    : 0};
   reduce::Sums objective_sum_{*context_, 1};
 };
 

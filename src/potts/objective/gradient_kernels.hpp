@@ -45,6 +45,7 @@ struct CouplingGradient {
   const float* frequencies;
   const LogitMap* logits;
   L2Penalties penalties;
+  bool ignores_gaps;
 
   template <class Team>
   LOCKSTEP_HD void operator()(std::int64_t item, const Team& team) const {
@@ -83,7 +84,7 @@ struct CouplingGradient {
 
   /// Puts sum_n r_ni(a) [x_nj = b] - df/dv_i(a) mu_j(b) in the team's scratch memory. That matrix
   /// sums to zero over a, and to minus the field's penalty term over b, which gives the gap's row
-  /// and column.
+  /// and column, unless gaps are ignored.
   template <class Team>
   LOCKSTEP_HD void compute_half(const Team& team, int i, int j) const {
     const int first = (i - panel.begin) * kGap;
@@ -102,15 +103,54 @@ struct CouplingGradient {
       for (int b = 0; b < kGap; ++b) {
         rest -= half[a * kStates + b];
       }
-      half[a * kStates + kGap] = rest;
+      half[a * kStates + kGap] = ignores_gaps ? 0 : rest;
     });
     team.template each<kStates>([&](int b) {
       float rest = 0;
       for (int a = 0; a < kGap; ++a) {
         rest -= half[a * kStates + b];
       }
-      half[kGap * kStates + b] = rest;
+      half[kGap * kStates + b] = ignores_gaps ? 0 : rest;
     });
+  }
+};
+
+/// Team (i, distance) adds the gradient of the group-L1 penalty lambda_g sqrt(|J_ij|^2 + epsilon)
+/// to a block that column i owns, and stores the penalty. Epsilon is plmc's, and smooths the kink
+/// at 0.
+template <int kStates>
+struct GroupPenalty {
+  static constexpr double kEpsilon = 1e-3;
+  ColumnPartition partition;
+  double lambda;
+  const float* x;
+  float* gradient;
+  double* shares;
+
+  template <class Team>
+  LOCKSTEP_HD void operator()(std::int64_t item, const Team& team) const {
+    const ColumnItem at(item, partition.own, partition.blocks_per_column());
+    const int j = partition.shifted(at.i, at.index + 1);
+    const float* block = x + partition.block_offset(at.i, j);
+    float* to = gradient + partition.block_offset(at.i, j);
+    team.template each<kStates>([&](int b) {
+      float squares = 0;
+      for (int a = 0; a < kStates; ++a) {
+        squares = std::fma(block[a * kStates + b], block[a * kStates + b], squares);
+      }
+      team.scratch[b] = squares;
+    });
+    team.template each<1>([&](int /*step*/) {
+      double squares = kEpsilon;
+      for (int b = 0; b < kStates; ++b) {
+        squares += team.scratch[b];
+      }
+      const double norm = std::sqrt(squares);
+      shares[item] = partition.owns_pair(at.i, j) ? lambda * norm : 0;
+      team.scratch[kStates] = static_cast<float>(lambda / norm);
+    });
+    team.template each<kStates * kStates>(
+        [&](int k) { to[k] = std::fma(team.scratch[kStates], block[k], to[k]); });
   }
 };
 

@@ -14,6 +14,15 @@ namespace lockstep::potts {
 
 using Four = std::array<float, 4>;
 
+/// The logit of a state that has no probability.
+inline constexpr float kExcludedLogit = -1e30F;
+
+/// Which of a kernel's states the model has.
+struct ModelStates {
+  int letters;  ///< The states from here up to the gap only pad the alphabet.
+  bool ignores_gaps;
+};
+
 /// Loads the values of four consecutive sequences with one instruction.
 template <class T>
 LOCKSTEP_HD std::array<T, 4> load_four(const T* first) {
@@ -26,13 +35,14 @@ LOCKSTEP_HD std::array<T, 4> load_four(const T* first) {
 struct TransposeAlignment {
   const std::uint8_t* rows;
   int depth;
+  int gap;  ///< The gap in the rows, whose alphabet is not padded.
   DeviceAlignment shape;
   std::uint8_t* states;
 
   LOCKSTEP_HD void operator()(std::int64_t item) const {
     const std::int64_t n = item % shape.padded_depth;
-    states[item] = n < depth ? rows[n * shape.length + item / shape.padded_depth]
-                             : static_cast<std::uint8_t>(shape.gap);
+    const int state = n < depth ? rows[n * shape.length + item / shape.padded_depth] : gap;
+    states[item] = static_cast<std::uint8_t>(state == gap ? shape.gap : state);
   }
 };
 
@@ -95,6 +105,7 @@ struct ConditionalLikelihood {
   const LogitMap* logits;
   Energies energies;
   Operand residuals;
+  bool ignores_gaps;  ///< If so, the softmax leaves the gap out, and a site with one has no weight.
 
   LOCKSTEP_HD double operator()(std::int64_t item) const {
     const int groups = batch.size() / 4;
@@ -102,10 +113,16 @@ struct ConditionalLikelihood {
     const int n = static_cast<int>(item) % groups * 4;
     const auto bytes = load_four(sequences.column(panel.begin + column) + batch.begin + n);
     const std::array<int, 4> state{bytes[0], bytes[1], bytes[2], bytes[3]};
-    const Four weight = load_four(weights + batch.begin + n);
+    Four weight = load_four(weights + batch.begin + n);
+    const float gap_logit = ignores_gaps ? kExcludedLogit : 0;
+    const int ignored = ignores_gaps ? kGap : -1;
+    LOCKSTEP_LANES
+    for (int e = 0; e < 4; ++e) {
+      weight[e] = state[e] == ignored ? 0 : weight[e];
+    }
 
     std::array<Four, kGap> z{};
-    Four max_logit{};
+    Four max_logit{gap_logit, gap_logit, gap_logit, gap_logit};
     Four observed{};
     LOCKSTEP_UNROLL
     for (int a = 0; a < kGap; ++a) {
@@ -121,7 +138,7 @@ struct ConditionalLikelihood {
     Four total{};
     LOCKSTEP_LANES
     for (int e = 0; e < 4; ++e) {
-      total[e] = math::portable::exp(-max_logit[e]);
+      total[e] = math::portable::exp(gap_logit - max_logit[e]);
     }
     LOCKSTEP_UNROLL
     for (int a = 0; a < kGap; ++a) {

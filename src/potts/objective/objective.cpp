@@ -26,7 +26,18 @@ io::Parameters parameters_of(ObjectiveSettings& settings) {
            {"pair-factor", "The L2 penalty on the couplings is this factor times (columns - 1)",
             io::real(settings.pair_factor, {0, kMaxPenalty}), physics, 'l'},
            {"field-penalty", "The L2 penalty on the fields",
-            io::real(settings.field_penalty, {1e-9, kMaxFieldPenalty}), physics}}),
+            io::real(settings.field_penalty, {1e-9, kMaxFieldPenalty}), physics},
+           {.name = "group-penalty",
+            .help = "The group-L1 penalty on the norm of each pair's couplings, as plmc's -lg",
+            .binding = io::real(settings.group_penalty, {0, kMaxPenalty}),
+            .role = physics,
+            .implied = "0"},
+           {.name = "ignore-gaps",
+            .help = "Treat gaps as missing data, and not as a state, as plmc's -g",
+            .binding = io::on_off(settings.ignores_gaps),
+            .role = physics,
+            .letter = 'g',
+            .implied = "false"}}),
       io::in_group(
           "Memory",
           {{"batch",
@@ -37,21 +48,30 @@ io::Parameters parameters_of(ObjectiveSettings& settings) {
 }
 
 std::vector<float> initial_fields(const std::vector<std::int32_t>& counts,
-                                  const ColumnPartition& partition) {
+                                  const ColumnPartition& partition, int letters,
+                                  bool ignores_gaps) {
   std::vector<float> fields;
   for (std::size_t i = partition.own.begin; std::cmp_less(i, partition.own.end); ++i) {
     const auto column = std::span(counts).subspan(i * partition.states, partition.states);
-    for (const std::int32_t count : column.first(partition.states - 1)) {
-      fields.push_back(static_cast<float>(std::log((count + 1.0) / (column.back() + 1.0))));
+    double mean_log = 0;
+    for (const std::int32_t count : column.first(letters)) {
+      mean_log += std::log(count + 1.0) / letters;
     }
+    for (const std::int32_t count : column.first(letters)) {
+      fields.push_back(static_cast<float>(ignores_gaps
+                                              ? std::log(count + 1.0) - mean_log
+                                              : std::log((count + 1.0) / (column.back() + 1.0))));
+    }
+    fields.resize(fields.size() + partition.states - 1 - letters);
   }
   return fields;
 }
 
-void require_shape(const Model& model, const ColumnPartition& partition) {
-  if (state_count(model.alphabet) != partition.states || model.length != partition.length ||
+void require_shape(const Model& model, const Alphabet& alphabet, const ColumnPartition& partition) {
+  const int q = state_count(alphabet);
+  if (state_count(model.alphabet) != q || model.length != partition.length ||
       model.begin != partition.own.begin || model.end != partition.own.end ||
-      std::ssize(model.fields) != std::int64_t{partition.own.size()} * (partition.states - 1) ||
+      std::ssize(model.fields) != std::int64_t{partition.own.size()} * (q - 1) ||
       std::ssize(model.couplings) != model.pair_offset(model.end, model.end + 1)) {
     throw InputError("the model is not for this alignment's alphabet and length, on these ranks");
   }

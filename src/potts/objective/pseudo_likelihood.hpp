@@ -5,7 +5,9 @@
 #include "lockstep/exec/trace.hpp"
 #include "potts/alignment/reweighting.hpp"
 #include "potts/objective/evaluation.hpp"
+#include "potts/objective/padding.hpp"
 #include "potts/objective/setup.hpp"
+#include "potts/plan/kernel_states.hpp"
 
 namespace lockstep::potts {
 
@@ -20,6 +22,8 @@ class PseudoLikelihood final : public Objective {
         alphabet_(setup.alignment->alphabet),
         penalties_{static_cast<float>(setup.settings.field_penalty),
                    static_cast<float>(setup.settings.pair_factor * (partition_.length - 1))},
+        group_penalty_(setup.settings.group_penalty),
+        model_states_{state_count(alphabet_) - 1, setup.settings.ignores_gaps},
         states_(transpose(*setup.alignment)),
         products_(launcher, *context_, sequences(states_), blocking().resources()),
         weights_(reweight(*setup.alignment, setup.settings.identity)) {
@@ -41,39 +45,44 @@ class PseudoLikelihood final : public Objective {
   void start(std::span<float> x) override {
     require_size(x, partition_);
     launcher_.for_each(std::ssize(x), Clear<float>{x.data()});
-    const std::vector<float> fields = initial_fields(counts_.download(), partition_);
+    const std::vector<float> fields = initial_fields(
+        counts_.download(), partition_, model_states_.letters, model_states_.ignores_gaps);
     for_each_panel([&](Range panel) { set_fields(x, panel, fields, nullptr); });
   }
 
   void start(std::span<float> x, const Model& model) override {
-    require_shape(model, partition_);
+    require_shape(model, alphabet_, partition_);
     require_size(x, partition_);
     launcher_.for_each(std::ssize(x), Clear<float>{x.data()});
     for_each_panel([&](Range panel) {
-      exec::upload(device(), staged_couplings(model, panel),
-                   model.couplings.data() + model.pair_offset(panel.begin, panel.begin + 1));
+      const std::vector<float> padded =
+          padded_couplings(model, panel, kStates, model_states_.ignores_gaps);
+      exec::upload(device(), staged_couplings(model, panel), padded.data());
       for_each_pair(panel,
                     CopyCouplings<kStates, float>{evaluation_.view(x.data()), panel, staging()});
     });
     evaluation_.reduce_halo(x.data());
     const CouplingView<const float> pairs = evaluation_.fill_halo(x.data());
+    const std::vector<float> fields = resized_rows(model.fields, model_states_.letters, kGap);
     for_each_panel([&](Range panel) {
-      set_fields(x, panel, model.fields, evaluation_.logit_maps_of(pairs, panel).data());
+      set_fields(x, panel, fields, evaluation_.logit_maps_of(pairs, panel).data());
     });
   }
 
   Model model(std::span<const float> x) override {
     Model model = Model::zero(*context_, alphabet_, partition_.length);
+    model.ignores_gaps = model_states_.ignores_gaps;
     require_size(x, partition_);
     const CouplingView<const float> pairs = evaluation_.fill_halo(x.data());
+    std::vector<float> fields(features(partition_.own));
     for_each_panel([&](Range panel) {
       for_each_pair(panel, CopyCouplings<kStates, const float>{pairs, panel, staging()});
-      device().copy(model.couplings.data() + model.pair_offset(panel.begin, panel.begin + 1),
-                    staging(), staged_couplings(model, panel).size_bytes(), exec::Stream::compute);
+      download_couplings(device(), staged_couplings(model, panel), kStates, panel, model);
       std::ranges::transform(exec::download(device(), evaluation_.logit_maps_of(pairs, panel)),
-                             model.fields.begin() + features({partition_.own.begin, panel.begin}),
+                             fields.begin() + features({partition_.own.begin, panel.begin}),
                              &LogitMap::field);
     });
+    model.fields = resized_rows(fields, kGap, model_states_.letters);
     return model;
   }
 
@@ -86,10 +95,15 @@ class PseudoLikelihood final : public Objective {
 
   void precondition(std::span<float> vector) override {
     require_size(vector, partition_);
-    products_.for_each_team(
+    // The group penalty's curvature is lambda_g / |J_ij|, and a block's norm is typically this.
+    constexpr double kTypicalNorm = 0.1;
+    const L2Penalties effective{
+        penalties_.field,
+        penalties_.coupling + static_cast<float>(group_penalty_ / (2 * kTypicalNorm))};
+    evaluation_.for_each_team(
         std::int64_t{partition_.own.size()} * (partition_.blocks_per_column() + 1),
         Precondition<kStates>{partition_, frequencies_.data(), static_cast<float>(weights_.neff),
-                              penalties_, vector.data()});
+                              effective, model_states_, vector.data()});
   }
 
  private:
@@ -114,8 +128,9 @@ class PseudoLikelihood final : public Objective {
     const std::int64_t count = std::int64_t{blocking().padded_depth()} * partition_.length;
     const exec::Buffer<std::uint8_t> rows(device(), alignment.states);
     exec::Buffer<std::uint8_t> states(device(), count);
-    launcher_.for_each(count, TransposeAlignment{rows.data(), blocking().shape.depth,
-                                                 sequences(states), states.data()});
+    launcher_.for_each(
+        count, TransposeAlignment{rows.data(), blocking().shape.depth, model_states_.letters,
+                                  sequences(states), states.data()});
     device().synchronize(exec::Stream::compute);
     return states;
   }
@@ -137,7 +152,7 @@ class PseudoLikelihood final : public Objective {
 
   template <class Kernel>
   void for_each_pair(Range panel, const Kernel& kernel) const {
-    products_.for_each_team(std::int64_t{panel.size()} * partition_.length, kernel);
+    evaluation_.for_each_team(std::int64_t{panel.size()} * partition_.length, kernel);
   }
 
   void set_fields(std::span<float> x, Range panel, const std::vector<float>& fields,
@@ -153,6 +168,8 @@ class PseudoLikelihood final : public Objective {
   ColumnPartition partition_;
   Alphabet alphabet_;
   L2Penalties penalties_;
+  double group_penalty_;
+  ModelStates model_states_;
   exec::Buffer<std::uint8_t> states_;
   Products products_;
   SequenceWeights weights_;
@@ -165,16 +182,16 @@ class PseudoLikelihood final : public Objective {
       launcher_,
       *context_,
       {&plan_, &products_, sequences(states_), device_weights_.data(), frequencies_.data(),
-       penalties_}};
+       penalties_, group_penalty_, model_states_}};
 };
 
 template <class Launcher>
 std::unique_ptr<Objective> make_objective(Launcher launcher, const ObjectiveSetup& setup) {
-  if (setup.alignment->alphabet == Alphabet::protein) {
-    return std::make_unique<PseudoLikelihood<Launcher, state_count(Alphabet::protein)>>(launcher,
-                                                                                        setup);
-  }
-  return std::make_unique<PseudoLikelihood<Launcher, state_count(Alphabet::rna)>>(launcher, setup);
+  return with_kernel_states(
+      kernel_states(setup.alignment->alphabet), [&](auto states) -> std::unique_ptr<Objective> {
+        return std::make_unique<PseudoLikelihood<Launcher, decltype(states)::value>>(launcher,
+                                                                                     setup);
+      });
 }
 
 }  // namespace lockstep::potts

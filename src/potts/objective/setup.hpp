@@ -30,12 +30,13 @@ extern template std::unique_ptr<Objective> make_objective(exec::OpenMp, const Ob
 extern template std::unique_ptr<Objective> make_objective(exec::Cuda, const ObjectiveSetup&);
 
 /// Returns CCMpred's starting fields for this rank's columns, log((c(a) + 1) / (c(gap) + 1)), from
-/// every column's count c of each state.
+/// every column's count c of each state. If gaps are ignored, a column's fields are instead shifted
+/// to a sum of zero. Those of the states from `letters` on are zero.
 std::vector<float> initial_fields(const std::vector<std::int32_t>& counts,
-                                  const ColumnPartition& partition);
+                                  const ColumnPartition& partition, int letters, bool ignores_gaps);
 
 /// These throw an `InputError` unless a model or a vector is this rank's part of the partition.
-void require_shape(const Model& model, const ColumnPartition& partition);
+void require_shape(const Model& model, const Alphabet& alphabet, const ColumnPartition& partition);
 void require_size(std::span<const float> vector, const ColumnPartition& partition);
 
 }  // namespace lockstep::potts

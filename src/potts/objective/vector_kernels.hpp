@@ -73,6 +73,7 @@ struct Precondition {
   const float* frequencies;
   float neff;
   L2Penalties penalties;
+  ModelStates states;
   float* vector;
 
   template <class Team>
@@ -100,7 +101,8 @@ struct Precondition {
 
   /// The fields' Hessian is Neff (diag(mu) - mu mu'), with inverse (diag(1 / mu) + 1 / mu(gap)) /
   /// Neff. Where gaps are rare, raising all fields together costs little, and without that second
-  /// term a tight fit takes several times the iterations.
+  /// term a tight fit takes several times the iterations. If gaps are ignored, only the penalty
+  /// resists that move.
   LOCKSTEP_HD void scale_fields(int i) const {
     constexpr float kPseudoCount = 0.5;
     const auto count = [&](int a) { return neff * frequencies[i * kStates + a] + kPseudoCount; };
@@ -109,8 +111,9 @@ struct Precondition {
     for (int a = 0; a < kGap; ++a) {
       common += fields[a];
     }
-    common /= count(kGap) + 2 * kGap * penalties.field;
-    for (int a = 0; a < kGap; ++a) {
+    common /= (states.ignores_gaps ? kPseudoCount : count(kGap)) +
+              2 * static_cast<float>(states.letters) * penalties.field;
+    for (int a = 0; a < states.letters; ++a) {
       fields[a] = fields[a] / (count(a) + 2 * penalties.field) + common;
     }
   }

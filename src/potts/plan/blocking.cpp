@@ -3,6 +3,8 @@
 
 #include <algorithm>
 
+#include "potts/plan/kernel_states.hpp"
+
 namespace lockstep::potts {
 namespace {
 
@@ -37,7 +39,7 @@ Range clamped(Range range, Range limits) {
 
 ProblemShape ProblemShape::of(const Alignment& alignment, const ObjectiveSettings& settings,
                               exec::Backend backend) {
-  return {alignment.length(), state_count(alignment.alphabet),
+  return {alignment.length(), kernel_states(alignment.alphabet),
           alignment.depth(),  backend == exec::Backend::cuda,
           settings.batch,     settings.panel};
 }

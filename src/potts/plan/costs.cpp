@@ -10,6 +10,8 @@
 namespace lockstep::potts {
 namespace {
 
+constexpr int kProteinBlockSize = state_count(Alphabet::protein) * state_count(Alphabet::protein);
+
 /// Times in microseconds. A pair's times are for a protein's block of couplings.
 struct Rates {
   double ramp;   ///< For a kernel to fill the device and to drain, beyond its launch.
@@ -177,7 +179,7 @@ class Scheduler {
 
   /// Returns a number of pairs in units of a protein's.
   [[nodiscard]] double pairs(double count) const {
-    return count * static_cast<double>(blocking_->partition.block_size()) / kMaxBlockSize;
+    return count * static_cast<double>(blocking_->partition.block_size()) / kProteinBlockSize;
   }
 
   /// Returns the pairs of a panel's columns that another column of this rank owns.

@@ -10,6 +10,7 @@
 #include "lockstep/io/start_or_resume.hpp"
 #include "potts/alignment/validation.hpp"
 #include "potts/formats/hdf5_files.hpp"
+#include "potts/formats/model_files.hpp"
 #include "potts/run/fitter.hpp"
 #include "potts/run/memory.hpp"
 #include "potts/run/stored_settings.hpp"
@@ -108,6 +109,7 @@ void Fitter::resume_converged(const io::RunFileReader& file) {
   result_.objectives = std::move(objectives);
   result_.status = status;
   result_.model = read_model(*context_, file, alignment_->alphabet, alignment_->length());
+  result_.model.ignores_gaps = result_.settings.objective.ignores_gaps;
 }
 
 void Fitter::resolve_defaults() {
@@ -140,6 +142,7 @@ void Fitter::allocate() {
   require_fit_memory(*context_, *alignment_, result_.settings, run_->log());
   objective_ = Objective::create(*context_, *alignment_, result_.settings.objective);
   result_.neff = objective_->neff();
+  result_.weights = objective_->weights();
   minimizer_ = std::make_unique<optimize::Minimizer<float>>(*context_, objective_->layout(),
                                                             minimizer_settings());
 }
@@ -189,6 +192,9 @@ void Fitter::score_model() {
   result_.model.settings = non_default_settings(
       io::joined(model_parameters(settings), model_parameters(reading)),
       io::joined(model_parameters(defaults), model_parameters(default_reading)));
+  if (alignment_->alphabet == Alphabet::dna) {
+    result_.model.settings[kStatesKey] = letters(Alphabet::dna);
+  }
   result_.scores = score(*context_, result_.model, settings.scores);
   result_.digest = result_.model.digest(*context_) +
                    reduce::Digest::of("objective", result_.objectives) +

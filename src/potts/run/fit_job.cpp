@@ -9,6 +9,8 @@
 #include "lockstep/io/output.hpp"
 #include "lockstep/io/start_or_resume.hpp"
 #include "potts/alignment/validation.hpp"
+#include "potts/formats/hdf5_files.hpp"
+#include "potts/formats/plmc_layout.hpp"
 #include "potts/run/fitter.hpp"
 #include "potts/run/stored_settings.hpp"
 
@@ -52,16 +54,16 @@ class FileFit {
 
   JobResult finish() {
     FitResult& fitted = result_;
-    fitted =
-        fitter_->finish({.write_state =
-                             [&](io::RunFileWriter& file) {
-                               file.set(stored_output_parameters(result_.job.outputs));
-                             },
-                         .write_outputs = [&](const FitResult& result) { write_outputs(result); }});
+    const auto write_state = [&](io::RunFileWriter& file) {
+      file.set(stored_output_parameters(result_.job.outputs));
+      write_comparison(file);
+    };
+    const auto write_all = [&](const FitResult& result) {
+      compare_with_contacts(result.scores);
+      write_outputs(result);
+    };
+    fitted = fitter_->finish({.write_state = write_state, .write_outputs = write_all});
     result_.job.settings = result_.settings;
-    if (!result_.job.contacts.empty()) {
-      result_.precision = precision(result_.scores, result_.alignment, contacts_);
-    }
     return std::move(result_);
   }
 
@@ -84,10 +86,13 @@ class FileFit {
     outputs.model = run_->claim({"model", outputs.model}).path;
     outputs.ranked = run_->claim({"ranked", outputs.ranked}).path;
     outputs.mutations = run_->claim({"mutations", outputs.mutations}).path;
+    outputs.plmc_model = run_->claim({"plmc-model", outputs.plmc_model}).path;
+    outputs.plmc_couplings = run_->claim({"plmc-couplings", outputs.plmc_couplings}).path;
     // A new .raw may replace the starting model, so that file is not among the run's protected
     // inputs.
     io::check_apart(ranks, {result_.job.settings.start},
-                    {outputs.scores, outputs.model, outputs.ranked, outputs.mutations});
+                    {outputs.scores, outputs.model, outputs.ranked, outputs.mutations,
+                     outputs.plmc_model, outputs.plmc_couplings});
   }
 
   /// Completes the options for reading the alignment from the checkpoint, or else from the
@@ -122,10 +127,57 @@ class FileFit {
           "the mutations are the first sequence's, and numbered by column, since the file "
           "doesn't number its residues");
     }
+    if (!job.outputs.plmc_model.empty() || !job.outputs.plmc_couplings.empty()) {
+      require_plmc_numbers(loaded.alignment);
+    }
+    if (!job.outputs.plmc_model.empty()) {
+      check_plmc_model(loaded.alignment);
+    }
     if (!job.contacts.empty()) {
-      contacts_ = read_contacts(context_->ranks(), job.contacts, loaded, job.contacts_by, log);
+      read_known_contacts(loaded);
     }
     result_.alignment = std::move(loaded.alignment);
+  }
+
+  void check_plmc_model(const Alignment& alignment) const {
+    const std::string& path = result_.job.outputs.plmc_model;
+    constexpr double kWithModel = 1.5;  // The model itself takes half as much as its file.
+    context_->require_memory({.host = kWithModel * plmc_model_bytes(context_->ranks(), alignment)},
+                             path);
+    if (result_.job.settings.objective.ignores_gaps &&
+        alignment.text(alignment.focus).find('-') != std::string::npos) {
+      run_->log().warn(path +
+                       ": the focus sequence has gaps or unknown residues, which this model lacks, "
+                       "so EVcouplings will score no mutants; choose another with --focus");
+    }
+  }
+
+  void read_known_contacts(const LoadedAlignment& loaded) {
+    FitJob& job = result_.job;
+    const comm::Communicator& ranks = context_->ranks();
+    if (is_structure(ranks, job.contacts)) {
+      io::refuse_unused(parameters_of(job), {"contacts-by"},
+                        "with a structure, whose residues are matched by sequence");
+      contacts_ =
+          read_structure_contacts(ranks, job.contacts, loaded.alignment, job.chain, run_->log());
+      result_.chains = contacts_.chains;
+    } else {
+      io::refuse_unused(parameters_of(job), {"chain"}, "with a list of contacts");
+      contacts_ = read_contacts(ranks, job.contacts, loaded, job.contacts_by, run_->log());
+    }
+  }
+
+  void compare_with_contacts(const Scores& scores) {
+    if (!result_.job.contacts.empty()) {
+      result_.precision = precision(scores, result_.alignment, contacts_);
+      result_.contact_map = contact_map(scores, result_.alignment, contacts_);
+    }
+  }
+
+  void write_comparison(io::RunFileWriter& file) const {
+    if (!result_.precision.empty()) {
+      write_contact_map(context_->ranks(), file, result_.contact_map);
+    }
   }
 
   void write_outputs(const FitResult& fitted) const {
@@ -140,7 +192,15 @@ class FileFit {
     });
     run_->write_output("mutations",
                        [&](Path path) { write_mutations(context, fitted.model, alignment, path); });
-    run_->write_output("model", [&](Path path) { write_model(context, alignment, fitted, path); });
+    run_->write_output("model", [&](Path path) {
+      write_model(context, alignment, fitted, path,
+                  [&](io::RunFileWriter& file) { write_comparison(file); });
+    });
+    run_->write_output("plmc-model",
+                       [&](Path path) { write_plmc_model(context, alignment, fitted, path); });
+    run_->write_output("plmc-couplings", [&](Path path) {
+      write_plmc_couplings(context, fitted.model, alignment, path);
+    });
     run_->write_output("raw", [&](Path path) { write_raw(context, fitted.model, path); });
   }
 
@@ -156,7 +216,7 @@ class FileFit {
 JobResult fit(const comm::Context& context, const FitJob& job, const io::Observer& observer) {
   if (job.contacts.empty()) {
     FitJob bound = job;
-    io::refuse_unused(parameters_of(bound), {"contacts-by"}, "without --contacts");
+    io::refuse_unused(parameters_of(bound), {"contacts-by", "chain"}, "without --contacts");
   }
   const io::CheckpointSettings& checkpoints = job.settings.checkpoints;
   if (!checkpoints.output.empty()) {

@@ -86,7 +86,11 @@ comm::MemoryNeed memory_need(const comm::Context& context, const Alignment& alig
   const double scores = 1.5 * sizeof(double) * model.length * model.length;
   const double saved = settings.checkpoints.output.empty() ? 0 : blocking.vector_bytes();
   const bool is_staged = blocking.shape.on_gpu && context.transport().name() == "mpi";
-  return {.device = plan.device_bytes(vectors * blocking.vector_bytes()),
+  const double group_shares =
+      settings.objective.group_penalty > 0
+          ? 8.0 * blocking.partition.own.size() * blocking.partition.blocks_per_column()
+          : 0;
+  return {.device = plan.device_bytes(vectors * blocking.vector_bytes() + group_shares),
           .host = couplings + scores + saved + (is_staged ? plan.staged_bytes() : 0)};
 }
 

@@ -27,7 +27,8 @@ io::Parameters parameters_of(FitSettings& settings) {
         "The correction pairs that L-BFGS keeps; 0 is 8, or down to 3 for long alignments",
         io::whole(settings.history, {0, Settings::kMaxHistory}), physics},
        {"start", "Start from this model, and inherit the settings stored with it",
-        io::holding(kModelKind, io::file_name(settings.start, "a .raw file, or a model in HDF5")),
+        io::holding(kModelKind,
+                    io::file_name(settings.start, "a .raw file, plmc's model, or a model in HDF5")),
         local, 'i'}});
   const io::Parameters scores =
       io::in_group("Contact scores", {{"no-apc", "Leave out the average product correction",
@@ -50,17 +51,27 @@ io::Parameters parameters_of(FitOutputs& outputs) {
         io::whole(outputs.separation, {1, std::numeric_limits<int>::max()}), io::Role::control},
        {"mutations",
         "Write a table of the effect of each single substitution in the focus sequence",
-        io::file_name(outputs.mutations)}});
+        io::file_name(outputs.mutations)},
+       {"plmc-model", "Write the model in plmc's binary format, which EVcouplings reads",
+        io::file_name(outputs.plmc_model)},
+       {"plmc-couplings", "Write plmc's couplings file, with plmc's scores",
+        io::file_name(outputs.plmc_couplings)}});
 }
 
 io::Parameters parameters_of(FitJob& job) {
   const io::Parameters contacts = io::in_group(
       "Contact scores",
-      {{"contacts", "Print the precision of the best-scored pairs against these known contacts",
-        io::holding("table", io::file_name(job.contacts, "a file with two numbers on each line"))},
+      {{"contacts",
+        "Print the precision of the best-scored pairs against this structure or list of contacts",
+        io::holding(
+            "table",
+            io::file_name(job.contacts,
+                          "a PDB or mmCIF structure, or a file with two numbers on each line"))},
        {"contacts-by",
         "What the contacts' numbers count; auto is as their file says, or as the results do",
-        io::choice_or_auto(job.contacts_by, numbering_words())}});
+        io::choice_or_auto(job.contacts_by, numbering_words())},
+       {"chain", "The structure's chains to use; by default, those that match the focus best",
+        io::text(job.chain, "chain names, separated by commas")}});
   return io::joined(parameters_of(job.settings), parameters_of(job.reading),
                     io::joined(parameters_of(job.outputs), contacts));
 }

@@ -8,6 +8,7 @@
 #include "lockstep/io/data.hpp"
 #include "potts/formats/ccmpred_metadata.hpp"
 #include "potts/formats/hdf5_files.hpp"
+#include "potts/formats/plmc_layout.hpp"
 
 namespace lockstep::potts {
 namespace {
@@ -91,7 +92,8 @@ StoredSettings stored_model_settings(const comm::Context& context, const std::st
     return data->texts;
   }
   if (!is_hdf5(context.ranks(), path)) {
-    return read_metadata(context.ranks(), path);
+    return is_plmc_model(context.ranks(), path) ? read_plmc_settings(context.ranks(), path)
+                                                : read_metadata(context.ranks(), path);
   }
   const io::RunFileReader file(context, path, kPottsApplication);
   FitSettings any;

@@ -27,7 +27,7 @@ StoredSettings stored_read_options(const io::RunFileReader& file);
 void inherit_stored(const StoredSettings& stored, const io::Parameters& parameters,
                     const std::string& path, const io::Log& log);
 
-/// Returns the settings that a .raw or an HDF5 model stores. Every rank makes the call.
+/// Returns the settings that a model's file stores. Every rank makes the call.
 StoredSettings stored_model_settings(const comm::Context& context, const std::string& path);
 
 }  // namespace lockstep::potts

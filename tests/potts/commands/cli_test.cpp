@@ -142,6 +142,43 @@ TEST_CASE("Potts results have the file's alphabet and residue numbers", "[.cli][
       "not converged");
 }
 
+TEST_CASE("a saved Potts model scores and samples, alike on any ranks", "[.cli][potts-cli]") {
+  const Shell shell;
+  const std::string folder = environment("LOCKSTEP_TEST_INPUTS", LOCKSTEP_TEST_INPUTS) + "/potts/";
+  const nlohmann::json fitted =
+      shell
+          .lockstep(2, fmt::format("potts fit {0}planted.aln s.mat --contacts {0}planted.pdb "
+                                   "--plmc-model m.model --json",
+                                   folder))
+          .json();
+  CHECK(fitted["chains"][0]["identical"] == 38);
+  CHECK(fitted["precision"][0]["precision"] == 1);
+  for (const std::string& words : {"score m.model --mutants " + folder + "planted-scan.csv",
+                                   std::string("sample m.model --sequences 2 --sweeps 5")}) {
+    CHECK(shell.lockstep(0, "potts " + words + " --json").json()["energies"] ==
+          shell.lockstep(3, "potts " + words + " --json").json()["energies"]);
+  }
+  shell.folder.write("bad.csv", "mutant\nG1A\nA2G\n");
+  check_one_error(shell.lockstep(2, "potts score m.model --mutants bad.csv --output out.csv"),
+                  "bad.csv: line 3: 'A2G'");
+  CHECK(std::ranges::count(shell.folder.names(), "out.csv") == 0);
+}
+
+TEST_CASE("protein joined to RNA is fitted with its own alphabet", "[.cli][potts-cli]") {
+  const Shell shell;
+  shell.folder.write("a.a2m", ">a\nMKVLEUUGU\n>b\nMRVIDUUCU\n>c\nLRVIDUAGU\n");
+  check_one_error(shell.lockstep(0, "potts fit a.a2m s.mat"), "give protein+rna");
+  const nlohmann::json report =
+      shell
+          .lockstep(
+              0,
+              "potts fit a.a2m s.mat --alphabet -ACDEFGHIKLMNPQRSTVWYU -g --mutations m.tsv --json")
+          .json();
+  CHECK(report["states"] == "ACDEFGHIKLMNPQRSTVWYU-");
+  CHECK(report["warnings"].empty());
+  check_mentions(read_file(shell.folder / "m.tsv"), "\nU7A\t");
+}
+
 TEST_CASE("the Potts benchmark names its rows apart when it lacks the real alignment",
           "[.cli][potts-cli]") {
   const Shell shell;

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support import command
+from support import ROOT, command
 
 import lockstep
 
@@ -80,6 +80,46 @@ def test_a_fit_starts_from_arrays_as_from_their_file(planted):
     ):
         with pytest.raises(ValueError, match=cause):
             lockstep.potts.fit(planted, start=start)
+
+
+def test_a_fit_scores_and_samples_as_its_files_do(planted):
+    fit = lockstep.potts.fit(planted, focus=1, ignore_gaps=True, model="m.h5", plmc_model="m.model")
+    singles = lockstep.potts.score(fit)
+    columns = np.searchsorted(fit.residues, singles.singles[:, 0])
+    expected = fit.mutations[columns, singles.singles[:, 1]]
+    np.testing.assert_allclose(singles.energy_changes, expected, atol=1e-12)
+    mutants = [singles.names[0], (singles.names[0], singles.names[-1]), ""]
+    scored = lockstep.potts.score(fit, mutants=mutants)
+    assert scored.energy_changes[[0, 2]].tolist() == [singles.energy_changes[0], 0]
+    Path("scan").write_text("\n".join(scored.names))
+    assert scored.digest == command("potts score m.model --mutants scan")["digest"]
+
+    drawn = lockstep.potts.sample(lockstep.open("m.h5"), sequences=9, sweeps=4)
+    assert drawn.digest == command("potts sample m.model --sequences 9 --sweeps 4")["digest"]
+    assert "-" not in "".join(drawn.alignment)
+    states = np.array([[fit.states.index(letter) for letter in row] for row in drawn.alignment])
+    i, j = np.triu_indices(states.shape[1], 1)
+    energies = fit.fields[np.arange(states.shape[1]), states].sum(1, dtype=float)
+    energies += fit.couplings[i, j, states[:, i], states[:, j]].sum(1, dtype=float)
+    from_arrays = lockstep.potts.score((fit.fields, fit.couplings), sequences=drawn)
+    np.testing.assert_allclose([drawn.energies, from_arrays.energies], [energies] * 2, atol=1e-9)
+    with pytest.raises(ValueError, match="<mutants>: line 3"):
+        lockstep.potts.score(fit, mutants=[singles.names[0], "nonsense"])
+
+    assert singles.plot().axes[0].images[0].get_array().count() == len(singles.names)
+    assert sum(bar.get_height() for bar in drawn.plot().axes[0].patches) == 9
+
+
+def test_the_picture_shows_a_structure_and_the_precision():
+    folder = ROOT / "inputs/potts"
+    structure = (folder / "planted.pdb").read_text()
+    fit = lockstep.potts.fit(folder / "planted.aln", contacts=structure, model="m.h5")
+    planted = np.loadtxt(folder / "planted.contacts", int).tolist()
+    assert all(pair in fit.known_contacts.tolist() for pair in planted if 39 not in pair)
+    top = fit.precision[2]
+    for figure in (fit.plot(), lockstep.open("m.h5").plot()):
+        assert figure.axes[0].get_title().endswith(f"({top.contacts}/{top.pairs})")
+        assert len(figure.axes[0].lines[0].get_xdata()) == len(fit.known_contacts)
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-namespace lockstep::md {
+namespace lockstep::io {
 
 /// A row's values, without their quotes. A value that is missing or unknown is empty.
 using CifRow = std::vector<std::string>;
@@ -30,4 +30,4 @@ class CifBlock {
   std::shared_ptr<Parsed> parsed_;
 };
 
-}  // namespace lockstep::md
+}  // namespace lockstep::io

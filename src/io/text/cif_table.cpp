@@ -1,10 +1,10 @@
 /// This source is compiled as C++17, because Clang rejects the headers of gemmi 0.5 as C++20.
-#include "md/formats/cif_table.hpp"
+#include "io/text/cif_table.hpp"
 
 #include <gemmi/cif.hpp>
 #include <utility>
 
-namespace lockstep::md {
+namespace lockstep::io {
 
 struct CifBlock::Parsed {
   gemmi::cif::Block block;
@@ -33,4 +33,4 @@ void CifBlock::each_row(const std::string& category, const std::vector<std::stri
   }
 }
 
-}  // namespace lockstep::md
+}  // namespace lockstep::io
