@@ -143,11 +143,12 @@ TEST_CASE("samples read back with their energies, and short chains get a warning
   const potts::ModelSource source{family.folder / "m.h5"};
   for (const char* name : {"s.fasta", "s.aln", "s.csv"}) {
     const potts::SampleResult drawn =
-        sample(world(), {source, {.sequences = 30, .sweeps = 20}, family.folder / name});
+        potts::sample(world(), {source, {.sequences = 30, .sweeps = 20}, family.folder / name});
     CHECK(drawn.warnings.empty());
     CHECK(score(world(), potts::ScoreJob{source, family.folder / name}).energies == drawn.energies);
   }
-  check_mentions(sample(world(), {source, {.sweeps = 1}}).warnings.at(0), "not in equilibrium");
+  check_mentions(potts::sample(world(), {source, {.sweeps = 1}}).warnings.at(0),
+                 "not in equilibrium");
 }
 
 }  // namespace

@@ -142,6 +142,18 @@ TEST_CASE("the fullest chain of the first model is used, without ligands", "[pot
       "cut short");
 }
 
+TEST_CASE("a second copy of a protein adds no residues to the first", "[potts]") {
+  StructureText text;
+  for (const auto& [chain, first, end] : {std::tuple{'A', 0, 14}, {'B', 7, 20}}) {
+    text.chain = chain;
+    for (text.number = first; text.number < end; ++text.number) {
+      text.hairpin_residue(text.number);
+    }
+  }
+  CHECK(contacts_of(text.pdb, load("a.aln", fmt::format("{}\n", kHairpin)).alignment)
+            .unresolved.size() == 6);
+}
+
 TEST_CASE("protein joined to RNA gets the chains that touch, and their nearest atoms", "[potts]") {
   const std::string rna = "GGCAUUCGAUAGCCUA";
   const Alignment alignment =

@@ -80,7 +80,11 @@ def _known_contacts(axes: Axes, file: h5py.File, ends: tuple[float, float]) -> N
 
 
 def mutation_map(
-    figure: Figure, axes: Axes, singles: NDArray[np.int64], changes: NDArray[np.float64], states: str
+    figure: Figure,
+    axes: Axes,
+    singles: NDArray[np.int64],
+    changes: NDArray[np.float64],
+    states: str,
 ) -> None:
     """Draw the effect of each single substitution, by its position and its new state."""
     positions, rows = singles.T

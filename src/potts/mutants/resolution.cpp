@@ -72,6 +72,9 @@ class MutantResolver {
       reason->add(line, io::in_quotes(text));
       substitutions.resize(first);
     }
+    if (text.empty()) {
+      empty_.add(line, "''");
+    }
     resolved_.is_scored.push_back(reason == nullptr);
     resolved_.mutants.end_mutant();
   }
@@ -94,6 +97,11 @@ class MutantResolver {
       resolved_.warnings.push_back(fmt::format(
           "{}: {} mutants are no substitutions among the model's states, and get no score: {}",
           path, unsupported_.count, unsupported_.describe()));
+    }
+    if (empty_.count > 0) {
+      resolved_.warnings.push_back(
+          fmt::format("{}: {} mutants are empty, and are taken for the wild type: {}", path,
+                      empty_.count, empty_.describe()));
     }
     return std::move(resolved_);
   }
@@ -165,6 +173,7 @@ class MutantResolver {
   std::map<std::int64_t, int> wild_types_;  ///< The state that the table gives each position.
   FaultyRows mismatched_;
   FaultyRows outside_;
+  FaultyRows empty_;
   FaultyRows unsupported_;
   ResolvedMutants resolved_;
 };

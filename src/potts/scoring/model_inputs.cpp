@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <utility>
 
@@ -16,28 +17,26 @@ namespace {
 
 using ColumnNumbers = std::vector<std::int64_t>;
 
-/// Returns whether some sequence is nearly the model's focus in these columns, counted from 1.
-bool shows_focus(const Alignment& alignment, const ColumnNumbers& columns,
-                 const SavedModel& saved) {
-  constexpr double kMinIdentity = 0.8;
-  if (saved.focus.empty() || columns.size() != saved.focus.size() ||
-      std::ranges::min(columns) < 1 || std::ranges::max(columns) > alignment.length()) {
-    return false;
+/// Returns the largest share of the focus's residues that any sequence has in these columns, which
+/// are counted from 1. Returns -1 if they are not the alignment's.
+double focus_identity(const Alignment& alignment, const ColumnNumbers& columns,
+                      const SavedModel& saved) {
+  if (std::ssize(columns) != saved.model.length || std::ranges::min(columns) < 1 ||
+      std::ranges::max(columns) > alignment.length()) {
+    return -1;
   }
   const int gap = state_count(alignment.alphabet) - 1;
-  const auto residues =
-      static_cast<double>(std::ssize(saved.focus) - std::ranges::count(saved.focus, gap));
+  int most = 0;
   for (int n = 0; n < alignment.depth(); ++n) {
     int identical = 0;
-    for (std::size_t i = 0; i < columns.size(); ++i) {
+    for (std::size_t i = 0; i < saved.focus.size(); ++i) {
       identical +=
           saved.focus[i] != gap && alignment.sequence(n)[columns[i] - 1] == saved.focus[i] ? 1 : 0;
     }
-    if (identical > kMinIdentity * residues) {
-      return true;
-    }
+    most = std::max(most, identical);
   }
-  return false;
+  return most / std::max(1.0, static_cast<double>(std::ssize(saved.focus) -
+                                                  std::ranges::count(saved.focus, gap)));
 }
 
 /// Returns the columns in which an alignment has the model's residue numbers, or 0 for none.
@@ -53,18 +52,20 @@ ColumnNumbers columns_by_residue(const Alignment& alignment, const SavedModel& s
   return columns;
 }
 
-/// The layouts that a wider alignment may have: the model's alignment, a row that counts the
-/// model's residues, and a row in which those numbers are the columns, as plmc's are.
+/// A wider alignment may be laid out as the model's own, or its first row may count the model's
+/// residues, or those numbers may be its columns, as in plmc. The focus sequence tells which.
 ColumnNumbers find_model_columns(const Alignment& alignment, const SavedModel& saved) {
-  for (const ColumnNumbers& columns :
-       {saved.columns, columns_by_residue(alignment, saved), saved.residues}) {
-    if (shows_focus(alignment, columns, saved)) {
-      return columns;
-    }
+  constexpr double kMinIdentity = 0.8;
+  const std::array layouts{saved.columns, columns_by_residue(alignment, saved), saved.residues};
+  std::array<double, 3> identities{};
+  std::ranges::transform(layouts, identities.begin(), [&](const ColumnNumbers& columns) {
+    return focus_identity(alignment, columns, saved);
+  });
+  const auto best = std::ranges::max_element(identities) - identities.begin();
+  if (identities[best] >= kMinIdentity) {
+    return layouts[best];
   }
-  if (alignment.length() == saved.file_columns && std::ssize(saved.columns) == saved.model.length &&
-      std::ranges::min(saved.columns) > 0 &&
-      std::ranges::max(saved.columns) <= alignment.length()) {
+  if (alignment.length() == saved.file_columns && identities[0] >= 0) {
     return saved.columns;
   }
   throw InputError(
@@ -111,17 +112,20 @@ void replace_focus(const comm::Context& context, const ModelSource& source, Save
   saved.focus.assign(focus.begin(), focus.end());
 }
 
-/// Reads the alignment of a model without a focus as its fit did, if the model's file says how. If
-/// that leaves too few columns, the file's own may be the model's.
+/// Gives a model without a focus that of an alignment, with its numbers. Unless it is just that
+/// sequence, the alignment is read as the fit read it, if the model's file says how.
 void adopt_focus(const comm::Context& context, const ModelSource& source, SavedModel& saved,
                  const io::Log& log) {
   ReadOptions options{.alphabet = saved.model.alphabet, .focus = source.focus};
-  inherit_stored(saved.model.settings, model_parameters(options), source.path, log);
-  const Alignment alignment = read_with_notices(context, source.wild_type, options, log).alignment;
-  if (alignment.length() != saved.model.length && alignment.file_columns == saved.model.length) {
-    replace_focus(context, source, saved, log);
-    return;
+  StoredSettings stored = saved.model.settings;
+  if (const Alignment whole = read_alignment(context, source.wild_type, options).alignment;
+      whole.depth() == 1 && whole.length() == saved.model.length) {
+    std::erase_if(stored, [](const auto& entry) {
+      return entry.first != "first-residue" && entry.first != "numbering";
+    });
   }
+  inherit_stored(stored, model_parameters(options), source.path, log);
+  const Alignment alignment = read_with_notices(context, source.wild_type, options, log).alignment;
   if (alignment.length() != saved.model.length) {
     throw InputError(
         fmt::format("{}: has {} columns, and the model has {}; give the alignment that was fitted, "
@@ -149,10 +153,13 @@ SavedModel open_model(const comm::Context& context, const ModelSource& source, c
 
 LoadedAlignment read_in_model_columns(const comm::Context& context, const std::string& path,
                                       Format format, const SavedModel& saved, const io::Log& log) {
-  LoadedAlignment loaded =
-      read_with_notices(context, path, {.format = format, .alphabet = saved.model.alphabet}, log);
+  ReadOptions options{
+      .format = format, .alphabet = saved.model.alphabet, .numbering = Numbering::column};
+  LoadedAlignment loaded = read_with_notices(context, path, options, log);
   if (const int width = loaded.alignment.length(); width != saved.model.length) {
-    select_columns(find_model_columns(loaded.alignment, saved), loaded.alignment);
+    options.numbering = Numbering::residue;
+    select_columns(find_model_columns(read_alignment(context, path, options).alignment, saved),
+                   loaded.alignment);
     log.note(
         fmt::format("{}: the model has {} of its {} columns", path, saved.model.length, width));
   }

@@ -93,14 +93,19 @@ class ChainPlacer {
     std::vector<Placement> candidates;
     int top_score = 0;
     for (const Chain* chain : chains) {
-      top_score = std::max(top_score, candidates.emplace_back(try_chain(*chain)).score);
+      Placement candidate = try_chain(*chain);
+      // A copy of a placed chain must not fill in the residues which that chain lacks.
+      if (candidate.score >=
+          kCopyShare * first_scores_.try_emplace(chain, candidate.score).first->second) {
+        top_score = std::max(top_score, candidate.score);
+        candidates.push_back(std::move(candidate));
+      }
     }
     if (top_score == 0) {
       return std::nullopt;
     }
     // Copies of one molecule differ in their missing residues. Of those, the partner of the chains
     // so far is the one with the largest interface.
-    constexpr double kCopyShare = 0.8;
     std::erase_if(candidates,
                   [&](const Placement& one) { return one.score < kCopyShare * top_score; });
     for (Placement& candidate : candidates) {
@@ -125,6 +130,9 @@ class ChainPlacer {
   [[nodiscard]] const std::vector<const Residue*>& residues() const { return residues_; }
 
  private:
+  /// Two chains whose scores are within this ratio count as copies of one molecule.
+  static constexpr double kCopyShare = 0.8;
+
   /// The placement has no score unless the chain matches.
   Placement try_chain(const Chain& chain) {
     const SpacedSequence spaced = spaced_chain(chain);
@@ -197,6 +205,7 @@ class ChainPlacer {
   std::string path_;
   SpacedSequence focus_;
   std::vector<const Residue*> residues_;
+  std::map<const Chain*, int> first_scores_;  ///< Each chain's score before any was placed.
   /// The alignments of this round, since many chains may have one sequence.
   std::map<std::pair<std::string, bool>, LocalAlignment> alignments_;
 };

@@ -54,8 +54,10 @@ void try_saved_model(const Workspace& workspace, std::string_view /*bytes*/) {
 }
 
 void try_mutants(const Workspace& workspace, std::string_view bytes) {
-  const potts::SavedModel saved{
-      .model = {potts::Alphabet::protein, 3}, .focus = {0, 1, 2}, .residues = {4, 5, 7}};
+  potts::SavedModel saved;
+  saved.model.length = 3;
+  saved.focus = {0, 1, 2};
+  saved.residues = {4, 5, 7};
   const potts::MutantTable table(workspace.path(), std::string(bytes), saved.model.alphabet, "");
   insist(resolve_mutants(table, saved, 0).mutants.size() == table.size(), "a row is lost");
 }
