@@ -50,7 +50,8 @@ TEST_CASE("mutants are read as scans write them", "[potts]") {
         "# A scan\n#\nmutant;linear\nK22R;0,5\nM21L,L25I,E26D;1\n",
         "\xef\xbb\xbf,id,Mutations\r\n0,A1C,K22R\r\n1,B2D,\"M21L,L25I,E26D\"\r\n",
         "mutant,fitness\nK22R,1\nM21L,L25I,E26D,2\n,\n", "K22R\nM21L,L25I,E26D",
-        "k22r,0.5\nE26D+M21L+L25I,1\n",
+        ",variant\n0,K22R\n1,M21L:L25I:E26D\n", "mutant,rep1_delta\nK22R,1\nM21L:L25I:E26D,2\n",
+        "K22R,deleterious\nM21L:L25I:E26D,benign\n", "k22r,0.5\nE26D+M21L+L25I,1\n",
         "A scan of q\n\nnote\taa_substitutions\n\tK22R\n\"two\nlines\"\tM21L L25I E26D\n",
         "\"variant\" \"score\"\n\"1\" \"K22R\" 1\n\"2\" \"M21L/L25I/E26D\" 2\n",
         "accession,hgvs_nt,hgvs_pro\nu1,c.65A>G,p.Lys22Arg\nu2,NA,p.[Met21Leu;Val24=;Leu25Ile;"

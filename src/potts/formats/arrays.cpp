@@ -15,6 +15,26 @@
 #include "potts/model/column_range.hpp"
 
 namespace lockstep::potts {
+namespace {
+
+/// A tensor that stands in for an input is read as reals, which hold these numbers exactly.
+io::Tensor as_reals(const std::vector<std::int64_t>& numbers) {
+  return io::Tensor::of(std::vector<double>(numbers.begin(), numbers.end()));
+}
+
+/// Returns whether a model has couplings but none with the gap, as only ignoring gaps leaves it.
+bool has_uncoupled_gap(const comm::Communicator& ranks, const Model& model) {
+  const std::size_t q = state_count(model.alphabet);
+  bool has_any = false;
+  bool has_gap = false;
+  for (std::size_t k = 0; k < model.couplings.size() && !has_gap; ++k) {
+    has_any = has_any || model.couplings[k] != 0;
+    has_gap = model.couplings[k] != 0 && (k % q == q - 1 || k / q % q == q - 1);
+  }
+  return ranks.any(has_any) && !ranks.any(has_gap);
+}
+
+}  // namespace
 
 io::Data data_of(const Alignment& alignment) {
   io::Data data{kAlignmentKind};
@@ -29,8 +49,8 @@ io::Data data_of(const std::shared_ptr<const Model>& model, const Alignment& ali
       kModelKind,
       {{"fields", io::Tensor::view(model->fields, model).as_part(field_block(*model))},
        {"couplings", io::Tensor::view(model->couplings, model).as_part(coupling_block(*model))},
-       {"residues", io::Tensor::of(alignment.residues)},
-       {"columns", io::Tensor::of(alignment.columns)}},
+       {"residues", as_reals(alignment.residues)},
+       {"columns", as_reals(alignment.columns)}},
       model->settings};
   data.texts[kStatesKey] = letters(model->alphabet);
   data.texts["focus sequence"] = alignment.text(alignment.focus);
@@ -69,6 +89,8 @@ SavedModel saved_model_of(const comm::Context& context, const io::Data& data,
     saved.residues = read_numbers("residues");
     saved.columns = read_numbers("columns");
     saved.file_columns = io::parse_whole_real(texts["file columns"]).value_or(0);
+  } else if (has_uncoupled_gap(context.ranks(), saved.model)) {
+    texts["ignore-gaps"] = "true";
   }
   return saved;
 }

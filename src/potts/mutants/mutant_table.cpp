@@ -123,8 +123,11 @@ void MutantTable::find_titles(const std::string& wanted) {
   const auto split_first = [&](std::string_view line) {
     separator_ = '\n';
     const std::string whole = split(line)[0];
-    if (!is_mutant(whole) && !find_titled({whole}, kMutantTitles) && whole != wanted) {
-      separator_ = find_separator(std::array{io::trimmed(line)});
+    const bool is_one_title = whole.find_first_of(",;\t") == std::string::npos &&
+                              (find_titled({whole}, kMutantTitles) || whole == wanted);
+    if (!has_substitutions(whole) && !is_one_title) {
+      const char found = find_separator(std::array{io::trimmed(line)});
+      separator_ = found == ' ' && is_mutant(whole) ? '\n' : found;
     }
     return split(line);
   };

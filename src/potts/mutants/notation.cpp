@@ -42,13 +42,24 @@ std::optional<WrittenSubstitution> parse_substitution(std::string_view text,
   return WrittenSubstitution{from, static_cast<std::int64_t>(*position), to};
 }
 
+/// Returns whether a text in lower case begins with a residue and its position, and then names an
+/// insertion, a deletion, a duplication, a frameshift or an extension.
+bool is_other_change(std::string_view text) {
+  constexpr std::array<std::string_view, 5> kWords{"del", "ins", "dup", "fs", "ext"};
+  text.remove_prefix(std::min(text.find_first_not_of("[("), text.size()));
+  const std::size_t digit = text.find_first_of(kDigits);
+  return digit != std::string_view::npos && residue_letter(text.substr(0, digit), "") != 0 &&
+         std::ranges::any_of(kWords, [&](std::string_view word) {
+           return text.find(word, digit) != std::string_view::npos;
+         });
+}
+
 }  // namespace
 
 std::optional<WrittenMutant> parse_mutant(std::string_view text, std::string_view states) {
   constexpr std::array<std::string_view, 10> kWildTypes{
       "", "wt", "_wt", "wild", "wildtype", "wild type", "wild-type", "wild_type", "=", "_sy"};
   constexpr std::array<std::string_view, 4> kMissing{"na", "nan", "n/a", "#n/a"};
-  constexpr std::array<std::string_view, 5> kOtherChanges{"del", "ins", "dup", "fs", "ext"};
   if (const std::size_t accession = text.find(":p."); accession != std::string_view::npos) {
     text.remove_prefix(accession + 1);
   }
@@ -57,11 +68,7 @@ std::optional<WrittenMutant> parse_mutant(std::string_view text, std::string_vie
   if (std::ranges::count(kWildTypes, lower) > 0) {
     return WrittenMutant{};
   }
-  const std::size_t digit = lower.find_first_of(kDigits);
-  if (std::ranges::count(kMissing, lower) > 0 ||
-      std::ranges::any_of(kOtherChanges, [&](std::string_view word) {
-        return lower.find(word, digit) != std::string::npos;
-      })) {
+  if (std::ranges::count(kMissing, lower) > 0 || is_other_change(lower)) {
     return WrittenMutant{.is_other = true};
   }
   std::string separators = ",:; +/_|[]()'";

@@ -97,6 +97,8 @@ def test_a_fit_scores_and_samples_as_its_files_do(planted):
     drawn = lockstep.potts.sample(lockstep.open("m.h5"), sequences=9, sweeps=4)
     assert drawn.digest == command("potts sample m.model --sequences 9 --sweeps 4")["digest"]
     assert "-" not in "".join(drawn.alignment)
+    same = lockstep.potts.sample((fit.fields, fit.couplings), sequences=9, sweeps=4)
+    assert same.alignment == drawn.alignment
     states = np.array([[fit.states.index(letter) for letter in row] for row in drawn.alignment])
     i, j = np.triu_indices(states.shape[1], 1)
     energies = fit.fields[np.arange(states.shape[1]), states].sum(1, dtype=float)
