@@ -99,6 +99,7 @@ TEST_CASE("a bad mutant is named with its line", "[potts]") {
   check_mentions(family.refusal("mutant,x\nK22R,1,5\n"), "line 2: has 3 cells");
   check_mentions(family.refusal("a,b\nK22R,M21L\n"), "--mutant-column");
   check_mentions(family.refusal("mutant\n\"K22R\nM21L\n"), "line 2: a quote is never closed");
+  check_mentions(family.refusal("K22\nM21L\n"), "line 1: expected a mutant");
   check_mentions(family.refusal("mutant\n"), "lists no mutants");
 }
 

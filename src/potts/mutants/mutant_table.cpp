@@ -141,7 +141,10 @@ void MutantTable::find_titles(const std::string& wanted) {
     heading = find_titled(row, kMutantTitles) || find_titled(row, kPartTitles[1]) ? r : heading;
   }
   titles_ = split_first(rows_[heading].text);
-  if (wanted.empty() && std::ranges::any_of(titles_, is_mutant) &&
+  // A mistyped first mutant of a bare list must not pass for a title. pandas' is 0, and R's is V1.
+  const bool is_mistyped = titles_.size() == 1 && titles_[0].size() > 2 &&
+                           titles_[0].find_first_of("0123456789") != std::string::npos;
+  if (wanted.empty() && (is_mistyped || std::ranges::any_of(titles_, is_mutant)) &&
       !find_titled(titles_, kMutantTitles) && !find_titled(titles_, kPartTitles[1])) {
     // The cells of one mutant, as in A24G,L25P,0.5, count once.
     const auto merged =
