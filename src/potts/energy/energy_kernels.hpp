@@ -2,12 +2,12 @@
 #pragma once
 
 #include <array>
+#include <cstddef>
 #include <cstdint>
 
 #include "lockstep/exec/math.hpp"
 #include "lockstep/potts/energy.hpp"
 #include "lockstep/random/stream.hpp"
-#include "potts/objective/likelihood_kernels.hpp"
 
 namespace lockstep::potts {
 
@@ -130,6 +130,11 @@ struct MutantEffect {
   }
 };
 
+/// A part of a row of the table, which one instruction loads.
+struct alignas(16) FourStates {
+  std::array<float, 4> values;
+};
+
 /// Team n redraws column i of chain n from its conditional distribution. The latency of loading a
 /// row for each column bounds it. So the team splits the columns into interleaved shares, and a
 /// step adds four states of one share. A launch takes one column, whose rows stay in the cache.
@@ -155,15 +160,17 @@ struct GibbsUpdate {
     const int groups = table.stride() / 4;
     const int shares = kSteps / groups;
     team.template each<kSteps>([&](int step) {
-      Four sum{};
-      const float* first = table.row(i, 0, 0) + std::ptrdiff_t{step % groups} * 4;
-      for (int j = step < groups * shares ? step / groups : table.length; j < table.length;
-           j += shares) {
-        const Four row =
-            load_four(first + std::ptrdiff_t{j * table.states + x[j]} * table.stride());
+      std::array<float, 4> sum{};
+      const auto* rows = reinterpret_cast<const FourStates*>(table.row(i, 0, 0)) + step % groups;
+      const int first = step / groups;
+      const int count = first < shares ? (table.length - first + shares - 1) / shares : 0;
+      LOCKSTEP_UNROLL_BY(8)
+      for (int k = 0; k < count; ++k) {
+        const int j = first + k * shares;
+        const FourStates row = rows[std::ptrdiff_t{j * table.states + x[j]} * groups];
         LOCKSTEP_LANES
         for (int e = 0; e < 4; ++e) {
-          sum[e] += row[e];
+          sum[e] += row.values[e];
         }
       }
       for (int e = 0; e < 4; ++e) {
