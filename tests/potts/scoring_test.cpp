@@ -54,8 +54,7 @@ TEST_CASE("mutants are read as scans write them", "[potts]") {
         "K22R,deleterious\nM21L:L25I:E26D,benign\n", "k22r,0.5\nE26D+M21L+L25I,1\n",
         "A scan of q\n\nnote\taa_substitutions\n\tK22R\n\"two\nlines\"\tM21L L25I E26D\n",
         "\"variant\" \"score\"\n\"1\" \"K22R\" 1\n\"2\" \"M21L/L25I/E26D\" 2\n",
-        "accession,hgvs_nt,hgvs_pro\nu1,c.65A>G,p.Lys22Arg\nu2,NA,p.[Met21Leu;Val24=;Leu25Ile;"
-        "Glu26Asp]\n"}) {
+        "hgvs_nt,hgvs_pro\nc.65A>G,p.Lys22Arg\nNA,p.[Met21Leu;Val24=;Leu25Ile;Glu26Asp]\n"}) {
     CAPTURE(text);
     const std::vector<double> found = family.mutants(text).changes;
     REQUIRE(found.size() == 2);

@@ -5,7 +5,9 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "lockstep/exec/cuda.hpp"
 #include "lockstep/exec/math.hpp"
+#include "lockstep/exec/openmp.hpp"
 #include "lockstep/potts/energy.hpp"
 #include "lockstep/random/stream.hpp"
 
@@ -231,5 +233,8 @@ struct EnergyLaunches {
   void run(std::int64_t count, const MutantEffect& kernel) const;
   void run(std::int64_t count, const GibbsUpdate& kernel) const;
 };
+
+extern template struct EnergyLaunches<exec::OpenMp>;
+extern template struct EnergyLaunches<exec::Cuda>;
 
 }  // namespace lockstep::potts

@@ -16,6 +16,7 @@
 #include "potts/formats/ccmpred_metadata.hpp"
 #include "potts/formats/csv.hpp"
 #include "potts/formats/model_files.hpp"
+#include "potts/model/blocks.hpp"
 
 namespace lockstep::potts {
 namespace {
@@ -230,7 +231,7 @@ void write_raw(const comm::Context& context, const Model& model, const std::stri
 
 Model read_raw(const comm::Context& context, const std::string& path, Alphabet alphabet,
                int length) {
-  Model model = Model::zero(context, alphabet, length);
+  Model model = model_to_read(context, alphabet, length, path);
   context.ranks().together([&] {
     RawReader reader(path, model);
     reader.finish(io::each_line(

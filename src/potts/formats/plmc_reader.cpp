@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstring>
 #include <limits>
+#include <memory>
 #include <utility>
 
 #include "io/files/input_file.hpp"
@@ -12,6 +13,7 @@
 #include "lockstep/error.hpp"
 #include "potts/alignment/records.hpp"
 #include "potts/formats/plmc_layout.hpp"
+#include "potts/model/blocks.hpp"
 
 namespace lockstep::potts {
 namespace {
@@ -217,7 +219,7 @@ SavedModel read_plmc_model(const comm::Context& context, const std::string& path
     file->refuse(fmt::format("it has the states {}, and the alignment has {}", letters(alphabet),
                              letters(*order)));
   }
-  SavedModel saved{Model::zero(context, order.value_or(alphabet), file->length())};
+  SavedModel saved{model_to_read(context, order.value_or(alphabet), file->length(), path)};
   saved.model.settings = file->settings();
   context.ranks().together([&] { file->read_into(saved); });
   return saved;

@@ -41,12 +41,17 @@ Model Model::zero(const comm::Context& context, Alphabet alphabet, int length) {
   const comm::Communicator& ranks = context.ranks();
   const Range own = columns_of(length, ranks.rank(), ranks.size());
   Model model{alphabet, length, own.begin, own.end};
-  context.require_memory(
-      {.host = static_cast<double>(coupling_block(model).size() * sizeof(float))},
-      "a model of " + std::to_string(length) + " columns");
   model.fields.resize(field_block(model).size());
   model.couplings = exec::host_vector<float>(context.device(), coupling_block(model).size());
   return model;
+}
+
+Model model_to_read(const comm::Context& context, const Alphabet& alphabet, int length,
+                    const std::string& path) {
+  const Range own = columns_of(length, context.ranks().rank(), context.ranks().size());
+  const std::uint64_t couplings = coupling_block({alphabet, length, own.begin, own.end}).size();
+  context.require_memory({.host = static_cast<double>(couplings * sizeof(float))}, path);
+  return Model::zero(context, alphabet, length);
 }
 
 reduce::Digest Model::digest(const comm::Context& context) const {

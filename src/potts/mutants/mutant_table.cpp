@@ -167,15 +167,7 @@ void MutantTable::find_titles(const std::string& wanted) {
   }
 }
 
-void MutantTable::find_mutant_columns(const std::string& wanted) {
-  if (!wanted.empty()) {
-    const auto found = std::ranges::find(titles_, io::lower_case(wanted), io::lower_case);
-    if (found == titles_.end()) {
-      refuse(title_line_, "no column is titled " + io::in_quotes(wanted));
-    }
-    columns_ = {static_cast<std::size_t>(found - titles_.begin())};
-    return;
-  }
+std::vector<std::size_t> MutantTable::columns_with_mutants() const {
   std::vector<std::size_t> candidates;
   for (const Row& row : std::span(rows_).first(std::min(kHeadRows, rows_.size()))) {
     const io::Cells row_cells = split(row.text);
@@ -187,6 +179,19 @@ void MutantTable::find_mutant_columns(const std::string& wanted) {
       }
     }
   }
+  return candidates;
+}
+
+void MutantTable::find_mutant_columns(const std::string& wanted) {
+  if (!wanted.empty()) {
+    const auto found = std::ranges::find(titles_, io::lower_case(wanted), io::lower_case);
+    if (found == titles_.end()) {
+      refuse(title_line_, "no column is titled " + io::in_quotes(wanted));
+    }
+    columns_ = {static_cast<std::size_t>(found - titles_.begin())};
+    return;
+  }
+  const std::vector<std::size_t> candidates = columns_with_mutants();
   const auto is_candidate = [&](std::size_t k) { return std::ranges::count(candidates, k) > 0; };
   for (const std::string_view keys : kPartTitles) {
     if (const std::optional<std::size_t> part = find_titled(titles_, keys)) {

@@ -43,6 +43,7 @@ class MutantTable {
   void find_rows();
   void find_titles(const std::string& wanted);
   void find_mutant_columns(const std::string& wanted);
+  [[nodiscard]] std::vector<std::size_t> columns_with_mutants() const;
   [[nodiscard]] io::Cells split(std::string_view line) const;
   [[nodiscard]] bool has_substitutions(std::string_view cell) const;
 

@@ -75,6 +75,7 @@ TEST_CASE("a fit's plmc model has the documented layout", "[potts]") {
   check_near(pairs[(q + order.find('A')) * q + order.find('W')], 1. / 3, 1e-7);
   check_near(std::accumulate(pairs.begin(), pairs.end(), 0.0), 3, 1e-6);
   std::vector<float> expected;
+  expected.reserve(3 * q);
   for (std::size_t k = 0; k < 3 * q; ++k) {
     expected.push_back(static_cast<float>(whole.v(static_cast<int>(k / q), state(k))));
   }
