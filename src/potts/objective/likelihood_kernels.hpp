@@ -107,19 +107,26 @@ struct ConditionalLikelihood {
   Operand residuals;
   bool ignores_gaps;  ///< If so, the softmax leaves the gap out, and a site with one has no weight.
 
+  /// Returns the weights of the batch's sequences from n on, in a column where they have these
+  /// states.
+  [[nodiscard]] LOCKSTEP_HD Four site_weights(int n, const std::array<int, 4>& state) const {
+    Four weight = load_four(weights + batch.begin + n);
+    const int ignored = ignores_gaps ? kGap : -1;
+    LOCKSTEP_LANES
+    for (int e = 0; e < 4; ++e) {
+      weight[e] = state[e] == ignored ? 0 : weight[e];
+    }
+    return weight;
+  }
+
   LOCKSTEP_HD double operator()(std::int64_t item) const {
     const int groups = batch.size() / 4;
     const int column = static_cast<int>(item) / groups;
     const int n = static_cast<int>(item) % groups * 4;
     const auto bytes = load_four(sequences.column(panel.begin + column) + batch.begin + n);
     const std::array<int, 4> state{bytes[0], bytes[1], bytes[2], bytes[3]};
-    Four weight = load_four(weights + batch.begin + n);
+    const Four weight = site_weights(n, state);
     const float gap_logit = ignores_gaps ? kExcludedLogit : 0;
-    const int ignored = ignores_gaps ? kGap : -1;
-    LOCKSTEP_LANES
-    for (int e = 0; e < 4; ++e) {
-      weight[e] = state[e] == ignored ? 0 : weight[e];
-    }
 
     std::array<Four, kGap> z{};
     Four max_logit{gap_logit, gap_logit, gap_logit, gap_logit};
