@@ -3,7 +3,7 @@
 
 #include "lockstep/error.hpp"
 
-#if LOCKSTEP_WITH_CUDA
+#if LOCKSTEP_WITH_CUDA && __has_include(<nvrtc.h>)
 
 #include <cuda.h>
 #include <cuda_runtime_api.h>
@@ -36,7 +36,10 @@ void* load_nvrtc() {
     return library;
   }
   // NVRTC opens its built-in functions by their bare name, which finds them once they are loaded.
-  dlopen(fmt::format("{}/libnvrtc-builtins.so", LOCKSTEP_CUDA_LIBRARIES).c_str(), RTLD_NOW);
+  const std::string built_ins =
+      fmt::format("{}/libnvrtc-builtins.so.{}.{}", LOCKSTEP_CUDA_LIBRARIES, CUDART_VERSION / 1000,
+                  CUDART_VERSION % 1000 / 10);
+  dlopen(built_ins.c_str(), RTLD_NOW);
   if (void* library =
           dlopen(fmt::format("{}/{}", LOCKSTEP_CUDA_LIBRARIES, name).c_str(), RTLD_NOW)) {
     return library;
@@ -140,7 +143,9 @@ void RuntimeKernel::launch(Grid grid, std::initializer_list<const void*> argumen
 namespace lockstep::exec {
 
 std::string compile_cuda(const std::string& /*source*/, int /*capability*/) {
-  throw InputError("this build has no CUDA back end");
+  throw InputError(
+      "on a GPU, typed formulas are compiled by NVRTC, but this build found no nvrtc.h; install "
+      "the whole CUDA toolkit and build again, or give --backend cpu");
 }
 
 RuntimeKernel::RuntimeKernel(Device& /*device*/, const std::string& source) {

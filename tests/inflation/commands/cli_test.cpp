@@ -72,6 +72,8 @@ TEST_CASE("inflation refuses work that can't end, or would be for nothing",
         {"passage --velocity 2", "--velocity has no effect"},
         {"run --output typo.h5 --resume", "nothing to resume"},
         {table, "empty.txt"},
+        {"spectrum --potential 'phi^2*(1+' --phi0 5", "\n  phi^2*(1+\n           ^\n"},
+        {"run --potential phi^2 --phi0 5 --constants m", "NAME=NUMBER"},
         {table + " --output empty.txt --overwrite", "input"}}) {
     CAPTURE(words);
     check_one_error(shell.lockstep(2, "inflation " + words), cause);
@@ -116,8 +118,11 @@ TEST_CASE("a passage's table and JSON have its bins and its cap", "[.cli][inflat
   check_one_error(shell.lockstep(2, "inflation run --times 0.1,soon"), "--times cannot be");
 }
 
-TEST_CASE("the inflation benchmark reports its row", "[.cli][inflation-cli]") {
-  const nlohmann::json row = Shell().lockstep(0, "bench inflation --json").json().at("results")[0];
+TEST_CASE("the inflation benchmark reports its rows", "[.cli][inflation-cli]") {
+  const nlohmann::json rows = Shell().lockstep(0, "bench inflation --json").json().at("results");
+  CHECK(rows.at(1)["name"] == "inflation.typed_ratio");
+  CHECK(rows.at(1)["value"] > 0);
+  const nlohmann::json& row = rows[0];
   CHECK(row["name"] == "inflation.steps");
   CHECK(row["unit"] == "G/s");
   CHECK(row["value"] > 0);

@@ -215,7 +215,7 @@ TEST_CASE("typed histories that make no sense are refused by name", "[inflation]
 }
 
 TEST_CASE("NVRTC compiles each kind of typed kernel, which needs no GPU", "[.long]") {
-#if LOCKSTEP_WITH_CUDA
+#if LOCKSTEP_WITH_CUDA && __has_include(<nvrtc.h>)
   const std::vector<inflation::Knot> knots =
       inflation::fitted_spline({{1, {1}}, {2, {4}}, {3, {9}}, {5, {25}}});
   const inflation::Formulas single;
@@ -231,7 +231,7 @@ TEST_CASE("NVRTC compiles each kind of typed kernel, which needs no GPU", "[.lon
     CHECK(exec::compile_cuda(source, 80).starts_with("\177ELF"));
   }
 #else
-  skip("this build has no CUDA back end");
+  skip("this build has no NVRTC");
 #endif
 }
 
