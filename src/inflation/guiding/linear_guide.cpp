@@ -52,7 +52,8 @@ Ray ray_along(const detail::Process& process, double dt, const Point& direction)
     }
     const detail::Coefficients at = process.coefficients(x);
     ray.meets_barrier = !process.is_inside(x);
-    if (ray.meets_barrier || !(at.rate > last.rate && at.rate < HUGE_VAL && step > 0)) {
+    const bool rises = at.rate > last.rate && at.rate < HUGE_VAL && step > 0;
+    if (ray.meets_barrier || !rises) {
       break;
     }
     distance += step;

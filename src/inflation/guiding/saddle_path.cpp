@@ -53,7 +53,7 @@ std::optional<Matrix> inverse_factor(const Matrix& a, double shift, int n) {
       lower[i][j] = (a[i][j] - inner(lower[i], lower[j])) / lower[j][j];
     }
     const double pivot = a[i][i] + shift - inner(lower[i], lower[i]);
-    if (!(pivot > 0 && pivot < HUGE_VAL)) {
+    if (pivot <= 0 || !std::isfinite(pivot)) {
       return std::nullopt;
     }
     lower[i][i] = std::sqrt(pivot);

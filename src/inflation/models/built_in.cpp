@@ -15,20 +15,23 @@
 namespace lockstep::inflation {
 namespace {
 
+/// Names the choice of model, by the options that it uses.
+std::string describe_choice(const std::string& model, const io::Names& used) {
+  if (used.empty() || used.contains("drift")) {
+    return used.empty() ? "without --potential or --drift" : "with --drift and --noise";
+  }
+  return fmt::format("with --model {}{}{}", model,
+                     used.contains("potential") ? " and --potential" : "",
+                     used.contains("v0") ? " without --potential" : "");
+}
+
 /// Throws an `InputError` if a parameter after the first, which is the model, has a value but isn't
 /// among those that are `used`.
 void allow_only(const io::Parameters& all, const io::Names& used) {
   for (const io::Parameter& parameter : std::span(all).subspan(1)) {
     if (has_value(parameter) && !used.contains(parameter.name)) {
-      std::string model = "with --model " + io::to_text(all[0].binding.value());
-      if (used.contains("potential")) {
-        model += " and --potential";
-      } else if (used.contains("drift")) {
-        model = "with --drift and --noise";
-      } else if (used.empty() || used.contains("v0")) {
-        model = used.empty() ? "without --potential or --drift" : model + " without --potential";
-      }
-      throw InputError(fmt::format("--{} has no effect {}", parameter.name, model));
+      throw InputError(fmt::format("--{} has no effect {}", parameter.name,
+                                   describe_choice(io::to_text(all[0].binding.value()), used)));
     }
   }
 }

@@ -92,8 +92,7 @@ class Exceedance {
     constexpr double kNoEstimate = std::numeric_limits<double>::quiet_NaN();
     const double width = bins_.width();
     const double position = (efolds - bins_.lower) / width;
-    if (std::isnan(result_->mean) ||
-        !(position >= 0 && position < static_cast<double>(bins_.count)) ||
+    if (std::isnan(result_->mean) || position < 0 || position >= static_cast<double>(bins_.count) ||
         !result_->reliable[static_cast<std::size_t>(position)]) {
       return {kNoEstimate, kNoEstimate};
     }

@@ -115,8 +115,7 @@ io::Parameters parameters_of(Formulas& formulas) {
        optional_physics("constants", "Numbers that the formulas use by name, such as m=6e-6,f=4",
                         named_constants(formulas.constants)),
        optional_physics(
-           "end-when",
-           "An inequality that ends inflation, such as \"epsilon > 0.5\" or \"phi < 1\"",
+           "end-when", R"(An inequality that ends inflation, such as "epsilon > 0.5" or "phi < 1")",
            formula(formulas.end_when)),
        optional_physics(
            "drift",

@@ -120,7 +120,8 @@ struct SurfaceModel {
 
   [[nodiscard]] LOCKSTEP_HD Departure departure(const detail::StepScheme& scheme,
                                                 const Vector& x) const {
-    std::array<double, 3 * N> results;  // NOLINT(*-member-init): the formulas set those in use.
+    std::array<double, std::size_t{3} * N>
+        results;  // NOLINT(*-member-init): the formulas set those in use.
     formulas.coefficients(x.data(), results.data());
     Departure from{x, {}, {}, {}};
     each_component([&](int c) { from.drift[c] = scheme.dt * results[c]; });

@@ -90,7 +90,7 @@ struct detail::ChunkModel<HostHistoryModel<N>, Real, kSize> {
   int noises_;
   ColumnInterpreter<Real> coefficients_;
   ColumnInterpreter<Real> margins_;
-  alignas(64) std::array<Real, std::size_t{kResults} * kSize> results_{};
+  std::vector<Real> results_ = std::vector<Real>(std::size_t{kResults} * kSize);
 };
 
 }  // namespace lockstep::inflation

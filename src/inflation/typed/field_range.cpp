@@ -46,7 +46,7 @@ void check_not_ended(Equations& equations, Equations::Node margin, const detail:
 void check_start(Equations& equations, const detail::Point& start) {
   if (equations.has_potential()) {
     if (const double v = equations.function(equations.build("#V"))(start);
-        !(v > 0 && std::isfinite(v))) {
+        v <= 0 || !std::isfinite(v)) {
       throw InputError(fmt::format("V must be positive, but is {:.4g} at --phi0", v));
     }
   }
@@ -158,7 +158,7 @@ void FieldRange::check_positive(double low, double high, const std::string& subj
   const Curve potential = along_field(equations_->build("#V"));
   for (int i = 0; i <= kPoints; ++i) {
     const double phi = std::lerp(low, high, double(i) / kPoints);
-    if (const double value = potential(phi); !(value > 0 && std::isfinite(value))) {
+    if (const double value = potential(phi); value <= 0 || !std::isfinite(value)) {
       throw InputError(fmt::format(
           "{}: V must be positive between the barriers at {:.6g} and {:.6g}, but is {:.4g} at "
           "{:.6g}; give --phi-end and --phi-uv",

@@ -30,7 +30,9 @@ struct Steering {
 };
 
 /// Stands in for `Steering` in a kernel that has no importance sampling.
-struct NoSteering {};
+struct NoSteering {
+  [[nodiscard]] LOCKSTEP_HD static bool covers(std::uint64_t /*step*/) { return false; }
+};
 
 /// The steered noise of one step, and whether the step ends the run.
 class SteeredDraw {
@@ -105,9 +107,8 @@ LOCKSTEP_HD double step_to_barrier(const M& model, const Batch& batch, State<M>&
   double xi = 0;
   Endpoint endpoint{};
   bool is_absorbed = false;
-  bool is_plain = true;
   if constexpr (std::is_same_v<Steer, Steering>) {
-    if (is_plain = !steering.covers(counter.step); !is_plain) {
+    if (steering.covers(counter.step)) {
       SteeredDraw draw(steering.is_steered, words);
       const StratifiedProposal proposal(steering.importance, counter.step, batch.scheme.dt,
                                         transition, distances, draw.offset(), exponential);
@@ -116,7 +117,7 @@ LOCKSTEP_HD double step_to_barrier(const M& model, const Batch& batch, State<M>&
       is_absorbed = draw.is_absorbed(proposal, endpoint.hit_probability, steering.proposal_ratio);
     }
   }
-  if (is_plain) {
+  if (!steering.covers(counter.step)) {
     xi = random::normals_of<float>(words[0], words[1])[0];
     endpoint = endpoint_of(increment, distances, xi, exponential);
     is_absorbed = random::uniform_of<double>(words[3]) < endpoint.hit_probability;
