@@ -30,6 +30,8 @@ struct ScoreJob {
   ModelSource model;
   std::string sequences;  ///< An alignment, whose sequences' energies are wanted.
   io::Setting<Format> format = io::Default(Format::automatic);  ///< That alignment's.
+  /// If that alignment is a table, the title of its column of sequences, or empty to detect it.
+  std::string sequence_column;
   std::string mutants;  ///< A table with a mutant, such as A24G or A24G:L25P, in each row.
   /// The title of the table's column of mutants. If this is empty, the column is detected.
   std::string mutant_column;

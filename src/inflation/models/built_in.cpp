@@ -30,8 +30,10 @@ std::string describe_choice(const std::string& model, const io::Names& used) {
 void allow_only(const io::Parameters& all, const io::Names& used) {
   for (const io::Parameter& parameter : std::span(all).subspan(1)) {
     if (has_value(parameter) && !used.contains(parameter.name)) {
-      throw InputError(fmt::format("--{} has no effect {}", parameter.name,
-                                   describe_choice(io::to_text(all[0].binding.value()), used)));
+      throw InputError(
+          fmt::format("--{} has no effect {}{}", parameter.name,
+                      describe_choice(io::to_text(all[0].binding.value()), used),
+                      parameter.name == "momentum" ? "; --model ultra-slow-roll has momenta" : ""));
     }
   }
 }

@@ -69,7 +69,7 @@ void check_same_potential(const RunStart& start, const std::string& potential) {
   const std::string stored = file->has(kName) ? io::to_text(file->get(kName)) : "";
   if (without_blanks(stored) != without_blanks(potential)) {
     throw InputError(
-        fmt::format("{}: cannot resume with changed physics: potential was {} and is now {}",
+        fmt::format("{}: cannot resume with another formula: potential was {} and is now {}",
                     file->path(), stored.empty() ? "none" : stored, potential));
   }
 }

@@ -1,12 +1,12 @@
-/// The barriers and the default times of histories whose model is typed or tabulated.
+/// The barriers of histories whose model is typed or tabulated.
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 
+#include "inflation/ensemble/default_times.hpp"
 #include "inflation/models/built_in.hpp"
 #include "inflation/models/typed_setup.hpp"
-#include "inflation/passage/time_step.hpp"
 #include "inflation/sampling/driver.hpp"
 #include "inflation/typed/typed_process.hpp"
 #include "lockstep/error.hpp"
@@ -71,54 +71,6 @@ Absorbers absorbers_of(TypedSetup& setup, double v_max) {
   return absorbers;
 }
 
-/// The proper time for which the noiseless path inflates, up to a limit on its e-folds.
-double noiseless_duration(const detail::Process& process) {
-  constexpr double kEfoldsPerStep = 0.01;
-  constexpr int kMaxFollowed = 10'000;
-  detail::Point x = process.start;
-  double time = 0;
-  for (int step = 0; step < kMaxFollowed && process.is_inside(x); ++step) {
-    const detail::Coefficients at = process.coefficients(x);
-    const double dt = 3 * kEfoldsPerStep / at.rate;
-    if (!std::isfinite(dt)) {
-      break;
-    }
-    for (int c = 0; c < process.components; ++c) {
-      x[c] += dt * at.drift[c];
-    }
-    time += dt;
-  }
-  return time;
-}
-
-/// By default the histories cover about half to four fifths of that time, in 256 steps. With
-/// momenta, a step is at most a twentieth of an e-fold, and there may be more steps. The step is
-/// shortened until it divides any given times.
-void choose_times(const detail::Process& process, bool has_momenta, EnsembleSettings& settings) {
-  constexpr double kSteps = 256;
-  constexpr double kMaxDefaultSteps = 2048;
-  constexpr double kMaxEfoldsPerStep = 0.05;
-  constexpr int kMaxShortenings = 20;
-  const double length =
-      settings.times.empty() ? 0.8 * noiseless_duration(process) : std::ranges::max(settings.times);
-  const double hubble = process.coefficients(process.start).rate / 3;
-  const double stable = has_momenta ? kMaxEfoldsPerStep / hubble : HUGE_VAL;
-  double dt = round_step(std::min({length / kSteps, stable, noiseless_duration(process) / kSteps}));
-  const auto divides = [&](double time) {
-    return std::abs(std::remainder(time, dt)) <= 1e-9 * time;
-  };
-  for (int i = 0; i < kMaxShortenings && !std::ranges::all_of(settings.times, divides); ++i) {
-    dt = round_step(dt * 0.99);
-  }
-  settings.dt.set_default(dt);
-  if (settings.times.empty() && !settings.dt.is_given() && stable < length / kSteps) {
-    constexpr double kRecords = 8;
-    resolve(settings.steps,
-            static_cast<std::uint64_t>(
-                kRecords * std::floor(std::min(length / dt, kMaxDefaultSteps) / kRecords)));
-  }
-}
-
 }  // namespace
 
 detail::Process typed_histories(const RunStart& start, QuarticSettings& settings) {
@@ -155,8 +107,9 @@ detail::Process typed_histories(const RunStart& start, QuarticSettings& settings
   process.cutoff_name = options.table ? "--v-max, or the table's end" : "--v-max";
   if (!has_potential) {
     process.cutoff_name = "--phi-end or --end-when";
-  } else if (start.checkpoint == nullptr) {
-    choose_times(process, options.source.has_momenta, settings.ensemble);
+  }
+  if (start.checkpoint == nullptr) {
+    choose_default_times(process, has_potential, settings.ensemble, start.run->log());
   }
   return process;
 }

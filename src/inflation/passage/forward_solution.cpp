@@ -233,9 +233,10 @@ ForwardSolution::ForwardSolution(const detail::Process& process, const detail::S
       time = static_cast<double>(slices_.size()) * scheme.dt;
       extend_cdf(absorptions, slice.mass, time);
       if (slices_.size() % kStepsBetweenNotices == 0 && slices_.size() < max_steps) {
-        notify(fmt::format(
-            "following the tail: after {} of at most {} steps, a probability of {:.2g} is left",
-            slices_.size(), max_steps, slice.mass));
+        notify(
+            fmt::format("setting up: the distribution is followed to {:.4g} e-folds, step {} of at "
+                        "most {}, where {:.2g} of the runs still go on",
+                        time, slices_.size(), max_steps, slice.mass));
       }
     }
   });

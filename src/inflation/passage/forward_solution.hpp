@@ -3,6 +3,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <vector>
 
 #include "lockstep/inflation/kernels/process.hpp"
@@ -19,6 +20,12 @@ class ForwardSolution {
   /// `notify`.
   ForwardSolution(const detail::Process& process, const detail::StepScheme& scheme, double tail,
                   std::uint64_t max_steps, const io::Notify& notify);
+
+  /// Returns the solution for the step `dt`, from this one of the longer `step`. There is none
+  /// unless all runs end within a hundredth of the passage time, and within `max_steps`.
+  [[nodiscard]] std::optional<ForwardSolution> with_shorter_step(const detail::Process& process,
+                                                                 double step, double dt,
+                                                                 std::uint64_t max_steps) const;
 
   /// The distribution of the surviving runs after a step.
   struct Slice {

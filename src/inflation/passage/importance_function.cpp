@@ -149,15 +149,14 @@ ImportanceFunction::ImportanceFunction(exec::Device& device, const detail::Proce
   view_ = {coordinates.data(), log2_values.data(), log2_payoffs.data(),
            view_.first_time,   view_.time_scale,   steps};
 
-  exec::run_native([&] {
-    for (std::size_t step = steps - 1; step > 0; --step) {
-      std::ranges::transform(node_states(forward, step - 1, coordinates[step - 1], scheme.barriers),
-                             &log2_values[(step - 1) * kImportanceNodes],
-                             [&](const detail::Point& x) {
-                               return log2_importance_at(process, scheme, view_, step, x);
-                             });
-    }
-  });
+  for (std::size_t step = steps - 1; step > 0; --step) {
+    const std::vector<detail::Point> states =
+        node_states(forward, step - 1, coordinates[step - 1], scheme.barriers);
+    exec::OpenMp{&device}.for_each(kImportanceNodes, [&](std::int64_t node) {
+      log2_values[(step - 1) * kImportanceNodes + node] =
+          log2_importance_at(process, scheme, view_, step, states[node]);
+    });
+  }
 
   coordinates_ = {device, std::span<const detail::ReactionCoordinate>(coordinates)};
   log2_values_ = {device, std::span<const float>(log2_values)};

@@ -28,7 +28,7 @@ SurvivalTail::Request request_for(const detail::Process& process, const PassageS
     throw InputError(fmt::format("dt is {}, but a step longer than {:.3g} might meet both barriers",
                                  dt, max_dt));
   }
-  return {dt, default_dt.value_or(dt), tail, *settings.max_steps};
+  return {dt, std::max(default_dt.value_or(dt), process.planning_step), tail, *settings.max_steps};
 }
 
 }  // namespace
@@ -63,9 +63,14 @@ PassagePlan::PassagePlan(exec::Device& device, const detail::Process& process,
   if (is_steered_ && !process.steering_obstacle.empty()) {
     stop_steering(process.steering_obstacle);
   }
-  if (survival_tail_.step() != dt && (is_steered_ || (is_covered && !has_range))) {
-    fine_.emplace(process, scheme_, tail_, solved_steps,
-                  [&](const std::string& notice) { log.note(notice); });
+  if (survival_tail_.step() != dt && process.steering_obstacle.empty() &&
+      (is_steered_ || (is_covered && !has_range))) {
+    fine_ = survival_tail_.forward().with_shorter_step(process, survival_tail_.step(), dt,
+                                                       solved_steps);
+    if (!fine_) {
+      fine_.emplace(process, scheme_, tail_, solved_steps,
+                    [&](const std::string& notice) { log.note(notice); });
+    }
   }
   choose_bins();
   if (is_steered_) {

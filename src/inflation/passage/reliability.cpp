@@ -93,8 +93,8 @@ void widen_density_errors(PassageResult& result, double shift, double width) {
 }
 
 void warn_of_missing_bins(PassageResult& result, const PassagePlan& plan) {
-  const std::string more_runs =
-      result.settings.plain ? "give more --runs, or leave out --plain" : "give more --runs";
+  const std::string more_runs = result.settings.plain ? "give more --runs, or leave out --plain"
+                                                      : "give more --runs, or fewer --bins";
   for (const auto& [doubt, cause] :
        {std::pair{Doubt::few_runs, fmt::format("too few {}runs hold their weight; {}",
                                                plan.is_steered() ? "" : "plain ", more_runs)},

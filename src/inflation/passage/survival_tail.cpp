@@ -50,9 +50,26 @@ SurvivalTail::SurvivalTail(const detail::Process& process, const Request& reques
         longer > step_) {
       step_ = longer;
       forward_ = solve_forward(process, request, step_, log);
+    } else if (std::isnan(passage)) {
+      try_longer_step(process, request, log);
     }
   }
   decay_time_ = find_decay_time();
+}
+
+/// From a hilltop the noiseless path never starts, and only the noise tells a slow roll from a
+/// trap. The default step is a hundredth of the shortest time scale, so this one still resolves it.
+void SurvivalTail::try_longer_step(const detail::Process& process, const Request& request,
+                                   const io::Log& log) {
+  constexpr double kFactor = 32;
+  const double longer = std::min(kFactor * request.min_step, max_step(process));
+  if (longer > step_) {
+    if (ForwardSolution trial = solve_forward(process, request, longer, log);
+        trial.slices().back().mass <= 0.5) {
+      step_ = longer;
+      forward_ = std::move(trial);
+    }
+  }
 }
 
 std::optional<double> SurvivalTail::find_decay_time() const {

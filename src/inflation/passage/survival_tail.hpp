@@ -44,6 +44,7 @@ class SurvivalTail {
   [[nodiscard]] double mean_beyond(double probability) const;
 
  private:
+  void try_longer_step(const detail::Process& process, const Request& request, const io::Log& log);
   [[nodiscard]] std::optional<double> find_decay_time() const;
 
   double step_;

@@ -79,7 +79,9 @@ io::Binding named_constants(std::map<std::string, double>& constants) {
     }
     return text.empty() ? kNone : text;
   };
-  return {.expected = "NAME=NUMBER for each constant, with commas between them",
+  return {.expected =
+              "NAME=NUMBER for each constant, with commas between them; a formula defines any "
+              "other after a semicolon, as in exp(-b*phi); b=sqrt(2/3)",
           .read = read,
           .value = value,
           .is_given = [&constants] { return !constants.empty(); }};

@@ -195,7 +195,7 @@ io::Parameters parameters_of(SpectrumSettings& settings) {
           {{"runs",
             "The number of runs, each of which has four branches for each band; auto is 2,000",
             io::whole(settings.sampling.count, {1, kMaxRuns}), io::Role::control},
-           {"dt", "The time step, in e-folds; auto is that of inflation passage",
+           {"dt", "The time step, in e-folds; auto follows the model's time scales",
             io::real(settings.dt, {1e-30, 1e30}), kPhysics},
            {"max-steps",
             "The cap on the number of steps in a run or a branch; auto lies well past the end of "

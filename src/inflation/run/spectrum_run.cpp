@@ -9,6 +9,7 @@
 #include "inflation/models/built_in.hpp"
 #include "inflation/models/potential_option.hpp"
 #include "inflation/passage/plan.hpp"
+#include "inflation/passage/time_step.hpp"
 #include "inflation/run/start.hpp"
 #include "inflation/sampling/limits.hpp"
 #include "inflation/spectrum/branch_sampler.hpp"
@@ -29,10 +30,17 @@ struct SpectrumPlan {
   bool may_never_end;
 };
 
-/// The step and the cap are those of a plain passage. A band is a whole number of steps wide.
+/// The step and the cap are those of a plain passage, whose histogram isn't needed. The step's bias
+/// shifts all branches alike, so it isn't refined. A band is a whole number of steps wide.
 SpectrumPlan plan_spectrum(const RunStart& start, MonteCarloDriver& driver,
                            const detail::Process& process, SpectrumSettings& settings) {
-  PassageSettings passage{.dt = settings.dt, .plain = true, .max_steps = settings.max_steps};
+  PassageSettings passage{.dt = settings.dt->has_value()
+                                    ? *settings.dt
+                                    : default_step(process.reduced ? *process.reduced : process),
+                          .efolds_min = 0,
+                          .efolds_max = 1,
+                          .plain = true,
+                          .max_steps = settings.max_steps};
   const PassagePlan plan =
       plan_passage(start.context->device(), process, passage,
                    driver.is_resumed() ? std::optional(false) : std::nullopt, driver.log());

@@ -106,8 +106,8 @@ double signed_bias(const detail::Process& process, double dt, std::uint64_t max_
 }
 
 /// Whether the medians are within a standard deviation, and the widths within a factor of two.
-bool agrees_with_pilot(const detail::Process& reduced, double dt,
-                       const std::vector<double>& times) {
+bool agrees_with_pilot(const detail::Process& reduced, const std::vector<double>& times) {
+  const double dt = reduced.planning_step;
   constexpr double kOneSigmaTail = 0.1587;
   constexpr double kTail = 0.1;
   const auto quantile = [&](double share) {
@@ -132,8 +132,11 @@ detail::Process matched_to(const std::vector<double>& times) {
   for (const double time : times) {
     variance += (time - mean) * (time - mean) / (count - 1);
   }
-  return detail::process_of(
-      DriftDiffusion{{{mean}, {absorbing(0)}}, 1, std::sqrt(variance / mean)});
+  constexpr double kStepsToMean = 200;
+  detail::Process process =
+      detail::process_of(DriftDiffusion{{{mean}, {absorbing(0)}}, 1, std::sqrt(variance / mean)});
+  process.planning_step = round_step(mean / kStepsToMean);
+  return process;
 }
 
 }  // namespace
@@ -158,7 +161,12 @@ Reduction reduce_passage(HostSurfaceModel model, std::optional<double> wall, boo
 
   Reduction reduction{model.geometry};
   detail::Process process{};
-  if (progress && agrees_with_pilot(progress->process, dt, times)) {
+  if (progress) {
+    constexpr double kPlanningSteps = 4000;
+    progress->process.planning_step = round_step(std::min(
+        std::clamp(path.duration() / kPlanningSteps, dt, 10 * dt), max_step(progress->process)));
+  }
+  if (progress && agrees_with_pilot(progress->process, times)) {
     reduction.geometry.progress = progress->coordinate;
     reduction.rows = std::move(progress->rows);
     process = std::move(progress->process);

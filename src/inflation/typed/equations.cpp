@@ -103,6 +103,26 @@ expression::Scope scope_of(const EquationSource& source, const std::vector<std::
   return scope;
 }
 
+/// Says what to type instead, for the habits of other languages and for any unknown name.
+std::string hint_for(std::string_view error, std::span<const std::string> fields) {
+  constexpr const char* kBareFunctions = "; write exp(x), pi and so on without a module's name";
+  for (const auto& [ending, hint] :
+       {std::pair{"'np' has no value", kBareFunctions},
+        {"'numpy' has no value", kBareFunctions},
+        {"'math' has no value", kBareFunctions},
+        {"'e' has no value", "; write exp(x) for e^x"},
+        {"'V' has no value", "; type only the right-hand side of V = ..."},
+        {"no function 'ln'", "; the natural logarithm is log"}}) {
+    if (error.ends_with(ending)) {
+      return hint;
+    }
+  }
+  return error.ends_with("has no value")
+             ? fmt::format("; give it one with --constants, or add it to --fields {}",
+                           fmt::join(fields, ","))
+             : "";
+}
+
 }  // namespace
 
 template <class Parse>
@@ -112,12 +132,10 @@ auto Equations::parsed(const char* option, const Parse& parse) {
   } catch (const InputError& error) {
     const std::string_view message = error.what();
     const std::size_t line_end = std::min(message.find('\n'), message.size());
-    std::string line(message.substr(0, line_end));
-    if (line.ends_with("has no value")) {
-      line += fmt::format("; it is not among --constants, or --fields {}",
-                          fmt::join(std::span(names_).first(fields_), ","));
-    }
-    throw InputError(fmt::format("--{}: {}{}", option, line, message.substr(line_end)));
+    const std::string_view line = message.substr(0, line_end);
+    throw InputError(fmt::format("--{}: {}{}{}", option, line,
+                                 hint_for(line, std::span(names_).first(fields_)),
+                                 message.substr(line_end)));
   }
 }
 

@@ -22,11 +22,23 @@ using ColumnIndices = std::vector<std::size_t>;
 /// A row may hold a letter for each column of an alignment, and as many cells again of other data.
 constexpr std::size_t kMaxCells = 2 * std::size_t{Alignment::kMaxColumns};
 
-/// Rates a title: 2 if it names aligned sequences, 1 if it names sequences, and otherwise 0.
+/// Rates a title: 2 if it names aligned or mutated sequences, 1 if it names sequences, and
+/// otherwise 0.
 int sequence_title_rank(std::string_view title) {
-  constexpr std::array kAligned{"alignment",  "aligned",         "alignedsequence",   "alignedseq",
-                                "aln",        "alnseq",          "sequencealignment", "msa",
-                                "seqaligned", "sequencealigned", "alignedsequences"};
+  constexpr std::array kAligned{"alignment",
+                                "aligned",
+                                "alignedsequence",
+                                "alignedseq",
+                                "aln",
+                                "alnseq",
+                                "sequencealignment",
+                                "msa",
+                                "seqaligned",
+                                "sequencealigned",
+                                "alignedsequences",
+                                "mutatedsequence",
+                                "mutantsequence",
+                                "variantsequence"};
   constexpr std::array kPlain{"sequence", "sequences", "seq", "seqs"};
   const bool has_gaps = std::ranges::any_of(title, is_gap_sign);
   if ((title.size() <= 3 || (has_gaps && title.find('_') == std::string_view::npos)) &&

@@ -101,8 +101,7 @@ void select_columns(const ColumnNumbers& columns, Alignment& alignment) {
 /// Replaces the focus of a model that has one, and keeps the model's numbers.
 void replace_focus(const comm::Context& context, const ModelSource& source, SavedModel& saved,
                    const io::Log& log) {
-  Alignment alignment =
-      read_in_model_columns(context, source.wild_type, Format::automatic, saved, log).alignment;
+  Alignment alignment = read_in_model_columns(context, source.wild_type, {}, saved, log).alignment;
   if (!source.focus.empty()) {
     alignment.focus = read_alignment(context, source.wild_type,
                                      {.alphabet = saved.model.alphabet, .focus = source.focus})
@@ -152,9 +151,10 @@ SavedModel open_model(const comm::Context& context, const ModelSource& source, c
 }
 
 LoadedAlignment read_in_model_columns(const comm::Context& context, const std::string& path,
-                                      Format format, const SavedModel& saved, const io::Log& log) {
-  ReadOptions options{
-      .format = format, .alphabet = saved.model.alphabet, .numbering = Numbering::column};
+                                      ReadOptions options, const SavedModel& saved,
+                                      const io::Log& log) {
+  options.alphabet = saved.model.alphabet;
+  options.numbering = Numbering::column;
   LoadedAlignment loaded = read_with_notices(context, path, options, log);
   if (const int width = loaded.alignment.length(); width != saved.model.length) {
     options.numbering = Numbering::residue;

@@ -13,6 +13,7 @@ SavedModel open_model(const comm::Context& context, const ModelSource& source, c
 /// Reads an alignment that has the model's columns, or more. A wider one must be laid out as the
 /// model's own alignment was, or its first sequence's residue numbers must lead to the model's.
 LoadedAlignment read_in_model_columns(const comm::Context& context, const std::string& path,
-                                      Format format, const SavedModel& saved, const io::Log& log);
+                                      ReadOptions options, const SavedModel& saved,
+                                      const io::Log& log);
 
 }  // namespace lockstep::potts

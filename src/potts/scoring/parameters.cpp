@@ -33,7 +33,9 @@ io::Parameters parameters_of(ScoreJob& job) {
             io::holding(kAlignmentKind, io::file_name(job.sequences))},
            {"format",
             "That alignment's format; auto goes by the file's content, and then by its name",
-            format_binding(job.format)}}),
+            format_binding(job.format)},
+           {"sequence-column", "If that alignment is a table, the column that holds the sequences",
+            with_type("TITLE", io::text(job.sequence_column, "a column's title"))}}),
       parameters_of(job.model),
       io::in_group("Output", {{"output",
                                "Write the scores as a table, with commas if it is named .csv, "

@@ -33,7 +33,7 @@ void check_score_options(ScoreJob job) {
     io::refuse_unused(parameters, {"mutant-column", "offset"}, "without --mutants");
   }
   if (job.sequences.empty()) {
-    io::refuse_unused(parameters, {"format"}, "without --sequences");
+    io::refuse_unused(parameters, {"format", "sequence-column"}, "without --sequences");
   }
   if (*job.offset != std::floor(*job.offset)) {
     throw InputError(fmt::format("--offset must be a whole number, and is {}", *job.offset));
@@ -57,7 +57,9 @@ void write_score_table(const comm::Communicator& ranks, const std::string& path,
 
 void score_sequences(const comm::Context& context, const ScoreJob& job, const SavedModel& saved,
                      const io::Log& log, ScoreResult& result) {
-  LoadedAlignment loaded = read_in_model_columns(context, job.sequences, job.format, saved, log);
+  LoadedAlignment loaded = read_in_model_columns(
+      context, job.sequences, {.format = *job.format, .sequence_column = job.sequence_column},
+      saved, log);
   const std::vector<std::uint8_t>& states = loaded.alignment.states;
   if (saved.model.ignores_gaps &&
       std::ranges::count(states, state_count(saved.model.alphabet) - 1) > 0) {

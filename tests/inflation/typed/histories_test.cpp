@@ -182,6 +182,23 @@ TEST_CASE("fields with momenta have default times, and plain and guided weights 
                       plain.log_volume.back(), plain.log_volume_error.back());
 }
 
+TEST_CASE("the default step follows a heavy field, and a longer one is warned of", "[inflation]") {
+  inflation::QuarticSettings settings{
+      .ensemble = {.times = {4e5}, .guided = false, .sampling = {4096}},
+      .typed = {.potential = "1e-12*(phi^2 + 400*chi^2)/2",
+                .phi0 = {15, 0},
+                .formulas = {{"phi", "chi"}}}};
+  const inflation::EnsembleResult result = run(world(), settings);
+  // A field of mass M settles at the variance 3 H^4 / (8 pi^2 M^2), which lags H by a few percent.
+  const double hubble = 1e-6 * result.plain[0].mean[0] / std::sqrt(6.0);
+  const double settled =
+      3 * std::pow(hubble, 4) / (8 * std::numbers::pi * std::numbers::pi * 4e-10);
+  check_near(result.plain[1].variance[0] / settled, 1, 0.08);
+  CHECK(result.warnings.empty());
+  settings.ensemble.dt = 1e5;
+  check_mentions(run(world(), settings).warnings.at(0), "Euler's steps don't follow the model");
+}
+
 TEST_CASE("terms that single precision can't hold make the histories double", "[inflation]") {
   const auto precision_for = [](const std::string& drift) {
     return inflation::run(world(),

@@ -142,6 +142,38 @@ TEST_CASE("two fields with momenta roll along a radius as one field does", "[inf
   check_near(two.variance / one.variance, 1, 0.25);
 }
 
+TEST_CASE("with very little noise, a short step is steered by the solution for a long one",
+          "[inflation]") {
+  // The noise is so small that the passage time is Gaussian. Along x = exp(-t) it has the variance
+  // 1e-8 (4 - 1) / 2, and the default step would shift it by many times its error.
+  const auto result =
+      typed_passage_of({.phi0 = 1,
+                        .phi_end = 0.5,
+                        .formulas = {.drift = "-x", .noise = "1e-4"},
+                        .passage = {.dt = 2e-4, .bins = 24, .tail = 1e-7, .sampling = {2500}}});
+  CHECK(result.is_steered);
+  const auto above = [](double t) {
+    return std::erfc((t - std::numbers::ln2) / std::sqrt(3e-8)) / 2;
+  };
+  const auto below = [&](double t) { return above(2 * std::numbers::ln2 - t); };
+  check_bins(result, [&](double from, double to) {
+    return from > std::numbers::ln2 ? above(from) - above(to) : below(to) - below(from);
+  });
+}
+
+TEST_CASE("a slow start from a hilltop isn't taken for a trap", "[.long]") {
+  // A run leaves as x = Z exp(t) s / sqrt(2), for a standard normal Z, so its mean time follows
+  // from the mean of ln |Z|. The stiff term near the ends makes the default step very short.
+  const auto result = typed_passage_of({.phi0 = 0,
+                                        .formulas = {.drift = "x + 100*max(abs(x) - 0.999, 0)*x",
+                                                     .noise = "1e-6",
+                                                     .end_when = "abs(x) > 1"},
+                                        .passage = {.tail = 0.1, .sampling = {40}}});
+  check_within_errors(
+      result.mean, result.mean_error,
+      std::log(std::numbers::sqrt2 * 1e6) + (std::numbers::egamma + std::numbers::ln2) / 2);
+}
+
 TEST_CASE("a resumed run keeps its formulas, and refuses others", "[inflation]") {
   const Scratch folder;
   const inflation::PassageSettings settings{
@@ -173,6 +205,7 @@ TEST_CASE("a typed model that makes no sense is refused by name", "[inflation]")
        std::vector<std::pair<inflation::PassageProblem, std::string>>{
            {{.potential = "phi^2*(1 + g)", .phi0 = 5},
             "--fields phi\n  phi^2*(1 + g)\n             ^"},
+           {{.potential = "np.exp(phi)", .phi0 = 5}, "without a module's name"},
            {{.potential = "phi^2"}, "--phi0 must give the start of phi"},
            {{.potential = "phi^2", .phi0 = {3, 4}}, "and is 3,4"},
            {{.potential = "phi^2", .phi0 = 1}, "epsilon is 2 at --phi0"},

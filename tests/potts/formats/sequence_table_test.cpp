@@ -18,6 +18,7 @@ TEST_CASE("tables are read as pandas, R and spreadsheets write them", "[potts]")
         ",0\na1,MKV-LE\nb1,MRVWLE\nc1,LKIWFE\n",
         "Seq,Family,ID\nMKV-LE,KINASE,a1\nMRVWLE,KINASE,b1\nLKIWFE,LIGASE,c1\n",
         "id,sequence,aligned_sequence\na1,MKVLE,MKV-LE\nb1,MRVWLE,MRVWLE\nc1,LKIWFE,LKIWFE\n",
+        "id,sequence,mutated_sequence\na1,MKVALE,MKV-LE\nb1,MKVALE,MRVWLE\nc1,MKVALE,LKIWFE\n",
         "species,domain,mass\na1,MKV-LE,1.5\nb1,MRVWLE,2\n,,\nc1,LKIWFE,\n",
         "Kinases of my study,,\n,,\nname,sequence,n\na1,MKV-LE,1\nb1,MRVWLE,2\nc1,LKIWFE,3\n",
         "name,domain\na1,MKV-LE\nb1,MRVWLE\nname,domain\nc1,LKIWFE\n",

@@ -68,6 +68,9 @@ struct Process {
   /// latter takes a step and a limit on the number of steps.
   double default_dt = 0;
   std::function<double(double, std::uint64_t)> classical_time;
+  /// It has none of the fast motions that shorten that step, so this longer one will do for its
+  /// first forward solution.
+  double planning_step = 0;
   /// Why a reduced process can't steer the runs. The text is empty if it can.
   std::string steering_obstacle;
 
