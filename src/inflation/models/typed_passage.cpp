@@ -134,18 +134,22 @@ detail::Process passage_to_surface(exec::Device& device, TypedSetup& setup,
     refuse_endless(setup);
   }
   Equations& equations = setup.equations();
-  if (const std::optional<double> wall = *problem.phi_uv) {
-    const double start = equations.function(equations.radius(equations.noises()))(setup.start());
-    const double end = equations.has_potential() ? problem.phi_end->value_or(start) : start;
-    if (*wall < 0 || (*wall - start) * (start - end) < 0) {
-      throw InputError(fmt::format(
-          "here --phi-uv is a radius, and the start's, {:.7g}, must lie between it and the end",
-          start));
-    }
+  const double start = equations.function(equations.radius(equations.noises()))(setup.start());
+  const double end = equations.has_potential() ? problem.phi_end->value_or(start) : start;
+  const auto is_on_far_side = [&](double wall) {
+    return wall >= 0 && (wall - start) * (start - end) >= 0;
+  };
+  if (problem.phi_uv->has_value() && !is_on_far_side(problem.phi_uv->value_or(0))) {
+    throw InputError(fmt::format(
+        "here --phi-uv is a radius, and the start's, {:.7g}, must lie between it and the end",
+        start));
   }
   SurfaceBounds bounds{*margin, *problem.phi_uv};
   detail::Process process = surface_process(device, equations, setup.start(), bounds);
-  problem.phi_uv.storage() = bounds.wall;
+  // Fields that roll outward to a radius never meet the default wall, which lies beyond it.
+  if (bounds.wall && is_on_far_side(*bounds.wall)) {
+    problem.phi_uv.storage() = bounds.wall;
+  }
   return process;
 }
 

@@ -199,6 +199,29 @@ TEST_CASE("a resumed run keeps its formulas, and refuses others", "[inflation]")
                  "constants was a=0.01");
 }
 
+TEST_CASE("a resumed passage finds the ends and the wall that it began with", "[inflation]") {
+  using Problem = inflation::PassageProblem;
+  const std::vector<std::string> both{"phi", "chi"};
+  Problem problem = GENERATE_REF(
+      values<Problem>({{.potential = kHilltop, .phi0 = 2},
+                       {.potential = kHilltop, .phi0 = 2, .phi_end = 2.5},
+                       {.potential = "0.01*phi^2", .phi0 = 3, .formulas = {.end_when = "V < 0.05"}},
+                       {.potential = "0.01*(phi^2 + chi^2)", .phi0 = {2, 1}, .formulas = {both}},
+                       {.potential = "0.01*(1 - (phi^2 + chi^2)/16)",
+                        .phi0 = {1.5, 1},
+                        .phi_end = 2.2,
+                        .formulas = {both}}}));
+  CAPTURE(problem.potential);
+  const Scratch folder;
+  problem.passage = {.tail = 0.1, .plain = true, .sampling = {40}};
+  const reduce::Digest whole = typed_passage_of(problem).digest;
+  problem.passage.sampling = {20, 1, {.output = folder / "a.h5", .resume = true}};
+  CHECK(typed_passage_of(problem).digest != whole);
+  problem.passage.sampling.count = 40;
+  CHECK(typed_passage_of({.passage = problem.passage}).digest == whole);
+  CHECK(typed_passage_of(problem).digest == whole);
+}
+
 TEST_CASE("a typed model that makes no sense is refused by name", "[inflation]") {
   const std::vector<std::string> both{"phi", "chi"};
   for (const auto& [problem, cause] :
